@@ -1,0 +1,40 @@
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+
+rmSync('dist', { recursive: true, force: true });
+
+// `dependencies` ship native code or may not be redistributed. Everything else is bundled, for start-up time.
+const { metafile } = await build({
+  entryPoints: { kairos: 'src/cli/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  minifySyntax: true,
+  minifyWhitespace: true,
+  metafile: true,
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  // The bundled CommonJS packages expect `require` and `__filename`.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+  define: { __filename: 'import.meta.filename' },
+  logLevel: 'warning',
+});
+chmodSync('dist/kairos.js', 0o755);
+
+const bundledPackages = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+);
+const notices = [...bundledPackages].flatMap((folder) =>
+  readdirSync(folder)
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `# ${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8')}`),
+);
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n\n'));
