@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { EXIT, hasCode, KairosError, messageOf } from '../errors.ts';
+import { addProofCommands } from './commands/proof.ts';
+import { plain, red } from './style.ts';
+
+const program = new Command('kairos').description(description).version(version).exitOverride();
+addProofCommands(program);
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+  const hint = error instanceof KairosError ? error.hint : undefined;
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error), hint }));
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return EXIT.usage;
+  if (!(error instanceof KairosError)) {
+    console.error(error);
+    return EXIT.failed;
+  }
+  console.error(`${red('error:')} ${plain([error.message, hint].filter(Boolean).join('\n'))}`);
+  return error.exitCode;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error) => {
+  if (!hasCode(error, 'EPIPE')) throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}

@@ -1,0 +1,77 @@
+import type * as z from 'zod';
+
+export interface Route {
+  provider: string;
+  model: string;
+  effort: string;
+  /** Where the model was set, for people: a file and line, a flag, or "default". */
+  source: string;
+}
+
+/** What one reply used. */
+export interface Usage {
+  model: string;
+  input: number;
+  output: number;
+  cacheWrite: number;
+  cacheRead: number;
+  /** Absent where the host reports no cost. */
+  costUsd?: number;
+}
+
+export interface Activity {
+  kind: 'says' | 'reads' | 'edits' | 'runs';
+  text: string;
+}
+
+/** One of the engine's own tools, such as `run`. The host validates the input before it calls. */
+export interface AgentTool {
+  name: string;
+  description: string;
+  input: z.ZodObject;
+  call(input: Record<string, unknown>): Promise<string>;
+}
+
+export interface Attachment {
+  name: string;
+  /** `image/png`, `application/pdf`, and the like. */
+  mediaType: string;
+  path: string;
+}
+
+export interface AgentCall {
+  role: string;
+  route: Route;
+  /** Stable text first: what all roles share, then this role's contract, whose first line is `Role: <name>`. */
+  system: [shared: string, contract: string];
+  /** Its first line is `Task: <name>`. */
+  brief: string;
+  attachments: Attachment[];
+  cwd: string;
+  /** Paths are relative to `cwd`. The host refuses whatever resolves outside it, links included. */
+  mayRead(path: string): boolean;
+  /** Absent for a role that only reads, which then gets no editing tools. */
+  mayWrite?: (path: string) => boolean;
+  tools: AgentTool[];
+  result: z.ZodType;
+  signal: AbortSignal;
+  onUsage(usage: Usage): void;
+  onActivity(activity: Activity): void;
+  /** Asked before each further request to the model. False ends the call as `capped`. */
+  withinBudget(): boolean;
+  /** What a person has told the agent since this was last asked. Asked at least after each tool call. */
+  takeCorrections(): string[];
+}
+
+export type AgentOutcome =
+  /** Not yet validated: the engine does that for every host. */
+  | { status: 'result'; value: unknown }
+  | { status: 'no-result'; reason: string }
+  /** A rate or usage limit, an overloaded service or expired credentials: the run waits, and no retry is spent. */
+  | { status: 'limited'; reason: string; retryAfterMs?: number }
+  | { status: 'capped' };
+
+/** A fault that waiting can't mend, such as a wrong key, is thrown as a `KairosError`. An abort rejects. */
+export interface Host {
+  call(call: AgentCall): Promise<AgentOutcome>;
+}

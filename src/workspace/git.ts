@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { hasCode, KairosError } from '../errors.ts';
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+// `--no-verify` leaves some hooks running; these switch off every program that an agent could have written.
+const NO_FOREIGN_PROGRAMS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+
+// Set when Kairos is started from a git hook, they would point every call at the user's checkout.
+const INHERITED_LOCATION = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
+/** Runs git and leaves the exit code to the caller. */
+export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  return new Promise((resolve, reject) => {
+    const child = spawn('git', [...NO_FOREIGN_PROGRAMS, '-c', 'core.quotePath=false', ...args], {
+      cwd,
+      signal: options.signal,
+      env: { ...process.env, ...INHERITED_LOCATION, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...options.env },
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+    child.on('error', (error) =>
+      reject(
+        hasCode(error, 'ENOENT')
+          ? new KairosError(`Could not start git in ${cwd}.`, 'Check that git is installed and the folder exists.')
+          : error,
+      ),
+    );
+    child.on('close', (exitCode) =>
+      resolve({ exitCode: exitCode ?? 1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
+    );
+    // Git may exit before it has read its input; its exit code tells why.
+    child.stdin.on('error', () => {}).end(options.input);
+  });
+}
+
+/** Git's output without its last newline. A failure throws, with git's own words. */
+export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
+  const { exitCode, stdout, stderr } = await tryGit(cwd, args, options);
+  if (exitCode !== 0) throw new KairosError(`git ${args[0]} failed: ${stderr.trim() || `exit code ${exitCode}`}`);
+  return stdout.toString().replace(/\n$/, '');
+}
+
+/** The commit that a revision names, or undefined where it names none. */
+export async function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
+  const result = await tryGit(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+  return result.exitCode === 0 ? result.stdout.toString().trim() : undefined;
+}

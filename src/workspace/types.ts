@@ -1,0 +1,83 @@
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+export interface FileChange {
+  path: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** The path before a rename. */
+  from?: string;
+  added: number;
+  removed: number;
+}
+
+export type CheckName = 'test' | 'lint' | 'typecheck';
+
+/** Shell commands, from the settings or found in the project. A missing one means there is nothing to run. */
+export type ProjectCommands = Partial<Record<CheckName, string>>;
+
+/** A setting that would give a failed command what the sandbox kept from it. */
+export interface Need {
+  setting: string;
+  value: string;
+  why: string;
+}
+
+export interface CommandOptions {
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  env?: Record<string, string>;
+  /** Folders put before the rest of PATH. */
+  pathPrefix?: string[];
+  /** Folders that the command may write, besides the worktree and its temporary folder. */
+  writable?: string[];
+  /** Sees each line of output before the trim, for results that a runner only prints. */
+  onLine?: (line: string) => void;
+  /** Only after a person's yes to this very command. */
+  outsideSandbox?: boolean;
+}
+
+export interface CommandResult {
+  exitCode: number;
+  /** Both streams, trimmed to their start and end, with secrets masked and the worktree's path removed. */
+  output: string;
+  timedOut: boolean;
+  durationMs: number;
+  need?: Need;
+}
+
+/** A checkout outside the user's repo, with its dependencies in place. */
+export interface Worktree {
+  readonly path: string;
+  commands(): Promise<ProjectCommands>;
+  run(command: string, options?: CommandOptions): Promise<CommandResult>;
+  /** Commits all that changed, as the user, into the user's repo. With no change, gives the current commit. */
+  commit(message: string): Promise<Snapshot>;
+  /** Whether the file tools must refuse this relative path: `.git`, or a file brought in by `env-files`. */
+  isPrivate(path: string): boolean;
+}
+
+export type Joined = { snapshot: Snapshot } | { conflicts: string[] };
+
+/** All the worktrees of one run, or of one `kairos check`. Every commit that it names is in the user's repo. */
+export interface Workspace {
+  /** Where the worktree named `main` is or will be. */
+  readonly path: string;
+  /** Changes when something outside the tree that a check rests on does: dependencies or sandbox policy. */
+  fingerprint(): Promise<string>;
+  /** An agents' worktree, put at a commit. Whatever else it held is first saved under `refs/kairos/`. */
+  worktree(name: string, commit: string): Promise<Worktree>;
+  /** Lends a clean checkout of a commit, with dependencies that no agent could write. Calls may overlap. */
+  withClean<T>(commit: string, use: (worktree: Worktree) => Promise<T>): Promise<T>;
+  /** Points the run's branch and the `main` worktree at a commit. What either would lose is first saved to a ref. */
+  publish(commit: string): Promise<Snapshot>;
+  /** The published commit, plus whatever a person has since changed in the `main` worktree or on the branch. */
+  snapshot(published: string): Promise<Snapshot>;
+  /** Merges commits that were made side by side into `onto`. */
+  join(onto: string, commits: string[], message: string): Promise<Joined>;
+  /** Removes one worktree, or all. Uncommitted work is first saved to a ref. */
+  remove(name?: string): Promise<void>;
+  /** Ends the processes that it started. */
+  close(): Promise<void>;
+}
