@@ -1,6 +1,8 @@
 export interface Snapshot {
   commit: string;
   tree: string;
+  /** From `publish` and `snapshot`: a person has the branch checked out, so it stays behind until a later call. */
+  branchHeld?: boolean;
 }
 
 export interface FileChange {
@@ -12,7 +14,8 @@ export interface FileChange {
   removed: number;
 }
 
-export type CheckName = 'test' | 'lint' | 'typecheck';
+/** `commit` is the project's own pre-commit hook. */
+export type CheckName = 'test' | 'lint' | 'typecheck' | 'commit';
 
 /** Shell commands, from the settings or found in the project. A missing one means there is nothing to run. */
 export type ProjectCommands = Partial<Record<CheckName, string>>;
@@ -47,6 +50,13 @@ export interface CommandResult {
   need?: Need;
 }
 
+export interface PackageOptions {
+  dev?: boolean;
+  /** The folder of the package that needs them, in a repo that holds several. */
+  directory?: string;
+  signal?: AbortSignal;
+}
+
 /** A checkout outside the user's repo, with its dependencies in place. */
 export interface Worktree {
   readonly path: string;
@@ -54,6 +64,8 @@ export interface Worktree {
   run(command: string, options?: CommandOptions): Promise<CommandResult>;
   /** Commits all that changed, as the user, into the user's repo. With no change, gives the current commit. */
   commit(message: string): Promise<Snapshot>;
+  /** Installs packages with the project's package manager. The next commit holds the manifest and the lockfile. */
+  addPackages(packages: string[], options?: PackageOptions): Promise<CommandResult>;
   /** Whether the file tools must refuse this relative path: `.git`, or a file brought in by `env-files`. */
   isPrivate(path: string): boolean;
 }

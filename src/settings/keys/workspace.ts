@@ -1,9 +1,59 @@
-import { key, oneOf, optionalKey, text } from '../key.ts';
+import { isAbsolute, normalize } from 'node:path';
+import { UsageError } from '../../errors.ts';
+import { key, list, oneOf, optionalKey, text, yesNo } from '../key.ts';
+
+const listOf =
+  <T>(parse: (item: string) => T) =>
+  (value: string): T[] =>
+    /^(off|none)$/i.test(value) ? [] : list(value.replace(/^\[(?!:)(.*)\]$/, '$1').replace(/["']/g, '')).map(parse);
+
+/** A port of this machine, or the path of a socket. */
+function service(item: string): number | string {
+  if (isAbsolute(item)) return item;
+  const port = Number(/^(?:\w+:\/\/)?(?:(?:localhost|127\.0\.0\.1|\[::1\])?:)?(\d+)\/?$/i.exec(item)?.[1]);
+  if (port >= 1 && port <= 65535) return port;
+  throw new UsageError(`"${item}" is not a local service, such as localhost:5432. Other hosts go in "network".`);
+}
+
+function host(item: string): string {
+  const name = item.toLowerCase().replace(/^https?:\/\/|\/$/g, '');
+  if (/^(localhost|127\.0\.0\.1)(:|$)/.test(name)) throw new UsageError(`"${item}" belongs in "services".`);
+  if (/^(\*\.)?[\w-]+(\.[\w-]+)+(:\d+)?$/.test(name)) return name;
+  throw new UsageError(`"${item}" is not a host, such as api.example.com or *.example.com.`);
+}
+
+function projectFile(item: string): string {
+  const path = normalize(item);
+  if (!isAbsolute(path) && !/^(\.\.?|\.git)(\/|$)/i.test(path)) return path;
+  throw new UsageError(`"${item}" must be a file inside the project, such as .env.`);
+}
+
+function variableName(item: string): string {
+  if (/^[A-Za-z_]\w*$/.test(item)) return item;
+  throw new UsageError('give only the names of variables, such as DATABASE_URL. Their values come from your shell.');
+}
+
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
+
+function milliseconds(value: string): number {
+  const [, amount, unit = ''] =
+    /^(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?)$/.exec(value.toLowerCase()) ?? [];
+  const seconds = Number(amount) * (SECONDS[unit.charAt(0)] ?? 0);
+  if (seconds > 0 && seconds <= 24 * 3600) return seconds * 1000;
+  throw new UsageError(`"${value}" is not a time of up to a day with its unit, such as 90s, 20m or 1h.`);
+}
 
 export const workspaceKeys = {
   test: optionalKey(text),
   lint: optionalKey(text),
   typecheck: optionalKey(text),
+  'commit-check': optionalKey(text),
   prepare: optionalKey(text),
+  'command-timeout': key(milliseconds, 20 * 60_000),
   sandbox: key(oneOf('on', 'off'), 'on', 'personal'),
+  services: key(listOf(service), [], 'confirmed'),
+  network: key(listOf(host), [], 'confirmed'),
+  'env-files': key(listOf(projectFile), [], 'confirmed'),
+  'env-vars': key(listOf(variableName), [], 'confirmed'),
+  docker: key(yesNo, false, 'confirmed'),
 };

@@ -1,0 +1,108 @@
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { KairosError } from '../../errors.ts';
+import { createCommit, createScratchCommit, isAncestor, savedRef, snapshotOf, updateRefs } from '../commits.ts';
+import { removePaths } from '../disk.ts';
+import { git } from '../git.ts';
+import type { Snapshot } from '../types.ts';
+import { editedPaths, storeEdits } from './edits.ts';
+import { readNote, type Slot, slotGit, writeNote } from './slot.ts';
+
+// Callers hold the slot's lock.
+
+interface Position extends Snapshot {
+  /** Set while the index, or the files too, are being changed. After a crash it says what can't be trusted. */
+  changing?: 'index' | 'files';
+}
+
+/** The commit that the checkout is at; undefined where it is missing or half made. */
+export function positionOf(slot: Slot): Position | undefined {
+  return existsSync(slot.path) ? readNote<Position>(slot, 'position') : undefined;
+}
+
+/** The checkout's own `.git` is there for tests and people. It borrows the user's objects. */
+async function cloneInto(slot: Slot): Promise<void> {
+  const { gitDirectory } = slot.context.repo;
+  const clone = `${slot.index}-clone`;
+  await removePaths([clone, join(slot.path, '.git')]);
+  mkdirSync(slot.path, { recursive: true });
+  const options = ['--quiet', '--shared', '--no-checkout', '--template=', '--config=remote.origin.pushurl=/dev/null'];
+  await git(slot.folder, ['-c', 'protocol.file.allow=always', 'clone', ...options, gitDirectory, clone]);
+  // Git ignores `--shared` for a shallow repo.
+  writeFileSync(join(clone, '.git/objects/info/alternates'), `${join(gitDirectory, 'objects')}\n`);
+  renameSync(join(clone, '.git'), join(slot.path, '.git'));
+  rmdirSync(clone);
+}
+
+async function settle(slot: Slot, { commit, tree }: Snapshot): Promise<Snapshot> {
+  if (!existsSync(join(slot.path, '.git/objects'))) await cloneInto(slot);
+  copyFileSync(slot.index, join(slot.path, '.git/index'));
+  writeFileSync(join(slot.path, '.git/HEAD'), `${commit}\n`);
+  writeNote(slot, 'position', { commit, tree });
+  return { commit, tree };
+}
+
+/** The tree of the files as they are now. */
+export async function currentTree(slot: Slot, position: Position): Promise<string> {
+  rmSync(`${slot.index}.lock`, { force: true });
+  if (position.changing || !existsSync(slot.index)) await slotGit(slot, ['read-tree', position.commit]);
+  const paths = await editedPaths(slot);
+  if (paths.length === 0) return position.tree;
+  writeNote(slot, 'position', { changing: 'index', ...position });
+  return storeEdits(slot, paths);
+}
+
+/** Overwrites tracked files with a commit's, and leaves the others. */
+export async function checkOut(slot: Slot, commit: string): Promise<Snapshot> {
+  const target = await snapshotOf(slot.context.repo, commit);
+  const position = positionOf(slot);
+  if (position) writeNote(slot, 'position', { ...position, changing: 'files' });
+  else await removePaths([slot.folder]);
+  mkdirSync(slot.path, { recursive: true });
+  rmSync(`${slot.index}.lock`, { force: true });
+  await Promise.all([slotGit(slot, ['read-tree', '--reset', '-u', target.commit]), position ?? cloneInto(slot)]);
+  return settle(slot, target);
+}
+
+async function saveWork(slot: Slot, position: Position, tree: string): Promise<void> {
+  const { context } = slot;
+  const edited = tree !== position.tree;
+  const commit = edited
+    ? await createScratchCommit(context.repo, tree, [position.commit], 'Unfinished work')
+    : position.commit;
+  await updateRefs(context.repo, [savedRef(context, commit)]);
+}
+
+export async function saveEdits(slot: Slot): Promise<void> {
+  const position = positionOf(slot);
+  const tree = position && (await currentTree(slot, position));
+  if (position && tree && tree !== position.tree) await saveWork(slot, position, tree);
+}
+
+/** Puts the checkout at a commit. Edits and commits that it would lose are first saved to a ref. */
+export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
+  const position = positionOf(slot);
+  if (!position) return checkOut(slot, commit);
+  const tree = await currentTree(slot, position);
+  const edited = tree !== position.tree;
+  if (!edited && position.commit === commit) {
+    const intact = !position.changing && existsSync(join(slot.path, '.git/objects'));
+    return intact ? position : settle(slot, position);
+  }
+  const kept = edited
+    ? tree === (await snapshotOf(slot.context.repo, commit)).tree
+    : await isAncestor(slot.context.repo, position.commit, commit);
+  if (!kept) await saveWork(slot, position, tree);
+  return checkOut(slot, commit);
+}
+
+/** Commits the edits, and points `ref` at the commit. */
+export async function commitEdits(slot: Slot, message: string, ref?: string): Promise<Snapshot> {
+  const position = positionOf(slot);
+  if (!position) throw new KairosError(`The worktree ${slot.path} was deleted.`, 'Rebuild it: kairos resume');
+  const tree = await currentTree(slot, position);
+  if (tree === position.tree) return { commit: position.commit, tree };
+  const snapshot = await createCommit(slot.context, tree, [position.commit], message);
+  if (ref) await updateRefs(slot.context.repo, [[ref, snapshot.commit]]);
+  return settle(slot, snapshot);
+}

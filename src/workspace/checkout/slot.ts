@@ -1,0 +1,71 @@
+import { basename, join } from 'node:path';
+import { readText } from '../../files.ts';
+import { writeFile } from '../../write-file.ts';
+import type { Context } from '../context.ts';
+import { git, type GitOptions } from '../git.ts';
+
+/** A checkout and, beside it where no command can write, what the engine knows about it. */
+export interface Slot {
+  context: Context;
+  folder: string;
+  /** The checkout. It has the repo's name, which some tests look for. */
+  path: string;
+  /** The engine's index. The checkout's `.git` gets a copy, and is never read back. */
+  index: string;
+}
+
+export function slotAt(context: Context, folder: string): Slot {
+  return { context, folder, path: join(folder, basename(context.repo.root)), index: join(folder, '.kairos-index') };
+}
+
+export const slotFile = (slot: Slot, name: string): string => join(slot.folder, `.kairos-${name}`);
+
+/** Notes are a cache: one that a power cut has torn counts as absent. */
+export function readNote<T>(slot: Slot, name: string): T | undefined {
+  try {
+    return JSON.parse(readText(slotFile(slot, name)) ?? 'null') ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeNote(slot: Slot, name: string, value: unknown): void {
+  writeFile(slotFile(slot, name), JSON.stringify(value ?? null), { durable: false });
+}
+
+const WHOLE_CHECKOUT = [
+  'core.sparseCheckout=false',
+  'core.splitIndex=false',
+  'core.untrackedCache=false',
+  'core.ignoreStat=false',
+  'core.trustctime=true',
+  'core.checkStat=default',
+  'core.safecrlf=false',
+  'submodule.recurse=false',
+];
+
+/** A filter runs in the checkout, where it may be or load a file that an agent wrote. LFS and git-crypt do neither. */
+function filtersOff(config: Map<string, string>): string[] {
+  return [...config].flatMap(([key, command]) => {
+    const filter = /^(filter\..+)\.(clean|smudge|process)$/.exec(key)?.[1];
+    return filter && !/^"?(\/\S*\/)?git-(lfs|crypt)\b/.test(command) ? [`${key}=`, `${filter}.required=false`] : [];
+  });
+}
+
+/** Git on the slot's files, with the user's repo as its store and its settings. The user's index and HEAD are not used. */
+export async function slotGit(slot: Slot, args: string[], options?: GitOptions): Promise<string> {
+  const config = [...WHOLE_CHECKOUT, ...filtersOff(await slot.context.gitConfig())].map((entry) =>
+    entry.split(/=(?=[^=]*$)/),
+  );
+  const env: Record<string, string> = {
+    GIT_DIR: slot.context.repo.gitDirectory,
+    GIT_WORK_TREE: slot.path,
+    GIT_INDEX_FILE: slot.index,
+  };
+  let count = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  for (const [key = '', value = ''] of config) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return git(slot.path, args, { ...options, env: { ...env, GIT_CONFIG_COUNT: String(count) } });
+}

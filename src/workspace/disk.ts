@@ -1,0 +1,57 @@
+import { execFile } from 'node:child_process';
+import { existsSync, lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { promisify } from 'node:util';
+import { KairosError } from '../errors.ts';
+
+export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
+
+/** Whether anything has this name, a broken link included. */
+export const isPresent = (path: string): boolean =>
+  existsSync(join(dirname(path), sep)) && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+
+/** The path with the links of its existing part resolved. */
+export function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), path.slice(dirname(path).length));
+}
+
+/** Whether a path's folder is really inside a root. An agent can turn any folder into a link that leads out. */
+export const staysWithin = (root: string, path: string): boolean =>
+  isWithin(realPath(root), realPath(dirname(join(root, path))));
+
+/** Runs one of the system's file tools, which are several times faster than Node's on large trees. */
+export async function fileTool(program: string, args: string[], okExitCodes = [0]): Promise<string> {
+  try {
+    return (await promisify(execFile)(program, args, { maxBuffer: Number.POSITIVE_INFINITY })).stdout;
+  } catch (error) {
+    const { code, stdout, stderr, message } = error as {
+      code: number;
+      stdout: string;
+      stderr: string;
+      message: string;
+    };
+    if (okExitCodes.includes(code)) return stdout;
+    throw new KairosError(`${program} failed: ${(stderr || message).slice(0, 500).trim()}`);
+  }
+}
+
+export async function removePaths(paths: string[]): Promise<void> {
+  const present = paths.filter(isPresent);
+  for (let start = 0; start < present.length; start += 500) {
+    const batch = present.slice(start, start + 500);
+    await fileTool('rm', ['-rf', ...batch]).catch(async () => {
+      // Tests and Go's module cache leave read-only folders.
+      await fileTool('find', [...batch, '-type', 'd', '-exec', 'chmod', 'u+rwx', '{}', ';'], [0, 1]);
+      await fileTool('rm', ['-rf', ...batch]);
+    });
+  }
+}
+
+/** Copies with links and times kept, sharing blocks where the file system can. The target must not exist. */
+export async function copyPath(source: string, target: string): Promise<void> {
+  mkdirSync(dirname(target), { recursive: true });
+  const mac = process.platform === 'darwin';
+  const copy = (...flags: string[]) => fileTool(mac ? '/bin/cp' : 'cp', ['-RPp', ...flags, source, target]);
+  // On macOS, cloning works only within one APFS volume.
+  await copy(mac ? '-c' : '--reflink=auto').catch(() => removePaths([target]).then(() => copy()));
+}

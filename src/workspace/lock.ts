@@ -1,0 +1,25 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+
+const POLL_MS = 25;
+
+/** Takes a lock that the system frees when its holder dies. Gives the release, or undefined while another holds it. */
+export function tryLock(path: string): (() => void) | undefined {
+  const native: { tryLock(file: number): boolean } = createRequire(import.meta.url)('fs-native-extensions');
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const file = openSync(path, 'a');
+  if (native.tryLock(file)) return () => closeSync(file);
+  closeSync(file);
+  return undefined;
+}
+
+/** Takes turns with every other caller, in this process or another. */
+export async function withLock<T>(path: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  for (;;) {
+    const release = tryLock(path);
+    if (release) return work().finally(release);
+    await setTimeout(POLL_MS, undefined, { signal });
+  }
+}
