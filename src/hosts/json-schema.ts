@@ -1,0 +1,15 @@
+import * as z from 'zod';
+
+/** A schema as the model sees it. It is sent with every request, so it holds nothing that tells the model nothing. */
+export function leanSchema(schema: z.ZodType): Record<string, unknown> {
+  const { $schema: _, ...lean } = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    override({ jsonSchema }) {
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      delete jsonSchema.default;
+    },
+  });
+  return lean;
+}
