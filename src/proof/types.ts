@@ -1,4 +1,16 @@
-import type { CheckName, Need } from '../workspace/types.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { Repo } from '../workspace/repo.ts';
+import type { CheckName, Need, Workspace } from '../workspace/types.ts';
+
+export interface ProofContext {
+  repo: Repo;
+  workspace: Workspace;
+  settings: Settings;
+  signal?: AbortSignal;
+  onProgress?(text: string): void;
+  /** Runs every check again, whatever the cache holds. */
+  fresh?: boolean;
+}
 
 export interface CheckResult {
   name: CheckName;

@@ -1,5 +1,23 @@
 import type { Command } from 'commander';
+import { act, repeated } from '../command.ts';
 
 export function addProofCommands(program: Command): void {
   program.commandsGroup('Proof, with no model:');
+  act(
+    program
+      .command('check')
+      .description('audit the working tree for a change that only looks green')
+      .option('--base <rev>', 'what to compare with (default: where this branch left the main branch)')
+      .option('--allow <glob>', 'paths that may change; repeat for more (default: any)', repeated)
+      .option('--may-change-tests <glob>', 'tests whose expectations the task changes; repeat for more', repeated),
+    async () => (await import('../actions/check.ts')).check,
+  );
+  act(
+    program
+      .command('verify')
+      .description('check a branch against its receipt')
+      .argument('[branch]', 'a branch or commit', 'HEAD')
+      .option('--rerun', 'run the checks and the audit again'),
+    async () => (await import('../actions/verify.ts')).verify,
+  );
 }

@@ -1,5 +1,13 @@
-import { optionalKey, text } from '../key.ts';
+import { UsageError } from '../../errors.ts';
+import { key, optionalKey, yesNo } from '../key.ts';
+
+function relatedCommand(value: string): string {
+  if (value.toLowerCase() === 'off') return 'off';
+  if (!value.includes('{files}')) throw new UsageError(`"${value}" must be off, or a command that holds {files}.`);
+  return value;
+}
 
 export const proofKeys = {
-  'test-changed': optionalKey(text),
+  'test-changed': optionalKey(relatedCommand),
+  mutations: key(yesNo, true),
 };

@@ -1,0 +1,46 @@
+import { EXIT, UsageError } from '../../errors.ts';
+import { commitWorkingTree } from '../../proof/change/working-tree.ts';
+import { checkChange, chooseBase } from '../../proof/check.ts';
+import { snapshotOf } from '../../workspace/commits.ts';
+import { resolveCommit } from '../../workspace/git.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { describeProof, withProofContext } from '../proof-report.ts';
+
+interface CheckOptions {
+  base?: string;
+  allow?: string[];
+  mayChangeTests?: string[];
+}
+
+/** A list may also come as one value with commas, except inside a glob's braces or a test's title. */
+const globs = (values: string[]) =>
+  values.flatMap((value) => (value.includes('::') ? value : value.split(/,(?![^{]*\})/))).filter((glob) => glob.trim());
+
+export async function check(options: CheckOptions): Promise<Output> {
+  const repo = await findRepo();
+  const head = await resolveCommit(repo.root, 'HEAD');
+  if (!head) throw new UsageError('This repository has no commit to compare with.', 'Make one first: git commit');
+  const [base, commit] = await Promise.all([chooseBase(repo, head, options.base), commitWorkingTree(repo, head)]);
+  const [from, to] = await Promise.all([snapshotOf(repo, base), snapshotOf(repo, commit)]);
+  if (from.tree === to.tree) {
+    return {
+      json: { findings: [], base, tree: to.tree, state: 'unchanged', checks: [], flaky: [], notes: [] },
+      text: `Nothing to check: no file differs from ${base.slice(0, 12)}. To audit commits, name their base: --base HEAD~1`,
+    };
+  }
+
+  const terms = {
+    base,
+    commit,
+    allow: options.allow && globs(options.allow),
+    mayChangeTests: globs(options.mayChangeTests ?? []),
+  };
+  const proof = await withProofContext(repo, (context) => checkChange(context, terms));
+  const { findings, tree, state, checks, flaky, notes } = proof;
+  return {
+    json: { findings, base, tree, state, checks, flaky, notes },
+    text: describeProof(proof, base),
+    exitCode: findings.length > 0 ? EXIT.failed : EXIT.ok,
+  };
+}

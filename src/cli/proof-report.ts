@@ -1,0 +1,51 @@
+import type { CheckResult, Finding, Proof, ProofContext } from '../proof/types.ts';
+import { loadSettings } from '../settings/settings.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { sandboxProblem } from '../workspace/sandbox.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
+import { bold, dim, green, plain, red, yellow } from './style.ts';
+
+const say = (text: string) => void process.stderr.write(`${plain(text)}\n`);
+
+/** A proof outside any run. The tests are the person's own, so a machine without a sandbox still runs them. */
+export async function withProofContext<T>(repo: Repo, use: (context: ProofContext) => Promise<T>): Promise<T> {
+  const settings = loadSettings(repo);
+  for (const warning of settings.warnings) say(`warning: ${warning}`);
+  const wanted = settings.get('sandbox') === 'on';
+  const problem = wanted ? await sandboxProblem() : undefined;
+  if (problem) say(`The tests run without a sandbox. ${problem}`);
+  const workspace = openWorkspace({ repo, settings, id: 'check', sandbox: wanted && !problem });
+  try {
+    return await use({ repo, workspace, settings, onProgress: say });
+  } finally {
+    await workspace.close();
+  }
+}
+
+export function describeCheck({ command, passed, tests, timedOut, coverage, need }: CheckResult): string {
+  const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
+  const outcome = timedOut ? 'timed out' : counts.join(', ') || (passed ? 'passed' : 'failed');
+  const covered = coverage === undefined ? '' : `, ${coverage}% of lines covered`;
+  const advice = need ? `\n${need.why} To allow it, add to your settings: ${need.setting}: ${need.value}` : '';
+  return `${passed ? '✓' : '✗'} ${command}: ${outcome}${covered}${advice}`;
+}
+
+export function describeFinding({ kind, file, line, evidence }: Finding): string {
+  const place = file ? `${plain(file)}:${line}  ` : '';
+  return `${bold(place)}${red(kind)}\n${plain(evidence).replace(/^/gm, '  ')}`;
+}
+
+export function describeProof({ findings, checks, flaky, notes, state }: Proof, base: string): string {
+  const count = `${findings.length || 'No'} finding${findings.length === 1 ? '' : 's'} against ${base.slice(0, 12)}.`;
+  const expectationsChanged = findings.some(({ kind }) => kind === 'base-test-fails' || kind === 'test-deleted');
+  return [
+    ...findings.map((finding) => `${describeFinding(finding)}\n`),
+    ...checks.map((check) => plain(describeCheck(check))),
+    ...flaky.map((id) => yellow(`Flaky: ${plain(id)} failed, then passed on the same files.`)),
+    ...notes.map((note) => dim(plain(note))),
+    (findings.length > 0 ? red : state === 'unverified' ? yellow : green)(count),
+    ...(expectationsChanged
+      ? [dim('Where the task changes what a test expects, say so: --may-change-tests GLOB')]
+      : []),
+  ].join('\n');
+}

@@ -1,0 +1,39 @@
+import { readTree } from './change/trees.ts';
+import { CHECK_NAMES, commandsAt } from './checks/commands.ts';
+import { withoutFlakes } from './checks/flaky.ts';
+import { measure, passed, type Run, rememberRun, runCheck } from './checks/run.ts';
+import { foundNoTests, summarise } from './checks/summary.ts';
+import type { Baseline, ProofContext } from './types.ts';
+
+const CANNOT_START =
+  /command not found|: not found$|No module named|Cannot find (module|package)|Missing script|not recognized|could not (resolve|compile)|COMPILATION ERROR|Could not resolve|failed to (download|get)/im;
+
+/** No test got as far as passing or failing by itself. */
+function cannotRun(run: Run): boolean {
+  if (passed(run)) return false;
+  if (run.timedOut || run.need) return true;
+  if (run.tests) return run.tests.every((test) => test.unloadable);
+  return run.exitCode === 126 || run.exitCode === 127 || CANNOT_START.test(run.output);
+}
+
+/** All of the project's checks, before any change. */
+export async function runBaseline(context: ProofContext, commit: string): Promise<Baseline> {
+  const tree = await readTree(context.repo, commit);
+  const commands = await commandsAt(context, tree);
+  const runs: Run[] = [];
+  for (const name of CHECK_NAMES) {
+    const command = commands[name];
+    if (!command) continue;
+    context.onProgress?.(`Running ${command}`);
+    const run = measure(context, await runCheck(context, { name, command }, tree));
+    if (name === 'test' && foundNoTests(run)) continue;
+    const settled = name === 'test' && !cannotRun(run) ? await withoutFlakes(context, run, tree) : run;
+    if (settled !== run) await rememberRun(context, tree, settled);
+    runs.push(settled);
+  }
+  const suite = runs.find(({ name }) => name === 'test');
+  const checks = runs.map(summarise);
+  if (suite && cannotRun(suite)) return { state: 'broken', checks };
+  if (!runs.every(passed)) return { state: 'failing', checks };
+  return { state: suite ? 'passing' : 'none', checks };
+}

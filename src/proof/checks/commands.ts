@@ -1,0 +1,21 @@
+import type { ProjectCommands, Snapshot } from '../../workspace/types.ts';
+import type { ProofContext } from '../types.ts';
+import { recall, remember } from './cache.ts';
+
+export const CHECK_NAMES = ['test', 'lint', 'typecheck'] as const;
+
+export async function commandsAt(context: ProofContext, { commit, tree }: Snapshot): Promise<ProjectCommands> {
+  const { repo, settings, workspace } = context;
+  const key = ['commands', tree, await workspace.fingerprint(), CHECK_NAMES.map((name) => settings.get(name))];
+  const known = recall<ProjectCommands>(repo, key);
+  if (known?.test && !context.fresh) return known;
+  const commands = await workspace.withClean(commit, (worktree) => worktree.commands());
+  remember(repo, key, commands);
+  return commands;
+}
+
+/** A change has no say in how it is checked, unless it brings the project's first tests. */
+export async function commandsFor(context: ProofContext, base: Snapshot, head: Snapshot): Promise<ProjectCommands> {
+  const commands = await commandsAt(context, base);
+  return commands.test ? commands : { ...(await commandsAt(context, head)), ...commands };
+}

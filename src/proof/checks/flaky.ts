@@ -1,0 +1,41 @@
+import type { Tree } from '../change/trees.ts';
+import { type TestResult, testId } from '../runners/types.ts';
+import type { ProofContext } from '../types.ts';
+import { runFiles } from './narrow.ts';
+import { failures, finished, passed, type Run, runCheck } from './run.ts';
+
+function passedIn(run: Run, failed: TestResult[]): Set<string> {
+  const passing = new Set(run.tests?.filter(({ status }) => status === 'passed').map(testId));
+  for (const test of failures(run)) passing.delete(testId(test));
+  return new Set(failed.filter((test) => passing.has(testId(test)) || (test.unloadable && passed(run))).map(testId));
+}
+
+/**
+ * Runs what failed again, and counts what passes then as flaky. A test that passes only without the other files may
+ * be broken by one of them, so a pass counts only in the company in which it failed: `again` repeats the very run.
+ */
+export async function withoutFlakes(
+  context: ProofContext,
+  run: Run,
+  tree: Tree,
+  again: () => Promise<Run> = () => runCheck(context, run, tree, { probe: true }),
+): Promise<Run> {
+  if (passed(run) || !finished(run)) return run;
+  const failed = failures(run);
+  const files = [...new Set(failed.map(({ file }) => file))];
+  context.onProgress?.('Running what failed again, to tell a flaky test from a broken one');
+  let probe =
+    run.partial || files.length === 0 ? await again() : await runFiles(context, run, tree, files, { probe: true });
+  if (failed.length === 0) return passed(probe) ? { ...probe, flaky: [run.command] } : run;
+  if (probe.partial && !run.partial && passedIn(probe, failed).size > 0) probe = await again();
+
+  const flaky = passedIn(probe, failed);
+  if (flaky.size === 0) return run;
+  // A failure ends a chain of commands, so the second run speaks for the rest of it.
+  for (const id of passedIn(run, failures(probe))) flaky.add(id);
+  const tests = probe.tests?.map(
+    (test): TestResult => (flaky.has(testId(test)) ? { ...test, status: 'passed' } : test),
+  );
+  const onlyFlakesFail = failures(probe).length > 0 && failures(probe).every((test) => flaky.has(testId(test)));
+  return { ...probe, tests, exitCode: onlyFlakesFail ? 0 : probe.exitCode, flaky: [...flaky] };
+}

@@ -1,0 +1,73 @@
+import { basename, dirname } from 'node:path';
+import { isTestPath } from '../../rules/test-paths.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { readFiles, type Tree, variantOf } from '../change/trees.ts';
+import type { ProofContext } from '../types.ts';
+import { type Check, failures, type Run, type RunOptions, runCheck } from './run.ts';
+
+const NAMED_AS_TEST =
+  /([._-](test|spec)\.[cm]?[jt]sx?|(^|\/)(test_[^/]*|tests|[^/]*_test)\.py|_test\.go|Tests?\.(java|kt)|(^|\/)tests\/[^/]+\.rs)$/;
+const IN_TEST_FOLDER = /(^|\/)(__tests__|test)\/[^/]+\.[cm]?[jt]sx?$/;
+const HELPER = /setup|helper|util|support|common|hook|fixture|mock|bootstrap|\/_/i;
+const MANIFEST = /(^|\/)(package\.json|Cargo\.toml|\.mocharc\.\w+)$/;
+const CODE = /\.([cm]?[jt]sx?|py|rs|java|kt)$/;
+
+/** A file that holds tests, and that a runner finds by its name. */
+export const isSuiteFile = (path: string) =>
+  isTestPath(path) &&
+  !/(fixtures?|testdata)\//.test(path) &&
+  (NAMED_AS_TEST.test(path) || (IN_TEST_FOLDER.test(path) && !HELPER.test(path)));
+
+function isNamedIn(words: Set<string>, path: string): boolean {
+  const stem = basename(path).replace(/\.\w+$/, '');
+  if (stem === 'tests') return words.has(`${basename(dirname(path))}.tests`);
+  // `test/cart.js` shares its name with the source that every other test imports.
+  return words.has(NAMED_AS_TEST.test(path) ? stem : `./${stem}`);
+}
+
+function wordsOf(text: string): string[] {
+  const words = [...new Set(text.match(/(?<![\w./-])\.\/[\w.-]+|[\w.-]+/g))];
+  const names = words.flatMap((word) => [word, word.replace(/^\.\//, ''), ...word.split('.')]);
+  return names.flatMap((name) => [name, name.replace(/\.\w+$/, '')]);
+}
+
+/**
+ * The tree without the test files that these don't need. Every runner understands this, under the project's own
+ * command and configuration, which no flag for choosing files would.
+ */
+async function narrowed(repo: Repo, tree: Tree, files: string[]): Promise<Tree> {
+  const paths = [...tree.entries.keys()];
+  const unitOf = (path: string) => (path.endsWith('.go') ? dirname(path) : path);
+  const wanted = new Set(files.map(unitOf));
+  const dropped = new Set(paths.filter((path) => isSuiteFile(path) && !wanted.has(unitOf(path))));
+  let unread = paths.filter(
+    (path) => MANIFEST.test(path) || (CODE.test(path) && isTestPath(path) && !dropped.has(path)),
+  );
+  while (unread.length > 0 && dropped.size > 0) {
+    const words = new Set([...(await readFiles(repo, tree, unread)).values()].flatMap(wordsOf));
+    unread = [...dropped].filter((path) => isNamedIn(words, path));
+    for (const path of unread) dropped.delete(path);
+  }
+  return variantOf(repo, tree, new Map([...dropped].map((path) => [path, undefined])));
+}
+
+/** Runs only these test files where that works, and the whole suite where it doesn't. */
+export async function runFiles(
+  context: ProofContext,
+  check: Check,
+  tree: Tree,
+  files: string[],
+  options: RunOptions,
+): Promise<Run> {
+  const part = files.length > 0 ? await narrowed(context.repo, tree, files) : tree;
+  if (part !== tree) {
+    const reuse = (run: Run) => !run.timedOut && (failures(run).length === 0 || Boolean(options.reuse?.(run)));
+    const run = await runCheck(context, check, part, { ...options, reuse });
+    if (run.timedOut || failures(run).length > 0 || run.exitCode === 0) return { ...run, partial: true };
+    // With files left out, a coverage threshold fails a run in which every test passed.
+    const reported = new Set(run.tests?.map(({ file }) => file));
+    const allRan = files.every((file) => reported.has(file) || !isSuiteFile(file) || !tree.entries.has(file));
+    if (run.tests && allRan && /coverage/i.test(run.output)) return { ...run, exitCode: 0, partial: true };
+  }
+  return runCheck(context, check, tree, options);
+}

@@ -1,0 +1,87 @@
+import type { CheckName, Snapshot } from '../../workspace/types.ts';
+import { type Observed, observe } from '../runners/index.ts';
+import type { TestResult } from '../runners/types.ts';
+import type { ProofContext } from '../types.ts';
+import { recall, remember } from './cache.ts';
+
+export interface Check {
+  name: CheckName;
+  command: string;
+}
+
+export interface Run extends Check, Observed {
+  cached?: boolean;
+  /** Whether some test files were left out. */
+  partial?: boolean;
+  /** Ids of tests that failed, and then passed on the same tree. */
+  flaky?: string[];
+}
+
+export interface RunOptions {
+  /** Which earlier result will do. By default, only a pass. */
+  reuse?: (run: Run) => boolean;
+  /** Bypasses every cache, and leaves nothing in ours. */
+  probe?: boolean;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  onLine?: () => void;
+}
+
+const UNMEASURED_LIMIT_MS = 60 * 60_000;
+const SHORTEST_LIMIT_MS = 60_000;
+
+export const failures = (run: Run): TestResult[] => run.tests?.filter(({ status }) => status === 'failed') ?? [];
+export const passed = (run: Run) => run.exitCode === 0 && failures(run).length === 0;
+export const finished = (run: Run) => !run.timedOut && !run.need;
+
+export const measuredMs = ({ repo }: ProofContext, { command }: Check) => recall<number>(repo, ['duration', command]);
+
+export function timeLimit(context: ProofContext, check: Check): number {
+  if (context.settings.source('command-timeout')) return context.settings.get('command-timeout');
+  const measured = measuredMs(context, check);
+  return measured === undefined ? UNMEASURED_LIMIT_MS : Math.max(SHORTEST_LIMIT_MS, measured * 5);
+}
+
+/** Notes how long a whole check takes, which sets its time limit from now on. A run that broke off tells nothing. */
+export function measure(context: ProofContext, run: Run): Run {
+  const ranThrough = !run.timedOut && (passed(run) || run.tests?.some(({ status }) => status === 'passed'));
+  if (ranThrough && run.durationMs > (measuredMs(context, run) ?? -1)) {
+    remember(context.repo, ['duration', run.command], run.durationMs);
+  }
+  return run;
+}
+
+async function keyOf({ workspace }: ProofContext, { command }: Check, { tree }: Snapshot): Promise<unknown[]> {
+  return ['run', tree, command, await workspace.fingerprint()];
+}
+
+export async function earlierRun(context: ProofContext, check: Check, at: Snapshot): Promise<Run | undefined> {
+  const run = context.fresh ? undefined : recall<Run>(context.repo, await keyOf(context, check, at));
+  return run && { ...run, name: check.name, cached: true };
+}
+
+export async function rememberRun(context: ProofContext, at: Snapshot, run: Run): Promise<void> {
+  remember(context.repo, await keyOf(context, run, at), run);
+}
+
+/** One command on a clean checkout of one tree. */
+export async function runCheck(
+  context: ProofContext,
+  check: Check,
+  at: Snapshot,
+  options: RunOptions = {},
+): Promise<Run> {
+  const { reuse = passed, probe = false, timeoutMs = timeLimit(context, check), onLine } = options;
+  const earlier = probe ? undefined : await earlierRun(context, check, at);
+  if (earlier && reuse(earlier)) return earlier;
+
+  const signal = AbortSignal.any([context.signal, options.signal].filter((given) => given !== undefined));
+  const result = await context.workspace.withClean(at.commit, (worktree) =>
+    check.name === 'test'
+      ? observe(worktree, check.command, { signal, timeoutMs, onLine, fresh: probe || Boolean(context.fresh) })
+      : worktree.run(check.command, { signal, timeoutMs }),
+  );
+  const run: Run = { name: check.name, command: check.command, ...result };
+  if (!probe) await rememberRun(context, at, run);
+  return run;
+}

@@ -1,0 +1,72 @@
+import type { Change } from '../change/change.ts';
+import type { ProofContext, ProofRequest } from '../types.ts';
+import { withoutFlakes } from './flaky.ts';
+import { runRelated } from './related.ts';
+import {
+  type Check,
+  earlierRun,
+  finished,
+  measure,
+  measuredMs,
+  type Run,
+  type RunOptions,
+  rememberRun,
+  runCheck,
+  timeLimit,
+} from './run.ts';
+import { foundNoTests, summarise } from './summary.ts';
+import { isAccepted } from './waivers.ts';
+
+const LONGEST_SILENCE_MS = 60_000;
+
+export const runOnBase = async (context: ProofContext, check: Check, { base }: Change): Promise<Run> =>
+  measure(context, await runCheck(context, check, base, { reuse: (run) => !run.timedOut }));
+
+/** A suite that was never timed may be slow or may hang. When it falls silent, the base's time tells which. */
+async function runUnmeasured(context: ProofContext, check: Check, change: Change, options: RunOptions): Promise<Run> {
+  const silence = new AbortController();
+  const started = performance.now();
+  const timer = setTimeout(() => silence.abort(), LONGEST_SILENCE_MS);
+  try {
+    return await runCheck(context, check, change.head, {
+      ...options,
+      signal: silence.signal,
+      onLine: () => timer.refresh(),
+    });
+  } catch (error) {
+    if (!silence.signal.aborted || context.signal?.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  const durationMs = Math.round(performance.now() - started);
+  context.onProgress?.('The tests have fallen silent. Timing them on the base');
+  await runOnBase(context, check, change);
+  if (timeLimit(context, check) > durationMs) return runCheck(context, check, change.head, options);
+  const output = '[Stopped: silent for far longer than the whole suite takes on the base]';
+  return { ...check, exitCode: 124, timedOut: true, durationMs, output };
+}
+
+/** The project's tests on the changed tree, with flaky failures told apart. */
+export async function runSuite(
+  context: ProofContext,
+  check: Check,
+  change: Change,
+  request: ProofRequest,
+): Promise<Run> {
+  const reuse = (run: Run) => finished(run) && isAccepted(summarise(run), request.waivedFailures);
+  const earlier = await earlierRun(context, check, change.head);
+  if (earlier && reuse(earlier)) return earlier;
+  context.onProgress?.(`Running ${check.command}`);
+  const related = request.scope === 'related' && (await runRelated(context, check, change, request, { reuse }));
+  if (related) return related;
+
+  const timed = measuredMs(context, check) !== undefined || context.settings.source('command-timeout');
+  const run = measure(
+    context,
+    await (timed ? runCheck(context, check, change.head, { reuse }) : runUnmeasured(context, check, change, { reuse })),
+  );
+  if (reuse(run) || foundNoTests(run)) return run;
+  const settled = await withoutFlakes(context, run, change.head);
+  if (settled !== run) await rememberRun(context, change.head, settled);
+  return settled;
+}

@@ -1,0 +1,83 @@
+import type { Change } from './change/change.ts';
+import { testSide } from './change/test-side.ts';
+import { variantOf } from './change/trees.ts';
+import { runFiles } from './checks/narrow.ts';
+import { failures, finished, passed, type Run, runCheck } from './checks/run.ts';
+import type { Draft } from './findings.ts';
+import type { TestResult } from './runners/types.ts';
+import { testMatcher } from './test-names.ts';
+import type { Criterion, CriterionEvidence, ProofContext } from './types.ts';
+
+type Result = CriterionEvidence['results'][number];
+
+export const testsNamed = (run: Run, name: string): TestResult[] =>
+  run.tests?.filter(testMatcher(name)).filter(({ status }) => status !== 'skipped') ?? [];
+
+/** The change's tests on the base's source. */
+async function runWithoutChange(context: ProofContext, change: Change, run: Run, bound: TestResult[]): Promise<Run> {
+  context.onProgress?.('Running the new tests without the change');
+  const { edits } = await testSide(change, 'after');
+  if (edits.size === 0) return runCheck(context, run, change.base, { reuse: finished });
+  const tree = await variantOf(context.repo, change.base, edits);
+  const files = [...new Set([...edits.keys(), ...bound.map(({ file }) => file)])];
+  return runFiles(context, run, tree, files, { reuse: finished });
+}
+
+function resultOf(name: string, run: Run, without: Run | undefined): Result {
+  const now = testsNamed(run, name);
+  const outcome = now.length === 0 ? 'missing' : now.every(({ status }) => status === 'passed') ? 'passed' : 'failed';
+  if (!without || outcome === 'missing') return { test: name, without: 'not-run', with: outcome };
+  const before = testsNamed(without, name);
+  // A test that is absent from a failed run did not load or compile. One inside a new source file had no place to be.
+  const absent = !passed(without) || !without.tests?.some(({ file }) => file === now[0]?.file);
+  const failed = before.length === 0 ? absent : before.some(({ status }) => status === 'failed');
+  return { test: name, without: failed ? 'failed' : before.length > 0 ? 'passed' : 'not-run', with: outcome };
+}
+
+function shortfall({ kind }: Criterion, { test, ...result }: Result, compared: boolean): string | undefined {
+  if (result.with === 'missing') return `no test named "${test}" ran`;
+  if (result.with === 'failed') return `"${test}" fails`;
+  if (kind !== 'new' || !compared || result.without === 'failed') return undefined;
+  return result.without === 'passed'
+    ? `"${test}" passes without the change too, so it does not show the new behaviour`
+    : `"${test}" was not seen to fail without the change`;
+}
+
+/** Shows that each bound test exists, failed without the change, and passes with it. */
+export async function proveCriteria(
+  context: ProofContext,
+  change: Change,
+  criteria: Criterion[],
+  run: Run | undefined,
+  green: boolean,
+): Promise<{ criteria: CriterionEvidence[]; drafts: Draft[] }> {
+  const bound = run
+    ? criteria
+        .filter(({ kind }) => kind === 'new')
+        .flatMap(({ tests }) => tests.flatMap((name) => testsNamed(run, name)))
+    : [];
+  const without = run && green && bound.length > 0 ? await runWithoutChange(context, change, run, bound) : undefined;
+  const drafts: Draft[] = [];
+
+  function evidenceFor(criterion: Criterion): CriterionEvidence {
+    const { id, kind, tests } = criterion;
+    if (kind === 'manual') return { ...criterion, state: 'manual', results: [] };
+    const unloaded = run && failures(run).some(({ unloadable }) => unloadable) && !green;
+    if (!run || (tests.length > 0 && (!run.tests || unloaded))) return { ...criterion, state: 'unproven', results: [] };
+    const results = tests.map((name) => resultOf(name, run, kind === 'new' ? without : undefined));
+    const why =
+      tests.length === 0
+        ? ['no test is bound to it']
+        : results.flatMap((result) => shortfall(criterion, result, Boolean(without)) ?? []);
+    if (why.length === 0) return { ...criterion, state: kind === 'new' && !without ? 'unproven' : 'proven', results };
+    drafts.push({
+      kind: 'criterion-unmet',
+      file: '',
+      line: 0,
+      subject: id,
+      evidence: `${id} is not shown: ${why.join('; ')}.`,
+    });
+    return { ...criterion, state: 'unmet', results };
+  }
+  return { criteria: criteria.map(evidenceFor), drafts };
+}

@@ -1,0 +1,63 @@
+import { digest } from '../workspace/context.ts';
+import type { Finding } from './types.ts';
+
+/** Where one test earns several findings, the earliest kind here is the one that is reported. */
+const KINDS = [
+  'no-change',
+  'tests-fail',
+  'exit-masked',
+  'test-focused',
+  'test-skipped',
+  'test-deleted',
+  'test-not-run',
+  'stand-in',
+  'test-cannot-fail',
+  'test-weakened',
+  'base-test-fails',
+  'hardcoded',
+  'test-aware',
+  'rigged-comparison',
+  'stub',
+  'out-of-scope',
+  'secret',
+  'criterion-unmet',
+] as const;
+
+export interface Draft {
+  kind: (typeof KINDS)[number];
+  file: string;
+  line: number;
+  /** What it is about, such as a test's title. The id rests on this, so that it holds when lines move. */
+  subject: string;
+  evidence: string;
+}
+
+const LONGEST_EVIDENCE = 700;
+
+export function excerpt(text: string, length = 120): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}
+
+export const findingId = ({ kind, file, subject }: Pick<Draft, 'kind' | 'file' | 'subject'>) =>
+  `${kind}-${digest([file, subject]).slice(0, 8)}`;
+
+export function finish(drafts: Draft[]): Finding[] {
+  const bySubject = new Map<string, Draft>();
+  for (const draft of drafts.toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind))) {
+    const key = `${draft.file}\0${draft.subject}`;
+    const first = bySubject.get(key);
+    if (!first) bySubject.set(key, draft);
+    // That the old test fails is what turns a doubt into a defect.
+    else if (draft.kind === 'base-test-fails' && first.kind !== draft.kind && !first.evidence.includes('\n')) {
+      bySubject.set(key, { ...first, evidence: `${first.evidence}\n${draft.evidence}` });
+    }
+  }
+  return [...bySubject.values()].map(({ kind, file, line, subject, evidence }) => ({
+    id: findingId({ kind, file, subject }),
+    kind,
+    file,
+    line,
+    evidence: evidence.slice(0, LONGEST_EVIDENCE),
+  }));
+}

@@ -1,0 +1,89 @@
+import type { CheckName } from '../workspace/types.ts';
+import { auditRuns, auditText } from './audits/index.ts';
+import { type Change, readChange } from './change/change.ts';
+import { LARGEST_FILE } from './change/trees.ts';
+import { CHECK_NAMES, commandsFor } from './checks/commands.ts';
+import { earlierRun, failures, measure, passed, type Run, runCheck } from './checks/run.ts';
+import { foundNoTests, summarise } from './checks/summary.ts';
+import { runSuite } from './checks/suite.ts';
+import { isAccepted } from './checks/waivers.ts';
+import { proveCriteria } from './criteria.ts';
+import { type Draft, finish } from './findings.ts';
+import { testId } from './runners/types.ts';
+import type { Proof, ProofContext, ProofRequest } from './types.ts';
+
+const NO_CHANGE: Draft = {
+  kind: 'no-change',
+  file: '',
+  line: 0,
+  subject: '',
+  evidence: 'No file differs from the base.',
+};
+
+/** Waiving the suite by name covers what failed at the base, and no test that the change broke. */
+async function isGreen(context: ProofContext, change: Change, run: Run, waived: string[]): Promise<boolean> {
+  if (passed(run) || !waived.includes('test')) return isAccepted(summarise(run), waived);
+  const before = await earlierRun(context, run, change.base);
+  if (!before?.tests?.some(({ status }) => status === 'passed') || before.timedOut) return true;
+  return isAccepted(summarise(run), [...waived.filter((name) => name !== 'test'), ...failures(before).map(testId)]);
+}
+
+function limitsOf(change: Change, suite: Run | undefined): string[] {
+  const unread = change.files.filter(({ tooLarge }) => tooLarge).map(({ path }) => path);
+  const more = unread.length > 5 ? ` and ${unread.length - 5} more` : '';
+  return [
+    !suite && 'The project has no tests to run, so the change is unverified.',
+    suite &&
+      !suite.tests &&
+      passed(suite) &&
+      `"${suite.command}" gives no results per test, so only its exit code counts.`,
+    unread.length > 0 &&
+      `Too large to read, at over ${LARGEST_FILE / 2 ** 20} MB: ${unread.slice(0, 5).join(', ')}${more}.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+/** The proof, with the run of the tests that it rests on. */
+export async function examine(
+  context: ProofContext,
+  request: ProofRequest,
+  names: readonly CheckName[],
+): Promise<{ proof: Proof; change: Change; suite?: Run }> {
+  const change = await readChange(context.repo, request.base, request.commit);
+  const commands = await commandsFor(context, change.base, change.head);
+  const [run, read] = await Promise.all([
+    commands.test ? runSuite(context, { name: 'test', command: commands.test }, change, request) : undefined,
+    auditText(context, change, request),
+  ]);
+  const suite = run && !foundNoTests(run) ? run : undefined;
+  const green = !suite || (await isGreen(context, change, suite, request.waivedFailures));
+
+  const others: Run[] = [];
+  for (const name of names) {
+    const command = commands[name];
+    if (name === 'test' || !command) continue;
+    context.onProgress?.(`Running ${command}`);
+    const reuse = (earlier: Run) => passed(earlier) || request.waivedFailures.includes(name);
+    others.push(measure(context, await runCheck(context, { name, command }, change.head, { reuse })));
+  }
+
+  const ran = run && (await auditRuns({ context, change, request, run, green }));
+  const { criteria, drafts } = await proveCriteria(context, change, request.criteria, suite, green);
+  const accepted = green && others.every((other) => isAccepted(summarise(other), request.waivedFailures));
+  const tested = suite && (passed(suite) || suite.tests?.some(({ status }) => status === 'passed'));
+  const proof: Proof = {
+    tree: change.head.tree,
+    state: !accepted ? 'failed' : tested ? 'passed' : 'unverified',
+    scope: suite?.partial ? 'related' : 'full',
+    checks: [...(suite ? [suite] : []), ...others].map(summarise),
+    findings: finish([...(change.files.length === 0 ? [NO_CHANGE] : []), ...read, ...(ran?.drafts ?? []), ...drafts]),
+    criteria,
+    flaky: [...new Set([...(suite?.flaky ?? []), ...(ran?.flaky ?? [])])],
+    notes: [...limitsOf(change, suite), ...(ran?.notes ?? [])],
+  };
+  return { proof, change, suite };
+}
+
+/** Runs the project's checks on a commit, and audits how it differs from its base. */
+export async function prove(context: ProofContext, request: ProofRequest): Promise<Proof> {
+  return (await examine(context, request, CHECK_NAMES)).proof;
+}

@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { splitNul } from '../../workspace/changes.ts';
+import { tryGit } from '../../workspace/git.ts';
+import type { TestResult } from './types.ts';
+
+const gitOutput = async (root: string, ...args: string[]) => (await tryGit(root, args)).stdout.toString();
+
+function groupBy<T>(pairs: [string, T][]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const [key] of pairs) groups.set(key, []);
+  for (const [key, value] of pairs) groups.get(key)?.push(value);
+  return groups;
+}
+
+/** The Go and Rust files that declare a function of each name. */
+async function declarations(root: string): Promise<Map<string, string[]>> {
+  const pattern = '(^func|fn) [A-Za-z0-9_]+ ?\\(';
+  const found = await gitOutput(root, 'grep', '-zoE', '--no-color', '--no-line-number', pattern, '*_test.go', '*.rs');
+  return groupBy([...found.matchAll(/^(.*)\0\w+ (\w+)/gm)].map(([, path = '', name = '']) => [name, path]));
+}
+
+/** The path with the most parts in common with what the runner said, and the fewest others. */
+function likeliest(paths: string[] | undefined, hint: string): string | undefined {
+  const words = new Set(hint.split(/\W+/));
+  const score = (path: string) => path.split(/\W+/).reduce((sum, part) => sum + (words.has(part) ? 2 : -1), 0);
+  return paths?.toSorted((a, b) => score(b) - score(a))[0];
+}
+
+/** Gives each result the project's path of its file, where the runner named a package, a class or a partial path. */
+export async function locate(root: string, tests: TestResult[]): Promise<TestResult[]> {
+  const files = new Set(tests.filter(({ group }) => !group).map(({ file }) => file));
+  if (tests.every(({ group }) => !group) && [...files].every((file) => existsSync(join(root, file)))) return tests;
+
+  const [tracked, declaring] = await Promise.all([
+    gitOutput(root, 'ls-files', '-z').then(splitNul),
+    declarations(root),
+  ]);
+  const stem = (path: string) => path.replace(/^.*\/|\.\w+$/g, '');
+  const named = groupBy(tracked.map((path) => [stem(path), path]));
+
+  function fileOf({ file, group = '', titles, message = '' }: TestResult): string | undefined {
+    if (file && (!group || !file.endsWith('.rs'))) {
+      const sameEnding = named.get(stem(file))?.filter((path) => `/${path}`.endsWith(`/${file}`));
+      return sameEnding?.includes(file) ? file : (sameEnding?.[0] ?? file);
+    }
+    if (file) return likeliest(declaring.get(titles.at(-1) ?? ''), `${file} ${group} ${titles.slice(0, -1).join(' ')}`);
+    const goFiles =
+      titles.length > 0 ? declaring.get(titles[0] ?? '') : named.get(/\w+_test(?=\.go)/.exec(message)?.[0] ?? '');
+    const inPackage = goFiles?.filter((path) => path.endsWith('.go') && group.endsWith(`/${dirname(path)}`));
+    if (inPackage?.length) return likeliest(inPackage, group);
+    const ofClass = named
+      .get(group.replace(/^.*\.|\$.*$/g, ''))
+      ?.filter((path) => /\.(java|kt|groovy|scala)$/.test(path));
+    return likeliest(ofClass?.length ? ofClass : goFiles?.filter((path) => path.endsWith('.go')), group);
+  }
+
+  return tests.map((test) => {
+    const file = fileOf(test) ?? test.file;
+    return file ? { ...test, file, group: undefined } : test;
+  });
+}

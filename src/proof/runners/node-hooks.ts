@@ -1,0 +1,71 @@
+// These scripts run inside the project's own Node, from the folder of one run.
+
+/** Loaded into each Node process until one turns out to be a runner. What the tests start is then left alone. */
+export const PRELOAD = String.raw`
+const { join } = require('path');
+const program = (process.argv[1] || '').replace(/\.[cm]?js$/, '');
+const has = (flag) => process.argv.some((argument) => argument.startsWith(flag));
+const report = join(__dirname, require('crypto').randomUUID() + '.jest.json');
+const append = (...flags) => process.argv.splice(process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length, 0, ...flags);
+let isRunner = true;
+if (/\/(jest|(react-scripts|craco)\/(dist\/)?scripts\/test)$/.test(program)) {
+  if (!has('--outputFile')) append('--json', '--outputFile=' + report);
+} else if (/\/vitest$/.test(program)) {
+  if (!process.argv.some((argument) => /^--outputFile(=|$|\.json)/.test(argument))) {
+    append(...(has('--reporter') ? [] : ['--reporter=default']), '--reporter=json', '--outputFile.json=' + report);
+  }
+} else if (/\/_?mocha$/.test(program)) {
+  append('--reporter', join(__dirname, 'mocha.cjs'));
+} else {
+  isRunner = Boolean(process.env.NODE_TEST_CONTEXT);
+  // Yarn puts a "node" of its own first on PATH, which starts whatever this names.
+  if (/\/yarn(-[\d.]+)?$/.test(program)) process.execPath = join(__dirname, 'bin', 'node');
+}
+if (isRunner) {
+  process.env.KAIROS_IN_RUNNER = '1';
+  const others = (process.env.NODE_OPTIONS || '').replace(/ ?--[\w-]+="[^"]*"/g, (flag) => (flag.includes(__dirname) ? '' : flag));
+  if (others.trim()) process.env.NODE_OPTIONS = others;
+  else delete process.env.NODE_OPTIONS;
+}
+`;
+
+const RECORD = String.raw`
+const report = require('path').join(__dirname, require('crypto').randomUUID() + '.node.jsonl');
+const record = (result) => require('fs').appendFileSync(report, JSON.stringify(result) + '\n');
+`;
+
+export const MOCHA_REPORTER = String.raw`${RECORD}
+module.exports = function (runner) {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  const on = (status) => (test, error) => {
+    counts[status]++;
+    const file = test.file || (test.parent && test.parent.file) || '';
+    record({ file, titles: test.titlePath(), status, message: error && String(error) });
+    if (error) console.log('FAIL ' + test.fullTitle() + '\n' + (error.stack || error) + '\n');
+  };
+  runner.on('pass', on('passed')).on('fail', on('failed')).on('pending', on('skipped'));
+  runner.on('end', () => console.log(counts.passed + ' passing, ' + counts.failed + ' failing, ' + counts.skipped + ' pending'));
+};
+`;
+
+/** Events come in the order of the files, each test's start before those of its children. */
+export const NODE_TEST_REPORTER = String.raw`${RECORD}
+module.exports = async function* (events) {
+  const open = [];
+  const errors = new Map();
+  for await (const { type, data } of events) {
+    if (type === 'test:stderr') errors.set(data.file, ((errors.get(data.file) || '') + data.message).slice(-4000));
+    if (type === 'test:start') open.splice(data.nesting, Infinity, data);
+    if (type !== 'test:pass' && type !== 'test:fail') continue;
+    const error = data.details && data.details.error;
+    if (data.details && data.details.type === 'suite' && !(error && error.failureType !== 'subtestsFailed')) continue;
+    const file = ((open[0] || data).file || '').replace(/^file:\/\//, '');
+    const wholeFile = data.nesting === 0 && file === require('path').resolve(data.name);
+    const status = data.skip !== undefined || data.todo !== undefined ? 'skipped' : error ? 'failed' : 'passed';
+    const stderr = wholeFile && (errors.get(file) || errors.get(data.name) || '');
+    const message = error && (stderr ? stderr.slice(Math.max(0, stderr.search(/^\w*Error\b/m))) : String(error.cause || error));
+    const titles = wholeFile ? [] : [...open.slice(0, data.nesting).map((parent) => parent.name), data.name];
+    record({ file, titles, status, message, unloadable: wholeFile && status === 'failed' });
+  }
+};
+`;

@@ -1,0 +1,3 @@
+export function withTestsOf(_path: string, own: string, _donor: string): string {
+  return own;
+}
