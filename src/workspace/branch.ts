@@ -61,3 +61,9 @@ export async function withBranchChanges(context: Context, branch: Branch, publis
   if (tip === undefined || tip === seen) return latest;
   return seen === undefined || seen === latest ? tip : mergeByHand(context, latest, tip, `on ${branch.name}`);
 }
+
+/** Moves a branch that was held when the run last published, if it is free now and nobody has committed to it. */
+export async function catchUp(context: Context): Promise<void> {
+  const branch = await readBranch(context);
+  if (branch.published && branch.tip === branch.seen) await moveBranch(context, branch, branch.published);
+}

@@ -1,7 +1,13 @@
-import { createHash } from 'node:crypto';
+import { repoStateDirectory } from '../paths.ts';
 import type { Settings } from '../settings/settings.ts';
+import { openShell, type Shell } from './commands/shell.ts';
+import { realPath } from './disk.ts';
 import { git } from './git.ts';
+import { safeName } from './names.ts';
 import type { Repo } from './repo.ts';
+import { privateValues } from './secrets.ts';
+
+export { digest } from './names.ts';
 
 export interface WorkspaceOptions {
   repo: Repo;
@@ -16,20 +22,16 @@ export interface WorkspaceOptions {
 export interface Context extends WorkspaceOptions {
   /** The folder of this run's refs, which keep its commits from git's garbage collection. */
   refs: string;
+  /** The repo's folder in the user's state directory. */
+  state: string;
+  shell: Shell;
   gitConfig(): Promise<Map<string, string>>;
-}
-
-export const digest = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
-
-/** A short name that is valid both as a folder and in a ref. Different names stay different. */
-export function safeName(name: string): string {
-  if (/^[a-z0-9][a-z0-9_-]{0,79}$/.test(name)) return name;
-  return `${name.replace(/[^a-z0-9]+/gi, '-').slice(0, 40)}-${digest(name).slice(0, 8)}`.replace(/^-+/, '');
+  /** The values of `env-files` and `env-vars` that may never enter a commit. */
+  privateValues(): Promise<string[]>;
 }
 
 /** Does the work at the first call and shares its result. After a failure the next call tries again. */
-export function once<T>(work: () => Promise<T>): () => Promise<T> {
+function once<T>(work: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined;
   return () =>
     (result ??= work().catch((error) => {
@@ -40,13 +42,19 @@ export function once<T>(work: () => Promise<T>): () => Promise<T> {
 
 async function readGitConfig(repo: Repo): Promise<Map<string, string>> {
   const entries = (await git(repo.root, ['config', '--list', '-z'])).split('\0').map((entry) => entry.split('\n'));
-  return new Map(entries.map(([key = '', ...value]) => [key, value.length > 0 ? value.join('\n') : 'true']));
+  // Every call switches hooks off on its command line; that is not the user's setting.
+  const own = entries.filter((entry) => entry.join('=') !== 'core.hookspath=/dev/null');
+  return new Map(own.map(([key = '', ...value]) => [key, value.length > 0 ? value.join('\n') : 'true']));
 }
 
 export function createContext(options: WorkspaceOptions): Context {
+  const { repo, settings, id } = options;
   return {
     ...options,
-    refs: `refs/kairos/${safeName(options.id)}`,
-    gitConfig: once(() => readGitConfig(options.repo)),
+    refs: `refs/kairos/${safeName(id)}`,
+    state: realPath(repoStateDirectory(repo)),
+    shell: openShell(repo),
+    gitConfig: once(() => readGitConfig(repo)),
+    privateValues: once(() => privateValues(repo, settings)),
   };
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { KairosError } from '../errors.ts';
@@ -10,6 +10,15 @@ export const isWithin = (folder: string, path: string): boolean => path === fold
 export const isPresent = (path: string): boolean =>
   existsSync(join(dirname(path), sep)) && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 
+export const isFile = (path: string): boolean => isPresent(path) && lstatSync(path).isFile();
+
+export const isFolder = (path: string): boolean => isPresent(path) && lstatSync(path).isDirectory();
+
+/** The text of a regular file, or nothing. In a worktree the name may be a pipe, or a link to anywhere. */
+export const textOf = (path: string): string => (isFile(path) ? new TextDecoder().decode(readFileSync(path)) : '');
+
+export const modifiedAt = (path: string): number | undefined => (existsSync(path) ? statSync(path).mtimeMs : undefined);
+
 /** The path with the links of its existing part resolved. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), path.slice(dirname(path).length));
@@ -18,6 +27,15 @@ export function realPath(path: string): string {
 /** Whether a path's folder is really inside a root. An agent can turn any folder into a link that leads out. */
 export const staysWithin = (root: string, path: string): boolean =>
   isWithin(realPath(root), realPath(dirname(join(root, path))));
+
+/** Writes a file into a worktree without following any link that an agent left there. */
+export function placeFile(root: string, path: string, content: string | Buffer, mode = 0o644): void {
+  if (!staysWithin(root, path)) return;
+  const target = join(root, path);
+  mkdirSync(dirname(target), { recursive: true });
+  rmSync(target, { recursive: true, force: true });
+  writeFileSync(target, content, { flag: 'wx', mode });
+}
 
 /** Runs one of the system's file tools, which are several times faster than Node's on large trees. */
 export async function fileTool(program: string, args: string[], okExitCodes = [0]): Promise<string> {

@@ -6,11 +6,13 @@ import { setTimeout } from 'node:timers/promises';
 const POLL_MS = 25;
 
 /** Takes a lock that the system frees when its holder dies. Gives the release, or undefined while another holds it. */
-export function tryLock(path: string): (() => void) | undefined {
-  const native: { tryLock(file: number): boolean } = createRequire(import.meta.url)('fs-native-extensions');
+export function tryLock(path: string, { shared = false } = {}): (() => void) | undefined {
+  const native: { tryLock(file: number, options: { shared: boolean }): boolean } = createRequire(import.meta.url)(
+    'fs-native-extensions',
+  );
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const file = openSync(path, 'a');
-  if (native.tryLock(file)) return () => closeSync(file);
+  const file = openSync(path, 'a+');
+  if (native.tryLock(file, { shared })) return () => closeSync(file);
   closeSync(file);
   return undefined;
 }

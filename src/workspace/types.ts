@@ -62,6 +62,10 @@ export interface Worktree {
   readonly path: string;
   commands(): Promise<ProjectCommands>;
   run(command: string, options?: CommandOptions): Promise<CommandResult>;
+  /** The paths that differ from the last commit, untracked ones included. A rename is two paths. */
+  changedPaths(): Promise<string[]>;
+  /** Puts these paths back as the last commit has them, and deletes those that it lacks. */
+  undo(paths: string[]): Promise<void>;
   /** Commits all that changed, as the user, into the user's repo. With no change, gives the current commit. */
   commit(message: string): Promise<Snapshot>;
   /** Installs packages with the project's package manager. The next commit holds the manifest and the lockfile. */

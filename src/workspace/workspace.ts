@@ -1,115 +1,104 @@
-import { existsSync } from 'node:fs';
-import { join, normalize } from 'node:path';
+import { join } from 'node:path';
 import { listDirectory } from '../files.ts';
-import { repoStateDirectory } from '../paths.ts';
-import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
-import { checkOut, commitEdits, currentTree, moveTo, positionOf, saveEdits } from './checkout/checkout.ts';
-import { isEnvFile } from './checkout/edits.ts';
-import { type Slot, slotAt, slotGit } from './checkout/slot.ts';
-import { projectCommands } from './commands/detect.ts';
-import { scrubbedEnvironment } from './commands/environment.ts';
-import { execute } from './commands/execute.ts';
-import { createCommit, mergeCommits, savedRef, updateRefs } from './commits.ts';
-import { createContext, digest, safeName, type WorkspaceOptions } from './context.ts';
-import { copyPath, realPath, removePaths } from './disk.ts';
-import { tryLock, withLock } from './lock.ts';
-import type { Snapshot, Workspace, Worktree } from './types.ts';
+import { catchUp } from './branch.ts';
+import { saveEdits } from './checkout/checkout.ts';
+import { removeEnvFiles } from './checkout/env-files.ts';
+import { borrow, reset, retire } from './checkout/pool.ts';
+import { type Slot, slotAt } from './checkout/slot.ts';
+import { programFolders } from './commands/environment.ts';
+import { mergeCommits, savedRef, updateRefs } from './commits.ts';
+import { type Context, createContext, type WorkspaceOptions } from './context.ts';
+import { cleanCache, clearCache, keepBuilds } from './dependencies/build-caches.ts';
+import { usersDependencies } from './dependencies/plan.ts';
+import { removePaths } from './disk.ts';
+import { withLock } from './lock.ts';
+import { digest, safeName } from './names.ts';
+import { publish, putAt, takeSnapshot } from './publish.ts';
+import { givenVariables } from './secrets.ts';
+import type { Workspace, Worktree } from './types.ts';
+import { furnish, type Tenancy, worktreeOf } from './worktree.ts';
+
+const locked = <T>(slot: Slot, work: () => Promise<T>) => withLock(`${slot.folder}.lock`, work);
+
+function warmUp({ sandbox, shell, settings }: Context): void {
+  if (sandbox) shell.warmUp(settings.get('network'));
+}
+
+async function fingerprint(context: Context): Promise<string> {
+  const { repo, settings, sandbox } = context;
+  const policy = (['prepare', 'services', 'network', 'docker', 'env-files', 'command-timeout'] as const).map((name) =>
+    settings.get(name),
+  );
+  // `npx` and `npm run` add folders that say nothing about the toolchain.
+  const toolchain = [process.version, programFolders().filter((folder) => !folder.includes('node_modules'))];
+  return digest([sandbox, policy, toolchain, givenVariables(repo, settings), await usersDependencies(context)]);
+}
+
+async function withClean<T>(context: Context, revision: string, use: (worktree: Worktree) => Promise<T>): Promise<T> {
+  warmUp(context);
+  const temporary = context.shell.temporaryFolder();
+  const { slot, release } = borrow(context);
+  try {
+    const [{ commit }] = await Promise.all([reset(slot, revision), clearCache(slot)]);
+    const tenancy: Tenancy = { slot, temporary, cache: cleanCache(slot), clean: true, exclusively: (work) => work() };
+    await furnish(tenancy, commit);
+    const result = await use(await worktreeOf(tenancy));
+    await keepBuilds(slot, commit);
+    return result;
+  } finally {
+    removeEnvFiles(slot);
+    release();
+  }
+}
 
 export function openWorkspace(options: WorkspaceOptions): Workspace {
   const context = createContext(options);
-  const { repo, settings } = context;
-  const state = realPath(repoStateDirectory(repo));
-  const folder = join(state, 'runs', safeName(context.id));
+  const folder = join(context.state, 'runs', safeName(context.id));
   const slotNamed = (name: string) => slotAt(context, join(folder, safeName(name)));
   const main = slotNamed('main');
-  const closing = new AbortController();
-  const locked = <T>(slot: Slot, work: () => Promise<T>) => withLock(`${slot.folder}.lock`, work);
+  const tenancies = new Map<string, Tenancy>();
 
-  async function ready(slot: Slot, commit: Worktree['commit']): Promise<Worktree> {
-    const [source, target] = [join(repo.root, 'node_modules'), join(slot.path, 'node_modules')];
-    if (existsSync(source) && !existsSync(target)) await copyPath(realPath(source), target);
-    const run: Worktree['run'] = (script, { env, pathPrefix = [], timeoutMs, signal, onLine } = {}) =>
-      execute({
-        script,
-        cwd: slot.path,
-        env: { ...scrubbedEnvironment(), PATH: [...pathPrefix, process.env.PATH].join(':'), ...env, KAIROS_AGENT: '1' },
-        timeoutMs: timeoutMs ?? settings.get('command-timeout'),
-        signal: AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]),
-        mask: (line) => line,
-        onLine,
-      });
-    return {
-      path: slot.path,
-      commands: async () => projectCommands(slot.path, settings),
-      run,
-      commit,
-      addPackages: () => Promise.reject(new Error('Adding packages is not available yet.')),
-      isPrivate: (path) => /(^|\/)\.git(\/|$)/i.test(normalize(path)) || isEnvFile(slot, normalize(path)),
+  function tenancyOf(name: string): Tenancy {
+    const slot = slotNamed(name);
+    const tenancy = tenancies.get(name) ?? {
+      slot,
+      temporary: context.shell.temporaryFolder(),
+      cache: join(context.state, 'agents-cache'),
+      clean: false,
+      ref: `${context.refs}/worktrees/${safeName(name)}`,
+      exclusively: (work) => locked(slot, work),
     };
-  }
-
-  async function publish(branch: Branch, commit: string): Promise<Snapshot> {
-    await moveBranch(context, branch, commit);
-    const { tree } = await moveTo(main, commit);
-    return { commit, tree, ...(branch.heldBy && branch.tip !== commit && { branchHeld: true }) };
-  }
-
-  async function withWorktreeEdits(commit: string): Promise<string> {
-    const position = positionOf(main);
-    if (!position || position.changing === 'files') return commit;
-    const tree = await currentTree(main, position);
-    if (tree === position.tree) return commit;
-    const edits = await createCommit(context, tree, [position.commit], 'Add changes made by hand');
-    return position.commit === commit ? edits.commit : mergeByHand(context, commit, edits.commit, `in ${main.path}`);
+    tenancies.set(name, tenancy);
+    return tenancy;
   }
 
   return {
     path: main.path,
-    fingerprint: async () => digest([context.sandbox]),
-    worktree(name, commit) {
-      const slot = slotNamed(name);
-      const ref = `${context.refs}/worktrees/${safeName(name)}`;
-      return locked(slot, async () => {
-        await moveTo(slot, commit);
-        return ready(slot, (message) => locked(slot, () => commitEdits(slot, message, ref)));
-      });
+    fingerprint: () => fingerprint(context),
+    async worktree(name, revision) {
+      warmUp(context);
+      const tenancy = tenancyOf(name);
+      await tenancy.exclusively(async () => furnish(tenancy, (await putAt(tenancy.slot, revision)).commit));
+      return worktreeOf(tenancy);
     },
-    async withClean(commit, use) {
-      for (let number = 1; ; number++) {
-        const slot = slotAt(context, join(state, 'clean', String(number)));
-        const release = tryLock(`${slot.folder}.lock`);
-        if (!release) continue;
-        try {
-          await checkOut(slot, commit);
-          await slotGit(slot, ['clean', '-ffdxq']);
-          return await use(await ready(slot, (message) => commitEdits(slot, message)));
-        } finally {
-          release();
-        }
-      }
-    },
-    publish: (commit) => locked(main, async () => publish(await readBranch(context), commit)),
-    snapshot: (published) =>
-      locked(main, async () => {
-        const branch = await readBranch(context);
-        return publish(branch, await withWorktreeEdits(await withBranchChanges(context, branch, published)));
-      }),
+    withClean: (commit, use) => withClean(context, commit, use),
+    publish: (commit) => locked(main, () => publish(main, commit)),
+    snapshot: (published) => locked(main, () => takeSnapshot(main, published)),
     async join(onto, commits, message) {
       const joined = await mergeCommits(context, onto, commits, message);
-      if ('snapshot' in joined) await updateRefs(repo, [savedRef(context, joined.snapshot.commit)]);
+      if ('snapshot' in joined) await updateRefs(context.repo, [savedRef(context, joined.snapshot.commit)]);
       return joined;
     },
     async remove(name) {
       const names =
-        name === undefined ? listDirectory(folder).filter((entry) => !entry.includes('.')) : [safeName(name)];
+        name === undefined ? listDirectory(folder).filter((entry) => !entry.endsWith('.lock')) : [safeName(name)];
       for (const slot of names.map((entry) => slotAt(context, join(folder, entry)))) {
-        await locked(slot, async () => {
-          await saveEdits(slot);
-          await removePaths([slot.folder]);
-        });
+        await locked(slot, () => saveEdits(slot).then(() => retire(slot)));
       }
-      if (name === undefined) await removePaths([folder]);
+      if (name !== undefined) return;
+      if (context.branch !== undefined) await catchUp(context);
+      await removePaths([folder]);
     },
-    close: async () => closing.abort(),
+    close: () => context.shell.close(),
   };
 }

@@ -1,12 +1,12 @@
-import { copyFileSync, existsSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { KairosError } from '../../errors.ts';
 import { createCommit, createScratchCommit, isAncestor, savedRef, snapshotOf, updateRefs } from '../commits.ts';
 import { removePaths } from '../disk.ts';
-import { git } from '../git.ts';
 import type { Snapshot } from '../types.ts';
+import { hasClone, pointClone, refreshClone } from './clone.ts';
 import { editedPaths, storeEdits } from './edits.ts';
 import { readNote, type Slot, slotGit, writeNote } from './slot.ts';
+import { fillSubmodules } from './submodules.ts';
 
 // Callers hold the slot's lock.
 
@@ -20,24 +20,14 @@ export function positionOf(slot: Slot): Position | undefined {
   return existsSync(slot.path) ? readNote<Position>(slot, 'position') : undefined;
 }
 
-/** The checkout's own `.git` is there for tests and people. It borrows the user's objects. */
-async function cloneInto(slot: Slot): Promise<void> {
-  const { gitDirectory } = slot.context.repo;
-  const clone = `${slot.index}-clone`;
-  await removePaths([clone, join(slot.path, '.git')]);
-  mkdirSync(slot.path, { recursive: true });
-  const options = ['--quiet', '--shared', '--no-checkout', '--template=', '--config=remote.origin.pushurl=/dev/null'];
-  await git(slot.folder, ['-c', 'protocol.file.allow=always', 'clone', ...options, gitDirectory, clone]);
-  // Git ignores `--shared` for a shallow repo.
-  writeFileSync(join(clone, '.git/objects/info/alternates'), `${join(gitDirectory, 'objects')}\n`);
-  renameSync(join(clone, '.git'), join(slot.path, '.git'));
-  rmdirSync(clone);
+export function requirePosition(slot: Slot): Position {
+  const position = positionOf(slot);
+  if (position) return position;
+  throw new KairosError(`The worktree ${slot.path} was deleted.`, 'Rebuild it: kairos resume');
 }
 
 async function settle(slot: Slot, { commit, tree }: Snapshot): Promise<Snapshot> {
-  if (!existsSync(join(slot.path, '.git/objects'))) await cloneInto(slot);
-  copyFileSync(slot.index, join(slot.path, '.git/index'));
-  writeFileSync(join(slot.path, '.git/HEAD'), `${commit}\n`);
+  await pointClone(slot, commit);
   writeNote(slot, 'position', { commit, tree });
   return { commit, tree };
 }
@@ -45,7 +35,7 @@ async function settle(slot: Slot, { commit, tree }: Snapshot): Promise<Snapshot>
 /** The tree of the files as they are now. */
 export async function currentTree(slot: Slot, position: Position): Promise<string> {
   rmSync(`${slot.index}.lock`, { force: true });
-  if (position.changing || !existsSync(slot.index)) await slotGit(slot, ['read-tree', position.commit]);
+  if (position.changing || !existsSync(slot.index)) await slotGit(slot, ['read-tree', '--reset', position.commit]);
   const paths = await editedPaths(slot);
   if (paths.length === 0) return position.tree;
   writeNote(slot, 'position', { changing: 'index', ...position });
@@ -60,7 +50,8 @@ export async function checkOut(slot: Slot, commit: string): Promise<Snapshot> {
   else await removePaths([slot.folder]);
   mkdirSync(slot.path, { recursive: true });
   rmSync(`${slot.index}.lock`, { force: true });
-  await Promise.all([slotGit(slot, ['read-tree', '--reset', '-u', target.commit]), position ?? cloneInto(slot)]);
+  await Promise.all([slotGit(slot, ['read-tree', '--reset', '-u', target.commit]), refreshClone(slot)]);
+  await fillSubmodules(slot);
   return settle(slot, target);
 }
 
@@ -86,7 +77,7 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
   const tree = await currentTree(slot, position);
   const edited = tree !== position.tree;
   if (!edited && position.commit === commit) {
-    const intact = !position.changing && existsSync(join(slot.path, '.git/objects'));
+    const intact = !position.changing && hasClone(slot);
     return intact ? position : settle(slot, position);
   }
   const kept = edited
@@ -98,8 +89,7 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
 
 /** Commits the edits, and points `ref` at the commit. */
 export async function commitEdits(slot: Slot, message: string, ref?: string): Promise<Snapshot> {
-  const position = positionOf(slot);
-  if (!position) throw new KairosError(`The worktree ${slot.path} was deleted.`, 'Rebuild it: kairos resume');
+  const position = requirePosition(slot);
   const tree = await currentTree(slot, position);
   if (tree === position.tree) return { commit: position.commit, tree };
   const snapshot = await createCommit(slot.context, tree, [position.commit], message);

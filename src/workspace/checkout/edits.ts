@@ -1,10 +1,13 @@
-import { renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { splitNul } from '../changes.ts';
+import { isPresent, realPath } from '../disk.ts';
+import { maskInFile } from '../secrets.ts';
+import { isEnvFile } from './env-files.ts';
 import { type Slot, slotFile, slotGit } from './slot.ts';
 
 /** What installs and test runs leave behind. It is no part of a change even where the repo does not ignore it. */
-const JUNK = [
+export const JUNK = [
   '/.kairos/',
   '.DS_Store',
   'node_modules',
@@ -31,10 +34,6 @@ const JUNK = [
   '/target/',
 ];
 
-export function isEnvFile({ context }: Slot, path: string): boolean {
-  return context.settings.get('env-files').some((file) => file.toLowerCase() === path.toLowerCase());
-}
-
 /** The paths that differ from the engine's index. Unlike `git add`, this starts no git inside a nested repo. */
 export async function editedPaths(slot: Slot): Promise<string[]> {
   const args = [
@@ -55,9 +54,22 @@ export async function editedPaths(slot: Slot): Promise<string[]> {
   return editedPaths(slot);
 }
 
+/** Git refuses a path that is now behind a link, or is a pipe or a socket. Such a file counts as deleted. */
+function isStorable(path: string): boolean {
+  if (!isPresent(path) || realPath(dirname(path)) !== dirname(path)) return false;
+  const found = lstatSync(path);
+  return found.isFile() || found.isSymbolicLink() || found.isDirectory();
+}
+
 /** Stores the edits in the user's repo, and gives the resulting tree. */
 export async function storeEdits(slot: Slot, paths: string[]): Promise<string> {
-  const input = paths.map((path) => `${path}\0`).join('');
-  await slotGit(slot, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
+  const stored = new Set(paths.filter((path) => isStorable(join(slot.path, path))));
+  const deleted = paths.filter((path) => !stored.has(path));
+  const values = await slot.context.privateValues();
+  for (const path of stored) maskInFile(join(slot.path, path), values);
+  const update = (chosen: string[], ...flags: string[]) =>
+    slotGit(slot, ['update-index', ...flags, '-z', '--stdin'], { input: chosen.map((path) => `${path}\0`).join('') });
+  if (deleted.length > 0) await update(deleted, '--force-remove');
+  await update([...stored], '--add', '--remove', '--replace');
   return slotGit(slot, ['write-tree']);
 }

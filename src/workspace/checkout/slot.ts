@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { readText } from '../../files.ts';
 import { writeFile } from '../../write-file.ts';
+import { programFolders } from '../commands/environment.ts';
 import type { Context } from '../context.ts';
 import { git, type GitOptions } from '../git.ts';
 
@@ -15,7 +16,9 @@ export interface Slot {
 }
 
 export function slotAt(context: Context, folder: string): Slot {
-  return { context, folder, path: join(folder, basename(context.repo.root)), index: join(folder, '.kairos-index') };
+  // The sandbox would read these characters as a pattern, and PATH is split at colons.
+  const name = basename(context.repo.root).replace(/[*?[\]:]/g, '_') || 'repo';
+  return { context, folder, path: join(folder, name), index: join(folder, '.kairos-index') };
 }
 
 export const slotFile = (slot: Slot, name: string): string => join(slot.folder, `.kairos-${name}`);
@@ -58,6 +61,7 @@ export async function slotGit(slot: Slot, args: string[], options?: GitOptions):
     entry.split(/=(?=[^=]*$)/),
   );
   const env: Record<string, string> = {
+    PATH: programFolders().join(':'),
     GIT_DIR: slot.context.repo.gitDirectory,
     GIT_WORK_TREE: slot.path,
     GIT_INDEX_FILE: slot.index,

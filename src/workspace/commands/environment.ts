@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+
 /** What toolchains need in order to find themselves. Any other variable may be a token. */
 const PASSED = new RegExp(
   `^(${[
-    'PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\\w+|TZ|XDG_(CONFIG|DATA|CACHE)_HOME',
+    'HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\\w+|TZ|XDG_(CONFIG|DATA|CACHE)_HOME',
     'SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE',
     'NVM_DIR|FNM_DIR|VOLTA_HOME|PNPM_HOME|COREPACK_HOME|BUN_INSTALL|PLAYWRIGHT_BROWSERS_PATH|(ASDF|MISE)_(DATA_)?DIR',
     'PYENV_(ROOT|VERSION)|CONDA_PREFIX|RBENV_(ROOT|VERSION)|GEM_(HOME|PATH)',
@@ -11,10 +14,43 @@ const PASSED = new RegExp(
   ].join('|')})$`,
 );
 
-export function scrubbedEnvironment(): Record<string, string> {
-  const passed = Object.entries(process.env).flatMap(([name, value]) =>
-    value && PASSED.test(name) ? [[name, value]] : [],
+export function variablesMatching(pattern: RegExp): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(process.env).flatMap(([name, value]) => (value && pattern.test(name) ? [[name, value]] : [])),
   );
-  // `CI` keeps runners out of watch mode.
-  return { ...Object.fromEntries(passed), CI: 'true', NO_COLOR: '1', npm_config_update_notifier: 'false' };
+}
+
+/** PATH without relative entries, which in a worktree would find an agent's programs. */
+export const programFolders = (): string[] => (process.env.PATH ?? '').split(':').filter(isAbsolute);
+
+export function findProgram(name: string): string | undefined {
+  return programFolders()
+    .map((folder) => join(folder, name))
+    .find((path) => existsSync(path));
+}
+
+/** Tools keep caches in the home folder, which commands can't write. */
+const CACHE_VARIABLES = [
+  'npm_config_cache',
+  'YARN_CACHE_FOLDER',
+  'PIP_CACHE_DIR',
+  'UV_CACHE_DIR',
+  'POETRY_CACHE_DIR',
+  'GOCACHE',
+  'GOLANGCI_LINT_CACHE',
+  'CCACHE_DIR',
+  'MPLCONFIGDIR',
+];
+
+export function baseEnvironment(cache: string): Record<string, string> {
+  return {
+    ...variablesMatching(PASSED),
+    ...Object.fromEntries(CACHE_VARIABLES.map((name) => [name, join(cache, name.toLowerCase())])),
+    // Keeps runners out of watch mode.
+    CI: 'true',
+    NO_COLOR: '1',
+    npm_config_update_notifier: 'false',
+    // Python would take stale bytecode for an edit of the same size within the same second.
+    PYTHONDONTWRITEBYTECODE: '1',
+  };
 }

@@ -6,6 +6,7 @@ import { readLines, trimmedOutput } from './output.ts';
 
 export interface Execution {
   script: string;
+  /** The folder that the script changes to. Output names files relative to it. */
   cwd: string;
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
@@ -30,7 +31,7 @@ export async function execute({
 }: Execution): Promise<CommandResult> {
   signal.throwIfAborted();
   const start = performance.now();
-  const child = spawnOwned('bash', ['--norc', '-c', `exec 2>&1 </dev/null; ${script}`], { cwd, env });
+  const child = spawnOwned('bash', ['--norc', '-c', `exec 2>&1 </dev/null; ${script}`], { cwd: '/', env });
   const output = trimmedOutput();
   for (const stream of [child.stdout, child.stderr]) {
     readLines(stream, (raw) => {

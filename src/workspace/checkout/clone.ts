@@ -1,0 +1,42 @@
+import { copyFileSync, existsSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFolder, modifiedAt, placeFile, removePaths } from '../disk.ts';
+import { git } from '../git.ts';
+import { digest } from '../names.ts';
+import { JUNK } from './edits.ts';
+import { readNote, type Slot, slotFile, writeNote } from './slot.ts';
+
+// A checkout's own `.git` is there for tests and people. It borrows the user's objects.
+
+export const hasClone = (slot: Slot): boolean =>
+  isFolder(join(slot.path, '.git')) && existsSync(join(slot.path, '.git/objects'));
+
+/** Clones where there is no clone, or where tags have changed: builds take their version from `git describe`. */
+export async function refreshClone(slot: Slot): Promise<void> {
+  const { gitDirectory } = slot.context.repo;
+  const tags = digest(['packed-refs', 'refs/tags', 'shallow'].map((path) => modifiedAt(join(gitDirectory, path))));
+  if (hasClone(slot) && readNote(slot, 'tags') === tags) return;
+
+  const clone = slotFile(slot, 'clone');
+  await removePaths([clone, join(slot.path, '.git')]);
+  const options = [
+    '--shared',
+    '--no-checkout',
+    '--template=',
+    '--origin=origin',
+    '--config=remote.origin.pushurl=/dev/null',
+  ];
+  await git(slot.folder, ['-c', 'protocol.file.allow=always', 'clone', '--quiet', ...options, gitDirectory, clone]);
+  // Git ignores `--shared` for a shallow repo.
+  writeFileSync(join(clone, '.git/objects/info/alternates'), `${join(gitDirectory, 'objects')}\n`);
+  placeFile(clone, '.git/info/exclude', [...JUNK, ...slot.context.settings.get('env-files'), ''].join('\n'));
+  renameSync(join(clone, '.git'), join(slot.path, '.git'));
+  rmdirSync(clone);
+  writeNote(slot, 'tags', tags);
+}
+
+export async function pointClone(slot: Slot, commit: string): Promise<void> {
+  if (!hasClone(slot)) await refreshClone(slot);
+  copyFileSync(slot.index, join(slot.path, '.git/index'));
+  writeFileSync(join(slot.path, '.git/HEAD'), `${commit}\n`);
+}

@@ -1,0 +1,27 @@
+import { splitNul } from '../changes.ts';
+import { git } from '../git.ts';
+import { currentTree, requirePosition } from './checkout.ts';
+import { type Slot, slotGit } from './slot.ts';
+
+// Callers hold the slot's lock.
+
+export async function changedPaths(slot: Slot): Promise<string[]> {
+  const position = requirePosition(slot);
+  const tree = await currentTree(slot, position);
+  if (tree === position.tree) return [];
+  return splitNul(await git(slot.context.repo.root, ['diff-tree', '-r', '-z', '--name-only', position.tree, tree]));
+}
+
+export async function undo(slot: Slot, paths: string[]): Promise<void> {
+  const before = new Set(await changedPaths(slot));
+  const changed = paths.filter((path) => before.has(path));
+  if (changed.length === 0) return;
+  const source = `--source=${requirePosition(slot).commit}`;
+  await slotGit(slot, ['restore', source, '--staged', '--worktree', '--pathspec-from-file=-', '--pathspec-file-nul'], {
+    input: changed.map((path) => `:(literal)${path}\0`).join(''),
+  });
+  // What an edited ignore file hid from the caller must not slip into the next commit.
+  if (!changed.some((path) => path.endsWith('.gitignore'))) return;
+  const revealed = (await changedPaths(slot)).filter((path) => !before.has(path));
+  await undo(slot, revealed);
+}

@@ -1,0 +1,106 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { listDirectory } from '../../files.ts';
+import { isFile, textOf } from '../disk.ts';
+import type { ProjectCommands } from '../types.ts';
+import { quote } from './quote.ts';
+
+export type NodeManager = 'npm' | 'pnpm' | 'yarn' | 'yarn-berry' | 'bun';
+
+export interface PackageJson {
+  [field: string]: unknown;
+  name?: string;
+  scripts?: Record<string, unknown>;
+}
+
+const SCRIPT_NAMES = {
+  test: ['test', 'test:unit'],
+  lint: ['lint'],
+  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types:check', 'tsc'],
+};
+
+/** Undefined for a file that is there but is not JSON. */
+export function readPackageJson(path: string): PackageJson | undefined {
+  try {
+    return JSON.parse(textOf(path) || '{}') ?? {};
+  } catch {
+    return undefined;
+  }
+}
+
+export function nodeManagerOf(root: string): NodeManager {
+  const has = (file: string) => isFile(join(root, file));
+  const declared = /^(npm|pnpm|yarn|bun)@(\d+)/.exec(
+    String(readPackageJson(join(root, 'package.json'))?.packageManager),
+  );
+  if (declared) return declared[1] === 'yarn' && declared[2] !== '1' ? 'yarn-berry' : (declared[1] as NodeManager);
+  if (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) return 'pnpm';
+  if (has('yarn.lock')) return textOf(join(root, 'yarn.lock')).includes('\n__metadata:') ? 'yarn-berry' : 'yarn';
+  return has('bun.lock') || has('bun.lockb') ? 'bun' : 'npm';
+}
+
+/** The folders that a workspace's patterns name. Patterns are a folder, or one that ends in stars. */
+function members(root: string, manifest: PackageJson): string[] {
+  const declared = manifest.workspaces as string[] | { packages?: string[] } | undefined;
+  const pnpm = /^packages:(.*(?:\r?\n(?:[\s#-].*)?)*)/m.exec(textOf(join(root, 'pnpm-workspace.yaml')))?.[1];
+  const patterns =
+    pnpm?.match(/[\w.@!*][\w.@*/-]*/g) ?? (Array.isArray(declared) ? declared : declared?.packages) ?? [];
+  return patterns.flatMap((pattern) => {
+    const [parent = '', starred] = String(pattern).split(/\/?(\*)/);
+    return starred ? listDirectory(join(root, parent)).map((name) => join(parent, name)) : parent;
+  });
+}
+
+function scriptOf(manifest: PackageJson | undefined, names: string[]): string | undefined {
+  return names.find((name) => {
+    const script = manifest?.scripts?.[name];
+    return typeof script === 'string' && script.trim() !== '' && !/^\s*echo .*no tests? specified/i.test(script);
+  });
+}
+
+function inEach(manager: NodeManager, script: string, folders: string[], names: string[]): string {
+  if (manager === 'npm') return `npm run ${script} ${folders.map((folder) => `-w ${quote(folder)}`).join(' ')}`;
+  if (manager === 'pnpm')
+    return `pnpm ${folders.map((folder) => `--filter ${quote(`./${folder}`)}`).join(' ')} --no-bail run ${script}`;
+  if (manager === 'bun') return `bun run --filter '*' ${script}`;
+  return names.map((name) => `yarn workspace ${quote(name)} run ${script}`).join(' && ');
+}
+
+export function nodeCommands(root: string): ProjectCommands {
+  const manifest = readPackageJson(join(root, 'package.json'));
+  // A broken manifest must fail the check, not make it vanish.
+  if (!manifest) return { test: 'npm test' };
+  const manager = nodeManagerOf(root);
+  const program = manager.replace('-berry', '');
+  const packages = members(root, manifest).map((folder) => ({
+    folder,
+    manifest: readPackageJson(join(root, folder, 'package.json')),
+  }));
+
+  function command(names: string[]): string | undefined {
+    const own = scriptOf(manifest, names);
+    if (own) return own === 'test' && manager !== 'bun' ? `${program} test` : `${program} run ${own}`;
+    const script = names.find((name) => packages.some((member) => scriptOf(member.manifest, [name])));
+    if (!script) return undefined;
+    const having = packages.filter((member) => scriptOf(member.manifest, [script]));
+    return inEach(
+      manager,
+      script,
+      having.map(({ folder }) => folder),
+      having.map((member) => String(member.manifest?.name)),
+    );
+  }
+
+  // With project references, a plain `tsc` checks nothing.
+  const config = textOf(join(root, 'tsconfig.json'));
+  const plainTypeScript =
+    config !== '' &&
+    !config.includes('"references"') &&
+    packages.length === 0 &&
+    existsSync(join(root, 'node_modules/.bin/tsc'));
+  return {
+    test: command(SCRIPT_NAMES.test),
+    lint: command(SCRIPT_NAMES.lint),
+    typecheck: command(SCRIPT_NAMES.typecheck) ?? (plainTypeScript ? 'tsc --noEmit' : undefined),
+  };
+}

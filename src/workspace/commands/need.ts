@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { listDirectory, readText } from '../../files.ts';
+import type { Context } from '../context.ts';
+import { variablesIn } from '../secrets.ts';
+import type { Need } from '../types.ts';
+
+export interface Failure {
+  output: string;
+  refusedHosts: string[];
+  sandboxed: boolean;
+  /** The checkout that the command ran in, and the environment that it had. */
+  path: string;
+  env: Record<string, string>;
+}
+
+const REFUSED =
+  /ECONNREFUSED|connection refused|connection to \S+ refused|can(no|')t (connect|reach)|(could not|couldn't|failed to) connect/i;
+const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?:[`'"]?:[`'"]?|[^\n]{0,24}?\bport[ =]|['"], )(\d{2,5})\b/g;
+const UNRESOLVED =
+  /(?:ENOTFOUND|EAI_AGAIN|resolve(?: host:)?|translate host name|UnknownHostException:|dial tcp: lookup) ['"]?([\w-]+(?:\.[\w-]+)+)/g;
+const NO_DOCKER = /docker\.sock|connect to the Docker daemon|working container runtime|valid Docker environment/i;
+const LOCAL_SOCKET = /(?<=["' ])\/(?:var\/run|run|tmp)\/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|redis[\w-]*)\.sock)/;
+const MISSING = /missing|not (set|defined|found)|undefined|required|must be|unset|KeyError/i;
+const FIRST_EPHEMERAL_PORT = 32768;
+
+const captures = (text: string, pattern: RegExp) => [
+  ...new Set([...text.matchAll(pattern)].flatMap((match) => match[1] ?? [])),
+];
+
+function isListening(port: number): boolean {
+  const row = new RegExp(`:${port.toString(16).padStart(4, '0')} 0+:0000 0A`, 'i');
+  return ['tcp', 'tcp6'].some((table) => row.test(readText(`/proc/net/${table}`) ?? ''));
+}
+
+/** The value keeps what the setting holds already. */
+function adding(setting: string, present: string[], wanted: string[], why: string): Need | undefined {
+  const added = wanted.filter((item) => !present.includes(item));
+  if (added.length === 0) return undefined;
+  return { setting, value: [...present, ...added].join(', '), why: why.replace('%', added.join(', ')) };
+}
+
+export function networkNeed({ settings }: Context, hosts: string[]): Need | undefined {
+  const named = hosts.filter((host) => /^[\w-]+(\.[\w-]+)+$/.test(host));
+  return adding(
+    'network',
+    settings.get('network'),
+    named,
+    'The command tried to reach %, and the sandbox has no network.',
+  );
+}
+
+function sandboxNeed(context: Context, { output, refusedHosts }: Failure): Need | undefined {
+  const { settings } = context;
+  if (NO_DOCKER.test(output) && !settings.get('docker')) {
+    return {
+      setting: 'docker',
+      value: 'on',
+      why: 'The command needs Docker. Whatever can use Docker can leave the sandbox.',
+    };
+  }
+  const shown = (service: number | string) => (typeof service === 'number' ? `localhost:${service}` : service);
+  // A high port that nothing listens on belonged to a server of the test's own.
+  const ports = (REFUSED.test(output) ? captures(output, LOCAL_PORT) : [])
+    .map(Number)
+    .filter((port) => port < FIRST_EPHEMERAL_PORT || isListening(port));
+  const sockets = (LOCAL_SOCKET.exec(output) ?? []).filter((path) => existsSync(path));
+  const why = 'The command tried to reach %, which the sandbox keeps closed.';
+  return (
+    adding('services', settings.get('services').map(shown), [...ports, ...sockets].map(shown), why) ??
+    networkNeed(context, [...new Set([...refusedHosts, ...captures(output, UNRESOLVED)])])
+  );
+}
+
+function variableNeed({ repo, settings }: Context, { output, path, env }: Failure): Need | undefined {
+  const words = new Set(output.match(/[\w.]+/g)?.flatMap((word) => [word, ...word.split('.')]));
+  const files = listDirectory(repo.root).filter(
+    (file) =>
+      /^\.env(\.(local|test|test\.local|development))?$/.test(file) &&
+      !existsSync(join(path, file)) &&
+      (words.has(file) || variablesIn(join(repo.root, file)).some(([name]) => words.has(name))),
+  );
+  const missed = output
+    .split('\n')
+    .filter((line) => MISSING.test(line))
+    .join('\n');
+  const names = captures(missed, /\b([A-Z][A-Z\d]*_[A-Z\d_]+)\b/g).filter(
+    (name) => process.env[name] && !(name in env) && !/^(ANTHROPIC|CLAUDE|KAIROS)_/.test(name),
+  );
+  return (
+    adding(
+      'env-files',
+      settings.get('env-files'),
+      files,
+      'The command needs %, and ignored files stay out of a worktree.',
+    ) ??
+    adding('env-vars', settings.get('env-vars'), names, 'The command needs %, and your environment is not passed on.')
+  );
+}
+
+/** The setting that would give a failed command what it lacked, where its output shows one. */
+export function needOf(context: Context, failure: Failure): Need | undefined {
+  // Without its variables a client falls back to a default address, so they come first.
+  return variableNeed(context, failure) ?? (failure.sandboxed ? sandboxNeed(context, failure) : undefined);
+}

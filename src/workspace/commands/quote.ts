@@ -1,0 +1,3 @@
+/** One word of a shell command, whatever the text holds. */
+export const quote = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

@@ -1,0 +1,118 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, relative } from 'node:path';
+import { listDirectory } from '../../files.ts';
+import type { Slot } from '../checkout/slot.ts';
+import type { Context } from '../context.ts';
+import { isFile, isFolder, isWithin, realPath } from '../disk.ts';
+import { inTurn } from '../sandbox/services.ts';
+import { givenVariables, masking, namedVariables } from '../secrets.ts';
+import type { CommandOptions, CommandResult } from '../types.ts';
+import { isPythonProject, virtualEnvIn } from './detect-python.ts';
+import { baseEnvironment, programFolders, variablesMatching } from './environment.ts';
+import { needOf } from './need.ts';
+
+/** A checkout with the other folders that its commands may write. */
+export interface Place {
+  slot: Slot;
+  temporary: string;
+  cache: string;
+}
+
+/** Systems refuse a longer argument. */
+const LONGEST_COMMAND = 100_000;
+
+export const failed = (output: string): CommandResult => ({ exitCode: 1, output, timedOut: false, durationMs: 0 });
+
+/** The user's PATH, with what it names in their checkout taken from this one where it has it. */
+export function programsFor({ path, context }: Slot): string[] {
+  return programFolders().map((folder) => {
+    const real = realPath(folder);
+    const own = join(path, relative(context.repo.root, real));
+    if (isWithin(context.repo.root, real) && existsSync(own)) return own;
+    // Version managers keep links in these folders, which the sandbox hides.
+    return /^\/(run|tmp)\//.test(folder) ? real : folder;
+  });
+}
+
+/** Puts this checkout's source before an install that points at the user's. */
+function pythonEnvironment(root: string): Record<string, string> {
+  if (!isPythonProject(root)) return {};
+  const source = join(root, 'src');
+  const holdsPackages = isFolder(source) && !listDirectory(source).includes('__init__.py');
+  const venv = virtualEnvIn(root);
+  return {
+    PYTHONPATH: (holdsPackages ? [source, root] : [root]).join(':'),
+    UV_NO_SYNC: '1',
+    ...(venv && { VIRTUAL_ENV: venv }),
+  };
+}
+
+/** Gradle locks files in its home, so it gets one of its own and reads the user's downloads. */
+function gradleEnvironment({ slot, cache }: Place): Record<string, string> {
+  if (!['gradlew', 'build.gradle', 'build.gradle.kts'].some((file) => isFile(join(slot.path, file)))) return {};
+  const downloads = join(process.env.GRADLE_USER_HOME || join(homedir(), '.gradle'), 'caches');
+  return { GRADLE_USER_HOME: join(cache, 'gradle'), GRADLE_RO_DEP_CACHE: downloads };
+}
+
+function dockerSockets({ settings }: Context): string[] {
+  if (!settings.get('docker')) return [];
+  const chosen = /^unix:\/\/(.*)/.exec(process.env.DOCKER_HOST ?? '')?.[1];
+  return chosen ? [chosen] : ['/var/run/docker.sock', join(homedir(), '.docker/run/docker.sock')];
+}
+
+export async function runCommand(place: Place, command: string, options: CommandOptions = {}): Promise<CommandResult> {
+  if (Buffer.byteLength(command) > LONGEST_COMMAND || command.includes('\0')) {
+    return failed(`A command may be at most ${LONGEST_COMMAND} bytes of text. Put a longer one in a file.`);
+  }
+  const { slot, temporary, cache } = place;
+  const { context, path } = slot;
+  const { repo, settings, shell } = context;
+  const { PATH: chosenPath, ...chosenEnv } = options.env ?? {};
+  const env: Record<string, string> = {
+    ...baseEnvironment(cache),
+    ...pythonEnvironment(path),
+    ...gradleEnvironment(place),
+    ...(settings.get('docker') && variablesMatching(/^DOCKER_HOST$/)),
+    // Node's own HTTP clients ignore the sandbox's proxy unless told.
+    ...(settings.get('network').length > 0 && { NODE_USE_ENV_PROXY: '1' }),
+    ...(context.sandbox && settings.get('network').length === 0 && { CARGO_NET_OFFLINE: 'true' }),
+    ...Object.fromEntries(namedVariables(settings)),
+    ...chosenEnv,
+  };
+  const own = [...(env.VIRTUAL_ENV ? [join(env.VIRTUAL_ENV, 'bin')] : []), join(path, 'node_modules/.bin')];
+  const sandboxed = context.sandbox && !options.outsideSandbox;
+  const access = {
+    writable: [path, cache, ...(options.writable ?? [])],
+    readOnly: [join(path, '.git')],
+    readable: [],
+    hosts: settings.get('network'),
+    services: [...settings.get('services'), ...dockerSockets(context)],
+  };
+  const signal = AbortSignal.any([shell.signal, ...(options.signal ? [options.signal] : [])]);
+  mkdirSync(cache, { recursive: true });
+
+  const { refusedHosts, ...result } = await inTurn(settings.get('services'), signal, () =>
+    shell.run({
+      script: command,
+      cwd: path,
+      temporary,
+      env,
+      programs: [...(options.pathPrefix ?? []), ...own, ...(chosenPath?.split(':') ?? programsFor(slot))],
+      timeoutMs: options.timeoutMs ?? settings.get('command-timeout'),
+      signal,
+      mask: masking(givenVariables(repo, settings)),
+      onLine: options.onLine,
+      access: sandboxed ? access : undefined,
+    }),
+  );
+  if (result.exitCode === 0) return result;
+  const need = needOf(context, { output: result.output, refusedHosts, sandboxed, path, env });
+  if (need) return { ...result, need };
+  if (!result.timedOut || options.timeoutMs !== undefined) return result;
+  const doubled = `${Math.min(Math.ceil(settings.get('command-timeout') / 30_000), 24 * 60)}m`;
+  return {
+    ...result,
+    need: { setting: 'command-timeout', value: doubled, why: 'The command hangs, or needs more time.' },
+  };
+}

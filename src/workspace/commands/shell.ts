@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { removePaths } from '../disk.ts';
+import type { Repo } from '../repo.ts';
+import { type Broker, startBroker } from '../sandbox/broker.ts';
+import { type FileAccess, fileRules } from '../sandbox/files.ts';
+import { forwardPorts, type Service } from '../sandbox/services.ts';
+import type { CommandResult } from '../types.ts';
+import { programFolders } from './environment.ts';
+import { type Execution, execute } from './execute.ts';
+import { quote } from './quote.ts';
+
+export interface Access extends Omit<FileAccess, 'programs'> {
+  hosts: string[];
+  services: Service[];
+}
+
+export interface Job extends Execution {
+  /** Its PATH. */
+  programs: string[];
+  temporary: string;
+  /** What the sandbox lets it do. Without it, the command runs outside the sandbox. */
+  access?: Access;
+}
+
+export interface Outcome extends CommandResult {
+  refusedHosts: string[];
+}
+
+/** Runs commands, and owns the processes and temporary folders that they need. */
+export interface Shell {
+  /** Aborts at `close`. */
+  signal: AbortSignal;
+  temporaryFolder(): string;
+  /** Starts the sandbox ahead of the first command. */
+  warmUp(hosts: string[]): void;
+  run(job: Job): Promise<Outcome>;
+  close(): Promise<void>;
+}
+
+/** Sockets are made in the temporary folder, and the path of one may be only about 100 bytes long. */
+const shortTemporaryRoot = () => (/^[\w/.-]{1,24}$/.test(tmpdir()) ? tmpdir() : '/tmp');
+
+export function openShell(repo: Repo | undefined): Shell {
+  const closing = new AbortController();
+  const brokers = new Map<string, Broker>();
+  const running = new Set<Promise<Outcome>>();
+  let root: string | undefined;
+  const temporaryRoot = () => (root ??= realpathSync(mkdtempSync(join(shortTemporaryRoot(), 'kairos-'))));
+  const temporaryFolder = () => mkdtempSync(join(temporaryRoot(), 't'));
+
+  function brokerFor(hosts: string[]): Broker {
+    closing.signal.throwIfAborted();
+    const known = brokers.get(hosts.join());
+    const broker = known?.isAlive() ? known : startBroker(temporaryRoot(), hosts);
+    brokers.set(hosts.join(), broker);
+    return broker;
+  }
+
+  async function run({ access, programs, temporary, ...job }: Job): Promise<Outcome> {
+    // What starts the sandbox runs outside it, so only the inner shell gets the checkout's folder and programs.
+    const script = [
+      'command=$KAIROS_COMMAND PATH=$KAIROS_PATH; unset KAIROS_COMMAND KAIROS_PATH',
+      `cd ${quote(job.cwd)} && export TMPDIR=${quote(temporary)} && eval "$command"`,
+    ];
+    const inner = { KAIROS_COMMAND: job.script, KAIROS_PATH: programs.join(':') };
+    const env = { ...job.env, ...inner, KAIROS_AGENT: '1', PATH: programFolders().join(':') };
+    const execution = { ...job, env, signal: AbortSignal.any([job.signal, closing.signal]) };
+    if (!access) return { ...(await execute({ ...execution, script: script.join('\n') })), refusedHosts: [] };
+
+    const broker = brokerFor(access.hosts);
+    const relays = temporaryFolder();
+    const sockets = access.services.filter((service) => typeof service === 'string');
+    const ports = await forwardPorts(
+      relays,
+      access.services.filter((service) => typeof service === 'number'),
+    );
+    try {
+      const id = randomUUID();
+      const writable = [...access.writable, temporary];
+      const readable = [...access.readable, ...sockets, broker.folder, relays];
+      const rules = fileRules(repo, { ...access, writable, readable, programs });
+      const wrapped = await broker.wrap(id, [...ports.script, ...script].join('\n'), rules, [...writable, ...sockets]);
+      const result = await execute({ ...execution, script: wrapped });
+      const refused = (await broker.finish(id)).flatMap((line) => /network-outbound (\S+):\d+/.exec(line)?.[1] ?? []);
+      return { ...result, refusedHosts: [...new Set(refused)] };
+    } finally {
+      ports.close();
+      rmSync(relays, { recursive: true, force: true });
+    }
+  }
+
+  return {
+    signal: closing.signal,
+    temporaryFolder,
+    warmUp: brokerFor,
+    run(job) {
+      const outcome = run(job).finally(() => running.delete(outcome));
+      running.add(outcome);
+      return outcome;
+    },
+    async close() {
+      closing.abort();
+      await Promise.allSettled(running);
+      for (const broker of brokers.values()) broker.close();
+      if (root) await removePaths([root]);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
+import { currentTree, moveTo, positionOf } from './checkout/checkout.ts';
+import { adoptSpare } from './checkout/pool.ts';
+import type { Slot } from './checkout/slot.ts';
+import { createCommit, snapshotOf } from './commits.ts';
+import type { Snapshot } from './types.ts';
+
+// Callers hold the slot's lock.
+
+export async function putAt(slot: Slot, commit: string): Promise<Snapshot> {
+  if (!positionOf(slot)) await adoptSpare(slot, commit);
+  const at = await moveTo(slot, commit);
+  return { commit: at.commit, tree: at.tree };
+}
+
+/** The branch moves first: after a crash between the two, a person's edits are on it already. */
+export async function publish(main: Slot, commit: string, known?: Branch): Promise<Snapshot> {
+  const branch = known ?? (await readBranch(main.context));
+  await moveBranch(main.context, branch, commit);
+  const snapshot = await putAt(main, commit);
+  return branch.heldBy && branch.tip !== commit ? { ...snapshot, branchHeld: true } : snapshot;
+}
+
+async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
+  const position = positionOf(main);
+  // A checkout that a crash cut short is nobody's edit.
+  if (!position || position.changing === 'files') return commit;
+  const tree = await currentTree(main, position);
+  if (tree === position.tree || tree === (await snapshotOf(main.context.repo, commit)).tree) return commit;
+  const edits = await createCommit(main.context, tree, [position.commit], 'Add changes made by hand');
+  return position.commit === commit ? edits.commit : mergeByHand(main.context, commit, edits.commit, `in ${main.path}`);
+}
+
+export async function takeSnapshot(main: Slot, published: string): Promise<Snapshot> {
+  const branch = await readBranch(main.context);
+  const onBranch = await withBranchChanges(main.context, branch, published);
+  return publish(main, await withWorktreeEdits(main, onBranch), branch);
+}

@@ -1,0 +1,92 @@
+import { relative, resolve } from 'node:path';
+import { commitEdits, currentTree, requirePosition } from './checkout/checkout.ts';
+import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
+import { readNote, type Slot, writeNote } from './checkout/slot.ts';
+import { changedPaths, undo } from './checkout/undo.ts';
+import { commitCheck } from './commands/commit-check.ts';
+import { isOff, projectCommands } from './commands/detect.ts';
+import { type Place, runCommand } from './commands/run.ts';
+import { createScratchCommit } from './commits.ts';
+import { keptBuilds } from './dependencies/build-caches.ts';
+import { mirror } from './dependencies/mirror.ts';
+import { planDependencies } from './dependencies/plan.ts';
+import { realPath } from './disk.ts';
+import { addPackages } from './packages.ts';
+import { holdsAny } from './secrets.ts';
+import type { CommandResult, Worktree } from './types.ts';
+
+export interface Tenancy extends Place {
+  /** A clean checkout's dependencies are exact, and no command runs in it without them. */
+  clean: boolean;
+  /** Keeps the last commit made here. */
+  ref?: string;
+  exclusively: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Why the checkout is not ready to test in. */
+  failure?: CommandResult;
+}
+
+async function prepare(tenancy: Tenancy, dependenciesChanged: boolean): Promise<CommandResult | undefined> {
+  const { slot, clean } = tenancy;
+  const command = slot.context.settings.get('prepare');
+  if (!command || isOff(command)) return undefined;
+  if (!clean && !dependenciesChanged && readNote(slot, 'prepared') === command) return undefined;
+  const result = await runCommand(tenancy, command);
+  writeNote(slot, 'prepared', result.exitCode === 0 ? command : undefined);
+  return result.exitCode === 0 ? undefined : { ...result, output: `The "prepare" command failed:\n${result.output}` };
+}
+
+/** Brings in what the commit lacks: dependencies, `env-files`, and whatever `prepare` builds. */
+export async function furnish(tenancy: Tenancy, commit: string): Promise<void> {
+  const { slot, clean } = tenancy;
+  const { copies, failure } = await planDependencies(slot, commit);
+  const changed = await mirror(slot, [...copies, ...(clean ? keptBuilds(slot) : [])], clean);
+  placeEnvFiles(slot);
+  tenancy.failure = failure ?? (await prepare(tenancy, changed));
+}
+
+function isPrivate(slot: Slot, path: string, values: string[]): boolean {
+  const named = resolve(slot.path, path);
+  const real = realPath(named);
+  const spellings = [named, real].map((file) => relative(slot.path, file));
+  return spellings.some((file) => /(^|\/)\.git(\/|$)/i.test(file) || isEnvFile(slot, file)) || holdsAny(real, values);
+}
+
+export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
+  const { slot, clean, exclusively } = tenancy;
+  const { context } = slot;
+  const privateValues = await context.privateValues();
+  return {
+    path: slot.path,
+    async commands() {
+      const commit = await commitCheck(slot);
+      return { ...projectCommands(slot.path, context.settings), ...(commit && { commit }) };
+    },
+    async run(command, options) {
+      const { failure } = tenancy;
+      if (failure && clean) return failure;
+      // An agent must be able to work on the cause.
+      const result = await runCommand(tenancy, command, options);
+      if (!failure || result.exitCode === 0) return result;
+      return {
+        ...result,
+        output: `${failure.output.slice(0, 2000)}\n\n${result.output}`,
+        need: result.need ?? failure.need,
+      };
+    },
+    changedPaths: () => exclusively(() => changedPaths(slot)),
+    undo: (paths) => exclusively(() => undo(slot, paths)),
+    commit: (message) => exclusively(() => commitEdits(slot, message, tenancy.ref)),
+    addPackages: (packages, options) =>
+      exclusively(async () => {
+        const result = await addPackages(slot, packages, options);
+        if (result.exitCode !== 0) return result;
+        const position = requirePosition(slot);
+        await furnish(
+          tenancy,
+          await createScratchCommit(context.repo, await currentTree(slot, position), [position.commit], 'Add packages'),
+        );
+        return result;
+      }),
+    isPrivate: (path) => isPrivate(slot, path, privateValues),
+  };
+}

@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { sandboxProblem } from '../../src/workspace/sandbox.ts';
+import { needSandbox } from '../support/programs.ts';
+import { scratch, writeFiles } from '../support/project.ts';
+import { has, read, setUp } from './open.ts';
+
+beforeAll(needSandbox);
+
+async function greeter(...address) {
+  const server = createServer((socket) => socket.on('error', () => {}).end('hello'));
+  await once(server.listen(...address), 'listening');
+  onTestFinished(() => void server.close());
+  return server.address();
+}
+
+const dial = (address) => `node -e 'net.connect(${JSON.stringify(address)}).pipe(process.stdout)'`;
+
+test('the sandbox works on this machine', async () => {
+  expect(await sandboxProblem()).toBeUndefined();
+});
+
+test('a command writes only its worktree and temporary folder, and sees no credentials', async () => {
+  const { project, workspace, base } = setUp({ a: 'one' }, { sandbox: true, name: "it's a [project]" });
+  writeFiles(project.home, { '.ssh/id': 'SECRET', '.npmrc': 'SECRET' });
+  project.write({ '.env': 'SECRET' });
+  vi.stubEnv('SOME_TOKEN', 'SECRET');
+  const [worktree, other] = await Promise.all(['main', 'other'].map((name) => workspace.worktree(name, base)));
+
+  expect(await worktree.run('echo two > a && mktemp >/dev/null && git status --short')).toMatchObject({
+    exitCode: 0,
+    output: ' M a',
+  });
+  const outside = [project.root, project.repo.gitDirectory, project.home, other.path, join(worktree.path, '.git')];
+  await worktree.run(outside.map((folder) => `touch "${folder}/written"`).join(';'));
+  expect(outside.filter((path) => has({ path }, 'written'))).toEqual([]);
+  const { output } = await worktree.run(`env; cat ~/.ssh/id ~/.npmrc "${project.root}/.env"`);
+  expect(output).toContain('CI=true');
+  expect(output).not.toContain('SECRET');
+  expect(read(other, 'a')).toBe('one');
+});
+
+test('a local server is closed, is named as the setting to add, and then answers', async () => {
+  const { port } = await greeter(0, '127.0.0.1');
+  const { workspace, configure, open, base } = setUp({ a: '' }, { sandbox: true });
+  const command = dial({ host: '127.0.0.1', port });
+
+  const { need } = await (await workspace.worktree('main', base)).run(command);
+  expect(need).toMatchObject({ setting: 'services', value: `localhost:${port}` });
+  configure(`${need.setting}: ${need.value}`);
+  expect(await open().withClean(base, (clean) => clean.run(command))).toMatchObject({ exitCode: 0, output: 'hello' });
+});
+
+test("the machine's sockets are out of reach, and Docker's is opened by a setting", async () => {
+  const socket = join(scratch(), 'docker.sock');
+  await greeter(socket);
+  const { workspace, configure, open, base } = setUp({ a: '' }, { sandbox: true });
+  vi.stubEnv('DOCKER_HOST', `unix://${socket}`);
+
+  const closed = await (await workspace.worktree('main', base)).run(dial(socket));
+  expect(closed).toMatchObject({ exitCode: 1, need: { setting: 'docker', value: 'on' } });
+  configure('docker: on');
+  expect((await (await open().worktree('main', base)).run(dial(socket))).output).toBe('hello');
+});
+
+test("tsx and Python's multiprocessing work by default", async () => {
+  const files = {
+    'a.ts': 'console.log(1 as number)',
+    'a.py':
+      'import multiprocessing as m\nif __name__ == "__main__":\n  print(m.Manager().list([2])[0], m.Pool(1).map(abs, [-3]))',
+  };
+  const { workspace, base } = setUp(files, { sandbox: true });
+  const tsx = join(import.meta.dirname, '../../node_modules/.bin');
+  const result = await workspace.withClean(base, (clean) =>
+    clean.run('tsx a.ts && python3 a.py', { pathPrefix: [tsx] }),
+  );
+  expect(result).toMatchObject({ exitCode: 0, output: '1\n2 [3]' });
+});
