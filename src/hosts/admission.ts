@@ -1,6 +1,14 @@
+import { UsageError } from '../errors.ts';
+import { suggest } from '../rules/nearest.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { claudeAccount, requireClaudeAccount } from './claude/account.ts';
+import { userServers } from './claude/servers.ts';
+import { extrasFor } from './extras.ts';
+import { admitGrok } from './profile/adapters.ts';
+import { PROFILE_FILE } from './profile/profile.ts';
+import { requireProgram } from './program.ts';
+import { findProvider, type Provider, providerNames } from './providers.ts';
 import type { Route } from './types.ts';
 
 export interface Needs {
@@ -8,9 +16,51 @@ export interface Needs {
   commands: boolean;
 }
 
-/** Throws, before anything is paid, where a route can't serve a role. */
-export async function admit(_route: Route, _needs: Needs, _context: { repo: Repo; settings: Settings }): Promise<void> {
-  requireClaudeAccount();
+interface Context {
+  repo: Repo;
+  settings: Settings;
+}
+
+/** SoTOHE's own limits on where a profile may send a capability. */
+const ONLY_ON: Record<string, string[]> = { 'dry-fix-lead': ['codex', 'grok'], 'pr-reviewer': ['codex'] };
+
+/** The part of admission that rests on the repo and the settings, and not on what this machine has. */
+export function admitRoute(route: Route, needs: Needs, { repo, settings }: Context): Provider {
+  const { role = 'This role', provider: name, effort, source } = route;
+  const provider = findProvider(name, settings);
+  const reroute = `Change ${source === 'default' || source === 'this run' ? 'its model' : source}.`;
+  if (!provider)
+    throw new UsageError(`${role}: unknown provider "${name}" (${source}).`, suggest(name, providerNames(settings)));
+  if (!provider.efforts.includes(effort)) {
+    throw new UsageError(
+      `${role}: ${provider.label} has no effort "${effort}".`,
+      `Give it one of ${provider.efforts.join(', ')} in ${PROFILE_FILE}.`,
+    );
+  }
+  const allowed = source === PROFILE_FILE ? ONLY_ON[role] : undefined;
+  if (allowed?.includes(name) === false)
+    throw new UsageError(`A profile may send ${role} only to ${allowed.join(' or ')}.`, reroute);
+  if (name === 'grok') admitGrok(repo, route, needs.writes);
+  const { web, servers } = extrasFor(role, settings);
+  if ((web || servers.length > 0) && name !== 'claude' && name !== 'codex') {
+    const line = settings.source('tools.<role>', role);
+    throw new UsageError(
+      `${role}: ${provider.label} can't be given the tools that ${line} names.`,
+      'Route the role to Claude or Codex, or remove that line.',
+    );
+  }
+  return provider;
+}
+
+/** Throws, before anything is paid, where a route can't serve a role. Nothing ever falls back to another. */
+export async function admit(route: Route, needs: Needs, context: Context): Promise<void> {
+  const provider = admitRoute(route, needs, context);
+  if (route.provider === 'claude') {
+    requireClaudeAccount();
+    userServers(extrasFor(route.role, context.settings).servers);
+    return;
+  }
+  await requireProgram(provider);
 }
 
 export function describeAccount(): string {

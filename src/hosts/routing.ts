@@ -1,5 +1,7 @@
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { skillAdapter } from './profile/adapters.ts';
+import { loadProfile, PROFILE_FILE } from './profile/profile.ts';
 import type { Route } from './types.ts';
 
 export interface RoutingContext {
@@ -10,12 +12,31 @@ export interface RoutingContext {
   model?: string;
 }
 
+const CLAUDE_MODEL = /^(opus|sonnet|haiku|fable|claude-[^/]*|arn:.*|[\w.-]*anthropic\.[^/]*)$/;
+
+/** `codex:gpt-5.5` names its provider, as does a Claude model's name. Any other stays with the role's provider. */
+function withModel(route: Route, typed: string, source: string, ownEffort: string): Route {
+  const [, prefix, rest] = /^(?!arn:)([a-z][a-z-]*):(.+)/.exec(typed) ?? [];
+  const provider = prefix ?? (CLAUDE_MODEL.test(typed) ? 'claude' : route.provider);
+  const effort = provider === route.provider ? {} : { effort: ownEffort, effortSource: 'default' };
+  return { ...route, provider, model: rest ?? typed, source, ...effort };
+}
+
+/** First wins: a flag, a `model.` line for this repo, the profile, a `model.` line in the home folder, the role's own. */
 export function routeFor(role: string, defaults: { model: string; effort: string }, context: RoutingContext): Route {
-  const { settings, model } = context;
-  return {
-    provider: 'claude',
-    model: model ?? settings.get('model.<role>', role) ?? defaults.model,
-    effort: defaults.effort,
-    source: model ? 'this run' : (settings.source('model.<role>', role) ?? 'default'),
+  const { repo, settings, tier = 'final', model } = context;
+  const row = loadProfile(repo, settings).get(role)?.[tier];
+  let route: Route = {
+    role,
+    provider: row?.provider ?? 'claude',
+    model: row?.model ?? defaults.model,
+    effort: row?.effort ?? defaults.effort,
+    source: row ? PROFILE_FILE : 'default',
+    effortSource: row?.effort ? PROFILE_FILE : 'default',
   };
+  const [line, source = ''] = [settings.get('model.<role>', role), settings.source('model.<role>', role)];
+  if (line && !(row && source.startsWith('~'))) route = withModel(route, line, source, defaults.effort);
+  if (model) route = withModel(route, model, 'this run', defaults.effort);
+  if (route.provider === 'grok') route.sandbox = skillAdapter(repo, role)?.fields.get('grok-sandbox');
+  return route;
 }

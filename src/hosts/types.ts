@@ -6,6 +6,11 @@ export interface Route {
   effort: string;
   /** Where the model was set, for people: a file and line, a flag, or "default". */
   source: string;
+  effortSource?: string;
+  /** The role that it was resolved for. */
+  role?: string;
+  /** On Grok: the `grok-sandbox` that the role's adapter file declares. */
+  sandbox?: string;
 }
 
 /** What one reply used. */

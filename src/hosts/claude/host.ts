@@ -1,84 +1,78 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { query, type SDKAssistantMessageError } from '@anthropic-ai/claude-agent-sdk';
-import { KairosError } from '../../errors.ts';
-import { killGroup, spawnOwned } from '../../processes.ts';
+import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { Settings } from '../../settings/settings.ts';
+import { type Extras, extrasFor } from '../extras.ts';
+import { type Session, supervise } from '../session.ts';
 import type { AgentCall, AgentOutcome, Host } from '../types.ts';
 import { requireClaudeAccount } from './account.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
 import { optionsFor, promptFor } from './options.ts';
-import { faultOutcome, resultOutcome } from './outcome.ts';
+import { type Fault, faultOutcome, isAboutCredentials, resultOutcome } from './outcome.ts';
 
-export function claudeHost(_settings: Settings): Host {
-  return { call: callClaude };
+export function claudeHost(settings: Settings): Host {
+  return {
+    call: (call) => supervise(call, settings, (session) => converse(call, session, extrasFor(call.role, settings))),
+  };
 }
 
-async function callClaude(call: AgentCall): Promise<AgentOutcome> {
-  call.signal.throwIfAborted();
+/** The one way to the host's own prices before the call ends. The SDK's version is pinned, and a test holds it to this. */
+async function totalsOf(agent: Query) {
+  return (await agent.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true })).session
+    .model_usage;
+}
+
+async function converse(call: AgentCall, session: Session, extras: Extras): Promise<AgentOutcome> {
   const account = requireClaudeAccount();
-  const scratch = mkdtempSync(join(tmpdir(), 'kairos-claude-'));
-  const meter = usageMeter((usage) => call.onUsage(usage));
-  let child: ChildProcessWithoutNullStreams | undefined;
+  const meter = usageMeter((usage) => session.over.aborted || call.onUsage(usage));
+  const fault: Partial<Fault> = {};
+  let replied = false;
   let capped = false;
-  const readUsage = async () => {
-    const usage = await session.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
-    meter(usage.session.model_usage);
-  };
+
   const mayGoOn = async () => {
-    await readUsage();
+    meter(await totalsOf(agent));
     capped = !call.withinBudget();
     return !capped;
   };
-  const prompt = promptFor(call);
-  const session = query({
-    prompt: (async function* () {
-      yield prompt;
-    })(),
+  const agent = query({
+    prompt: promptFor(call),
     options: {
-      ...optionsFor(call, account, scratch),
-      hooks: hooksFor(call, scratch, mayGoOn),
-      spawnClaudeCodeProcess({ command, args, cwd, env }) {
-        child = spawnOwned(command, args, { cwd, env });
-        child.stderr.resume();
-        child.once('close', () => rmSync(scratch, { recursive: true, force: true }));
-        return child;
-      },
+      ...optionsFor(call, session, account, extras),
+      hooks: hooksFor(call, session.scratch, mayGoOn),
+      spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
     },
   });
-  const stop = () => child && killGroup(child);
-  call.signal.addEventListener('abort', stop);
-  try {
-    let fault: SDKAssistantMessageError | undefined;
-    for (let next = await session.next(); !next.done; next = await session.next()) {
-      const message = next.value;
-      if (message.type === 'stream_event' && message.event.type === 'message_stop') readUsage().catch(() => {});
-      if (message.type === 'assistant') {
-        fault = message.error;
-        for (const block of fault ? [] : message.message.content) {
-          if (block.type === 'text') call.onActivity({ kind: 'says', text: block.text });
-        }
-      }
-      if (message.type === 'system' && message.subtype === 'api_retry' && message.error_status) {
-        const { error: kind, error_status: status, retry_delay_ms: retryAfterMs } = message;
-        return faultOutcome({ kind, status, text: `The service answered ${status} (${kind}).`, retryAfterMs });
-      }
-      if (message.type === 'result') {
-        meter(message.modelUsage);
-        const outcome = resultOutcome(message, fault);
-        return capped && outcome.status === 'no-result' ? { status: 'capped' } : outcome;
-      }
+  session.over.addEventListener('abort', () => agent.close());
+
+  // Leaving a `for await` would wait for the host to shut down.
+  for (let next = await agent.next(); !next.done; next = await agent.next()) {
+    const message = next.value;
+    if (message.type === 'system' && message.subtype === 'api_retry') {
+      const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: limit } = message;
+      Object.assign(fault, { retryAfterMs, resetsAt: limit?.resets_at });
+      // The host's own few retries keep a conversation that has been paid for, and let it refresh credentials.
+      const worthRetrying = isAboutCredentials(kind) ? account.renewal && message.attempt === 1 : replied || !status;
+      if (worthRetrying && !limit) continue;
+      return faultOutcome(
+        { ...fault, kind, status, text: `The service answered ${status ?? 'nothing'} (${kind}).` },
+        account,
+      );
     }
-    throw new KairosError('Claude Code ended before the agent did.');
-  } catch (error) {
-    call.signal.throwIfAborted();
-    throw error;
-  } finally {
-    call.signal.removeEventListener('abort', stop);
-    stop();
-    session.close();
+    session.heard();
+    if (message.type === 'rate_limit_event' && message.rate_limit_info.status === 'rejected') {
+      fault.resetsAt = message.rate_limit_info.resetsAt;
+    } else if (message.type === 'stream_event' && message.event.type === 'message_stop') {
+      replied = true;
+      totalsOf(agent).then(meter, () => {});
+    } else if (message.type === 'assistant') {
+      fault.kind = message.error;
+      for (const block of message.error ? [] : message.message.content) {
+        if (block.type === 'text') call.onActivity({ kind: 'says', text: block.text });
+      }
+    } else if (message.type === 'result') {
+      meter(message.modelUsage);
+      const outcome = resultOutcome(message, fault, account);
+      return capped && outcome.status === 'no-result' ? { status: 'capped' } : outcome;
+    }
   }
+  throw new Error('Claude Code closed its output.');
 }

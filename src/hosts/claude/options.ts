@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import {
   type EffortLevel,
   type McpSdkServerConfigWithInstance,
@@ -6,19 +6,25 @@ import {
   type SDKUserMessage,
   SYSTEM_PROMPT_DYNAMIC_BOUNDARY,
 } from '@anthropic-ai/claude-agent-sdk';
+import { asBase64, asText, isImage, PDF } from '../attachments.ts';
+import type { Extras } from '../extras.ts';
 import { leanSchema } from '../json-schema.ts';
-import { answerMcp, type McpRequest, TOOL_SERVER } from '../tool-server.ts';
+import type { Session } from '../session.ts';
+import { answerMcp, type McpRequest, TOOL_SERVER } from '../tools/mcp.ts';
+import { toolboxOf } from '../tools/toolbox.ts';
 import type { AgentCall, AgentTool, Attachment } from '../types.ts';
 import type { Account } from './account.ts';
+import { userServers } from './servers.ts';
 
 const LEAN_ENV = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
   CLAUDE_CODE_ATTRIBUTION_HEADER: '0',
-  CLAUDE_CODE_MAX_RETRIES: '2',
+  CLAUDE_CODE_MAX_RETRIES: '4',
   CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1',
   CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
   CLAUDE_AGENT_SDK_MCP_NO_PREFIX: '1',
+  CLAUDE_CODE_GLOB_NO_IGNORE: 'false',
   ENABLE_TOOL_SEARCH: 'false',
 };
 
@@ -29,9 +35,10 @@ interface Transport {
 }
 
 function inProcessServer(tools: AgentTool[]): McpSdkServerConfigWithInstance {
+  const toolbox = toolboxOf(tools);
   const connect = (transport: Transport) => {
     transport.onmessage = (request) =>
-      void answerMcp(tools, request)
+      void answerMcp(toolbox, request)
         .then((answer) => answer && transport.send(answer))
         // The call may have ended while the tool ran.
         .catch(() => {});
@@ -40,14 +47,21 @@ function inProcessServer(tools: AgentTool[]): McpSdkServerConfigWithInstance {
   return { type: 'sdk', name: TOOL_SERVER, instance: { connect } as never };
 }
 
-export function optionsFor(call: AgentCall, account: Account, scratch: string): Options {
+export function optionsFor(call: AgentCall, { scratch, tools }: Session, account: Account, extras: Extras): Options {
   return {
     cwd: call.cwd,
     model: call.route.model,
     effort: call.route.effort as EffortLevel,
     systemPrompt: [call.system[0], SYSTEM_PROMPT_DYNAMIC_BOUNDARY, call.system[1]],
-    tools: ['Read', 'Grep', 'Glob', ...(call.mayWrite ? ['Edit', 'Write'] : [])],
-    mcpServers: call.tools.length > 0 ? { [TOOL_SERVER]: inProcessServer(call.tools) } : {},
+    tools: [
+      'Read',
+      'Grep',
+      'Glob',
+      ...(call.mayWrite ? ['Edit', 'Write'] : []),
+      ...(extras.web ? ['WebSearch', 'WebFetch'] : []),
+    ],
+    mcpServers: { ...userServers(extras.servers), ...(tools.length > 0 && { [TOOL_SERVER]: inProcessServer(tools) }) },
+    mcpServersDelivery: 'initialize',
     outputFormat: { type: 'json_schema', schema: leanSchema(call.result) },
     // The hooks decide. The host then asks again about files that it deems sensitive, such as `.vscode/`.
     permissionMode: 'default',
@@ -58,25 +72,21 @@ export function optionsFor(call: AgentCall, account: Account, scratch: string): 
     persistSession: false,
     includePartialMessages: true,
     title: call.role,
-    settings: { includeGitInstructions: false },
+    settings: { ...account.settings, includeGitInstructions: false },
     settingsDelivery: 'initialize',
     env: { ...account.env, ...LEAN_ENV, CLAUDE_CONFIG_DIR: scratch, CLAUDE_CODE_TMPDIR: scratch },
   };
 }
 
-function attachmentBlock({ name, mediaType, path }: Attachment) {
-  const bytes = readFileSync(path);
-  const source = { type: 'base64', media_type: mediaType, data: bytes.toString('base64') };
-  if (mediaType.startsWith('image/')) return { type: 'image', source };
-  if (mediaType === 'application/pdf') return { type: 'document', title: name, source };
-  return { type: 'document', title: name, source: { type: 'text', media_type: 'text/plain', data: bytes.toString() } };
+function attachmentBlock(attachment: Attachment) {
+  const { name: title, mediaType: media_type } = attachment;
+  if (!isImage(attachment) && media_type !== PDF) return { type: 'text', text: asText(attachment) };
+  const source = { type: 'base64', media_type, data: asBase64(attachment) };
+  return media_type === PDF ? { type: 'document', title, source } : { type: 'image', source };
 }
 
-export function promptFor({ brief, attachments, cwd }: AgentCall): SDKUserMessage {
-  const content = [
-    ...attachments.map(attachmentBlock),
-    { type: 'text', text: brief },
-    { type: 'text', text: `Your working folder is ${cwd}` },
-  ];
-  return { type: 'user', parent_tool_use_id: null, message: { role: 'user', content: content as never } };
+export function promptFor({ brief, attachments, cwd }: AgentCall): AsyncIterable<SDKUserMessage> {
+  const texts = [brief, `Your working folder is ${cwd}`].map((text) => ({ type: 'text', text }));
+  const message = { role: 'user', content: [...texts, ...attachments.map(attachmentBlock)] };
+  return Readable.from([{ type: 'user', parent_tool_use_id: null, message }]);
 }

@@ -1,30 +1,43 @@
 import type { SDKAssistantMessageError, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
 import { KairosError } from '../../errors.ts';
 import type { AgentOutcome } from '../types.ts';
-import { KEY_HINT } from './account.ts';
+import { type Account, KEY_HINT } from './account.ts';
 
 export interface Fault {
   kind: SDKAssistantMessageError;
   status?: number | null;
   text: string;
+  /** In seconds since 1970, for a usage limit. */
+  resetsAt?: number;
   retryAfterMs?: number;
 }
 
+export const isAboutCredentials = (kind: SDKAssistantMessageError) =>
+  kind === 'authentication_failed' || kind === 'cloud_credential_error';
+
 /** Goes by the host's own typing of a fault and never by words, which an agent may be writing about. */
-export function faultOutcome({ kind, status, text, retryAfterMs }: Fault): AgentOutcome {
-  if (kind === 'authentication_failed') throw new KairosError(`Claude refused the key. ${text}`, KEY_HINT);
-  if (['rate_limit', 'overloaded', 'server_error', 'cloud_credential_error'].includes(kind) || status === 429) {
-    return { status: 'limited', reason: text, retryAfterMs };
+export function faultOutcome({ kind, status, text, resetsAt, retryAfterMs }: Fault, account: Account): AgentOutcome {
+  if (isAboutCredentials(kind)) {
+    const refused = `Claude refused the credentials for ${account.description}. ${text}`;
+    if (!account.renewal) throw new KairosError(refused, KEY_HINT);
+    return { status: 'limited', reason: `${refused} If they have expired, renew them: ${account.renewal}` };
+  }
+  if (kind === 'rate_limit' || kind === 'overloaded' || kind === 'server_error' || status === 429) {
+    return { status: 'limited', reason: text, retryAfterMs: resetsAt ? resetsAt * 1000 - Date.now() : retryAfterMs };
   }
   if (kind === 'max_output_tokens') return { status: 'no-result', reason: text };
-  throw new KairosError(`Claude could not answer. ${text}`);
+  const hint = kind === 'model_not_found' ? 'See where each model is set: kairos capability list' : undefined;
+  throw new KairosError(`Claude could not answer. ${text}`, hint);
 }
 
-export function resultOutcome(result: SDKResultMessage, kind: SDKAssistantMessageError | undefined): AgentOutcome {
+export function resultOutcome(result: SDKResultMessage, fault: Partial<Fault>, account: Account): AgentOutcome {
   if (result.subtype !== 'success') return { status: 'no-result', reason: result.errors.join(' ') || result.subtype };
   if (result.structured_output !== undefined) return { status: 'result', value: result.structured_output };
-  if (result.terminal_reason === 'api_error' && kind) {
-    return faultOutcome({ kind, status: result.api_error_status, text: result.result });
+  if (result.terminal_reason === 'api_error') {
+    return faultOutcome(
+      { ...fault, kind: fault.kind ?? 'unknown', status: result.api_error_status, text: result.result },
+      account,
+    );
   }
   return { status: 'no-result', reason: result.is_error ? result.result : 'The agent ended without giving a result.' };
 }

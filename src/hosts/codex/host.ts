@@ -1,0 +1,83 @@
+import { UsageError } from '../../errors.ts';
+import type { Settings } from '../../settings/settings.ts';
+import { type Extras, extrasFor } from '../extras.ts';
+import { commandOf } from '../program.ts';
+import type { Provider } from '../providers.ts';
+import { type Session, supervise } from '../session.ts';
+import { NO_RESULT, REMINDER, workbench } from '../tools/workbench.ts';
+import type { AgentCall, AgentOutcome, Host } from '../types.ts';
+import { connect } from './connection.ts';
+import { codexMeter, type Tokens } from './meter.ts';
+import { inputFor, LEAN_ARGUMENTS, textInput, threadFor } from './options.ts';
+import { faultOutcome, LOGIN_HINT, statusOf, type TurnError } from './outcome.ts';
+
+type LimitWindow = { usedPercent: number; resetsAt: number | null } | null;
+
+export function codexHost(provider: Provider, settings: Settings): Host {
+  return {
+    call: (call) =>
+      supervise(call, settings, (session) => converse(call, session, provider, extrasFor(call.role, settings))),
+  };
+}
+
+async function converse(call: AgentCall, session: Session, provider: Provider, extras: Extras): Promise<AgentOutcome> {
+  const meter = codexMeter(call);
+  let resetsAt: number | undefined;
+  let turnEnded: (error: TurnError | null) => void;
+
+  // An answer would start another request, so the call ends with the tool still waiting.
+  const toolbox = workbench(call, session, {
+    settled: meter.settled,
+    finish: (outcome) => new Promise(() => session.end(() => outcome)),
+  });
+  const handlers = {
+    ...meter.handlers,
+    async 'item/tool/call'({ tool, arguments: input }: { tool: string; arguments: unknown }) {
+      const { text, failed } = await toolbox.call(tool, input);
+      return { contentItems: [{ type: 'inputText', text }], success: !failed };
+    },
+    'thread/tokenUsage/updated'({ tokenUsage }: { tokenUsage: { total: Tokens } }) {
+      meter.catchUp(tokenUsage.total);
+      // An agent can loop on Codex's own tools, and never ask for one of ours.
+      if (!call.withinBudget()) session.end(() => ({ status: 'capped' }));
+    },
+    'item/completed'({ item }: { item: { type: string; text: string } }) {
+      if (item.type === 'agentMessage') call.onActivity({ kind: 'says', text: item.text });
+    },
+    'account/rateLimits/updated'({ rateLimits }: { rateLimits: { primary: LimitWindow; secondary: LimitWindow } }) {
+      resetsAt =
+        [rateLimits.secondary, rateLimits.primary].find((window) => window && window.usedPercent >= 100)?.resetsAt ??
+        undefined;
+    },
+    error({ error }: { error: TurnError }) {
+      // Codex's own retries are worth their time only where they keep a conversation that has been paid for.
+      if (statusOf(error) && !meter.hasReplied()) session.end(() => faultOutcome(error, resetsAt));
+    },
+    'turn/completed': ({ turn }: { turn: { error: TurnError | null } }) => turnEnded(turn.error),
+  };
+  const [program, ...args] = commandOf(provider);
+  const child = session.start(program, [...args, ...LEAN_ARGUMENTS], { cwd: session.scratch, env: process.env });
+  child.stdout.on('data', session.heard);
+  const codex = connect(child, handlers, session.fail);
+
+  await codex.request('initialize', {
+    clientInfo: { name: 'kairos', version: '1' },
+    capabilities: { experimentalApi: true },
+  });
+  codex.notify('initialized');
+  const [{ config }, login] = await Promise.all([
+    codex.request<{ config: { mcp_servers?: object } }>('config/read', {}),
+    codex.request<{ account: unknown; requiresOpenaiAuth: boolean }>('account/read', {}),
+  ]);
+  if (login.requiresOpenaiAuth && !login.account) throw new UsageError('Codex is not signed in.', LOGIN_HINT);
+  const options = threadFor(call, session.scratch, toolbox, extras, Object.keys(config.mcp_servers ?? {}));
+  const { thread } = await codex.request<{ thread: { id: string } }>('thread/start', options);
+
+  for (const input of [inputFor(call), [textInput(REMINDER)]]) {
+    const ended = new Promise<TurnError | null>((resolve) => (turnEnded = resolve));
+    await codex.request('turn/start', { threadId: thread.id, input, effort: call.route.effort });
+    const error = await ended;
+    if (error) return faultOutcome(error, resetsAt);
+  }
+  return NO_RESULT;
+}

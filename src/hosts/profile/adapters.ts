@@ -1,0 +1,74 @@
+import { UsageError } from '../../errors.ts';
+import { parseSettingLines } from '../../settings/lines.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import type { Route } from '../types.ts';
+import { readRepoFile } from './repo-file.ts';
+
+/** A file through which a host's own user interface reaches a capability. */
+export interface Adapter {
+  path: string;
+  head: string;
+  fields: Map<string, string>;
+}
+
+const claudeAdapterPath = (role: string) => `.claude/agents/${role}.md`;
+const skillAdapterPath = (role: string) => `.agents/skills/${role}/SKILL.md`;
+
+function readAdapter(repo: Repo, path: string): Adapter | undefined {
+  const text = readRepoFile(repo, path);
+  if (text === undefined) return undefined;
+  const head = /^---[ \t]*\r?\n([\s\S]*?)\r?\n---/.exec(text)?.[1] ?? '';
+  // An indented line belongs to the key above it, such as a long description.
+  const { lines } = parseSettingLines(head.replace(/^[ \t].*/gm, ''));
+  return { path, head, fields: new Map(lines.map(({ key, value }) => [key, value])) };
+}
+
+export const claudeAdapter = (repo: Repo, role: string) => readAdapter(repo, claudeAdapterPath(role));
+export const skillAdapter = (repo: Repo, role: string) => readAdapter(repo, skillAdapterPath(role));
+
+function requireFields({ path, fields }: Adapter, expected: Record<string, string>, route: Route): void {
+  for (const [key, value] of Object.entries(expected)) {
+    const found = fields.get(key);
+    if (found === value) continue;
+    throw new UsageError(
+      `${path} has ${found ? `"${key}: ${found}"` : `no ${key}`}, but ${route.role} is routed to ${route.model} at ${route.effort} effort (${route.source}).`,
+      `Write "${key}: ${value}" in that file, or change the routing.`,
+    );
+  }
+}
+
+/** Inside a host, the adapter alone sets the model and the effort, so one that differs would quietly win. */
+export function refuseDrift(repo: Repo, role: string, route: Route): void {
+  const { provider, model, effort } = route;
+  const adapter = provider === 'claude' ? claudeAdapter(repo, role) : skillAdapter(repo, role);
+  if (!adapter) return;
+  const declared = Object.entries({ model, effort }).filter(
+    ([key]) => provider === 'claude' || adapter.fields.has(key),
+  );
+  requireFields(adapter, { name: role, ...Object.fromEntries(declared) }, route);
+}
+
+const UNCONFINED = [
+  'off',
+  'devbox',
+  'workspace-write',
+  'danger-full-access',
+  'dangerously-bypass-approvals-and-sandbox',
+];
+
+export function admitGrok(repo: Repo, route: Route, writes: boolean): void {
+  const { role = '', sandbox = '' } = route;
+  const path = skillAdapterPath(role);
+  const fix = `In the front matter of ${path}, write: grok-sandbox: ${writes ? 'workspace' : 'read-only'}`;
+  if (!sandbox) throw new UsageError(`${role} is routed to Grok, and declares no grok-sandbox.`, fix);
+  if (
+    UNCONFINED.includes(sandbox.toLowerCase()) ||
+    !/^\w[\w.-]*$/.test(sandbox) ||
+    /^(null|none|false)$/i.test(sandbox)
+  ) {
+    throw new UsageError(`${path}: "${sandbox}" is not admitted as a grok-sandbox.`, fix);
+  }
+  if (writes && sandbox === 'read-only')
+    throw new UsageError(`${role} has to write, and ${path} makes it read-only.`, fix);
+  refuseDrift(repo, role, route);
+}

@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import { listDirectory } from '../../files.ts';
+import { roleNames } from '../../roles/names.ts';
+import type { Repo } from '../../workspace/repo.ts';
+
+export const CONTRACTS_FOLDER = '.harness/capabilities';
+
+export const MODES = ['orchestrator-output', 'typed-pipeline'] as const;
+
+/** SoTOHE's capabilities whose results only a flow can use. */
+const TYPED_PIPELINE = [
+  'orchestrator',
+  'reviewer',
+  'review-fix-lead',
+  'dry-checker',
+  'dry-fix-lead',
+  'pr-reviewer',
+  'ref-verifier-chain1',
+  'ref-verifier-chain2',
+  'obligation-fulfillment-verifier',
+  'waiver-verifier',
+];
+
+export const defaultMode = (name: string): (typeof MODES)[number] =>
+  TYPED_PIPELINE.includes(name) ? 'typed-pipeline' : 'orchestrator-output';
+
+/** The roles that ship with Kairos, and the project's own contracts. */
+export function capabilityNames(repo: Repo): string[] {
+  const files = listDirectory(join(repo.root, CONTRACTS_FOLDER));
+  return [
+    ...new Set([
+      ...roleNames(),
+      ...files.flatMap((file) => /^(?!readme\.)([a-z\d][\w-]*)\.md$/i.exec(file)?.[1] ?? []),
+    ]),
+  ];
+}
+
+/** A profile written for SoTOHE may have a row for each of its capabilities, whether or not an agent serves it here. */
+export const routableNames = (repo: Repo): string[] => [
+  ...new Set([
+    ...capabilityNames(repo),
+    ...TYPED_PIPELINE,
+    ...[
+      'spec-designer',
+      'type-designer',
+      'impl-planner',
+      'adr-editor',
+      'adr-diagnoser',
+      'rollback-diagnoser',
+      'implementer',
+      'researcher',
+    ],
+  ]),
+];

@@ -1,0 +1,96 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { KairosError } from '../errors.ts';
+import { killGroup, spawnOwned } from '../processes.ts';
+import type { Settings } from '../settings/settings.ts';
+import type { AgentCall, AgentOutcome, AgentTool } from './types.ts';
+
+/** One agent program, for one call. */
+export interface Session {
+  /** An empty folder that goes with the program. */
+  scratch: string;
+  /** Aborts when the call has ended, in whatever way. */
+  over: AbortSignal;
+  /** The engine's tools. The program is not counted as silent while it waits for one. */
+  tools: AgentTool[];
+  start(
+    program: string,
+    args: string[],
+    options: { cwd?: string; env: NodeJS.ProcessEnv },
+  ): ChildProcessWithoutNullStreams;
+  heard: () => void;
+  fail: (error: unknown) => void;
+  /** Ends the call at once, with what `outcome` gives or throws. */
+  end(outcome: () => AgentOutcome): void;
+}
+
+const STDERR_KEPT = 1500;
+
+/** What holds on every host: a deadline on silence, cancellation, and no process or file left behind. */
+export async function supervise(
+  call: AgentCall,
+  settings: Settings,
+  converse: (session: Session) => Promise<AgentOutcome>,
+): Promise<AgentOutcome> {
+  call.signal.throwIfAborted();
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kairos-host-')));
+  const over = new AbortController();
+  const seconds = settings.get('silence-limit');
+  let child: ChildProcessWithoutNullStreams | undefined;
+  let exited: Promise<unknown> | undefined;
+  let toolsAtWork = 0;
+
+  try {
+    return await new Promise<AgentOutcome>((resolve, reject) => {
+      const silence = setTimeout(() => {
+        const reason = `${call.route.provider} was silent for ${seconds} s (setting: silence-limit).`;
+        if (toolsAtWork === 0) resolve({ status: 'no-result', reason });
+      }, seconds * 1000);
+      const heard = () => {
+        if (!over.signal.aborted) silence.refresh();
+      };
+      over.signal.addEventListener('abort', () => clearTimeout(silence));
+      call.signal.addEventListener('abort', () => reject(call.signal.reason), { signal: over.signal });
+
+      const watched = (tool: AgentTool): AgentTool => ({
+        ...tool,
+        call(input) {
+          toolsAtWork++;
+          return tool.call(input).finally(() => {
+            toolsAtWork--;
+            heard();
+          });
+        },
+      });
+
+      const start: Session['start'] = (program, args, options) => {
+        over.signal.throwIfAborted();
+        const started = spawnOwned(program, args, options);
+        let stderr = '';
+        const crashed = (cause: string) =>
+          reject(new KairosError(`${call.route.provider} ended before its agent did. ${cause}`, 'See: kairos doctor'));
+        started.stdin.on('error', () => {});
+        started.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
+        started.once('error', (error) => crashed(error.message));
+        started.once('close', (code, signal) => crashed(stderr.trim() || `Exit: ${signal ?? code}.`));
+        exited = new Promise((done) => started.once('exit', done).once('error', done));
+        child = started;
+        return started;
+      };
+
+      const end: Session['end'] = (outcome) => void Promise.resolve().then(outcome).then(resolve, reject);
+      converse({ scratch, over: over.signal, tools: call.tools.map(watched), start, heard, fail: reject, end }).then(
+        resolve,
+        (error) =>
+          // A broken pipe comes before the program's exit, which says more.
+          setTimeout(reject, error instanceof KairosError ? 0 : 200, error),
+      );
+    });
+  } finally {
+    if (child) killGroup(child);
+    over.abort();
+    void Promise.resolve(exited).then(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+  }
+}

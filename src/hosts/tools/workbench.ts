@@ -1,0 +1,57 @@
+import pLimit from 'p-limit';
+import { leanSchema } from '../json-schema.ts';
+import type { Session } from '../session.ts';
+import { corrections, resultObjector } from '../steering.ts';
+import type { AgentCall, AgentOutcome } from '../types.ts';
+import { fileTools } from './files.ts';
+import { type ToolAnswer, type Toolbox, toolboxOf } from './toolbox.ts';
+
+const SUBMIT = 'submit_result';
+
+const ENDED = { text: 'Your work has ended. Stop now.', failed: false };
+
+export const REMINDER = `You have not given your result. Call ${SUBMIT} now.`;
+
+export const NO_RESULT: AgentOutcome = { status: 'no-result', reason: 'The agent ended without giving a result.' };
+
+export function instructionsFor({ system }: AgentCall): string {
+  const tools = `You reach the project only through the tools given for it, whatever folder you seem to be in. End by calling ${SUBMIT}.`;
+  return [system[0], tools, system[1]].join('\n\n');
+}
+
+export interface Pace {
+  /** Resolves once the reply that asked for a tool has been counted. */
+  settled: () => Promise<void>;
+  /** Ends the conversation, on a result or at the cap. */
+  finish: (outcome: AgentOutcome) => Promise<void>;
+}
+
+/** All the tools of an agent on a host whose own are switched off: files, the engine's, and one for the result. */
+export function workbench(call: AgentCall, session: Session, { settled, finish }: Pace): Toolbox {
+  const toolbox = toolboxOf([...fileTools(call), ...session.tools]);
+  const objectTo = resultObjector(call);
+  // In the order asked, so that a test runs after the edit that came before it.
+  const inTurn = pLimit(1);
+  let finished = false;
+
+  async function answer(name: string, input: unknown): Promise<ToolAnswer> {
+    if (finished || session.over.aborted) return ENDED;
+    session.heard();
+    const objection = name === SUBMIT ? objectTo(input) : undefined;
+    const reply = name === SUBMIT ? { text: objection ?? '', failed: true } : await toolbox.call(name, input);
+    await settled();
+    const accepted = name === SUBMIT && !objection;
+    if (!accepted && call.withinBudget())
+      return { ...reply, text: [reply.text, corrections(call)].filter(Boolean).join('\n\n') };
+    finished = true;
+    await finish(accepted ? { status: 'result', value: input } : { status: 'capped' });
+    return ENDED;
+  }
+
+  const submit = {
+    name: SUBMIT,
+    description: 'Gives your result and ends your work.',
+    inputSchema: leanSchema(call.result),
+  };
+  return { definitions: [...toolbox.definitions, submit], call: (name, input) => inTurn(answer, name, input) };
+}
