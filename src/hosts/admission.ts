@@ -52,6 +52,18 @@ export function admitRoute(route: Route, needs: Needs, { repo, settings }: Conte
   return provider;
 }
 
+let sandboxWorks = false;
+
+async function requireSandbox({ label }: Provider): Promise<void> {
+  const problem = sandboxWorks ? undefined : await (await import('../workspace/sandbox.ts')).sandboxProblem();
+  if (problem)
+    throw new UsageError(
+      `${label} runs only inside the sandbox. ${problem}`,
+      'To run it unconfined, put "sandbox: off" in ~/.kairos-cfg/config.',
+    );
+  sandboxWorks = true;
+}
+
 /** Throws, before anything is paid, where a route can't serve a role. Nothing ever falls back to another. */
 export async function admit(route: Route, needs: Needs, context: Context): Promise<void> {
   const provider = admitRoute(route, needs, context);
@@ -61,6 +73,7 @@ export async function admit(route: Route, needs: Needs, context: Context): Promi
     return;
   }
   await requireProgram(provider);
+  if (route.provider !== 'codex' && context.settings.get('sandbox') === 'on') await requireSandbox(provider);
 }
 
 export function describeAccount(): string {

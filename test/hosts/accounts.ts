@@ -1,11 +1,12 @@
 import { anthropic } from '../../src/scripted/anthropic.ts';
 import { needNpm } from '../support/programs.ts';
+import { bedrock } from './formats/bedrock.ts';
 import { chat } from './formats/chat.ts';
 import { gemini } from './formats/gemini.ts';
 import { responses } from './formats/responses.ts';
 
 /** For `startScriptedModel`, so that one script serves every host. */
-export const ALL_FORMATS = [anthropic, responses, chat, gemini];
+export const ALL_FORMATS = [anthropic, bedrock, responses, chat, gemini];
 
 /** Each real program: how to install it, a model, and a person's own set-up that points it at a scripted model. */
 export const ACCOUNTS = {

@@ -1,0 +1,116 @@
+import { Readable, Writable } from 'node:stream';
+import {
+  type ContentBlock,
+  client,
+  type McpServer,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  RequestError,
+} from '@agentclientprotocol/sdk/unstable';
+import { KairosError, UsageError } from '../../errors.ts';
+import { asBase64, asText, isImage } from '../attachments.ts';
+import { type Session, supervise } from '../session.ts';
+import { serveTools } from '../tools/http.ts';
+import { TOOL_SERVER } from '../tools/mcp.ts';
+import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/workbench.ts';
+import type { AgentCall, AgentOutcome, Host, Route } from '../types.ts';
+import { applyRoute, permit } from './choices.ts';
+import { type Agent, launch, warmUp } from './launch.ts';
+import { acpProfile } from './profiles.ts';
+import { tallyFor } from './tally.ts';
+
+const AUTHENTICATION_REQUIRED = -32000;
+
+export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
+  const agent = { ...context, profile: acpProfile(route.provider) };
+  warmUp(agent, route);
+  return { call: (call) => supervise(call, agent.settings, (session) => converse(call, session, agent)) };
+}
+
+const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
+
+function promptFor(call: AgentCall, { profile }: Agent): ContentBlock[] {
+  const attached = call.attachments.map(
+    (file): ContentBlock =>
+      isImage(file) ? { type: 'image', mimeType: file.mediaType, data: asBase64(file) } : textBlock(asText(file)),
+  );
+  const instructions = profile.settles?.includes('instructions') ? [] : [textBlock(instructionsFor(call))];
+  return [...instructions, textBlock(call.brief), ...attached];
+}
+
+function faultOutcome(
+  error: RequestError,
+  status: number,
+  refusedHosts: string[],
+  route: Route,
+  { provider, profile }: Agent,
+): AgentOutcome {
+  const cause = [error.message, (error.data as { details?: unknown } | undefined)?.details]
+    .filter((text) => typeof text === 'string')
+    .join(': ');
+  if (status === 429 || status >= 500) return { status: 'limited', reason: `${provider.label}: ${cause}` };
+  const hints = [
+    ...([AUTHENTICATION_REQUIRED, 401, 403].includes(status) ? [`Check its credentials: ${profile.login}`] : []),
+    ...(refusedHosts.length > 0
+      ? [
+          `The sandbox kept it from some hosts. If it needs them, add to your own settings: provider-needs.${route.provider}: ${refusedHosts.join(', ')}`,
+        ]
+      : []),
+  ];
+  throw new KairosError(
+    `${provider.label} could not answer. ${cause}`,
+    hints.join('\n') || 'See where each model is set: kairos capability list',
+  );
+}
+
+async function converse(call: AgentCall, session: Session, agent: Agent): Promise<AgentOutcome> {
+  const { route } = call;
+  const { profile, provider } = agent;
+  const tally = tallyFor(call, session, profile);
+  const toolbox = workbench(call, session, tally.pace);
+  const tools = await serveTools(toolbox, session.over);
+  const toolNames = toolbox.definitions.map(({ name }) => name);
+  const running = await launch(
+    agent,
+    { route, scratch: session.scratch, instructions: instructionsFor(call), tools, toolNames },
+    session,
+    tally.observer,
+  );
+  const { agent: connection } = client({ name: 'kairos' })
+    .onRequest('session/request_permission', ({ params }) => permit(params, toolNames))
+    .onNotification('session/update', ({ params }) => tally.onUpdate(params.update))
+    .connect(ndJsonStream(Writable.toWeb(running.child.stdin), Readable.toWeb(running.child.stdout) as never));
+
+  try {
+    const { agentCapabilities: can } = await connection.request('initialize', {
+      protocolVersion: PROTOCOL_VERSION,
+      clientCapabilities: {},
+    });
+    const lacking = !can?.mcpCapabilities?.http
+      ? 'MCP servers over HTTP'
+      : call.attachments.some(isImage) && !can.promptCapabilities?.image && 'images';
+    if (lacking)
+      throw new UsageError(
+        `${provider.label} takes no ${lacking}, which ${call.role} needs.`,
+        'Update it, or route the role to another provider.',
+      );
+    const mcpServers: McpServer[] = profile.settles?.includes('tools')
+      ? []
+      : [{ type: 'http', name: TOOL_SERVER, url: tools.href, headers: [] }];
+    const opened = await connection.request('session/new', { cwd: session.scratch, mcpServers });
+    await Promise.all([applyRoute(connection, opened, route, agent), running.follow()]);
+
+    for (const prompt of [promptFor(call, agent), [textBlock(REMINDER)]]) {
+      const { usage } = await connection.request('session/prompt', { sessionId: opened.sessionId, prompt });
+      tally.onTurnEnd(usage);
+      if (tally.state.outcome) return tally.state.outcome;
+      if (!call.withinBudget()) return { status: 'capped' };
+    }
+    return NO_RESULT;
+  } catch (error) {
+    if (tally.state.outcome) return tally.state.outcome;
+    if (!(error instanceof RequestError)) throw error;
+    const refusedHosts = await running.refusedHosts();
+    return faultOutcome(error, tally.state.status ?? error.code, refusedHosts, route, agent);
+  }
+}

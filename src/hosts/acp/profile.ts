@@ -1,0 +1,47 @@
+import type { RequestOptions } from 'node:http';
+import type { AgentOutcome, Route, Usage } from '../types.ts';
+
+export interface Launch {
+  route: Route;
+  /** The program's working folder, which is empty and goes with the call. */
+  scratch: string;
+  instructions: string;
+  /** Where our tools are served. */
+  tools: URL;
+  toolNames: string[];
+}
+
+/** What a profile may tell the host, from a channel other than ACP. */
+export interface Observer {
+  said(text: string): void;
+  used(usage: Omit<Usage, 'model'>): void;
+  /** The reply that ended the work has been counted. */
+  ended(): void;
+  /** A limit that the program would sit out by itself, unseen. */
+  retrying(limit: Extract<AgentOutcome, { status: 'limited' }>): void;
+  /** The provider's HTTP status, for the error that ACP is about to give as mere text. */
+  refused(status: number): void;
+}
+
+export interface Started {
+  args?: string[];
+  env?: Record<string, string>;
+  /** A server or a log of the program's own, to follow once it has a session. */
+  follow?: { port?: number; start(address: RequestOptions, observer: Observer, over: AbortSignal): Promise<void> };
+}
+
+/** How one ACP program differs from the others. */
+export interface AcpProfile {
+  /** Its provider's addresses, its own folders and its variables, as `policyOf` reads them. */
+  needs(route: Route): string[];
+  readable?(): string[];
+  login: string;
+  start?(launch: Launch): Started | Promise<Started>;
+  /** What `start` has settled, and ACP so need not. */
+  settles?: ('instructions' | 'tools' | 'model' | 'effort')[];
+  /** When usage is known: by default only at the end of a turn. */
+  usage?: 'before-tools' | 'followed';
+}
+
+/** A test suite can take hours; the engine has its own limit on commands. */
+export const TOOL_TIMEOUT_MS = 24 * 3600_000;

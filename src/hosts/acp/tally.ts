@@ -1,0 +1,84 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
+import type { AgentCall, AgentOutcome } from '../types.ts';
+import type { Session } from '../session.ts';
+import type { Pace } from '../tools/workbench.ts';
+import type { AcpProfile, Observer } from './profile.ts';
+
+export interface TurnUsage {
+  inputTokens: number;
+  outputTokens: number;
+  thoughtTokens?: number | null;
+  cachedReadTokens?: number | null;
+  cachedWriteTokens?: number | null;
+}
+
+const MAX_RETRIES = 3;
+
+/** What an agent has said and used, and whether its work is over. */
+export function tallyFor(call: AgentCall, session: Session, { usage: timing }: AcpProfile) {
+  const state: { outcome?: AgentOutcome; status?: number } = {};
+  let replied = false;
+  let retries = 0;
+  let said = '';
+  let costUsd: number | undefined;
+  let costCounted = 0;
+
+  const end = (fallback: AgentOutcome) => session.end(() => state.outcome ?? fallback);
+  function flush(): void {
+    observer.said(said);
+    said = '';
+  }
+
+  const observer: Observer = {
+    said(text) {
+      if (text.trim() && !session.over.aborted) call.onActivity({ kind: 'says', text });
+    },
+    used(usage) {
+      replied = true;
+      retries = 0;
+      if (!session.over.aborted) call.onUsage({ model: call.route.model, ...usage });
+      if (timing === 'followed' && !call.withinBudget()) end({ status: 'capped' });
+    },
+    ended: () => state.outcome && end(state.outcome),
+    retrying(limit) {
+      // The program's own retries are worth their time only where they keep a conversation that has been paid for.
+      if (!replied || state.outcome || ++retries > MAX_RETRIES || (limit.retryAfterMs ?? 0) > 60_000) end(limit);
+    },
+    refused: (status) => (state.status = status),
+  };
+
+  const pace: Pace = {
+    settled: async () => flush(),
+    async finish(outcome) {
+      state.outcome = outcome;
+      // Elsewhere the last reply is counted only once its tools have been answered.
+      if (timing === 'before-tools') await new Promise(() => end(outcome));
+    },
+  };
+
+  return {
+    state,
+    observer,
+    pace,
+    onUpdate(update: SessionUpdate) {
+      if (timing === 'followed') return;
+      if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') said += update.content.text;
+      if (update.sessionUpdate !== 'usage_update') return;
+      if (update.cost?.currency === 'USD') costUsd = update.cost.amount;
+      // One figure for the request and its reply together.
+      if (timing === 'before-tools') observer.used({ input: update.used, output: 0, cacheRead: 0, cacheWrite: 0 });
+    },
+    onTurnEnd(usage?: TurnUsage | null) {
+      flush();
+      if (timing || (!usage && costUsd === undefined)) return;
+      observer.used({
+        input: usage?.inputTokens ?? 0,
+        output: (usage?.outputTokens ?? 0) + (usage?.thoughtTokens ?? 0),
+        cacheRead: usage?.cachedReadTokens ?? 0,
+        cacheWrite: usage?.cachedWriteTokens ?? 0,
+        costUsd: costUsd === undefined ? undefined : costUsd - costCounted,
+      });
+      costCounted = costUsd ?? 0;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeAll, expect, test } from 'vitest';
+import { needSandbox } from '../support/programs.ts';
+import { openRig } from './rig.ts';
+
+const AGENT = readFileSync(join(import.meta.dirname, '../fixtures/hosts/acp-agent.js'), 'utf8');
+
+let rig;
+beforeAll(needSandbox);
+afterEach(() => rig.close());
+
+async function callAgent(more = '', route = {}) {
+  rig = await openRig('mine', () => ({ status: 500 }), {
+    files: { '.agent/agent.mjs': AGENT, '.codex/auth.json': '{}' },
+    config: `provider.mine: sh -c 'exec node ~/.agent/agent.mjs'\nprovider-needs.mine: ~/.agent, AGENT_*\n${more}`,
+    env: () => ({ AGENT_KEY: 'dummy', GITHUB_TOKEN: 'dummy' }),
+  });
+  const { value } = await rig.call({
+    route,
+    brief: JSON.stringify({ project: rig.cwd, port: new URL(rig.model.url).port }),
+  });
+  return JSON.parse(value.summary);
+}
+
+test("a command from the person's settings reaches its own key and state, and nothing else", async () => {
+  expect(await callAgent()).toEqual({
+    model: 'm1',
+    thought_level: 'high',
+    instructed: true,
+    ownKey: true,
+    ownState: true,
+    ourTool: true,
+    otherKey: false,
+    otherLogin: false,
+    project: false,
+    otherPort: false,
+    ownShell: false,
+  });
+  expect(rig.usage).toMatchObject([{ input: 90, output: 10, costUsd: undefined }]);
+});
+
+test('it is the sandbox that confines it', async () => {
+  expect(await callAgent('sandbox: off\n')).toMatchObject({
+    otherLogin: true,
+    project: true,
+    otherPort: true,
+    otherKey: false,
+  });
+});
+
+test.each([
+  [{ model: 'm2' }, 'offers no model "m2" here. Did you mean "m1"?'],
+  [{ effort: 'max' }, 'offers no effort "max"'],
+])("the agent's own default never stands in for %o", async (route, message) => {
+  await expect(callAgent('', route)).rejects.toThrow(message);
+});
