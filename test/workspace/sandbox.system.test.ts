@@ -24,7 +24,11 @@ test('the sandbox works on this machine', async () => {
 
 test('a command writes only its worktree and temporary folder, and sees no credentials', async () => {
   const { project, workspace, base } = setUp({ a: 'one' }, { sandbox: true, name: "it's a [project]" });
-  writeFiles(project.home, { '.ssh/id': 'SECRET', '.npmrc': 'SECRET' });
+  writeFiles(project.home, {
+    '.ssh/id': 'SECRET',
+    '.npmrc': 'SECRET',
+    '.m2/settings.xml': '<settings><servers><password>SECRET</password></servers><mirrors/></settings>',
+  });
   project.write({ '.env': 'SECRET' });
   vi.stubEnv('SOME_TOKEN', 'SECRET');
   const [worktree, other] = await Promise.all(['main', 'other'].map((name) => workspace.worktree(name, base)));
@@ -36,8 +40,8 @@ test('a command writes only its worktree and temporary folder, and sees no crede
   const outside = [project.root, project.repo.gitDirectory, project.home, other.path, join(worktree.path, '.git')];
   await worktree.run(outside.map((folder) => `touch "${folder}/written"`).join(';'));
   expect(outside.filter((path) => has({ path }, 'written'))).toEqual([]);
-  const { output } = await worktree.run(`env; cat ~/.ssh/id ~/.npmrc "${project.root}/.env"`);
-  expect(output).toContain('CI=true');
+  const { output } = await worktree.run(`env; cat ~/.ssh/id ~/.npmrc ~/.m2/settings.xml "${project.root}/.env"`);
+  expect(output).toContain('<settings><mirrors/></settings>');
   expect(output).not.toContain('SECRET');
   expect(read(other, 'a')).toBe('one');
 });

@@ -1,7 +1,7 @@
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratch, writeFiles } from '../support/project.ts';
+import { createProject, scratch, writeFiles } from '../support/project.ts';
 import { commitFiles, has, read, saved, setUp, write } from './open.ts';
 
 test("commits in the user's name, and leaves their dirty checkout as it was", async () => {
@@ -82,4 +82,16 @@ test("each checkout has its own copy of the user's dependencies, and a clean one
   await workspace.remove();
   expect(await workspace.withClean(base, spoil)).toBe('realreal');
   expect(project.read('node_modules/dep/index.js')).toBe('real');
+});
+
+test("submodules are filled from the user's copy, with no fetch", async () => {
+  const library = createProject({ 'lib.txt': 'library' });
+  const { project, workspace } = setUp({ a: '' });
+  project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', library.root, 'vendor/lib');
+  const base = project.commit();
+  rmSync(library.root, { recursive: true });
+
+  const commit = await commitFiles(workspace, base, { a: 'two' });
+  expect(project.git('diff', '--name-only', base, commit)).toBe('a');
+  expect(await workspace.withClean(commit, async (clean) => read(clean, 'vendor/lib/lib.txt'))).toBe('library');
 });

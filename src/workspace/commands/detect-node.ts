@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
+import picomatch from 'picomatch';
+import { parseDocument } from 'yaml';
 import { listDirectory } from '../../files.ts';
-import { isFile, textOf } from '../disk.ts';
+import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
 import { quote } from './quote.ts';
 
@@ -18,6 +20,8 @@ const SCRIPT_NAMES = {
   lint: ['lint'],
   typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types:check', 'tsc'],
 };
+
+const DEEPEST_MEMBER = 4;
 
 /** Undefined for a file that is there but is not JSON. */
 export function readPackageJson(path: string): PackageJson | undefined {
@@ -39,16 +43,26 @@ export function nodeManagerOf(root: string): NodeManager {
   return has('bun.lock') || has('bun.lockb') ? 'bun' : 'npm';
 }
 
-/** The folders that a workspace's patterns name. Patterns are a folder, or one that ends in stars. */
+function foldersUnder(root: string, folder: string, depth: number): string[] {
+  if (!isFolder(join(root, folder))) return [];
+  const names = depth > 0 ? listDirectory(join(root, folder)).filter((name) => !/^(\.|node_modules$)/.test(name)) : [];
+  return [folder, ...names.flatMap((name) => foldersUnder(root, join(folder, name), depth - 1))];
+}
+
+/** The folders that a workspace's patterns name. */
 function members(root: string, manifest: PackageJson): string[] {
-  const declared = manifest.workspaces as string[] | { packages?: string[] } | undefined;
-  const pnpm = /^packages:(.*(?:\r?\n(?:[\s#-].*)?)*)/m.exec(textOf(join(root, 'pnpm-workspace.yaml')))?.[1];
-  const patterns =
-    pnpm?.match(/[\w.@!*][\w.@*/-]*/g) ?? (Array.isArray(declared) ? declared : declared?.packages) ?? [];
-  return patterns.flatMap((pattern) => {
-    const [parent = '', starred] = String(pattern).split(/\/?(\*)/);
-    return starred ? listDirectory(join(root, parent)).map((name) => join(parent, name)) : parent;
+  const declared = manifest.workspaces as { packages?: unknown } | undefined;
+  const pnpm = parseDocument(textOf(join(root, 'pnpm-workspace.yaml'))).toJS()?.packages;
+  const patterns = ([pnpm, declared, declared?.packages].find(Array.isArray) ?? []).map(String);
+  const cleaned = (list: string[]) => list.map((pattern) => normalize(pattern.replace(/^!/, '')).replace(/\/$/, ''));
+  const ignore = cleaned(patterns.filter((pattern) => pattern.startsWith('!')));
+  const folders = cleaned(patterns.filter((pattern) => !pattern.startsWith('!'))).flatMap((pattern) => {
+    const { base, glob } = picomatch.scan(pattern);
+    const depth = glob.includes('**') ? DEEPEST_MEMBER : glob.split('/').filter(Boolean).length;
+    const matches = picomatch(pattern, { ignore });
+    return foldersUnder(root, base, depth).filter((folder) => matches(folder));
   });
+  return [...new Set(folders)].filter((folder) => isFile(join(root, folder, 'package.json')));
 }
 
 function scriptOf(manifest: PackageJson | undefined, names: string[]): string | undefined {

@@ -7,6 +7,7 @@ import type { Repo } from '../repo.ts';
 import { type Broker, startBroker } from '../sandbox/broker.ts';
 import { type FileAccess, fileRules } from '../sandbox/files.ts';
 import { forwardPorts, type Service } from '../sandbox/services.ts';
+import { withStandIns } from '../sandbox/stand-ins.ts';
 import type { CommandResult } from '../types.ts';
 import { programFolders } from './environment.ts';
 import { type Execution, execute } from './execute.ts';
@@ -83,7 +84,7 @@ export function openShell(repo: Repo | undefined): Shell {
       const readable = [...access.readable, ...sockets, broker.folder, relays];
       const rules = fileRules(repo, { ...access, writable, readable, programs });
       const wrapped = await broker.wrap(id, [...ports.script, ...script].join('\n'), rules, [...writable, ...sockets]);
-      const result = await execute({ ...execution, script: wrapped });
+      const result = await execute({ ...execution, script: withStandIns(wrapped, relays) });
       const refused = (await broker.finish(id)).flatMap((line) => /network-outbound (\S+):\d+/.exec(line)?.[1] ?? []);
       return { ...result, refusedHosts: [...new Set(refused)] };
     } finally {

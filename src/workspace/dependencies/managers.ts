@@ -45,7 +45,8 @@ function nodeManager(folder: string, cache: string, trustsPnpmfile: boolean): Ma
       };
     }
     case 'yarn-berry': {
-      const yarn = `YARN_GLOBAL_FOLDER=${quote(join(cache, 'yarn'))} YARN_ENABLE_GLOBAL_CACHE=false YARN_ENABLE_IMMUTABLE_INSTALLS=false YARN_HTTPS_PROXY="\${YARN_HTTPS_PROXY:-$HTTPS_PROXY}" yarn`;
+      // The packages go in the project's own `.yarn/cache`, which each checkout gets a copy of.
+      const yarn = `env -u YARN_CACHE_FOLDER YARN_GLOBAL_FOLDER=${quote(join(cache, 'yarn'))} YARN_ENABLE_GLOBAL_CACHE=false YARN_ENABLE_IMMUTABLE_INSTALLS=false YARN_HTTPS_PROXY="\${YARN_HTTPS_PROXY:-$HTTPS_PROXY}" yarn`;
       const add = (dev: boolean) => `${yarn} add --mode=skip-build${flag(dev, '--dev')}`;
       return { name, install: `${yarn} install --mode=skip-build`, add };
     }

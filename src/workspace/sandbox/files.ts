@@ -20,7 +20,7 @@ export interface FileAccess {
 const CREDENTIALS = `
   .ssh .gnupg .netrc .git-credentials .password-store .vault-token .pgpass .my.cnf .env
   .aws .azure .kube .docker/config.json .terraform.d .terraformrc .oci .s3cfg .boto .databrickscfg
-  .npmrc .yarnrc .yarnrc.yml .bunfig.toml .pypirc .pip .gem/credentials .cargo/credentials .cargo/credentials.toml
+  .npmrc .yarnrc.yml .bunfig.toml .pypirc .pip .gem/credentials .cargo/credentials .cargo/credentials.toml
   .m2/settings-security.xml .gradle/gradle.properties .composer/auth.json .cache/huggingface/token
   .claude .claude.json .codex .gemini .cursor .copilot .kairos-cfg
   .bash_history .zsh_history .psql_history .bashrc .bash_profile .profile .zshrc .zshenv .zprofile
@@ -30,6 +30,10 @@ const CREDENTIALS = `
 const CONFIG_CREDENTIALS = `
   gh hub glab-cli git/credentials gcloud op doctl rclone sops containers/auth.json github-copilot
   pip pypoetry/auth.toml uv pnpm/rc anthropic claude opencode fish google-chrome chromium`;
+
+/** Tools need these, and most people keep no login in them. */
+const SETTINGS_WITH_LOGINS = ['.yarnrc', '.m2/settings.xml'];
+const LOGIN = /_auth|token|passw|passphrase|secret|httpHeaders|:\/\/[^/\s]*@/i;
 
 export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
 
@@ -44,7 +48,10 @@ function credentialFiles(): string[] {
   const named = Object.entries(process.env).flatMap(([name, path = '']) =>
     moved.test(name) && isAbsolute(path) ? path : [],
   );
-  return [...under(homedir(), CREDENTIALS), ...under(configHome(), CONFIG_CREDENTIALS), ...named];
+  const logins = SETTINGS_WITH_LOGINS.map((name) => join(homedir(), name)).filter((path) =>
+    LOGIN.test(readText(path) ?? ''),
+  );
+  return [...under(homedir(), CREDENTIALS), ...under(configHome(), CONFIG_CREDENTIALS), ...logins, ...named];
 }
 
 /** The folders where sockets live, and every other socket that is open now. */
@@ -56,7 +63,7 @@ function machineSockets(): string[] {
     process.env.DOCKER_HOST?.replace('unix://', ''),
     process.env.XDG_RUNTIME_DIR,
   ];
-  return ['/tmp', '/run', '/var/run', ...open, ...known.map((path) => path ?? '')].filter(
+  return ['/tmp', '/run', '/var/run', '/mnt/wsl', '/mnt/wslg', ...open, ...known.map((path) => path ?? '')].filter(
     (path) => isAbsolute(path) && !isWithin('/dev', path),
   );
 }
@@ -78,10 +85,13 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): Filesyste
     access.programs.flatMap((folder) => (/\/\.?bin$/.test(folder) ? [dirname(folder), folder] : folder)),
   );
   const harmless = (folder: string) => ![...hidden, ...writable].some((path) => isWithin(folder, path));
+  // Containers often have the home folder in /tmp. What is hidden inside it stays hidden.
+  const home = existing([homedir()]).filter((path) => path.startsWith('/tmp/'));
   return {
     allowWrite: writable,
     denyWrite: access.readOnly,
     denyRead: hidden.map(literally),
-    allowRead: [...opened, ...toolchains.filter(harmless)].map(literally),
+    // On macOS, leave to write a folder is no leave to read it.
+    allowRead: [...home, ...writable, ...opened, ...toolchains.filter(harmless)].map(literally),
   };
 }
