@@ -83,7 +83,7 @@ export async function startRegistry() {
         `<!DOCTYPE html><a href="${file}#sha256=${hash('sha256', content, 'hex')}">${file}</a>`,
       ]);
     },
-    close: () => void server.close().closeAllConnections(),
+    close: () => server.close().closeAllConnections(),
   };
 }
 
