@@ -1,0 +1,101 @@
+import { oneLine } from './format.ts';
+
+type Cell = string | number | undefined;
+
+const cell = (value: Cell) => oneLine(String(value ?? '')).replaceAll('|', '\\|');
+
+export const tableRow = (cells: Cell[]): string => `| ${cells.map(cell).join(' | ')} |`;
+
+export function table(header: string[], rows: Cell[][]): string {
+  return rows.length === 0 ? '' : [header, header.map(() => '---'), ...rows].map(tableRow).join('\n');
+}
+
+export const bullets = (items: readonly string[]): string => items.map((item) => `- ${oneLine(item)}`).join('\n');
+
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text.trimEnd()}\n${fence}`;
+}
+
+/** Each line with whether it is inside a code fence, where a `#` is no heading. */
+export function linesOf(text: string): { line: string; inCode: boolean }[] {
+  let fence: string | undefined;
+  return text.split(/\r\n|\r|\n/).map((line) => {
+    const mark = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+    const inCode = fence !== undefined || mark !== undefined;
+    if (mark && !fence) fence = mark;
+    else if (fence && mark?.startsWith(fence)) fence = undefined;
+    return { line, inCode };
+  });
+}
+
+/** An agent's text can't open a section of its own, which would be read back as one of ours. */
+function demoted(text: string): string {
+  return linesOf(text.trim())
+    .map(({ line, inCode }) => (inCode ? line : line.replace(/^ {0,3}#{1,2}(?=\s)/, '###')))
+    .join('\n');
+}
+
+/** Sections in order. An empty one says so; an undefined one is left out. */
+export function sections(parts: Record<string, string | undefined>): string {
+  return Object.entries(parts)
+    .flatMap(([title, text]) => (text === undefined ? [] : `## ${title}\n\n${demoted(text) || 'None.'}\n`))
+    .join('\n');
+}
+
+function yamlValue(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(yamlValue).join(', ')}]`;
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  if (typeof value === 'object' && value !== null) return `{ ${yamlEntries(value).join(', ')} }`;
+  return typeof value === 'string' && /^[a-z][\w-]*$/i.test(value) ? value : JSON.stringify(value);
+}
+
+function yamlEntries(fields: object): string[] {
+  return Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${yamlValue(value)}`));
+}
+
+export const frontmatter = (fields: object): string => `---\n${yamlEntries(fields).join('\n')}\n---\n\n`;
+
+export function splitFrontmatter(text: string): { head: string; body: string } {
+  const match = /^---[ \t]*\r?\n([\s\S]*?)\r?\n---[ \t]*(?:\r?\n|$)/.exec(text);
+  return { head: match?.[1] ?? '', body: text.slice(match?.[0].length ?? 0).trim() };
+}
+
+function headingOf({ line, inCode }: { line: string; inCode: boolean }): { level: number; title: string } | undefined {
+  const match = inCode ? null : /^\s*(#{1,6})(.*)$/.exec(line);
+  if (!match) return undefined;
+  return { level: match[1]?.length ?? 0, title: oneLine(match[2]?.replace(/[*_`#:]/g, ' ') ?? '').toLowerCase() };
+}
+
+/** The lines under a heading, up to the next one of its level or above; undefined where there is no such heading. */
+export function sectionLines(text: string, title: string): string[] | undefined {
+  const lines = linesOf(text);
+  const headings = lines.map(headingOf);
+  const start = headings.findIndex((heading) => heading?.title === title.toLowerCase());
+  const level = headings[start]?.level;
+  if (level === undefined) return undefined;
+  const end = headings.findIndex((heading, index) => index > start && heading !== undefined && heading.level <= level);
+  return lines.slice(start + 1, end === -1 ? undefined : end).map(({ line }) => line);
+}
+
+export function cellsOf(line: string): string[] {
+  const inner = line
+    .trim()
+    .replace(/^\|/, '')
+    .replace(/(?<!\\)\|$/, '');
+  return inner.split(/(?<!\\)\|/).map((text) => text.trim().replaceAll('\\|', '|'));
+}
+
+/** The rows of a section's table, without its header. */
+export function tableIn(text: string, title: string): string[][] | undefined {
+  const rows = sectionLines(text, title)
+    ?.filter((line) => line.includes('|'))
+    .map(cellsOf);
+  return rows?.slice(rows.findIndex((cells) => cells.every((part) => /^:?-+:?$/.test(part))) + 1);
+}
+
+/** The text of each item of a section's list. */
+export function bulletsIn(text: string, title: string): string[] | undefined {
+  return sectionLines(text, title)?.flatMap((line) => /^\s*(?:[-*+]|\d+[.)])\s+(.*\S)/.exec(line)?.[1] ?? []);
+}

@@ -1,0 +1,29 @@
+import picomatch from 'picomatch/posix.js';
+import { isTestPath } from './test-paths.ts';
+
+/** What a writer may change. */
+export interface WritablePaths {
+  /** Paths and globs. One that ends in a slash is a folder. */
+  allow: string[];
+  /** Whether every test file may be written too. The proof guards what existing tests expect. */
+  tests?: boolean;
+  deny?: string[];
+}
+
+export const asGlobs = (paths: string[]): string[] =>
+  paths.filter(Boolean).map((path) => (path.endsWith('/') ? `${path}**` : path));
+
+export function matcher(paths: string[]): (path: string) => boolean {
+  const matches = picomatch(asGlobs(paths), { dot: true, nonegate: true });
+  return (path) => matches(path);
+}
+
+export function mayWrite({ allow, tests, deny = [] }: WritablePaths): (path: string) => boolean {
+  const [allowed, denied] = [matcher(allow), matcher(deny)];
+  return (path) => !denied(path) && (allowed(path) || (tests === true && isTestPath(path)));
+}
+
+export function describePaths({ allow, tests, deny = [] }: WritablePaths): string {
+  const allowed = [...allow, ...(tests ? ['test files'] : [])].join(', ');
+  return deny.length > 0 ? `${allowed}; but not ${deny.join(', ')}` : allowed;
+}

@@ -1,0 +1,77 @@
+export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const DISPOSITIONS = {
+  accept: 'Accept',
+  mitigate: 'Mitigate now',
+  escalate: 'Escalate',
+  defer: 'Defer',
+  refute: 'Refute premise',
+} as const;
+export type Disposition = keyof typeof DISPOSITIONS;
+
+export interface Risk {
+  description: string;
+  impact: Severity;
+  /** A concrete fix or mitigation, if the agent has one. */
+  fix?: string;
+  file?: string;
+  line?: number;
+}
+
+/** A risk or a reviewer's finding, for a person to dispose of. */
+export interface Row extends Risk {
+  id: string;
+  recommended: Disposition;
+  options: Disposition[];
+}
+
+export const isSerious = ({ impact }: Risk): boolean => impact === 'critical' || impact === 'high';
+
+export const refutesPremise = ({ description }: Risk): boolean => /^premise refutation:/i.test(description);
+
+const namesConflict = ({ description }: Risk) => /^conflicts with [CD]\d/i.test(description);
+
+function recommend(risk: Risk): Disposition {
+  if (refutesPremise(risk)) return 'refute';
+  if (risk.impact === 'low') return 'accept';
+  if (!risk.fix) return 'escalate';
+  return isSerious(risk) ? 'mitigate' : 'accept';
+}
+
+/** Numbers risks from `first`, the gravest first. A conflict with the ledger is never a small matter. */
+export function toRows<T extends Risk>(risks: T[], prefix = 'R', first = 1): (T & Row)[] {
+  return risks
+    .map((risk) => (namesConflict(risk) && !isSerious(risk) ? { ...risk, impact: 'high' as const } : risk))
+    .toSorted((a, b) => SEVERITIES.indexOf(a.impact) - SEVERITIES.indexOf(b.impact))
+    .map((risk, index) => ({
+      ...risk,
+      id: `${prefix}${first + index}`,
+      recommended: recommend(risk),
+      options: ['accept', 'mitigate', 'escalate', refutesPremise(risk) ? 'refute' : 'defer'],
+    }));
+}
+
+/** Whether a row is put to the person. Low ones never are, nor medium ones in a quick fix. */
+export function isAsked(row: Risk, quickFix: boolean): boolean {
+  return refutesPremise(row) || isSerious(row) || (row.impact === 'medium' && !quickFix);
+}
+
+export function dispositionOf(row: Row, chosen: Record<string, Disposition> = {}): Disposition {
+  return chosen[row.id] ?? row.recommended;
+}
+
+export function tally(risks: Risk[]): Record<Severity | 'total', number> {
+  const count = (impact: Severity) => risks.filter((risk) => risk.impact === impact).length;
+  return {
+    critical: count('critical'),
+    high: count('high'),
+    medium: count('medium'),
+    low: count('low'),
+    total: risks.length,
+  };
+}
+
+export function placeOf({ file, line }: { file?: string; line?: number }): string {
+  return file ? `${file}${line ? `:${line}` : ''}` : '';
+}
