@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { runPaths } from '../engine/layout.ts';
+import { KairosError } from '../errors.ts';
+import { readText } from '../files.ts';
+import { artifactDirectory } from '../paths.ts';
+import { realPath } from '../workspace/disk.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { writeFile } from '../write-file.ts';
+
+/** A repo is a stranger's: a link in it must not lead a read or a write to somewhere else on the machine. */
+export function staysInside(repo: Repo, path: string): boolean {
+  const [first] = relative(realPath(repo.root), realPath(path)).split(sep);
+  return first !== '..' && first !== '.git';
+}
+
+/** A file of the checkout, unless it is missing or a link leads out of it. */
+export function readFromCheckout(repo: Repo, path: string): string | undefined {
+  const whole = join(repo.root, path);
+  return existsSync(whole) && staysInside(repo, whole) ? readText(whole) : undefined;
+}
+
+/** With `runId` empty, a file that all runs share, such as `_lessons.md`. */
+export function artifactPath(repo: Repo, runId: string, name: string): string {
+  const path = join(artifactDirectory(repo, runId), name);
+  if (staysInside(repo, path)) return path;
+  throw new KairosError(
+    `${relative(repo.root, path)} leads out of the repo through a link.`,
+    'Replace the link with a folder.',
+  );
+}
+
+const originalPath = (repo: Repo, runId: string, name: string) => join(runPaths(repo, runId).originals, name);
+
+/** An artifact as it stands, and whether that is a person's edit. A deleted one is read from Kairos's own copy. */
+export function readArtifact(repo: Repo, runId: string, name: string): { text: string; edited: boolean } {
+  const original = readText(originalPath(repo, runId, name)) ?? '';
+  const text = readText(artifactPath(repo, runId, name))?.replaceAll('\r\n', '\n') ?? original;
+  return { text, edited: text !== original.replaceAll('\r\n', '\n') };
+}
+
+/** Keeps a file's present text beside it, as `<name>-iter<N>`. */
+export function keepVersion(path: string, text: string): void {
+  for (let number = 1; ; number++) {
+    const kept = path.replace(/(\.\w+)?$/, `-iter${number}$1`);
+    if (!existsSync(kept)) return writeFile(kept, text);
+    if (readText(kept) === text) return;
+  }
+}
+
+/** Writes an artifact. The text that it replaces is kept if a person wrote it, or if `keepEarlier` says so. */
+export function writeArtifact(repo: Repo, runId: string, name: string, text: string, keepEarlier = false): void {
+  const path = artifactPath(repo, runId, name);
+  const present = readArtifact(repo, runId, name);
+  if (present.text === text && !present.edited && existsSync(path)) return;
+  if (present.text && present.text !== text && (present.edited || keepEarlier)) keepVersion(path, present.text);
+  writeFile(path, text, { durable: false });
+  writeFile(originalPath(repo, runId, name), text, { durable: false });
+}
+
+/** Changes an artifact in place, on top of whatever a person has done to it. */
+export function amendArtifact(repo: Repo, runId: string, name: string, amend: (text: string) => string): void {
+  const text = amend(readArtifact(repo, runId, name).text);
+  const original = originalPath(repo, runId, name);
+  writeFile(artifactPath(repo, runId, name), text);
+  writeFile(original, amend(readText(original) ?? ''), { durable: false });
+}

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { runPaths } from '../engine/layout.ts';
+import { lastResult } from '../engine/record.ts';
+import type { Listener, Session } from '../engine/session.ts';
+import { ledgerFiles } from '../rules/ledger.ts';
+import { bullets } from '../rules/markdown.ts';
+import type { Report } from '../rules/report.ts';
+import { amendArtifact, artifactPath, writeArtifact } from './folder.ts';
+import { runFile, trackingFile } from './tracking.ts';
+import { usageFile } from './usage.ts';
+
+function restoreDeleted({ repo, record }: Session): void {
+  const { originals } = runPaths(repo, record.id);
+  if (!existsSync(originals)) return;
+  for (const entry of readdirSync(originals, { recursive: true, withFileTypes: true })) {
+    const name = relative(originals, join(entry.parentPath, entry.name));
+    if (entry.isFile() && !existsSync(artifactPath(repo, record.id, name)))
+      amendArtifact(repo, record.id, name, (text) => text);
+  }
+}
+
+function writeTracking(session: Session): void {
+  const { repo, record, events } = session;
+  const report = lastResult<Report>(record, ['report']) ?? {};
+  const run = session.summary();
+  const files = {
+    '_tracking.md': trackingFile(run, report, events),
+    '_usage.md': usageFile(events),
+    'ledger/run.md': runFile(run, report),
+    ...(report.ledger && ledgerFiles(report.ledger)),
+    ...(report.loops?.length && {
+      'ledger/loops.md': `## Loop History — Review ↔ Implementer\n\n${bullets(report.loops)}\n`,
+    }),
+  };
+  for (const [name, text] of Object.entries(files)) writeArtifact(repo, record.id, name, text);
+}
+
+/** Keeps the run's folder in step with its journal, at each moment when a person may look. */
+export const followRun: Listener = (event, session) => {
+  if (event.type === 'resumed') restoreDeleted(session);
+  const decided = event.type === 'gate-answered' && event.answer.by !== 'rule';
+  if (decided || ['gate-opened', 'paused', 'done'].includes(event.type)) writeTracking(session);
+};

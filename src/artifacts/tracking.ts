@@ -1,0 +1,78 @@
+import type { JournalEvent } from '../engine/events.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { phaseOf } from '../flows/run.ts';
+import { formatCost, oneLine } from '../rules/format.ts';
+import { emptyLedger, openOnes } from '../rules/ledger.ts';
+import { bullets, frontmatter, sections, table } from '../rules/markdown.ts';
+import type { Report } from '../rules/report.ts';
+import { DISPOSITIONS, type Row } from '../rules/rows.ts';
+import { callsIn } from './usage.ts';
+
+function logRows(events: readonly JournalEvent[]): string[][] {
+  const rowsAt = new Map<string, Row[]>();
+  return events.flatMap((event) => {
+    const date = event.at.slice(0, 16).replace('T', ' ');
+    if (event.type === 'gate-opened') rowsAt.set(event.step, event.gate.rows ?? []);
+    if (event.type === 'told') return [[date, '', '', 'tell', event.text]];
+    if (event.type === 'rewound') return [[date, '', '', 'back', event.reason]];
+    if (event.type === 'paused' && event.state !== 'waiting') return [[date, '', event.state, '', event.error ?? '']];
+    if (event.type === 'done') return [[date, '', event.outcome.result, '', '']];
+    if (event.type !== 'gate-answered') return [];
+    const { choice, by, via, text, option, dispositions = {}, edits } = event.answer;
+    const departures = (rowsAt.get(event.step) ?? []).flatMap(({ id, recommended }) => {
+      const chosen = dispositions[id] ?? recommended;
+      return chosen === recommended ? [] : `off-recommendation: ${id} ${DISPOSITIONS[chosen]}`;
+    });
+    const notes = [text, option, ...departures, ...Object.keys(edits).map((name) => `edited ${name}`)];
+    return [[date, event.gate, `${by} (${via})`, choice, notes.filter(Boolean).join('; ')]];
+  });
+}
+
+export function trackingFile(run: RunSummary, report: Report, events: readonly JournalEvent[]): string {
+  const ledger = report.ledger ?? emptyLedger();
+  const questions = openOnes(ledger.questions);
+  const constraints = openOnes(ledger.constraints);
+  const ids = (entries: { id: string }[]) => entries.map(({ id }) => id).join(', ') || 'none';
+  const listed = (entries: { id: string; text: string }[]) => bullets(entries.map(({ id, text }) => `${id}: ${text}`));
+  const [gate] = run.gates;
+  const closing = run.outcome && {
+    'Files Changed': bullets(report.changedFiles ?? []),
+    'Run Summary': bullets(run.outcome.lines),
+    'Open Questions': listed(questions),
+    'Open Constraints': listed(constraints),
+    'Accepted Risks': bullets(ledger.acceptedRisks),
+  };
+  return `# ${oneLine(run.title)}\n\n${sections({
+    Status: bullets([
+      `**Run:** ${run.id}, ${gate ? 'waiting' : run.state}, ${formatCost(run)}`,
+      `**Now/Next:** ${gate ? `${gate.title} / ${gate.next ?? 'your answer'}` : (run.outcome?.result ?? run.state)}`,
+      `**Blocking:** ${run.error ?? ids(constraints.filter(({ note }) => note?.startsWith('BLOCKING')))}`,
+      `**Open questions:** ${ids(questions)}`,
+      `**Open constraints:** ${ids(constraints)}`,
+      `**Settings:** effort ${report.effort ?? 'not set'}, budget $${run.budgetUsd}`,
+    ]),
+    'Issue Alignment': table(
+      ['AC', 'Status', 'Where'],
+      (report.criteria ?? []).map((c) => [`${c.id} ${c.text}`, c.status, c.where]),
+    ),
+    Pipeline: report.pipeline && bullets(report.pipeline),
+    Log: table(['date', 'phase', 'verdict', 'choice', 'note'], logRows(events)),
+    Phases: table(
+      ['Phase', 'Agent', 'Model', 'Cost'],
+      callsIn(events).map((call) => [phaseOf(call.step), call.role, call.model, formatCost(call)]),
+    ),
+    ...closing,
+  })}`;
+}
+
+const RUN_STATUS: Partial<Record<RunSummary['state'], string>> = { done: 'complete', stopped: 'stopped' };
+
+export function runFile(run: RunSummary, report: Report): string {
+  const head = frontmatter({
+    ...report.settings,
+    started: run.createdAt,
+    run_status: RUN_STATUS[run.state] ?? 'in_progress',
+    gate_pending: run.gates[0]?.artifacts?.[0] ?? run.gates[0]?.id ?? '-',
+  });
+  return `${head}Written from the run's journal, for people and tools to read. Editing it changes nothing.\n`;
+}

@@ -1,0 +1,106 @@
+import type { EventOf, JournalEvent } from '../engine/events.ts';
+import { formatCost, formatDuration } from '../rules/format.ts';
+import { table } from '../rules/markdown.ts';
+
+export interface UsageTotal {
+  calls: number;
+  turns: number;
+  peakContext: number;
+  input: number;
+  output: number;
+  cacheWrite: number;
+  cacheRead: number;
+  costUsd: number;
+  unpricedTokens: number;
+  ms: number;
+}
+
+export interface CallUsage extends UsageTotal {
+  step: string;
+  role: string;
+  model: string;
+  startedAt: string;
+  finished: boolean;
+}
+
+const NOTHING: UsageTotal = {
+  calls: 0,
+  turns: 0,
+  peakContext: 0,
+  input: 0,
+  output: 0,
+  cacheWrite: 0,
+  cacheRead: 0,
+  costUsd: 0,
+  unpricedTokens: 0,
+  ms: 0,
+};
+
+export function sumUsage(parts: UsageTotal[]): UsageTotal {
+  const total = { ...NOTHING };
+  for (const part of parts) {
+    for (const key of Object.keys(NOTHING) as (keyof UsageTotal)[]) {
+      total[key] = key === 'peakContext' ? Math.max(total[key], part[key]) : total[key] + part[key];
+    }
+  }
+  return total;
+}
+
+function ofReply({ input, output, cacheWrite, cacheRead, costUsd }: EventOf<'usage'>): UsageTotal {
+  const peakContext = input + cacheWrite + cacheRead;
+  const unpricedTokens = costUsd === undefined ? input + cacheWrite + output : 0;
+  // An entry with no context only corrects the figures of the replies before it.
+  const turns = peakContext > 0 ? 1 : 0;
+  return {
+    ...NOTHING,
+    turns,
+    peakContext,
+    input,
+    output,
+    cacheWrite,
+    cacheRead,
+    costUsd: costUsd ?? 0,
+    unpricedTokens,
+  };
+}
+
+/** Every agent call of a run, interrupted ones too, since they were paid for. */
+export function callsIn(events: readonly JournalEvent[]): CallUsage[] {
+  const calls: CallUsage[] = [];
+  const latest = new Map<string, CallUsage>();
+  for (const event of events) {
+    if (event.type === 'agent-started') {
+      const { step, role, model, at } = event;
+      const call = { ...NOTHING, calls: 1, step, role, model, startedAt: at, finished: false };
+      calls.push(call);
+      latest.set(step, call);
+    }
+    const call = (event.type === 'usage' || event.type === 'step-done') && latest.get(event.step);
+    if (!call) continue;
+    if (event.type === 'usage') Object.assign(call, sumUsage([call, ofReply(event)]), { model: event.model });
+    else call.finished = true;
+    call.ms = Date.parse(event.at) - Date.parse(call.startedAt);
+  }
+  return calls;
+}
+
+export const USAGE_COLUMNS = ['Turns', 'Peak ctx', 'Input', 'Output', 'Cache write', 'Cache read', 'Time', 'Cost'];
+
+export function usageCells(usage: UsageTotal): string[] {
+  const counts = [usage.turns, usage.peakContext, usage.input, usage.output, usage.cacheWrite, usage.cacheRead];
+  return [...counts.map(String), formatDuration(usage.ms), formatCost(usage)];
+}
+
+export function usageFile(events: readonly JournalEvent[]): string {
+  const calls = callsIn(events);
+  const rows = calls.map((call, index) => [
+    index + 1,
+    call.role,
+    call.model,
+    call.finished ? 'ok' : 'unfinished',
+    ...usageCells(call),
+  ]);
+  const total = ['', '**Total**', '', '', ...usageCells(sumUsage(calls))];
+  const content = table(['#', 'Agent', 'Model', 'Check', ...USAGE_COLUMNS], [...rows, total]);
+  return `# Usage\n\n${content}\n\nCosts are the host's estimates. Orchestration is code, and uses no tokens.\n`;
+}

@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Flow, Outcome, StepRequest } from '../flows/run.ts';
+import { admit } from '../hosts/admission.ts';
+import { hostFor } from '../hosts/host.ts';
+import { type Asking, ask } from './ask.ts';
+import { raiseBudget, withinBudget } from './budget.ts';
+import type { Handler, StepContext } from './context.ts';
+import type { Gate } from './gate.ts';
+import { preflight } from './preflight.ts';
+import { type Playback, play } from './replay.ts';
+import { reenter } from './rewind.ts';
+import type { Listener, Session } from './session.ts';
+
+export interface DriveOptions {
+  /** Aborting leaves a run that resumes. */
+  signal?: AbortSignal;
+  /** Whether to keep the run while it waits at a gate. Otherwise the lock is given up, and the answer resumes it. */
+  waitAtGates?: boolean;
+  /** Whether to sit out a provider's limit however long it lasts. Otherwise only short ones are. */
+  waitOutLimits?: boolean;
+  unattended?: boolean;
+  listeners?: Listener[];
+  /** Replaces how agents are called and admitted, as the editor and `batch` do. */
+  hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit'>>;
+}
+
+export type Stop =
+  | { type: 'done'; outcome: Outcome }
+  | { type: 'fault'; error: unknown }
+  | { type: 'waiting' | 'interrupted' | 'stopped' | 'rewound' }
+  | { type: 'back'; phase: string; remove(): void };
+
+const BACKOFF_MS = [2_000, 10_000, 30_000, 120_000, 300_000];
+const SHORT_WAIT_MS = 60_000;
+
+/** Plays the flow over the journal and runs its further steps, until it ends or something stops it. */
+export async function attempt(
+  session: Session,
+  { flow, handlers }: { flow: Flow; handlers: Record<string, Handler> },
+  options: DriveOptions,
+): Promise<Stop> {
+  const { record, repo } = session;
+  const controller = new AbortController();
+  const { signal } = controller;
+  const tasks = new Set<Promise<void>>();
+  let running = 0;
+  let playback: Playback | undefined;
+  let fault: Stop | undefined;
+  let raisingBudget: Promise<void> | undefined;
+  let stop!: (why: Stop) => void;
+  const stopped = new Promise<Stop>((resolve) => {
+    stop = resolve;
+  });
+
+  function checkIdle(): void {
+    if (signal.aborted || running > 0) return;
+    // Steps beside one that failed were left to finish, since their work is paid for.
+    if (fault) return stop(fault);
+    if (playback && !playback.settled) return;
+    session.setIdle(true);
+    if (!(record.gates.size > 0 ? options.waitAtGates : options.waitOutLimits)) stop({ type: 'waiting' });
+  }
+
+  async function park<T>(waiting: Promise<T>): Promise<T> {
+    running--;
+    setImmediate(checkIdle);
+    try {
+      return await waiting;
+    } finally {
+      running++;
+      if (!signal.aborted) session.setIdle(false);
+    }
+  }
+  const asking: Asking = { signal, park };
+
+  function spawn(work: () => Promise<unknown>): void {
+    running++;
+    const task = work()
+      .then(
+        () => playback?.advance(),
+        (error) => {
+          fault ??= { type: 'fault', error };
+          playback?.halt();
+        },
+      )
+      .finally(() => {
+        running--;
+        tasks.delete(task);
+        setImmediate(checkIdle);
+      });
+    tasks.add(task);
+  }
+
+  function contextFor(step: string): StepContext {
+    let waitedMs = 0;
+    let waits = 0;
+    return {
+      session,
+      step,
+      signal,
+      hostFor: (route) => hostFor(route, { settings: session.settings }),
+      admit: (route, needs) => admit(route, needs, { repo, settings: session.settings }),
+      ...options.hosts,
+      async awaitBudget() {
+        while (!withinBudget(session)) {
+          // Agents that reach the cap together share one gate.
+          if (raisingBudget) await park(raisingBudget);
+          else await (raisingBudget = raiseBudget(session, asking).finally(() => (raisingBudget = undefined)));
+        }
+      },
+      async awaitLimit(reason, retryAfterMs) {
+        const backoff = BACKOFF_MS[Math.min(waits++, BACKOFF_MS.length - 1)] ?? 0;
+        const ms = waits === 1 ? (retryAfterMs ?? backoff) : Math.max(retryAfterMs ?? 0, backoff);
+        session.append({ type: 'limited', step, reason, until: new Date(Date.now() + ms).toISOString() });
+        const waiting = sleep(ms, undefined, { signal });
+        waitedMs += ms;
+        await (waitedMs <= SHORT_WAIT_MS ? waiting : park(waiting));
+      },
+      reconfigure: () => preflight(session, asking),
+    };
+  }
+
+  async function perform({ name, kind, input }: StepRequest, meaning: string): Promise<unknown> {
+    if (kind === 'gate') return ask(session, asking, name, input as Gate, meaning);
+    session.append({ type: 'step-started', step: name, kind });
+    const result = await handlers[kind]?.(input as never, contextFor(name));
+    // A killed command can look like a failed one.
+    signal.throwIfAborted();
+    return session.append({ type: 'step-done', step: name, kind, hash: meaning, result: result ?? null });
+  }
+
+  function readMail(): void {
+    for (const { message, remove } of session.inbox.messages()) {
+      if (message.type === 'back') return stop({ ...message, remove });
+      if (message.type === 'stop') stop({ type: 'stopped' });
+      else session.append(message);
+      remove();
+    }
+  }
+
+  async function begin(): Promise<void> {
+    await preflight(session, asking);
+    signal.throwIfAborted();
+    playback = play(
+      flow,
+      { id: record.id, input: record.flow.input as never, results: record.results },
+      { start: (request, meaning) => spawn(() => perform(request, meaning)), onSettled: checkIdle },
+    );
+    void playback.ending.then((ending) => {
+      if (ending.type !== 'diverged') return stop(ending);
+      playback = undefined;
+      spawn(() => reenter(session, asking, ending.at).then(() => stop({ type: 'rewound' })));
+    });
+  }
+
+  const interrupt = () => stop({ type: running === 0 && record.gates.size > 0 ? 'waiting' : 'interrupted' });
+  options.signal?.addEventListener('abort', interrupt);
+  if (options.signal?.aborted) interrupt();
+  session.mail.on('change', readMail);
+  readMail();
+  spawn(begin);
+
+  const why = await stopped;
+  session.mail.off('change', readMail);
+  options.signal?.removeEventListener('abort', interrupt);
+  playback?.halt();
+  controller.abort();
+  await Promise.all(tasks);
+  return why;
+}

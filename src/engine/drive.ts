@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KairosError, messageOf } from '../errors.ts';
+import { loadFlow } from '../flows/index.ts';
+import { HANDLERS } from '../steps/index.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { attempt, type DriveOptions, type Stop } from './attempt.ts';
+import type { NewEvent } from './events.ts';
+import { FOLLOWERS } from './followers.ts';
+import { runPaths } from './layout.ts';
+import { acquireLock } from './lock.ts';
+import { rewind, startOfPhase } from './rewind.ts';
+import { type Listener, openSession, type Session } from './session.ts';
+import { openStore } from './store.ts';
+import type { RunSummary } from './summary.ts';
+
+export type { DriveOptions };
+
+export interface Reopening {
+  flow: string;
+  input: unknown;
+}
+
+function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
+  if (why.type === 'done') return why;
+  if (why.type === 'rewound') return undefined;
+  if (why.type !== 'fault') return { type: 'paused', state: why.type };
+  const { error } = why;
+  if (error instanceof KairosError)
+    return { type: 'paused', state: 'failed', error: error.message, hint: error.hint, exitCode: error.exitCode };
+  // An unexpected error is a bug in Kairos, and its stack is what a report needs.
+  return {
+    type: 'paused',
+    state: 'failed',
+    error: messageOf(error),
+    hint: error instanceof Error ? error.stack : undefined,
+  };
+}
+
+async function carryOn(session: Session, options: DriveOptions): Promise<void> {
+  const program = { flow: await loadFlow(session.record.flow.flow), handlers: HANDLERS };
+  session.append({ type: 'resumed', unattended: options.unattended });
+  while (session.record.state === 'running') {
+    const why = await attempt(session, program, options);
+    if (why.type === 'back') {
+      try {
+        await rewind(session, startOfPhase(session.record, why.phase), `back to ${why.phase}`);
+      } finally {
+        why.remove();
+      }
+    } else {
+      const event = lastEvent(why);
+      if (event) session.append(event);
+    }
+  }
+}
+
+/** Holds a run for as long as `use` takes, or gives undefined if another process holds it. */
+export async function withSession<T>(
+  repo: Repo,
+  id: string,
+  listeners: Listener[],
+  use: (session: Session) => Promise<T>,
+): Promise<T | undefined> {
+  const release = await acquireLock(runPaths(repo, id).lock);
+  if (!release) return undefined;
+  try {
+    const session = openSession(repo, id, [...FOLLOWERS, ...listeners]);
+    try {
+      return await use(session);
+    } finally {
+      await session.close();
+    }
+  } finally {
+    release();
+  }
+}
+
+/**
+ * Takes a run as far as it can go, or gives undefined if another process holds it. A finished run is only read,
+ * unless it is sent back a phase or `reopening` starts a further flow on it.
+ */
+export function drive(
+  repo: Repo,
+  id: string,
+  options: DriveOptions,
+  reopening?: Reopening,
+): Promise<RunSummary | undefined> {
+  return withSession(repo, id, options.listeners ?? [], async (session) => {
+    if (reopening && session.record.state === 'done') session.append({ type: 'flow-started', ...reopening });
+    const sentBack = session.inbox.messages().some(({ message }) => message.type === 'back');
+    if (session.record.state !== 'done' || sentBack) await carryOn(session, options);
+    return session.summary();
+  });
+}
+
+/**
+ * Sees that what was just put in the inbox takes effect: drives the run if nobody holds it, and otherwise waits
+ * until `taken` says that the holder has it. A holder may be on its way out, so the lock is tried again meanwhile.
+ */
+export async function deliver(
+  repo: Repo,
+  id: string,
+  options: DriveOptions,
+  taken: (run: RunSummary) => boolean,
+): Promise<RunSummary> {
+  const store = openStore(repo);
+  for (;;) {
+    const driven = await drive(repo, id, options);
+    if (driven) return driven;
+    const run = await store.summary(id);
+    if (taken(run) || options.signal?.aborted) return run;
+    await sleep(25);
+  }
+}

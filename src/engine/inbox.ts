@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import { linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasCode } from '../errors.ts';
+import { listDirectory, readText } from '../files.ts';
+import type { Repo } from '../workspace/repo.ts';
+import type { Reply } from './gate.ts';
+import { runPaths } from './layout.ts';
+
+export type Message =
+  | { type: 'stop' }
+  | { type: 'told'; text: string }
+  | { type: 'attached'; name: string; mediaType: string; blob: string }
+  | { type: 'back'; phase: string };
+
+/** How any process reaches the holder of a run's lock, now or when there next is one. */
+export interface Inbox {
+  readonly folder: string;
+  /** False if the gate had been answered already. */
+  answer(gateKey: string, reply: Reply): boolean;
+  replyTo(gateKey: string): Reply | undefined;
+  send(message: Message): void;
+  /** The waiting messages, oldest first. Each stays until it is removed, so a crash loses none. */
+  messages(): { message: Message; remove: () => void }[];
+}
+
+export function openInbox(repo: Repo, id: string): Inbox {
+  const folder = runPaths(repo, id).inbox;
+
+  /** A link appears whole or not at all, and fails if the name is taken. */
+  function create(name: string, content: unknown): boolean {
+    mkdirSync(folder, { recursive: true });
+    const draft = join(folder, `.${randomUUID()}`);
+    writeFileSync(draft, JSON.stringify(content), { flush: true });
+    try {
+      linkSync(draft, join(folder, name));
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'EEXIST')) return false;
+      throw error;
+    } finally {
+      rmSync(draft);
+    }
+  }
+
+  function read<T>(name: string): T | undefined {
+    const text = readText(join(folder, name));
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+
+  return {
+    folder,
+    answer: (gateKey, reply) => create(`answer-${gateKey}`, reply),
+    replyTo: (gateKey) => read(`answer-${gateKey}`),
+    send(message) {
+      create(`message-${Date.now()}-${process.hrtime.bigint()}-${process.pid}`, message);
+    },
+    messages: () =>
+      listDirectory(folder).flatMap((name) => {
+        const message = name.startsWith('message-') && read<Message>(name);
+        return message ? { message, remove: () => rmSync(join(folder, name), { force: true }) } : [];
+      }),
+  };
+}

@@ -1,0 +1,41 @@
+import { UsageError } from '../errors.ts';
+import { phaseOf } from '../flows/run.ts';
+import { suggest } from '../rules/nearest.ts';
+import { type Asking, ask } from './ask.ts';
+import type { Answer } from './gate.ts';
+import { headOf, type RunRecord } from './record.ts';
+import type { Session } from './session.ts';
+
+/** Drops results from what stands. The journal keeps them, the spend stays, and the commits are saved to a ref. */
+export async function rewind(session: Session, keep: number, reason: string): Promise<void> {
+  const { record } = session;
+  // Left where it is, the branch would pass for a person's edit of the earlier commit.
+  if (headOf(record)) await session.workspace.publish(headOf(record, keep) ?? record.created.base);
+  session.append({ type: 'rewound', keep, reason });
+}
+
+/** How many results stood when a phase first began. */
+export function startOfPhase(record: RunRecord, phase: string): number {
+  const begun = [...record.results, ...[...record.begun].map(([step, after]) => ({ step, after }))];
+  const scoped = begun.filter(({ step }) => step.includes('/'));
+  const starts = scoped.filter(({ step }) => phaseOf(step) === phase).map(({ after }) => after);
+  if (starts.length > 0) return starts.reduce((a, b) => Math.min(a, b));
+  const phases = [...new Set(scoped.map(({ step }) => phaseOf(step)))];
+  throw new UsageError(`${record.id} has not been through a phase "${phase}".`, suggest(phase, phases));
+}
+
+/** After an upgrade: with a person's yes, goes back to the last approval that the new flow still agrees with. */
+export async function reenter(session: Session, asking: Asking, divergedAt: number): Promise<void> {
+  const agreed = session.record.results.slice(0, divergedAt);
+  const approved = agreed.findLastIndex(
+    ({ kind, result }) => kind === 'gate' && (result as Answer).choice !== 'changes',
+  );
+  const from = agreed[approved] ? `after the ${phaseOf(agreed[approved].step)} phase` : 'from the start';
+  await ask(session, asking, 'upgrade-gate', {
+    id: 'upgrade',
+    title: 'This version of Kairos runs the flow differently',
+    attention: [`The journal and the flow part ways at "${session.record.results[divergedAt]?.step}".`],
+    choices: { approve: `go on ${from}; the spend is kept, and later commits are saved under refs/kairos/` },
+  });
+  await rewind(session, approved + 1, 'the flow changed');
+}

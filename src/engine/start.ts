@@ -1,0 +1,67 @@
+import { UsageError } from '../errors.ts';
+import type { Area } from '../rules/pipeline.ts';
+import { slugOf, titleOf } from '../rules/slug.ts';
+import { loadSettings } from '../settings/settings.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { refuseAgents } from './answer.ts';
+import { attach, type Material } from './attachments.ts';
+import { baseCommit } from './base.ts';
+import { createRunRecord } from './create.ts';
+
+/** A request goes into every agent's brief. */
+export const MOST_REQUEST_BYTES = 100_000;
+
+export function requireRequestSize(bytes: number): void {
+  if (bytes <= MOST_REQUEST_BYTES) return;
+  throw new UsageError(
+    `The request is ${bytes} bytes, and may be at most ${MOST_REQUEST_BYTES}, since every agent reads it.`,
+    'Commit the long material to the repo, and name its path in the request.',
+  );
+}
+
+export function checkRequest(typed: string): string {
+  requireRequestSize(Buffer.byteLength(typed));
+  if (typed.includes('\0')) throw new UsageError('The request is not UTF-8 text.', 'Save it as UTF-8.');
+  const request = typed.replace(/\r\n?/g, '\n').trim();
+  if (!request)
+    throw new UsageError(
+      'The request is empty.',
+      'Say what you want: kairos run "Add a --json flag to the report command"',
+    );
+  return request;
+}
+
+export interface StartOptions {
+  request: string;
+  /** `impact` and `triage` run that one role on the request. */
+  flow?: 'feature' | 'impact' | 'triage';
+  base?: string;
+  areas?: Area[];
+  material?: Material[];
+  unattended?: boolean;
+  budgetUsd?: number;
+}
+
+/** Records a new run for a request, and gives its id. Every way in starts here, and then drives it. */
+export async function startRun(
+  repo: Repo,
+  { flow = 'feature', areas, material = [], ...options }: StartOptions,
+): Promise<string> {
+  refuseAgents();
+  const request = checkRequest(options.request);
+  const settings = loadSettings(repo);
+  const base = await baseCommit(repo, options.base);
+  const title = titleOf(request);
+  const { unattended, budgetUsd } = options;
+  const id = await createRunRecord(repo, settings, {
+    flow,
+    input: { request, base, areas },
+    name: `feature_${slugOf(title)}`,
+    title,
+    base,
+    unattended,
+    budgetUsd,
+  });
+  attach(repo, id, material);
+  return id;
+}

@@ -1,0 +1,65 @@
+import { UsageError } from '../errors.ts';
+import type { Feature } from '../flows/feature/feature.ts';
+import { roleName } from '../rules/role-names.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { answerGate, refuseAgents } from './answer.ts';
+import { type DriveOptions, deliver } from './drive.ts';
+import type { OpenGate, Reply } from './gate.ts';
+import { openInbox } from './inbox.ts';
+import { startOfPhase } from './rewind.ts';
+import { openStore } from './store.ts';
+import type { RunSummary } from './summary.ts';
+
+/** Answers a gate, and takes the run on from there unless another process holds it. */
+export function answerAndGoOn(
+  repo: Repo,
+  id: string,
+  gate: OpenGate,
+  reply: Reply,
+  options: DriveOptions,
+): Promise<RunSummary> {
+  answerGate(repo, id, gate, reply);
+  return deliver(repo, id, options, ({ gates }) => gates.every(({ key }) => key !== gate.key));
+}
+
+/** Ends the run's agents and commands. All that it has done is kept, and it can be resumed. */
+export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> {
+  refuseAgents();
+  if (run.state === 'stopped') return run;
+  if (run.state === 'done') throw new UsageError(`${run.id} is done, so there is nothing to stop.`);
+  openInbox(repo, run.id).send({ type: 'stop' });
+  return deliver(repo, run.id, {}, ({ state }) => state === 'stopped');
+}
+
+const PHASE_OF_ROLE: Record<string, string> = {
+  'bug-triage': 'triage',
+  'impact-assessment': 'impact',
+  pm: 'requirements',
+  architect: 'architecture',
+  design: 'architecture',
+  implementer: 'implementation',
+  'code-reviewer': 'review',
+  'release-planner': 'release-plan',
+};
+
+/** Does a phase again, and all that came after it. */
+export async function sendBack(repo: Repo, id: string, typed: string, options: DriveOptions): Promise<RunSummary> {
+  refuseAgents();
+  const phase = PHASE_OF_ROLE[roleName(typed)] ?? roleName(typed);
+  startOfPhase(await openStore(repo).record(id), phase);
+  const inbox = openInbox(repo, id);
+  inbox.send({ type: 'back', phase });
+  return deliver(repo, id, options, () => inbox.messages().every(({ message }) => message.type !== 'back'));
+}
+
+/** What `revise` starts from. */
+export async function finishedFeature(repo: Repo, { id, state, flow }: RunSummary): Promise<Feature> {
+  if (flow !== 'feature' && flow !== 'revise')
+    throw new UsageError(`${id} is a ${flow} run, and only one from \`kairos run\` can be revised.`);
+  if (state !== 'done')
+    throw new UsageError(
+      `${id} is ${state}, and only a finished run can be revised.`,
+      `Steer it instead: kairos changes --run ${id} "<text>"`,
+    );
+  return (await openStore(repo).record(id)).outcome?.carried as Feature;
+}

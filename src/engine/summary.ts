@@ -1,0 +1,67 @@
+import type { Outcome } from '../flows/run.ts';
+import type { Report } from '../rules/report.ts';
+import type { OpenGate } from './gate.ts';
+import { headOf, lastResult, type RunRecord, type RunState } from './record.ts';
+
+/** What screens show of a run, and what `--json` prints. It can always be rebuilt from the journal. */
+export interface RunSummary {
+  id: string;
+  title: string;
+  flow: string;
+  state: RunState;
+  gates: OpenGate[];
+  /** Null until the run has a commit. */
+  branch: string | null;
+  worktree: string | null;
+  base: string;
+  head?: string;
+  costUsd: number;
+  unpricedTokens: number;
+  budgetUsd?: number;
+  effort?: string;
+  /** What a run that works toward a goal is trying to reach. */
+  goal?: string;
+  agents: { step: string; role: string; model: string; startedAt: string }[];
+  /** The provider's limit that the run waits on. */
+  limit?: { reason: string; until: string };
+  error?: string;
+  hint?: string;
+  /** For a failed run: 2 where the settings are at fault. */
+  exitCode?: number;
+  outcome?: Omit<Outcome, 'carried'>;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export function summarize(
+  record: RunRecord,
+  live: { worktree?: string; budgetUsd?: number; idle?: boolean },
+): RunSummary {
+  const { created, limit, outcome, pause } = record;
+  const head = headOf(record);
+  const report = lastResult<Report>(record, ['report']);
+  return {
+    id: record.id,
+    title: created.title,
+    flow: record.flow.flow,
+    state: record.state === 'running' && live.idle ? 'waiting' : record.state,
+    gates: [...record.gates.values()],
+    branch: head ? created.branch : null,
+    worktree: live.worktree ?? null,
+    base: created.base,
+    head,
+    costUsd: Number(record.costUsd.toFixed(6)),
+    unpricedTokens: record.unpricedTokens,
+    budgetUsd: record.budgetUsd ?? live.budgetUsd,
+    effort: report?.effort,
+    goal: report?.goal,
+    agents: [...record.agents.values()].map(({ step, role, model, at }) => ({ step, role, model, startedAt: at })),
+    limit: limit && { reason: limit.reason, until: limit.until },
+    error: pause?.error,
+    hint: pause?.hint,
+    exitCode: pause?.exitCode,
+    outcome: outcome && { result: outcome.result, lines: outcome.lines, findings: outcome.findings },
+    createdAt: created.at,
+    updatedAt: record.updatedAt,
+  };
+}

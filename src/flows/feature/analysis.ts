@@ -1,0 +1,74 @@
+import { criteriaIn, describeCriterion, numberCriteria } from '../../rules/artifact.ts';
+import { gatePolicy } from '../../rules/gate-policy.ts';
+import type { Run } from '../run.ts';
+import { architectureDocument, requirementsDocument } from './documents.ts';
+import { analysisBrief, briefOf, type Feature, isDue, isRework } from './feature.ts';
+import { approveDocument } from './phase.ts';
+import { setCriteria } from './terms.ts';
+
+async function requirements(run: Run, feature: Feature): Promise<void> {
+  const { text, edited } = await approveDocument(run, feature, {
+    role: 'pm',
+    after: 'pm',
+    task: 'requirements',
+    file: '01-requirements.md',
+    brief: () => analysisBrief(feature, 'context', 'analysis', 'triage', 'impact'),
+    absorb: ({ criteria }) => setCriteria(feature, numberCriteria(criteria)),
+    document: (draft) => requirementsDocument(draft, feature.work.criteria),
+    gate: ({ result, signals }) => ({
+      id: 'requirements',
+      title: 'Requirements',
+      decided: [
+        result.summary,
+        ...feature.work.criteria.map(describeCriterion),
+        ...result.decisions.map(({ text }) => text),
+      ],
+      ...gatePolicy('requirements', {
+        ...signals,
+        rework: isRework(feature),
+        scopeDecision: result.decisions.some(({ text }) => /^scope:/i.test(text)),
+      }),
+    }),
+  });
+  feature.documents.requirements = text;
+  if (edited) setCriteria(feature, criteriaIn(text) ?? []);
+  feature.finished.push('pm');
+}
+
+/** `concerns` are what a later phase sends back to the architect. */
+export async function architecture(run: Run, feature: Feature, concerns: string[] = []): Promise<void> {
+  const { text } = await approveDocument(run, feature, {
+    role: 'architect',
+    after: 'architect',
+    task: 'architecture',
+    file: '02-architecture.md',
+    brief: () => [
+      ...briefOf(feature, 'context', 'analysis', 'triage', 'impact', 'requirements', 'architecture'),
+      { title: 'Sent back to you, to settle in the design', text: concerns.join('\n') },
+    ],
+    absorb({ domains, contract_change, test_first, threats, behaviour_delta }) {
+      const design = { testFirst: test_first, threats: threats.length, behaviourDelta: behaviour_delta.trim() !== '' };
+      Object.assign(feature.facts, { domains, contractChange: contract_change, design });
+    },
+    document: architectureDocument,
+    gate: ({ result }) => ({
+      id: 'architecture',
+      title: 'Design',
+      decided: [result.summary, ...result.decisions.map(({ text }) => text)],
+      attention: result.gaps.map((gap) => `Left for the implementer to guess: ${gap}`),
+      clear: result.gaps.length === 0,
+    }),
+  });
+  feature.documents.architecture = text;
+  feature.finished.push('architect');
+}
+
+export const isAnalysisDue = (feature: Feature): boolean => isDue(feature, 'pm') || isDue(feature, 'architect');
+
+/** The requirements and the design. A correction at either gate may add the other. */
+export async function analyse(run: Run, feature: Feature): Promise<void> {
+  while (isAnalysisDue(feature)) {
+    if (isDue(feature, 'pm')) await requirements(run.scope('requirements'), feature);
+    else await architecture(run.scope('architecture'), feature);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Gate } from '../../engine/gate.ts';
+import { areasInPhrase, parseAreas, readsAsBug } from '../../rules/areas.ts';
+import { parseCorrections } from '../../rules/corrections.ts';
+import { emptyLedger } from '../../rules/ledger.ts';
+import { splitFrontmatter } from '../../rules/markdown.ts';
+import { amendPipeline, emptyPipeline, PIPELINE_ROLES, type Pipeline } from '../../rules/pipeline.ts';
+import { parsePipelineSection } from '../../rules/pipeline-section.ts';
+import type { StepResult } from '../../steps/index.ts';
+import type { Run } from '../run.ts';
+import { newWork } from '../shared/work.ts';
+import type { Feature, FeatureInput } from './feature.ts';
+
+/** The feature, and what the Start Gate needs besides. */
+export interface Beginning {
+  feature: Feature;
+  background: StepResult<'background'>;
+  /** Whose section set the pipeline, where it came with the issue. */
+  section?: 'member' | 'outsider';
+  /** The model lines in effect. */
+  models: string[];
+  /** What was ignored in the section. */
+  doubts: string[];
+  notes: string[];
+}
+
+const AREA_OPTIONS: Record<string, [label: string, pipeline: Partial<Pipeline>]> = {
+  all: ['all: analysis, development, review and delivery', {}],
+  triage: ['all, after a triage of the bug', { add: ['bug-triage'] }],
+  each: ['all, asking at every gate', { everyGate: true }],
+  analysis: ['analysis only: no code is written', { areas: ['analysis'] }],
+  review: ["review only, of this branch's commits", { areas: ['review'] }],
+};
+
+async function askAreas(run: Run, offerTriage: boolean): Promise<Pipeline> {
+  const options = Object.entries(AREA_OPTIONS).flatMap(([id, [label]]) =>
+    id !== 'triage' || offerTriage ? { id, label } : [],
+  );
+  const choices = { approve: 'go on', changes: 'name the areas yourself, such as "development, review"' };
+  const gate: Gate = { id: 'areas', title: 'Which areas does this run cover?', options, choices, clear: true };
+  for (let attention: string[] = []; ; ) {
+    const { choice, option = 'all', text = '' } = await run.gate({ ...gate, attention });
+    if (choice === 'approve') return { ...emptyPipeline(), ...AREA_OPTIONS[option]?.[1] };
+    const corrections = parseCorrections(text);
+    const { areas, warnings } = parseAreas(corrections.feedback);
+    attention = [...corrections.warnings, ...warnings.slice(0, 1)];
+    if (attention.length === 0) return { ...corrections.pipeline, ...(areas && { areas }) };
+  }
+}
+
+/** All that comes before the first agent: the settings, the person's choices, and what earlier work offers. */
+export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
+  const { request, issue, base } = input;
+  const roles = PIPELINE_ROLES.filter((role) => role !== 'implementer' && role !== 'implementer-lead');
+  const setup = await run.step('setup', 'setup', { roles });
+  const inIssue = issue && !/\bderive\b/i.test(request) ? parsePipelineSection(issue.text) : undefined;
+  const section = inIssue ?? parsePipelineSection(request);
+  const phrase = section ? undefined : areasInPhrase(request);
+  let pipeline = { ...(section?.pipeline ?? emptyPipeline()), ...(input.areas ? { areas: input.areas } : phrase) };
+  if (!section && !pipeline.areas)
+    pipeline = amendPipeline(pipeline, await askAreas(run, readsAsBug(`${request}\n${issue?.text ?? ''}`)));
+
+  const background = await run.step('background', 'background', { request, analysis: pipeline.analysis });
+  const body = (text: string | undefined) => text && splitFrontmatter(text).body;
+  const feature: Feature = {
+    input,
+    pipeline,
+    estimates: { label: issue?.sizeLabel },
+    facts: { written: [], manualQa: setup.manualQa },
+    work: newWork(base),
+    ledger: emptyLedger(),
+    documents: {
+      context: body(background.context),
+      analysis: background.analysis,
+      triage: body(background.triage?.text),
+    },
+    lessons: background.lessons,
+    isBug: background.triage !== undefined,
+    planned: [],
+    stage: 'start',
+    reviewBase: base,
+    review: {},
+    autoFixesUsed: 0,
+    loops: [],
+    fixedBy: {},
+    finished: [],
+    qaDirectory: setup.qaDirectory,
+  };
+  const noAnalysis =
+    pipeline.analysis && !background.analysis ? [`.kairos/${pipeline.analysis} holds no analysis.`] : [];
+  return {
+    feature,
+    background,
+    section: inIssue && (issue?.trusted ? 'member' : 'outsider'),
+    models: Object.entries(setup.routes).flatMap(([role, { model, source }]) =>
+      source === 'default' ? [] : `${role} runs on ${model} (${source})`,
+    ),
+    doubts: [...(section?.warnings ?? []), ...noAnalysis],
+    notes: setup.notes,
+  };
+}

@@ -1,0 +1,49 @@
+import { isTestPath } from '../../rules/test-paths.ts';
+import type { Run } from '../run.ts';
+import { seeRed } from '../shared/red.ts';
+import { approvedPaths, write } from '../shared/write.ts';
+import type { Feature } from './feature.ts';
+import { type Build, proveFeature, writerBrief } from './fix.ts';
+
+async function testFirst(run: Run, feature: Feature, build: Build): Promise<void> {
+  const { work } = feature;
+  const role = 'implementer-tdd';
+  const brief = writerBrief(feature);
+  const { written, ...red } = await seeRed(run.scope('red'), work, { role, brief });
+  build.red = red;
+  build.passes.push({ kind: 'red', written });
+
+  // The tests that were seen to fail are the ones that must pass.
+  const paths = () => ({ ...approvedPaths(work), deny: work.touched.filter(isTestPath) });
+  const soFar = (title: string) => ({ title, diff: { from: work.base, to: work.head } });
+  const green = await write(run.scope('green'), work, {
+    role,
+    task: 'green',
+    paths: paths(),
+    brief: [...brief, soFar('The tests to make pass')],
+  });
+  build.passes.push({ kind: 'green', written: green });
+  await proveFeature(run.scope('green'), feature, 'related', build);
+  if (green.tidy.length === 0) return;
+
+  const tidying = [...brief, soFar('The change so far'), { title: 'What to tidy', text: green.tidy.join('\n') }];
+  const refactor = await write(run.scope('refactor'), work, { role, task: 'refactor', paths: paths(), brief: tidying });
+  build.passes.push({ kind: 'refactor', written: refactor });
+  await proveFeature(run.scope('refactor'), feature, 'related', build);
+}
+
+/** Writes the code, and ends only once it is proven. */
+export async function buildFeature(run: Run, feature: Feature): Promise<Build> {
+  const build: Build = { passes: [], troubled: false };
+  if (feature.implementer === 'implementer-tdd') await testFirst(run, feature, build);
+  else {
+    const written = await write(run, feature.work, {
+      role: 'implementer-coder',
+      task: 'implement',
+      brief: writerBrief(feature),
+    });
+    build.passes.push({ kind: 'code', written });
+    await proveFeature(run, feature, 'related', build);
+  }
+  return build;
+}

@@ -1,0 +1,154 @@
+import type { TaskResult } from '../../roles/results/index.ts';
+import { renderArtifact, rowTable } from '../../rules/artifact.ts';
+import { DOC_GLOBS, INSTRUCTION_GLOBS } from '../../rules/file-kinds.ts';
+import { listSome } from '../../rules/format.ts';
+import { openOnes, resolveConstraints } from '../../rules/ledger.ts';
+import { bullets } from '../../rules/markdown.ts';
+import { matcher } from '../../rules/paths.ts';
+import { describeRow } from '../../rules/review.ts';
+import { type Row, tally, toRows } from '../../rules/rows.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import { evidenceBrief } from '../shared/review-wave.ts';
+import { advance, union } from '../shared/work.ts';
+import { qaDocument, releaseDocument } from './documents.ts';
+import { briefOf, type Feature } from './feature.ts';
+import { dispose, passGate } from './gate.ts';
+import { approveDocument } from './phase.ts';
+
+const changeBrief = ({ reviewBase, work }: Feature) => [
+  evidenceBrief(work.proof),
+  { title: 'The change', diff: { from: reviewBase, to: work.head } },
+];
+
+/** Documents change no behaviour, so the review still stands for a commit that only adds them. */
+function keepReviewed(feature: Feature, before: string): void {
+  if (feature.reviewed === before) feature.reviewed = feature.work.head;
+}
+
+export async function qaPlan(run: Run, feature: Feature): Promise<void> {
+  const { work, qaDirectory } = feature;
+  const uncovered = feature.review['test-verifier']?.result.uncovered ?? [];
+  const path = qaDirectory && `${qaDirectory}/${run.id}.md`;
+  const { text } = await approveDocument(run, feature, {
+    role: 'qa-plan',
+    after: 'qa-plan',
+    task: 'qa-plan',
+    file: '05b-qa-plan.md',
+    brief: () => [
+      ...briefOf(feature, 'requirements'),
+      {
+        title: 'Code that no test covers',
+        text: uncovered.map(({ file, lines, reason }) => `${file}:${lines} ${reason}`).join('\n'),
+      },
+      ...changeBrief(feature),
+    ],
+    document: (draft) => qaDocument(draft, path ? 'file' : 'none'),
+    gate: ({ result }) => ({
+      id: 'qa-plan',
+      title: 'QA plan',
+      decided: [
+        result.summary,
+        ...result.cases.map(({ title }, index) => `QA-${index + 1} ${title}`),
+        ...(path ? [`It is committed as ${path}.`] : []),
+      ],
+    }),
+  });
+  if (!path) return;
+  const before = work.head;
+  const { commit } = await run.step('commit', 'commit-files', {
+    commit: before,
+    texts: { [path]: `${text}\n` },
+    message: 'Add the QA plan',
+  });
+  work.allow = union(work.allow, [path]);
+  await advance(run, work, commit);
+  keepReviewed(feature, before);
+}
+
+export async function releasePlan(run: Run, feature: Feature): Promise<void> {
+  const blockers = ({ scope_gaps, risks }: TaskResult<'release-plan'>) => [
+    ...openOnes(feature.ledger.constraints).map(({ id, text }) => `open constraint ${id}: ${text}`),
+    ...(risks.some(({ impact }) => impact === 'critical') ? ['a critical risk'] : []),
+    ...scope_gaps.map((gap) => `scope gap: ${gap}`),
+  ];
+  await approveDocument(run, feature, {
+    role: 'release-planner',
+    after: 'release-planner',
+    task: 'release-plan',
+    file: '06-deployment-plan.md',
+    brief: () => [...briefOf(feature, 'context', 'architecture'), ...changeBrief(feature)],
+    absorb: ({ constraints_met }) => resolveConstraints(feature.ledger, constraints_met, 'release-planner', []),
+    document: (draft) => releaseDocument(draft, blockers(draft.result)),
+    gate: ({ result }) => ({
+      id: 'release-plan',
+      title: 'Release plan',
+      decided: [result.summary, `Rollback: ${result.rollback}`],
+      attention: blockers(result).map((blocker) => `Blocked by ${blocker}`),
+      clear: blockers(result).length === 0,
+    }),
+  });
+}
+
+const DOCUMENTATION_FILE = '06b-documentation.md';
+const isDocPath = matcher(DOC_GLOBS);
+
+function documentationDocument(result: TaskResult<'documentation'>, rows: Row[], touched: string[]): string {
+  const status = rows.some(({ impact }) => impact !== 'low') ? 'needs_input' : 'ready';
+  return renderArtifact({
+    head: { phase: 'documentation', status, findings_summary: tally(rows) },
+    what: result.summary,
+    decision: status,
+    rows,
+    body: {
+      'Docs Touched': bullets(touched),
+      'README Changes': result.readme,
+      'API Reference': result.api_reference,
+      'CHANGELOG Entry': result.changelog,
+      'Documentation Gaps': rowTable(rows),
+    },
+  });
+}
+
+/** The one delivery role that writes. Its gate shows the docs' own diff. */
+export async function documentation(run: Run, feature: Feature): Promise<void> {
+  const { work } = feature;
+  const first = work.head;
+  const brief = [...briefOf(feature, 'requirements', 'architecture'), ...changeBrief(feature)];
+  const paths = { allow: DOC_GLOBS, deny: INSTRUCTION_GLOBS };
+  let touched: string[] = [];
+  for (let changed: string[] = []; ; ) {
+    const before = work.head;
+    const { result, changes, snapshot } = await callAgent(
+      run,
+      { role: 'documentation', task: 'documentation', commit: before, paths, brief },
+      work,
+    );
+    const since = await run.step(run.next('changes'), 'changes', { from: before, to: work.head });
+    if (since.every(({ path }) => isDocPath(path))) keepReviewed(feature, before);
+    touched = union(
+      touched,
+      changes.flatMap(({ path, from }) => (from ? [from, path] : path)),
+    );
+    work.allow = union(work.allow, touched);
+    const rows = toRows(result.gaps);
+    await run.step(run.next('artifacts'), 'artifacts', {
+      texts: { [DOCUMENTATION_FILE]: documentationDocument(result, rows, touched) },
+    });
+    const verdict = await passGate(run, feature, 'documentation', () => ({
+      id: 'documentation',
+      title: 'Documentation',
+      changed,
+      decided: [result.summary, `Changed: ${listSome(touched) || 'nothing'}`],
+      rows,
+      artifacts: [DOCUMENTATION_FILE],
+      diff: snapshot && { from: first, to: snapshot.commit, tree: snapshot.tree },
+    }));
+    if (!verdict.feedback) return dispose(run, feature, 'documentation', rows, verdict, [DOCUMENTATION_FILE]);
+    brief.push(
+      { title: 'The gaps that you named', text: rows.map(describeRow).join('\n') },
+      { person: verdict.feedback },
+    );
+    changed = [`Redone for: ${verdict.feedback}`];
+  }
+}

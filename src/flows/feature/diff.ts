@@ -1,0 +1,33 @@
+import type { CheckResult } from '../../proof/types.ts';
+import { isDependencyFile } from '../../rules/file-kinds.ts';
+import { matcher } from '../../rules/paths.ts';
+import { isTestPath } from '../../rules/test-paths.ts';
+import type { FileChange } from '../../workspace/types.ts';
+import type { Run } from '../run.ts';
+import type { Feature } from './feature.ts';
+
+/** Reads which files the change now holds, since the later rules rest on that. */
+export async function measureDiff(run: Run, feature: Feature): Promise<FileChange[]> {
+  const changes = await run.step(run.next('changes'), 'changes', { from: feature.reviewBase, to: feature.work.head });
+  feature.facts.written = changes.map(({ path }) => path);
+  return changes;
+}
+
+function testCount(checks: CheckResult[] = []): number | undefined {
+  const suite = checks.find(({ name }) => name === 'test');
+  return suite?.tests && !suite.partial ? suite.tests.passed + suite.tests.failed : undefined;
+}
+
+/** An approved change to existing tests explains a drop. */
+export function hasFewerTests({ work, baseline }: Feature): boolean {
+  return (
+    work.mayChangeTests.length === 0 && (testCount(work.proof?.checks) ?? Infinity) < (testCount(baseline?.checks) ?? 0)
+  );
+}
+
+export function unplannedFiles({ planned, facts, work }: Feature): string[] {
+  const isPlanned = matcher(planned);
+  return facts.written.filter(
+    (path) => !isPlanned(path) && !isTestPath(path) && !(work.packages.length > 0 && isDependencyFile(path)),
+  );
+}

@@ -1,0 +1,121 @@
+import type { Baseline } from '../../proof/types.ts';
+import type { Section } from '../../roles/brief.ts';
+import { describeCriterion } from '../../rules/artifact.ts';
+import { DERIVED_ROLES, decide, type Facts, type Stage } from '../../rules/derivation.ts';
+import { type Estimates, effortOf, takesPresets } from '../../rules/effort.ts';
+import { type Ledger, ledgerDigest } from '../../rules/ledger.ts';
+import type { Area, Implementer, Pipeline, PipelineRole } from '../../rules/pipeline.ts';
+import type { Review } from '../../rules/review.ts';
+import type { Size } from '../../rules/size.ts';
+import type { Work } from '../shared/work.ts';
+
+export interface Issue {
+  /** As people write it: `PROJ-42`, `#42`. */
+  reference: string;
+  /** Title, description and whatever else the agents should read. It reaches them as data. */
+  text: string;
+  /** Whether its author belongs to the project. Only then does its pipeline section count without a yes. */
+  trusted: boolean;
+  sizeLabel?: Size;
+  epic?: string;
+}
+
+export interface FeatureInput {
+  /** The person's own words. */
+  request: string;
+  base: string;
+  areas?: Area[];
+  issue?: Issue;
+}
+
+const DOCUMENTS = {
+  context: 'The project, from an earlier survey',
+  analysis: 'An earlier analysis',
+  triage: 'The bug triage',
+  impact: 'The impact assessment',
+  requirements: 'The requirements',
+  architecture: 'The design',
+  plan: 'The approved plan',
+};
+export type DocumentName = keyof typeof DOCUMENTS;
+
+/** All that the feature flow knows so far. It is plain JSON, since `revise` starts from it. */
+export interface Feature {
+  input: FeatureInput;
+  pipeline: Pipeline;
+  estimates: Estimates;
+  facts: Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>;
+  work: Work;
+  ledger: Ledger;
+  /** Approved artifacts, with the person's edits. */
+  documents: Partial<Record<DocumentName, string>>;
+  lessons?: string;
+  isBug: boolean;
+  /** The files that the impact assessment, and then the plan, expect to change. */
+  planned: string[];
+  baseline?: Baseline;
+  implementer?: Implementer;
+  /** The latest stage whose rules have their facts. */
+  stage: Stage;
+  /** Where the reviewers' diff begins: the base, or in a review-only run where the branch left the main one. */
+  reviewBase: string;
+  review: Review;
+  /** The commit that the review gate was passed for. */
+  reviewed?: string;
+  autoFixesUsed: number;
+  loops: string[];
+  fixedBy: Record<string, number>;
+  /** The roles whose phase is over. */
+  finished: PipelineRole[];
+  qaDirectory?: string;
+}
+
+export function factsOf({ facts, pipeline, estimates, ledger, work }: Feature): Facts {
+  return {
+    ...facts,
+    effort: effortOf(pipeline, estimates).effort,
+    constraints: ledger.constraints.map(({ category }) => category),
+    manualCriterion: work.criteria.some(({ kind }) => kind === 'manual'),
+  };
+}
+
+export const runs = (feature: Feature, role: PipelineRole): boolean =>
+  decide(role, factsOf(feature), feature.pipeline).runs;
+
+export const isDue = (feature: Feature, role: PipelineRole): boolean =>
+  !feature.finished.includes(role) && runs(feature, role);
+
+export const isRework = (feature: Feature): boolean => factsOf(feature).effort === 'significant_rework';
+
+/** A quick fix has no plan: the Start Gate approves the paths that the impact assessment proposes. */
+export const isQuickFix = (feature: Feature): boolean =>
+  factsOf(feature).effort === 'simple_fix' && takesPresets(feature.pipeline) && feature.planned.length > 0;
+
+/** The first role after `role` that is still to run, on the facts so far. */
+export function nextRole(feature: Feature, role?: PipelineRole): PipelineRole | undefined {
+  return DERIVED_ROLES.slice(role ? DERIVED_ROLES.indexOf(role) + 1 : 0).find((later) => isDue(feature, later));
+}
+
+export function requestBrief({ request, issue }: FeatureInput, lessons = ''): Section[] {
+  return [
+    { title: 'Lessons from earlier work on this project', text: lessons },
+    { person: request },
+    ...(issue ? [{ title: `Issue ${issue.reference}`, text: issue.text }] : []),
+  ];
+}
+
+/** The request, the named documents and the ledger: for a role that comes before the criteria. */
+export function analysisBrief({ input, documents, lessons, ledger }: Feature, ...names: DocumentName[]): Section[] {
+  return [
+    ...requestBrief(input, lessons),
+    ...names.map((name) => ({ title: DOCUMENTS[name], text: documents[name] ?? '' })),
+    { title: 'The ledger', text: ledgerDigest(ledger) },
+  ];
+}
+
+export function briefOf(feature: Feature, ...names: DocumentName[]): Section[] {
+  return [
+    ...analysisBrief(feature, ...names),
+    { title: 'Acceptance criteria', text: feature.work.criteria.map(describeCriterion).join('\n') },
+  ];
+}

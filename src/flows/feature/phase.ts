@@ -1,0 +1,134 @@
+import type { Question } from '../../engine/gate.ts';
+import type { Section } from '../../roles/brief.ts';
+import type { Task, TaskResult } from '../../roles/results/index.ts';
+import type { Signals } from '../../rules/gate-policy.ts';
+import { addConstraint, addDecision, addQuestion, type ConstraintCategory, openOnes } from '../../rules/ledger.ts';
+import { splitFrontmatter } from '../../rules/markdown.ts';
+import type { PipelineRole } from '../../rules/pipeline.ts';
+import { isAsked, type Risk, type Row, toRows } from '../../rules/rows.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import { type Feature, isQuickFix } from './feature.ts';
+import { dispose, type PhaseGate, passGate, type Verdict } from './gate.ts';
+
+/** What any result may hold for the ledger and the gate. */
+export interface Raised {
+  risks?: Risk[];
+  questions?: string[];
+  constraints?: { text: string; category: ConstraintCategory }[];
+  decisions?: { text: string; rationale: string }[];
+}
+
+export interface Draft<Result> {
+  result: Result;
+  rows: Row[];
+  /** Its own questions that are still open. */
+  questions: Question[];
+  signals: Signals;
+}
+
+/** Enters a result's constraints, decisions and questions in the ledger, and numbers its risks. */
+export function draftOf<Result extends object>(
+  feature: Feature,
+  role: string,
+  result: Result,
+  rerun = false,
+): Draft<Result> {
+  const { ledger, pipeline } = feature;
+  const raised: Raised = result;
+  const known = ledger.constraints.length;
+  for (const constraint of raised.constraints ?? []) addConstraint(ledger, { ...constraint, source: role });
+  for (const decision of raised.decisions ?? []) addDecision(ledger, { ...decision, phase: role });
+  const questions = openOnes((raised.questions ?? []).map((text) => addQuestion(ledger, text, role)));
+  const rows = toRows(raised.risks ?? []);
+  const signals = {
+    everyGate: pipeline.everyGate,
+    everyWave: pipeline.everyWave,
+    rowAsked: rows.some((row) => isAsked(row, isQuickFix(feature))),
+    question: questions.length > 0,
+    newConstraint: ledger.constraints.length > known,
+    rerun,
+  };
+  return { result, rows, questions, signals };
+}
+
+/** What sends an agent back to work: the person's feedback, or their answers to its questions. */
+export function requestIn({ feedback, answers = {} }: Verdict, questions: Question[]): string | undefined {
+  const answered = questions.flatMap(({ id, text }) => (answers[id]?.trim() ? `${text} — ${answers[id]}` : []));
+  return [...answered, feedback].filter(Boolean).join('\n') || undefined;
+}
+
+/** A role that writes a document for a person to approve. */
+export interface Phase<T extends Task> {
+  role: string;
+  /** The last derived role that is behind it. Absent before the first. */
+  after?: PipelineRole;
+  task: T;
+  file: string;
+  brief(): Section[];
+  /** A result from an earlier command, which spares the first call. */
+  reused?: TaskResult<T>;
+  /** Takes the result's facts. It runs before the gate, which shows what follows from them. */
+  absorb?(result: TaskResult<T>): void;
+  document(draft: Draft<TaskResult<T>>): string;
+  gate(draft: Draft<TaskResult<T>>): PhaseGate;
+}
+
+export interface Approved<Result> extends Draft<Result> {
+  /** The document's body as it was approved. */
+  text: string;
+  /** Whether that is the person's edit. */
+  edited: boolean;
+  verdict: Verdict;
+}
+
+function describeRevision(before: string, after: string): string {
+  const parts = (text: string) => text.split(/^(?=## )/m).map((part) => part.trim());
+  const titles = parts(after).flatMap((part) =>
+    parts(before).includes(part) ? [] : (/^## (.*)/.exec(part)?.[1] ?? []),
+  );
+  return titles.length > 0 ? `Changed: ${titles.join(', ')}` : 'The document is as it was.';
+}
+
+/** Runs the role, and again after each request for changes or answer to its questions, until its document is approved. */
+export async function approveDocument<T extends Task>(
+  run: Run,
+  feature: Feature,
+  phase: Phase<T>,
+): Promise<Approved<TaskResult<T>>> {
+  const { role, task, file } = phase;
+  const { constraints, decisions } = feature.ledger;
+  const requests: string[] = [];
+  let previous: string | undefined;
+  for (;;) {
+    // What a rejected draft added does not bind its successor.
+    Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
+    const revision = previous
+      ? [{ title: 'Your last draft, to revise', text: previous }, ...requests.map((person) => ({ person }))]
+      : [];
+    const brief = [...phase.brief(), ...revision];
+    const result =
+      (!previous && phase.reused) || (await callAgent(run, { role, task, commit: feature.work.head, brief })).result;
+    phase.absorb?.(result);
+    const draft = draftOf(feature, role, result, previous !== undefined);
+    const written = phase.document(draft);
+    await run.step(run.next('artifacts'), 'artifacts', { texts: { [file]: written } });
+
+    const changed = previous ? [`Redone for: ${requests.at(-1)}`, describeRevision(previous, written)] : [];
+    const { rows, questions } = draft;
+    const verdict = await passGate(run, feature, phase.after, () => ({
+      rows,
+      questions,
+      artifacts: [file],
+      changed,
+      ...phase.gate(draft),
+    }));
+    previous = splitFrontmatter(verdict.edits[file] ?? written).body;
+    const request = requestIn(verdict, questions);
+    if (request === undefined) {
+      await dispose(run, feature, role, rows, verdict, [file]);
+      return { ...draft, text: previous, edited: file in verdict.edits, verdict };
+    }
+    requests.push(request);
+  }
+}

@@ -1,0 +1,74 @@
+import { chooseImplementer, DERIVED_ROLES, type Derived, decide, type Stage } from '../../rules/derivation.ts';
+import { autoFixBudget } from '../../rules/effort.ts';
+import { AREAS, type PipelineRole } from '../../rules/pipeline.ts';
+import type { Report } from '../../rules/report.ts';
+import type { Run } from '../run.ts';
+import { type Feature, factsOf, isQuickFix, isRework, runs } from './feature.ts';
+
+const STAGES: Stage[] = ['start', 'implementation gate', 'review gate'];
+
+/** Which implementer it is, once that is known. */
+function nameOf(feature: Feature, role: PipelineRole): string {
+  if (role !== 'implementer' || !runs(feature, role)) return role;
+  return (
+    feature.implementer ?? (isQuickFix(feature) ? chooseImplementer(factsOf(feature), feature.pipeline).role : role)
+  );
+}
+
+/** Each role with the rule that decided it. With a stage, only the roles that are decided there. */
+export function pipelineLines(feature: Feature, stage?: Stage): string[] {
+  const derived = DERIVED_ROLES.map((role) => decide(role, factsOf(feature), feature.pipeline));
+  const describe = (each: Derived) => `${each.runs ? '✓' : '–'} ${nameOf(feature, each.role)}: ${each.rule}`;
+  if (stage) return derived.filter(({ decidedAt }) => decidedAt === stage).map(describe);
+  const isKnown = ({ decidedAt, chosen }: Derived) =>
+    chosen || STAGES.indexOf(decidedAt) <= STAGES.indexOf(feature.stage);
+  const later = STAGES.flatMap((at) => {
+    const roles = derived.filter((each) => each.decidedAt === at && !isKnown(each)).map(({ role }) => role);
+    return roles.length > 0 ? `? ${roles.join(', ')}: decided at the ${at}` : [];
+  });
+  return [...derived.filter(isKnown).map(describe), ...later];
+}
+
+const CRITERION_STATUS = { proven: 'covered', manual: 'manual', unproven: 'pending', unmet: 'gap' };
+
+function reportOf(feature: Feature): Report {
+  const { pipeline, work, input } = feature;
+  const { effort } = factsOf(feature);
+  const size = pipeline.size ?? feature.estimates.size;
+  const autoFixes = autoFixBudget(pipeline, effort);
+  const epic = pipeline.epic ?? input.issue?.epic;
+  return {
+    effort,
+    size,
+    settings: {
+      effort,
+      size,
+      epic_ref: epic && { key: epic },
+      analysis_ref: pipeline.analysis,
+      areas: pipeline.areas ?? AREAS,
+      derivation: pipeline.checklist ? 'off' : 'on',
+      active_agents: DERIVED_ROLES.filter((role) => runs(feature, role)).map(
+        (role) => `${nameOf(feature, role)}-agent`,
+      ),
+      overrides: { skip: pipeline.skip, add: pipeline.add },
+      loop_policy: { review: { mode: autoFixes > 0 ? 'auto' : 'manual', max_retries: autoFixes } },
+      wave_gates: pipeline.everyWave ? 'every_wave' : 'on_signal',
+      phase_gates: pipeline.everyGate || isRework(feature) ? 'every_gate' : 'on_signal',
+      quick_fix_mode: isQuickFix(feature),
+    },
+    pipeline: pipelineLines(feature),
+    ledger: feature.ledger,
+    criteria: work.criteria.map(({ id, text, tests }) => {
+      const state = work.proof?.criteria.find((evidence) => evidence.id === id)?.state ?? 'unproven';
+      return { id, text, status: CRITERION_STATUS[state], where: tests.join('; ') };
+    }),
+    plannedFiles: feature.planned,
+    changedFiles: feature.facts.written,
+    loops: feature.loops,
+    fixedBy: feature.fixedBy,
+  };
+}
+
+export async function report(run: Run, feature: Feature): Promise<void> {
+  await run.step(run.next('report'), 'report', { report: reportOf(feature) });
+}

@@ -1,0 +1,133 @@
+import { autoFixBudget } from '../../rules/effort.ts';
+import { plural } from '../../rules/format.ts';
+import { resolveConstraints } from '../../rules/ledger.ts';
+import {
+  blockingIn,
+  describeRow,
+  mustRecheck,
+  REVIEWER_ROLES,
+  type Reviewer,
+  type ReviewRow,
+  rowsOf,
+} from '../../rules/review.ts';
+import type { Row } from '../../rules/rows.ts';
+import type { Run } from '../run.ts';
+import { reviewWave } from '../shared/review-wave.ts';
+import { measureDiff } from './diff.ts';
+import { briefOf, type Feature, factsOf, runs } from './feature.ts';
+import { fix, proveFeature } from './fix.ts';
+
+export const activeReviewers = (feature: Feature): Reviewer[] =>
+  REVIEWER_ROLES.filter((reviewer) => runs(feature, reviewer));
+
+async function callReviewers(run: Run, feature: Feature, reviewers: Reviewer[]): Promise<void> {
+  const { work, ledger } = feature;
+  const brief = [
+    ...briefOf(feature, 'triage', 'architecture'),
+    { title: 'Risks that the person has accepted', text: ledger.acceptedRisks.join('\n') },
+  ];
+  feature.review = await reviewWave(
+    run,
+    { base: feature.reviewBase, commit: work.head, brief, proof: work.proof },
+    reviewers,
+    feature.review,
+  );
+  for (const reviewer of reviewers)
+    resolveConstraints(
+      ledger,
+      feature.review[reviewer]?.result.constraints_met ?? [],
+      reviewer,
+      rowsOf(feature.review),
+    );
+  feature.facts.uncoveredForQa = feature.review['test-verifier']?.result.uncovered?.some(({ route }) => route === 'QA');
+}
+
+/**
+ * Brings the review up to the work's last commit. A reviewer that has not looked yet always runs. The others look
+ * again at any change if `whom` is `all`, and otherwise only at one that concerns them.
+ */
+export async function reviewChanges(
+  run: Run,
+  feature: Feature,
+  whom: 'all' | 'concerned',
+  fixed: ReviewRow[] = [],
+): Promise<void> {
+  const due: Reviewer[] = [];
+  for (const reviewer of activeReviewers(feature)) {
+    const report = feature.review[reviewer];
+    if (report?.commit === feature.work.head) continue;
+    const changes = report
+      ? await run.step(run.next('changes'), 'changes', { from: report.commit, to: feature.work.head })
+      : [];
+    const paths = changes.map(({ path }) => path);
+    if (!report || (whom === 'all' ? paths.length > 0 : mustRecheck(reviewer, report, paths, fixed)))
+      due.push(reviewer);
+  }
+  await callReviewers(run, feature, due);
+}
+
+/** One pass of the implementer over rows or a request, proven. False if it changed nothing. */
+export async function fixPass(run: Run, feature: Feature, rows: Row[], request?: string): Promise<boolean> {
+  const { work } = feature;
+  const pass = run.scope(run.next('fix'));
+  const before = work.head;
+  const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
+  const { summary, risks, questions } = await fix(pass, feature, [
+    // A request may name findings by their ids.
+    ...(request ? [list('Open findings, for reference', rowsOf(feature.review)), { person: request }] : []),
+    ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
+  ]);
+  work.notes.push(
+    ...risks.flatMap(({ impact, description }) =>
+      impact === 'low' ? [] : `The fix raises a ${impact} risk: ${description}`,
+    ),
+    ...questions.map((text) => `The implementer asks: ${text}`),
+  );
+  if (work.head === before) {
+    work.notes.push(`The fix pass changed nothing. It says: ${summary}`);
+    return false;
+  }
+  await proveFeature(pass, feature, 'related');
+  await measureDiff(pass, feature);
+  return true;
+}
+
+/** Credits each reviewer with those of its rows that a recheck no longer raises. */
+export function countFixed({ review, fixedBy }: Feature, rows: ReviewRow[]): void {
+  const open = rowsOf(review);
+  for (const { reviewer, file, description } of rows) {
+    const stands = open.some(
+      (row) => row.reviewer === reviewer && row.file === file && row.description === description,
+    );
+    if (!stands) fixedBy[reviewer] = (fixedBy[reviewer] ?? 0) + 1;
+  }
+}
+
+/** Fixes what the reviewers block on, until nothing blocks, nothing improves or the budget is spent. */
+export async function autoFix(run: Run, feature: Feature): Promise<void> {
+  // Without an implementer, no gate has allowed a writer yet.
+  const budget = feature.finished.includes('implementer')
+    ? autoFixBudget(feature.pipeline, factsOf(feature).effort)
+    : 0;
+  let blocking = blockingIn(feature.review);
+  while (blocking.length > 0 && feature.autoFixesUsed < budget) {
+    const before = blocking;
+    const round = ++feature.autoFixesUsed;
+    if (await fixPass(run, feature, before)) {
+      await callReviewers(
+        run,
+        feature,
+        activeReviewers(feature).filter((reviewer) => before.some((row) => row.reviewer === reviewer)),
+      );
+      countFixed(feature, before);
+    }
+    blocking = blockingIn(feature.review);
+    const stalled = blocking.length >= before.length;
+    const ending = stalled ? ', thrash' : blocking.length > 0 && round === budget ? ', exhausted' : '';
+    feature.loops.push(
+      `Auto-fix ${round} of ${budget}: ${plural(before.length, 'blocking finding')} → ${blocking.length}${ending}`,
+    );
+    if (stalled) break;
+  }
+  await reviewChanges(run, feature, 'all');
+}

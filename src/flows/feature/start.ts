@@ -1,0 +1,148 @@
+import type { TaskResult } from '../../roles/results/index.ts';
+import { criteriaIn, describeCriterion, numberCriteria } from '../../rules/artifact.ts';
+import { decide } from '../../rules/derivation.ts';
+import { autoFixBudget, effortOf } from '../../rules/effort.ts';
+import { formatDollars, plural } from '../../rules/format.ts';
+import { emptyPipeline } from '../../rules/pipeline.ts';
+import { describeTerms, type Terms, termsIn } from '../../rules/terms.ts';
+import type { Run } from '../run.ts';
+import type { Beginning } from './begin.ts';
+import { impactDocument, sizeOfImpact } from './documents.ts';
+import { analysisBrief, type Feature, factsOf, isQuickFix, isRework, nextRole, runs } from './feature.ts';
+import { type PhaseGate, passGate, type Verdict } from './gate.ts';
+import { approveDocument, type Draft } from './phase.ts';
+import { pipelineLines } from './report.ts';
+import { allow, setCriteria } from './terms.ts';
+
+type Impact = TaskResult<'impact'>;
+
+export const IMPACT_FILE = '00b-impact.md';
+
+const AUTO_FIX_OPTIONS = [0, 1, 2, 3].map((rounds) => ({
+  id: `auto-fix-${rounds}`,
+  label:
+    rounds === 0 ? 'you pick every review fix yourself' : `up to ${plural(rounds, 'round')} of automatic review fixes`,
+}));
+
+const termsOfImpact = ({ files, test_changes }: Impact): Terms => ({
+  paths: files.map(({ path }) => path),
+  testChanges: test_changes,
+  packages: [],
+});
+
+function absorbImpact(feature: Feature, result: Impact): void {
+  Object.assign(feature.facts, {
+    domains: result.domains,
+    contractChange: result.contract_change,
+    changesCode: result.kind !== 'analysis',
+  });
+  feature.estimates.size = sizeOfImpact(result);
+  feature.isBug = result.kind === 'bug' || feature.documents.triage !== undefined;
+  feature.planned = termsOfImpact(result).paths;
+  setCriteria(feature, numberCriteria(result.criteria));
+}
+
+/** Whether the issue's own section is all the yes that the run needs. */
+function startsUnasked(
+  { feature, section, doubts }: Beginning,
+  { rowAsked, question, rerun }: Draft<Impact>['signals'] = {},
+): boolean {
+  const architectDropped =
+    feature.pipeline.skip.includes('architect') && decide('architect', factsOf(feature), emptyPipeline()).runs;
+  return (
+    section === 'member' &&
+    doubts.length === 0 &&
+    !rowAsked &&
+    !question &&
+    !rerun &&
+    !architectDropped &&
+    nextRole(feature) !== undefined
+  );
+}
+
+function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
+  const { feature, background, section, models, doubts, notes } = beginning;
+  const { pipeline, work } = feature;
+  const { effort, rule } = effortOf(pipeline, feature.estimates);
+  const develops = runs(feature, 'implementer');
+  const terms = draft && develops && isQuickFix(feature) ? describeTerms(termsOfImpact(draft.result)) : undefined;
+  const asksBudget = develops && isRework(feature) && pipeline.autoFix === undefined;
+  const costs = background.costs[effort];
+  const toDecide = [
+    ...(section === 'outsider' ? ["The issue's pipeline section was written by someone outside the project."] : []),
+    ...(terms?.attention ?? []),
+  ];
+  return {
+    id: 'start',
+    title: 'Start Gate',
+    decided: [
+      ...(draft ? [draft.result.summary] : []),
+      ...(terms ? [...terms.decided, ...work.criteria.map(describeCriterion)] : []),
+      `Effort ${effort} (${rule})${asksBudget || !develops ? '' : `, auto-fix budget ${autoFixBudget(pipeline, effort)}`}`,
+      ...pipelineLines(feature),
+      ...models,
+      ...(costs
+        ? [
+            `${plural(costs.runs, `earlier ${effort} run`)} here cost ${formatDollars(costs.low)} to ${formatDollars(costs.high)}`,
+          ]
+        : []),
+    ],
+    attention: [...toDecide, ...doubts, ...notes],
+    checks: feature.baseline?.checks,
+    options: asksBudget ? AUTO_FIX_OPTIONS : undefined,
+    choices: { approve: 'start' },
+    clear: toDecide.length === 0,
+    continues:
+      toDecide.length === 0 && startsUnasked(beginning, draft?.signals)
+        ? "the issue's KAIROS Pipeline section"
+        : undefined,
+  };
+}
+
+function takeBudget({ pipeline }: Feature, { option }: Verdict): void {
+  if (option) pipeline.autoFix = AUTO_FIX_OPTIONS.findIndex(({ id }) => id === option);
+}
+
+function needsImpact({ pipeline: { checklist, skip, areas } }: Feature): boolean {
+  if (checklist) return checklist.includes('impact-assessment');
+  return (
+    !skip.includes('impact-assessment') &&
+    (areas?.some((area) => area === 'analysis' || area === 'development') ?? true)
+  );
+}
+
+async function startWithoutImpact(run: Run, beginning: Beginning): Promise<void> {
+  const { feature } = beginning;
+  for (let changed: string[] = []; ; ) {
+    const verdict = await passGate(run, feature, undefined, () => ({ ...startGate(beginning), changed }));
+    if (!verdict.feedback) return takeBudget(feature, verdict);
+    feature.input.request += `\n\n${verdict.feedback}`;
+    changed = [`Added to the request: ${verdict.feedback}`];
+  }
+}
+
+/** The impact assessment and the Start Gate. For a quick fix, this is where its paths and criteria are approved. */
+export async function start(run: Run, beginning: Beginning): Promise<void> {
+  const { feature, background } = beginning;
+  if (!needsImpact(feature)) return startWithoutImpact(run, beginning);
+  const { result, text, edited, verdict } = await approveDocument(run, feature, {
+    role: 'impact-assessment',
+    task: 'impact',
+    file: IMPACT_FILE,
+    reused: background.impact?.result,
+    brief: () => [
+      ...analysisBrief(feature, 'context', 'analysis', 'triage'),
+      { title: 'An earlier assessment, which may be out of date', text: background.impact?.text ?? '' },
+      { title: "The project's files", filesAt: feature.work.head },
+    ],
+    absorb: (result) => absorbImpact(feature, result),
+    document: (draft) => impactDocument(draft, feature.work.criteria),
+    gate: (draft) => startGate(beginning, draft),
+  });
+  takeBudget(feature, verdict);
+  feature.documents.impact = text;
+  const terms = edited ? termsIn(text, ['Work Breakdown']) : termsOfImpact(result);
+  feature.planned = terms.paths;
+  if (edited) setCriteria(feature, criteriaIn(text) ?? []);
+  if (isQuickFix(feature)) allow(feature, terms);
+}

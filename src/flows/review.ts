@@ -1,0 +1,47 @@
+import { decide } from '../rules/derivation.ts';
+import { describeCheck, describeFinding } from '../rules/evidence.ts';
+import { emptyPipeline } from '../rules/pipeline.ts';
+import { describeRow, REVIEWER_ROLES, rowsOf } from '../rules/review.ts';
+import { isSerious } from '../rules/rows.ts';
+import type { Outcome, Run } from './run.ts';
+import { proveAsItIs } from './shared/prove.ts';
+import { reviewWave } from './shared/review-wave.ts';
+
+export interface ReviewInput {
+  base: string;
+  commit: string;
+  /** What the author says of the change: commit messages, or a pull request's description. */
+  description: string;
+}
+
+/** `kairos review`: the proof and the review wave on anyone's branch. It only reports, and carries the rows. */
+export async function reviewFlow(root: Run, { base, commit, description }: ReviewInput): Promise<Outcome> {
+  const run = root.scope('review');
+  await run.step('setup', 'setup', { roles: REVIEWER_ROLES });
+  const [changes, proof] = await Promise.all([
+    run.step('changes', 'changes', { from: base, to: commit }),
+    proveAsItIs(run, base, commit),
+  ]);
+  const facts = { effort: 'medium' as const, written: changes.map(({ path }) => path), constraints: [] };
+  // No impact assessment has named the domains, and an unknown fact turns its reviewer on.
+  const pipeline = { ...emptyPipeline(), add: ['security-reviewer' as const] };
+  const reviewers = REVIEWER_ROLES.filter((reviewer) => decide(reviewer, facts, pipeline).runs);
+  const rows = rowsOf(
+    await reviewWave(
+      run,
+      { base, commit, proof, brief: [{ title: "The author's description", text: description }] },
+      reviewers,
+    ),
+  );
+  return {
+    result: 'reported',
+    lines: [
+      ...proof.checks.map(describeCheck),
+      ...proof.notes,
+      ...proof.findings.map(describeFinding),
+      ...(rows.length > 0 ? rows.map(describeRow) : ['The reviewers found nothing.']),
+    ],
+    findings: proof.state === 'failed' || proof.findings.length > 0 || rows.some(isSerious),
+    carried: rows,
+  };
+}

@@ -1,0 +1,84 @@
+import type { Gate } from '../../engine/gate.ts';
+import type { Baseline, CheckResult } from '../../proof/types.ts';
+import { listSome } from '../../rules/format.ts';
+import type { StepResult } from '../../steps/index.ts';
+import type { Run } from '../run.ts';
+import { union, type Work } from './work.ts';
+
+/** What the sandbox kept from failed checks, as part of a gate. `accept` saves it, and reads the settings again. */
+export function offerNeeds(checks: CheckResult[]) {
+  const needs = checks.flatMap(({ need }) => need ?? []);
+  const values = Object.fromEntries(needs.map(({ setting, value }) => [setting, value]));
+  const lines = Object.entries(values).map(([setting, value]) => `"${setting}: ${value}"`);
+  return {
+    attention: union(needs.map(({ why }) => why)),
+    offer: lines.length > 0 ? `set ${lines.join(' and ')} for you in this repo, and check again` : undefined,
+    async accept(run: Run) {
+      if (lines.length > 0) await run.step(run.next('remember'), 'remember', { values });
+      await run.step(run.next('reconfigure'), 'reconfigure', {});
+    },
+  };
+}
+
+/** Starts the project's checks on the base. Leave it running beside the analysis, and settle it before any writer. */
+export function startBaseline(run: Run, work: Work): Promise<StepResult<'baseline'>> {
+  return run.step(run.next('checks'), 'baseline', { commit: work.base });
+}
+
+const failuresIn = ({ checks }: Baseline): string[] =>
+  checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing.length > 0 ? failing : name));
+
+function failingGate({ checks }: Baseline, failures: string[]): Gate {
+  return {
+    id: 'baseline',
+    title: 'Some checks fail before any change',
+    attention: [`Failing: ${listSome(failures, 10)}`],
+    checks,
+    options: [
+      { id: 'must-pass', label: 'they must pass at the end' },
+      { id: 'waive', label: 'they may keep failing; remembered for this repo' },
+      { id: 'again', label: 'check again, after your change to the settings or the machine' },
+    ],
+    choices: { approve: 'go on' },
+  };
+}
+
+/** Resolves once the suite can run here, and a person has decided on what already fails. Only while no other step runs. */
+export async function settleBaseline(run: Run, work: Work, started = startBaseline(run, work)): Promise<Baseline> {
+  for (let baseline = await started; ; baseline = await startBaseline(run, work)) {
+    const failures = failuresIn(baseline);
+    const waived = failures.filter((failure) => baseline.waived.includes(failure));
+    const needs = offerNeeds(baseline.checks);
+    work.waivedFailures = union(work.waivedFailures, waived);
+    if (baseline.state === 'broken') {
+      await run.gate({
+        id: 'environment',
+        title: "The project's tests can't run here",
+        attention: [
+          'This is a fault of the environment, so no agent is asked to fix it.',
+          ...(needs.offer ? needs.attention : ['Fix the machine, or set `test` or `prepare` in .kairos-cfg/config.']),
+        ],
+        checks: baseline.checks,
+        choices: { approve: needs.offer ?? 'check again' },
+      });
+      await needs.accept(run);
+      continue;
+    }
+    if (waived.length === failures.length) return baseline;
+    const { option } = await run.gate(
+      failingGate(
+        baseline,
+        failures.filter((failure) => !waived.includes(failure)),
+      ),
+    );
+    if (option === 'again') {
+      await needs.accept(run);
+      continue;
+    }
+    if (option === 'waive') {
+      await run.step(run.next('waive'), 'waive-failures', { failures });
+      work.waivedFailures = union(work.waivedFailures, failures);
+    }
+    return baseline;
+  }
+}

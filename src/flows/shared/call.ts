@@ -1,0 +1,95 @@
+import type { Gate } from '../../engine/gate.ts';
+import type { Section } from '../../roles/brief.ts';
+import type { Blocked, Task, TaskResult } from '../../roles/results/index.ts';
+import { listSome } from '../../rules/format.ts';
+import type { AgentInput, AgentWork } from '../../steps/agent/types.ts';
+import type { Run } from '../run.ts';
+import { advance, gateOn, union, type Work } from './work.ts';
+
+const ATTEMPTS_BEFORE_ASKING = 2;
+
+function requestsOf({ paths = [], packages = [], test_changes: tests = [] }: Blocked): string[] {
+  return Object.entries({
+    write: paths,
+    'add the packages': packages,
+    'change what these tests expect:': tests,
+  }).flatMap(([what, items]) => (items.length > 0 ? `It asks to ${what} ${items.join(', ')}` : []));
+}
+
+function stuckGate(role: string, reason: string, blocked: Blocked | undefined): Gate {
+  const requests = blocked ? requestsOf(blocked) : [];
+  return {
+    id: blocked ? 'blocked' : 'failed',
+    title: blocked ? `${role} is blocked` : `${role} gave no valid result`,
+    attention: [reason, ...requests],
+    choices: {
+      approve: requests.length > 0 ? 'allow this, and try again' : 'try again',
+      changes: 'tell it how to go on',
+    },
+  };
+}
+
+function grant(input: AgentInput, work: Work, { paths, packages, test_changes: tests }: Blocked): AgentInput {
+  work.allow = union(work.allow, paths);
+  work.packages = union(work.packages, packages);
+  work.mayChangeTests = union(work.mayChangeTests, tests);
+  const opened = union(
+    paths,
+    tests?.map((test) => test.replace(/::.*/s, '')),
+  );
+  const { allow = [], deny } = input.paths ?? {};
+  return {
+    ...input,
+    paths: { ...input.paths, allow: union(allow, opened), deny: deny?.filter((path) => !opened.includes(path)) },
+    packages: union(input.packages, packages),
+  };
+}
+
+/**
+ * Calls an agent until it has a result. One that fails is tried once more, and then a person is asked, as for one
+ * that is blocked. A writer goes on from its own last commit; with no worktree of its own, it moves `work`.
+ */
+export async function callAgent<T extends Task>(
+  run: Run,
+  first: AgentInput<T>,
+  work?: Work,
+): Promise<AgentWork & { result: TaskResult<T> }> {
+  const onBranch = first.paths && !first.worktree ? work : undefined;
+  const total: AgentWork = { changes: [], strayed: [], installed: [] };
+  const history: Section[] = [];
+  let input: AgentInput = first;
+  for (let failures = 0; ; ) {
+    const reply = await run.step(run.next(input.role), 'agent', { ...input, brief: [...input.brief, ...history] });
+    total.snapshot = reply.snapshot;
+    total.changes.push(...reply.changes);
+    total.strayed = union(total.strayed, reply.strayed);
+    total.installed = union(total.installed, reply.installed);
+    input = { ...input, commit: reply.snapshot?.commit ?? input.commit };
+    if (work) recordWriting(work, input.role, reply);
+    if (onBranch) await advance(run, onBranch, input.commit);
+    if (reply.status === 'done') return { ...total, result: reply.result as TaskResult<T> };
+
+    const blocked = reply.status === 'blocked' ? reply.blocked : undefined;
+    const reason = reply.status === 'blocked' ? reply.blocked.reason : reply.reason;
+    history.push({ title: 'Why your last attempt stopped; what it wrote is still in the files', text: reason });
+    if (!blocked && ++failures < ATTEMPTS_BEFORE_ASKING) continue;
+
+    failures = 0;
+    const gate = stuckGate(input.role, reason, blocked);
+    const answer = await (onBranch ? gateOn(run, onBranch, gate) : run.gate(gate));
+    if (onBranch) input = { ...input, commit: onBranch.head };
+    if (answer.text) history.push({ person: answer.text });
+    if (answer.choice !== 'approve' || !blocked || !work || !input.paths) continue;
+    input = grant(input, work, blocked);
+    history.push({ say: ['The person has allowed what you asked for.', ...requestsOf(blocked)].join(' ') });
+  }
+}
+
+function recordWriting(work: Work, role: string, { changes, installed, strayed }: AgentWork): void {
+  work.touched = union(
+    work.touched,
+    changes.flatMap(({ path, from }) => (from ? [from, path] : path)),
+  );
+  work.allow = union(work.allow, installed);
+  if (strayed.length > 0) work.notes.push(`${role} wrote outside its paths, which was undone: ${listSome(strayed)}`);
+}

@@ -1,0 +1,112 @@
+import type { CheckResult, Finding, Proof, ProofRequest } from '../../proof/types.ts';
+import type { Section } from '../../roles/brief.ts';
+import { describeCheck, describeFinding } from '../../rules/evidence.ts';
+import { asGlobs } from '../../rules/paths.ts';
+import { isTestPath } from '../../rules/test-paths.ts';
+import type { Run } from '../run.ts';
+import { offerNeeds } from './baseline.ts';
+import { evidenceOf, gateOn, union, type Work } from './work.ts';
+
+const REPAIRS_BEFORE_ASKING = 2;
+
+export function termsOf({ allow, touched, mayChangeTests, waivedFailures }: Work) {
+  return { allow: union(asGlobs(allow), touched.filter(isTestPath)), mayChangeTests, waivedFailures };
+}
+
+export function openFindings({ proof, waivers }: Work): Finding[] {
+  return proof?.findings.filter(({ id }) => !waivers.some(({ finding }) => finding.id === id)) ?? [];
+}
+
+export const isSound = (work: Work): boolean => work.proof?.state !== 'failed' && openFindings(work).length === 0;
+
+const failedChecks = (proof: Proof): CheckResult[] =>
+  proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
+
+export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope']): Promise<Proof> {
+  const { base, head: commit, criteria } = work;
+  const proof = await run.step(run.next('proof'), 'prove', { base, commit, ...termsOf(work), criteria, scope });
+  work.proof = { ...proof, commit };
+  return proof;
+}
+
+/** The proof of somebody's own commits, for a report. Nothing was approved beforehand, so no path is out of bounds. */
+export function proveAsItIs(run: Run, base: string, commit: string): Promise<Proof> {
+  return run.step('proof', 'prove', {
+    base,
+    commit,
+    mayChangeTests: [],
+    waivedFailures: [],
+    criteria: [],
+    scope: 'full',
+  });
+}
+
+/** What the engine saw, for the writer who must put it right. */
+export function problemsBrief(work: Work): Section[] {
+  return [
+    { say: 'The engine checked the work, and it does not hold yet. Fix the cause of each problem below.' },
+    ...(work.proof ? failedChecks(work.proof) : []).map((check) => ({
+      title: describeCheck(check),
+      text: check.output || '(no output)',
+    })),
+    { title: 'Findings', text: openFindings(work).map(describeFinding).join('\n') },
+  ];
+}
+
+/** A failed check and an empty change are never waived. */
+async function askAboutProof(run: Run, work: Work, proof: Proof): Promise<string | undefined> {
+  const findings = openFindings(work);
+  const waivable = proof.state !== 'failed' && findings.every(({ kind }) => kind !== 'no-change');
+  const needs = offerNeeds(failedChecks(proof));
+  const answer = await gateOn(run, work, {
+    id: 'proof',
+    title: 'The work is not proven',
+    attention: [...findings.map(describeFinding), ...needs.attention],
+    ...evidenceOf(work),
+    needsReason: waivable,
+    choices: {
+      approve: waivable
+        ? 'waive these findings, with a reason'
+        : (needs.offer ?? 'check again, after your own fix in the worktree or the settings'),
+      changes: 'send it back to the writer, with your advice',
+    },
+  });
+  if (answer.choice === 'changes') return answer.text;
+  if (!waivable) await needs.accept(run);
+  // A waiver is for the code that the person saw.
+  else if (answer.edited.length === 0)
+    work.waivers.push(...findings.map((finding) => ({ finding, reason: answer.text ?? '', by: answer.by })));
+  return undefined;
+}
+
+/**
+ * Proves the work, and has `repair` fix what does not hold. Past the cap, or once a repair changes nothing, a person
+ * decides. Says whether it came to that.
+ */
+export async function proveUntilSound(
+  run: Run,
+  work: Work,
+  scope: ProofRequest['scope'],
+  repair: (brief: Section[]) => Promise<unknown>,
+): Promise<{ asked: boolean }> {
+  let asked = false;
+  let repairs = 0;
+  let repairedTree: string | undefined;
+  for (;;) {
+    const proof = await proveWork(run, work, scope);
+    if (isSound(work)) return { asked };
+    const isEnvironment = failedChecks(proof).some(({ need }) => need);
+    if (repairs < REPAIRS_BEFORE_ASKING && proof.tree !== repairedTree && !isEnvironment) {
+      repairs++;
+      repairedTree = proof.tree;
+      await repair(problemsBrief(work));
+      continue;
+    }
+    asked = true;
+    const seen = work.head;
+    const advice = await askAboutProof(run, work, proof);
+    if (advice !== undefined) await repair([...problemsBrief(work), { person: advice }]);
+    else if (isSound(work) && work.head === seen) return { asked };
+    repairs = REPAIRS_BEFORE_ASKING;
+  }
+}

@@ -1,0 +1,89 @@
+import type { Proof } from '../../proof/types.ts';
+import { renderArtifact, rowTable } from '../../rules/artifact.ts';
+import { describeCheck } from '../../rules/evidence.ts';
+import { plural } from '../../rules/format.ts';
+import { bullets, table } from '../../rules/markdown.ts';
+import type { Reviewer, ReviewerReport } from '../../rules/review.ts';
+import { isSerious, tally } from '../../rules/rows.ts';
+
+function testHead(proof: Proof | undefined) {
+  const suite = proof?.checks.find(({ name }) => name === 'test');
+  return {
+    execution: suite && {
+      scope: suite.partial ? 'targeted' : 'full',
+      command: suite.command,
+      exit_code: suite.exitCode,
+      tests_passed: suite.tests?.passed,
+      tests_failed: suite.tests?.failed,
+      tests_skipped: suite.tests?.skipped,
+    },
+    coverage_summary: { status: suite?.coverage === undefined ? 'UNKNOWN' : 'PASS', line: suite?.coverage },
+  };
+}
+
+/** A reviewer's artifact. Its verdict and tallies are computed here, never taken from the agent. */
+export function reviewDocument(
+  reviewer: Reviewer,
+  { result, rows, pass }: ReviewerReport,
+  proof: Proof | undefined,
+): string {
+  const serious = rows.filter(isSerious).length;
+  const checks = [bullets(proof?.checks.map(describeCheck) ?? []), result.checked].filter(Boolean).join('\n\n');
+  const signal = { issues_critical_high: serious, iteration: pass };
+  const verdict = {
+    status: serious > 0 ? 'NEEDS_FIXES' : 'READY',
+    issues_summary: tally(rows),
+    convergence_signal: signal,
+  };
+  const parts = {
+    'code-reviewer': { head: { phase: 'code-review', ...verdict }, body: { Checks: checks, Issues: rowTable(rows) } },
+    'security-reviewer': {
+      head: {
+        phase: 'security-review',
+        status: serious > 0 ? 'VULNERABILITIES_FOUND' : 'SECURE',
+        findings_summary: tally(rows),
+      },
+      body: {
+        Checks: result.checked,
+        'Contract Enforcement': bullets(result.unenforced ?? []) || 'No gap was found.',
+        'Compliance & Privacy': result.compliance,
+        Findings: rowTable(rows),
+      },
+    },
+    'test-verifier': {
+      head: {
+        phase: 'test-verify',
+        ...verdict,
+        convergence_signal: { ...signal, ac_gaps: result.gaps?.length },
+        ...testHead(proof),
+      },
+      body: {
+        Checks: checks,
+        Uncovered: table(
+          ['File', 'Lines', 'Reason', 'Route'],
+          (result.uncovered ?? []).map(({ file, lines, reason, route }) => [
+            file,
+            lines,
+            reason,
+            route === 'none' ? '—' : route,
+          ]),
+        ),
+        'Acceptance Criteria Mapping': table(
+          ['AC', 'Tests', 'Gap'],
+          (proof?.criteria ?? []).map(({ id, kind, tests }) => [
+            id,
+            tests.join('; '),
+            result.gaps?.find(({ criterion }) => criterion === id)?.missing ?? (kind === 'manual' ? 'manual' : '—'),
+          ]),
+        ),
+        Issues: rowTable(rows),
+      },
+    },
+  }[reviewer];
+  return renderArtifact({
+    ...parts,
+    what: result.summary,
+    decision: `${parts.head.status}: ${plural(rows.length, 'finding')}`,
+    rows,
+  });
+}

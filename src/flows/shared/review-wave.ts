@@ -1,0 +1,93 @@
+import type { Proof } from '../../proof/types.ts';
+import type { Section } from '../../roles/brief.ts';
+import { describeCheck, describeEvidence, describeFinding } from '../../rules/evidence.ts';
+import {
+  describeRow,
+  gapsIn,
+  REVIEWERS,
+  type Review,
+  type Reviewer,
+  type ReviewerReport,
+  type ReviewResult,
+} from '../../rules/review.ts';
+import { type Risk, toRows } from '../../rules/rows.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from './call.ts';
+import { reviewDocument } from './review-documents.ts';
+
+export interface ReviewSubject {
+  base: string;
+  commit: string;
+  /** What the change is for. */
+  brief: Section[];
+  proof?: Proof;
+}
+
+export function evidenceBrief(proof: Proof | undefined): Section {
+  const { checks = [], criteria = [], findings = [], notes = [] } = proof ?? {};
+  const lines = [
+    ...checks.map(describeCheck),
+    ...criteria.map(describeEvidence),
+    ...findings.map(describeFinding),
+    ...notes,
+  ];
+  return { title: 'What the engine ran and saw', text: lines.join('\n') };
+}
+
+function changeBrief({ base, commit }: ReviewSubject, earlier: ReviewerReport | undefined): Section[] {
+  if (!earlier) return [{ title: 'The change', diff: { from: base, to: commit } }];
+  return [
+    {
+      say: 'This is a recheck. Report each earlier finding that still stands, and anything wrong in what changed since. Nothing else.',
+    },
+    { title: 'Your earlier findings', text: earlier.rows.map(describeRow).join('\n') },
+    { title: 'What changed since you looked', diff: { from: earlier.commit, to: commit } },
+  ];
+}
+
+async function reviewBy(
+  run: Run,
+  reviewer: Reviewer,
+  subject: ReviewSubject,
+  earlier: ReviewerReport | undefined,
+): Promise<ReviewerReport> {
+  const { task, prefix } = REVIEWERS[reviewer];
+  const { commit } = subject;
+  const brief = [...subject.brief, evidenceBrief(subject.proof), ...changeBrief(subject, earlier)];
+  const result: ReviewResult = (await callAgent(run, { role: reviewer, task, commit, brief })).result;
+  const places = result.findings.map(({ file, line }) => ({ file, line }));
+  const exists = places.length > 0 ? await run.step('locate', 'locate', { commit, base: subject.base, places }) : [];
+  const findings: (Risk & { misplaced?: boolean })[] = result.findings.map((finding, index) =>
+    exists[index]
+      ? finding
+      : { ...finding, misplaced: true, description: `[no such file or line] ${finding.description}` },
+  );
+  const rowsSoFar = earlier?.rowsSoFar ?? 0;
+  const rows = toRows(findings.concat(gapsIn(result)), prefix, rowsSoFar + 1).map((row) =>
+    row.misplaced ? { ...row, reviewer, recommended: 'escalate' as const } : { ...row, reviewer },
+  );
+  return { commit, pass: (earlier?.pass ?? 0) + 1, result, rows, rowsSoFar: rowsSoFar + rows.length };
+}
+
+/** Runs reviewers at once, and writes their artifacts. One that has looked before sees only what changed since. */
+export async function reviewWave(
+  run: Run,
+  subject: ReviewSubject,
+  reviewers: Reviewer[],
+  earlier: Review = {},
+): Promise<Review> {
+  if (reviewers.length === 0) return earlier;
+  const wave = run.scope(run.next('wave'));
+  const reports = await Promise.all(
+    reviewers.map(
+      async (reviewer) =>
+        [reviewer, await reviewBy(wave.scope(reviewer), reviewer, subject, earlier[reviewer])] as const,
+    ),
+  );
+  const texts = reports.map(([reviewer, report]) => [
+    REVIEWERS[reviewer].file,
+    reviewDocument(reviewer, report, subject.proof),
+  ]);
+  await wave.step('artifacts', 'artifacts', { texts: Object.fromEntries(texts) });
+  return { ...earlier, ...Object.fromEntries(reports) };
+}

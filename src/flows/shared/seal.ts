@@ -1,0 +1,43 @@
+import { describeCheck } from '../../rules/evidence.ts';
+import { plural } from '../../rules/format.ts';
+import type { Outcome, Run } from '../run.ts';
+import { isSound, termsOf } from './prove.ts';
+import type { Work } from './work.ts';
+
+/** Whether the whole suite has seen the very commit that the work stands at. */
+export const isFullyProven = (work: Work): boolean =>
+  work.proof?.commit === work.head && work.proof.scope === 'full' && isSound(work);
+
+/** Ends a flow that wrote code: puts the receipt on the branch, and says what was proven. */
+export async function seal(run: Run, work: Work): Promise<Outcome> {
+  const { base, head, proof, ownsHead } = work;
+  if (!proof || !isFullyProven(work)) throw new Error('Only work with a full, sound proof may be sealed.');
+  const waivers = work.waivers.filter(({ finding }) => proof.findings.some(({ id }) => id === finding.id));
+  const { commit } = await run.step(run.next('seal'), 'seal', {
+    base,
+    commit: head,
+    proof,
+    terms: termsOf(work),
+    waivers,
+    append: !ownsHead,
+  });
+  Object.assign(work, { head: commit, ownsHead: false, proof: { ...proof, commit } });
+  const counted = (state: string, noun: string) => {
+    const count = proof.criteria.filter((criterion) => criterion.state === state).length;
+    return count > 0 ? `${count} of ${proof.criteria.length} criteria ${noun}` : [];
+  };
+  return {
+    result: proof.state === 'passed' ? 'verified' : 'unverified',
+    lines: [
+      proof.checks.map(describeCheck),
+      counted('proven', 'proven by tests'),
+      counted('manual', 'left for a person to check'),
+      counted('unproven', 'not proven, as no runner gave results per test'),
+      waivers.length > 0 ? `${plural(waivers.length, 'finding')} waived` : [],
+      work.waivedFailures.length > 0 ? `${plural(work.waivedFailures.length, 'earlier failure')} waived` : [],
+      proof.flaky.map((test) => `Flaky: ${test}`),
+      proof.notes,
+      work.notes,
+    ].flat(),
+  };
+}

@@ -1,0 +1,62 @@
+import { type Answer, BY_RULE, type Gate } from '../../engine/gate.ts';
+import type { Criterion, Proof, Receipt } from '../../proof/types.ts';
+import type { Run } from '../run.ts';
+
+/** A change under way: where it stands, and what people have allowed it. Flows update it in place. */
+export interface Work {
+  base: string;
+  head: string;
+  /** Whether the last commit is this flow's own, so that the receipt may be added to it. */
+  ownsHead: boolean;
+  /** Paths and globs that a person approved. Test files need no approval: the proof guards what they expect. */
+  allow: string[];
+  mayChangeTests: string[];
+  packages: string[];
+  /** Every path that a writer has changed. */
+  touched: string[];
+  waivedFailures: string[];
+  waivers: Receipt['waivers'];
+  criteria: Criterion[];
+  /** The newest proof, and the commit that it saw. */
+  proof?: Proof & { commit: string };
+  /** What the person should hear at the next gate. */
+  notes: string[];
+}
+
+export function newWork(base: string): Work {
+  const nothingYet = { allow: [], mayChangeTests: [], packages: [], touched: [], waivedFailures: [], waivers: [] };
+  return { base, head: base, ownsHead: false, criteria: [], notes: [], ...nothingYet };
+}
+
+export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
+  ...new Set(lists.flatMap((list) => list ?? [])),
+];
+
+/** Moves the run's branch to a commit that the engine made. */
+export async function advance(run: Run, work: Work, commit: string): Promise<void> {
+  if (commit === work.head) return;
+  await run.step(run.next('publish'), 'publish', { commit });
+  Object.assign(work, { head: commit, ownsHead: true });
+}
+
+/** Takes in what a person has changed in the worktree or on the branch, and gives those paths. */
+export async function takePersonsEdits(run: Run, work: Work): Promise<string[]> {
+  const { commit, changes } = await run.step(run.next('snapshot'), 'snapshot', { commit: work.head });
+  if (commit === work.head) return [];
+  const paths = changes.flatMap(({ path, from }) => (from ? [from, path] : path));
+  Object.assign(work, { head: commit, ownsHead: false, allow: union(work.allow, paths) });
+  return paths;
+}
+
+/** A gate, with the work's notes on it. `edited` names the code that the person changed while it waited. */
+export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer & { edited: string[] }> {
+  const answer = await run.gate({ ...gate, attention: [...(gate.attention ?? []), ...work.notes] });
+  if (answer.by === BY_RULE) return { ...answer, edited: [] };
+  work.notes = [];
+  return { ...answer, edited: await takePersonsEdits(run, work) };
+}
+
+/** The part of a gate that shows the code and its proof. */
+export function evidenceOf({ base, head, proof }: Work, from = base): Pick<Gate, 'checks' | 'criteria' | 'diff'> {
+  return proof ? { checks: proof.checks, criteria: proof.criteria, diff: { from, to: head, tree: proof.tree } } : {};
+}

@@ -1,0 +1,40 @@
+import type { Section } from '../../roles/brief.ts';
+import type { Task, TaskResult } from '../../roles/results/index.ts';
+import type { WritablePaths } from '../../rules/paths.ts';
+import type { AgentInput } from '../../steps/agent/types.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from './call.ts';
+import type { Work } from './work.ts';
+
+export type Written = TaskResult<'implement'>;
+
+export const approvedPaths = (work: Work): WritablePaths => ({ allow: work.allow, tests: true });
+
+/** Binds criteria to the tests that a writer names. It is a claim: the proof finds out whether they hold. */
+export function bindTests(work: Work, bindings: Written['tests']): void {
+  for (const criterion of work.criteria) {
+    const titles = bindings.flatMap((binding) =>
+      binding.criterion.trim().toUpperCase() === criterion.id ? binding.titles : [],
+    );
+    if (titles.length > 0) criterion.tests = titles;
+  }
+}
+
+export function testChangesBrief({ mayChangeTests }: Work): Section {
+  return {
+    say: mayChangeTests.length > 0 ? `These tests may change what they expect: ${mayChangeTests.join(', ')}.` : '',
+  };
+}
+
+/** One writer on the run's branch, with the approved paths unless the job names fewer. */
+export async function write<T extends Task>(
+  run: Run,
+  work: Work,
+  job: Omit<AgentInput<T>, 'commit'>,
+): Promise<TaskResult<T>> {
+  const brief = [...job.brief, testChangesBrief(work)];
+  const input = { paths: approvedPaths(work), packages: work.packages, ...job, brief, commit: work.head };
+  const { result } = await callAgent(run, input, work);
+  bindTests(work, (result as Partial<Written>).tests ?? []);
+  return result;
+}

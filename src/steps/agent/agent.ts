@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import type { StepContext } from '../../engine/context.ts';
+import type { Session } from '../../engine/session.ts';
+import { routeFor } from '../../hosts/routing.ts';
+import type { AgentOutcome } from '../../hosts/types.ts';
+import { loadContract } from '../../roles/contract.ts';
+import { replySchema } from '../../roles/results/index.ts';
+import { oneLine } from '../../rules/format.ts';
+import { mayWrite, type WritablePaths } from '../../rules/paths.ts';
+import { changedFiles } from '../../workspace/changes.ts';
+import { type Assignment, prepareCall } from './call.ts';
+import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
+
+function validate(
+  { task, paths }: AgentInput,
+  outcome: Extract<AgentOutcome, { status: 'result' | 'no-result' }>,
+): AgentReply {
+  if (outcome.status === 'no-result') return { status: 'failed', reason: outcome.reason };
+  const parsed = replySchema(task, paths !== undefined).safeParse(outcome.value);
+  if (!parsed.success)
+    return { status: 'failed', reason: `Its result was not valid:\n${z.prettifyError(parsed.error)}` };
+  const { result, blocked } = parsed.data;
+  return blocked ? { status: 'blocked', blocked } : { status: 'done', result };
+}
+
+export function commitMessage({ settings, record }: Session, summary: string, role = 'kairos'): string {
+  const issue = /^([A-Za-z][A-Za-z0-9]*-\d+)_/.exec(record.id)?.[1]?.replace(/^issue-/, '#') ?? '';
+  const values: Record<string, string> = { summary: oneLine(summary, 100), run: record.id, role, issue };
+  return settings
+    .get('commit-message')
+    .replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole)
+    .trim();
+}
+
+/** File tools are confined while an agent works. A command can write anywhere in the worktree, so that is undone here. */
+async function commitWork(
+  session: Session,
+  assignment: Assignment,
+  paths: WritablePaths,
+  reply: AgentReply,
+): Promise<AgentWork> {
+  const { input, worktree, installed } = assignment;
+  const allowed = mayWrite(paths);
+  const strayed = (await worktree.changedPaths()).filter((path) => !allowed(path) && !installed.has(path));
+  if (strayed.length > 0) await worktree.undo(strayed);
+  const summary = reply.status === 'done' ? (reply.result as { summary?: string }).summary : undefined;
+  const snapshot = await worktree.commit(commitMessage(session, summary ?? 'Keep unfinished work', input.role));
+  const changes = await changedFiles(session.repo, input.commit, snapshot.commit);
+  return { snapshot, changes, strayed, installed: [...installed] };
+}
+
+/** One agent call. A cap or a provider's limit suspends it here, and is never its result. */
+export async function runAgent(input: AgentInput, context: StepContext): Promise<AgentResult> {
+  const { session, step } = context;
+  const { role, paths, model, tier } = input;
+  const contract = loadContract(role, session.repo);
+  if (paths && !contract.writes) throw new Error(`The flow gave paths to ${role}, which may not write.`);
+  // A reader's commands may leave files behind, and other readers share the main worktree.
+  const scratch = contract.commands && !paths ? `scratch-${role}` : 'main';
+
+  for (;;) {
+    await context.awaitBudget();
+    const route = routeFor(role, contract, { repo: session.repo, settings: session.settings, model, tier });
+    await context.admit(route, { writes: paths !== undefined, commands: contract.commands });
+    const [host, worktree] = await Promise.all([
+      context.hostFor(route),
+      session.workspace.worktree(input.worktree ?? scratch, input.commit),
+    ]);
+    const assignment = { input, contract, route, worktree, installed: new Set<string>() };
+    const call = await prepareCall(assignment, context);
+    session.append({
+      type: 'agent-started',
+      step,
+      role,
+      provider: route.provider,
+      model: route.model,
+      effort: route.effort,
+    });
+    const outcome = await host.call(call);
+    if (outcome.status === 'limited') await context.awaitLimit(outcome.reason, outcome.retryAfterMs);
+    else if (outcome.status !== 'capped') {
+      const reply = validate(input, outcome);
+      if (paths) return { ...reply, ...(await commitWork(session, assignment, paths, reply)) };
+      return { ...reply, changes: [], strayed: [], installed: [] };
+    }
+  }
+}

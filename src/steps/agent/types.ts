@@ -1,0 +1,36 @@
+import type { Section } from '../../roles/brief.ts';
+import type { Blocked, Task } from '../../roles/results/index.ts';
+import type { WritablePaths } from '../../rules/paths.ts';
+import type { FileChange, Snapshot } from '../../workspace/types.ts';
+
+export interface AgentInput<T extends Task = Task> {
+  role: string;
+  task: T;
+  /** Every attempt starts from this commit. */
+  commit: string;
+  brief: Section[];
+  /** Absent for a call that only reads, even by a role that could write. */
+  paths?: WritablePaths;
+  /** The packages that a person has approved for it to add. */
+  packages?: string[];
+  /** Writers that work at the same time each name a worktree of their own. */
+  worktree?: string;
+  /** In place of the role's own model. */
+  model?: string;
+  tier?: 'fast' | 'final';
+}
+
+/** What a call did to the code. A reader's snapshot is undefined. */
+export interface AgentWork {
+  snapshot?: Snapshot;
+  changes: FileChange[];
+  /** Paths outside its own that it changed by a command. The engine undid them. */
+  strayed: string[];
+  /** Manifests and lockfiles that the engine changed when it added packages. */
+  installed: string[];
+}
+
+export type AgentReply =
+  { status: 'done'; result: unknown } | { status: 'blocked'; blocked: Blocked } | { status: 'failed'; reason: string };
+
+export type AgentResult = AgentReply & AgentWork;

@@ -1,0 +1,37 @@
+import { amendArtifact, artifactPath, keepVersion, writeArtifact } from '../artifacts/folder.ts';
+import type { StepContext } from '../engine/context.ts';
+import { readText } from '../files.ts';
+import { fillDispositions } from '../rules/artifact.ts';
+import type { Report } from '../rules/report.ts';
+import type { Disposition } from '../rules/rows.ts';
+import { writeFile } from '../write-file.ts';
+
+type Texts = { texts: Record<string, string> };
+
+export const artifactSteps = {
+  /** Writes files into the run's folder. An earlier version is kept beside its successor. */
+  async artifacts({ texts }: Texts, { session: { repo, record } }: StepContext) {
+    for (const [name, text] of Object.entries(texts)) writeArtifact(repo, record.id, name, text, true);
+  },
+
+  /** Writes files that belong to no one run, such as `_tech-debt.md`, keeping the text that each replaces. */
+  async 'shared-artifacts'({ texts }: Texts, { session: { repo } }: StepContext) {
+    for (const [name, text] of Object.entries(texts)) {
+      const path = artifactPath(repo, '', name);
+      const earlier = readText(path);
+      if (earlier && earlier !== text) keepVersion(path, earlier);
+      writeFile(path, text);
+    }
+  },
+
+  async dispositions(
+    { names, chosen }: { names: string[]; chosen: Record<string, Disposition> },
+    { session }: StepContext,
+  ) {
+    for (const name of names)
+      amendArtifact(session.repo, session.record.id, name, (text) => fillDispositions(text, chosen));
+  },
+
+  /** Its result is its input: that puts the report in the journal, where the screens find it. */
+  report: async ({ report }: { report: Report }): Promise<Report> => report,
+};

@@ -1,0 +1,62 @@
+import { newestFile, readWorkFile, sameWork, workFolders } from '../artifacts/background.ts';
+import type { StepContext } from '../engine/context.ts';
+import { openStore } from '../engine/store.ts';
+import type { TaskResult } from '../roles/results/index.ts';
+import { recurringPatterns } from '../rules/lessons.ts';
+import type { Repo } from '../workspace/repo.ts';
+
+export interface Earlier<T extends 'impact' | 'triage'> {
+  folder: string;
+  /** The artifact as it stands now. */
+  text: string;
+  /** Present where Kairos itself made it, for this very request on this very commit. */
+  result?: TaskResult<T>;
+}
+
+async function earlier<T extends 'impact' | 'triage'>(
+  repo: Repo,
+  folders: string[],
+  task: T,
+  name: string,
+  { request, base }: { request: string; base: string },
+): Promise<Earlier<T> | undefined> {
+  const found = newestFile(repo, folders, name);
+  const store = openStore(repo);
+  if (!found || !store.ids().includes(found.folder)) return found;
+  const { flow, created, outcome } = await store.record(found.folder);
+  if ((flow.input as { request?: string }).request !== request) return undefined;
+  const current = flow.flow === task && created.base === base;
+  return { ...found, result: current ? (outcome?.carried as TaskResult<T> | undefined) : undefined };
+}
+
+async function costsByEffort(repo: Repo): Promise<Record<string, { runs: number; low: number; high: number }>> {
+  const ranges: Record<string, { runs: number; low: number; high: number }> = {};
+  for (const { effort, costUsd, outcome } of await openStore(repo).list()) {
+    if (!effort || !outcome || outcome.result === 'reported') continue;
+    const { runs = 0, low = costUsd, high = costUsd } = ranges[effort] ?? {};
+    ranges[effort] = { runs: runs + 1, low: Math.min(low, costUsd), high: Math.max(high, costUsd) };
+  }
+  return ranges;
+}
+
+const ANALYSIS_FILES = ['01-requirements.md', '02-architecture.md'];
+
+export const backgroundSteps = {
+  /** What earlier work in `.kairos/` has to offer a new run. */
+  async background(
+    { request, analysis }: { request: string; analysis?: string },
+    { session: { repo, record } }: StepContext,
+  ) {
+    const folders = workFolders(repo).filter((folder) => folder !== record.id);
+    const related = folders.filter((folder) => sameWork(folder, record.id));
+    const subject = { request, base: record.created.base };
+    return {
+      context: newestFile(repo, folders, '00-context.md')?.text,
+      lessons: recurringPatterns(readWorkFile(repo, '', '_lessons.md') ?? ''),
+      analysis: analysis && ANALYSIS_FILES.flatMap((name) => readWorkFile(repo, analysis, name) ?? []).join('\n\n'),
+      impact: await earlier(repo, related, 'impact', '00b-impact.md', subject),
+      triage: await earlier(repo, related, 'triage', '00c-bug-triage.md', subject),
+      costs: await costsByEffort(repo),
+    };
+  },
+};

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import type { StepContext } from '../engine/context.ts';
+import { KairosError } from '../errors.ts';
+import { chooseBase } from '../proof/check.ts';
+import { changedFiles, readFileAt } from '../workspace/changes.ts';
+import { realPath } from '../workspace/disk.ts';
+import { writeFile } from '../write-file.ts';
+import { commitMessage } from './agent/agent.ts';
+
+/** Steps on commits and the run's branch. */
+export const codeSteps = {
+  publish: ({ commit }: { commit: string }, { session }: StepContext) => session.workspace.publish(commit),
+
+  /** The commit with whatever a person has changed since, and which files that is. */
+  async snapshot({ commit }: { commit: string }, { session }: StepContext) {
+    const snapshot = await session.workspace.snapshot(commit);
+    const changes = snapshot.commit === commit ? [] : await changedFiles(session.repo, commit, snapshot.commit);
+    return { ...snapshot, changes };
+  },
+
+  changes: ({ from, to }: { from: string; to: string }, { session }: StepContext) =>
+    changedFiles(session.repo, from, to),
+
+  /** Where a commit left the main branch. */
+  'fork-point': ({ commit }: { commit: string }, { session }: StepContext) =>
+    chooseBase(session.repo, commit, undefined),
+
+  /** For each place, whether that file has that line. A deleted file counts as it was at the base. */
+  async locate(
+    input: { base: string; commit: string; places: { file: string; line: number }[] },
+    { session: { repo } }: StepContext,
+  ) {
+    const lengths = new Map<string, number>();
+    for (const file of new Set(input.places.map((place) => place.file))) {
+      const text = (await readFileAt(repo, input.commit, file)) ?? (await readFileAt(repo, input.base, file));
+      lengths.set(file, text?.replace(/\n$/, '').split('\n').length ?? 0);
+    }
+    return input.places.map(({ file, line }) => line <= (lengths.get(file) ?? 0));
+  },
+
+  /** Commits files that the engine wrote, such as a QA plan that the team keeps in the repo. */
+  async 'commit-files'(
+    input: { commit: string; texts: Record<string, string>; message: string },
+    { session }: StepContext,
+  ) {
+    const worktree = await session.workspace.worktree('main', input.commit);
+    for (const [name, text] of Object.entries(input.texts)) {
+      const path = realPath(join(worktree.path, name));
+      if (!path.startsWith(`${realPath(worktree.path)}/`) || worktree.isPrivate(name)) {
+        throw new KairosError(`${name} is not a file that Kairos may write in the worktree.`);
+      }
+      writeFile(path, text, { durable: false });
+    }
+    return worktree.commit(commitMessage(session, input.message));
+  },
+};

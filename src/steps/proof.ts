@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import { writeArtifact } from '../artifacts/folder.ts';
+import { callsIn, sumUsage } from '../artifacts/usage.ts';
+import type { StepContext } from '../engine/context.ts';
+import type { Session } from '../engine/session.ts';
+import { readText } from '../files.ts';
+import { recordDirectory } from '../paths.ts';
+import { runBaseline } from '../proof/baseline.ts';
+import { prove } from '../proof/prove.ts';
+import { sealReceipt } from '../proof/receipt.ts';
+import { checkRed } from '../proof/red.ts';
+import type { Proof, ProofRequest, Receipt } from '../proof/types.ts';
+import { git } from '../workspace/git.ts';
+import { writeFile } from '../write-file.ts';
+
+export function proofContext({ session, step, signal }: StepContext) {
+  const { repo, workspace, settings } = session;
+  return {
+    repo,
+    workspace,
+    settings,
+    signal,
+    onProgress: (text: string) => session.note({ step, role: 'engine', kind: 'runs', text }),
+  };
+}
+
+const waiversPath = ({ repo }: Session) => join(recordDirectory(repo), 'waived-failures.json');
+const waivedFailures = (session: Session): string[] => JSON.parse(readText(waiversPath(session)) ?? '[]');
+
+function modelsUsed({ events }: Session): Receipt['models'] {
+  const calls = callsIn(events);
+  return [...new Map(calls.map(({ role, model }) => [`${role} ${model}`, { role, model }])).values()].map(
+    ({ role, model }) => {
+      const { costUsd, unpricedTokens } = sumUsage(calls.filter((call) => call.role === role && call.model === model));
+      return { role, model, costUsd: unpricedTokens > 0 ? undefined : Number(costUsd.toFixed(6)) };
+    },
+  );
+}
+
+export interface SealInput extends Pick<Receipt, 'base' | 'terms' | 'waivers'> {
+  commit: string;
+  proof: Proof;
+  /** Whether the last commit is one that must stay as it is, so that the receipt gets a commit of its own. */
+  append: boolean;
+}
+
+export const proofSteps = {
+  async baseline({ commit }: { commit: string }, context: StepContext) {
+    return { ...(await runBaseline(proofContext(context), commit)), waived: waivedFailures(context.session) };
+  },
+
+  async 'waive-failures'({ failures }: { failures: string[] }, { session }: StepContext) {
+    writeFile(waiversPath(session), JSON.stringify([...new Set([...waivedFailures(session), ...failures])], null, 2));
+  },
+
+  prove: (request: ProofRequest, context: StepContext) => prove(proofContext(context), request),
+
+  red: (input: { base: string; commit: string }, context: StepContext) => checkRed(proofContext(context), input),
+
+  /** Puts the receipt on the branch's last commit and in the run's folder. */
+  async seal({ base, commit, proof, terms, waivers, append }: SealInput, { session }: StepContext) {
+    const { repo, record } = session;
+    const receipt: Receipt = {
+      version: 1,
+      run: record.id,
+      base,
+      tree: proof.tree,
+      result: proof.state === 'passed' ? 'verified' : 'unverified',
+      checks: proof.checks.map(({ output: _output, need: _need, ...check }) => check),
+      criteria: proof.criteria,
+      terms,
+      waivers,
+      gates: record.answers.map(({ gate, answer: { choice, by, via, subject } }) => ({
+        gate,
+        choice,
+        by,
+        via,
+        subject,
+      })),
+      models: modelsUsed(session),
+      costUsd: session.summary().costUsd,
+    };
+    const last = append
+      ? await git(repo.root, ['commit-tree', proof.tree, '-p', commit, '-m', 'Record the proof'])
+      : commit;
+    const sealed = await session.workspace.publish(await sealReceipt(repo, last, receipt));
+    writeArtifact(repo, record.id, 'receipt.json', `${JSON.stringify(receipt, null, 2)}\n`);
+    return sealed;
+  },
+};
