@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { EXIT, hasCode, KairosError, messageOf } from '../errors.ts';
-import { addProofCommands } from './commands/proof.ts';
+import { EXIT, hasCode, KairosError, messageOf, UsageError } from '../errors.ts';
+import { COMMAND_GROUPS } from './commands/index.ts';
 import { plain, red } from './style.ts';
 
 const program = new Command('kairos').description(description).version(version).exitOverride();
-addProofCommands(program);
+for (const addCommands of COMMAND_GROUPS) addCommands(program);
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
@@ -28,6 +28,8 @@ process.stdout.on('error', (error) => {
 });
 
 try {
+  if (process.platform === 'win32')
+    throw new UsageError('Kairos does not run on native Windows.', 'Install it inside WSL2.');
   await program.parseAsync();
 } catch (error) {
   process.exitCode = report(error);

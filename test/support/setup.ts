@@ -1,4 +1,8 @@
 import { afterAll } from 'vitest';
 import { removeScratch } from './project.ts';
+import { closeModels } from './run.ts';
 
-afterAll(removeScratch);
+afterAll(async () => {
+  await closeModels();
+  removeScratch();
+});

@@ -1,0 +1,44 @@
+import { workFolders } from '../../artifacts/background.ts';
+import { baseCommit } from '../../engine/base.ts';
+import { createRunRecord } from '../../engine/create.ts';
+import { startRun } from '../../engine/start.ts';
+import { HAS_RESULT, matchName, openStore } from '../../engine/store.ts';
+import { loadSettings } from '../../settings/settings.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { attendRun } from '../attend.ts';
+import type { Output } from '../command.ts';
+import { budgetOf, type RequestOptions, readRequest, type StartingOptions } from '../request.ts';
+
+const onRequest = (flow: 'impact' | 'triage') => async (options: RequestOptions, words: string[]) => {
+  const start = await readRequest(options, words);
+  const repo = await findRepo();
+  return attendRun(repo, await startRun(repo, { ...start, flow }), options);
+};
+
+async function onProject(
+  repo: Repo,
+  flow: 'context' | 'retro' | 'improve' | 'audit',
+  title: string,
+  options: StartingOptions,
+  folder = '',
+): Promise<Output> {
+  const base = await baseCommit(repo, options.base);
+  const run = { flow, input: { base, folder }, name: `project_${flow}`, title, base, budgetUsd: budgetOf(options) };
+  return attendRun(repo, await createRunRecord(repo, loadSettings(repo), run), options);
+}
+
+export const impact = onRequest('impact');
+export const triage = onRequest('triage');
+export const context = async (options: StartingOptions) =>
+  onProject(await findRepo(), 'context', 'Survey of the project', options);
+export const improve = async (options: StartingOptions) =>
+  onProject(await findRepo(), 'improve', 'Proposals from the lessons', options);
+export const audit = async (options: StartingOptions) =>
+  onProject(await findRepo(), 'audit', 'Dependency audit', options);
+
+export async function retro(options: StartingOptions, name: string | undefined): Promise<Output> {
+  const repo = await findRepo();
+  const folder =
+    name === undefined ? (await openStore(repo).find(name, HAS_RESULT)).id : await matchName(name, workFolders(repo));
+  return onProject(repo, 'retro', `Retrospective of ${folder}`, options, folder);
+}

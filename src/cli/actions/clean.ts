@@ -1,0 +1,30 @@
+import { refuseAgents } from '../../engine/answer.ts';
+import { withSession } from '../../engine/drive.ts';
+import { openStore } from '../../engine/store.ts';
+import { KairosError } from '../../errors.ts';
+import { plural } from '../../rules/format.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+
+export async function clean(_: object, name: string | undefined): Promise<Output> {
+  refuseAgents();
+  const repo = await findRepo();
+  const store = openStore(repo);
+  const runs = name
+    ? [await store.find(name)]
+    : (await store.list()).filter(({ state, worktree }) => worktree && (state === 'done' || state === 'stopped'));
+  const removed: string[] = [];
+  for (const { id, head } of runs) {
+    const done = await withSession(repo, id, [], async ({ workspace }) => {
+      // What a person changed there goes onto the branch first.
+      if (head) await workspace.snapshot(head);
+      await workspace.remove();
+      return removed.push(id);
+    });
+    if (!done && name) throw new KairosError(`${id} is running.`, `Stop it first: kairos stop --run ${id}`);
+  }
+  return {
+    json: { removed },
+    text: `Removed the worktrees of ${plural(removed.length, 'run')}. Branches, artifacts and journals are kept.`,
+  };
+}

@@ -1,0 +1,26 @@
+import { spawnSync } from 'node:child_process';
+import { ANY_RUN, type Fit, openStore } from '../../engine/store.ts';
+import { changedFiles } from '../../workspace/changes.ts';
+import { git } from '../../workspace/git.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { CommonOptions, Output } from '../command.ts';
+
+export async function diff(options: CommonOptions & { stat?: boolean }, name: string | undefined): Promise<Output> {
+  const repo = await findRepo();
+  const hasCode: Fit = { description: 'has written code', test: ({ base, head = base }) => head !== base };
+  const { id, base, head = base } = await openStore(repo).find(name, hasCode, ANY_RUN);
+  if (options.json) {
+    const [files, patch] = await Promise.all([
+      changedFiles(repo, base, head),
+      git(repo.root, ['diff-tree', '--patch', '--find-renames', base, head]),
+    ]);
+    return { json: { id, base, head, files, patch } };
+  }
+  if (head === base) process.stderr.write(`${id} has changed nothing yet.\n`);
+  // Git itself, for the person's own pager and colours.
+  const { status } = spawnSync('git', ['diff', ...(options.stat ? ['--stat'] : []), base, head], {
+    cwd: repo.root,
+    stdio: 'inherit',
+  });
+  return { json: null, exitCode: status ? 1 : 0 };
+}

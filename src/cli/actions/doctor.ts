@@ -1,0 +1,117 @@
+import { editorProblems } from '../../editor/doctor.ts';
+import { EXIT, KairosError, messageOf } from '../../errors.ts';
+import { admit, describeAccount } from '../../hosts/admission.ts';
+import { routeFor } from '../../hosts/routing.ts';
+import { loadContract } from '../../roles/contract.ts';
+import { roleNames } from '../../roles/names.ts';
+import { loadSettings } from '../../settings/settings.ts';
+import { projectCommands } from '../../workspace/commands/detect.ts';
+import { requireIdentity } from '../../workspace/commits.ts';
+import { git } from '../../workspace/git.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { sandboxProblem } from '../../workspace/sandbox.ts';
+import type { Output } from '../command.ts';
+import { green, plain, red, yellow } from '../style.ts';
+
+interface Diagnosis {
+  name: string;
+  state: 'ok' | 'warning' | 'problem';
+  detail: string;
+}
+
+type Finding = Omit<Diagnosis, 'name'>;
+
+const ok = (detail: string): Finding => ({ state: 'ok', detail });
+const warning = (detail: string): Finding => ({ state: 'warning', detail });
+const problem = (error: unknown): Finding => ({
+  state: 'problem',
+  detail: [messageOf(error), error instanceof KairosError && error.hint].filter(Boolean).join(' '),
+});
+
+/** `merge-tree --write-tree` came with this version. */
+const OLDEST_GIT = '2.38';
+
+async function gitVersion(): Promise<Finding[]> {
+  const version = (await git('.', ['--version'])).replace('git version ', '');
+  return [
+    version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0
+      ? problem(`${version} is too old. Install ${OLDEST_GIT} or newer.`)
+      : ok(version),
+  ];
+}
+
+async function sandbox(repo: Repo | undefined): Promise<Finding[]> {
+  if (loadSettings(repo).get('sandbox') === 'off')
+    return [warning("off in your settings: agents' commands can reach all that you can")];
+  const missing = await sandboxProblem();
+  return [missing ? warning(missing) : ok('ready')];
+}
+
+function settings(repo: Repo | undefined): Finding[] {
+  const { warnings, proposals } = loadSettings(repo);
+  const found = [
+    ...warnings,
+    ...proposals.map(({ key, source }) => `${source}: "${key}" waits for your yes, which the next run asks for`),
+  ];
+  return found.length > 0 ? found.map(warning) : [ok('valid')];
+}
+
+function checks(repo: Repo): Finding[] {
+  const commands = projectCommands(repo.root, loadSettings(repo));
+  const found = Object.entries(commands).map(([name, command]) => ok(`${name}: ${command}`));
+  return commands.test
+    ? found
+    : [...found, warning('no test command was found, so runs end unverified. Set `test` in .kairos-cfg/config.')];
+}
+
+async function roles(repo: Repo): Promise<Finding[]> {
+  const context = { repo, settings: loadSettings(repo) };
+  const providers = new Set<string>();
+  const problems = new Map<string, Finding>();
+  for (const contract of roleNames().map((role) => loadContract(role, repo))) {
+    const route = routeFor(contract.role, contract, context);
+    providers.add(route.provider);
+    await admit(route, contract, context).catch((error) => problems.set(messageOf(error), problem(error)));
+  }
+  return problems.size > 0
+    ? [...problems.values()]
+    : [ok(`every role can be served, by ${[...providers].join(' and ')}`)];
+}
+
+export async function doctor(): Promise<Output> {
+  const repo = await findRepo().catch(() => undefined);
+  const examinations: Record<string, () => Finding[] | Promise<Finding[]>> = {
+    node: () => [ok(`${process.version} on ${process.platform}`)],
+    git: gitVersion,
+    settings: () => settings(repo),
+    sandbox: () => sandbox(repo),
+    account: () => [ok(describeAccount())],
+    ...(repo
+      ? {
+          identity: () => requireIdentity(repo).then(() => [ok('git knows who you are')]),
+          checks: () => checks(repo),
+          roles: () => roles(repo),
+          editors: async () => (await editorProblems(repo)).map(warning),
+        }
+      : { repo: () => [warning('this folder is in no git repository, so no project was looked at')] }),
+  };
+  const found: Diagnosis[] = [];
+  for (const [name, examine] of Object.entries(examinations)) {
+    const findings = await Promise.resolve()
+      .then(examine)
+      .catch((error) => [problem(error)]);
+    // Broken settings would be reported by everything that reads them.
+    found.push(
+      ...findings
+        .filter(({ detail }) => found.every((earlier) => earlier.detail !== detail))
+        .map((finding) => ({ name, ...finding })),
+    );
+  }
+  const marks = { ok: green('✓'), warning: yellow('!'), problem: red('✗') };
+  const healthy = found.every(({ state }) => state !== 'problem');
+  return {
+    json: { ok: healthy, checks: found },
+    text: found.map(({ name, state, detail }) => `${marks[state]} ${name.padEnd(9)} ${plain(detail)}`).join('\n'),
+    exitCode: healthy ? EXIT.ok : EXIT.failed,
+  };
+}

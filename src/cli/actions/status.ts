@@ -1,0 +1,64 @@
+import { foreignFolderNames, readForeignFolder } from '../../artifacts/foreign.ts';
+import { matchName, openStore } from '../../engine/store.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { formatDollars, oneLine } from '../../rules/format.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { describeRun } from '../run-text.ts';
+import { bold, columns, dim, plain } from '../style.ts';
+
+const MOST_FINISHED_SHOWN = 20;
+
+function now({ gates, agents, limit, error, outcome, goal }: RunSummary): string {
+  const parts = [...gates.map(({ id }) => `${id} gate`), ...agents.map(({ role, model }) => `${role} on ${model}`)];
+  return oneLine(
+    plain(
+      [parts.join(', ') || (limit?.reason ?? error ?? outcome?.result), goal && `goal: ${goal}`]
+        .filter(Boolean)
+        .join('; '),
+    ),
+    120,
+  );
+}
+
+function listText(runs: RunSummary[], folders: string[]): string {
+  const finished = runs.filter(({ state }) => state === 'done');
+  const shown = [...runs.filter(({ state }) => state !== 'done'), ...finished.slice(0, MOST_FINISHED_SHOWN)];
+  const rows = [
+    ...shown.map((run) => [run.id, run.state, formatDollars(run.costUsd), now(run)]),
+    ...folders.map((name) => [plain(name), 'read-only', '', 'artifacts written elsewhere']),
+  ];
+  if (rows.length === 0) return 'No runs yet. Start one: kairos run "<request>"';
+  const more =
+    runs.length > shown.length
+      ? `\n${dim(`and ${runs.length - shown.length} older finished runs; --json lists all`)}`
+      : '';
+  return columns([['RUN', 'STATE', 'COST', 'NOW'].map(bold), ...rows]) + more;
+}
+
+function foreignStatus(repo: Repo, id: string): Output {
+  const folder = readForeignFolder(repo, id);
+  const files = columns(folder.artifacts.map(({ name, status = '' }) => [`  ${plain(name)}`, status]));
+  return {
+    json: folder,
+    text: `${bold(plain(id))}: ${folder.status ?? 'no status'}. It has no journal here, so it is only read.\n${files}`,
+  };
+}
+
+export async function status(_: object, name: string | undefined): Promise<Output> {
+  const repo = await findRepo();
+  const store = openStore(repo);
+  const ids = store.ids();
+  const folders = foreignFolderNames(repo, ids);
+  if (name === undefined) {
+    const runs = await store.list();
+    return { json: { runs, folders }, text: listText(runs, folders) };
+  }
+  const id = await matchName(name, [...ids, ...folders]);
+  if (folders.includes(id)) return foreignStatus(repo, id);
+  const run = await store.summary(id);
+  return {
+    json: { ...run, runs: [run] },
+    text: describeRun(run) + (run.worktree ? dim(`\nWorktree: ${run.worktree}`) : ''),
+  };
+}

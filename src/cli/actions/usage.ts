@@ -1,0 +1,42 @@
+import { USAGE_COLUMNS, type UsageTotal, usageCells } from '../../artifacts/usage.ts';
+import { usageReport } from '../../artifacts/usage-report.ts';
+import { openStore } from '../../engine/store.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { bold, columns, plain } from '../style.ts';
+
+const MOST_RUNS_SHOWN = 20;
+
+function usageTable(title: string, groups: Record<string, UsageTotal>): string {
+  const cached = ({ input, cacheWrite, cacheRead }: UsageTotal) =>
+    `${Math.round((100 * cacheRead) / (input + cacheWrite + cacheRead || 1))}%`;
+  const rows = Object.entries(groups).map(([name, total]) => [
+    plain(name),
+    String(total.calls),
+    ...usageCells(total),
+    cached(total),
+  ]);
+  return columns([[title, 'Calls', ...USAGE_COLUMNS, 'Cached'].map(bold), ...rows]);
+}
+
+export async function usage(_: object, name: string | undefined): Promise<Output> {
+  const store = openStore(await findRepo());
+  const ids =
+    name === undefined
+      ? (await store.list()).flatMap(({ id, flow }) => (flow ? id : []))
+      : [(await store.find(name)).id];
+  const report = await usageReport(store, ids);
+  const reviewers = Object.entries(report.reviewers).map(([role, { calls, found, fixed }]) =>
+    [role, calls, found, fixed].map(String),
+  );
+  const tables = [
+    usageTable('Role', report.byRole),
+    usageTable('Model', report.byModel),
+    usageTable('Run', {
+      ...Object.fromEntries(Object.entries(report.byRun).slice(0, MOST_RUNS_SHOWN)),
+      Total: report.total,
+    }),
+    ...(reviewers.length > 0 ? [columns([['Reviewer', 'Calls', 'Findings', 'Fixed'].map(bold), ...reviewers])] : []),
+  ];
+  return { json: report, text: report.total.calls > 0 ? tables.join('\n\n') : 'No agent has been called yet.' };
+}

@@ -1,0 +1,57 @@
+import { type DriveOptions, drive, type Reopening } from '../engine/drive.ts';
+import type { Listener } from '../engine/session.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { KairosError } from '../errors.ts';
+import type { Repo } from '../workspace/repo.ts';
+import type { Output } from './command.ts';
+import { describeEvent } from './event-text.ts';
+import { runOutput } from './run-text.ts';
+import { plain } from './style.ts';
+import { hasTerminal } from './terminal/ask.ts';
+
+export interface AttendOptions {
+  unattended?: boolean;
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const logToStderr: Listener = (event) => {
+  if (['activity', 'gate-opened', 'paused', 'done'].includes(event.type)) return;
+  for (const line of describeEvent(event)) process.stderr.write(`${plain(line)}\n`);
+};
+
+/** Calls `work` with a signal that Ctrl-C aborts. A second Ctrl-C ends the process at once. */
+export async function untilInterrupted<T>(work: (interruption: AbortController) => Promise<T>): Promise<T> {
+  const interruption = new AbortController();
+  const interrupt = () => interruption.abort();
+  for (const name of SIGNALS) process.once(name, interrupt);
+  try {
+    return await work(interruption);
+  } finally {
+    for (const name of SIGNALS) process.off(name, interrupt);
+  }
+}
+
+/** Moves a run with its progress on stderr. On a terminal, gates are prompts; otherwise the run waits at the first. */
+export function attend(
+  { unattended }: AttendOptions,
+  move: (options: DriveOptions) => Promise<RunSummary>,
+): Promise<Output> {
+  return untilInterrupted(async (interruption) => {
+    const { signal } = interruption;
+    if (!hasTerminal()) return runOutput(await move({ signal, unattended, listeners: [logToStderr] }));
+    const terminal = (await import('./terminal/attendant.ts')).attendInTerminal(() => interruption.abort());
+    const options = { signal, unattended, listeners: [terminal.listener], waitAtGates: true, waitOutLimits: true };
+    const run = await move(options).finally(() => terminal.close());
+    return runOutput(run, { gates: !signal.aborted });
+  });
+}
+
+/** Drives a run that no other process holds. */
+export function attendRun(repo: Repo, id: string, options: AttendOptions, reopening?: Reopening): Promise<Output> {
+  return attend(options, async (driving) => {
+    const run = await drive(repo, id, driving, reopening);
+    if (run) return run;
+    throw new KairosError(`${id} is open in another process.`, `Watch it with: kairos log --follow ${id}`);
+  });
+}

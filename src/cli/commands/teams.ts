@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addTeamsCommands(_program: Command): void {}

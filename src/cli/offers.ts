@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { artifactPath } from '../artifacts/folder.ts';
+import { listDirectory } from '../files.ts';
+import { git, tryGit } from '../workspace/git.ts';
+import { findRepo, type Repo } from '../workspace/repo.ts';
+import { writeFile } from '../write-file.ts';
+import { askYes, hasTerminal } from './terminal/ask.ts';
+
+/** The repo that the person is in. In an empty folder they are offered a new one. */
+export async function findOrOfferRepo(): Promise<Repo> {
+  try {
+    return await findRepo();
+  } catch (error) {
+    const isEmpty = listDirectory('.').every((name) => name.startsWith('.'));
+    if (
+      !isEmpty ||
+      !hasTerminal() ||
+      !(await askYes('This folder is empty, and no git repository. Run git init here?'))
+    )
+      throw error;
+    await git('.', ['init', '--quiet']);
+    return findRepo();
+  }
+}
+
+/** Asked once. The folder ignores itself, so the project's own .gitignore stays as it is. */
+export async function offerToIgnoreArtifacts(repo: Repo): Promise<void> {
+  const marker = artifactPath(repo, '', '.gitignore-prompted');
+  if (!hasTerminal() || existsSync(marker)) return;
+  const [ignored, tracked] = await Promise.all([
+    tryGit(repo.root, ['check-ignore', '--quiet', marker]),
+    git(repo.root, ['ls-files', '.kairos']),
+  ]);
+  if (ignored.exitCode === 0 || tracked) return;
+  if (await askYes('Each run leaves its documents in .kairos/. Keep that folder out of git?'))
+    writeFile(artifactPath(repo, '', '.gitignore'), '*\n');
+  writeFile(marker, '');
+}

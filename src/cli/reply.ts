@@ -1,0 +1,24 @@
+import type { Gate } from '../engine/gate.ts';
+import { UsageError } from '../errors.ts';
+import type { Disposition } from '../rules/rows.ts';
+
+/** `R1=defer` as an id and its value. */
+export function pairOf(typed: string, example: string): [string, string] {
+  const [, id, value] = /^\s*([\w.-]+)\s*[=: ]\s*(\S.*)$/s.exec(typed) ?? [];
+  if (!id || !value) throw new UsageError(`"${typed}" is not a name with its value, such as ${example}.`);
+  return [id, value.trim()];
+}
+
+/** "R1=defer, r2 Mitigate now". The gate checks whether they fit it. */
+export function parseDispositions(typed: string[]): Record<string, Disposition> {
+  const pairs = typed
+    .flatMap((list) => list.split(','))
+    .filter((part) => part.trim())
+    .map((part) => pairOf(part, 'R1=defer'));
+  return Object.fromEntries(
+    pairs.map(([id, value]) => [id.toUpperCase(), value.toLowerCase().replace(/ (now|premise)$/, '') as Disposition]),
+  );
+}
+
+export const optionOf = (gate: Gate, typed: string): string =>
+  (/^\d+$/.test(typed) && gate.options?.[Number(typed) - 1]?.id) || typed;

@@ -1,0 +1,52 @@
+import { answerGate, personIn } from '../../engine/answer.ts';
+import type { Listener, Session } from '../../engine/session.ts';
+import { messageOf } from '../../errors.ts';
+import { describeEvent } from '../event-text.ts';
+import { dim, plain, red } from '../style.ts';
+import { promptGate } from './gate.ts';
+import { showProgress } from './progress.ts';
+
+const SHOWN_OTHERWISE = new Set(['activity', 'agent-started', 'gate-opened', 'paused', 'done']);
+
+/** A person at a terminal: they see the progress, and are asked each gate in turn. `leave` is called if they go. */
+export function attendInTerminal(leave: () => void): { listener: Listener; close(): Promise<void> } {
+  const progress = showProgress();
+  const prompts = new Map<string, AbortController>();
+  let queue = Promise.resolve();
+
+  async function ask(session: Session, step: string, signal: AbortSignal): Promise<void> {
+    const { repo, record } = session;
+    const gate = record.gates.get(step);
+    if (!gate || signal.aborted) return;
+    const typed = await progress.hiddenDuring(() => promptGate(repo, session.summary(), gate, signal));
+    if (signal.aborted) return;
+    if (!typed) return leave();
+    if (typed === 'stop') session.inbox.send({ type: 'stop' });
+    else answerGate(repo, record.id, gate, { ...typed, by: await personIn(repo), via: 'terminal' });
+  }
+
+  const endPrompts = () => prompts.forEach((prompt) => prompt.abort());
+  return {
+    listener(event, session) {
+      progress.follow(event, session);
+      if (event.type === 'gate-opened') {
+        const prompt = new AbortController();
+        prompts.set(event.step, prompt);
+        queue = queue
+          .then(() => ask(session, event.step, prompt.signal))
+          .catch((error) => progress.print(red(messageOf(error))));
+      }
+      // Another terminal may have answered.
+      if (event.type === 'gate-answered') prompts.get(event.step)?.abort();
+      if (event.type === 'paused' || event.type === 'rewound') endPrompts();
+      if (SHOWN_OTHERWISE.has(event.type) || (event.type === 'gate-answered' && event.answer.via === 'terminal'))
+        return;
+      for (const line of describeEvent(event)) progress.print((line.includes('✗') ? red : dim)(plain(line)));
+    },
+    async close() {
+      endPrompts();
+      await queue;
+      progress.close();
+    },
+  };
+}
