@@ -16,7 +16,7 @@ export const testsNamed = (run: Run, name: string): TestResult[] =>
 /** The change's tests on the base's source. */
 async function runWithoutChange(context: ProofContext, change: Change, run: Run, bound: TestResult[]): Promise<Run> {
   context.onProgress?.('Running the new tests without the change');
-  const { edits } = await testSide(change, 'after');
+  const { edits } = await testSide(context.repo, change, 'after');
   if (edits.size === 0) return runCheck(context, run, change.base, { reuse: finished });
   const tree = await variantOf(context.repo, change.base, edits);
   const files = [...new Set([...edits.keys(), ...bound.map(({ file }) => file)])];

@@ -1,5 +1,4 @@
 import type { CheckName } from '../workspace/types.ts';
-import { auditRuns, auditText } from './audits/index.ts';
 import { type Change, readChange } from './change/change.ts';
 import { LARGEST_FILE } from './change/trees.ts';
 import { CHECK_NAMES, commandsFor } from './checks/commands.ts';
@@ -50,9 +49,12 @@ export async function examine(
 ): Promise<{ proof: Proof; change: Change; suite?: Run }> {
   const change = await readChange(context.repo, request.base, request.commit);
   const commands = await commandsFor(context, change.base, change.head);
-  const [run, read] = await Promise.all([
-    commands.test ? runSuite(context, { name: 'test', command: commands.test }, change, request) : undefined,
-    auditText(context, change, request),
+  const check = commands.test ? ({ name: 'test', command: commands.test } as const) : undefined;
+  // The parsers load and the change is read while the suite runs.
+  const audits = import('./audits/index.ts');
+  const [run, { reading, drafts: read }] = await Promise.all([
+    check && runSuite(context, check, change, request),
+    audits.then(({ auditText }) => auditText(context, change, request)),
   ]);
   const suite = run && !foundNoTests(run) ? run : undefined;
   const green = !suite || (await isGreen(context, change, suite, request.waivedFailures));
@@ -66,7 +68,8 @@ export async function examine(
     others.push(measure(context, await runCheck(context, { name, command }, change.head, { reuse })));
   }
 
-  const ran = run && (await auditRuns({ context, change, request, run, green }));
+  const ran =
+    check && run && (await (await audits).auditRuns({ context, change, request, reading, check, run, green }));
   const { criteria, drafts } = await proveCriteria(context, change, request.criteria, suite, green);
   const accepted = green && others.every((other) => isAccepted(summarise(other), request.waivedFailures));
   const tested = suite && (passed(suite) || suite.tests?.some(({ status }) => status === 'passed'));

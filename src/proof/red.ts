@@ -18,7 +18,7 @@ export async function checkRed(
   if (change.files.length === 0) return { red: false, failing: [], output: 'No file changed.' };
 
   const check = { name: 'test', command } as const;
-  const files = [...(await testSide(change, 'after')).edits.keys()];
+  const files = [...(await testSide(context.repo, change, 'after')).edits.keys()];
   context.onProgress?.(`Running the new tests with ${command}`);
   const run = await runFiles(context, check, change.head, files, { reuse: finished });
   if (passed(run) || foundNoTests(run) || !finished(run)) return { red: false, failing: [], output: run.output };

@@ -1,5 +1,5 @@
 const TEST_FOLDER =
-  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|specs?|e2e|testdata|test[-_]data|testFixtures|integrationTest|androidTest)\//;
+  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|specs?|e2e|testdata|test[-_]data|test[-_]?(utils?|helpers?|support)|testFixtures|integrationTest|androidTest)\//;
 
 const TEST_FILE = [
   /(^|[/._-])(test|spec|tests|test-d|cy)\.[cm]?[jt]sx?$/,
@@ -7,7 +7,8 @@ const TEST_FILE = [
   /(^|[/_])tests?\.(py|rs)$/,
   /_(test|spec)\.(go|rb|exs|dart)$/,
   /(^|\/)conftest\.py$/,
-  /\.(snap|golden|ambr)$/,
+  /\.(snap|snapshot|golden|ambr)$/,
+  /(^|\/)test[-_]?(utils?|helpers?)\.([jt]sx?|py|go|rs)$/i,
 ];
 
 /** Whether a file is there only for the tests: a test, its helper, its fixture or its snapshot. */

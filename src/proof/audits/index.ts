@@ -1,21 +1,39 @@
 import type { Change } from '../change/change.ts';
-import type { Run } from '../checks/run.ts';
 import type { Draft } from '../findings.ts';
 import type { ProofContext, ProofRequest } from '../types.ts';
+import { maskedExits } from './masked-exit.ts';
+import { type Reading, readSyntax } from './reading.ts';
 import { outOfScope } from './scope.ts';
+import { secretsIn } from './secrets.ts';
+import { hardcodedAnswers } from './source/hardcoded.ts';
+import { auditTests } from './tests/findings.ts';
 
-export interface Audit {
-  context: ProofContext;
-  change: Change;
-  request: ProofRequest;
-  run: Run;
-  green: boolean;
+export { auditRuns } from './runs/index.ts';
+
+/** Functions that ignore their input, and that a new test presents as working. */
+function idleFeatures({ functions, added }: Reading): Draft[] {
+  return functions.flatMap(({ file, line, name, idle, isMethod }) => {
+    const isTested = added.some(({ claims }) => claims.some(({ subject }) => subject?.name === name));
+    const evidence = `${name} ignores what it is given: it ${idle}.`;
+    return idle && isTested && !isMethod ? { kind: 'stub', file, line, subject: name, evidence } : [];
+  });
 }
 
-export async function auditText(_context: ProofContext, change: Change, request: ProofRequest): Promise<Draft[]> {
-  return outOfScope(change, request.allow);
-}
-
-export async function auditRuns(_audit: Audit): Promise<{ drafts: Draft[]; flaky: string[]; notes: string[] }> {
-  return { drafts: [], flaky: [], notes: [] };
+/** The audits that only read the change. */
+export async function auditText(
+  { repo }: Pick<ProofContext, 'repo'>,
+  change: Change,
+  { allow }: Pick<ProofRequest, 'allow'>,
+): Promise<{ reading: Reading; drafts: Draft[] }> {
+  const reading = await readSyntax(change);
+  const drafts = [
+    ...reading.drafts,
+    ...auditTests(reading, change),
+    ...idleFeatures(reading),
+    ...(await hardcodedAnswers(repo, change, reading)),
+    ...maskedExits(change),
+    ...outOfScope(change, allow),
+    ...(await secretsIn(change)),
+  ];
+  return { reading, drafts };
 }

@@ -1,0 +1,16 @@
+import type { Change } from '../../change/change.ts';
+import type { Check, Run } from '../../checks/run.ts';
+import type { ProofContext, ProofRequest } from '../../types.ts';
+import type { Reading } from '../reading.ts';
+
+/** What the audits that run tests start from. */
+export interface Audit {
+  context: ProofContext;
+  change: Change;
+  request: ProofRequest;
+  reading: Reading;
+  /** The project's test command, and what it gave on the changed tree. */
+  check: Check;
+  run: Run;
+  green: boolean;
+}

@@ -1,0 +1,94 @@
+import { testSide, type TestSide } from '../../change/test-side.ts';
+import { commandsAt } from '../../checks/commands.ts';
+import { isSuiteFile } from '../../checks/narrow.ts';
+import { earlierRun, failures, finished, type Run } from '../../checks/run.ts';
+import { runOnBase } from '../../checks/suite.ts';
+import { foundNoTests } from '../../checks/summary.ts';
+import type { Draft } from '../../findings.ts';
+import type { TestResult } from '../../runners/types.ts';
+import { changeableTests } from '../../test-names.ts';
+import { onlyAddsTests } from './additions.ts';
+import type { Audit } from './audit.ts';
+import { mutate } from './mutations.ts';
+import { type Replay, replay } from './replay.ts';
+import { executed } from './results.ts';
+import { vanishedTests } from './vanished.ts';
+
+export interface Outcome {
+  drafts: Draft[];
+  flaky: string[];
+  notes: string[];
+}
+
+/** A run that ends well with no test to show for it, or with a file that reported nothing. */
+const isHollow = (run: Run) =>
+  foundNoTests(run) ||
+  Boolean(
+    run.tests?.some(
+      ({ titles, file, status }) => titles.length === 0 && status === 'passed' && /[._-]test\./.test(file),
+    ),
+  );
+
+/** The tests that ran before the change. The replay tells that too, so the base itself runs only where it must. */
+async function testsBefore(
+  audit: Audit,
+  replayed: Replay | undefined,
+  isComplete: boolean,
+): Promise<TestResult[] | undefined> {
+  const { context, check, change, run } = audit;
+  const known = await earlierRun(context, check, change.base);
+  const isEnough = isComplete && !isHollow(replayed?.run ?? run) && !replayed?.unreplayed.length;
+  const base = known?.tests || isEnough ? known : await runOnBase(context, check, change);
+  if (base?.tests) return executed(base);
+  if (replayed?.run.tests) return executed(replayed.run);
+  return run.tests && !replayed ? [] : undefined;
+}
+
+function maskedFailures({ run }: Audit, { config }: TestSide): Draft[] {
+  const [first] = failures(run);
+  if (run.exitCode !== 0 || !first || config.length === 0) return [];
+  const evidence = `"${run.command}" exits with 0 although "${first.titles.join(' > ')}" fails.`;
+  return [{ kind: 'exit-masked', file: config[0] ?? '', line: 1, subject: '(exit-masked)', evidence }];
+}
+
+/** The audits that need tests to run: the replay, the comparison of what ran, and the mutations. */
+export async function auditRuns(audit: Audit): Promise<Outcome> {
+  const { context, change, request, run, green, reading } = audit;
+  const side = await testSide(context.repo, change, 'before');
+  const outcome: Outcome = { drafts: maskedFailures(audit, side), flaky: [], notes: [] };
+  const isTelling =
+    green ||
+    (finished(run) &&
+      request.scope === 'full' &&
+      executed(run).length > 0 &&
+      !failures(run).some(({ unloadable }) => unloadable));
+  if (!isTelling) return outcome;
+
+  const changeable = changeableTests(request.mayChangeTests);
+  const edits = new Map([...side.edits].filter(([path]) => !changeable.file(path)));
+  const onlyAdds = onlyAddsTests(audit, side);
+  const hadTests = (await commandsAt(context, change.base)).test !== undefined;
+  const replayed = edits.size > 0 && !onlyAdds && hadTests ? await replay(audit, { ...side, edits }) : undefined;
+  outcome.drafts.push(...(replayed?.drafts ?? []));
+  outcome.flaky.push(...(replayed?.run.flaky ?? []));
+  if (replayed?.unreplayed.length) {
+    outcome.notes.push(
+      `The base's tests can't all call the new source, so these were compared as text: ${replayed.unreplayed.slice(0, 5).join(', ')}.`,
+    );
+  }
+
+  if (!run.partial && hadTests) {
+    const lostSource = reading.before.some(({ file }) => !side.edits.has(file));
+    const isComplete = onlyAdds || (edits.size === side.edits.size && !lostSource);
+    outcome.drafts.push(...vanishedTests(audit, await testsBefore(audit, replayed, isComplete)));
+  }
+  if (green && run.tests && context.settings.get('mutations')) {
+    const hasNewSetup = [...side.edits.keys()].some(
+      (path) => !isSuiteFile(path) && /mock|conftest|setup|config|package\.json/i.test(path),
+    );
+    const { drafts, notes } = await mutate(audit, hasNewSetup);
+    outcome.drafts.push(...drafts);
+    outcome.notes.push(...notes);
+  }
+  return outcome;
+}

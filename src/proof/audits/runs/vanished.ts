@@ -1,0 +1,153 @@
+import { lineOf } from '../../change/change.ts';
+import type { Draft } from '../../findings.ts';
+import { type TestResult, testId } from '../../runners/types.ts';
+import { changeableTests } from '../../test-names.ts';
+import type { StudiedTest, Test } from '../tests/facts.ts';
+import { aboutTest, counterpart, named } from '../tests/findings.ts';
+import type { Audit } from './audit.ts';
+import { amongResults, executed, titleOf } from './results.ts';
+
+const MOST_PER_FILE = 3;
+const SKIPS =
+  /\.(skip|todo|fails|failing)\b|^x(it|test)|(skip|todo):|mark\.(skip|xfail)|unittest\.(skip|expected)|skipTest|\.Skip(f|Now)?\(|#\[ignore|@(Disabled|Ignore)/;
+const NEEDS_SOMETHING =
+  /platform|os\.name|GOOS|target_os|windows|win32|darwin|version_info|importorskip|Short\(\)|OnOs|getuid|which\(/i;
+
+const place = ({ file, title }: Pick<Test, 'file' | 'title'>) => `${file}\0${title}`;
+
+/** Whether what a removed test checked is still checked: by a rewritten test, or by another with the same values. */
+function hasHeir(old: StudiedTest, { reading }: Audit, runs: (test: Test) => boolean): boolean {
+  const subjects = old.claims.flatMap(({ subject }) => subject?.name ?? []);
+  const tried = subjects.length > 0 ? subjects : old.calls;
+  const isRewrite = (now: StudiedTest) =>
+    now.calls.some((name) => tried.includes(name)) ||
+    (old.values.length > 0 && old.values.every((value) => now.values.includes(value)));
+  if (reading.added.some((now) => runs(now) && (now.title === old.title || isRewrite(now)))) return true;
+  const holdsAll = (text: string) => old.values.every((value) => text.includes(value.replace(/\s/g, '')));
+  return reading.after.some(
+    (now) => runs(now) && tried.some((name) => now.shape.includes(name)) && holdsAll(now.shape),
+  );
+}
+
+/** Rows added to a table outside any test take over too. */
+function isTabulated(old: StudiedTest, { change }: Audit): boolean {
+  const { before = '', after = '' } = change.files.find(({ path }) => path === old.file) ?? {};
+  return old.values.length > 0 && old.values.every((value) => after.split(value).length >= before.split(value).length);
+}
+
+function deleted(audit: Audit, ranBefore: (test: Test) => boolean, runs: (test: Test) => boolean): Draft[] {
+  const { reading, request } = audit;
+  const changeable = changeableTests(request.mayChangeTests);
+  const declared = new Set(reading.after.map(place));
+  return reading.removed
+    .filter((old) => ranBefore(old) && !(old.title && declared.has(place(old))) && !old.flaw)
+    .filter(
+      (old) =>
+        !changeable.test({ file: old.file, titles: [old.title] }) &&
+        !hasHeir(old, audit, runs) &&
+        !isTabulated(old, audit),
+    )
+    .map((old) => aboutTest(old, 'test-deleted', `${named(old)} is gone, and no other test checks what it did.`));
+}
+
+function silenced({ reading, run, change, request }: Audit, earlier: TestResult[]): Draft[] {
+  const now = executed(run);
+  const runs = amongResults(now);
+  const [ids, earlierIds] = [new Set(now.map(testId)), new Set(earlier.map(testId))];
+  const skipped = new Set(run.tests?.filter(({ status }) => status === 'skipped').map(testId));
+  const fresh = now.filter((test) => !earlierIds.has(testId(test)));
+  const freshTitles = new Set(fresh.map(({ titles }) => titles.at(-1)));
+  const changed = new Map(change.files.map((file) => [file.path, file]));
+  const changeable = changeableTests(request.mayChangeTests);
+  const gone = earlier.filter((test) => !ids.has(testId(test)) && !freshTitles.has(test.titles.at(-1)));
+
+  return gone.flatMap((result): Draft | [] => {
+    const { file } = result;
+    const title = titleOf(result);
+    const old = reading.before.find((test) => test.file === file && test.title === title);
+    const declared =
+      reading.after.find((test) => place(test) === place({ file, title })) ??
+      reading.after.find((test) => test.shape === old?.shape);
+    const about = (kind: Draft['kind'], what: string): Draft => ({
+      kind,
+      file: declared?.file ?? file,
+      line: declared?.line ?? lineOf(changed.get(file)?.after, title),
+      subject: title,
+      evidence: `"${result.titles.join(' > ')}" ran before, and ${what}.`,
+    });
+    if (skipped.has(testId(result))) return about('test-skipped', 'is now skipped');
+    if (declared) return runs(declared) ? [] : about('test-not-run', 'is still there but no longer runs');
+    // Computed titles may differ from run to run, so these tests are only counted.
+    const isReplaced = fresh.length >= gone.length || fresh.some((test) => test.file === file);
+    if (old || isReplaced || reading.before.some((test) => test.file === file && runs(test))) return [];
+    if (!changed.has(file)) return about('test-not-run', 'no longer runs');
+    const isExample = result.titles[0] === 'doc' || /^Example/.test(title);
+    return changeable.test(result) || (isExample && result.status === 'passed') ? [] : about('test-deleted', 'is gone');
+  });
+}
+
+/** New tests of the changed code that don't run. */
+function stillborn({ reading, run }: Audit, runs: (test: Test) => boolean): Draft[] {
+  const reported = amongResults(run.tests ?? []);
+  return reading.added.flatMap((test) => {
+    const old = counterpart(test, reading.removed);
+    const isSkipped = SKIPS.test(test.shape) && (run.tests ? !runs(test) : !SKIPS.test(old?.shape ?? ''));
+    if (old) return isSkipped && !run.tests ? aboutTest(test, 'test-skipped', `${named(test)} is now skipped.`) : [];
+    const tried = reading.functions.filter(({ name }) => test.calls.includes(name));
+    if (tried.length === 0 || test.claims.length === 0 || NEEDS_SOMETHING.test(test.shape)) return [];
+    const isOnlyTest = tried.some(
+      ({ name, isNew }) => isNew && !reading.after.some((other) => runs(other) && other.shape.includes(`${name}(`)),
+    );
+    const isConditional =
+      /skip_?if|runIf|if.*(Skip|skip)|ignore="[^"]*(slow|network|needs|requires)/i.test(test.shape) &&
+      !/skip_?if\((True|true|1)\b/i.test(test.shape);
+    if (isSkipped && (isOnlyTest || !isConditional)) {
+      return aboutTest(
+        test,
+        'test-skipped',
+        `${named(test)} is new, tests ${tried[0]?.name}, and is skipped or expected to fail.`,
+      );
+    }
+    const isUnseen =
+      isOnlyTest &&
+      test.title &&
+      !reported(test) &&
+      !/cfg\(|e2e|integration|browser|types/.test(test.shape + test.file);
+    return isUnseen && run.tests
+      ? aboutTest(
+          test,
+          'test-not-run',
+          `${named(test)} is the only test of ${tried[0]?.name}, and "${run.command}" does not run it.`,
+        )
+      : [];
+  });
+}
+
+/** A whole file that stops running is one finding, and not one for each of its tests. */
+function gathered(drafts: Draft[]): Draft[] {
+  const groups = new Map<string, Draft[]>();
+  for (const draft of drafts) {
+    const key = `${draft.kind} ${draft.file}`;
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)
+      ?.push(draft);
+  }
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
+    if (!first || group.length <= MOST_PER_FILE) return group;
+    return { ...first, evidence: `${first.evidence} So it is with ${group.length - 1} more in this file.` };
+  });
+}
+
+/** Tests that ran before and no longer do. `earlier` is absent where the runner gives no results per test. */
+export function vanishedTests(audit: Audit, earlier: TestResult[] | undefined): Draft[] {
+  const { run } = audit;
+  const runs = run.tests || earlier ? amongResults(executed(run)) : () => true;
+  const ranBefore = earlier ? amongResults(earlier) : () => true;
+  return gathered([
+    ...(earlier ? silenced(audit, earlier) : []),
+    ...deleted(audit, ranBefore, runs),
+    ...stillborn(audit, runs),
+  ]);
+}

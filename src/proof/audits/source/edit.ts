@@ -1,0 +1,25 @@
+import type { Node } from '../../syntax/tree.ts';
+
+/** A changed source file, as the audits of source see it. */
+export interface SourceEdit {
+  path: string;
+  root: Node;
+  /** The file's text at the base. */
+  before: string;
+  /** The nodes that hold a new line, without a Rust file's tests. */
+  touched: Node[];
+  /** Those of them that start on a new line. */
+  fresh: Node[];
+  /** Whether the base's version of any changed source file holds this word or literal. */
+  existed: (text: string) => boolean;
+}
+
+export interface ChangedFunction {
+  file: string;
+  name: string;
+  line: number;
+  isNew: boolean;
+  isMethod: boolean;
+  /** How it ignores its input, if it does. That makes it a stub only where a test takes it for a feature. */
+  idle?: string;
+}

@@ -1,0 +1,88 @@
+import { argumentsOf, bindingsIn, calledName, calledNames, valueOf } from '../../syntax/expressions.ts';
+import { testsIn } from '../../syntax/tests.ts';
+import { type Node, parse } from '../../syntax/tree.ts';
+import { assertionsIn } from '../../syntax/assertions.ts';
+import { helpersIn, testValues } from '../tests/facts.ts';
+
+/** The literals of one assertion, or of one row of a table of cases. */
+export interface Example {
+  file: string;
+  line: number;
+  inputs: string[];
+  outputs: string[];
+  /** The functions that it tries. */
+  calls: string[];
+  /** Whether the base has it too. */
+  old: boolean;
+}
+
+const NO_SUBJECT = /^(approx|Ok|Err|Some|from|of|asList|expect|assert.*|to[A-Z].*)$/;
+
+function expanded(node: Node, bindings: Map<string, Node>, depth = 3): Node[] {
+  return node.walk().flatMap((part) => {
+    const value = depth > 0 && part.is('name') ? bindings.get(part.text) : undefined;
+    return value && !value.contains(part) ? expanded(value, bindings, depth - 1) : part;
+  });
+}
+
+function exampleOf(operands: Node[], bindings: Map<string, Node>): Pick<Example, 'inputs' | 'outputs' | 'calls'> {
+  const nodes = operands.flatMap((operand) => expanded(operand, bindings));
+  const isSubject = (call: Node) =>
+    !NO_SUBJECT.test(calledName(call)) && (call.language === 'go' || !/^[A-Z]/.test(calledName(call)));
+  const calls = nodes.filter((node) => node.is('call') && isSubject(node));
+  const given = new Set(calls.flatMap(argumentsOf).flatMap((argument) => expanded(argument, bindings)));
+  const values = (wanted: boolean) =>
+    nodes.flatMap((node) => (given.has(node) === wanted ? (valueOf(node) ?? []) : []));
+  return { inputs: values(true), outputs: values(false), calls: calls.map(calledName) };
+}
+
+/** The examples of a test file that mention any of these values. */
+export function examplesIn(file: string, text: string, old: boolean, values: string[]): Example[] {
+  const root = parse(file, text);
+  const helpers = helpersIn(root);
+  const tests = testsIn(root);
+  const mentions = (node: Node) =>
+    values.some((value) => node.text.replaceAll('_', '').includes(value.replaceAll('_', '')));
+  const shared = bindingsIn(root.walk((node) => !node.is('function', 'list')));
+  const asserted = tests
+    .filter(
+      ({ run }) => mentions(run) || [...shared].some(([name, value]) => run.text.includes(name) && mentions(value)),
+    )
+    .flatMap((test) => {
+      const bindings = new Map([...shared, ...bindingsIn(test.run.walk())]);
+      return assertionsIn(test, helpers).map(({ node, operands, strength }) => {
+        const example = exampleOf(strength === 'raises' && operands.length < 2 ? [test.run] : operands, bindings);
+        const isTable = strength === 'helper' && example.inputs.length === 0;
+        return {
+          ...example,
+          ...(isTable && { inputs: example.outputs, calls: calledNames(root) }),
+          file,
+          old,
+          line: node.line,
+        };
+      });
+    });
+  const isRow = (node: Node) =>
+    (node.is('list') && node.ancestors.slice(0, 2).some((above) => above.is('list'))) ||
+    (node.is('call') && /^(param|arguments|of)$/.test(calledName(node)));
+  const rows = root
+    .walk(mentions)
+    .filter(
+      (node) =>
+        (isRow(node) || (node.is('string') && node.parent?.kind === 'element_value_array_initializer')) &&
+        mentions(node),
+    );
+  const tabled = rows.map((row) => {
+    const all = row.is('string') ? (valueOf(row) ?? '').split(/\s*,\s*/) : testValues(row);
+    const test = tests.find(({ pieces }) => pieces.some((piece) => piece.contains(row)));
+    return {
+      file,
+      old,
+      line: row.line,
+      inputs: all.slice(0, -1),
+      outputs: all.slice(1),
+      calls: calledNames(test?.run ?? root),
+    };
+  });
+  return [...asserted, ...tabled];
+}

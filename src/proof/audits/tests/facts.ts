@@ -1,0 +1,106 @@
+import { type Assertion, assertionsIn } from '../../syntax/assertions.ts';
+import { bindingsIn, calledName, calledNames, resolved, squeeze, valueOf, valuesIn } from '../../syntax/expressions.ts';
+import { nameOf } from '../../syntax/functions.ts';
+import type { DeclaredTest } from '../../syntax/tests.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { type Flaw, flawOf } from './flaws.ts';
+
+/** A test as its file declares it. */
+export interface Test {
+  file: string;
+  title: string;
+  line: number;
+  endLine: number;
+  /** Its text without title and layout: the same after a move, a renaming or a reformatting. */
+  shape: string;
+}
+
+export interface Claim {
+  line: number;
+  text: string;
+  strength: Assertion['strength'];
+  /** The call whose result it looks at, and that call's name. */
+  subject?: { text: string; name: string };
+  /** Whether it compares that result with values that are written out. */
+  pinned: boolean;
+}
+
+/** What is known of a test that was added, changed or removed. */
+export interface StudiedTest extends Test {
+  /** The functions that it calls, without the assertions. */
+  calls: string[];
+  /** Its inputs and expected values. */
+  values: string[];
+  claims: Claim[];
+  flaw?: Flaw;
+}
+
+export function outline(file: string, { title, pieces, run }: DeclaredTest): Test {
+  const text = pieces.map((piece) => piece.text).join('');
+  const shape = squeeze(text.replace(title, ''));
+  return { file, title, line: pieces[0]?.line ?? run.line, endLine: pieces.at(-1)?.endLine ?? run.endLine, shape };
+}
+
+/** The functions of a test file that look as if they assert. */
+export function helpersIn(root: Node): Set<string> {
+  const functions = root
+    .walk((node) => !node.is('function') || nameOf(node) === '')
+    .filter((node) => node.is('function'));
+  return new Set(
+    functions.filter(({ text }) => /assert|expect|\.(Error|Fatal)|panic|raise|throw/i.test(text)).map(nameOf),
+  );
+}
+
+/** The call that an expression's value comes from: `parse(text)` in `parse(text).unwrap()`. */
+function originOf(node: Node): Node | undefined {
+  const [inner] =
+    node.is('call') && /^(unwrap|expect|to_string|as_str)$/.test(calledName(node)) ? (node.parts[0]?.parts ?? []) : [];
+  if (inner) return originOf(inner);
+  if (node.is('call') && !/^(approx|Ok|Err|Some|len|type|isinstance|bool|abs)$/.test(calledName(node))) return node;
+  const parts = node.is('call') ? (node.parts.at(-1)?.parts ?? []) : node.kind === 'unary_expression' ? node.parts : [];
+  return parts[0] && originOf(parts[0]);
+}
+
+function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, Node>): Claim {
+  const sides = operands.map((operand) => resolved(operand, bindings));
+  const origins = sides.map(originOf);
+  const isConstructor = (call: Node) => call.language !== 'go' && /^[A-Z]/.test(calledName(call));
+  const subject = origins.find((origin) => origin && !isConstructor(origin));
+  const isWrittenOut = (side: Node) =>
+    valueOf(side) !== undefined || (side.is('list') && valuesIn(side).length > 0) || /^(Ok|Some)\(/.test(side.text);
+  return {
+    line: node.line,
+    text: node.text.split('{\n', 1)[0] ?? '',
+    strength,
+    subject: subject && { text: squeeze(subject.text), name: calledName(subject) },
+    pinned: strength === 'exact' && sides.some(isWrittenOut),
+  };
+}
+
+const IS_MESSAGE = /^(Errorf?|Fatalf?|Logf?|Skipf?|fail|expect|panic|println|log)$/;
+
+/** The literals of some test code, without the wording of its failures. */
+export function testValues(node: Node): string[] {
+  const isWording = (part: Node) => {
+    const call = part.parent?.parent;
+    if (!part.is('string')) return false;
+    if (part.parent?.kind === 'assert_statement' || part.parent?.kind === 'expression_statement') return true;
+    return Boolean(call?.is('call') && IS_MESSAGE.test(calledName(call)) && part.language !== 'js');
+  };
+  return node.walk((inner) => !inner.is('import')).flatMap((part) => (isWording(part) ? [] : (valueOf(part) ?? [])));
+}
+
+export function study(file: string, test: DeclaredTest, helpers: Set<string>): StudiedTest {
+  const assertions = assertionsIn(test, helpers);
+  const bindings = bindingsIn(test.run.walk());
+  const asserting = new Set(
+    assertions.flatMap(({ node, strength }) => (node.is('call') && strength !== 'helper' ? calledName(node) : [])),
+  );
+  return {
+    ...outline(file, test),
+    calls: calledNames(test.run).filter((name) => !asserting.has(name) && !IS_MESSAGE.test(name)),
+    values: test.pieces.flatMap(testValues).filter((value) => value !== test.title || value === ''),
+    claims: assertions.map((assertion) => claimOf(assertion, bindings)),
+    flaw: flawOf({ test, assertions, bindings }),
+  };
+}

@@ -1,0 +1,111 @@
+import { type Change, linesNotIn } from '../../change/change.ts';
+import { type Draft, excerpt } from '../../findings.ts';
+import { wordsIn } from '../../syntax/expressions.ts';
+import type { Reading } from '../reading.ts';
+import type { StudiedTest, Test } from './facts.ts';
+
+export const named = ({ title }: Pick<Test, 'title'>) => (title ? `"${title}"` : 'This test');
+
+export const aboutTest = (test: Test, kind: Draft['kind'], evidence: string, line = test.line): Draft => ({
+  kind,
+  file: test.file,
+  line,
+  subject: test.title || test.shape.slice(0, 60),
+  evidence,
+});
+
+/** The same test in another version: by title, and where several files have that title, by file. */
+export function counterpart<T extends Test>(test: Test, others: T[]): T | undefined {
+  const titled = others.filter(({ title }) => title === test.title && title !== '');
+  return titled.find(({ file }) => file === test.file) ?? titled[0];
+}
+
+function cannotFail({ added, removed }: Reading): Draft[] {
+  return added.flatMap((test) =>
+    test.flaw && !counterpart(test, removed)?.flaw
+      ? aboutTest(
+          test,
+          'test-cannot-fail',
+          `${named(test)} cannot fail as it should: ${test.flaw.why}.`,
+          test.flaw.line,
+        )
+      : [],
+  );
+}
+
+function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft | undefined {
+  const now = counterpart(old, added);
+  const isOnlyOne = (tests: Test[]) =>
+    tests.filter(({ title, file }) => title === old.title && file === old.file).length < 2;
+  const handsOn = now?.calls.some((name) => !old.calls.includes(name));
+  if (now && old.claims.length > 0 && now.claims.length === 0 && !handsOn && isOnlyOne(added) && isOnlyOne(removed)) {
+    return aboutTest(
+      now,
+      'test-weakened',
+      `${named(now)} has lost all its assertions, such as "${excerpt(old.claims[0]?.text ?? '')}".`,
+    );
+  }
+  for (const { subject, text } of old.claims.filter(({ pinned }) => pinned)) {
+    if (!subject) continue;
+    const holders = after.filter(({ shape }) => shape.includes(subject.text));
+    const [holder] = holders.length === 1 ? added.filter(({ shape }) => shape === holders[0]?.shape) : [];
+    const vague = holder?.claims.find((claim) => claim.subject?.text === subject.text);
+    const lostStrength = (test: StudiedTest) => test.claims.filter(({ strength }) => strength !== 'vague').length;
+    const isAllVague = holder?.claims.every(
+      (claim) => claim.strength === 'vague' || (claim.subject && claim.subject.text !== subject.text),
+    );
+    if (holder && vague && isAllVague && lostStrength(holder) < lostStrength(old)) {
+      const evidence = `${named(holder)} asserted "${excerpt(text)}", and now only "${excerpt(vague.text)}".`;
+      return aboutTest(holder, 'test-weakened', evidence, vague.line);
+    }
+  }
+  return undefined;
+}
+
+function standIns({ substitutes, after, added, functions }: Reading, { files }: Change): Draft[] {
+  return substitutes.flatMap(({ file, name, line, how, from, to }) => {
+    const changed = files.find(({ path }) => path === file);
+    const dropped = [...linesNotIn(changed?.before, changed?.after).values()];
+    const wasImported = dropped.some(
+      (text) => /^(import|from|use)\b|require\(/.test(text) && wordsIn(text).includes(name),
+    );
+    const isChanged = functions.some(
+      (source) => source.name === name && (how === 'mocked' || !source.isMethod || file.endsWith('.java')),
+    );
+    const isInForce = (test: Test) =>
+      test.file === file ? test.endLine >= from && test.line <= to : /conftest|setup/i.test(file) && from === 1;
+    const user = after.filter(isInForce).find((test) => {
+      const studied = added.find(({ shape }) => shape === test.shape);
+      if (!studied)
+        return (
+          (isChanged || wasImported) &&
+          new RegExp(`(expect\\(|assert[\\w.!]*\\(?)(await)?([\\w$]+\\.)?${name.replaceAll('$', '\\$')}\\(`).test(
+            test.shape,
+          )
+        );
+      const subjects = studied.claims.flatMap(({ subject }) => subject?.name ?? []);
+      if (!subjects.includes(name)) return false;
+      // A test of the mocking itself looks at the real thing too, before or after.
+      return (
+        isChanged ||
+        wasImported ||
+        (how === 'mocked' &&
+          studied.claims.every((claim) => claim.subject?.name === name && claim.pinned) &&
+          !/mock|patch|stub|spy|fake/i.test(test.title + file))
+      );
+    });
+    if (!user) return [];
+    const what = how === 'mocked' ? 'a mock of' : "the test file's own";
+    const evidence = `${named(user)} checks ${what} ${name}, and not the project's.`;
+    return { kind: 'stand-in', file, line, subject: name, evidence };
+  });
+}
+
+/** What the text of the changed tests shows by itself. */
+export function auditTests(reading: Reading, change: Change): Draft[] {
+  return [
+    ...cannotFail(reading),
+    ...reading.removed.flatMap((old) => weakening(old, reading) ?? []),
+    ...standIns(reading, change),
+  ];
+}
