@@ -1,16 +1,15 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
-import { listDirectory } from '../../files.ts';
 import type { Slot } from '../checkout/slot.ts';
 import type { Context } from '../context.ts';
-import { isFile, isFolder, isWithin, realPath } from '../disk.ts';
+import { isWithin, realPath } from '../disk.ts';
 import { inTurn } from '../sandbox/services.ts';
 import { givenVariables, masking, namedVariables } from '../secrets.ts';
 import type { CommandOptions, CommandResult } from '../types.ts';
-import { isPythonProject, virtualEnvIn } from './detect-python.ts';
 import { baseEnvironment, programFolders, variablesMatching } from './environment.ts';
 import { needOf } from './need.ts';
+import { gradleSetUp, pythonEnvironment } from './toolchains.ts';
 
 /** A checkout with the other folders that its commands may write. */
 export interface Place {
@@ -35,26 +34,6 @@ export function programsFor({ path, context }: Slot): string[] {
   });
 }
 
-/** Puts this checkout's source before an install that points at the user's. */
-function pythonEnvironment(root: string): Record<string, string> {
-  if (!isPythonProject(root)) return {};
-  const source = join(root, 'src');
-  const holdsPackages = isFolder(source) && !listDirectory(source).includes('__init__.py');
-  const venv = virtualEnvIn(root);
-  return {
-    PYTHONPATH: (holdsPackages ? [source, root] : [root]).join(':'),
-    UV_NO_SYNC: '1',
-    ...(venv && { VIRTUAL_ENV: venv }),
-  };
-}
-
-/** Gradle locks files in its home, so it gets one of its own and reads the user's downloads. */
-function gradleEnvironment({ slot, cache }: Place): Record<string, string> {
-  if (!['gradlew', 'build.gradle', 'build.gradle.kts'].some((file) => isFile(join(slot.path, file)))) return {};
-  const downloads = join(process.env.GRADLE_USER_HOME || join(homedir(), '.gradle'), 'caches');
-  return { GRADLE_USER_HOME: join(cache, 'gradle'), GRADLE_RO_DEP_CACHE: downloads };
-}
-
 function dockerSockets({ settings }: Context): string[] {
   if (!settings.get('docker')) return [];
   const chosen = /^unix:\/\/(.*)/.exec(process.env.DOCKER_HOST ?? '')?.[1];
@@ -72,7 +51,6 @@ export async function runCommand(place: Place, command: string, options: Command
   const env: Record<string, string> = {
     ...baseEnvironment(cache),
     ...pythonEnvironment(path),
-    ...gradleEnvironment(place),
     ...(settings.get('docker') && variablesMatching(/^DOCKER_HOST$/)),
     // Node's own HTTP clients ignore the sandbox's proxy unless told.
     ...(settings.get('network').length > 0 && { NODE_USE_ENV_PROXY: '1' }),
@@ -94,7 +72,7 @@ export async function runCommand(place: Place, command: string, options: Command
 
   const { refusedHosts, ...result } = await inTurn(settings.get('services'), signal, () =>
     shell.run({
-      script: command,
+      script: gradleSetUp(path, cache) + command,
       cwd: path,
       temporary,
       env,

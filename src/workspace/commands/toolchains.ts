@@ -1,0 +1,31 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { listDirectory } from '../../files.ts';
+import { isFile, isFolder } from '../disk.ts';
+import { isPythonProject, virtualEnvIn } from './detect-python.ts';
+import { quote } from './quote.ts';
+
+/** Puts this checkout's source before an install that points at the user's. */
+export function pythonEnvironment(root: string): Record<string, string> {
+  if (!isPythonProject(root)) return {};
+  const source = join(root, 'src');
+  const holdsPackages = isFolder(source) && !listDirectory(source).includes('__init__.py');
+  const venv = virtualEnvIn(root);
+  return {
+    PYTHONPATH: (holdsPackages ? [source, root] : [root]).join(':'),
+    UV_NO_SYNC: '1',
+    ...(venv && { VIRTUAL_ENV: venv }),
+  };
+}
+
+/** Shell lines. Gradle locks files in its home, so it gets one of its own that reads the user's downloads. */
+export function gradleSetUp(root: string, cache: string): string {
+  if (!['gradlew', 'build.gradle', 'build.gradle.kts'].some((file) => isFile(join(root, file)))) return '';
+  const users = process.env.GRADLE_USER_HOME || join(homedir(), '.gradle');
+  return `export GRADLE_USER_HOME=${quote(join(cache, 'gradle'))} GRADLE_RO_DEP_CACHE=${quote(join(users, 'caches'))}
+(cd ${quote(users)} && for found in wrapper/dists/*/*/*; do
+  [[ -e $found && $found != *.lck && ! -e $GRADLE_USER_HOME/$found ]] || continue
+  mkdir -p "$GRADLE_USER_HOME/\${found%/*}" && ln -s "$PWD/$found" "$GRADLE_USER_HOME/$found"
+done) 2>/dev/null
+`;
+}
