@@ -8,13 +8,27 @@ const WATCHDOG = 'while read -r line; do targets=$line; done; for target in $tar
 const targets = new Set<number>();
 let watchdog: ChildProcess | undefined;
 
+/** A shell that outlives the engine, and does not keep it alive. */
+function startWatcher(script: string, ...args: string[]): ChildProcess {
+  const watcher = spawn('/bin/sh', ['-c', script, 'kairos', ...args], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    cwd: '/',
+  });
+  watcher.unref();
+  (watcher.stdin as Socket).on('error', () => {}).unref();
+  return watcher;
+}
+
 function tellWatchdog(): void {
-  if (!watchdog) {
-    watchdog = spawn('/bin/sh', ['-c', WATCHDOG], { detached: true, stdio: ['pipe', 'ignore', 'ignore'], cwd: '/' });
-    watchdog.unref();
-    (watchdog.stdin as Socket).on('error', () => {}).unref();
-  }
+  watchdog ??= startWatcher(WATCHDOG);
   watchdog.stdin?.write(`${[...targets].join(' ')}\n`);
+}
+
+/** Has a temporary folder removed when the engine ends, after its processes. Call the result once it is gone. */
+export function removeWithEngine(folder: string): () => void {
+  const watcher = startWatcher('read -r gone || { sleep 1; rm -rf -- "$1"; }', folder);
+  return () => void watcher.stdin?.end('gone\n');
 }
 
 /** Has a process (or a group, if negative) killed when the engine ends. Call the result once it has ended. */

@@ -1,6 +1,10 @@
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { sandboxProblem } from '../../src/workspace/sandbox.ts';
 import { needSandbox } from '../support/programs.ts';
@@ -81,4 +85,41 @@ test("tsx and Python's multiprocessing work by default", async () => {
     clean.run('tsx a.ts && python3 a.py', { pathPrefix: [tsx] }),
   );
   expect(result).toMatchObject({ exitCode: 0, output: '1\n2 [3]' });
+});
+
+test("`network` opens the hosts that it names, through the user's proxy", async () => {
+  const asked = [];
+  const proxy = createHttpServer((request, response) => response.end(String(asked.push(request.url))));
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const { workspace, base } = setUp({ a: '' }, { sandbox: true, settings: 'network: named.test' });
+  vi.stubEnv('HTTP_PROXY', `http://127.0.0.1:${proxy.address().port}`);
+  const worktree = await workspace.worktree('main', base);
+  const get = (host) => worktree.run(`python3 -c 'import urllib.request as r; r.urlopen("http://${host}/")'`);
+
+  expect(await get('named.test')).toMatchObject({ exitCode: 0 });
+  expect((await get('other.test')).need).toMatchObject({ setting: 'network', value: 'named.test, other.test' });
+  expect(asked).toEqual(['http://named.test/']);
+});
+
+test('even a daemon in a session of its own dies with the engine, and its temporary folder goes', async () => {
+  const { project, workspace } = setUp({ a: '' }, { sandbox: true });
+  const source = (path) => JSON.stringify(join(import.meta.dirname, '../../src', path));
+  const program = `
+    import { loadSettings } from ${source('settings/settings.ts')};
+    import { openWorkspace } from ${source('workspace/workspace.ts')};
+    const repo = ${JSON.stringify(project.repo)};
+    const workspace = openWorkspace({ repo, settings: loadSettings(repo), id: 'run', sandbox: true });
+    const worktree = await workspace.worktree('main', 'HEAD');
+    await worktree.run('setsid flock a sh -c "echo $TMPDIR; sleep 600" & wait', { onLine: console.log });`;
+  const engine = spawn(process.execPath, ['--import=tsx', '--input-type=module', '--eval', program]);
+  const temporary = String(await once(engine.stdout, 'data')).trim();
+  const takeLock = (seconds) =>
+    promisify(execFile)('flock', ['-w', seconds, join(workspace.path, 'a'), 'echo', 'free']);
+
+  await expect(takeLock('0')).rejects.toThrow('flock');
+  expect(existsSync(temporary)).toBe(true);
+  engine.kill('SIGKILL');
+  expect((await takeLock('120')).stdout).toBe('free\n');
+  await vi.waitFor(() => expect(existsSync(temporary)).toBe(false), { timeout: 120_000 });
 });

@@ -18,7 +18,7 @@ export interface PackageJson {
 const SCRIPT_NAMES = {
   test: ['test', 'test:unit'],
   lint: ['lint'],
-  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types:check', 'tsc'],
+  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'types:check', 'tsc', 'types'],
 };
 
 const DEEPEST_MEMBER = 4;
@@ -68,6 +68,8 @@ function members(root: string, manifest: PackageJson): string[] {
 function scriptOf(manifest: PackageJson | undefined, names: string[]): string | undefined {
   return names.find((name) => {
     const script = manifest?.scripts?.[name];
+    // Many scripts of this name write declarations.
+    if (name === 'types' && !String(script).includes('--noEmit')) return false;
     return typeof script === 'string' && script.trim() !== '' && !/^\s*echo .*no tests? specified/i.test(script);
   });
 }

@@ -4,6 +4,7 @@ import { listDirectory, readText } from '../../files.ts';
 import type { Context } from '../context.ts';
 import { variablesIn } from '../secrets.ts';
 import type { Need } from '../types.ts';
+import { nodeManagerOf, readPackageJson } from './detect-node.ts';
 
 export interface Failure {
   output: string;
@@ -21,7 +22,10 @@ const UNRESOLVED =
   /(?:ENOTFOUND|EAI_AGAIN|resolve(?: host:)?|translate host name|UnknownHostException:|dial tcp: lookup) ['"]?([\w-]+(?:\.[\w-]+)+)/g;
 const NO_DOCKER = /docker\.sock|connect to the Docker daemon|working container runtime|valid Docker environment/i;
 const LOCAL_SOCKET = /(?<=["' ])\/(?:var\/run|run|tmp)\/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|redis[\w-]*)\.sock)/;
-const MISSING = /missing|not (set|defined|found)|undefined|required|must be|unset|KeyError/i;
+const MISSING = /missing|not (set|defined|found)|undefined|required|must be|unset|KeyError|no such file|set the/i;
+const NO_LOGIN = /no password supplied|password must be a string|no PostgreSQL user name|using password: NO|NOAUTH/;
+const NO_NETWORK = /\b403\b|proxy|tunnel|fetch failed|network|allowlist/i;
+const BUILD_OUTPUT = /(?:Cannot find module|no such file)[^'\n]*'(?:\.\.?\/)*((?:[\w@.-]+\/)*?(?:dist|build))\//g;
 const FIRST_EPHEMERAL_PORT = 32768;
 
 const captures = (text: string, pattern: RegExp) => [
@@ -65,27 +69,38 @@ function sandboxNeed(context: Context, { output, refusedHosts }: Failure): Need 
     .map(Number)
     .filter((port) => port < FIRST_EPHEMERAL_PORT || isListening(port));
   const sockets = (LOCAL_SOCKET.exec(output) ?? []).filter((path) => existsSync(path));
+  // A tool's telemetry is refused too, and is not why a test failed.
+  const missed = refusedHosts.filter((host) => output.includes(host) || NO_NETWORK.test(output));
   const why = 'The command tried to reach %, which the sandbox keeps closed.';
   return (
     adding('services', settings.get('services').map(shown), [...ports, ...sockets].map(shown), why) ??
-    networkNeed(context, [...new Set([...refusedHosts, ...captures(output, UNRESOLVED)])])
+    networkNeed(context, [...new Set([...missed, ...captures(output, UNRESOLVED)])])
   );
 }
 
+/** The words that stand near one such as "missing". Validators put a variable's name a line or two from its fault. */
+function wordsOfComplaints(output: string): Set<string> {
+  const lines = output.split('\n');
+  const near = lines.flatMap((line, index) =>
+    MISSING.test(line) ? lines.slice(Math.max(index - 2, 0), index + 3) : [],
+  );
+  return new Set(near.join('\n').match(/(?<!\w)\.env[\w.]*\b|\w+/g));
+}
+
 function variableNeed({ repo, settings }: Context, { output, path, env }: Failure): Need | undefined {
-  const words = new Set(output.match(/[\w.]+/g)?.flatMap((word) => [word, ...word.split('.')]));
+  const words = wordsOfComplaints(output);
+  const cannotConnect = REFUSED.test(output) || NO_LOGIN.test(output);
+  const isWanted = ([name, value]: [string, string]) =>
+    !(name in env) && (words.has(name) || (cannotConnect && (/HOST|PASS/.test(name) || value.includes('://'))));
   const files = listDirectory(repo.root).filter(
     (file) =>
       /^\.env(\.(local|test|test\.local|development))?$/.test(file) &&
       !existsSync(join(path, file)) &&
-      (words.has(file) || variablesIn(join(repo.root, file)).some(([name]) => words.has(name))),
+      (words.has(file) || variablesIn(join(repo.root, file)).some(isWanted)),
   );
-  const missed = output
-    .split('\n')
-    .filter((line) => MISSING.test(line))
-    .join('\n');
-  const names = captures(missed, /\b([A-Z][A-Z\d]*_[A-Z\d_]+)\b/g).filter(
-    (name) => process.env[name] && !(name in env) && !/^(ANTHROPIC|CLAUDE|KAIROS)_/.test(name),
+  const names = [...words].filter(
+    (name) =>
+      /^(?!(ANTHROPIC|CLAUDE|KAIROS)_)[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name) && process.env[name] && !(name in env),
   );
   return (
     adding(
@@ -98,8 +113,25 @@ function variableNeed({ repo, settings }: Context, { output, path, env }: Failur
   );
 }
 
+/** The packages of a workspace often import each other's build output, which the user has and no commit holds. */
+function buildNeed({ repo, settings }: Context, { output, path }: Failure): Need | undefined {
+  if (settings.get('prepare') || !readPackageJson(join(path, 'package.json'))?.scripts?.build) return undefined;
+  const isOnlyUsers = (folder: string) => existsSync(join(repo.root, folder)) && !existsSync(join(path, folder));
+  if (!captures(output, BUILD_OUTPUT).some(isOnlyUsers) && !output.includes('Failed to resolve entry for package'))
+    return undefined;
+  return {
+    setting: 'prepare',
+    value: `${nodeManagerOf(path).replace('-berry', '')} run build`,
+    why: 'The command needs build output, and ignored files stay out of a worktree.',
+  };
+}
+
 /** The setting that would give a failed command what it lacked, where its output shows one. */
 export function needOf(context: Context, failure: Failure): Need | undefined {
   // Without its variables a client falls back to a default address, so they come first.
-  return variableNeed(context, failure) ?? (failure.sandboxed ? sandboxNeed(context, failure) : undefined);
+  return (
+    variableNeed(context, failure) ??
+    (failure.sandboxed ? sandboxNeed(context, failure) : undefined) ??
+    buildNeed(context, failure)
+  );
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { removeWithEngine } from '../../processes.ts';
 import { removePaths } from '../disk.ts';
 import type { Repo } from '../repo.ts';
 import { type Broker, startBroker } from '../sandbox/broker.ts';
@@ -41,15 +42,20 @@ export interface Shell {
   close(): Promise<void>;
 }
 
-/** Sockets are made in the temporary folder, and the path of one may be only about 100 bytes long. */
-const shortTemporaryRoot = () => (/^[\w/.-]{1,24}$/.test(tmpdir()) ? tmpdir() : '/tmp');
+function createTemporaryRoot(): { path: string; remove(): Promise<void> } {
+  // Sockets are made here, and the path of one may be only about 100 bytes long.
+  const parent = /^[\w/.-]{1,24}$/.test(tmpdir()) ? tmpdir() : '/tmp';
+  const path = realpathSync(mkdtempSync(join(parent, 'kairos-')));
+  const release = removeWithEngine(path);
+  return { path, remove: () => removePaths([path]).then(release) };
+}
 
 export function openShell(repo: Repo | undefined): Shell {
   const closing = new AbortController();
   const brokers = new Map<string, Broker>();
   const running = new Set<Promise<Outcome>>();
-  let root: string | undefined;
-  const temporaryRoot = () => (root ??= realpathSync(mkdtempSync(join(shortTemporaryRoot(), 'kairos-'))));
+  let root: ReturnType<typeof createTemporaryRoot> | undefined;
+  const temporaryRoot = () => (root ??= createTemporaryRoot()).path;
   const temporaryFolder = () => mkdtempSync(join(temporaryRoot(), 't'));
 
   function brokerFor(hosts: string[]): Broker {
@@ -106,7 +112,7 @@ export function openShell(repo: Repo | undefined): Shell {
       closing.abort();
       await Promise.allSettled(running);
       for (const broker of brokers.values()) broker.close();
-      if (root) await removePaths([root]);
+      await root?.remove();
     },
   };
 }

@@ -1,0 +1,45 @@
+import { expect, test, vi } from 'vitest';
+import { loadSettings } from '../../src/settings/settings.ts';
+import { needOf } from '../../src/workspace/commands/need.ts';
+import { scratch, writeFiles } from '../support/project.ts';
+import { setUp } from './open.ts';
+
+function need(output, usersFiles, refusedHosts = []) {
+  const manifest = { 'package.json': '{ "scripts": { "build": "tsc" } }' };
+  const { project } = setUp({ ...manifest, ...usersFiles });
+  const path = scratch();
+  writeFiles(path, manifest);
+  vi.stubEnv('STRIPE_KEY', 'value');
+  const context = { repo: project.repo, settings: loadSettings(project.repo) };
+  const found = needOf(context, { output, refusedHosts, sandboxed: true, path, env: {} });
+  return found && `${found.setting}: ${found.value}`;
+}
+
+const ENV = { '.env': 'DATABASE_URL=postgres://localhost/app\nPORT=3000' };
+
+test.each([
+  ['connect ECONNREFUSED 127.0.0.1:5432', {}, 'services: localhost:5432'],
+  ['connection to server at "localhost" (::1), port 5432 failed: Connection refused', {}, 'services: localhost:5432'],
+  ['Error 111 connecting to localhost:6379. Connection refused.', {}, 'services: localhost:6379'],
+  ['connect ECONNREFUSED 127.0.0.1:5432', ENV, 'env-files: .env'],
+  ['1 validation error for Settings\nDATABASE_URL\n  Field required', ENV, 'env-files: .env'],
+  ['node: .env: not found', ENV, 'env-files: .env'],
+  ["KeyError: 'STRIPE_KEY'", {}, 'env-vars: STRIPE_KEY'],
+  ['getaddrinfo EAI_AGAIN api.example.com', {}, 'network: api.example.com'],
+  ['Could not find a working container runtime strategy', {}, 'docker: on'],
+  [
+    "Cannot find module 'node_modules/@a/b/dist/index.js'",
+    { 'node_modules/@a/b/dist/a': '' },
+    'prepare: npm run build',
+  ],
+])('"%s" names a setting', (output, files, setting) => {
+  expect(need(output, files)).toBe(setting);
+});
+
+test.each([
+  'injecting env (0) from .env\nAssertionError: 1 !== 2',
+  'listening on PORT 3000\nAssertionError: 1 !== 2',
+  "Cannot find module '../dist/new.js'",
+])('"%s" is an ordinary failure, whatever telemetry was refused', (output) => {
+  expect(need(output, ENV, ['telemetry.example.com'])).toBeUndefined();
+});
