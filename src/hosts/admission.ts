@@ -5,7 +5,7 @@ import type { Repo } from '../workspace/repo.ts';
 import { claudeAccount, requireClaudeAccount } from './claude/account.ts';
 import { userServers } from './claude/servers.ts';
 import { extrasFor } from './extras.ts';
-import { admitGrok } from './profile/adapters.ts';
+import { admitGrok, refuseDrift } from './profile/adapters.ts';
 import { PROFILE_FILE } from './profile/profile.ts';
 import { requireProgram } from './program.ts';
 import { findProvider, type Provider, providerNames } from './providers.ts';
@@ -50,6 +50,19 @@ export function admitRoute(route: Route, needs: Needs, { repo, settings }: Conte
     );
   }
   return provider;
+}
+
+/** For one call outside any flow. */
+export function admitExec(route: Route, capability: Needs & { role: string; mode: string }, context: Context): void {
+  const { role, mode } = capability;
+  if (mode === 'typed-pipeline') {
+    throw new UsageError(
+      `${role} is a typed-pipeline capability: only a flow can use its result.`,
+      'Start one: kairos track, kairos run or kairos review',
+    );
+  }
+  admitRoute(route, capability, context);
+  refuseDrift(context.repo, role, route);
 }
 
 let sandboxWorks = false;

@@ -104,6 +104,10 @@ export async function confine(
     readable: [...policy.readable, broker.folder, installed],
     programs: [...programFolders(), dirname(command[0]), dirname(installed)],
   });
+  // Opening a folder for reading would make the writable ones inside it read-only.
+  rules.allowRead = rules.allowRead?.filter(
+    (folder) => !rules.allowWrite.some((path) => path.startsWith(`${folder}/`)),
+  );
   // On Linux the program has a loopback of its own.
   const socketPath = policy.listens && process.platform === 'linux' ? join(relays, 'back') : undefined;
   const wayBack = socketPath

@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { KairosError } from '../errors.ts';
 import { killGroup, spawnOwned } from '../processes.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -74,7 +75,9 @@ export async function supervise(
         started.stdin.on('error', () => {});
         started.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
         started.once('error', (error) => crashed(error.message));
-        started.once('close', (code, signal) => crashed(stderr.trim() || `Exit: ${signal ?? code}.`));
+        started.once('close', (code, signal) =>
+          crashed(stripVTControlCharacters(stderr).trim() || `Exit: ${signal ?? code}.`),
+        );
         exited = new Promise((done) => started.once('exit', done).once('error', done));
         child = started;
         return started;

@@ -1,4 +1,5 @@
 import { UsageError } from '../../errors.ts';
+import { splitFrontmatter } from '../../rules/markdown.ts';
 import { parseSettingLines } from '../../settings/lines.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Route } from '../types.ts';
@@ -7,20 +8,21 @@ import { readRepoFile } from './repo-file.ts';
 /** A file through which a host's own user interface reaches a capability. */
 export interface Adapter {
   path: string;
-  head: string;
   fields: Map<string, string>;
 }
 
 const claudeAdapterPath = (role: string) => `.claude/agents/${role}.md`;
 const skillAdapterPath = (role: string) => `.agents/skills/${role}/SKILL.md`;
 
+/** The top-level keys of front matter. A list's items join their key's line, and other indented lines are left out. */
+export function fieldsOf(head: string): Map<string, string> {
+  const { lines } = parseSettingLines(head.replace(/\r?\n[ \t]*- +/g, ' ').replace(/^[ \t].*/gm, ''));
+  return new Map(lines.map(({ key, value }) => [key, value]));
+}
+
 function readAdapter(repo: Repo, path: string): Adapter | undefined {
   const text = readRepoFile(repo, path);
-  if (text === undefined) return undefined;
-  const head = /^---[ \t]*\r?\n([\s\S]*?)\r?\n---/.exec(text)?.[1] ?? '';
-  // An indented line belongs to the key above it, such as a long description.
-  const { lines } = parseSettingLines(head.replace(/^[ \t].*/gm, ''));
-  return { path, head, fields: new Map(lines.map(({ key, value }) => [key, value])) };
+  return text === undefined ? undefined : { path, fields: fieldsOf(splitFrontmatter(text).head) };
 }
 
 export const claudeAdapter = (repo: Repo, role: string) => readAdapter(repo, claudeAdapterPath(role));

@@ -1,0 +1,58 @@
+import { EXIT, KairosError } from '../../errors.ts';
+import { admitRoute } from '../../hosts/admission.ts';
+import { loadCapability } from '../../hosts/capability/catalog.ts';
+import { refuseDrift } from '../../hosts/profile/adapters.ts';
+import { capabilityNames } from '../../hosts/profile/capabilities.ts';
+import { type RoutingContext, routeFor } from '../../hosts/routing.ts';
+import { loadSettings } from '../../settings/settings.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { bold, columns, plain, red, yellow } from '../style.ts';
+
+function rowFor(name: string, context: RoutingContext) {
+  const capability = loadCapability(name, context);
+  const [final, fast] = [routeFor(name, capability, context), routeFor(name, capability, { ...context, tier: 'fast' })];
+  const { provider, model, effort, source, effortSource } = final;
+  const tiered = fast.provider !== provider || fast.model !== model || fast.effort !== effort;
+  const row = {
+    name,
+    provider,
+    model,
+    effort,
+    source,
+    effortSource,
+    mode: capability.mode,
+    writes: capability.writes,
+    fast: tiered ? { provider: fast.provider, model: fast.model, effort: fast.effort } : undefined,
+  };
+  try {
+    for (const route of [final, fast]) admitRoute(route, capability, context);
+    refuseDrift(context.repo, name, final);
+    return { ...row, problem: undefined };
+  } catch (error) {
+    if (!(error instanceof KairosError)) throw error;
+    return { ...row, problem: [error.message, error.hint].filter(Boolean).join(' ') };
+  }
+}
+
+export async function list(): Promise<Output> {
+  const repo = await findRepo();
+  const settings = loadSettings(repo);
+  const rows = capabilityNames(repo)
+    .sort()
+    .map((name) => rowFor(name, { repo, settings }));
+  const lines = rows.flatMap(({ name, provider, model, effort, source, effortSource, fast }) => [
+    [name, provider, model, effort, source === effortSource ? source : `${source} (effort: ${effortSource})`],
+    ...(fast ? [['  fast tier', fast.provider, fast.model, fast.effort, '']] : []),
+  ]);
+  const problems = rows.flatMap(({ problem }) => problem ?? []);
+  return {
+    json: { capabilities: rows, warnings: settings.warnings },
+    text: [
+      columns([['ROLE', 'PROVIDER', 'MODEL', 'EFFORT', 'FROM'].map(bold), ...lines.map((line) => line.map(plain))]),
+      ...settings.warnings.map((warning) => `${yellow('warning:')} ${plain(warning)}`),
+      ...problems.map((problem) => `${red('refused:')} ${plain(problem)}`),
+    ].join('\n'),
+    exitCode: problems.length > 0 ? EXIT.failed : EXIT.ok,
+  };
+}
