@@ -34,5 +34,8 @@ async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
 export async function takeSnapshot(main: Slot, published: string): Promise<Snapshot> {
   const branch = await readBranch(main.context);
   const onBranch = await withBranchChanges(main.context, branch, published);
-  return publish(main, await withWorktreeEdits(main, onBranch), branch);
+  const commit = await withWorktreeEdits(main, onBranch);
+  // A run that has written nothing leaves no branch behind.
+  if (commit === published && !branch.tip && !branch.published) return snapshotOf(main.context.repo, commit);
+  return publish(main, commit, branch);
 }

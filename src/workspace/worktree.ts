@@ -7,7 +7,7 @@ import { commitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
 import { type Place, runCommand } from './commands/run.ts';
 import { createScratchCommit } from './commits.ts';
-import { keptBuilds } from './dependencies/build-caches.ts';
+import { goBuilds, keptBuilds } from './dependencies/build-caches.ts';
 import { mirror } from './dependencies/mirror.ts';
 import { planDependencies } from './dependencies/plan.ts';
 import { realPath } from './disk.ts';
@@ -39,7 +39,8 @@ async function prepare(tenancy: Tenancy, dependenciesChanged: boolean): Promise<
 export async function furnish(tenancy: Tenancy, commit: string): Promise<void> {
   const { slot, clean } = tenancy;
   const { copies, failure } = await planDependencies(slot, commit);
-  const changed = await mirror(slot, [...copies, ...(clean ? keptBuilds(slot) : [])], clean);
+  const builds = clean ? [...keptBuilds(slot), ...(await goBuilds(tenancy))] : [];
+  const changed = await mirror(slot, [...copies, ...builds], clean);
   placeEnvFiles(slot);
   tenancy.failure = failure ?? (await prepare(tenancy, changed));
 }

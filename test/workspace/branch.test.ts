@@ -15,6 +15,8 @@ test('publishes to the branch, and saves what going back would lose', async () =
 
 test("a snapshot takes in a person's edits in the worktree and commits on the branch, also when repeated", async () => {
   const { project, workspace, base } = setUp({ a: 'one', b: 'one' });
+  const untouched = await workspace.snapshot(base);
+  expect([untouched.commit, project.git('branch', '--list', 'kairos/*')]).toEqual([base, '']);
   const published = await workspace.publish(base);
   expect(await workspace.snapshot(base)).toEqual(published);
 

@@ -41,6 +41,10 @@ test('a command writes only its worktree and temporary folder, and sees no crede
     exitCode: 0,
     output: ' M a',
   });
+  writeFiles(project.home, { 'opened/a': '' });
+  expect(await worktree.run('touch ~/opened/b', { writable: [join(project.home, 'opened')] })).toMatchObject({
+    exitCode: 0,
+  });
   const outside = [project.root, project.repo.gitDirectory, project.home, other.path, join(worktree.path, '.git')];
   await worktree.run(outside.map((folder) => `touch "${folder}/written"`).join(';'));
   expect(outside.filter((path) => has({ path }, 'written'))).toEqual([]);

@@ -2,19 +2,23 @@ import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { listDirectory } from '../../files.ts';
 import { type Slot, slotFile } from '../checkout/slot.ts';
+import { findProgram, programFolders } from '../commands/environment.ts';
+import { type Place, runCommand } from '../commands/run.ts';
 import { isAncestor } from '../commits.ts';
 import type { Context } from '../context.ts';
-import { isFile, isFolder, modifiedAt, removePaths } from '../disk.ts';
+import { isFile, isFolder, modifiedAt, removePaths, textOf } from '../disk.ts';
 import { git, resolveCommit } from '../git.ts';
+import { withLock } from '../lock.ts';
 import { digest } from '../names.ts';
 import type { Installed } from './installed.ts';
 import { mirroredPaths } from './mirror.ts';
 
-// A test can write a compiler's cache, and so decide a later build. Clean checkouts therefore start from the cache
-// that the user's own code left, and what any other commit adds to it is thrown away.
+// A test can write a compiler's cache, and so decide a later build. Clean checkouts therefore start from a cache
+// that no agent's code has run beside, and what they add to it is thrown away.
 
-/** Another checkout may still be copying a cache that has been replaced. */
-const GRACE_MS = 3600_000;
+const KEPT_FOR_MS = 7 * 24 * 3600_000;
+/** Builds and vets every test, and runs none. */
+const GO_BUILD = 'go test -exec=true ./...; go vet ./...';
 
 export const cleanCache = (slot: Slot): string => slotFile(slot, 'cache');
 
@@ -24,31 +28,37 @@ export function clearCache(slot: Slot): Promise<void> {
   return removePaths(paths.filter((path) => !mirroredPaths(slot).includes(relative(slot.path, path))));
 }
 
-function cachesOf(slot: Slot): { live: string; kept: string }[] {
-  const has = (file: string) => isFile(join(slot.path, file));
-  return [
-    ...(has('go.mod')
-      ? [{ live: join(cleanCache(slot), 'gocache'), kept: join(slot.context.state, 'go-builds') }]
-      : []),
-    // Cargo compares file times and records paths, so its cache holds only for the checkout that made it.
-    ...(has('Cargo.toml')
-      ? [{ live: join(slot.path, 'target'), kept: slotFile(slot, `builds/${digest(slot.path)}`) }]
-      : []),
-  ];
+const copyOf = (slot: Slot, source: string, live: string): Installed[] =>
+  existsSync(source) ? [{ source, path: relative(slot.path, live), origin: slot.path }] : [];
+
+const entriesOf = (folder: string) => listDirectory(folder).map((name) => join(folder, name));
+
+/** Go's cache goes by content, so one build for each toolchain and set of modules serves every commit. */
+export async function goBuilds(place: Place): Promise<Installed[]> {
+  const { slot } = place;
+  const go = isFile(join(slot.path, 'go.mod')) && findProgram('go');
+  if (!go) return [];
+  const folder = join(slot.context.state, 'go-builds');
+  const kept = join(folder, digest([go, modifiedAt(go), textOf(join(slot.path, 'go.mod'))]));
+  async function build(): Promise<void> {
+    if (existsSync(kept)) return;
+    await removePaths(entriesOf(folder).filter((path) => Date.now() - (modifiedAt(path) ?? 0) > KEPT_FOR_MS));
+    const cache = join(folder, 'building');
+    // The checkout's own programs could be an agent's.
+    await runCommand({ ...place, cache }, GO_BUILD, { pathPrefix: programFolders() });
+    if (isFolder(join(cache, 'gocache'))) renameSync(join(cache, 'gocache'), kept);
+  }
+  if (!existsSync(kept)) await withLock(`${folder}.lock`, build, slot.context.shell.signal);
+  return copyOf(slot, kept, join(cleanCache(slot), 'gocache'));
 }
 
-function newestFirst(kept: string): string[] {
-  return listDirectory(kept)
-    .map((name) => join(kept, name))
-    .sort((a, b) => (modifiedAt(b) ?? 0) - (modifiedAt(a) ?? 0));
-}
+/** Cargo compares file times and records paths, so its builds hold only for the checkout that made them. */
+const cargoBuilds = (slot: Slot) => slotFile(slot, `builds/${digest(slot.path)}`);
+const usesCargo = (slot: Slot) => isFile(join(slot.path, 'Cargo.toml'));
 
 export function keptBuilds(slot: Slot): Installed[] {
-  return cachesOf(slot).flatMap(({ live, kept }) =>
-    newestFirst(kept)
-      .slice(0, 1)
-      .map((source) => ({ source, path: relative(slot.path, live), origin: slot.path })),
-  );
+  const [kept] = usesCargo(slot) ? entriesOf(cargoBuilds(slot)) : [];
+  return kept ? copyOf(slot, kept, join(slot.path, 'target')) : [];
 }
 
 /** Whether a commit is in the user's own history, and not the work that is being judged. */
@@ -60,15 +70,10 @@ async function isUsersOwn({ repo, refs, branch }: Context, commit: string): Prom
 }
 
 export async function keepBuilds(slot: Slot, commit: string): Promise<void> {
-  const fresh = cachesOf(slot).filter(({ live, kept }) => isFolder(live) && !existsSync(join(kept, commit)));
-  if (fresh.length === 0 || !(await isUsersOwn(slot.context, commit))) return;
-  for (const { live, kept } of fresh) {
-    const older = newestFirst(kept);
-    const shared = !kept.startsWith(slot.folder);
-    mkdirSync(kept, { recursive: true });
-    if (!existsSync(join(kept, commit))) renameSync(live, join(kept, commit));
-    await removePaths(
-      shared ? older.slice(1).filter((path) => Date.now() - (modifiedAt(path) ?? 0) > GRACE_MS) : older,
-    );
-  }
+  const [live, folder] = [join(slot.path, 'target'), cargoBuilds(slot)];
+  if (!usesCargo(slot) || !isFolder(live) || existsSync(join(folder, commit))) return;
+  if (!(await isUsersOwn(slot.context, commit))) return;
+  await removePaths([folder]);
+  mkdirSync(folder, { recursive: true });
+  renameSync(live, join(folder, commit));
 }

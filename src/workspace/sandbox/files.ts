@@ -87,10 +87,12 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): Filesyste
   const harmless = (folder: string) => ![...hidden, ...writable].some((path) => isWithin(folder, path));
   // Containers often have the home folder in /tmp. What is hidden inside it stays hidden.
   const home = existing([homedir()]).filter((path) => path.startsWith('/tmp/'));
+  // The library makes all of a readable folder read-only, but gives back a writable one that is hidden within it.
+  const covered = writable.filter((path) => home.some((folder) => path !== folder && isWithin(folder, path)));
   return {
     allowWrite: writable,
     denyWrite: access.readOnly,
-    denyRead: hidden.map(literally),
+    denyRead: [...hidden, ...covered].map(literally),
     // On macOS, leave to write a folder is no leave to read it.
     allowRead: [...home, ...writable, ...opened, ...toolchains.filter(harmless)].map(literally),
   };
