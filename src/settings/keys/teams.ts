@@ -1,1 +1,5 @@
-export const teamsKeys = {};
+import { key, wholeNumber } from '../key.ts';
+
+export const teamsKeys = {
+  parallel: key(wholeNumber, 4),
+};

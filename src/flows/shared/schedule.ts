@@ -1,0 +1,131 @@
+import type { Section } from '../../roles/brief.ts';
+import { listSome } from '../../rules/format.ts';
+import { byUrgency, type PlannedTask } from '../../rules/tasks.ts';
+import type { Run } from '../run.ts';
+import { newWork, union, type Work } from './work.ts';
+
+export interface ScheduledTask extends PlannedTask {
+  /** The ids of the criteria that its tests are to prove. */
+  criteria?: string[];
+}
+
+/** Where one task is done. */
+export interface Lane {
+  run: Run;
+  /** Starts at all that has been joined so far, in a worktree of its own. Whatever its head ends at is joined. */
+  fork: Work & { worktree: string };
+  /** For the brief of a task that is done again, because its first result could not be joined. Otherwise empty. */
+  redo: Section[];
+}
+
+export interface Scheduling<T> {
+  perform: (task: T, lane: Lane) => Promise<unknown>;
+  /** While it says yes, no further task starts. */
+  halted?: () => boolean;
+}
+
+function forkOf(work: Work, { paths, criteria = [] }: ScheduledTask, worktree: string): Lane['fork'] {
+  const { packages, mayChangeTests, waivedFailures } = work;
+  return {
+    ...newWork(work.head),
+    ...structuredClone({ allow: paths, packages, mayChangeTests, waivedFailures }),
+    criteria: work.criteria.filter(({ id }) => criteria.includes(id)).map((each) => ({ ...each, tests: [] })),
+    worktree,
+  };
+}
+
+function absorb(work: Work, fork: Work): void {
+  for (const key of ['allow', 'touched', 'packages', 'mayChangeTests', 'notes'] as const)
+    work[key] = union(work[key], fork[key]);
+  work.waivers.push(...fork.waivers);
+  for (const criterion of work.criteria)
+    criterion.tests = union(criterion.tests, fork.criteria.find(({ id }) => id === criterion.id)?.tests);
+}
+
+/** Joins forks into the work, one at a time, and has the run's branch follow without holding up the next task. */
+function joiner(run: Run, work: Work) {
+  let joining: Promise<unknown> = Promise.resolve();
+  let publishing: Promise<unknown> = Promise.resolve();
+  let published = work.head;
+
+  async function publish(): Promise<void> {
+    if (published === work.head) return;
+    published = work.head;
+    await run.step(run.next('publish'), 'publish', { commit: published });
+  }
+
+  /** Gives the paths that conflict, if any do. */
+  async function join(id: string, fork: Work): Promise<string[]> {
+    if (fork.head !== fork.base) {
+      const joined =
+        fork.base === work.head
+          ? { snapshot: { commit: fork.head } }
+          : await run.step(run.next('join'), 'join', { onto: work.head, commit: fork.head, message: `Join ${id}` });
+      if ('conflicts' in joined) return joined.conflicts;
+      Object.assign(work, { head: joined.snapshot.commit, ownsHead: true });
+      publishing = publishing.then(publish);
+    }
+    absorb(work, fork);
+    return [];
+  }
+
+  return {
+    join: (id: string, fork: Work) => (joining = joining.then(() => join(id, fork))) as Promise<string[]>,
+    settled: () => publishing,
+  };
+}
+
+function redoBrief({ base, head }: Work, conflicts: string[]): Section[] {
+  return [
+    { say: `Another task has changed ${listSome(conflicts)} meanwhile. Make your change again, on top of theirs.` },
+    { title: 'Your change, which is no longer in the files', diff: { from: base, to: head } },
+  ];
+}
+
+/**
+ * Starts each task as soon as what it needs is joined, up to `parallel` at once, and moves `work` to the joined
+ * result, which the caller must prove. The tasks must have passed `taskProblems`; a need that is not among them
+ * counts as done. Gives the tasks that a halt kept from starting.
+ */
+export async function schedule<T extends ScheduledTask>(
+  outer: Run,
+  work: Work,
+  tasks: T[],
+  { perform, halted }: Scheduling<T>,
+): Promise<T[]> {
+  const run = outer.scope(outer.next('tasks'));
+  const parallel = Math.min(await run.step('parallel', 'parallel', {}), tasks.length);
+  const worktrees = Array.from({ length: parallel }, (_, index) => `team-${index + 1}`);
+  const free = [...worktrees];
+  const waiting = new Set(byUrgency(tasks));
+  const unfinished = new Set(tasks.map(({ id }) => id));
+  const running = new Set<Promise<void>>();
+  const { join, settled } = joiner(run, work);
+
+  async function complete(task: T, worktree: string): Promise<void> {
+    // Only what a person allowed or a package manager wrote can conflict, and each redo means that another task ended.
+    for (let redo: Section[] = []; ; ) {
+      const fork = forkOf(work, task, worktree);
+      await perform(task, { run: run.scope(run.next(`${task.id}.task`)), fork, redo });
+      const conflicts = await join(task.id, fork);
+      if (conflicts.length === 0) break;
+      redo = redoBrief(fork, conflicts);
+    }
+    unfinished.delete(task.id);
+    free.push(worktree);
+  }
+
+  for (;;) {
+    for (const task of halted?.() ? [] : waiting) {
+      const worktree = !task.needs.some((need) => unfinished.has(need)) && free.shift();
+      if (!worktree) continue;
+      waiting.delete(task);
+      const started: Promise<void> = complete(task, worktree).then(() => void running.delete(started));
+      running.add(started);
+    }
+    if (running.size === 0) break;
+    await Promise.race(running);
+  }
+  await Promise.all([settled(), run.step('release', 'release', { worktrees })]);
+  return tasks.filter((task) => waiting.has(task));
+}
