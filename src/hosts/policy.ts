@@ -116,6 +116,8 @@ export async function confine(
   const script = [
     ...wayBack,
     ...ports.script,
+    // The sandbox would also exempt private addresses, where a team's own model may be, and it has no route to them.
+    'export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1',
     `cd ${quote(scratch)} && TMPDIR=${quote(scratch)} exec ${command.map(quote).join(' ')}`,
   ];
   return {

@@ -1,9 +1,7 @@
-import { once } from 'node:events';
-import { createServer, request as forward } from 'node:http';
-import { connect } from 'node:net';
-import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { afterEach, expect, test } from 'vitest';
 import { describeAccount } from '../../src/hosts/admission.ts';
 import { writeFiles } from '../support/project.ts';
+import { startProxy } from './proxy.ts';
 import { inTurns, openRig } from './rig.ts';
 
 const DONE = { result: { summary: 'Changed.' } };
@@ -64,21 +62,7 @@ test("takes a gateway's key from the person's helper, which runs in their home f
 });
 
 test('goes through a proxy', async () => {
-  const toModel = () => ({ host: '127.0.0.1', port: new URL(rig.model.url).port });
-  const proxy = createServer((request, response) => {
-    const { method, headers, url } = request;
-    request.pipe(
-      forward({ ...toModel(), method, headers, path: new URL(url).pathname }, (answer) =>
-        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
-      ),
-    );
-  }).on('connect', (_request, socket) => {
-    socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
-    socket.pipe(connect(toModel()).on('error', () => {})).pipe(socket);
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void proxy.close());
-  const address = `http://127.0.0.1:${proxy.address().port}`;
+  const address = await startProxy(() => rig.model.url);
   await withSettings(inTurns(DONE), () => ({}), {
     HTTP_PROXY: address,
     HTTPS_PROXY: address,

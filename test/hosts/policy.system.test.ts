@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, expect, test } from 'vitest';
 import { needSandbox } from '../support/programs.ts';
+import { ACCOUNTS } from './accounts.ts';
+import { startProxy } from './proxy.ts';
 import { openRig } from './rig.ts';
 
 const AGENT = readFileSync(join(import.meta.dirname, '../fixtures/hosts/acp-agent.js'), 'utf8');
@@ -55,3 +57,17 @@ test.each([
 ])("the agent's own default never stands in for %o", async (route, message) => {
   await expect(callAgent('', route)).rejects.toThrow(message);
 });
+
+test.each(['opencode', 'gemini'])(
+  "%s reaches its provider through the sandbox and the person's proxy",
+  async (provider) => {
+    const { install, home, env } = ACCOUNTS[provider];
+    install();
+    const [address, proxy] = [`http://${provider}.invalid`, await startProxy(() => rig.model.url)];
+    rig = await openRig(provider, () => ({ result: { summary: 'Changed.' } }), {
+      files: home(address),
+      env: () => ({ ...env(address), HTTP_PROXY: proxy, HTTPS_PROXY: proxy }),
+    });
+    expect(await rig.call()).toMatchObject({ status: 'result' });
+  },
+);

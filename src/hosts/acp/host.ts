@@ -7,7 +7,7 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk/unstable';
-import { KairosError, UsageError } from '../../errors.ts';
+import { UsageError } from '../../errors.ts';
 import { asBase64, asText, isImage } from '../attachments.ts';
 import { type Session, supervise } from '../session.ts';
 import { serveTools } from '../tools/http.ts';
@@ -15,16 +15,23 @@ import { TOOL_SERVER } from '../tools/mcp.ts';
 import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/workbench.ts';
 import type { AgentCall, AgentOutcome, Host, Route } from '../types.ts';
 import { applyRoute, permit } from './choices.ts';
-import { type Agent, launch, warmUp } from './launch.ts';
+import { faultOutcome, namingRefusals } from './faults.ts';
+import { type Agent, launch, type Running, warmUp } from './launch.ts';
 import { acpProfile } from './profiles.ts';
 import { tallyFor } from './tally.ts';
-
-const AUTHENTICATION_REQUIRED = -32000;
 
 export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
   const agent = { ...context, profile: acpProfile(route.provider) };
   warmUp(agent, route);
-  return { call: (call) => supervise(call, agent.settings, (session) => converse(call, session, agent)) };
+  return {
+    call(call) {
+      let running: Running | undefined;
+      const ending = supervise(call, agent.settings, (session) =>
+        converse(call, session, agent, (started) => (running = started)),
+      );
+      return namingRefusals(ending, route.provider, async () => running?.refusedHosts() ?? []);
+    },
+  };
 }
 
 const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
@@ -38,32 +45,12 @@ function promptFor(call: AgentCall, { profile }: Agent): ContentBlock[] {
   return [...instructions, textBlock(call.brief), ...attached];
 }
 
-function faultOutcome(
-  error: RequestError,
-  status: number,
-  refusedHosts: string[],
-  route: Route,
-  { provider, profile }: Agent,
-): AgentOutcome {
-  const cause = [error.message, (error.data as { details?: unknown } | undefined)?.details]
-    .filter((text) => typeof text === 'string')
-    .join(': ');
-  if (status === 429 || status >= 500) return { status: 'limited', reason: `${provider.label}: ${cause}` };
-  const hints = [
-    ...([AUTHENTICATION_REQUIRED, 401, 403].includes(status) ? [`Check its credentials: ${profile.login}`] : []),
-    ...(refusedHosts.length > 0
-      ? [
-          `The sandbox kept it from some hosts. If it needs them, add to your own settings: provider-needs.${route.provider}: ${refusedHosts.join(', ')}`,
-        ]
-      : []),
-  ];
-  throw new KairosError(
-    `${provider.label} could not answer. ${cause}`,
-    hints.join('\n') || 'See where each model is set: kairos capability list',
-  );
-}
-
-async function converse(call: AgentCall, session: Session, agent: Agent): Promise<AgentOutcome> {
+async function converse(
+  call: AgentCall,
+  session: Session,
+  agent: Agent,
+  onStart: (running: Running) => void,
+): Promise<AgentOutcome> {
   const { route } = call;
   const { profile, provider } = agent;
   const tally = tallyFor(call, session, profile);
@@ -76,6 +63,7 @@ async function converse(call: AgentCall, session: Session, agent: Agent): Promis
     session,
     tally.observer,
   );
+  onStart(running);
   const { agent: connection } = client({ name: 'kairos' })
     .onRequest('session/request_permission', ({ params }) => permit(params, toolNames))
     .onNotification('session/update', ({ params }) => tally.onUpdate(params.update))
@@ -110,7 +98,6 @@ async function converse(call: AgentCall, session: Session, agent: Agent): Promis
   } catch (error) {
     if (tally.state.outcome) return tally.state.outcome;
     if (!(error instanceof RequestError)) throw error;
-    const refusedHosts = await running.refusedHosts();
-    return faultOutcome(error, tally.state.status ?? error.code, refusedHosts, route, agent);
+    return faultOutcome(error, agent, tally.state.status);
   }
 }
