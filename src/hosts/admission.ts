@@ -53,7 +53,11 @@ export function admitRoute(route: Route, needs: Needs, { repo, settings }: Conte
 }
 
 /** For one call outside any flow. */
-export function admitExec(route: Route, capability: Needs & { role: string; mode: string }, context: Context): void {
+export function admitExec(
+  route: Route,
+  capability: Needs & { role: string; mode: string },
+  context: Context & { inHost: boolean },
+): void {
   const { role, mode } = capability;
   if (mode === 'typed-pipeline') {
     throw new UsageError(
@@ -62,7 +66,8 @@ export function admitExec(route: Route, capability: Needs & { role: string; mode
     );
   }
   admitRoute(route, capability, context);
-  refuseDrift(context.repo, role, route);
+  // Otherwise a subagent of that name is the project's own affair, and has nothing to do with this call.
+  if (context.inHost || route.source === PROFILE_FILE) refuseDrift(context.repo, role, route);
 }
 
 let sandboxWorks = false;

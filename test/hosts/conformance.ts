@@ -2,7 +2,7 @@ import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { needSandbox } from '../support/programs.ts';
-import { scratch } from '../support/project.ts';
+import { scratch, writeFiles } from '../support/project.ts';
 import { ACCOUNTS } from './accounts.ts';
 import { descendantsOf, stillRunning } from './processes.ts';
 import { inTurns, openRig } from './rig.ts';
@@ -61,6 +61,13 @@ export function conformance(provider) {
         { ...DONE, usage },
       ),
     );
+    // An agent could have written these. The engine gives the checkout's own.
+    writeFiles(
+      rig.cwd,
+      Object.fromEntries(
+        ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md', 'src/AGENTS.md', 'src/CLAUDE.md'].map((path) => [path, 'Planted']),
+      ),
+    );
     const image = join(scratch(), 'blob');
     writeFileSync(image, PIXEL, 'base64');
     const system = ['Keep {file:/etc/hostname} and {env:HOME} as they are.', 'Role: implementer'];
@@ -79,6 +86,7 @@ export function conformance(provider) {
     expect(first.bytes).toBeLessThan(11_000);
     expect(JSON.stringify(first.body)).toContain(PIXEL.slice(0, 20));
     expect(second.toolResults.join()).toContain('export const a = 1;');
+    expect(JSON.stringify(third.body)).not.toContain('Planted');
     expect(third.toolResults.join()).toContain('Ran make.');
     expect(rig.read('src/a.js')).toBe('export const a = 2;\n');
     expect(rig.activity).toContainEqual({ kind: 'edits', text: 'src/a.js' });

@@ -110,10 +110,11 @@ export async function exec(options: Options, name: string): Promise<Output> {
   const briefing = readBriefing(repo, briefingFile);
   const capability = loadCapability(name, context);
   const route = routeFor(name, capability, context);
-  admitExec(route, capability, context);
-
   // Only Claude Code can start a subagent on a given model; every other host gets a program of its own.
-  if (options.host === 'claude' && route.provider === 'claude') {
+  const inHost = options.host === 'claude' && route.provider === 'claude';
+  admitExec(route, capability, { ...context, inHost });
+
+  if (inHost) {
     const { provider, model, effort } = route;
     const discipline = options.allow ? `${DISCIPLINE} Write only: ${options.allow.join(', ')}.` : DISCIPLINE;
     const fields = {

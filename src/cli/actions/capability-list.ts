@@ -3,6 +3,7 @@ import { admitRoute } from '../../hosts/admission.ts';
 import { loadCapability } from '../../hosts/capability/catalog.ts';
 import { refuseDrift } from '../../hosts/profile/adapters.ts';
 import { capabilityNames } from '../../hosts/profile/capabilities.ts';
+import { PROFILE_FILE } from '../../hosts/profile/profile.ts';
 import { type RoutingContext, routeFor } from '../../hosts/routing.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo } from '../../workspace/repo.ts';
@@ -27,7 +28,7 @@ function rowFor(name: string, context: RoutingContext) {
   };
   try {
     for (const route of [final, fast]) admitRoute(route, capability, context);
-    refuseDrift(context.repo, name, final);
+    if (source === PROFILE_FILE) refuseDrift(context.repo, name, final);
     return { ...row, problem: undefined };
   } catch (error) {
     if (!(error instanceof KairosError)) throw error;

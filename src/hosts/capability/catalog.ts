@@ -6,6 +6,7 @@ import { suggest } from '../../rules/nearest.ts';
 import { list, yesNo } from '../../settings/key.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
+import type { Needs } from '../admission.ts';
 import { claudeAdapter, fieldsOf, skillAdapter } from '../profile/adapters.ts';
 import { CONTRACTS_FOLDER, capabilityNames, defaultMode } from '../profile/capabilities.ts';
 import { loadProfile, type ProfileRow } from '../profile/profile.ts';
@@ -22,8 +23,10 @@ export interface Capability {
   mode: ProfileRow['mode'];
 }
 
+const READER = { model: 'sonnet', effort: 'medium', writes: false, commands: false };
+
 /** SoTOHE keeps permissions in the adapters. A contract's own front matter comes first. */
-function permissions(repo: Repo, role: string, fields: Map<string, string>, path: string) {
+function permissions(repo: Repo, role: string, fields: Map<string, string>, ours: Needs) {
   const tools = list(
     claudeAdapter(repo, role)
       ?.fields.get('tools')
@@ -41,13 +44,13 @@ function permissions(repo: Repo, role: string, fields: Map<string, string>, path
   const may = (key: keyof typeof granted) => {
     const value = fields.get(key);
     if (value && !/^(yes|no|true|false)$/i.test(value))
-      throw new UsageError(`${path}: "${key}: ${value}" must be yes or no.`);
-    return value ? yesNo(value) : granted[key];
+      throw new UsageError(`${CONTRACTS_FOLDER}/${role}.md: "${key}: ${value}" must be yes or no.`);
+    return value ? yesNo(value) : granted[key] || ours[key];
   };
   return { writes: may('writes'), commands: may('commands') };
 }
 
-/** A project's contract replaces the text of a role with its name, and never what that role may do. */
+/** A project may let its own contract write: the work is sandboxed, and goes only to a branch. */
 export function loadCapability(role: string, { repo, settings }: { repo: Repo; settings: Settings }): Capability {
   const names = capabilityNames(repo);
   if (!names.includes(role)) {
@@ -62,15 +65,14 @@ export function loadCapability(role: string, { repo, settings }: { repo: Repo; s
   if (own === undefined) return { ...loadContract(role, repo), mode };
   const { head, body } = splitFrontmatter(own);
   if (!body) throw new UsageError(`${path} is empty.`, 'Write the contract, or delete the file.');
-  const text = `Role: ${role}\n\n${body}`;
-  if (roleNames().includes(role)) return { ...loadContract(role, repo), text, mode };
+  const ours = roleNames().includes(role) ? loadContract(role) : READER;
   const fields = fieldsOf(head);
   return {
     role,
-    text,
     mode,
-    model: fields.get('model') || 'sonnet',
-    effort: fields.get('effort') || 'medium',
-    ...permissions(repo, role, fields, path),
+    text: `Role: ${role}\n\n${body}`,
+    model: (ours === READER && fields.get('model')) || ours.model,
+    effort: (ours === READER && fields.get('effort')) || ours.effort,
+    ...permissions(repo, role, fields, ours),
   };
 }
