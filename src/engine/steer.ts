@@ -45,7 +45,7 @@ const PHASE_OF_ROLE: Record<string, string> = {
 /** Does a phase again, and all that came after it. */
 export async function sendBack(repo: Repo, id: string, typed: string, options: DriveOptions): Promise<RunSummary> {
   refuseAgents();
-  const phase = PHASE_OF_ROLE[roleName(typed)] ?? roleName(typed);
+  const phase = new Map(Object.entries(PHASE_OF_ROLE)).get(roleName(typed)) ?? roleName(typed);
   startOfPhase(await openStore(repo).record(id), phase);
   const inbox = openInbox(repo, id);
   inbox.send({ type: 'back', phase });

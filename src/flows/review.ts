@@ -23,9 +23,7 @@ export async function reviewFlow(root: Run, { base, commit, description }: Revie
     proveAsItIs(run, base, commit),
   ]);
   const facts = { effort: 'medium' as const, written: changes.map(({ path }) => path), constraints: [] };
-  // No impact assessment has named the domains, and an unknown fact turns its reviewer on.
-  const pipeline = { ...emptyPipeline(), add: ['security-reviewer' as const] };
-  const reviewers = REVIEWER_ROLES.filter((reviewer) => decide(reviewer, facts, pipeline).runs);
+  const reviewers = REVIEWER_ROLES.filter((reviewer) => decide(reviewer, facts, emptyPipeline()).runs);
   const rows = rowsOf(
     await reviewWave(
       run,

@@ -1,12 +1,16 @@
 import { suggest } from './nearest.ts';
 import { AREAS, type Area, type Pipeline } from './pipeline.ts';
 
-const ITALIAN: Record<string, Area> = { analisi: 'analysis', sviluppo: 'development' };
+const SYNONYMS = new Map<string, readonly Area[]>([
+  ['all', AREAS],
+  ['analisi', ['analysis']],
+  ['sviluppo', ['development']],
+]);
 
 /** The areas in a typed list, with a warning for each word that is none. */
 export function parseAreas(text: string): { areas?: Area[]; warnings: string[] } {
   const words = (text.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => word !== 'and' && word !== 'areas');
-  const named = words.flatMap((word): string[] => (word === 'all' ? [...AREAS] : [ITALIAN[word] ?? word]));
+  const named = words.flatMap((word): readonly string[] => SYNONYMS.get(word) ?? [word]);
   const areas = AREAS.filter((area) => named.includes(area));
   const unknown = named.filter((word) => !areas.includes(word as Area));
   return {

@@ -14,7 +14,9 @@ export interface Corrections extends ParsedPipeline {
   feedback: string;
 }
 
-const namesRoles = (value: string) => namesIn(value).every((name) => nearest(name, PIPELINE_ROLES) && name.length > 1);
+/** A word of two or three letters is a typo away from "pm". */
+const namesRoles = (value: string) =>
+  namesIn(value).every((name) => name === 'pm' || (name.length > 3 && nearest(name, PIPELINE_ROLES)));
 
 /** "add caching" is feedback, and "add security-reviewer" a correction: the value tells which. */
 const FITS: Record<string, (value: string) => boolean> = {
@@ -23,7 +25,7 @@ const FITS: Record<string, (value: string) => boolean> = {
   effort: (value) => !/\s/.test(value) || nearest(value, EFFORTS) !== undefined,
   size: (value) => /^[a-z]{1,3}$/i.test(value),
   'auto-fix': (value) => /^\d+$/.test(value),
-  areas: (value) => parseAreas(value).areas !== undefined,
+  areas: (value) => parseAreas(value).areas !== undefined && parseAreas(value).warnings.length <= 1,
 };
 
 function readCorrection(corrections: Corrections, part: string): boolean {

@@ -100,7 +100,7 @@ const RULES: Rule[] = [
     because: (facts) =>
       facts.written.length > 0 &&
       (domainReason(
-        [...(facts.domains ?? []), ...(facts.design ? [] : sensitiveDomains(facts.written))],
+        facts.domains?.concat(facts.design ? [] : sensitiveDomains(facts.written)),
         'auth',
         'integrations',
       ) ||

@@ -14,7 +14,9 @@ function appendTo(file: string, title: string, addition: (present: string[]) => 
   if (!present) return `${file.trimEnd()}\n\n## ${title}\n\n${addition([]).trim()}\n`.trimStart();
   const start = lines.findIndex((line) => /^\s*#/.test(line) && line.toLowerCase().includes(title.toLowerCase())) + 1;
   const end = start + present.findLastIndex((line) => line.trim()) + 1;
-  return [...lines.slice(0, end), addition(present), ...lines.slice(end)].join(file.includes('\r\n') ? '\r\n' : '\n');
+  return [...lines.slice(0, end), ...addition(present).split('\n'), ...lines.slice(end)].join(
+    file.includes('\r\n') ? '\r\n' : '\n',
+  );
 }
 
 export const recurringPatterns = (file: string): string | undefined => sectionLines(file, PATTERNS)?.join('\n').trim();
@@ -25,7 +27,9 @@ export function loggedFeatures(file: string): string[] {
 
 export function logFeature(file: string, folder: string, date: string, lessons: string[]): string {
   const entry = `\n### ${folder} — ${date}\n\n${bullets(lessons) || 'Nothing to do differently.'}`;
-  return file.includes(entry) ? file : appendTo(file || `# Lessons\n\n## ${PATTERNS}\n`, LOG, () => entry);
+  return file.replaceAll('\r', '').includes(entry)
+    ? file
+    : appendTo(file || `# Lessons\n\n## ${PATTERNS}\n`, LOG, () => entry);
 }
 
 /** Patterns go into every brief, so the table never grows past ten rows. */

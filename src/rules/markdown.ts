@@ -19,22 +19,24 @@ export function fenced(text: string): string {
 }
 
 /** Each line with whether it is inside a code fence, where a `#` is no heading. */
-export function linesOf(text: string): { line: string; inCode: boolean }[] {
+export function linesOf(text: string): { line: string; inCode: boolean; openFence?: string }[] {
   let fence: string | undefined;
   return text.split(/\r\n|\r|\n/).map((line) => {
     const mark = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
     const inCode = fence !== undefined || mark !== undefined;
     if (mark && !fence) fence = mark;
     else if (fence && mark?.startsWith(fence)) fence = undefined;
-    return { line, inCode };
+    return { line, inCode, openFence: fence };
   });
 }
 
-/** An agent's text can't open a section of its own, which would be read back as one of ours. */
+/** An agent's text can't open a section that would be read back as one of ours, nor hide ours in an open fence. */
 function demoted(text: string): string {
-  return linesOf(text.trim())
-    .map(({ line, inCode }) => (inCode ? line : line.replace(/^ {0,3}#{1,2}(?=\s)/, '###')))
-    .join('\n');
+  const lines = linesOf(text.trim());
+  const body = lines.map(({ line, inCode }) =>
+    inCode ? line : line.replace(/^\s*#{1,2}(?=\s)/, '###').replace(/^(\s*)(?=#{1,2}[^#\s])/, '$1\\'),
+  );
+  return [...body, ...(lines.at(-1)?.openFence ? [lines.at(-1)?.openFence] : [])].join('\n');
 }
 
 /** Sections in order. An empty one says so; an undefined one is left out. */
@@ -68,13 +70,16 @@ function headingOf({ line, inCode }: { line: string; inCode: boolean }): { level
   return { level: match[1]?.length ?? 0, title: oneLine(match[2]?.replace(/[*_`#:]/g, ' ') ?? '').toLowerCase() };
 }
 
-/** The lines under a heading, up to the next one of its level or above; undefined where there is no such heading. */
+/** The lines under the topmost heading of this title, up to the next one of its level or above; undefined where there is no such heading. */
 export function sectionLines(text: string, title: string): string[] | undefined {
   const lines = linesOf(text);
   const headings = lines.map(headingOf);
-  const start = headings.findIndex((heading) => heading?.title === title.toLowerCase());
-  const level = headings[start]?.level;
+  const isNamed = (heading: (typeof headings)[number]) => heading?.title === title.toLowerCase();
+  const level = [1, 2, 3, 4, 5, 6].find((depth) =>
+    headings.some((heading) => isNamed(heading) && heading?.level === depth),
+  );
   if (level === undefined) return undefined;
+  const start = headings.findIndex((heading) => isNamed(heading) && heading?.level === level);
   const end = headings.findIndex((heading, index) => index > start && heading !== undefined && heading.level <= level);
   return lines.slice(start + 1, end === -1 ? undefined : end).map(({ line }) => line);
 }

@@ -77,6 +77,8 @@ async function fixPicked(run: Run, feature: Feature, picked: ReviewRow[], reques
   );
   if (!(await fixPass(run, feature, picked, request))) return;
   await reviewChanges(run, feature, request ? 'all' : 'concerned', picked);
+  // A reviewer that was skipped meanwhile will not look again, so its rows would come back for ever.
+  for (const { reviewer } of picked) if (!runs(feature, reviewer)) delete feature.review[reviewer];
   countFixed(feature, picked);
   const cleared = picked.filter(({ reviewer }) => !feature.review[reviewer]?.rows.some((row) => isAsked(row, false)));
   const met = ledger.constraints.filter(({ note }) => cleared.some(({ id }) => note === `MUST — from review ${id}`));
