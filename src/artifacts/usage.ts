@@ -1,4 +1,5 @@
 import type { EventOf, JournalEvent } from '../engine/events.ts';
+import { isUnreported } from '../engine/record.ts';
 import { formatCost, formatDuration } from '../rules/format.ts';
 import { table } from '../rules/markdown.ts';
 
@@ -12,6 +13,7 @@ export interface UsageTotal {
   cacheRead: number;
   costUsd: number;
   unpricedTokens: number;
+  unreportedCalls: number;
   ms: number;
 }
 
@@ -33,6 +35,7 @@ const NOTHING: UsageTotal = {
   cacheRead: 0,
   costUsd: 0,
   unpricedTokens: 0,
+  unreportedCalls: 0,
   ms: 0,
 };
 
@@ -46,7 +49,9 @@ export function sumUsage(parts: UsageTotal[]): UsageTotal {
   return total;
 }
 
-function ofReply({ input, output, cacheWrite, cacheRead, costUsd }: EventOf<'usage'>): UsageTotal {
+function ofReply(reply: EventOf<'usage'>): UsageTotal {
+  if (isUnreported(reply)) return { ...NOTHING, unreportedCalls: 1 };
+  const { input, output, cacheWrite, cacheRead, costUsd } = reply;
   const peakContext = input + cacheWrite + cacheRead;
   const unpricedTokens = costUsd === undefined ? input + cacheWrite + output : 0;
   // An entry with no context only corrects the figures of the replies before it.

@@ -21,7 +21,7 @@ export interface DriveOptions {
   unattended?: boolean;
   listeners?: Listener[];
   /** Replaces how agents are called and admitted, as the editor and `batch` do. */
-  hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit'>>;
+  hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit' | 'reroute'>>;
 }
 
 export type Stop =
@@ -98,8 +98,9 @@ export async function attempt(
       session,
       step,
       signal,
-      hostFor: (route) => hostFor(route, { settings: session.settings }),
+      hostFor: (route) => hostFor(route, { settings: session.settings, repo }),
       admit: (route, needs) => admit(route, needs, { repo, settings: session.settings }),
+      reroute: (route) => route,
       ...options.hosts,
       async awaitBudget() {
         while (!withinBudget(session)) {

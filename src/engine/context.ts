@@ -7,6 +7,8 @@ export interface StepContext {
   /** The step's scoped name. */
   readonly step: string;
   readonly signal: AbortSignal;
+  /** The route that will really serve: inside an editor, that may be the editor's own model. */
+  reroute(route: Route): Route;
   hostFor(route: Route): Promise<Host>;
   /** Throws if the route can't serve a role with these needs. */
   admit(route: Route, needs: { writes: boolean; commands: boolean }): Promise<void>;

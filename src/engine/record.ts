@@ -37,12 +37,18 @@ export interface RunRecord {
   costUsd: number;
   /** Tokens from hosts that report no cost. */
   unpricedTokens: number;
+  /** Calls on hosts that report no figures at all. */
+  unreportedCalls: number;
   budgetUsd?: number;
   corrections: string[];
   attachments: EventOf<'attached'>[];
   pause?: EventOf<'paused'>;
   outcome?: Outcome;
 }
+
+/** How a host says that a call took place, and that it knows nothing of what the call used. */
+export const isUnreported = ({ costUsd, input, output, cacheWrite, cacheRead }: EventOf<'usage'>): boolean =>
+  costUsd === undefined && input + output + cacheWrite + cacheRead === 0;
 
 function addResult(record: RunRecord, result: Omit<StepRecord, 'after'>): void {
   record.results.push({ ...result, after: record.begun.get(result.step) ?? record.results.length });
@@ -87,6 +93,7 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
       return;
     case 'usage':
       record.usage.push(event);
+      if (isUnreported(event)) record.unreportedCalls++;
       record.costUsd += event.costUsd ?? 0;
       if (event.costUsd === undefined) record.unpricedTokens += event.input + event.cacheWrite + event.output;
       return;
@@ -141,6 +148,7 @@ export function foldEvents(id: string, events: JournalEvent[]): RunRecord {
     usage: [],
     costUsd: 0,
     unpricedTokens: 0,
+    unreportedCalls: 0,
     corrections: [],
     attachments: [],
   };

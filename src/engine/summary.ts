@@ -17,6 +17,7 @@ export interface RunSummary {
   head?: string;
   costUsd: number;
   unpricedTokens: number;
+  unreportedCalls?: number;
   budgetUsd?: number;
   effort?: string;
   /** What a run that works toward a goal is trying to reach. */
@@ -52,6 +53,7 @@ export function summarize(
     head,
     costUsd: Number(record.costUsd.toFixed(6)),
     unpricedTokens: record.unpricedTokens,
+    unreportedCalls: record.unreportedCalls || undefined,
     budgetUsd: record.budgetUsd ?? live.budgetUsd,
     effort: report?.effort,
     goal: report?.goal,

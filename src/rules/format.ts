@@ -3,8 +3,13 @@ export function formatDollars(usd: number): string {
 }
 
 /** A cost, saying so where part of it is unknown. */
-export function formatCost({ costUsd, unpricedTokens }: { costUsd: number; unpricedTokens: number }): string {
-  return formatDollars(costUsd) + (unpricedTokens > 0 ? ` + ${unpricedTokens} tokens of unknown cost` : '');
+export function formatCost(spend: { costUsd: number; unpricedTokens?: number; unreportedCalls?: number }): string {
+  const { costUsd, unpricedTokens, unreportedCalls } = spend;
+  const unknown = [
+    unpricedTokens && `${unpricedTokens} tokens of unknown cost`,
+    unreportedCalls && `${plural(unreportedCalls, 'call')} not reported by the host`,
+  ].filter(Boolean);
+  return [...(costUsd > 0 || unknown.length === 0 ? [formatDollars(costUsd)] : []), ...unknown].join(' + ');
 }
 
 export function formatDuration(ms: number): string {

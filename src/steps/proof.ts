@@ -31,8 +31,10 @@ function modelsUsed({ events }: Session): Receipt['models'] {
   const calls = callsIn(events);
   return [...new Map(calls.map(({ role, model }) => [`${role} ${model}`, { role, model }])).values()].map(
     ({ role, model }) => {
-      const { costUsd, unpricedTokens } = sumUsage(calls.filter((call) => call.role === role && call.model === model));
-      return { role, model, costUsd: unpricedTokens > 0 ? undefined : Number(costUsd.toFixed(6)) };
+      const { costUsd, unpricedTokens, unreportedCalls } = sumUsage(
+        calls.filter((call) => call.role === role && call.model === model),
+      );
+      return { role, model, costUsd: unpricedTokens + unreportedCalls > 0 ? undefined : Number(costUsd.toFixed(6)) };
     },
   );
 }

@@ -14,7 +14,7 @@ export const setupSteps = {
     const contracts = roles.map((role) => loadContract(role, repo));
     const routes: Record<string, Route> = {};
     for (const contract of contracts) {
-      const route = routeFor(contract.role, contract, { repo, settings });
+      const route = context.reroute(routeFor(contract.role, contract, { repo, settings }));
       await context.admit(route, contract);
       routes[contract.role] = route;
     }

@@ -18,7 +18,7 @@ test('bad input gets an error that names the cause, and starts no run', async ()
     [['approve'], 'no runs yet'],
     [['aprove'], 'Did you mean approve?'],
   ];
-  for (const [args, cause] of cases)
+  for (const [args, cause] of cases as [string[], string][])
     expect(await project.kairos(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
   expect((await project.json('status')).runs).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { addAgentCommands } from './agents.ts';
 import { addBatchCommands } from './batch.ts';
+import { addCapabilityCommands } from './capability.ts';
 import { addEditorCommands } from './editor.ts';
 import { addProofCommands } from './proof.ts';
 import { addRunCommands } from './runs.ts';
@@ -17,6 +18,7 @@ export const COMMAND_GROUPS = [
   addAgentCommands,
   addTeamsCommands,
   addTrackCommands,
+  addCapabilityCommands,
   addBatchCommands,
   addWebCommands,
   addSetupCommands,

@@ -28,7 +28,7 @@ export function showProgress(): Progress {
     const lines = [...working.values()].map(({ who, action, since, costUsd }) => {
       const figures = [
         formatDuration(Date.now() - since),
-        ...(costUsd === undefined ? [] : [formatCost({ costUsd, unpricedTokens: 0 })]),
+        ...(costUsd === undefined ? [] : [formatCost({ costUsd })]),
       ].join(' ');
       const room = Math.max(10, (process.stderr.columns || 80) - who.length - figures.length - 6);
       return `${frame} ${bold(who)} ${dim(figures)} ${oneLine(plain(action), room)}`;

@@ -60,7 +60,9 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
 
   for (;;) {
     await context.awaitBudget();
-    const route = routeFor(role, contract, { repo: session.repo, settings: session.settings, model, tier });
+    const route = context.reroute(
+      routeFor(role, contract, { repo: session.repo, settings: session.settings, model, tier }),
+    );
     await context.admit(route, { writes: paths !== undefined, commands: contract.commands });
     const [host, worktree] = await Promise.all([
       context.hostFor(route),
