@@ -70,6 +70,8 @@ export interface Worktree {
   commit(message: string): Promise<Snapshot>;
   /** Installs packages with the project's package manager. The next commit holds the manifest and the lockfile. */
   addPackages(packages: string[], options?: PackageOptions): Promise<CommandResult>;
+  /** Hides the values of `env-files` and `env-vars` in text that did not come through `run`, such as a test report. */
+  mask(text: string): string;
   /** Whether the file tools must refuse this relative path: `.git`, or a file brought in by `env-files`. */
   isPrivate(path: string): boolean;
 }

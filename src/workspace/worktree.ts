@@ -12,7 +12,7 @@ import { mirror } from './dependencies/mirror.ts';
 import { planDependencies } from './dependencies/plan.ts';
 import { realPath } from './disk.ts';
 import { addPackages } from './packages.ts';
-import { holdsAny } from './secrets.ts';
+import { givenVariables, holdsAny, masking } from './secrets.ts';
 import type { CommandResult, Worktree } from './types.ts';
 
 export interface Tenancy extends Place {
@@ -88,6 +88,7 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
         );
         return result;
       }),
+    mask: masking(givenVariables(context.repo, context.settings)),
     isPrivate: (path) => isPrivate(slot, path, privateValues),
   };
 }

@@ -47,10 +47,13 @@ export async function runCommand(place: Place, command: string, options: Command
   const { slot, temporary, cache } = place;
   const { context, path } = slot;
   const { repo, settings, shell } = context;
-  const { PATH: chosenPath, ...chosenEnv } = options.env ?? {};
+  const { PATH: chosenPath, PYTHONPATH: modules = '', ...chosenEnv } = options.env ?? {};
   const env: Record<string, string> = {
     ...baseEnvironment(cache),
-    ...pythonEnvironment(path),
+    ...pythonEnvironment(
+      path,
+      modules.split(':').filter((folder) => folder && !isWithin(repo.root, folder)),
+    ),
     ...(settings.get('docker') && variablesMatching(/^DOCKER_HOST$/)),
     // Node's own HTTP clients ignore the sandbox's proxy unless told.
     ...(settings.get('network').length > 0 && { NODE_USE_ENV_PROXY: '1' }),

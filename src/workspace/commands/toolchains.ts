@@ -5,14 +5,14 @@ import { isFile, isFolder } from '../disk.ts';
 import { isPythonProject, virtualEnvIn } from './detect-python.ts';
 import { quote } from './quote.ts';
 
-/** Puts this checkout's source before an install that points at the user's. */
-export function pythonEnvironment(root: string): Record<string, string> {
-  if (!isPythonProject(root)) return {};
+/** Puts this checkout's source after the given module folders, and before an install that points at the user's. */
+export function pythonEnvironment(root: string, modules: string[]): Record<string, string> {
+  if (!isPythonProject(root)) return modules.length > 0 ? { PYTHONPATH: modules.join(':') } : {};
   const source = join(root, 'src');
   const holdsPackages = isFolder(source) && !listDirectory(source).includes('__init__.py');
   const venv = virtualEnvIn(root);
   return {
-    PYTHONPATH: (holdsPackages ? [source, root] : [root]).join(':'),
+    PYTHONPATH: [...modules, ...(holdsPackages ? [source] : []), root].join(':'),
     UV_NO_SYNC: '1',
     ...(venv && { VIRTUAL_ENV: venv }),
   };
