@@ -1,0 +1,91 @@
+import { type Document, isMap, isSeq, parseDocument, YAMLSeq } from 'yaml';
+import { linesOf, sectionLines, splitFrontmatter } from '../markdown.ts';
+
+export interface Decision {
+  id: string;
+  /** Its section of the record, with the heading. */
+  text: string;
+  status?: string;
+  /** Who stands behind it: a person, only a review's finding, or nobody. */
+  ground?: 'person' | 'finding';
+}
+
+export interface Adr {
+  decisions: Decision[];
+  /** Why it can't be read. */
+  problem?: string;
+}
+
+type Fields = Record<string, unknown>;
+
+/** What is hashed, so that a checkout's line ends are no edit. */
+export const normalized = (text: string): string => `${text.replace(/\r\n?/g, '\n').trim()}\n`;
+
+function listedIn(head: Document): Fields[] {
+  const listed = head.get('decisions');
+  return isSeq(listed) ? listed.items.map((item) => (isMap(item) ? item.toJS(head) : {})) : [];
+}
+
+/** The sections whose heading starts with a decision's id. A record with none has one decision, its Decision section. */
+function sectionsIn(body: string, listed: string[]): [id: string, text: string][] {
+  const found: { id: string; level: number; lines: string[] }[] = [];
+  let open: (typeof found)[number] | undefined;
+  for (const { line, inCode } of linesOf(body)) {
+    const [, marks = '', word = ''] = (!inCode && /^ {0,3}(#{1,6})\s*[*_`]*([\w-]*)/.exec(line)) || [];
+    const id = listed.includes(word) ? word : /^D\d+(?![a-z\d])/i.exec(word)?.[0].toUpperCase();
+    if (open && marks && marks.length <= open.level) open = undefined;
+    if (id && id !== open?.id && marks.length > 1) found.push((open = { id, level: marks.length, lines: [] }));
+    open?.lines.push(line);
+  }
+  if (found.length > 0) return found.map(({ id, lines }) => [id, lines.join('\n').trim()]);
+  const only = (sectionLines(body, 'Decision') ?? sectionLines(body, 'Decision Outcome'))?.join('\n').trim();
+  return only ? (listed.length > 0 ? listed : ['D1']).map((id) => [id, only]) : [];
+}
+
+function groundOf({ review_finding_ref, user_decision_ref, grandfathered }: Fields = {}): Decision['ground'] {
+  if (review_finding_ref) return 'finding';
+  return user_decision_ref || grandfathered === true ? 'person' : undefined;
+}
+
+export function parseAdr(text: string): Adr {
+  const { head, body } = splitFrontmatter(normalized(text));
+  const document = parseDocument(head);
+  const fault =
+    document.errors[0]?.message.split('\n')[0] ?? (document.contents && !isMap(document.contents) && 'it has no keys');
+  if (fault) return { decisions: [], problem: `its front matter can't be read: ${fault}` };
+  const listed = new Map(listedIn(document).map((fields) => [String(fields.id), fields]));
+  const decisions = sectionsIn(body, [...listed.keys()]).map(([id, text]) => {
+    const { status } = listed.get(id) ?? {};
+    return { id, text, status: typeof status === 'string' ? status : undefined, ground: groundOf(listed.get(id)) };
+  });
+  if (decisions.length === 0)
+    return { decisions, problem: 'it has no decision, such as a section headed "### D1: what is decided"' };
+  const twice = decisions.find(({ id }, index) => decisions.findIndex((other) => other.id === id) < index);
+  return twice ? { decisions: [], problem: `two decisions are named ${twice.id}` } : { decisions };
+}
+
+/** A record with new text under its old front matter. */
+export function withBody(earlier: string, text: string): string {
+  const { head } = splitFrontmatter(earlier);
+  return normalized(`${head && `---\n${head}\n---\n\n`}${splitFrontmatter(normalized(text)).body}`);
+}
+
+/** Notes in a readable record's front matter that a person stands behind each decision. The rest stays as it is. */
+export function adopt(text: string, adrId: string, reference: string): string {
+  const { decisions } = parseAdr(text);
+  if (decisions.every(({ ground }) => ground === 'person')) return normalized(text);
+  const { head, body } = splitFrontmatter(normalized(text));
+  const document: Document = parseDocument(head);
+  if (!document.has('adr_id')) document.set('adr_id', adrId);
+  if (!isSeq(document.get('decisions'))) document.set('decisions', new YAMLSeq());
+  const ids = listedIn(document).map(({ id }) => String(id));
+  for (const { id } of decisions.filter(({ ground }) => ground !== 'person')) {
+    if (!ids.includes(id)) {
+      ids.push(id);
+      document.addIn(['decisions'], document.createNode({ id, status: 'accepted' }));
+    }
+    document.setIn(['decisions', ids.indexOf(id), 'user_decision_ref'], reference);
+    document.deleteIn(['decisions', ids.indexOf(id), 'review_finding_ref']);
+  }
+  return `---\n${document.toString({ lineWidth: 0 })}---\n\n${body}\n`;
+}

@@ -1,0 +1,97 @@
+import type { Verdict } from './formats.ts';
+
+/** The links of the chain in order, and what each ties to what. */
+export const LINKS = {
+  adr: 'decision → person',
+  spec: 'spec item → decision',
+  types: 'entry → spec item',
+  plan: 'task → spec item, entry',
+  code: 'code → entry',
+  tests: 'test → criterion',
+};
+export type Link = keyof typeof LINKS;
+
+export const COLORS = ['red', 'yellow', 'blue'] as const;
+export type Color = (typeof COLORS)[number];
+
+export const JUDGES = [
+  'ref-verifier-chain1',
+  'ref-verifier-chain2',
+  'obligation-fulfillment-verifier',
+  'waiver-verifier',
+  'dry-checker',
+] as const;
+
+/** What a judge is asked: whether the evidence bears out the claim. */
+export interface Case {
+  judge: (typeof JUDGES)[number];
+  claim: string;
+  evidence: string;
+  hash: string;
+}
+
+export interface Signal {
+  link: Link | 'dry';
+  id: string;
+  color: Color;
+  /** What it is, in its own words. */
+  text: string;
+  /** The ids of the signals that it rests on. */
+  restsOn: string[];
+  /** Why it has this color. A plain blue has no reason. */
+  why?: string;
+  /** What would move it on, where that is not its own author. */
+  awaits?: 'judge' | 'signature' | 'record' | 'person';
+  /** Present while a judge or a person has yet to settle it. */
+  case?: Case;
+}
+
+export interface Chain {
+  track: string;
+  title: string;
+  /** The worst of its signals. */
+  color: Color;
+  signals: Signal[];
+}
+
+export type Hash = (text: string) => string;
+export type Finding = Pick<Signal, 'color' | 'why' | 'awaits' | 'case'>;
+
+export const worstOf = (signals: Signal[]): Color =>
+  COLORS.find((color) => signals.some((signal) => signal.color === color)) ?? 'blue';
+
+export const describeSignal = ({ id, why }: Signal): string => `${id}: ${why}`;
+
+/** Gives a claim the color of the verdict on record for exactly this claim and evidence. */
+export function verdictReader(verdicts: Verdict[], hash: Hash) {
+  const byHash = new Map(verdicts.map((verdict) => [verdict.hash, verdict]));
+  return (judge: Case['judge'], claim: string, evidence: string): Finding => {
+    const open = { judge, claim, evidence, hash: hash(`${judge}\0${claim}\0${evidence}`) };
+    const { verdict, reason = 'no reason was given', signed } = byHash.get(open.hash) ?? {};
+    if (!verdict) return { color: 'yellow', why: 'not judged as it now stands', awaits: 'judge', case: open };
+    if (signed) {
+      const why = verdict === 'pass' ? `waived by ${signed.by}` : `${signed.by} overruled ${judge}: ${signed.reason}`;
+      return { color: 'blue', why };
+    }
+    if (verdict === 'fail') return { color: 'red', why: `${judge} fails it: ${reason}`, case: open };
+    if (verdict === 'pending')
+      return { color: 'red', why: `${judge} did not settle it: ${reason}`, awaits: 'judge', case: open };
+    if (judge !== 'waiver-verifier') return { color: 'blue' };
+    return { color: 'yellow', why: `a person must sign its waiver: ${evidence}`, awaits: 'signature', case: open };
+  };
+}
+
+const SHORTEST_QUOTE = 8;
+
+const plainWords = (text: string) =>
+  text
+    .replace(/[*`]/g, '')
+    .replace(/['"‘’“”]/g, '"')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** Whether a quotation is really in the evidence. Line breaks, emphasis and the style of quotes may differ. */
+export function quotes(evidence: string, quote: string): boolean {
+  const [whole, part] = [plainWords(evidence), plainWords(quote)];
+  return part.length >= Math.min(SHORTEST_QUOTE, whole.length) && whole.includes(part);
+}

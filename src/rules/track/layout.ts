@@ -1,0 +1,31 @@
+export const TRACKS_FOLDER = 'track/items';
+export const ADR_FOLDER = 'knowledge/adr';
+export const APPROVALS_FOLDER = 'track/adr-approvals';
+
+/** What only the engine writes. No agent that writes code may touch it. */
+export const RECORDS = [`${TRACKS_FOLDER}/`, `${ADR_FOLDER}/`, `${APPROVALS_FOLDER}/`];
+
+/** A track's files, besides its catalogues. */
+export const FILES = {
+  about: 'track.json',
+  spec: 'spec.json',
+  plan: 'impl-plan.json',
+  coverage: 'task-coverage.json',
+  contract: 'task-contract.json',
+  batches: 'batch-plan.json',
+  bindings: 'test-bindings.json',
+  verdicts: 'verdicts.json',
+} as const;
+
+export const CATALOGUE_SUFFIX = '-types.json';
+
+export const trackPath = (track: string, name = ''): string => `${TRACKS_FOLDER}/${track}/${name}`;
+
+export const isAdrPath = (path: string): boolean => /^knowledge\/adr\/[^/]+\.md$/.test(path);
+
+export const approvalPath = (adr: string): string =>
+  `${APPROVALS_FOLDER}/${adr.slice(ADR_FOLDER.length + 1, -'.md'.length)}.json`;
+
+export const isRecord = (path: string): boolean => RECORDS.some((folder) => path.startsWith(folder));
+
+export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

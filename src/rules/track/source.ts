@@ -1,0 +1,108 @@
+const STRING = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
+const SLASH_STYLE = new RegExp(String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|${STRING}|\`(?:[^\`\\]|\\[^])*\``, 'g');
+const HASH_STYLE = new RegExp(`#.*|${STRING}`, 'g');
+// In Rust a lone quote opens a lifetime.
+const RUST_STYLE = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\.)'/g;
+
+function styleOf(path: string): RegExp {
+  if (path.endsWith('.rs')) return RUST_STYLE;
+  return /\.(pyi?|rb|exs?|sh|bash|pl|r|jl|nim|cr|tf|graphql|ya?ml|toml)$/i.test(path) ? HASH_STYLE : SLASH_STYLE;
+}
+
+/** Source text with its comments gone and its strings emptied. Every line keeps its number. */
+export function bareCode(path: string, text: string): string {
+  return text.replace(styleOf(path), (match) => (/^["'`]/.test(match) ? '""' : '') + match.replace(/[^\n]+/g, ''));
+}
+
+const NAME = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`;
+const KEYWORDS =
+  'class|interface|type|typealias|enum|struct|union|trait|protocol|record|object|module|mod|namespace|message|service|' +
+  'def|defp|defmodule|fn|fun|func|function|sub|const|let|var|val|static|macro_rules!|define|table|view';
+
+/** `class Cart`, `function* lines`, Go's `func (c Cart) Total`, Ruby's `def self.parse`. */
+const AFTER_KEYWORD = new RegExp(
+  String.raw`\b(?:${KEYWORDS})(?=[ \t*]+(?:\([^()\n]*\) *|if not exists |\w+\.)?(${NAME}))`,
+  'giu',
+);
+/** At the start of a line, after modifiers or a type: a field, a constant, an alias, or an entry of a Go block. */
+const ASSIGNED = new RegExp(
+  String.raw`^[ \t]*((?:[\w.<>[\],?*&]+[ \t]+){0,8})(?:[\w.]+\.|[#*&])?(${NAME})(?:[?!]?[ \t]*(?::(?!:)|=(?![=>]))|[ \t]+(?:struct|interface)\b)`,
+  'gmu',
+);
+/** A method: a name and its parameters, with a return type before them, or a body or a type after. */
+const METHOD = new RegExp(
+  String.raw`^[ \t]*((?:[\w.<>[\],?*&]+[ \t]+){0,8})(?:\w+::|[#*&])?(${NAME})(?:<[^\n(]*>)?\((?=(?:[^()]|\([^()]*\)){0,2000}\)[ \t]*([:{])|)`,
+  'gmu',
+);
+const USES = /^(return|await|new|throw|raise|yield|assert|if|elif|else|while|for|case|with|go|defer|not)\b/;
+const IMPORTS =
+  /^[ \t]*(?:import|export(?=\s+(?:type\s+)?[{*])|use|from[ \t]+\S+[ \t]+import)\b(?:[^\n{(]*(?:\{[^{}]*\}|\([^()]*\)))?.*/gm;
+
+/**
+ * A presence check, for any language: whether a file declares a name, going by the look of its text. A comment, a
+ * string, an import or a call does not count. For `Cart.total`, `Cart` must occur in the file or its path.
+ */
+export function declarationsIn(path: string, text: string): (name: string) => boolean {
+  const code = bareCode(path, text).replace(IMPORTS, '');
+  const declared = new Set<string | undefined>();
+  for (const [, name] of code.matchAll(AFTER_KEYWORD)) declared.add(name);
+  let complete = false;
+  function addMembers(): void {
+    complete = true;
+    for (const [, before = '', name] of code.matchAll(ASSIGNED)) if (!USES.test(before)) declared.add(name);
+    for (const [, before = '', name, after] of code.matchAll(METHOD))
+      if ((before || after) && !USES.test(before)) declared.add(name);
+  }
+  return (name) => {
+    const owners = name.replace(/[<([].*|[?!]$/s, '').split(/\.|::|#/);
+    const own = owners.pop();
+    if (!declared.has(own) && !complete) addMembers();
+    return declared.has(own) && owners.every((owner) => code.includes(owner) || path.includes(owner));
+  };
+}
+
+/** The name of a function or a class, or a title in quotes that a call starts with. */
+const TEST_NAME =
+  /\b(?:def|func|fn|fun|void|class|function|Task) +([\p{L}\p{N}_]+)|(?:\(|^\s*|\b(?:it|test|describe|fun) )(["'`])((?:\\.|(?!\2).)+)\2/u;
+
+/** From a declaration to where the indentation comes back. Its decorators are part of it, as they may hold its cases. */
+function blockAt(lines: string[], at: number): string {
+  const depthOf = (index: number) => lines[index]?.search(/\S/) ?? -1;
+  // A title on a line of its own, or after a table of cases, belongs to the call that opens above it.
+  const opener = (index: number): number => {
+    const line = lines[index] ?? '';
+    const depth = depthOf(index) - (/^\s*["'`]/.test(line) ? 1 : 0);
+    if (!/^\s*["'`)\]}]/.test(line)) return index;
+    let above = index - 1;
+    while (above > 0 && (depthOf(above) < 0 || depthOf(above) > depth)) above--;
+    return Math.max(above, 0);
+  };
+  let first = opener(at);
+  const depth = depthOf(first);
+  const mayDecorate = /\b(def|fn|void|fun|Task) /.test(lines[at] ?? '');
+  while (mayDecorate && first > 0 && /^\s*(@|#?\[)/.test(lines[opener(first - 1)] ?? '')) first = opener(first - 1);
+  let last = at;
+  for (let index = at + 1; index < lines.length; index++) {
+    const here = depthOf(index);
+    if (here < 0) continue;
+    if (here < depth || (here === depth && !/^\s*([{}\])]|end\b)/.test(lines[index] ?? ''))) break;
+    last = index;
+  }
+  return lines.slice(first, last + 1).join('\n');
+}
+
+/** Finds a test's source by its name, for any language that is indented. Of `suite > title`, the last part counts. */
+export function testsIn(text: string): (name: string) => string | undefined {
+  const lines = text.split(/\r\n?|\n/);
+  const places = new Map<string, number[]>();
+  lines.forEach((line, index) => {
+    const [, plain, , quoted] = (!/^\s*(\/\/|\/?\*|#)/.test(line) && TEST_NAME.exec(line)) || [];
+    const name = plain ?? quoted?.replace(/\\(.)/g, '$1');
+    if (name && !places.get(name)?.push(index)) places.set(name, [index]);
+  });
+  return (name) => {
+    const found =
+      places.get(name) ?? places.get(name.split(/ > |::/).at(-1) ?? '') ?? places.get(name.split(/[./]/).at(-1) ?? '');
+    return found?.map((index) => blockAt(lines, index)).join('\n');
+  };
+}
