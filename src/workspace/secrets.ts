@@ -10,18 +10,29 @@ import type { Repo } from './repo.ts';
 
 const MASK = '[masked]';
 const SECRET_NAME = /pass|pwd|secret|token|key|credential|auth|salt|private|dsn/i;
-/** Values such as `true`, `5432` and `localhost` are all over ordinary output, and hide nothing. */
-const ORDINARY = /^(true|false|none|null|localhost|development|production|[\d.]{1,9})$/i;
+/** Flags, local addresses and stock passwords are all over ordinary output and code, and hide nothing. */
+const ORDINARY =
+  /^(true|false|none|null|dev(elopment)?|production|test(ing)?|pass(word)?|secret|changeme|example|root|admin|user|guest|postgres|mysql|\d{3}|local|(https?:\/\/)?(localhost|127\.0\.0\.1)(:\d+)?\/?)$/i;
 const LONG_ENOUGH = 8;
 
 type Variable = [name: string, value: string];
 
-export function variablesIn(path: string): Variable[] {
+function linesOf(path: string): string[] {
   if (!existsSync(path) || !statSync(path).isFile()) return [];
-  return Object.entries(parseEnv((readText(path) ?? '').replaceAll('\r', ''))).map(([name, value]) => [
-    name,
-    value ?? '',
-  ]);
+  return (readText(path) ?? '').split(/\r\n?|\n/).map((line) => line.trim());
+}
+
+export function variablesIn(path: string): Variable[] {
+  return Object.entries(parseEnv(linesOf(path).join('\n'))).map(([name, value]) => [name, value ?? '']);
+}
+
+/** What a parser drops and `cat` shows: values that are commented out, overridden or hold a `#`, JSON, a key's lines. */
+function valuesAsTyped(path: string): Variable[] {
+  return linesOf(path).flatMap((line): Variable[] => {
+    if (/^[\w+/]{20,}=*$/.test(line)) return [['key', line]];
+    const [, name, value] = /^[#\s]*(?:export\s+)?"?([\w.-]+)(?:\s*=|":)\s*["']?(.+?)["']?,?$/.exec(line) ?? [];
+    return name && value ? [[name, value]] : [];
+  });
 }
 
 export function namedVariables(settings: Settings): Variable[] {
@@ -31,10 +42,8 @@ export function namedVariables(settings: Settings): Variable[] {
 }
 
 export function givenVariables(repo: Repo, settings: Settings): Variable[] {
-  return [
-    ...settings.get('env-files').flatMap((file) => variablesIn(join(repo.root, file))),
-    ...namedVariables(settings),
-  ];
+  const files = settings.get('env-files').map((file) => join(repo.root, file));
+  return [...files.flatMap(variablesIn), ...files.flatMap(valuesAsTyped), ...namedVariables(settings)];
 }
 
 /** The parts of a variable that are a credential, as typed and as they appear in a URL. */
@@ -42,8 +51,8 @@ function credentialsOf([name, value]: Variable): string[] {
   const inUrl = /:\/\/[^/:@\s]*:([^\s]+)@/.exec(value)?.[1];
   const plain = [...(SECRET_NAME.test(name) ? value.split('\n') : []), ...(inUrl ? [inUrl, unescape(inUrl)] : [])];
   return plain
-    .flatMap((text) => [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)])
-    .filter((text) => text.length >= 3 && !/^(true|false|\d{3})$/i.test(text));
+    .filter((text) => text.length >= 3 && !ORDINARY.test(text))
+    .flatMap((text) => [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)]);
 }
 
 function replacing(values: string[]): (text: string) => string {
@@ -58,7 +67,7 @@ export function masking(variables: Variable[]): (line: string) => string {
   return replacing([...long, ...variables.flatMap(credentialsOf)]);
 }
 
-/** Credentials that the repo does not hold already. A default such as `postgres` usually is in it, and is no secret. */
+/** Credentials that the repo does not hold already. */
 export async function privateValues(repo: Repo, settings: Settings): Promise<string[]> {
   const values = new Set(
     givenVariables(repo, settings)

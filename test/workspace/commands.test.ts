@@ -67,6 +67,27 @@ test('an env file comes in only when named, and its values reach no output or co
   expect(project.git('cat-file', '--batch-all-objects', '--batch')).not.toContain(PASSWORD);
 });
 
+test.each([
+  `# API_KEY=${PASSWORD}\nAPI_KEY=local`,
+  `API_KEY=${PASSWORD}\nAPI_KEY=local`,
+  `A=1\r  \r  API_KEY = '${PASSWORD}' # live\r`,
+  `API_KEY=a#${PASSWORD}`,
+  `{\n  "client_secret": "${PASSWORD}",\n  "id": 1\n}`,
+])('a value is masked however it is typed: %j', async (text) => {
+  const { project, workspace, base } = setUp({ a: '' }, { settings: 'env-files: .env' });
+  project.write({ '.env': text });
+  const { output } = await workspace.withClean(base, (clean) => clean.run('cat .env'));
+  expect(output).toContain('[masked]');
+  expect(output).not.toContain('horse');
+});
+
+test('a stock password or a local address is not cut out of code', async () => {
+  const { project, workspace, base } = setUp({ a: '' }, { settings: 'env-files: .env' });
+  project.write({ '.env': 'DB_PASSWORD=password\nAUTH_URL=http://localhost:3000' });
+  const code = 'login(password, "http://localhost:3000")';
+  expect(project.git('show', `${await commitFiles(workspace, base, { a: code })}:a`)).toBe(code);
+});
+
 test('commands that share a service take turns, across runs', async () => {
   const { project, open, base } = setUp({ a: '' }, { settings: 'services: localhost:5432' });
   const command = 'echo in >> ~/turns; sleep 0.1; echo out >> ~/turns';
