@@ -114,6 +114,7 @@ function handlersFor(hooks) {
       return { ...snapshot, changes: changes({ from: input.commit, to: snapshot.commit }) };
     },
     locate: ({ places }) => places.map(({ file }) => file !== 'nowhere.js'),
+    'other-plans': () => hook('other-plans') ?? [],
     'fork-point': () => 'base',
     'commit-files': (input) => commit(input.commit, Object.keys(input.texts)),
     seal: (input) => commit(input.commit, []),

@@ -1,1 +1,3 @@
-export const brainFlows = {};
+export const brainFlows = {
+  brain: async () => (await import('./flow.ts')).brainFlow,
+};

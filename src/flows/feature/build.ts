@@ -32,18 +32,14 @@ async function testFirst(run: Run, feature: Feature, build: Build): Promise<void
   await proveFeature(run.scope('refactor'), feature, 'related', build);
 }
 
-/** Writes the code, and ends only once it is proven. */
-export async function buildFeature(run: Run, feature: Feature): Promise<Build> {
-  const build: Build = { passes: [], troubled: false };
-  if (feature.implementer === 'implementer-tdd') await testFirst(run, feature, build);
-  else {
-    const written = await write(run, feature.work, {
-      role: 'implementer-coder',
-      task: 'implement',
-      brief: writerBrief(feature),
-    });
-    build.passes.push({ kind: 'code', written });
-    await proveFeature(run, feature, 'related', build);
-  }
-  return build;
+/** One implementer writes the code, which is then proven. */
+export async function buildAlone(run: Run, feature: Feature, build: Build): Promise<void> {
+  if (feature.implementer === 'implementer-tdd') return testFirst(run, feature, build);
+  const written = await write(run, feature.work, {
+    role: 'implementer-coder',
+    task: 'implement',
+    brief: writerBrief(feature),
+  });
+  build.passes.push({ kind: 'code', written });
+  await proveFeature(run, feature, 'related', build);
 }

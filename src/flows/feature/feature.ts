@@ -4,7 +4,9 @@ import { describeCriterion } from '../../rules/artifact.ts';
 import { DERIVED_ROLES, decide, type Facts, type Stage } from '../../rules/derivation.ts';
 import { type Estimates, effortOf, takesPresets } from '../../rules/effort.ts';
 import { type Ledger, ledgerDigest } from '../../rules/ledger.ts';
+import type { Layered } from '../../rules/layers.ts';
 import type { Area, Implementer, Pipeline, PipelineRole } from '../../rules/pipeline.ts';
+import type { WaveTask } from '../../rules/plan.ts';
 import type { Review } from '../../rules/review.ts';
 import type { Size } from '../../rules/size.ts';
 import type { Work } from '../shared/work.ts';
@@ -55,6 +57,11 @@ export interface Feature {
   planned: string[];
   baseline?: Baseline;
   implementer?: Implementer;
+  /** Those of a plan that runs in waves. */
+  tasks?: WaveTask[];
+  /** Only in the view that one such task has of the feature: which task it is. */
+  assignment?: Section[];
+  layered?: Layered;
   /** The latest stage whose rules have their facts. */
   stage: Stage;
   /** Where the reviewers' diff begins: the base, or in a review-only run where the branch left the main one. */

@@ -1,33 +1,74 @@
 import type { Section } from '../../roles/brief.ts';
+import type { WaveTask } from '../../rules/plan.ts';
+import { fixByLayers } from '../layered/fix.ts';
 import type { Run } from '../run.ts';
-import { proveUntilSound } from '../shared/prove.ts';
+import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
+import { union } from '../shared/work.ts';
 import { type Written, write } from '../shared/write.ts';
 import { briefOf, type Feature } from './feature.ts';
+import type { Raised } from './phase.ts';
+
+export interface Pass {
+  /** The task or layer whose pass it was. */
+  task?: string;
+  kind: string;
+  written: Written;
+}
 
 /** What the writers did, for the implementation's artifact and gate. */
 export interface Build {
-  passes: { kind: string; written: Written }[];
+  passes: Pass[];
+  /** How many of them a gate has dealt with. */
+  disposed: number;
   /** What the new tests did before the code existed. */
   red?: { verified: boolean; failing: string[] };
-  /** Whether a failed check or a finding had to be put to the person. */
+  /** Whether a failed check or a finding was more than the writer could put right. */
   troubled: boolean;
+  /** Whether one of several writers reached outside its own paths. */
+  strayed: boolean;
+  /** The plan's tasks that are still to do. */
+  left: WaveTask[];
 }
+
+export function newBuild(left: WaveTask[] = []): Build {
+  return { passes: [], disposed: 0, troubled: false, strayed: false, left };
+}
+
+export const raisedBy = (passes: Pass[]): Raised => ({
+  risks: passes.flatMap(({ written }) => written.risks),
+  questions: passes.flatMap(({ written }) => written.questions),
+  constraints: passes.flatMap(({ written }) => written.constraints),
+});
 
 /** A plan stands for all that came before it. A quick fix has none. */
 export const writerBrief = (feature: Feature): Section[] =>
   feature.documents.plan
-    ? briefOf(feature, 'context', 'triage', 'architecture', 'plan')
+    ? [...briefOf(feature, 'context', 'triage', 'architecture', 'plan'), ...(feature.assignment ?? [])]
     : briefOf(feature, 'context', 'triage', 'impact');
 
 /** One more call of the implementer, on work that exists. */
 export function fix(run: Run, feature: Feature, what: Section[]): Promise<Written> {
-  const { work, reviewBase } = feature;
+  const { work, reviewBase, layered } = feature;
+  if (layered) return fixByLayers(run, feature, layered, what);
   const brief = [
     ...writerBrief(feature),
     { title: 'The change so far', diff: { from: reviewBase, to: work.head } },
     ...what,
   ];
   return write(run, work, { role: feature.implementer ?? 'implementer-coder', task: 'fix', brief });
+}
+
+/** While tasks are left, their criteria are not due, nor are the tests that failed before any change. */
+async function onWhatIsDue<T>({ work, tasks = [], baseline }: Feature, left: WaveTask[], act: () => Promise<T>) {
+  if (left.length === 0 && !work.worktree) return act();
+  const { criteria, waivedFailures } = work;
+  const due = tasks.filter((task) => !left.includes(task)).flatMap((task) => task.criteria);
+  const failed = baseline?.checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing[0] ? failing : name));
+  work.criteria = criteria.filter(({ id }) => due.includes(id));
+  work.waivedFailures = union(waivedFailures, failed);
+  const result = await act();
+  Object.assign(work, { criteria, waivedFailures });
+  return result;
 }
 
 /** Proves the work as it stands, with the implementer repairing what does not hold. */
@@ -37,9 +78,19 @@ export async function proveFeature(
   scope: 'related' | 'full',
   build?: Build,
 ): Promise<void> {
-  const { asked } = await proveUntilSound(run, feature.work, scope, async (problems) => {
+  const { work } = feature;
+  async function repair(problems: Section[]): Promise<void> {
     const written = await fix(run, feature, problems);
     build?.passes.push({ kind: 'repair', written });
+  }
+  const troubled = await onWhatIsDue(feature, build?.left ?? [], async () => {
+    if (!work.worktree) return (await proveUntilSound(run, work, scope, repair)).asked;
+    // A task gets one repair. What is left is settled on the joined tree, where a person can step in.
+    await proveWork(run, work, scope);
+    if (isSound(work)) return false;
+    await repair(problemsBrief(work));
+    await proveWork(run, work, scope);
+    return !isSound(work);
   });
-  if (build && asked) build.troubled = true;
+  if (build && troubled) build.troubled = true;
 }

@@ -4,25 +4,27 @@ import { listSome, plural } from '../../rules/format.ts';
 import { gatePolicy } from '../../rules/gate-policy.ts';
 import { bullets, table } from '../../rules/markdown.ts';
 import { describeRow, REVIEWER_ROLES } from '../../rules/review.ts';
+import { wavesOf } from '../../rules/tasks.ts';
 import { isTestPath } from '../../rules/test-paths.ts';
 import type { FileChange } from '../../workspace/types.ts';
 import type { Run } from '../run.ts';
 import { evidenceOf } from '../shared/work.ts';
-import type { Written } from '../shared/write.ts';
-import { buildFeature } from './build.ts';
+import { buildLayers } from '../layered/build.ts';
+import { buildAlone } from './build.ts';
 import { hasFewerTests, measureDiff, unplannedFiles } from './diff.ts';
 import { type Feature, isRework, runs } from './feature.ts';
-import { type Build, fix, proveFeature } from './fix.ts';
+import { type Build, fix, newBuild, proveFeature, raisedBy } from './fix.ts';
 import { dispose, type PhaseGate, passGate } from './gate.ts';
-import { type Draft, draftOf, type Raised, requestIn } from './phase.ts';
+import { type Draft, draftOf, requestIn } from './phase.ts';
 import { pipelineLines } from './report.ts';
 import { outgrow } from './terms.ts';
+import { buildWaves, waveGate } from './waves.ts';
 
 const FILE = '03-implementation.md';
 
 function implementationDocument(
-  { work, implementer }: Feature,
-  { passes, red }: Build,
+  { work, implementer, tasks = [], layered }: Feature,
+  { passes, red, left }: Build,
   changes: FileChange[],
   { rows, questions }: Draft<object>,
 ): string {
@@ -31,7 +33,9 @@ function implementationDocument(
   return renderArtifact({
     head: {
       phase: 'implementer',
-      status: 'complete',
+      status: left.length > 0 ? 'partial' : 'complete',
+      total_waves: wavesOf(tasks).length || 1,
+      implementation_type: layered && 'layered',
       implementer: `${implementer}-agent`,
       tests_written: changes.filter(({ path }) => isTestPath(path)).length,
       tdd_verification: red && {
@@ -47,7 +51,7 @@ function implementationDocument(
     body: {
       'Pass Log': table(
         ['Pass', 'Kind', 'What it did'],
-        passes.map(({ kind, written }, index) => [index + 1, kind, written.summary]),
+        passes.map(({ kind, task, written }, index) => [index + 1, task ? `${kind} (${task})` : kind, written.summary]),
       ),
       'Files Written': table(
         ['Path', 'Kind', 'Lines'],
@@ -62,12 +66,7 @@ function implementationDocument(
   });
 }
 
-function implementationGate(
-  feature: Feature,
-  build: Build,
-  { rows, questions, signals }: Draft<object>,
-  grown: string[],
-): PhaseGate {
+function implementationGate(feature: Feature, build: Build, { signals }: Draft<object>, grown: string[]): PhaseGate {
   const unplanned = unplannedFiles(feature);
   return {
     id: 'implementation',
@@ -78,51 +77,47 @@ function implementationGate(
       ...pipelineLines(feature, 'implementation gate'),
     ],
     attention: [...grown, ...(unplanned.length > 0 ? [`Outside the plan: ${listSome(unplanned)}`] : [])],
-    ...evidenceOf(feature.work),
-    rows,
-    questions,
-    artifacts: [FILE],
     ...gatePolicy('implementation', {
       ...signals,
       rework: isRework(feature),
       failingTest: build.troubled,
       fewerTests: hasFewerTests(feature),
-      unplannedFile: unplanned.length > 0,
+      unplannedFile: unplanned.length > 0 || build.strayed,
       outgrown: grown.length > 0,
       noReviewer: !REVIEWER_ROLES.some((reviewer) => runs(feature, reviewer)),
     }),
   };
 }
 
-export const raisedBy = (passes: Written[]): Raised => ({
-  risks: passes.flatMap(({ risks }) => risks),
-  questions: passes.flatMap(({ questions }) => questions),
-  constraints: passes.flatMap(({ constraints }) => constraints),
-});
-
-/** Builds the feature, and passes its gate for the very code that was proven. */
-export async function implement(run: Run, feature: Feature): Promise<void> {
-  const build = await buildFeature(run, feature);
-  feature.stage = 'implementation gate';
+/** Passes a gate on the work so far, for the very code that was proven. */
+async function passBuildGate(
+  run: Run,
+  feature: Feature,
+  build: Build,
+  describe: typeof implementationGate,
+): Promise<void> {
   let changed: string[] = [];
-  let disposed = 0;
   for (;;) {
     const changes = await measureDiff(run, feature);
     const grown = outgrow(feature, 'diff', feature.facts.written);
-    const raised = raisedBy(build.passes.slice(disposed).map(({ written }) => written));
+    const raised = raisedBy(build.passes.slice(build.disposed));
     const draft = draftOf(feature, feature.implementer ?? 'implementer', raised, changed.length > 0);
     await run.step(run.next('artifacts'), 'artifacts', {
       texts: { [FILE]: implementationDocument(feature, build, changes, draft) },
     });
 
     const verdict = await passGate(run, feature, 'implementer', () => ({
-      ...implementationGate(feature, build, draft, grown),
+      ...evidenceOf(feature.work),
+      rows: draft.rows,
+      questions: draft.questions,
+      artifacts: [FILE],
+      ...describe(feature, build, draft, grown),
       changed,
     }));
     const picked = draft.rows.filter(({ id }) => !verdict.feedback && verdict.chosen[id] === 'mitigate');
     if (!verdict.feedback) {
       await dispose(run, feature, 'implementer', draft.rows, verdict, [FILE]);
-      disposed = build.passes.length;
+      build.disposed = build.passes.length;
     }
     const request = requestIn(verdict, draft.questions) ?? (picked.length > 0 ? 'Mitigate these risks.' : undefined);
     if (!request && verdict.edited.length === 0) break;
@@ -139,5 +134,20 @@ export async function implement(run: Run, feature: Feature): Promise<void> {
     }
     await proveFeature(run, feature, 'related', build);
   }
+}
+
+/** Builds the feature: by one implementer, in waves or in layers. */
+export async function implement(run: Run, feature: Feature): Promise<void> {
+  const build = newBuild(feature.tasks);
+  if (feature.layered) await buildLayers(run, feature, feature.layered, build);
+  else if (build.left.length === 0) await buildAlone(run, feature, build);
+  while (build.left.length > 0) {
+    await buildWaves(run, feature, build);
+    if (build.left.length === 0) break;
+    await passBuildGate(run, feature, build, waveGate);
+    Object.assign(build, { troubled: false, strayed: false });
+  }
+  feature.stage = 'implementation gate';
+  await passBuildGate(run, feature, build, implementationGate);
   feature.finished.push('implementer');
 }

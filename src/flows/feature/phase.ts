@@ -65,11 +65,11 @@ export interface Phase<T extends Task> {
   after?: PipelineRole;
   task: T;
   file: string;
-  brief(): Section[];
+  brief(): Section[] | Promise<Section[]>;
   /** A result from an earlier command, which spares the first call. */
   reused?: TaskResult<T>;
   /** Takes the result's facts. It runs before the gate, which shows what follows from them. */
-  absorb?(result: TaskResult<T>): void;
+  absorb?(result: TaskResult<T>): unknown;
   document(draft: Draft<TaskResult<T>>): string;
   gate(draft: Draft<TaskResult<T>>): PhaseGate;
 }
@@ -106,10 +106,10 @@ export async function approveDocument<T extends Task>(
     const revision = previous
       ? [{ title: 'Your last draft, to revise', text: previous }, ...requests.map((person) => ({ person }))]
       : [];
-    const brief = [...phase.brief(), ...revision];
+    const brief = [...(await phase.brief()), ...revision];
     const result =
       (!previous && phase.reused) || (await callAgent(run, { role, task, commit: feature.work.head, brief })).result;
-    phase.absorb?.(result);
+    await phase.absorb?.(result);
     const draft = draftOf(feature, role, result, previous !== undefined);
     const written = phase.document(draft);
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [file]: written } });

@@ -1,91 +1,85 @@
-import type { TaskResult } from '../../roles/results/index.ts';
-import { renderArtifact } from '../../rules/artifact.ts';
+import type { Section } from '../../roles/brief.ts';
 import { chooseImplementer } from '../../rules/derivation.ts';
 import { plural } from '../../rules/format.ts';
-import { bullets } from '../../rules/markdown.ts';
 import type { Implementer } from '../../rules/pipeline.ts';
-import { tally } from '../../rules/rows.ts';
-import { describeTerms, PACKAGES, TEST_CHANGES, type Terms, termsIn } from '../../rules/terms.ts';
+import { editedTasks, type WaveTask, wavesSection } from '../../rules/plan.ts';
+import { taskProblems, wavesOf } from '../../rules/tasks.ts';
+import { offerLayers } from '../layered/offer.ts';
+import { planLayers } from '../layered/plan.ts';
 import type { Run } from '../run.ts';
-import { commonParts, fileTable } from './documents.ts';
-import { briefOf, type Feature, factsOf } from './feature.ts';
-import { approveDocument, type Draft } from './phase.ts';
-import { allow, outgrow } from './terms.ts';
-
-type Plan = TaskResult<'plan'>;
+import { type Feature, factsOf } from './feature.ts';
+import { approveDocument } from './phase.ts';
+import {
+  absorbPlan,
+  approvedTerms,
+  mendingBrief,
+  PLAN_FILE,
+  planDocument,
+  planGate,
+  plannerBrief,
+  termsOfPlan,
+} from './plan-parts.ts';
+import { allow } from './terms.ts';
 
 const STYLES = { 'implementer-tdd': 'tests first', 'implementer-coder': 'code first, then its tests' };
 
-const termsOfPlan = ({ files, test_changes, packages }: Plan): Terms => ({
-  paths: files.map(({ path }) => path),
-  testChanges: test_changes,
-  packages,
-});
+const describeWaves = (tasks: WaveTask[]): string[] =>
+  tasks.length > 1 ? [`${tasks.length} tasks in ${plural(wavesOf(tasks).length, 'wave')}`] : [];
 
-function planDocument(draft: Draft<Plan>, implementer: Implementer): string {
-  const { result } = draft;
-  const { parts, closing } = commonParts(draft);
-  return renderArtifact({
-    ...parts,
-    head: {
-      phase: 'implementer-plan',
-      status: 'pending_approval',
-      implementer: `${implementer}-agent`,
-      risk_counts: tally(draft.rows),
-      total_waves: 1,
-    },
-    decision: `${plural(result.files.length, 'file')}, ${plural(result.tests.length, 'test')}`,
-    body: {
-      Approach: result.approach,
-      Stack: result.stack || undefined,
-      'Files to Create': fileTable(result.files.filter((file) => file.new)),
-      'Files to Modify': fileTable(result.files.filter((file) => !file.new)),
-      [implementer === 'implementer-coder' ? 'Test Decision' : 'Test Cases']: bullets(result.tests),
-      [TEST_CHANGES]: bullets(result.test_changes),
-      [PACKAGES]: bullets(result.packages),
-      ...closing,
-    },
-  });
-}
-
-/** The implementation plan and its gate, which approves the paths, the test changes and the packages. */
-export async function plan(run: Run, feature: Feature): Promise<void> {
+async function planAlone(run: Run, feature: Feature, mending: Section[] = []): Promise<void> {
   const chosen = () => chooseImplementer(factsOf(feature), feature.pipeline);
   const planner = chosen().role;
-  let grown: string[] = [];
-  const { result, text, edited, verdict } = await approveDocument(run, feature, {
+  let warnings: string[] = [];
+  const approved = await approveDocument(run, feature, {
     role: planner,
     after: 'architect',
     task: 'plan',
-    file: '03-implementation-plan.md',
-    brief: () => briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture'),
-    absorb(result) {
-      feature.planned = termsOfPlan(result).paths;
-      grown = outgrow(feature, 'plan', feature.planned);
+    file: PLAN_FILE,
+    brief: () => [...plannerBrief(feature), ...mending],
+    async absorb(result) {
+      warnings = await absorbPlan(run, feature, result);
     },
-    document: (draft) => planDocument(draft, planner),
+    document(draft) {
+      const { tasks } = draft.result;
+      return planDocument(draft, planner, {
+        head: { total_waves: wavesOf(tasks).length || 1 },
+        body: wavesSection(tasks),
+      });
+    },
     gate({ result }) {
       const { role, rule } = chosen();
-      const { decided, attention } = describeTerms(termsOfPlan(result));
       const options = Object.entries(STYLES).map(([id, style]) => ({
         id,
         label: `${id}: ${style}${id === role ? ` (${rule})` : ''}`,
       }));
-      return {
-        id: 'plan',
-        title: 'Implementation plan',
-        decided: [result.summary, ...(result.stack ? [result.stack] : []), ...decided],
-        attention: [...attention, ...grown],
-        checks: feature.baseline?.checks,
-        options: options.toSorted((a, b) => Number(b.id === role) - Number(a.id === role)),
-        choices: { approve: 'write the code' },
-        clear: attention.length === 0,
-      };
+      const gate = planGate(feature, result, describeWaves(result.tasks), warnings);
+      if (role === 'implementer-lead') return { ...gate, choices: { approve: 'decide on Layered Mode' } };
+      return { ...gate, options: options.toSorted((a, b) => Number(b.id === role) - Number(a.id === role)) };
     },
   });
-  const terms = edited ? termsIn(text, ['Files to Create', 'Files to Modify']) : termsOfPlan(result);
-  allow(feature, terms);
-  feature.planned = terms.paths;
+  // A correction at the gate may have named the lead.
+  if (chosen().role === 'implementer-lead' && (await offerLayers(run, feature))) return planLayers(run, feature);
+
+  const { result, text, edited, verdict } = approved;
+  const terms = approvedTerms(approved);
+  const { paths, tasks } = edited
+    ? editedTasks(text, terms.paths, termsOfPlan(result).paths)
+    : { paths: terms.paths, tasks: result.tasks };
+  const problems = taskProblems(tasks);
+  if (problems.length > 0) {
+    feature.work.notes.push(`Your edit went back to the planner. ${problems.join(' ')}`);
+    return planAlone(run, feature, mendingBrief(text, problems));
+  }
+  allow(feature, { ...terms, paths });
+  feature.planned = paths;
+  feature.tasks = tasks.length > 1 ? tasks : undefined;
+  feature.layered = undefined;
   feature.documents.plan = text;
   feature.implementer = (verdict.option as Implementer | undefined) ?? chosen().role;
+}
+
+/** The implementation plan and its gate, which approves the paths, the test changes and the packages. */
+export async function plan(run: Run, feature: Feature): Promise<void> {
+  const isLayered = feature.documents.plan ? feature.layered !== undefined : await offerLayers(run, feature);
+  await (isLayered ? planLayers(run, feature) : planAlone(run, feature));
 }

@@ -8,7 +8,7 @@ import { advance, gateOn, union, type Work } from './work.ts';
 
 const ATTEMPTS_BEFORE_ASKING = 2;
 
-function requestsOf({ paths = [], packages = [], test_changes: tests = [] }: Blocked): string[] {
+export function requestsOf({ paths = [], packages = [], test_changes: tests = [] }: Blocked): string[] {
   return Object.entries({
     write: paths,
     'add the packages': packages,
@@ -47,14 +47,14 @@ function grant(input: AgentInput, work: Work, { paths, packages, test_changes: t
 
 /**
  * Calls an agent until it has a result. One that fails is tried once more, and then a person is asked, as for one
- * that is blocked. A writer goes on from its own last commit; with no worktree of its own, it moves `work`.
+ * that is blocked. A writer goes on from its own last commit; in the worktree of `work`, it moves `work`.
  */
 export async function callAgent<T extends Task>(
   run: Run,
   first: AgentInput<T>,
   work?: Work,
 ): Promise<AgentWork & { result: TaskResult<T> }> {
-  const onBranch = first.paths && !first.worktree ? work : undefined;
+  const moved = first.paths && first.worktree === work?.worktree ? work : undefined;
   const total: AgentWork = { changes: [], strayed: [], installed: [] };
   const history: Section[] = [];
   let input: AgentInput = first;
@@ -66,7 +66,7 @@ export async function callAgent<T extends Task>(
     total.installed = union(total.installed, reply.installed);
     input = { ...input, commit: reply.snapshot?.commit ?? input.commit };
     if (work) recordWriting(work, input.role, reply);
-    if (onBranch) await advance(run, onBranch, input.commit);
+    if (moved) await advance(run, moved, input.commit);
     if (reply.status === 'done') return { ...total, result: reply.result as TaskResult<T> };
 
     const blocked = reply.status === 'blocked' ? reply.blocked : undefined;
@@ -76,8 +76,8 @@ export async function callAgent<T extends Task>(
 
     failures = 0;
     const gate = stuckGate(input.role, reason, blocked);
-    const answer = await (onBranch ? gateOn(run, onBranch, gate) : run.gate(gate));
-    if (onBranch) input = { ...input, commit: onBranch.head };
+    const answer = await (moved ? gateOn(run, moved, gate) : run.gate(gate));
+    if (moved) input = { ...input, commit: moved.head };
     if (answer.text) history.push({ person: answer.text });
     if (answer.choice !== 'approve' || !blocked || !work || !input.paths) continue;
     input = grant(input, work, blocked);
@@ -85,7 +85,7 @@ export async function callAgent<T extends Task>(
   }
 }
 
-function recordWriting(work: Work, role: string, { changes, installed, strayed }: AgentWork): void {
+export function recordWriting(work: Work, role: string, { changes, installed, strayed }: AgentWork): void {
   work.touched = union(
     work.touched,
     changes.flatMap(({ path, from }) => (from ? [from, path] : path)),

@@ -2,7 +2,7 @@ import type { Section } from '../../roles/brief.ts';
 import { isTestPath } from '../../rules/test-paths.ts';
 import type { Run } from '../run.ts';
 import { gateOn, type Work } from './work.ts';
-import { type Written, write } from './write.ts';
+import { approvedPaths, type Written, write } from './write.ts';
 
 const ATTEMPTS_BEFORE_ASKING = 2;
 
@@ -19,7 +19,7 @@ export async function seeRed(
   const base = work.head;
   let advice: Section[] = [];
   for (let attempt = 1; ; attempt++) {
-    const paths = { allow: work.allow.filter(mayHoldTests), tests: true };
+    const paths = { ...approvedPaths(work), allow: work.allow.filter(mayHoldTests) };
     const written = await write(run, work, { role, task: 'red', paths, brief: [...brief, ...advice] });
     if (!work.criteria.some(({ kind }) => kind === 'new')) return { written, verified: false, failing: [] };
     const { red, failing, output } = await run.step(run.next('check'), 'red', { base, commit: work.head });

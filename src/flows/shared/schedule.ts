@@ -13,7 +13,7 @@ export interface ScheduledTask extends PlannedTask {
 export interface Lane {
   run: Run;
   /** Starts at all that has been joined so far, in a worktree of its own. Whatever its head ends at is joined. */
-  fork: Work & { worktree: string };
+  fork: Work;
   /** For the brief of a task that is done again, because its first result could not be joined. Otherwise empty. */
   redo: Section[];
 }
@@ -24,7 +24,7 @@ export interface Scheduling<T> {
   halted?: () => boolean;
 }
 
-function forkOf(work: Work, { paths, criteria = [] }: ScheduledTask, worktree: string): Lane['fork'] {
+function forkOf(work: Work, { paths, criteria = [] }: ScheduledTask, worktree: string): Work {
   const { packages, mayChangeTests, waivedFailures } = work;
   return {
     ...newWork(work.head),

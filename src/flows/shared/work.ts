@@ -21,6 +21,8 @@ export interface Work {
   proof?: Proof & { commit: string };
   /** What the person should hear at the next gate. */
   notes: string[];
+  /** Only on a fork: where one of several writers works, off the run's branch. */
+  worktree?: string;
 }
 
 export function newWork(base: string): Work {
@@ -32,15 +34,16 @@ export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
   ...new Set(lists.flatMap((list) => list ?? [])),
 ];
 
-/** Moves the run's branch to a commit that the engine made. */
+/** Moves the work to a commit that the engine made, and the run's branch with it unless the work is a fork. */
 export async function advance(run: Run, work: Work, commit: string): Promise<void> {
   if (commit === work.head) return;
-  await run.step(run.next('publish'), 'publish', { commit });
+  if (!work.worktree) await run.step(run.next('publish'), 'publish', { commit });
   Object.assign(work, { head: commit, ownsHead: true });
 }
 
 /** Takes in what a person has changed in the worktree or on the branch, and gives those paths. */
 export async function takePersonsEdits(run: Run, work: Work): Promise<string[]> {
+  if (work.worktree) return [];
   const { commit, changes } = await run.step(run.next('snapshot'), 'snapshot', { commit: work.head });
   if (commit === work.head) return [];
   const paths = changes.flatMap(({ path, from }) => (from ? [from, path] : path));

@@ -8,7 +8,8 @@ import type { Work } from './work.ts';
 
 export type Written = TaskResult<'implement'>;
 
-export const approvedPaths = (work: Work): WritablePaths => ({ allow: work.allow, tests: true });
+/** A fork may write only the test files that it owns, since another could be writing the rest. */
+export const approvedPaths = (work: Work): WritablePaths => ({ allow: work.allow, tests: !work.worktree });
 
 /** Binds criteria to the tests that a writer names. It is a claim: the proof finds out whether they hold. */
 export function bindTests(work: Work, bindings: Written['tests']): void {
@@ -26,14 +27,15 @@ export function testChangesBrief({ mayChangeTests }: Work): Section {
   };
 }
 
-/** One writer on the run's branch, with the approved paths unless the job names fewer. */
+/** One writer on the work, with the approved paths unless the job names fewer. */
 export async function write<T extends Task>(
   run: Run,
   work: Work,
   job: Omit<AgentInput<T>, 'commit'>,
 ): Promise<TaskResult<T>> {
   const brief = [...job.brief, testChangesBrief(work)];
-  const input = { paths: approvedPaths(work), packages: work.packages, ...job, brief, commit: work.head };
+  const { packages, worktree, head: commit } = work;
+  const input = { paths: approvedPaths(work), packages, worktree, ...job, brief, commit };
   const { result } = await callAgent(run, input, work);
   bindTests(work, (result as Partial<Written>).tests ?? []);
   return result;

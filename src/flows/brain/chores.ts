@@ -1,0 +1,78 @@
+import type { Chore } from '../../rules/brain.ts';
+import { listSome, plural } from '../../rules/format.ts';
+import { table } from '../../rules/markdown.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import type { Lane } from '../shared/schedule.ts';
+import { advance, union } from '../shared/work.ts';
+import type { PartReport } from './part.ts';
+
+const BATCH_SIZE = 25;
+const ATTEMPTS = 2;
+const MOST_REPORTED_BYTES = 40_000;
+
+/** An item ends with a result, or with why it has none. */
+export interface Item {
+  text: string;
+  result?: string;
+  unclear?: string;
+}
+
+export async function batchesOf(run: Run, commit: string, { items, files }: Chore): Promise<Item[][]> {
+  const matched = files ? await run.step(run.next('files'), 'files', { commit, globs: [files] }) : [];
+  const all = union(items, matched).map((text) => ({ text }));
+  return Array.from({ length: Math.ceil(all.length / BATCH_SIZE) }, (_, index) =>
+    all.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),
+  );
+}
+
+const isOpen = ({ result, unclear }: Item) => result === undefined && unclear === undefined;
+
+/** Fills in every item of a batch. Those that a worker drops are asked for again, and then count as unclear. */
+export async function workBatch({ run, fork }: Lane, { instructions }: Chore, batch: Item[]): Promise<void> {
+  for (let attempt = 0; attempt < ATTEMPTS && batch.some(isOpen); attempt++) {
+    const open = batch.filter(isOpen);
+    const { result } = await callAgent(run, {
+      role: 'brain-worker',
+      task: 'items',
+      commit: fork.head,
+      worktree: fork.worktree,
+      brief: [
+        { title: 'What to do with each item', text: instructions },
+        { title: 'Items', text: open.map(({ text }, index) => `${index + 1}. ${text}`).join('\n') },
+      ],
+    });
+    for (const [index, item] of open.entries()) {
+      const isIt = (answer: { item: number }) => answer.item === index + 1;
+      item.unclear = result.unclear.find(isIt)?.why;
+      if (item.unclear === undefined) item.result = result.results.find(isIt)?.result.trim() || undefined;
+    }
+  }
+  for (const item of batch.filter(isOpen)) item.unclear = 'The worker left it out, twice.';
+}
+
+/** Writes down what the workers gave: in the run's folder, and in the project where the chore has an output. */
+export async function gather({ run, fork }: Lane, { id, output }: Chore, items: Item[]): Promise<PartReport> {
+  const unclear = items.filter((item) => item.unclear !== undefined);
+  const all = table(
+    ['Item', 'Result', 'Unclear'],
+    [...unclear, ...items.filter(({ result }) => result)].map((item) => [item.text, item.result, item.unclear]),
+  );
+  await run.step('artifacts', 'artifacts', { texts: { [`chore-${id}.md`]: `${all}\n` } });
+  if (output && items.length > 0) {
+    const json = JSON.stringify(
+      items.map(({ text, ...answer }) => ({ item: text, ...answer })),
+      null,
+      2,
+    );
+    const { head, worktree } = fork;
+    const files = { commit: head, worktree, texts: { [output]: `${json}\n` }, message: `Record the results of ${id}` };
+    await advance(run, fork, (await run.step('output', 'commit-files', files)).commit);
+    fork.touched.push(output);
+  }
+  if (unclear.length > 0)
+    fork.notes.push(`Unclear to the workers of ${id}: ${listSome(unclear.map(({ text }) => text))}`);
+  const shown = all.length > MOST_REPORTED_BYTES ? `${all.slice(0, MOST_REPORTED_BYTES)}\n[The rest is cut]` : all;
+  const counts = `${plural(items.length, 'item')}, ${unclear.length} unclear${output ? `; all are in ${output}` : ''}`;
+  return { passed: items.length > 0, text: `${counts}\n${shown}` };
+}

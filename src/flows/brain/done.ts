@@ -1,0 +1,89 @@
+import type { CheckResult } from '../../proof/types.ts';
+import type { Section } from '../../roles/brief.ts';
+import { usesDocker } from '../../rules/brain.ts';
+import { describeCheck } from '../../rules/evidence.ts';
+import type { StepResult } from '../../steps/index.ts';
+import type { Run } from '../run.ts';
+import { offerNeeds } from '../shared/baseline.ts';
+import { gateOn } from '../shared/work.ts';
+import type { Job } from './job.ts';
+
+const OPENED_BY_LEAVING = ['docker', 'network', 'services'];
+
+export type DoneCheck = StepResult<'command'>;
+
+export const checkSection = (check: CheckResult): Section => ({
+  title: describeCheck(check),
+  text: check.output || '(no output)',
+});
+
+export function setDone(job: Job, command: string): void {
+  // A yes to leaving the sandbox was for the command that the person saw.
+  if (command !== job.done) Object.assign(job, { done: command, outside: undefined });
+}
+
+async function askToLeaveSandbox(run: Run, job: Job, why: string): Promise<void> {
+  const { choice } = await gateOn(run, job.work, {
+    id: 'outside',
+    title: 'The done command needs more than the sandbox gives',
+    attention: [
+      `${job.done}`,
+      why,
+      'Outside the sandbox it runs the code that the agents write, with all your rights. Their own commands stay inside.',
+    ],
+    choices: { approve: 'run it outside the sandbox, in every round', skip: 'keep it in the sandbox' },
+  });
+  job.outside = choice === 'approve';
+}
+
+/** Runs the done command on a clean checkout of the work. Only while no other step runs. */
+export async function runDone(run: Run, job: Job): Promise<DoneCheck> {
+  const command = job.done ?? '';
+  for (let offered = false; ; ) {
+    const check = await run.step(run.next('done'), 'command', { commit: job.work.head, command, outside: job.outside });
+    const { need, passed, sandboxed } = check;
+    const isKeptOut = need ? OPENED_BY_LEAVING.includes(need.setting) : !passed && sandboxed && usesDocker(command);
+    if (isKeptOut && job.outside === undefined) {
+      await askToLeaveSandbox(run, job, need?.why ?? 'It uses Docker.');
+      if (job.outside) continue;
+    }
+    if (!need || isKeptOut || offered) return check;
+
+    offered = true;
+    const needs = offerNeeds([check]);
+    const { choice } = await gateOn(run, job.work, {
+      id: 'environment',
+      title: "The done command can't run as things are set",
+      attention: needs.attention,
+      checks: [check],
+      choices: { approve: needs.offer, skip: 'hand the failure to the brain' },
+    });
+    if (choice === 'skip') return check;
+    await needs.accept(run);
+  }
+}
+
+export const PASSES_ALREADY = 'The done command passes before any work, so it cannot show that the job was done.';
+
+/** What the person's own done command does before any work. One that passes is pointed out before anything is paid. */
+export async function tryDoneFirst(run: Run, job: Job): Promise<DoneCheck> {
+  for (;;) {
+    const check = await runDone(run, job);
+    if (!check.passed) return check;
+    const { choice, text = '' } = await gateOn(run, job.work, {
+      id: 'done-command',
+      title: 'The done command already passes',
+      attention: [PASSES_ALREADY],
+      checks: [check],
+      choices: { approve: 'go on, and rely on the checker', changes: 'give another done command' },
+    });
+    if (choice === 'approve') return check;
+    setDone(job, text.trim().replace(/^`(.*)`$/s, '$1'));
+  }
+}
+
+/** The files of the done check as the work stands, less those that a person has allowed to change. */
+export async function guardedFiles(run: Run, job: Job, command: string, globs: string[]): Promise<string[]> {
+  const files = await run.step(run.next('done-files'), 'done-files', { commit: job.work.head, command, globs });
+  return files.filter((file) => !job.released.includes(file));
+}

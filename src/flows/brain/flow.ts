@@ -1,0 +1,101 @@
+import type { CheckResult } from '../../proof/types.ts';
+import { describeCheck } from '../../rules/evidence.ts';
+import { plural } from '../../rules/format.ts';
+import type { Outcome, Run } from '../run.ts';
+import { settleBaseline, startBaseline } from '../shared/baseline.ts';
+import { isSound, proveUntilSound, proveWork } from '../shared/prove.ts';
+import { seal } from '../shared/seal.ts';
+import { newWork, takePersonsEdits } from '../shared/work.ts';
+import { checkSection, runDone, tryDoneFirst } from './done.ts';
+import { type BrainInput, consult, type Job, reportGoal } from './job.ts';
+import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
+import { goalLoop, playRound, type Setback } from './rounds.ts';
+
+const ROLES = ['brain', 'brain-builder', 'brain-worker', 'brain-checker'];
+
+function newJob(input: BrainInput): Job {
+  const nothingYet = { doneFiles: [], released: [], deletable: [], history: [], reports: [], told: [] };
+  const { base, done, maxRounds } = input;
+  return { input, work: newWork(base), done, contract: '', round: 0, lastRound: maxRounds, ...nothingYet };
+}
+
+/** A job often starts from a failing suite, so a person is asked about the base only once the work fails as well. */
+async function settleOldFailures(run: Run, { work }: Job): Promise<void> {
+  const baseline = startBaseline(run, work);
+  if ((await baseline).state === 'failing') await settleBaseline(run, work, baseline);
+}
+
+/** The done command counts as the tests of a project that has no others. */
+async function sealJob(run: Run, job: Job, done: CheckResult, { summary, remarks }: CheckerReport): Promise<Outcome> {
+  const { work } = job;
+  if (work.proof) {
+    const { checks, notes, state } = work.proof;
+    const others = checks.filter(({ command }) => command !== done.command);
+    const kept = notes.filter((note) => state === 'passed' || !note.includes('unverified'));
+    const all = others.length < checks.length ? checks : [done, ...others];
+    work.proof = { ...work.proof, state: 'passed', checks: all, notes: kept };
+  }
+  await reportGoal(run, job);
+  const outcome = await seal(run, work);
+  const lines = [`Done in ${plural(job.round, 'round')}.`, ...outcome.lines, `The checker: ${summary}`, ...remarks];
+  return { ...outcome, lines };
+}
+
+/** `kairos brain`: rounds of planning and building, until the done command, the proof and the checker all agree. */
+export async function brainFlow(outer: Run, input: BrainInput): Promise<Outcome> {
+  const job = newJob(input);
+  const { work } = job;
+  const start = outer.scope('start');
+  work.notes.push(...(await start.step('setup', 'setup', { roles: ROLES })).notes);
+  await reportGoal(start, job);
+  const first = job.done ? await tryDoneFirst(start, job) : undefined;
+  await playRound(outer, job, first ? [checkSection(first)] : []);
+
+  const run = outer.scope('judge');
+  const goOn = goalLoop(outer, job, first?.tree);
+  const advised = new Set<string>();
+  let settledBase = false;
+  for (;;) {
+    await takePersonsEdits(run, work);
+    const restore = await askAboutDeletions(run, job);
+    if (restore.length > 0) {
+      await goOn({ summary: 'deleted data must be put back', evidence: restore, tree: work.head });
+      continue;
+    }
+    const done = await runDone(run, job);
+    const { commit, tree, sandboxed: _, ...check } = done;
+    const answer = (setback: Omit<Setback, 'tree'>) => goOn({ ...setback, tree });
+    if (!done.passed) {
+      await answer({ summary: describeCheck(done), evidence: [checkSection(done)] });
+      continue;
+    }
+
+    if ((await proveWork(run, work, 'full')).state === 'failed' && !settledBase) {
+      settledBase = true;
+      await settleOldFailures(run, job);
+    }
+    if (!isSound(work))
+      await proveUntilSound(run, work, 'full', (evidence) =>
+        goOn({ summary: 'the proof does not hold', evidence, tree: work.proof?.tree ?? tree }),
+      );
+    if (work.head !== commit) continue;
+
+    const report = await checkJob(run, job, done);
+    const { problems } = report;
+    if (problems.length > 0) {
+      const evidence = [{ title: "The checker's problems", text: problems.join('\n') }];
+      const summary = `the checker found ${plural(problems.length, 'problem')}`;
+      if (await answer({ summary, evidence, isOpinion: true })) continue;
+      report.remarks.push(...problems.map((problem) => `Overruled by you: ${problem}`));
+    } else if (!advised.has(tree)) {
+      advised.add(tree);
+      const evidence = await consult(run, job, 'The job is about to be called done.', [
+        { title: 'Changed files', text: work.touched.join('\n') },
+        { title: "The checker's report", text: [report.summary, ...report.remarks].join('\n') },
+      ]);
+      if (evidence.length > 0) await answer({ summary: 'the advisor has concerns', evidence, isOpinion: true });
+    }
+    await takePersonsEdits(run, work);
+    if (work.head === commit) return sealJob(outer.scope('final'), job, check, report);
+  }
+}

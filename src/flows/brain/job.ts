@@ -1,0 +1,73 @@
+import type { Section } from '../../roles/brief.ts';
+import { oneLine } from '../../rules/format.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import type { Work } from '../shared/work.ts';
+
+export interface BrainInput {
+  job: string;
+  base: string;
+  /** Absent where the brain is to propose one. */
+  done?: string;
+  maxRounds: number;
+  brainModel?: string;
+  advisor?: string;
+}
+
+/** All that the brain flow knows so far. */
+export interface Job {
+  input: BrainInput;
+  work: Work;
+  done?: string;
+  /** Whether the done command runs outside the sandbox. Absent until a person has said. */
+  outside?: boolean;
+  /** Globs of what the brain says makes up the done check. */
+  doneFiles: string[];
+  /** The files of the done check that a person has allowed to change. */
+  released: string[];
+  /** Data that a person has allowed to be deleted. */
+  deletable: string[];
+  contract: string;
+  round: number;
+  lastRound: number;
+  /** One line for each round. */
+  history: string[];
+  /** What the helpers of the last round reported. */
+  reports: string[];
+  /** What the person has said at gates. */
+  told: string[];
+}
+
+export function jobBrief({ input, told, done, contract }: Job): Section[] {
+  return [
+    ...[input.job, ...told].map((person) => ({ person })),
+    { say: done ? `The job is done when this command passes: ${done}` : '' },
+    { title: 'CONTRACT.md', text: contract },
+  ];
+}
+
+export async function reportGoal(run: Run, { input, done, round, lastRound, work, history }: Job): Promise<void> {
+  const goal = `${oneLine(input.job, 80)}${done ? `; done when \`${done}\` passes` : ''}; round ${round} of ${lastRound}`;
+  const report = { goal, plannedFiles: work.allow, changedFiles: work.touched, loops: history };
+  await run.step(run.next('report'), 'report', { report });
+}
+
+/** The advisor's concerns, for the brain's brief and no other. It sees a digest, never a helper's transcript. */
+export async function consult(run: Run, job: Job, moment: string, digest: Section[]): Promise<Section[]> {
+  const model = job.input.advisor;
+  if (!model) return [];
+  const brief = [
+    { say: moment },
+    ...jobBrief(job),
+    { title: 'Rounds so far', text: job.history.join('\n') },
+    ...digest,
+  ];
+  const { result } = await callAgent(run, {
+    role: 'brain-advisor',
+    task: 'advice',
+    commit: job.work.head,
+    model,
+    brief,
+  });
+  return result.concerns.length > 0 ? [{ title: "Your advisor's concerns", text: result.concerns.join('\n') }] : [];
+}

@@ -1,0 +1,171 @@
+import type { Gate } from '../../engine/gate.ts';
+import type { Section } from '../../roles/brief.ts';
+import type { TaskResult } from '../../roles/results/index.ts';
+import { renderArtifact } from '../../rules/artifact.ts';
+import { isOneChain } from '../../rules/brain.ts';
+import { listSome, oneLine, plural } from '../../rules/format.ts';
+import { bullets, fenced, table } from '../../rules/markdown.ts';
+import { listCell } from '../../rules/plan.ts';
+import { describeTerms, PACKAGES, TEST_CHANGES } from '../../rules/terms.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import { gateOn, union } from '../shared/work.ts';
+import { guardedFiles, PASSES_ALREADY, setDone } from './done.ts';
+import { consult, type Job, jobBrief } from './job.ts';
+
+const PLAN = 'PLAN.md';
+const CONTRACT = 'CONTRACT.md';
+const MOST_PARTS_SHOWN = 12;
+
+type Drafted = TaskResult<'brain-plan'> & { done?: string };
+
+export interface RoundPlan extends Drafted {
+  /** The done check's files, which no writer may change. */
+  guarded: string[];
+}
+
+const builderOf = ({ parts }: Drafted) => (isOneChain(parts) ? 'the brain' : 'a builder');
+
+function planDocument(job: Job, plan: Drafted): string {
+  const { parts, chores } = plan;
+  return renderArtifact({
+    head: { phase: 'brain', round: job.round },
+    what: plan.summary,
+    decision: `${plural(parts.length, 'part')}, ${plural(chores.length, 'chore')}`,
+    next: 'the team builds it',
+    body: {
+      'Done Command': fenced(plan.done ?? job.done ?? ''),
+      Parts: table(
+        ['Part', 'By', 'Goal', 'Owns', 'Needs', 'Check'],
+        parts.map(({ id, goal, paths, needs, check }) => [
+          id,
+          builderOf(plan),
+          goal,
+          listCell(paths),
+          listCell(needs),
+          check,
+        ]),
+      ),
+      Chores: table(
+        ['Chore', 'Instructions', 'Items', 'Output', 'Needs'],
+        chores.map(({ id, instructions, items, files, output, needs }) => [
+          id,
+          instructions,
+          listSome(union(files ? [files] : [], items)),
+          output,
+          listCell(needs),
+        ]),
+      ),
+      [TEST_CHANGES]: bullets(plan.test_changes),
+      [PACKAGES]: bullets(plan.packages),
+    },
+  });
+}
+
+/** Naming a file of the done check is a request to change it. A glob that merely covers one is not. */
+function requestedOf({ parts, chores, test_changes: tests, guarded }: RoundPlan): string[] {
+  const named = [...parts.flatMap(({ paths }) => paths), ...chores.map(({ output }) => output)];
+  return guarded.filter((file) => named.includes(file) || tests.some((test) => test.split('::')[0] === file));
+}
+
+function planGate({ work, round }: Job, plan: RoundPlan, notes: string[], isRedone: boolean): Gate {
+  const { decided, attention: terms } = describeTerms({
+    paths: union(...plan.parts.map(({ paths }) => paths)),
+    testChanges: plan.test_changes.filter((test) => !work.mayChangeTests.includes(test)),
+    packages: plan.packages.filter((name) => !work.packages.includes(name)),
+  });
+  const requested = requestedOf(plan);
+  const attention = [
+    ...notes,
+    ...(requested.length > 0 ? [`May change these files of the done check itself: ${requested.join(', ')}`] : []),
+    ...terms,
+  ];
+  const isClear = attention.length === 0 && plan.questions.length === 0 && !isRedone;
+  return {
+    id: 'plan',
+    title: round === 1 ? "The brain's plan" : `The brain's plan for round ${round}`,
+    decided: [
+      plan.summary,
+      ...plan.parts
+        .slice(0, MOST_PARTS_SHOWN)
+        .map(({ id, goal }) => `${id}, by ${builderOf(plan)}: ${oneLine(goal, 100)}`),
+      ...plan.chores.map(({ id, instructions }) => `${id}, by workers: ${oneLine(instructions, 100)}`),
+      ...(plan.parts.length > 0 ? decided.map((line) => line.replace(', and test files', '')) : []),
+      `Protected, as the done check: ${listSome(plan.guarded) || 'no file'}`,
+    ],
+    attention,
+    questions: plan.questions.map((text, index) => ({ id: `Q${index + 1}`, text })),
+    artifacts: [PLAN, CONTRACT],
+    choices: { approve: 'build it', changes: 'have the brain plan again, with your advice' },
+    continues: isClear ? 'the plan asks for nothing that needs a yes' : undefined,
+  };
+}
+
+async function draft(run: Run, job: Job, brief: Section[]): Promise<Drafted> {
+  const { input, work, round, done, history, reports } = job;
+  const { result } = await callAgent(run, {
+    role: 'brain',
+    task: round > 1 ? 'brain-replan' : done ? 'brain-plan' : 'brain-propose',
+    model: input.brainModel,
+    commit: work.head,
+    brief: [
+      ...jobBrief(job),
+      { title: 'Files', filesAt: work.head },
+      { title: 'Rounds so far', text: history.join('\n') },
+      { title: 'What the team reported in the last round', text: reports.join('\n\n') },
+      ...brief,
+    ],
+  });
+  return { ...result, contract: result.contract.trim() || job.contract };
+}
+
+/** What a person must know of a done command that the brain proposes. It has run only in the sandbox so far. */
+async function aboutProposal(run: Run, job: Job, command: string): Promise<string[]> {
+  const { passed } = await run.step(run.next('done'), 'command', { commit: job.work.head, command });
+  return [`The brain proposes this done command: ${command}`, ...(passed ? [PASSES_ALREADY] : [])];
+}
+
+const asRevision = (job: Job, plan: Drafted, text = planDocument(job, plan)): Section[] => [
+  { title: 'Your last draft, to revise', text },
+  { title: 'Its contract', text: plan.contract === job.contract ? '' : plan.contract },
+];
+
+/** Has the brain plan a round from `evidence`. A person is asked only about what needs a yes. */
+export async function planRound(run: Run, job: Job, evidence: Section[]): Promise<RoundPlan> {
+  const { work } = job;
+  let drafted = await draft(run, job, evidence);
+  if (job.round === 1) {
+    const advice = await consult(run, job, 'The approach is about to be fixed.', asRevision(job, drafted));
+    if (advice.length > 0) drafted = await draft(run, job, [...evidence, ...asRevision(job, drafted), ...advice]);
+  }
+  for (let isRedone = false; ; isRedone = true) {
+    const doneFiles = union(job.doneFiles, drafted.done_files);
+    const plan = { ...drafted, guarded: await guardedFiles(run, job, drafted.done ?? job.done ?? '', doneFiles) };
+    const notes = plan.done ? await aboutProposal(run, job, plan.done) : [];
+    const texts = { [PLAN]: planDocument(job, plan), [CONTRACT]: `${plan.contract.trim() || 'No parts connect.'}\n` };
+    await run.step(run.next('artifacts'), 'artifacts', { texts });
+
+    const gate = planGate(job, plan, notes, isRedone);
+    const { choice, text, answers = {}, edits } = await gateOn(run, work, gate);
+    plan.contract = edits[CONTRACT] ?? plan.contract;
+    const said = [
+      ...(gate.questions ?? []).flatMap(({ id, text: asked }) =>
+        answers[id]?.trim() ? `${asked} — ${answers[id]}` : [],
+      ),
+      ...(choice === 'changes' && text ? [text] : []),
+    ];
+    job.told.push(...said);
+    if (said.length > 0 || edits[PLAN]) {
+      const edited = edits[PLAN] ? [{ say: 'The person edited your draft. Give the plan as they have it.' }] : [];
+      drafted = await draft(run, job, [...evidence, ...asRevision(job, plan, edits[PLAN]), ...edited]);
+      continue;
+    }
+
+    Object.assign(job, { contract: plan.contract, doneFiles, released: union(job.released, requestedOf(plan)) });
+    work.packages = union(work.packages, plan.packages);
+    work.mayChangeTests = union(work.mayChangeTests, plan.test_changes);
+    work.allow = union(work.allow, ...plan.parts.map(({ paths }) => paths));
+    if (plan.done) setDone(job, plan.done);
+    return { ...plan, guarded: plan.guarded.filter((file) => !job.released.includes(file)) };
+  }
+}
