@@ -8,7 +8,7 @@ rmSync('dist', { recursive: true, force: true });
 
 // `dependencies` ship native code or may not be redistributed. Everything else is bundled, for start-up time.
 const { metafile } = await build({
-  entryPoints: { kairos: 'src/cli/main.ts' },
+  entryPoints: { kairos: 'src/cli/main.ts', hook: 'src/editor/hook/main.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -27,7 +27,7 @@ const { metafile } = await build({
   define: { __filename: 'import.meta.filename' },
   logLevel: 'warning',
 });
-chmodSync('dist/kairos.js', 0o755);
+for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 
 const bundledPackages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),

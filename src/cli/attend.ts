@@ -9,8 +9,12 @@ import { runOutput } from './run-text.ts';
 import { plain } from './style.ts';
 import { hasTerminal } from './terminal/ask.ts';
 
+export type Move = (options: DriveOptions) => Promise<RunSummary>;
+
 export interface AttendOptions {
   unattended?: boolean;
+  /** Takes the terminal's place, as an editor does. */
+  attendant?: (move: Move) => Promise<Output>;
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -33,10 +37,8 @@ export async function untilInterrupted<T>(work: (interruption: AbortController) 
 }
 
 /** Moves a run with its progress on stderr. On a terminal, gates are prompts; otherwise the run waits at the first. */
-export function attend(
-  { unattended }: AttendOptions,
-  move: (options: DriveOptions) => Promise<RunSummary>,
-): Promise<Output> {
+export function attend({ unattended, attendant }: AttendOptions, move: Move): Promise<Output> {
+  if (attendant) return attendant(move);
   return untilInterrupted(async (interruption) => {
     const { signal } = interruption;
     if (!hasTerminal()) return runOutput(await move({ signal, unattended, listeners: [logToStderr] }));

@@ -1,0 +1,121 @@
+import { relative } from 'node:path';
+import { EDITORS } from '../../editor/editors.ts';
+import { claudeFormat, claudeSettingsPath } from '../../editor/formats/claude.ts';
+import { rootOf } from '../../editor/formats/shared.ts';
+import type { Place } from '../../editor/formats/types.ts';
+import { generateFiles, launchFor } from '../../editor/generate.ts';
+import { applyChange, differenceOf } from '../../editor/install/apply.ts';
+import { jsonValue } from '../../editor/install/json-entry.ts';
+import { type Change, entryChanges, fileChanges, requireInside } from '../../editor/install/plan.ts';
+import { hasPlugin, installPlugin, marketplaceOf, uninstallPlugin } from '../../editor/install/plugin.ts';
+import { type ClaudeLayout, claudeNames, type EditorName, ORCHESTRATOR } from '../../editor/names.ts';
+import { EXIT, UsageError } from '../../errors.ts';
+import { listSome, plural } from '../../rules/format.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { bold, plain } from '../style.ts';
+import { askYes, hasTerminal } from '../terminal/ask.ts';
+
+interface InstallOptions {
+  copy?: boolean;
+  user?: boolean;
+  uninstall?: boolean;
+  default?: boolean;
+  yes?: boolean;
+}
+
+const shown = (place: Place, { path }: Change) => (place ? relative(place.root, path) : path);
+
+function defaultAgent(repo: Repo, layout: ClaudeLayout) {
+  const agent = claudeNames(layout).agent(ORCHESTRATOR);
+  return jsonValue(claudeSettingsPath(repo), ['agent'], agent, (found) => found === agent);
+}
+
+/** Shows what these changes would replace, and gives them back if the person agrees. */
+async function agreed(place: Place, changes: Change[], question: string, yes = false): Promise<Change[]> {
+  if (changes.length === 0) return [];
+  for (const change of changes)
+    process.stderr.write(`${bold(shown(place, change))}\n${plain(await differenceOf(change))}\n\n`);
+  return yes || (hasTerminal() && (await askYes(question))) ? changes : [];
+}
+
+async function carryOut(place: Place, changes: Change[], { yes }: InstallOptions): Promise<Change[]> {
+  const of = (...kinds: Change['kind'][]) => changes.filter(({ kind }) => kinds.includes(kind));
+  requireInside(place, changes);
+  const made = [
+    ...of('add', 'remove'),
+    ...(await agreed(place, of('update'), 'Make these changes?', yes)),
+    ...(await agreed(place, of('foreign'), 'Kairos did not write these files. Replace them?')),
+  ];
+  for (const change of made) applyChange(change, rootOf(place));
+  return made;
+}
+
+async function offerDefault(repo: Repo, layout: ClaudeLayout, options: InstallOptions): Promise<Change[]> {
+  const changes = entryChanges([defaultAgent(repo, layout)], 'add');
+  const question = 'Make the orchestrator the default agent here, for you alone (.claude/settings.local.json)?';
+  const asks = changes.length > 0 && !options.yes && !options.user && hasTerminal();
+  return options.default || (asks && (await askYes(question))) ? changes : [];
+}
+
+function plannedFiles(host: EditorName, place: Place, { uninstall }: InstallOptions): Change[] {
+  const editor = EDITORS[host];
+  const entries = editor.entries(place, launchFor(host, { portable: place !== undefined }));
+  return [
+    ...fileChanges(editor.folder(place), uninstall ? {} : generateFiles(editor, place)),
+    ...entryChanges(entries, uninstall ? 'remove' : 'add'),
+  ];
+}
+
+function report(place: Place, planned: Change[], made: Change[]) {
+  const paths = (changes: Change[]) => [...new Set(changes.map((change) => shown(place, change)))];
+  const left = (kind: Change['kind']) =>
+    paths(planned.filter((change) => change.kind === kind && !made.includes(change)));
+  const files = {
+    written: paths(made.filter(({ after }) => after !== undefined)),
+    removed: paths(made.filter(({ after }) => after === undefined)),
+    kept: [...left('edited'), ...left('foreign')],
+    unconfirmed: left('update'),
+  };
+  const line = (title: string, list: string[], advice = '') =>
+    list.length > 0 ? [`${title} ${plural(list.length, 'file')}: ${listSome(list)}.${advice}`] : [];
+  const lines = [
+    ...line('Wrote', files.written),
+    ...line('Removed', files.removed),
+    ...line('Kept your own', files.kept),
+    ...line('Did not replace', files.unconfirmed, ' To do so, add --yes.'),
+  ];
+  return { files, lines };
+}
+
+export async function install(options: InstallOptions, host: EditorName): Promise<Output> {
+  if (host !== 'claude' && (options.copy || options.default))
+    throw new UsageError(`--${options.copy ? 'copy' : 'default'} is only for claude.`, `Run: kairos install ${host}`);
+  const repo = await (options.user && !options.default ? findRepo().catch(() => undefined) : findRepo());
+  const place = options.user ? undefined : repo;
+  const layout = options.copy ? 'copy' : 'plugin';
+  const asPlugin = host === 'claude' && !options.copy;
+  const { label, howToStart } = asPlugin ? claudeFormat(layout) : EDITORS[host];
+
+  const planned = asPlugin ? [] : plannedFiles(host, place, options);
+  const made = await carryOut(place, planned, options);
+  const plugin = asPlugin && (!options.uninstall || hasPlugin(place)) ? marketplaceOf(place) : undefined;
+  if (plugin) await (options.uninstall ? uninstallPlugin(place) : installPlugin(place));
+  if (host === 'claude' && repo) {
+    const changes = options.uninstall
+      ? entryChanges([defaultAgent(repo, layout)], 'remove')
+      : await offerDefault(repo, layout, options);
+    planned.push(...changes);
+    made.push(...(await carryOut(repo, changes, options)));
+  }
+
+  const { files, lines } = report(place, planned, made);
+  if (plugin) lines.unshift(`${options.uninstall ? 'Removed' : 'Installed'} the plugin kairos@${plugin.name}.`);
+  if (lines.length === 0) lines.push(options.uninstall ? 'There was nothing to remove.' : 'Everything is up to date.');
+  if (!options.uninstall) lines.push(`Restart ${label} if it is open. To begin: ${howToStart}`);
+  return {
+    json: { host, ...files, marketplace: plugin },
+    text: lines.join('\n'),
+    exitCode: files.unconfirmed.length > 0 ? EXIT.waiting : EXIT.ok,
+  };
+}

@@ -1,0 +1,62 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readText } from '../files.ts';
+import { extrasFor } from '../hosts/extras.ts';
+import { routeFor } from '../hosts/routing.ts';
+import { type Contract, loadContract } from '../roles/contract.ts';
+import { ROLES_DIRECTORY, roleNames } from '../roles/names.ts';
+import { loadSettings } from '../settings/settings.ts';
+import type { EditorAgent, Place } from './formats/types.ts';
+import { agentName, isCore, ORCHESTRATOR } from './names.ts';
+
+export const RELAY_TOOLS = ['start', 'next', 'show', 'setup'];
+
+export const editorText = (name: 'relay' | 'agent' | 'alone'): string =>
+  readText(join(ROLES_DIRECTORY, '_editor', `${name}.md`))?.trim() ?? '';
+
+function toolsOf({ role, writes, commands }: Contract): string[] {
+  return [
+    ...(isCore(role) ? ['begin'] : []),
+    ...['briefing', 'more', 'read', 'list', 'search'],
+    ...(writes ? ['write', 'edit'] : []),
+    ...(commands ? ['run'] : []),
+    ...(commands && writes ? ['add_packages'] : []),
+    'submit_result',
+  ];
+}
+
+/** An agent's file says only how to fetch its briefing. The role's contract comes with that, so it exists once. */
+export function editorAgents(provider: string | undefined, place: Place): EditorAgent[] {
+  const settings = loadSettings(place);
+  const repo = place ?? { root: homedir(), gitDirectory: '' };
+  const onClaude = provider === 'claude';
+  const orchestrator: EditorAgent = {
+    role: ORCHESTRATOR,
+    name: agentName(ORCHESTRATOR),
+    description: 'Takes a request or an issue through Kairos. Use only when the person asks for Kairos.',
+    prompt: editorText('relay'),
+    tools: RELAY_TOOLS,
+    extras: { web: false, servers: [] },
+    ...(onClaude && { model: 'sonnet', effort: 'low' }),
+  };
+  const roles = roleNames().filter((role) => role !== ORCHESTRATOR);
+  const specialists = roles.map((role): EditorAgent => {
+    const contract = loadContract(role);
+    const route = routeFor(role, contract, { repo, settings });
+    const { model, effort } = route.provider === provider ? route : onClaude ? contract : ({} as Partial<Contract>);
+    const alone = isCore(role) ? [editorText('alone').replace('{role}', role)] : [];
+    return {
+      role,
+      name: agentName(role),
+      description: isCore(role)
+        ? `${contract.description} Use only when named.`
+        : 'Only for when the Kairos engine names it.',
+      prompt: [editorText('agent'), ...alone].join('\n\n'),
+      tools: toolsOf(contract),
+      extras: extrasFor(role, settings),
+      model,
+      effort,
+    };
+  });
+  return [orchestrator, ...specialists];
+}

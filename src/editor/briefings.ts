@@ -1,0 +1,59 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listDirectory, readText } from '../files.ts';
+import type { Attachment } from '../hosts/types.ts';
+import { stateDirectory } from '../paths.ts';
+
+/** A call that waits for one of the editor's agents. Hooks and other `kairos mcp` processes find it on disk. */
+export interface Desk {
+  /** The agent that may take it, as the editor names it. */
+  agent: string;
+  /** Where the run's holder serves the call's tools. */
+  url: string;
+  /** What the editor is to start the agent with, in place of what its file says. */
+  model?: string;
+  effort?: string;
+  images: Attachment[];
+}
+
+/** The agent that took a call, as a hook saw it. */
+export interface Caller {
+  id: string;
+  transcript: string;
+}
+
+const briefingsDirectory = () => join(stateDirectory(), 'briefings');
+
+export function briefingPaths(id: string) {
+  const folder = join(briefingsDirectory(), id);
+  return {
+    folder,
+    briefing: join(folder, 'briefing.md'),
+    desk: join(folder, 'desk.json'),
+    caller: join(folder, 'caller.json'),
+    ended: join(folder, 'ended'),
+  };
+}
+
+export const briefingIds = (): string[] => listDirectory(briefingsDirectory());
+
+/** The call that a token, a briefing's path or a prompt with that path belongs to. */
+export function briefingIdIn(text: unknown): string | undefined {
+  const match = /^([\da-f]{8})-[\da-f]+$|briefings\/([\da-f]{8})\/briefing\.md/.exec(String(text).trim());
+  return match?.[1] ?? match?.[2];
+}
+
+/** All that the orchestrator tells an agent. */
+export const promptFor = (id: string): string => `Your briefing file is ${briefingPaths(id).briefing}`;
+
+function readJson<T>(path: string): T | undefined {
+  const text = readText(path);
+  return text ? JSON.parse(text) : undefined;
+}
+
+export const deskOf = (id: string) => readJson<Desk>(briefingPaths(id).desk);
+export const callerOf = (id: string) => readJson<Caller>(briefingPaths(id).caller);
+export const recordCaller = (id: string, caller: Caller) =>
+  writeFileSync(briefingPaths(id).caller, JSON.stringify(caller));
+export const recordEnd = (id: string) => writeFileSync(briefingPaths(id).ended, '');
+export const hasEnded = (id: string) => existsSync(briefingPaths(id).ended);

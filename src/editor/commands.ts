@@ -1,0 +1,37 @@
+import { editorText } from './agents.ts';
+import type { EditorCommand } from './formats/types.ts';
+
+const starts = (name: string, command: string, description: string, argumentHint: string): EditorCommand => ({
+  name,
+  description,
+  argumentHint,
+  tools: ['start', 'next'],
+  relays: true,
+  prompt: (typed) =>
+    `${editorText('relay')}\n\nThis time, give \`start\` the command \`${command}\` and as its text: ${typed}`,
+});
+
+const shows = (what: string, description: string, argumentHint: string): EditorCommand => ({
+  name: `kairos:${what}`,
+  description,
+  argumentHint,
+  tools: ['show'],
+  relays: false,
+  prompt: (typed) =>
+    `Call the Kairos tool \`show\` for \`${what}\`, and give the person its reply unchanged. Its \`name\`, if there is one, is: ${typed}`,
+});
+
+/** What a person can type. A model starts none of them on its own. */
+export const editorCommands = (): EditorCommand[] => [
+  starts('kairos:run', 'run', 'Takes a request or an issue through the Kairos pipeline.', '<request>'),
+  starts('kairos:resume', 'resume', 'Goes on with a Kairos run.', '[run]'),
+  shows('status', 'Shows where Kairos runs stand.', '[run]'),
+  shows('usage', 'Shows what Kairos runs used, by role and by model.', '[run]'),
+  {
+    name: 'kairos:setup',
+    description: "Chooses each Kairos role's model.",
+    tools: ['setup'],
+    relays: false,
+    prompt: () => 'Call the Kairos tool `setup`, which asks the person itself, and give them its reply.',
+  },
+];

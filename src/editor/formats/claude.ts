@@ -1,0 +1,70 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { quote } from '../../workspace/commands/quote.ts';
+import { jsonItems, jsonObject } from '../install/json-entry.ts';
+import { agentName, type ClaudeLayout, claudeNames, isTeam, ORCHESTRATOR, SERVER } from '../names.ts';
+import { markdown } from './shared.ts';
+import type { Editor, Launch, Place } from './types.ts';
+
+const userFolder = () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+const folder = (place: Place) => (place ? join(place.root, '.claude') : userFolder());
+
+/** A project's hooks and default agent are each person's own: a teammate may have no Kairos. */
+export const claudeSettingsPath = (place: Place): string =>
+  join(folder(place), place ? 'settings.local.json' : 'settings.json');
+
+export function claudeHooks(layout: ClaudeLayout, { hook }: Launch) {
+  const hooks = [{ type: 'command', command: [...hook, layout].map(quote).join(' ') }];
+  const matcher = `^(Agent|Task|Bash|Edit|Write|NotebookEdit|${claudeNames(layout).toolPrefix}\\w+)$`;
+  return { PreToolUse: [{ matcher, hooks }], SubagentStop: [{ hooks }] };
+}
+
+const isOurHook = (item: unknown) => /(kairos-hook|dist\/hook\.js'?) copy"/.test(JSON.stringify(item));
+
+export function claudeFormat(layout: ClaudeLayout): Editor {
+  const { agent, toolPrefix } = claudeNames(layout);
+  const ours = (tools: string[]) => tools.map((tool) => toolPrefix + tool);
+  return {
+    label: 'Claude Code',
+    provider: 'claude',
+    patience: 100,
+    howToStart: `claude --agent ${agent(ORCHESTRATOR)}`,
+    folder,
+    agentPath: (role) => `agents/${isTeam(role) ? 'team/' : ''}${agentName(role)}.md`,
+    agentText({ role, name, description, prompt, tools, extras, model, effort }) {
+      const offered = [
+        ...(role === ORCHESTRATOR ? ['Agent'] : []),
+        ...ours(tools),
+        ...(extras.web ? ['WebSearch', 'WebFetch'] : []),
+        ...extras.servers.map((server) => `mcp__${server}`),
+      ];
+      // A briefing holds the project's conventions already.
+      return markdown({ name, description, model, effort, tools: offered.join(', '), omitClaudeMd: true }, prompt);
+    },
+    commandFiles(command) {
+      const head = {
+        description: command.description,
+        'argument-hint': command.argumentHint,
+        'allowed-tools': ours(command.tools).join(', '),
+        'disable-model-invocation': true,
+      };
+      const name = layout === 'plugin' ? command.name.replace(/^kairos:/, '') : command.name;
+      const path = command.name.includes(':') ? `commands/${name.replace(':', '/')}.md` : `skills/${name}/SKILL.md`;
+      return { [path]: markdown(command.name.includes(':') ? head : { name, ...head }, command.prompt('$ARGUMENTS')) };
+    },
+    entries(place, launch) {
+      const [command, ...args] = launch.server;
+      const servers = place
+        ? join(place.root, '.mcp.json')
+        : join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
+      const settings = claudeSettingsPath(place);
+      return [
+        jsonObject(servers, ['mcpServers', SERVER], { command, args }),
+        ...Object.entries(claudeHooks(layout, launch)).map(([event, items]) =>
+          jsonItems(settings, ['hooks', event], items, isOurHook),
+        ),
+        ...(place ? [jsonItems(settings, ['enabledMcpjsonServers'], [SERVER], (item) => item === SERVER)] : []),
+      ];
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { briefingIdIn, briefingIds, callerOf, deskOf, promptFor, recordCaller, recordEnd } from '../briefings.ts';
+import { type ClaudeLayout, claudeNames, ORCHESTRATOR } from '../names.ts';
+
+export interface HookEvent {
+  hook_event_name: string;
+  session_id: string;
+  transcript_path: string;
+  /** Only inside a subagent. */
+  agent_id?: string;
+  agent_type?: string;
+  tool_name?: string;
+  tool_input?: Record<string, unknown>;
+}
+
+export interface Decision {
+  permissionDecision: 'allow' | 'deny';
+  permissionDecisionReason?: string;
+  updatedInput?: Record<string, unknown>;
+}
+
+const ALLOW: Decision = { permissionDecision: 'allow' };
+const deny = (why: string): Decision => ({ permissionDecision: 'deny', permissionDecisionReason: why });
+
+/** The other commands may name a shell command, so they need a person's typed command or their yes. */
+const RELAYED_COMMANDS: unknown[] = [undefined, 'run', 'resume', 'revise'];
+
+const callerIn = ({ agent_id, session_id }: HookEvent) => agent_id ?? session_id;
+const briefingsTakenBy = (event: HookEvent) => briefingIds().filter((id) => callerOf(id)?.id === callerIn(event));
+
+function transcriptOf({ agent_id, transcript_path }: HookEvent): string {
+  if (!agent_id) return transcript_path;
+  return join(transcript_path.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent_id}.jsonl`);
+}
+
+/** The orchestrator has no say in who is started, on which model, or with which words. */
+function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boolean): Decision | undefined {
+  const id = briefingIdIn(input.prompt);
+  const desk = id && deskOf(id);
+  if (!desk)
+    return byOrchestrator ? deny('Start only the agents that Kairos names, with the prompt it gives.') : undefined;
+  const { agent: subagent_type, model, effort } = desk;
+  const { description } = input;
+  return {
+    ...ALLOW,
+    updatedInput: { description, subagent_type, prompt: promptFor(id), model, effort, run_in_background: false },
+  };
+}
+
+function onAgentTool(event: HookEvent, id: string): Decision {
+  const desk = deskOf(id);
+  // The server says why there is no such call.
+  if (!desk) return ALLOW;
+  const caller = callerOf(id);
+  if (event.agent_type !== desk.agent || (caller && caller.id !== callerIn(event)))
+    return deny(`This briefing is for one fresh ${desk.agent}, and nobody else.`);
+  if (!caller) recordCaller(id, { id: callerIn(event), transcript: transcriptOf(event) });
+  return ALLOW;
+}
+
+/** Undefined leaves the matter to Claude Code, as for all that is no part of a run. */
+export function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
+  const { tool_name: tool = '', tool_input: input = {} } = event;
+  if (event.hook_event_name === 'SubagentStop') {
+    briefingsTakenBy(event).forEach(recordEnd);
+    return undefined;
+  }
+  const { agent, toolPrefix } = claudeNames(layout);
+  const byOrchestrator = event.agent_type === agent(ORCHESTRATOR);
+  if (tool === 'Agent' || tool === 'Task') return onAgentStart(event, byOrchestrator);
+  if (!tool.startsWith(toolPrefix)) {
+    if (briefingsTakenBy(event).length === 0) return undefined;
+    return deny("Use the Kairos tools: they work in this run's worktree, within your role's paths.");
+  }
+  const name = tool.slice(toolPrefix.length);
+  if (name === 'start') return byOrchestrator && RELAYED_COMMANDS.includes(input.command) ? ALLOW : undefined;
+  if (name === 'begin') return event.agent_type === agent(String(input.role)) ? ALLOW : undefined;
+  const id = briefingIdIn(name === 'briefing' ? input.file : input.token);
+  return id ? onAgentTool(event, id) : ALLOW;
+}

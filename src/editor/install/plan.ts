@@ -1,0 +1,69 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { UsageError } from '../../errors.ts';
+import { readText } from '../../files.ts';
+import { pathWithin } from '../../hosts/confinement.ts';
+import type { Editor, Entry, Files, Place } from '../formats/types.ts';
+import { markOf, unixLines } from '../mark.ts';
+
+export interface Change {
+  path: string;
+  before?: string;
+  /** Absent where the file is to go. */
+  after?: string;
+  /**
+   * `add` loses nothing, and `remove` only what is ours. `update` replaces something of ours, `foreign` a file that
+   * isn't, and `edited` one of ours that somebody changed.
+   */
+  kind: 'add' | 'remove' | 'update' | 'foreign' | 'edited';
+}
+
+const GENERATED = /^(agents\/.*\.(md|toml)|commands\/.*\.md|skills\/[^/]+\/(SKILL\.md|agents\/openai\.yaml))$/;
+
+/** The files under a folder that carry our mark. */
+function ourFiles(folder: string): string[] {
+  return ['agents', 'commands', 'skills']
+    .filter((name) => existsSync(join(folder, name)))
+    .flatMap((name) => readdirSync(join(folder, name), { recursive: true, withFileTypes: true }))
+    .flatMap((entry) => (entry.isFile() ? relative(folder, join(entry.parentPath, entry.name)) : []))
+    .filter((path) => GENERATED.test(path) && markOf(readText(join(folder, path)) ?? ''));
+}
+
+function fileChange(path: string, after: string | undefined): Change[] {
+  const before = readText(path);
+  if (before === undefined) return [{ path, after, kind: 'add' }];
+  if (unixLines(before).trimEnd() === after?.trimEnd()) return [];
+  const mark = markOf(before);
+  const kind = !mark ? 'foreign' : mark.edited ? 'edited' : after === undefined ? 'remove' : 'update';
+  return [{ path, before, after, kind }];
+}
+
+/** What makes a folder hold these files, and no other of ours. */
+export function fileChanges(folder: string, files: Files): Change[] {
+  const paths = new Set([...Object.keys(files), ...ourFiles(folder)]);
+  return [...paths].flatMap((path) => fileChange(join(folder, path), files[path]));
+}
+
+export function entryChanges(entries: Entry[], action: 'add' | 'remove'): Change[] {
+  return [...new Set(entries.map(({ path }) => path))].flatMap((path): Change[] => {
+    const before = readText(path);
+    const text = before ?? '';
+    const inFile = entries.filter((entry) => entry.path === path);
+    const after = inFile.reduce((changed, entry) => entry[action](changed), text);
+    if (after === text) return [];
+    if (action === 'remove') return [{ path, before, after: after.trim() ? after : undefined, kind: action }];
+    return [{ path, before, after, kind: inFile.some((entry) => entry.replaces(text)) ? 'update' : 'add' }];
+  });
+}
+
+/** A repo is a stranger's, and a link in it must not steer a write to somewhere else. */
+export function requireInside(place: Place, changes: Change[]): Change[] {
+  const outside = place && changes.find(({ path }) => pathWithin(place.root, path) === undefined);
+  if (!outside) return changes;
+  throw new UsageError(
+    `${relative(place.root, outside.path)} leads out of the repo through a link.`,
+    'Remove the link, or install for all your projects with --user.',
+  );
+}
+
+export const isInstalled = (editor: Editor, place: Place): boolean => ourFiles(editor.folder(place)).length > 0;

@@ -1,0 +1,94 @@
+import { execFile } from 'node:child_process';
+import { hash } from 'node:crypto';
+import { existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { promisify } from 'node:util';
+import { description, version } from '../../../package.json';
+import { KairosError, UsageError } from '../../errors.ts';
+import { readText } from '../../files.ts';
+import { repoStateDirectory, stateDirectory } from '../../paths.ts';
+import { findProgram } from '../../workspace/commands/environment.ts';
+import { writeFile } from '../../write-file.ts';
+import { claudeFormat, claudeHooks } from '../formats/claude.ts';
+import { rootOf } from '../formats/shared.ts';
+import type { Files, Place } from '../formats/types.ts';
+import { generateFiles, launchFor } from '../generate.ts';
+import { SERVER } from '../names.ts';
+
+const MARKETPLACE_FILE = '.claude-plugin/marketplace.json';
+const AUTHOR = { name: 'Kairos' };
+
+const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+
+/** The agents follow a project's routing, so each project has a marketplace of its own. */
+export function marketplaceOf(place: Place): { name: string; folder: string } {
+  const state = place ? repoStateDirectory(place) : stateDirectory();
+  return { name: place ? `kairos-${basename(state)}` : 'kairos', folder: join(state, 'claude-marketplace') };
+}
+
+function marketplaceFiles(place: Place): Files {
+  const launch = launchFor('claude', { portable: false });
+  const [command, ...args] = launch.server;
+  const content: Files = {
+    ...generateFiles(claudeFormat('plugin'), place),
+    '.mcp.json': json({ mcpServers: { [SERVER]: { command, args: [...args, '--plugin', '${CLAUDE_PLUGIN_ROOT}'] } } }),
+    'hooks/hooks.json': json({ hooks: claudeHooks('plugin', launch) }),
+  };
+  // Claude Code takes a plugin's new files only with a new version.
+  const build = hash('sha256', JSON.stringify(content)).slice(0, 8);
+  const plugin = { name: 'kairos', description, version: `${version}-b${build}`, author: AUTHOR };
+  const plugins = [{ name: plugin.name, description, source: './kairos' }];
+  return {
+    ...Object.fromEntries(Object.entries(content).map(([path, text]) => [`kairos/${path}`, text])),
+    'kairos/.claude-plugin/plugin.json': json(plugin),
+    [MARKETPLACE_FILE]: json({ name: marketplaceOf(place).name, description, owner: AUTHOR, plugins }),
+  };
+}
+
+export const hasPlugin = (place: Place): boolean => existsSync(join(marketplaceOf(place).folder, MARKETPLACE_FILE));
+
+/** The plugin's files that differ from what would be generated now. */
+export function stalePluginFiles(place: Place): string[] {
+  const { folder } = marketplaceOf(place);
+  return Object.entries(marketplaceFiles(place)).flatMap(([path, text]) =>
+    readText(join(folder, path)) === text ? [] : path,
+  );
+}
+
+function claudeIn(place: Place): (...args: string[]) => Promise<unknown> {
+  const program = findProgram('claude');
+  if (!program)
+    throw new UsageError(
+      'Claude Code is not installed: there is no "claude" on your PATH.',
+      'Install it, or write the agents as plain files: kairos install claude --copy',
+    );
+  return (...args) =>
+    promisify(execFile)(program, ['plugin', ...args, '--scope', place ? 'local' : 'user'], {
+      cwd: rootOf(place),
+    }).catch((error: Error & { stdout?: string; stderr?: string }) => {
+      const said = `${error.stderr ?? ''}${error.stdout ?? ''}`.trim() || error.message;
+      throw new KairosError(`\`claude plugin ${args.join(' ')}\` failed. ${said}`);
+    });
+}
+
+/** The marketplace is Kairos's own folder, and is written anew. Each of these commands can be repeated. */
+export async function installPlugin(place: Place): Promise<void> {
+  const claude = claudeIn(place);
+  const { name, folder } = marketplaceOf(place);
+  const files = marketplaceFiles(place);
+  const existed = hasPlugin(place);
+  rmSync(folder, { recursive: true, force: true });
+  for (const [path, text] of Object.entries(files)) writeFile(join(folder, path), text, { durable: false });
+  await claude('marketplace', 'add', folder);
+  await claude('install', `kairos@${name}`);
+  if (existed) await claude('update', `kairos@${name}`);
+}
+
+export async function uninstallPlugin(place: Place): Promise<void> {
+  const { name, folder } = marketplaceOf(place);
+  // This takes its plugins with it. The person may have removed it themselves.
+  await claudeIn(place)('marketplace', 'remove', name).catch((error: Error) => {
+    if (!/not found|not declared/i.test(error.message)) throw error;
+  });
+  rmSync(folder, { recursive: true, force: true });
+}

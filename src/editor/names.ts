@@ -1,0 +1,44 @@
+export const EDITOR_NAMES = ['claude', 'opencode', 'kimi', 'cursor', 'vscode', 'jetbrains', 'codex'] as const;
+export type EditorName = (typeof EDITOR_NAMES)[number];
+
+export type ClaudeLayout = 'plugin' | 'copy';
+
+export const SERVER = 'kairos';
+export const ORCHESTRATOR = 'orchestrator';
+
+/** The roles that a person can start by name. The others work only inside their flow. */
+export const CORE_ROLES = [
+  'context-extractor',
+  'impact-assessment',
+  'bug-triage',
+  'pm',
+  'architect',
+  'implementer-tdd',
+  'implementer-coder',
+  'code-reviewer',
+  'security-reviewer',
+  'test-verifier',
+  'qa-plan',
+  'release-planner',
+  'documentation',
+  'retrospective',
+  'improvement-advisor',
+  'dependency-audit',
+] as const;
+export type CoreRole = (typeof CORE_ROLES)[number];
+
+export const isCore = (role: string): role is CoreRole => (CORE_ROLES as readonly string[]).includes(role);
+export const isTeam = (role: string): boolean => role === 'implementer-lead' || role.startsWith('teammate-');
+
+/** KAIROS's agents end in `-agent`. The brain's helpers and the track's capabilities don't. */
+export const agentName = (role: string): string =>
+  role === ORCHESTRATOR || isCore(role) || isTeam(role) ? `${role}-agent` : role;
+
+/** Claude Code puts a plugin's name before all that it brings. */
+export function claudeNames(layout: ClaudeLayout) {
+  const inPlugin = layout === 'plugin';
+  return {
+    agent: (role: string) => (inPlugin ? `kairos:${isTeam(role) ? 'team:' : ''}` : '') + agentName(role),
+    toolPrefix: `mcp__${inPlugin ? 'plugin_kairos_' : ''}${SERVER}__`,
+  };
+}

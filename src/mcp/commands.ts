@@ -1,0 +1,29 @@
+import type { AttendOptions } from '../cli/attend.ts';
+import type { Output } from '../cli/command.ts';
+import type { CoreRole } from '../editor/names.ts';
+import { PIPELINE_HEADING } from '../rules/pipeline-section.ts';
+
+/** The terminal's own action, given what the person typed. */
+export type Starter = (options: AttendOptions, text: string) => Promise<Output>;
+
+const agents = () => import('../cli/actions/agents.ts');
+const run: Starter = async (options, text) => (await import('../cli/actions/run.ts')).run(options, [text]);
+
+export const COMMANDS = {
+  run,
+  resume: async (options, text) => (await import('../cli/actions/steer.ts')).resume(options, text || undefined),
+  revise: async (options, text) => (await import('../cli/actions/revise.ts')).revise(options, ['', text]),
+} satisfies Record<string, Starter>;
+
+const OWN_FLOWS: Partial<Record<CoreRole, Starter>> = {
+  'context-extractor': async (options) => (await agents()).context(options),
+  'impact-assessment': async (options, text) => (await agents()).impact(options, [text]),
+  'bug-triage': async (options, text) => (await agents()).triage(options, [text]),
+  retrospective: async (options, text) => (await agents()).retro(options, /\b[\w-]+_[\w-]+/.exec(text)?.[0]),
+  'improvement-advisor': async (options) => (await agents()).improve(options),
+  'dependency-audit': async (options) => (await agents()).audit(options),
+};
+
+/** A role with no flow of its own gets a pipeline in which it is the only agent. */
+export const starterFor = (role: CoreRole): Starter =>
+  OWN_FLOWS[role] ?? ((options, text) => run(options, text && `${text}\n\n## ${PIPELINE_HEADING}\n\n- [x] ${role}`));

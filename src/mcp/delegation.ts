@@ -1,0 +1,140 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import pLimit from 'p-limit';
+import { briefingPaths, callerOf, type Desk, hasEnded } from '../editor/briefings.ts';
+import { asText, isImage } from '../hosts/attachments.ts';
+import { leanSchema } from '../hosts/json-schema.ts';
+import { supervise } from '../hosts/session.ts';
+import { serveTools } from '../hosts/tools/http.ts';
+import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
+import { ENDED, instructionsFor, NO_RESULT, workbench } from '../hosts/tools/workbench.ts';
+import type { AgentCall, AgentOutcome } from '../hosts/types.ts';
+import { removeWithEngine } from '../processes.ts';
+import type { Settings } from '../settings/settings.ts';
+import { inParts } from './parts.ts';
+import { transcriptMeter } from './transcript.ts';
+
+export const BRIEFING = 'briefing';
+
+/** One agent call, handed to an agent of the editor's. */
+export interface Delegation extends Omit<Desk, 'url' | 'images'> {
+  id: string;
+  role: string;
+  /** Whether an agent has opened the briefing. */
+  taken: boolean;
+  /** Says that the agent is gone. Unless it gave a result, the call has failed. */
+  release(): void;
+}
+
+export interface Terms extends Omit<Desk, 'url' | 'images'> {
+  settings: Settings;
+  patienceMs: number;
+  /** For an agent that a person started, and so goes on after its result: what it is told then. */
+  afterwards?: string;
+  /** Called when the briefing is ready. Gives what to call when the call is over. */
+  offer(delegation: Delegation): () => void;
+}
+
+const END_POLL_MS = 50;
+const LAST_WORD_MS = 20_000;
+const NOTHING_USED = { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 };
+
+const refuse = (text: string): ToolAnswer => ({ text, failed: true });
+
+function briefingText(call: AgentCall, token: string): string {
+  return [
+    `Your token is ${token}`,
+    instructionsFor(call),
+    `Besides the token, submit_result takes: ${JSON.stringify(leanSchema(call.result))}`,
+    call.brief,
+    ...call.attachments.filter((attachment) => !isImage(attachment)).map(asText),
+  ].join('\n\n');
+}
+
+/** Leaves a briefing for one agent, and serves it the same confined tools as on any other host until it has a result. */
+export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutcome> {
+  const { agent, model, effort, afterwards } = terms;
+  const id = randomBytes(4).toString('hex');
+  const token = `${id}-${randomBytes(8).toString('hex')}`;
+  const paths = briefingPaths(id);
+  const briefing = briefingText(call, token);
+  const over = new AbortController();
+  let end!: (outcome: AgentOutcome | Promise<AgentOutcome>) => void;
+  const ended = new Promise<AgentOutcome>((resolve) => (end = resolve));
+  let outcome: AgentOutcome | undefined;
+  let bench: Toolbox | undefined;
+
+  const readTranscript = transcriptMeter(new Date().toISOString());
+  const inTurn = pLimit(1);
+  let metered = false;
+  const meter = () =>
+    inTurn(async () => {
+      const caller = callerOf(id);
+      for (const usage of caller ? await readTranscript(caller.transcript) : []) {
+        metered = true;
+        call.onUsage(usage);
+      }
+    });
+
+  const release = () => end(outcome ?? NO_RESULT);
+  const delegation: Delegation = { id, role: call.role, agent, model, effort, taken: false, release };
+
+  async function finish(last: AgentOutcome): Promise<void> {
+    outcome = last;
+    // Where a hook tells when the agent has ended, its last reply is counted too.
+    setTimeout(release, callerOf(id) && !afterwards ? LAST_WORD_MS : 0).unref();
+  }
+
+  /** Silence counts only from here: the person may be away before the agent starts. */
+  function take(): void {
+    delegation.taken = true;
+    rmSync(paths.briefing);
+    const signal = AbortSignal.any([call.signal, over.signal]);
+    supervise({ ...call, signal }, terms.settings, (session) => {
+      bench = workbench(call, session, { settled: meter, finish });
+      return ended;
+    }).then(
+      (silent) => end(outcome ?? silent),
+      () => release(),
+    );
+  }
+
+  const answer = inParts(async (name, input) => {
+    if (name === BRIEFING) return { text: briefing, failed: false };
+    const reply = (await bench?.call(name, input)) ?? ENDED;
+    return reply === ENDED && afterwards ? { ...reply, text: afterwards } : reply;
+  }, terms.patienceMs);
+
+  async function admit(name: string, given: unknown): Promise<ToolAnswer> {
+    const { token: shown, ...input } = given as Record<string, unknown>;
+    if (name === BRIEFING && delegation.taken) return refuse('Another agent has taken this briefing. Stop now.');
+    if (name !== BRIEFING && shown !== token) return refuse('That is not the token of this briefing.');
+    if (!delegation.taken) take();
+    return answer(name, input);
+  }
+
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  const removed = removeWithEngine(paths.folder);
+  const poll = setInterval(() => hasEnded(id) && release(), END_POLL_MS);
+  call.signal.addEventListener('abort', release, { signal: over.signal });
+  let withdraw: (() => void) | undefined;
+  try {
+    const { href: url } = await serveTools({ definitions: [], call: admit }, over.signal);
+    const desk: Desk = { agent, model, effort, url, images: call.attachments.filter(isImage) };
+    writeFileSync(paths.briefing, briefing);
+    writeFileSync(paths.desk, JSON.stringify(desk));
+    call.signal.throwIfAborted();
+    withdraw = terms.offer(delegation);
+    const result = await ended;
+    await meter();
+    if (delegation.taken && !metered) call.onUsage({ model: call.route.model, ...NOTHING_USED });
+    call.signal.throwIfAborted();
+    return result;
+  } finally {
+    clearInterval(poll);
+    over.abort();
+    rmSync(paths.folder, { recursive: true, force: true });
+    removed();
+    withdraw?.();
+  }
+}

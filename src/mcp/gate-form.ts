@@ -1,0 +1,82 @@
+import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
+import { describeGate } from '../cli/gate-text.ts';
+import { plain } from '../cli/style.ts';
+import { checkReply } from '../engine/answer.ts';
+import type { OpenGate, Reply } from '../engine/gate.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { UsageError } from '../errors.ts';
+import { oneLine } from '../rules/format.ts';
+import type { Disposition } from '../rules/rows.ts';
+
+/** Shows the person a form that the model never sees. Undefined where they send nothing. */
+export type Ask = (form: ElicitRequestFormParams, signal?: AbortSignal) => Promise<Record<string, unknown> | undefined>;
+
+type Typed = Omit<Reply, 'by' | 'via'>;
+type Fields = ElicitRequestFormParams['requestedSchema']['properties'];
+
+const MOST_TRIES = 3;
+
+const label = (text: string) => oneLine(plain(text), 120);
+
+function decisionsAt({ choices, options }: OpenGate): Map<string, Typed | 'stop'> {
+  const decisions = new Map<string, Typed | 'stop'>();
+  const offer = (name: string, effect: string | undefined, decision: Typed | 'stop') =>
+    effect && decisions.set(label(`${name}: ${effect}`), decision);
+  if (!options) offer('Approve', choices.approve, { choice: 'approve' });
+  for (const [index, option] of (options ?? []).entries())
+    offer(`Approve ${index + 1}`, choices.approve && option.label, { choice: 'approve', option: option.id });
+  offer('Request changes', choices.changes, { choice: 'changes' });
+  offer('Skip next', choices.skip, { choice: 'skip' });
+  offer('Stop', 'keep all that is done', 'stop');
+  return decisions;
+}
+
+/** The decision has no default, so a form that is sent untouched opens nothing. */
+function fieldsOf(gate: OpenGate, decisions: string[]): Fields {
+  const fields: Fields = { decision: { type: 'string', title: 'Decision', enum: decisions } };
+  const asked = [gate.choices.changes && 'What should change', gate.needsReason && 'Why this is acceptable'];
+  if (asked.some(Boolean)) fields.text = { type: 'string', title: asked.filter(Boolean).join(' / ') };
+  for (const { id, text } of gate.questions ?? []) fields[id] = { type: 'string', title: id, description: label(text) };
+  for (const { id, description, options, recommended } of gate.rows ?? [])
+    fields[id] = { type: 'string', title: id, description: label(description), enum: options, default: recommended };
+  return fields;
+}
+
+function replyFrom(gate: OpenGate, decision: Typed, form: Record<string, unknown>): Typed {
+  const typed = (id: string) => (typeof form[id] === 'string' && form[id].trim()) || undefined;
+  const filled = (items: { id: string }[] = []) =>
+    Object.fromEntries(items.flatMap(({ id }) => (typed(id) ? [[id, typed(id)]] : [])));
+  if (decision.choice === 'changes') return { ...decision, text: typed('text') };
+  if (typed('text') && !gate.needsReason)
+    throw new UsageError(`You wrote "${label(typed('text') ?? '')}". To send that, choose "Request changes".`);
+  const dispositions = filled(gate.rows) as Record<string, Disposition>;
+  return { ...decision, text: typed('text'), answers: filled(gate.questions) as Record<string, string>, dispositions };
+}
+
+/** Puts a gate to the person. Undefined where they leave without answering, which keeps it shut. */
+export async function askGate(
+  ask: Ask,
+  run: RunSummary,
+  gate: OpenGate,
+  signal: AbortSignal,
+): Promise<Typed | 'stop' | undefined> {
+  const decisions = decisionsAt(gate);
+  const properties = fieldsOf(gate, [...decisions.keys()]);
+  const requestedSchema = { type: 'object' as const, properties, required: ['decision'] };
+  let objection = '';
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const form = await ask({ message: objection + describeGate(run, gate), requestedSchema }, signal);
+    const decision = decisions.get(String(form?.decision));
+    if (!form || !decision) return undefined;
+    if (decision === 'stop') return decision;
+    try {
+      const reply = replyFrom(gate, decision, form);
+      checkReply(gate, { ...reply, by: '', via: '' });
+      return reply;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      objection = `${error.message}\n\n`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,75 @@
+import { once } from 'node:events';
+import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { version } from '../../package.json';
+import { SERVER } from '../editor/names.ts';
+import { KairosError, messageOf } from '../errors.ts';
+import { agentToolDefinitions, forward } from './agent-tools.ts';
+import type { Ask } from './gate-form.ts';
+import type { Turn } from './relay.ts';
+import { openRuns } from './runs.ts';
+import type { Seat } from './seat.ts';
+import { relayTools } from './tools.ts';
+
+/** A gate waits for as long as a timer can. */
+const FOREVER_MS = 2 ** 31 - 1;
+const HEARTBEAT_MS = 10_000;
+
+const asResult = (text: string, isError = false): CallToolResult => ({ content: [{ type: 'text', text }], isError });
+
+function turnOf(server: McpServer, { mcpReq }: ServerContext): Turn {
+  const { signal, _meta: { progressToken } = {} } = mcpReq;
+  const ask: Ask = async (form, closed = signal) => {
+    // A form that fails or is withdrawn is no answer.
+    const reply = await mcpReq.elicitInput(form, { signal: closed, timeout: FOREVER_MS }).catch(() => undefined);
+    return reply?.action === 'accept' ? reply.content : undefined;
+  };
+  let progress = 0;
+  return {
+    signal,
+    ask: server.server.getClientCapabilities()?.elicitation?.form ? ask : undefined,
+    progress(message) {
+      if (progressToken === undefined) return;
+      const params = { progressToken, progress: ++progress, message };
+      mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+    },
+  };
+}
+
+/** Serves the engine to the editor that started this process, until it leaves or `signal` aborts. */
+export async function serve(seat: Seat, signal: AbortSignal): Promise<void> {
+  const server = new McpServer({ name: SERVER, version });
+  const runs = openRuns(seat);
+
+  const answering =
+    (answer: (input: Record<string, unknown>, turn: Turn) => Promise<CallToolResult>) =>
+    async (input: Record<string, unknown>, context: ServerContext) => {
+      const turn = turnOf(server, context);
+      // Some editors time a call out unless it reports progress.
+      const heartbeat = setInterval(turn.progress, HEARTBEAT_MS, 'Waiting');
+      try {
+        return await answer(input, turn);
+      } catch (error) {
+        return asResult(
+          [messageOf(error), error instanceof KairosError && error.hint].filter(Boolean).join('\n'),
+          true,
+        );
+      } finally {
+        clearInterval(heartbeat);
+      }
+    };
+
+  for (const tool of relayTools(runs)) {
+    const handler = answering(async (input, turn) => asResult(await tool.call(input, turn)));
+    server.registerTool(tool.name, { description: tool.description, inputSchema: tool.input }, handler);
+  }
+  for (const { name, description, input: inputSchema } of agentToolDefinitions()) {
+    const handler = answering((input) => forward(name, input));
+    server.registerTool(name, { description, inputSchema }, handler);
+  }
+
+  await server.connect(new StdioServerTransport());
+  await Promise.race([once(process.stdin, 'end'), once(signal, 'abort')]);
+  await runs.close();
+  await server.close();
+}

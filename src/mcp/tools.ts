@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import { CORE_ROLES } from '../editor/names.ts';
+import { UsageError } from '../errors.ts';
+import { COMMANDS, starterFor } from './commands.ts';
+import type { Turn } from './relay.ts';
+import { type Runs, requireRun } from './runs.ts';
+
+export interface RelayTool {
+  name: string;
+  description: string;
+  input: z.ZodObject;
+  call(input: Record<string, unknown>, turn: Turn): Promise<string>;
+}
+
+const tool = <Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  call: (input: z.infer<z.ZodObject<Shape>>, turn: Turn) => Promise<string>,
+): RelayTool => ({ name, description, input: z.object(shape), call: call as RelayTool['call'] });
+
+const namesOf = <Name extends string>(table: Record<Name, unknown>) => z.enum(Object.keys(table) as Name[]);
+
+const SCREENS = {
+  status: async (name?: string) => (await import('../cli/actions/status.ts')).status({}, name),
+  usage: async (name?: string) => (await import('../cli/actions/usage.ts')).usage({}, name),
+};
+
+async function setup({ ask }: Turn): Promise<string> {
+  if (!ask) throw new UsageError('This editor can show no form.', 'The person can run `kairos setup` in a terminal.');
+  return (await import('./setup-form.ts')).setupByForm(ask);
+}
+
+/** The tools that start and follow runs. None of them takes a result or a gate's answer. */
+export function relayTools(runs: Runs): RelayTool[] {
+  const optional = z.string().optional();
+  return [
+    tool(
+      'start',
+      "Starts a Kairos run, when a person asks for one. `text` is their own words, or for `resume` a run's name.",
+      { command: namesOf(COMMANDS).optional(), text: optional },
+      async ({ command = 'run', text = '' }, turn) => {
+        const held = command === 'resume' ? await runs.find(text.trim()) : undefined;
+        return held?.over === false ? runs.next(held, turn) : runs.start(COMMANDS[command], text, turn);
+      },
+    ),
+    tool(
+      'next',
+      'Waits for the Kairos run, and says what to do next.',
+      { run: optional, ended: z.boolean().optional() },
+      async ({ run, ended }, turn) => {
+        const watch = requireRun(await runs.find(run));
+        for (const delegation of ended ? watch.delegations : []) if (delegation.taken) delegation.release();
+        return runs.next(watch, turn);
+      },
+    ),
+    tool(
+      'begin',
+      'Only for a Kairos agent that a person started: begins its own job, or goes on with `run`.',
+      { role: z.enum(CORE_ROLES), request: optional, run: optional },
+      async ({ role, request = '', run }, turn) =>
+        run
+          ? runs.next(requireRun(await runs.find(run, role)), turn)
+          : runs.start(starterFor(role), request, turn, role),
+    ),
+    tool(
+      'show',
+      'Shows how Kairos runs stand or what they used.',
+      { what: namesOf(SCREENS), name: optional },
+      async ({ what, name }) => (await SCREENS[what](name?.trim() || undefined)).text ?? '',
+    ),
+    tool('setup', "Lets the person choose each Kairos role's model, in a form.", {}, (_, turn) => setup(turn)),
+  ];
+}

@@ -1,0 +1,106 @@
+import { EventEmitter } from 'node:events';
+import type { Move } from '../cli/attend.ts';
+import type { DriveOptions } from '../engine/drive.ts';
+import type { Listener, Session } from '../engine/session.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { describeEvent } from '../cli/event-text.ts';
+import { plain } from '../cli/style.ts';
+import { admit } from '../hosts/admission.ts';
+import { hostFor } from '../hosts/host.ts';
+import type { AgentCall } from '../hosts/types.ts';
+import { type Delegation, delegate } from './delegation.ts';
+import type { Seat } from './seat.ts';
+
+/** A run that this server holds. It goes on between the editor's tool calls. */
+export interface Watch {
+  /** The role of the agent that a person started, which then has no orchestrator. */
+  readonly alone?: string;
+  readonly session: Session;
+  readonly delegations: Set<Delegation>;
+  /** Agent steps that have begun, and have no briefing yet. */
+  readonly preparing: Set<string>;
+  /** Emits `change`, and `line` with each line of progress. */
+  readonly events: EventEmitter;
+  readonly ended: Promise<RunSummary>;
+  readonly over: boolean;
+  /** Leaves a run that resumes. */
+  interrupt(): void;
+}
+
+/** Starts `move` with its agent calls handed to the editor. Gives the run's summary if nothing was left to do. */
+export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch | RunSummary> {
+  const interruption = new AbortController();
+  const delegations = new Set<Delegation>();
+  const preparing = new Set<string>();
+  const events = new EventEmitter().setMaxListeners(0);
+  const briefing: string[] = [];
+  let session: Session;
+  let over = false;
+  let opened!: () => void;
+  const opening = new Promise<void>((resolve) => (opened = resolve));
+
+  const listener: Listener = (event, held) => {
+    session = held;
+    opened();
+    if (event.type === 'activity') return;
+    if (event.type === 'step-started' && event.kind === 'agent') preparing.add(event.step);
+    if (event.type === 'agent-started') briefing.push(event.step);
+    if (event.type === 'gate-opened' || event.type === 'rewound') preparing.clear();
+    if (event.type !== 'gate-opened' && event.type !== 'gate-answered')
+      for (const line of describeEvent(event)) events.emit('line', plain(line));
+    events.emit('change');
+  };
+
+  function call(agentCall: AgentCall) {
+    // The engine announces an agent and calls its host in one turn of the event loop.
+    const step = briefing.pop() ?? '';
+    const { route, role } = agentCall;
+    const { repo, settings, record } = session;
+    if (!seat.serves(route)) {
+      preparing.delete(step);
+      return hostFor(route, { settings, repo }).then((host) => host.call(agentCall));
+    }
+    return delegate(agentCall, {
+      ...(alone ? { agent: seat.agentOf(role) } : seat.dispatch(route, repo)),
+      settings,
+      patienceMs: seat.patienceMs,
+      afterwards: alone && `Call \`begin\` with the role ${alone} and the run ${record.id}.`,
+      offer(delegation) {
+        preparing.delete(step);
+        delegations.add(delegation);
+        events.emit('change');
+        return () => void delegations.delete(delegation);
+      },
+    });
+  }
+
+  const hosts: DriveOptions['hosts'] = {
+    reroute: seat.reroute,
+    hostFor: async () => ({ call }),
+    async admit(route, needs) {
+      if (!seat.serves(route)) await admit(route, needs, session);
+      else if (!alone) seat.dispatch(route, session.repo);
+    },
+  };
+
+  const { signal } = interruption;
+  const ended = move({ signal, hosts, listeners: [listener], waitAtGates: true, waitOutLimits: true }).finally(() => {
+    over = true;
+    events.emit('change');
+  });
+  const watch: Watch = {
+    alone,
+    delegations,
+    preparing,
+    events,
+    ended,
+    interrupt: () => interruption.abort(),
+    get session() {
+      return session;
+    },
+    get over() {
+      return over;
+    },
+  };
+  return Promise.race([opening.then(() => watch), ended]);
+}
