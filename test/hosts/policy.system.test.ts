@@ -42,6 +42,11 @@ test("a command from the person's settings reaches its own key and state, and no
   expect(rig.usage).toMatchObject([{ input: 90, output: 10, costUsd: undefined }]);
 });
 
+test('a call that reports no usage is counted once, without figures', async () => {
+  await callAgent('', { model: 'small' });
+  expect(rig.usage).toEqual([{ model: 'small', input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }]);
+});
+
 test('it is the sandbox that confines it', async () => {
   expect(await callAgent('sandbox: off\n')).toMatchObject({
     otherLogin: true,

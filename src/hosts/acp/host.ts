@@ -13,7 +13,7 @@ import { type Session, supervise } from '../session.ts';
 import { serveTools } from '../tools/http.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
 import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/workbench.ts';
-import type { AgentCall, AgentOutcome, Host, Route } from '../types.ts';
+import type { AgentCall, AgentOutcome, Host, Route, Usage } from '../types.ts';
 import { applyRoute, permit } from './choices.ts';
 import { faultOutcome, namingRefusals } from './faults.ts';
 import { type Agent, launch, type Running, warmUp } from './launch.ts';
@@ -24,12 +24,22 @@ export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
   const agent = { ...context, profile: acpProfile(route.provider) };
   warmUp(agent, route);
   return {
-    call(call) {
+    async call(call) {
       let running: Running | undefined;
+      let counted = false;
+      const onUsage = (usage: Usage) => {
+        if (!usage.costUsd && usage.input + usage.output + usage.cacheRead + usage.cacheWrite === 0) return;
+        counted = true;
+        call.onUsage(usage);
+      };
       const ending = supervise(call, agent.settings, (session) =>
-        converse(call, session, agent, (started) => (running = started)),
+        converse({ ...call, onUsage }, session, agent, (started) => (running = started)),
       );
-      return namingRefusals(ending, route.provider, async () => running?.refusedHosts() ?? []);
+      const outcome = await namingRefusals(ending, route.provider, async () => running?.refusedHosts() ?? []);
+      // To the engine, a usage of nothing is a call without figures, which still counts towards the cap.
+      if (!counted && outcome.status !== 'limited')
+        call.onUsage({ model: call.route.model, input: 0, output: 0, cacheRead: 0, cacheWrite: 0 });
+      return outcome;
     },
   };
 }
