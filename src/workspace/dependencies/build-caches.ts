@@ -6,7 +6,7 @@ import { findProgram, programFolders } from '../commands/environment.ts';
 import { type Place, runCommand } from '../commands/run.ts';
 import { isAncestor } from '../commits.ts';
 import type { Context } from '../context.ts';
-import { isFile, isFolder, modifiedAt, removePaths, textOf } from '../disk.ts';
+import { copyPath, isFile, isFolder, modifiedAt, removePaths, textOf } from '../disk.ts';
 import { git, resolveCommit } from '../git.ts';
 import { withLock } from '../lock.ts';
 import { digest } from '../names.ts';
@@ -43,9 +43,13 @@ export async function goBuilds(place: Place): Promise<Installed[]> {
   async function build(): Promise<void> {
     if (existsSync(kept)) return;
     await removePaths(entriesOf(folder).filter((path) => Date.now() - (modifiedAt(path) ?? 0) > KEPT_FOR_MS));
-    const cache = join(folder, 'building');
+    const cache = `${folder}-new`;
+    await removePaths([cache]);
+    const [newest] = entriesOf(folder).sort((a, b) => (modifiedAt(b) ?? 0) - (modifiedAt(a) ?? 0));
+    if (newest) await copyPath(newest, join(cache, 'gocache'));
     // The checkout's own programs could be an agent's.
     await runCommand({ ...place, cache }, GO_BUILD, { pathPrefix: programFolders() });
+    mkdirSync(folder, { recursive: true });
     if (isFolder(join(cache, 'gocache'))) renameSync(join(cache, 'gocache'), kept);
   }
   if (!existsSync(kept)) await withLock(`${folder}.lock`, build, slot.context.shell.signal);
