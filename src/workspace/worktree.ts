@@ -1,9 +1,10 @@
 import { relative, resolve } from 'node:path';
 import { commitEdits, currentTree, requirePosition } from './checkout/checkout.ts';
+import { distrustClone } from './checkout/clone.ts';
 import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
 import { readNote, type Slot, writeNote } from './checkout/slot.ts';
 import { changedPaths, undo } from './checkout/undo.ts';
-import { commitCheck } from './commands/commit-check.ts';
+import { commitCheck, isCommitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
 import { type Place, runCommand } from './commands/run.ts';
 import { createScratchCommit } from './commits.ts';
@@ -65,6 +66,12 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
     async run(command, options) {
       const { failure } = tenancy;
       if (failure && clean) return failure;
+      if (clean && isCommitCheck(command)) {
+        // The command may come from another checkout, so this one may lack the hook.
+        await commitCheck(slot);
+        distrustClone(slot);
+        return runCommand({ ...tenancy, writesGit: true }, command, options);
+      }
       // An agent must be able to work on the cause.
       const result = await runCommand(tenancy, command, options);
       if (!failure || result.exitCode === 0) return result;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { needNpm, needSandbox } from '../support/programs.ts';
 import { writeFiles } from '../support/project.ts';
-import { commitFiles, read, setUp, write } from './open.ts';
+import { commitFiles, has, read, setUp, write } from './open.ts';
 import { asUser, startRegistry, TOKEN } from './registry.ts';
 
 let registry;
@@ -96,4 +96,24 @@ test('after a scaffold, the commands are found and the dependencies installed', 
   expect(await worktree.addPackages(['new'])).toMatchObject({ exitCode: 0 });
   const { commit } = await worktree.commit('Scaffold');
   expect((await workspace.withClean(commit, runTests)).output).toMatch(/new$/);
+});
+
+test('Husky and lint-staged check the change in the sandbox, and leave nothing in the checkout', async () => {
+  needNpm('lint-staged-15.5.2', 'lint-staged@15.5.2');
+  const files = {
+    '.husky/pre-commit': 'touch .git/left; lint-staged',
+    '.lintstagedrc.json': '{ "*.js": "node --check" }',
+    'old.js': 'broken already(',
+  };
+  const { project, workspace, base } = setUp(files, { sandbox: true });
+  project.git('config', 'core.hooksPath', '.husky/_');
+  const { commit: command } = await (await workspace.worktree('main', base)).commands();
+  const check = async (text) =>
+    workspace.withClean(await commitFiles(workspace, base, { 'new.js': text }), (clean) =>
+      clean.run(command, { env: { KAIROS_BASE: base } }),
+    );
+
+  expect(await check('broken(')).toMatchObject({ exitCode: 1, output: expect.stringContaining('SyntaxError') });
+  expect(await check('sound()')).toMatchObject({ exitCode: 0 });
+  expect(await workspace.withClean(base, async (clean) => has(clean, '.git/left'))).toBe(false);
 });

@@ -35,6 +35,9 @@ export async function refreshClone(slot: Slot): Promise<void> {
   writeNote(slot, 'tags', tags);
 }
 
+/** Before a command that may write the clone. The next checkout, also after a crash, then makes a new one. */
+export const distrustClone = (slot: Slot): void => writeNote(slot, 'tags', undefined);
+
 export async function pointClone(slot: Slot, commit: string): Promise<void> {
   if (!hasClone(slot)) await refreshClone(slot);
   copyFileSync(slot.index, join(slot.path, '.git/index'));

@@ -6,11 +6,16 @@ import { isFile, isWithin, placeFile } from '../disk.ts';
 import { isOff } from './detect.ts';
 import { quote } from './quote.ts';
 
-/** A hook looks at what is staged, so the change is staged in a copy of `.git`. A hook that rewrites files fails. */
+/**
+ * Stages the change since `KAIROS_BASE` for a hook to look at. A hook that rewrites files fails. Where `.git` is
+ * read-only a copy must do, though lint-staged ignores it.
+ */
 const STAGED = `set -e
-GIT_DIR=$(mktemp -d "$TMPDIR/git.XXXXXX")
-cp -R .git/. "$GIT_DIR"
-export GIT_DIR GIT_WORK_TREE="$PWD"
+if ! touch .git/HEAD 2>/dev/null; then
+  GIT_DIR=$(mktemp -d "$TMPDIR/git.XXXXXX")
+  cp -R .git/. "$GIT_DIR"
+  export GIT_DIR GIT_WORK_TREE="$PWD"
+fi
 git config user.name Kairos
 git config user.email kairos@localhost
 git add --all
@@ -19,6 +24,10 @@ git reset --quiet --soft "\${KAIROS_BASE:-HEAD}"
 "$@"
 git diff --no-ext-diff --exit-code "$tree" || { echo 'The commit check wants the changes above.'; exit 1; }
 `;
+
+const RUN_STAGED = 'sh .git/staged ';
+
+export const isCommitCheck = (command: string): boolean => command.startsWith(RUN_STAGED);
 
 const isExecutable = (path: string) => existsSync(path) && (statSync(path).mode & 0o111) !== 0;
 
@@ -44,5 +53,5 @@ export async function commitCheck(slot: Slot): Promise<string | undefined> {
   const command = chosen ? `sh -c ${quote(chosen)}` : await hookCommand(slot);
   if (!command) return undefined;
   placeFile(slot.path, '.git/staged', STAGED);
-  return `sh .git/staged ${command}`;
+  return RUN_STAGED + command;
 }

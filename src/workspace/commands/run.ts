@@ -16,6 +16,7 @@ export interface Place {
   slot: Slot;
   temporary: string;
   cache: string;
+  writesGit?: boolean;
 }
 
 /** Systems refuse a longer argument. */
@@ -65,7 +66,7 @@ export async function runCommand(place: Place, command: string, options: Command
   const sandboxed = context.sandbox && !options.outsideSandbox;
   const access = {
     writable: [path, cache, ...(options.writable ?? [])],
-    readOnly: [join(path, '.git')],
+    readOnly: place.writesGit ? [] : [join(path, '.git')],
     readable: [],
     hosts: settings.get('network'),
     services: [...settings.get('services'), ...dockerSockets(context)],
