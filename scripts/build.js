@@ -7,7 +7,7 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 rmSync('dist', { recursive: true, force: true });
 
 // `dependencies` ship native code or may not be redistributed. Everything else is bundled, for start-up time.
-const { metafile } = await build({
+const command = build({
   entryPoints: { kairos: 'src/cli/main.ts', hook: 'src/editor/hook/main.ts' },
   outdir: 'dist',
   bundle: true,
@@ -27,11 +27,29 @@ const { metafile } = await build({
   define: { __filename: 'import.meta.filename' },
   logLevel: 'warning',
 });
+
+const browser = build({
+  entryPoints: [
+    'src/web/client/main.tsx',
+    'src/web/client/index.html',
+    'src/web/client/icon.svg',
+    'src/web/styles/app.css',
+    'src/web/styles/page.css',
+  ],
+  entryNames: '[name]',
+  outdir: 'dist/web',
+  bundle: true,
+  format: 'esm',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  minify: true,
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const inputs = (await Promise.all([command, browser])).flatMap(({ metafile }) => Object.keys(metafile.inputs));
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 
-const bundledPackages = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
-);
+const bundledPackages = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
 const notices = [...bundledPackages].flatMap((folder) =>
   readdirSync(folder)
     .filter((name) => /^licen[cs]e/i.test(name))

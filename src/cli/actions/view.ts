@@ -1,0 +1,102 @@
+import { hash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { workFolders } from '../../artifacts/background.ts';
+import { artifactPath } from '../../artifacts/folder.ts';
+import { matchName } from '../../engine/store.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import { readText } from '../../files.ts';
+import { artifactDirectory, stateDirectory } from '../../paths.ts';
+import { listSome } from '../../rules/format.ts';
+import { suggest } from '../../rules/nearest.ts';
+import { artifactNames } from '../../web/document/names.ts';
+import { artifactPage } from '../../web/document/page.tsx';
+import { parseArtifact, requireArtifactSize } from '../../web/document/read.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { writeFile } from '../../write-file.ts';
+import { openInBrowser } from '../browser.ts';
+import type { CommonOptions, Output } from '../command.ts';
+import { plain } from '../style.ts';
+import { askLine, hasTerminal } from '../terminal/ask.ts';
+
+interface ViewOptions extends CommonOptions {
+  run?: string;
+  out?: string;
+  open?: boolean;
+}
+
+const MOST_LISTED = 20;
+
+/** The only one of `names`, or the one that the person picks by its number or a part of it. */
+async function pick(what: 'run' | 'file', names: string[]): Promise<string> {
+  const [only, ...others] = names;
+  if (only && others.length === 0) return only;
+  if (!hasTerminal())
+    throw new UsageError(
+      `Several ${what}s fit.`,
+      `Name one${what === 'run' ? ' with --run' : ''}: ${listSome(names, 12)}`,
+    );
+  const lines = names.slice(0, MOST_LISTED).map((name, index) => `${String(index + 1).padStart(3)}  ${plain(name)}\n`);
+  process.stderr.write(lines.join(''));
+  for (;;) {
+    const typed = await askLine(`Which ${what}? Type its number, or a part of its name: `);
+    if (typed === undefined) throw new UsageError(`No ${what} was picked.`);
+    const numbered = /^[1-9]\d*$/.test(typed) && names[Number(typed) - 1];
+    const fitting = numbered ? [numbered] : names.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
+    if (fitting.length > 0) return pick(what, fitting);
+  }
+}
+
+function newestFirst(repo: Repo, folders: string[]): string[] {
+  const written = new Map(folders.map((folder) => [folder, statSync(artifactDirectory(repo, folder)).mtimeMs]));
+  return folders.toSorted((a, b) => (written.get(b) ?? 0) - (written.get(a) ?? 0));
+}
+
+async function locate(file: string | undefined, run: string | undefined): Promise<string> {
+  const given = file === undefined || run ? undefined : statSync(file, { throwIfNoEntry: false });
+  if (file && given?.isFile()) return resolve(file);
+  const repo = await findRepo().catch((error) => {
+    throw file ? new UsageError(`There is no file ${file}.`) : error;
+  });
+  const all = workFolders(repo);
+  const [folderName, name] = given ? [basename(resolve(file ?? '')), undefined] : [run, file];
+  // The top of `.kairos/` holds the files that all runs share, and early KAIROS wrote its phases there.
+  const folders = folderName ? [await matchName(folderName, all)] : [...newestFirst(repo, all), '.'];
+
+  if (name === undefined) {
+    const phases = (folder: string) => artifactNames(repo, folder).filter((each) => /^\d/.test(each));
+    const withPhases = folders.filter((folder) => phases(folder).length > 0);
+    if (withPhases.length === 0)
+      throw new UsageError('There are no phase artifacts to show yet.', 'Start a run: kairos run "<request>"');
+    const folder = await pick('run', withPhases);
+    return artifactPath(repo, folder, await pick('file', phases(folder)));
+  }
+  const wanted = /\.\w+$/.test(name) ? name : `${name}.md`;
+  const holders = folders.filter((folder) => existsSync(join(artifactDirectory(repo, folder), wanted)));
+  if (holders.length > 0) return artifactPath(repo, await pick('run', holders), wanted);
+  const known = [...new Set(folders.flatMap((folder) => artifactNames(repo, folder)))];
+  throw new UsageError(
+    `There is no file ${name}, here or in ${folderName ? folders[0] : '.kairos/'}.`,
+    known.length > 0 ? suggest(wanted, known) : undefined,
+  );
+}
+
+export async function view({ run, out, open, json }: ViewOptions, file: string | undefined): Promise<Output> {
+  const source = await locate(file, run);
+  requireArtifactSize(source, statSync(source).size);
+  const text = readText(source) ?? '';
+  if (text.includes('\0')) throw new UsageError(`${source} is not UTF-8 text.`, 'Save it as UTF-8.');
+  const name = basename(source);
+  const folder = join(stateDirectory(), 'views', hash('sha256', source).slice(0, 12));
+  const path = out ? resolve(out) : join(folder, `${name.replace(/\.\w+$/, '')}.html`);
+  if (out && !/\.html?$/i.test(out)) throw new UsageError(`--out: "${out}" does not end in .html.`);
+  const page = artifactPage(parseArtifact(name, text), basename(dirname(source)));
+  try {
+    writeFile(path, page, { durable: false });
+  } catch (error) {
+    throw new UsageError(`Could not save ${path}: ${messageOf(error)}`);
+  }
+  if (open && !json) openInBrowser(pathToFileURL(path).href);
+  return { json: { path }, text: path };
+}

@@ -1,0 +1,109 @@
+import { useMemo, useState } from 'preact/hooks';
+import { plural } from '../../../rules/format.ts';
+import type { DiffFile } from '../../views/diff.ts';
+import { useData } from '../api.ts';
+import { Badge, Load } from '../parts/basics.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { Lines, NoteBox } from './lines.tsx';
+import type { Comment, Commenting, Note } from './notes.ts';
+
+const STRETCH_LINES = 60;
+/** Files past this many lines in all start folded. */
+const MOST_LINES_UNFOLDED = 8000;
+
+interface Marks {
+  notes?: Note[];
+  comments?: Comment[];
+  onComment?: Commenting;
+}
+
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
+
+/** A file is one stop for Tab, and the arrow keys move between its lines. */
+function moveBetweenLines(event: KeyboardEvent): void {
+  const step = STEPS[event.key];
+  const buttons = step ? [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>('button.numbers')] : [];
+  const index = buttons.indexOf(event.target as HTMLElement);
+  if (!step || index === -1) return;
+  event.preventDefault();
+  buttons[Math.min(Math.max(index + step, 0), buttons.length - 1)]?.focus();
+}
+
+function Counts({ files }: { files: DiffFile[] }) {
+  const total = (key: 'added' | 'removed') => files.reduce((sum, file) => sum + file[key], 0);
+  return (
+    <code class="counts">
+      <span class="toned good">+{total('added')}</span> <span class="toned bad">−{total('removed')}</span>
+    </code>
+  );
+}
+
+function File({
+  file,
+  startsOpen,
+  notes = [],
+  comments = [],
+  onComment,
+}: Marks & { file: DiffFile; startsOpen: boolean }) {
+  const { path, from, status, lines, note } = file;
+  const ownNotes = notes.filter((each) => each.file === path);
+  const [isOpen, setOpen] = useState(startsOpen || ownNotes.length > 0);
+  const stretches = useMemo(
+    () =>
+      Array.from({ length: Math.ceil(lines.length / STRETCH_LINES) }, (_, index) =>
+        lines.slice(index * STRETCH_LINES, (index + 1) * STRETCH_LINES),
+      ),
+    [lines],
+  );
+  const elsewhere = ownNotes.filter(({ line }) => !line || !lines.some(({ after }) => after === line));
+  const marks = {
+    notes: ownNotes.filter((each) => !elsewhere.includes(each)),
+    comments: comments.filter((each) => each.file === path),
+    onComment,
+  };
+  return (
+    <div class="card flush file" role="group" aria-label={path} onKeyDown={moveBetweenLines}>
+      <button type="button" class="file-head" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <Icon name="chevron" />
+        <code>{from ? `${from} → ${path}` : path}</code>
+        {status !== 'modified' && <Badge tone="neutral">{status}</Badge>}
+        <Counts files={[file]} />
+      </button>
+      {isOpen && (
+        <>
+          {note && <p class="hunk">{note}</p>}
+          {elsewhere.map((each) => (
+            <NoteBox note={each} place={each.line ? `Line ${each.line}, outside this diff:` : undefined} />
+          ))}
+          {stretches.map((stretch) => (
+            <Lines file={path} lines={stretch} entry={lines[1]} {...marks} />
+          ))}
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Diff({ from, to, ...marks }: Marks & { from: string; to: string }) {
+  return (
+    <Load from={useData<DiffFile[]>(`diff/${from}/${to}`, null)} level={2}>
+      {(files) => {
+        let room = MOST_LINES_UNFOLDED;
+        const fits = ({ lines }: DiffFile) => lines.length <= room && (room -= lines.length) >= 0;
+        return (
+          <section class="diff" aria-label="Changes">
+            <header>
+              <h2>Changes</h2>
+              <span class="muted">{plural(files.length, 'file')}</span>
+              <Counts files={files} />
+              {marks.onComment && files.length > 0 && <small>Click a line's number to comment on it.</small>}
+            </header>
+            {files.map((file) => (
+              <File key={file.path} file={file} startsOpen={fits(file)} {...marks} />
+            ))}
+          </section>
+        );
+      }}
+    </Load>
+  );
+}

@@ -1,0 +1,118 @@
+import { Fragment } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { DiffLine } from '../../views/diff.ts';
+import { Badge } from '../parts/basics.tsx';
+import { type Anchor, anchorOf, type Comment, type Commenting, isAt, type Note, placeOfComment } from './notes.ts';
+
+const LINE_PIXELS = 21;
+const LONGEST_LINE = 2000;
+
+/** Characters that would make code read in another order than it runs in, or not show at all. */
+const HIDDEN = /(?!\t)[\p{Cc}\u200b\u202a-\u202e\u2066-\u2069]/gu;
+
+function shown(text: string): string {
+  const rest = text.length > LONGEST_LINE ? ` … and ${text.length - LONGEST_LINE} more characters` : '';
+  const named = (character: string) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
+  return text.slice(0, LONGEST_LINE).replace(HIDDEN, named) + rest;
+}
+
+export function NoteBox({ note: { id, badge, tone, text, fix }, place }: { note: Note; place?: string }) {
+  return (
+    <div class={`note ${tone}`} id={id && `note-${id}`} tabIndex={-1}>
+      <p>
+        {id && <span class="id">{id}</span>} <Badge tone={tone}>{badge}</Badge> {place && <small>{place}</small>} {text}
+      </p>
+      {fix && <p class="muted">Fix: {fix}</p>}
+    </div>
+  );
+}
+
+function CommentBox({ comment, onComment }: { comment: Comment; onComment: Commenting }) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const lineButton = () => field.current?.closest('.note')?.previousElementSibling?.querySelector('button');
+  useLayoutEffect(() => {
+    if (document.activeElement === lineButton()) field.current?.focus();
+  }, []);
+  function leave(keep: boolean): void {
+    lineButton()?.focus();
+    if (!keep) onComment(comment);
+  }
+  return (
+    <div class="note active comment">
+      <textarea
+        ref={field}
+        rows={2}
+        aria-label={`Your comment on ${placeOfComment(comment)}`}
+        placeholder="What should change here?"
+        value={comment.text}
+        onInput={({ currentTarget }) => onComment(comment, currentTarget.value)}
+        onKeyDown={({ key }) => key === 'Escape' && leave(comment.text.trim() !== '')}
+      />
+      <p>
+        <small>Sent when you request changes.</small>
+        <button type="button" class="link" onClick={() => leave(false)}>
+          Remove
+        </button>
+      </p>
+    </div>
+  );
+}
+
+interface Stretch {
+  file: string;
+  lines: DiffLine[];
+  /** The one line of the file that Tab stops at. */
+  entry?: DiffLine;
+  notes: Note[];
+  comments: Comment[];
+  onComment?: Commenting;
+}
+
+/** A stretch of a file's lines. The browser lays it out only near the window, and it is drawn again only for its own notes. */
+export function Lines({ file, lines, entry, notes, comments, onComment }: Stretch) {
+  const ownNotes = notes.filter((note) => lines.some(({ after }) => after === note.line));
+  const own = comments.filter((comment) => lines.some((line) => isAt(comment, anchorOf(file, line))));
+
+  function open(anchor: Anchor, button: HTMLElement): void {
+    button.focus();
+    if (own.some((comment) => isAt(comment, anchor)))
+      button.parentElement?.nextElementSibling?.querySelector('textarea')?.focus();
+    else onComment?.(anchor, '');
+  }
+
+  function drawLine(line: DiffLine) {
+    if (line.kind === 'hunk') return <div class="hunk">{shown(line.text)}</div>;
+    const anchor = anchorOf(file, line);
+    const comment = own.find((each) => isAt(each, anchor));
+    const numbers = { class: 'numbers', 'data-before': line.before, 'data-after': line.after };
+    return (
+      <Fragment>
+        <div class={`line ${line.kind}`}>
+          {onComment ? (
+            <button
+              type="button"
+              {...numbers}
+              tabIndex={line === entry ? 0 : -1}
+              aria-label={`Comment on ${line.kind === 'same' ? '' : `${line.kind} `}line ${anchor.line}`}
+              onClick={({ currentTarget }) => open(anchor, currentTarget)}
+            />
+          ) : (
+            <span {...numbers} />
+          )}
+          <code>{shown(line.text)}</code>
+        </div>
+        {comment && onComment && <CommentBox comment={comment} onComment={onComment} />}
+        {ownNotes.map((note) => note.line === line.after && <NoteBox note={note} />)}
+      </Fragment>
+    );
+  }
+
+  return useMemo(
+    () => (
+      <div class="stretch" style={{ containIntrinsicHeight: `auto ${lines.length * LINE_PIXELS}px` }}>
+        {lines.map(drawLine)}
+      </div>
+    ),
+    [lines, onComment, JSON.stringify([ownNotes, own])],
+  );
+}

@@ -1,0 +1,31 @@
+import { formatCost, formatDollars } from '../../../rules/format.ts';
+import type { RunRow } from '../../views/lists.ts';
+import { hrefOf } from '../route.ts';
+import { Ago, State } from './basics.tsx';
+
+export function RunRows({ rows }: { rows: RunRow[] }) {
+  return (
+    <ul class="rows runs">
+      {rows.map((run) => (
+        <li key={run.id}>
+          <a href={hrefOf(run.id)}>
+            <span class="what">
+              <b>{run.title}</b>
+              <small>{run.now || run.id}</small>
+            </span>
+            <span>
+              <State state={run.state} result={run.result} />
+            </span>
+            <span class="figure" title={formatCost(run)}>
+              {formatDollars(run.costUsd)}
+              {run.unpricedTokens > 0 && '+'}
+            </span>
+            <span class="figure">
+              <Ago at={run.updatedAt} />
+            </span>
+          </a>
+        </li>
+      ))}
+    </ul>
+  );
+}

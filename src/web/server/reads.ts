@@ -1,0 +1,50 @@
+import { basename } from 'node:path';
+import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { readArtifact } from '../../artifacts/folder.ts';
+import type { Store } from '../../engine/store.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { artifactNames } from '../document/names.ts';
+import { parseArtifact } from '../document/read.ts';
+import { diffOf } from '../views/diff.ts';
+import { gateView } from '../views/gate.ts';
+import { inboxOf, searchRuns } from '../views/lists.ts';
+import { logOf, runView } from '../views/run.ts';
+import { createUsageReader } from '../views/usage.ts';
+import type { RunIndex } from './run-index.ts';
+
+const COMMIT = '{[0-9a-f]{40,64}}';
+
+/** The run that a path names. The name is checked before it becomes part of a file's path. */
+export function runIdIn(c: Context, store: Store): string {
+  const id = c.req.param('id') ?? '';
+  if (store.ids().includes(id)) return id;
+  throw new HTTPException(404, { message: `There is no run "${id}".` });
+}
+
+export function readRoutes(repo: Repo, store: Store, index: RunIndex): Hono {
+  const usageOver = createUsageReader(store);
+  const runs = async () => {
+    await index.refresh();
+    return index.runs();
+  };
+  const runIn = (c: Context) => index.read(runIdIn(c, store));
+
+  return new Hono()
+    .get('/inbox', async (c) => c.json(inboxOf(basename(repo.root), await runs())))
+    .get('/runs', async (c) => c.json(searchRuns(await runs(), c.req.query())))
+    .get('/usage', async (c) => c.json(await usageOver(await runs(), Number(c.req.query('days')))))
+    .get('/runs/:id', async (c) => c.json(await runView(store, await runIn(c))))
+    .get('/runs/:id/log', async (c) => c.json(await logOf(store, runIdIn(c, store))))
+    .get('/runs/:id/documents', (c) => c.json(artifactNames(repo, runIdIn(c, store))))
+    .get('/runs/:id/document', (c) => {
+      const [id, name = ''] = [runIdIn(c, store), c.req.query('name')];
+      if (!artifactNames(repo, id).includes(name))
+        throw new HTTPException(404, { message: `${id} has no document "${name}".` });
+      return c.json(parseArtifact(name, readArtifact(repo, id, name).text));
+    })
+    .get('/runs/:id/gates/:key', async (c) => c.json(await gateView(repo, store, await runIn(c), c.req.param('key'))))
+    .get(`/diff/:from${COMMIT}/:to${COMMIT}`, async (c) =>
+      c.json(await diffOf(repo, c.req.param('from'), c.req.param('to'))),
+    );
+}

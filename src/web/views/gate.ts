@@ -1,0 +1,63 @@
+import { hash } from 'node:crypto';
+import { readArtifact } from '../../artifacts/folder.ts';
+import type { OpenGate, Reply } from '../../engine/gate.ts';
+import { foldEvents, lastResult } from '../../engine/record.ts';
+import type { Store } from '../../engine/store.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import type { Finding, Proof } from '../../proof/types.ts';
+import { dispositionsIn } from '../../rules/artifact.ts';
+import { describeFinding } from '../../rules/evidence.ts';
+import type { Disposition } from '../../rules/rows.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { type Artifact, parseArtifact } from '../document/read.ts';
+
+export interface Showing {
+  gate: OpenGate;
+  /** Changes with anything that the page shows. The key alone stays the same when a person edits an artifact. */
+  version: string;
+  artifacts: (Artifact & { edited: boolean })[];
+  /** What the person has typed into the artifacts' tables. */
+  dispositions: Record<string, Disposition>;
+  /** The proof's findings that the gate names. */
+  findings: Finding[];
+}
+
+export interface GateView {
+  run: RunSummary;
+  /** Absent once the gate is no longer open. */
+  showing?: Showing;
+  answer?: Pick<Reply, 'choice' | 'by' | 'via'>;
+}
+
+export function showingOf(repo: Repo, run: RunSummary, key: string) {
+  const gate = run.gates.find((open) => open.key === key);
+  if (!gate) return undefined;
+  const files = (gate.artifacts ?? []).map((name) => ({ name, ...readArtifact(repo, run.id, name) }));
+  // A resumed run opens the same gate again, at a later time.
+  return { gate, files, version: hash('sha256', JSON.stringify([{ ...gate, openedAt: '' }, files])) };
+}
+
+export async function gateView(repo: Repo, store: Store, run: RunSummary, key: string): Promise<GateView> {
+  const events = await store.events(run.id);
+  const showing = showingOf(repo, run, key);
+  if (!showing) {
+    const at = events.findLastIndex((event) => event.type === 'gate-opened' && event.key === key);
+    const opened = events[at];
+    const answers = events.slice(at).filter((event) => event.type === 'gate-answered');
+    const { answer } = answers.find(({ step }) => opened?.type === 'gate-opened' && step === opened.step) ?? {};
+    return { run, answer: answer && { choice: answer.choice, by: answer.by, via: answer.via } };
+  }
+  const { gate, files, version } = showing;
+  const findings = lastResult<Proof>(foldEvents(run.id, events), ['prove'])?.findings ?? [];
+  const edits = files.flatMap(({ text, edited }) => (edited ? text : []));
+  return {
+    run,
+    showing: {
+      gate,
+      version,
+      artifacts: files.map(({ name, text, edited }) => ({ ...parseArtifact(name, text), edited })),
+      dispositions: dispositionsIn(edits.join('\n'), gate.rows ?? []),
+      findings: findings.filter((finding) => gate.attention?.includes(describeFinding(finding))),
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import type { RunSummary } from '../../engine/summary.ts';
+import { phaseOf } from '../../flows/run.ts';
+import type { Report } from '../../rules/report.ts';
+import { roleName } from '../../rules/role-names.ts';
+import { label } from '../tone.ts';
+import type { Span } from './timeline.ts';
+
+export interface Phase {
+  name: string;
+  state: 'done' | 'working' | 'waiting' | 'halted' | 'ahead';
+  roles: { role: string; calls: number; isWorking: boolean }[];
+}
+
+/** Where the feature pipeline will call each role, for drawing what is still to come. */
+const PHASES_AHEAD: [string, RegExp][] = [
+  ['requirements', /^pm$/],
+  ['architecture', /^architect$/],
+  ['implementation', /^implementer/],
+  ['review', /-reviewer$|^test-verifier$/],
+  ['qa-plan', /^qa-plan$/],
+  ['release-plan', /^release-planner$/],
+  ['documentation', /^documentation$/],
+];
+
+const TITLES: Record<string, string> = { architecture: 'Design', implementation: 'Build', final: 'Final proof' };
+const titleOf = (phase: string) => TITLES[phase] ?? label(phase.replace(/-gate$/, ''));
+
+function rolesIn(spans: Span[]): Phase['roles'] {
+  const agents = spans.filter(({ kind }) => kind === 'agent');
+  return [...new Set(agents.map(({ name }) => name))].map((role) => {
+    const calls = agents.filter(({ name }) => name === role);
+    return { role, calls: calls.length, isWorking: calls.some(({ state }) => state === 'open') };
+  });
+}
+
+/** A run's flow as it has gone so far, then what its pipeline still holds. */
+export function phasesOf(run: RunSummary, spans: Span[], report: Report | undefined): Phase[] {
+  const seen = new Map<string, Span[]>();
+  for (const span of spans) {
+    const phase = phaseOf(span.step);
+    // The baseline runs beside the first phases, and the engine's own gates belong to none.
+    const isAside =
+      (phase === 'baseline' && span.kind === 'check') || (phase === 'budget-gate' && span.state !== 'open');
+    if (!isAside) seen.set(phase, [...(seen.get(phase) ?? []), span]);
+  }
+  const latest = [...seen.values()].flat().reduce<Span | undefined>((a, b) => (a && a.end > b.end ? a : b), undefined);
+
+  function stateOf(own: Span[]): Phase['state'] {
+    const open = own.filter(({ state }) => state === 'open');
+    if (open.length > 0) return open.some(({ kind }) => kind === 'gate') ? 'waiting' : 'working';
+    if (run.state === 'done' || !latest || !own.includes(latest)) return 'done';
+    return run.state === 'running' ? 'working' : 'halted';
+  }
+
+  const past = [...seen].map(([phase, own]) => ({ name: titleOf(phase), state: stateOf(own), roles: rolesIn(own) }));
+  if (run.state === 'done') return past;
+  const planned = ((report?.settings?.active_agents ?? []) as string[]).map(roleName);
+  const reached = PHASES_AHEAD.findLastIndex(([phase]) => seen.has(phase));
+  const ahead = PHASES_AHEAD.slice(reached + 1).flatMap(([phase, pattern]): Phase | Phase[] => {
+    const roles = planned.filter((role) => pattern.test(role)).map((role) => ({ role, calls: 0, isWorking: false }));
+    return roles.length > 0 ? { name: titleOf(phase), state: 'ahead', roles } : [];
+  });
+  return [...past, ...ahead];
+}

@@ -1,0 +1,56 @@
+import { type CallUsage, callsIn, sumUsage } from '../../artifacts/usage.ts';
+import { describeEvent } from '../../cli/event-text.ts';
+import { foldEvents, lastResult } from '../../engine/record.ts';
+import type { Store } from '../../engine/store.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import type { Proof } from '../../proof/types.ts';
+import { oneLine } from '../../rules/format.ts';
+import type { Report } from '../../rules/report.ts';
+import { phasesOf } from './phases.ts';
+import { spansIn, timelineOf } from './timeline.ts';
+
+const LAST_ACTIONS = 4;
+const LAST_LOG_LINES = 2000;
+
+/** The totals of the calls that share a role or a model, the dearest first. */
+export function totalsBy(key: 'role' | 'model', calls: CallUsage[]) {
+  return [...new Set(calls.map((call) => call[key]))]
+    .map((name) => ({ name, ...sumUsage(calls.filter((call) => call[key] === name)) }))
+    .sort((a, b) => b.costUsd - a.costUsd);
+}
+
+export async function runView(store: Store, run: RunSummary) {
+  const events = await store.events(run.id);
+  const record = foldEvents(run.id, events);
+  const spans = spansIn(events, Date.now(), run.state === 'running');
+  const activity = run.agents.length > 0 ? store.activity(run.id) : [];
+  const proof = lastResult<Proof>(record, ['prove']);
+  return {
+    run,
+    phases: phasesOf(run, spans, lastResult<Report>(record, ['report'])),
+    timeline: timelineOf(spans),
+    agents: run.agents.map((agent) => ({
+      ...agent,
+      actions: activity
+        .filter(({ step, at }) => step === agent.step && at >= agent.startedAt)
+        .slice(-LAST_ACTIONS)
+        .map(({ kind, text }) => ({ kind, text: oneLine(text, 240) })),
+    })),
+    checking: spans.flatMap(({ kind, state, name }) => (kind === 'check' && state === 'open' ? name : [])),
+    told: record.corrections,
+    byRole: totalsBy('role', callsIn(events)),
+    proof: proof && { checks: proof.checks, criteria: proof.criteria },
+  };
+}
+
+export type RunView = Awaited<ReturnType<typeof runView>>;
+
+/** The lines of `kairos log`. */
+export async function logOf(store: Store, id: string) {
+  const lines = (await store.events(id)).flatMap((event) =>
+    describeEvent(event).map((text) => ({ at: event.at, text })),
+  );
+  return lines.slice(-LAST_LOG_LINES);
+}
+
+export type Log = Awaited<ReturnType<typeof logOf>>;
