@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 import { join } from 'node:path';
 import { removeScratch } from '../test/support/project.ts';
+import { closeModels } from '../test/support/run.ts';
 
 // Each file in cases/ exports an async function that gives rows of { measure, value, unit?, atMost?, atLeast? }.
 const wanted = process.argv.slice(2);
@@ -26,5 +27,6 @@ try {
     }
   }
 } finally {
+  await closeModels();
   removeScratch();
 }

@@ -40,10 +40,10 @@ export const codeSteps = {
 
   /** Commits files that the engine wrote, such as a QA plan that the team keeps in the repo. */
   async 'commit-files'(
-    input: { commit: string; texts: Record<string, string>; message: string },
+    input: { commit: string; texts: Record<string, string>; message: string; worktree?: string },
     { session }: StepContext,
   ) {
-    const worktree = await session.workspace.worktree('main', input.commit);
+    const worktree = await session.workspace.worktree(input.worktree ?? 'main', input.commit);
     for (const [name, text] of Object.entries(input.texts)) {
       const path = realPath(join(worktree.path, name));
       if (!path.startsWith(`${realPath(worktree.path)}/`) || worktree.isPrivate(name)) {

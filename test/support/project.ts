@@ -34,7 +34,7 @@ export function createProject(files, { name = 'project', sandbox = false, env = 
   const root = join(scratch(), name);
   mkdirSync(root);
   writeFiles(home, {
-    '.gitconfig': '[user]\nname = Test User\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+    '.gitconfig': '[user]\nname = Test User\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
     '.kairos-cfg/config': sandbox ? '' : 'sandbox: off\n',
   });
   writeFiles(root, files);
