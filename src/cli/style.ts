@@ -5,6 +5,7 @@ type Format = Parameters<typeof styleText>[0];
 const colored = process.stdout.isTTY && process.stdout.hasColors();
 const style = (format: Format) => (text: string) => (colored ? styleText(format, text) : text);
 
+export const blue = style('blue');
 export const bold = style('bold');
 export const dim = style('dim');
 export const green = style('green');

@@ -7,7 +7,7 @@ export type Section =
   | { say: string }
   | { person: string }
   | { title: string; text: string }
-  | { title: string; diff: { from: string; to: string } }
+  | { title: string; diff: { from: string; to: string; paths?: string[] } }
   | { title: string; filesAt: string };
 
 const MOST_DIFF_BYTES = 120_000;
@@ -42,8 +42,8 @@ async function render(repo: Repo, section: Section): Promise<string> {
   if ('person' in section) return fromPerson(section.person);
   if ('text' in section) return section.text && asData(section.title, section.text);
   if ('filesAt' in section) return asData(section.title, listing(await listFiles(repo, section.filesAt)));
-  const { from, to } = section.diff;
-  return asData(section.title, (await diffText(repo, from, to, { maxBytes: MOST_DIFF_BYTES })) || '(no change)');
+  const { from, to, paths } = section.diff;
+  return asData(section.title, (await diffText(repo, from, to, { maxBytes: MOST_DIFF_BYTES, paths })) || '(no change)');
 }
 
 /** Gathers what the sections refer to, and the conventions for the paths that the agent will write or review. */
@@ -51,8 +51,10 @@ export async function buildBrief(repo: Repo, task: string, sections: Section[], 
   const diffs = sections.flatMap((section) => ('diff' in section ? section.diff : []));
   const [parts, changes] = await Promise.all([
     Promise.all(sections.map((section) => render(repo, section))),
-    Promise.all(diffs.map(({ from, to }) => changedFiles(repo, from, to))),
+    Promise.all(
+      diffs.map(async ({ from, to, paths }) => paths ?? (await changedFiles(repo, from, to)).map(({ path }) => path)),
+    ),
   ]);
-  const conventions = conventionsFor(repo, [...paths, ...changes.flat().map(({ path }) => path)]);
+  const conventions = conventionsFor(repo, [...paths, ...changes.flat()]);
   return [`Task: ${task}`, ...describeConventions(conventions), ...parts].filter(Boolean).join('\n\n');
 }

@@ -14,6 +14,8 @@ export interface Contract {
   role: string;
   description: string;
   model: string;
+  /** For the fast tier, where no profile names one. */
+  fastModel?: string;
   effort: string;
   /** Whether it may change files at all. Which ones is up to each call. */
   writes: boolean;
@@ -53,6 +55,7 @@ export function loadContract(role: string, repo?: Repo): Contract {
     role,
     description: fields.get('description') ?? '',
     model: fields.get('model') ?? 'sonnet',
+    fastModel: fields.get('fast-model'),
     effort: fields.get('effort') ?? 'medium',
     writes: fields.get('writes') === 'yes',
     commands: fields.get('commands') === 'yes',

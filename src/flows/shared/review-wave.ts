@@ -9,8 +9,10 @@ import {
   type Reviewer,
   type ReviewerReport,
   type ReviewResult,
+  type ReviewRow,
 } from '../../rules/review.ts';
 import { type Risk, toRows } from '../../rules/rows.ts';
+import type { AgentInput } from '../../steps/agent/types.ts';
 import type { Run } from '../run.ts';
 import { callAgent } from './call.ts';
 import { reviewDocument } from './review-documents.ts';
@@ -21,6 +23,8 @@ export interface ReviewSubject {
   /** What the change is for. */
   brief: Section[];
   proof?: Proof;
+  /** Where only a part of the change is to be read. */
+  paths?: string[];
 }
 
 export function evidenceBrief(proof: Proof | undefined): Section {
@@ -34,8 +38,8 @@ export function evidenceBrief(proof: Proof | undefined): Section {
   return { title: 'What the engine ran and saw', text: lines.join('\n') };
 }
 
-function changeBrief({ base, commit }: ReviewSubject, earlier: ReviewerReport | undefined): Section[] {
-  if (!earlier) return [{ title: 'The change', diff: { from: base, to: commit } }];
+function changeBrief({ base, commit, paths }: ReviewSubject, earlier: Report | undefined): Section[] {
+  if (!earlier) return [{ title: 'The change', diff: { from: base, to: commit, paths } }];
   return [
     {
       say: 'This is a recheck. Report each earlier finding that still stands, and anything wrong in what changed since. Nothing else.',
@@ -45,18 +49,30 @@ function changeBrief({ base, commit }: ReviewSubject, earlier: ReviewerReport | 
   ];
 }
 
-async function reviewBy(
+export type Report<Role = string> = Omit<ReviewerReport, 'rows'> & {
+  rows: (Omit<ReviewRow, 'reviewer'> & { reviewer: Role })[];
+};
+
+/** Who reviews, and what its rows' ids start with. */
+type Reader<Role> = { role: Role; task: (typeof REVIEWERS)[Reviewer]['task']; prefix: string } & Pick<
+  AgentInput,
+  'tier' | 'worktree'
+>;
+
+/** One reviewer's look at a change, with its findings as rows. */
+export async function reviewBy<Role extends string>(
   run: Run,
-  reviewer: Reviewer,
+  { prefix, ...reader }: Reader<Role>,
   subject: ReviewSubject,
-  earlier: ReviewerReport | undefined,
-): Promise<ReviewerReport> {
-  const { task, prefix } = REVIEWERS[reviewer];
+  earlier?: Report,
+): Promise<Report<Role>> {
   const { commit } = subject;
+  const reviewer = reader.role;
   const brief = [...subject.brief, evidenceBrief(subject.proof), ...changeBrief(subject, earlier)];
-  const result: ReviewResult = (await callAgent(run, { role: reviewer, task, commit, brief })).result;
+  const result: ReviewResult = (await callAgent(run, { ...reader, commit, brief })).result;
   const places = result.findings.map(({ file, line }) => ({ file, line }));
-  const exists = places.length > 0 ? await run.step('locate', 'locate', { commit, base: subject.base, places }) : [];
+  const exists =
+    places.length > 0 ? await run.step(run.next('locate'), 'locate', { commit, base: subject.base, places }) : [];
   const findings: (Risk & { misplaced?: boolean })[] = result.findings.map((finding, index) =>
     exists[index]
       ? finding
@@ -79,10 +95,10 @@ export async function reviewWave(
   if (reviewers.length === 0) return earlier;
   const wave = run.scope(run.next('wave'));
   const reports = await Promise.all(
-    reviewers.map(
-      async (reviewer) =>
-        [reviewer, await reviewBy(wave.scope(reviewer), reviewer, subject, earlier[reviewer])] as const,
-    ),
+    reviewers.map(async (role) => {
+      const { task, prefix } = REVIEWERS[role];
+      return [role, await reviewBy(wave.scope(role), { role, task, prefix }, subject, earlier[role])] as const;
+    }),
   );
   const texts = reports.map(([reviewer, report]) => [
     REVIEWERS[reviewer].file,

@@ -1,1 +1,3 @@
-export const trackFlows = {};
+export const trackFlows = {
+  track: async () => (await import('./flow.ts')).trackFlow,
+};

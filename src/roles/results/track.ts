@@ -32,7 +32,7 @@ export const trackResults = {
     layers: z
       .array(
         z.object({
-          layer: plainName.lowercase(),
+          layer: plainName.toLowerCase(),
           entries: z.array(entry.extend({ spec_refs: strings.describe('Spec item ids') })),
         }),
       )

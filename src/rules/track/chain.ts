@@ -60,6 +60,12 @@ export type Finding = Pick<Signal, 'color' | 'why' | 'awaits' | 'case'>;
 export const worstOf = (signals: Signal[]): Color =>
   COLORS.find((color) => signals.some((signal) => signal.color === color)) ?? 'blue';
 
+/** `1 red, 12 blue`. */
+export function describeColors(signals: Signal[]): string {
+  const counts = COLORS.map((color) => [signals.filter((signal) => signal.color === color).length, color] as const);
+  return counts.flatMap(([count, color]) => (count > 0 ? `${count} ${color}` : [])).join(', ');
+}
+
 export const describeSignal = ({ id, why }: Signal): string => `${id}: ${why}`;
 
 /** Gives a claim the color of the verdict on record for exactly this claim and evidence. */

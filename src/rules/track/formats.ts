@@ -5,7 +5,7 @@ const words = z.string().trim().min(1);
 const version = (number: number) => z.literal(number, `Kairos reads only version ${number}`);
 
 /** A name that is also part of a file's name, or of a step's. */
-export const plainName = z.string().regex(/^[a-z\d][\w-]*$/i, 'use only letters, digits, - and _');
+export const plainName = z.string().regex(/^\w[\w-]*$/, 'use only letters, digits, - and _');
 
 const references = listOf(z.object({ file: words, anchor: words }));
 

@@ -97,9 +97,15 @@ function adrSignals({ adrs, about, hash }: Survey): Signal[] {
   // A cited record that never existed is the fault of the item that cites it.
   const records = Object.entries(adrs).filter(([file, adr]) => file === about?.adr || adr.approval || !adr.problem);
   return records.flatMap(([file, adr]) => [
-    signal('adr', file, '', [], approvalOf(adr, hash)),
+    signal('adr', file, `approved by ${adr.approval?.approved_by ?? 'nobody'}`, [], approvalOf(adr, hash)),
     ...adr.decisions.map(({ id, text, ground }) =>
-      signal('adr', decisionId(file, id), headline(text), [file], GROUNDS[ground ?? 'none'] ?? BLUE),
+      signal(
+        'adr',
+        decisionId(file, id),
+        headline(text).replace(`${id}: `, ''),
+        [file],
+        GROUNDS[ground ?? 'none'] ?? BLUE,
+      ),
     ),
   ]);
 }

@@ -1,1 +1,6 @@
-export const trackKeys = {};
+import { key, wholeNumber, yesNo } from '../key.ts';
+
+export const trackKeys = {
+  'track-batch-lines': key(wholeNumber, 500),
+  'track-dry': key(yesNo, false),
+};

@@ -1,0 +1,59 @@
+import { EXIT } from '../../errors.ts';
+import { oneLine } from '../../rules/format.ts';
+import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../../rules/track/chain.ts';
+import { checkoutFiles, filesAt } from '../../track/files.ts';
+import { chainOf, readTrack, trackIds } from '../../track/read.ts';
+import { findTrack, openRuns } from '../../track/runs.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { blue, bold, dim, plain, red, yellow } from '../style.ts';
+
+/** A chain, with the run on whose branch it was read, and what has changed in each ADR since its approval. */
+type Shown = Chain & { run?: string; changes: Record<string, string> };
+
+const PAINT: Record<Color, (text: string) => string> = { red, yellow, blue };
+
+function describeChain({ track, title, run, signals, changes }: Shown, all = false): string {
+  const lineOf = ({ id, color, why, text, restsOn }: Signal) =>
+    [
+      `    ${PAINT[color](color.padEnd(6))} ${plain(oneLine(`${id}: ${why ?? text}`, 400))}`,
+      all && restsOn.length > 0 ? dim(plain(oneLine(`← ${restsOn.join(', ')}`)).replace(/^/, ' ')) : '',
+      Object.hasOwn(changes, id) ? `\n${plain(changes[id] ?? '').replace(/^/gm, '           ')}` : '',
+    ].join('');
+  const links = Object.entries(LINKS).flatMap(([link, label]) => {
+    const own = signals.filter((signal) => signal.link === link);
+    if (own.length === 0) return [];
+    return [
+      `  ${label.padEnd(24)} ${PAINT[worstOf(own)](describeColors(own))}`,
+      ...own.filter(({ why }) => all || why).map(lineOf),
+    ];
+  });
+  return [
+    `${bold(plain(track))} ${plain(oneLine(title))}${run ? dim(` (on the branch of ${run})`) : ''}`,
+    ...links,
+  ].join('\n');
+}
+
+export async function status(options: { strict?: boolean; all?: boolean }, name: string | undefined): Promise<Output> {
+  const repo = await findRepo();
+  const checkout = checkoutFiles(repo);
+  const [committed, runs] = [trackIds(checkout), await openRuns(repo)];
+  const wanted = name === undefined ? undefined : await findTrack(name, committed, runs);
+  const places = [...committed.map((id) => [id, undefined] as const), ...runs];
+
+  const tracks: Shown[] = [];
+  for (const [id, run] of places.filter(([id]) => wanted === undefined || id === wanted)) {
+    const reading = await readTrack(run ? await filesAt(repo, run.head ?? run.base) : checkout, id);
+    const changes: Shown['changes'] = {};
+    for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
+      if (text && approval && text !== approval.text)
+        changes[file] = (await import('../../rules/track/change.ts')).describeChange(approval.text, text);
+    tracks.push({ ...chainOf(reading), run: run?.id, changes });
+  }
+  const blocks = tracks.some(({ color }) => color === 'red' || (options.strict && color === 'yellow'));
+  return {
+    json: { tracks },
+    text: tracks.map((track) => describeChain(track, options.all)).join('\n\n') || 'This repo has no tracks yet.',
+    exitCode: blocks ? EXIT.failed : EXIT.ok,
+  };
+}

@@ -1,0 +1,64 @@
+import type { Section } from '../../roles/brief.ts';
+import { splitFrontmatter } from '../../rules/markdown.ts';
+import {
+  type Assignment,
+  describeEntry,
+  describeItem,
+  entriesOf,
+  itemsOf,
+  tasksOf,
+} from '../../rules/track/documents.ts';
+import type { Track } from './track.ts';
+
+type Data = { title: string; text: string };
+
+export const requestBrief = ({ input, documents }: Track): Section => ({
+  // One that was read from the repo is not known to be this person's.
+  ...(input.opening
+    ? { person: input.opening.request }
+    : { title: 'The request', text: documents.about?.request ?? '' }),
+});
+
+export const filesBrief = ({ work }: Track): Section => ({ title: "The project's files", filesAt: work.head });
+
+export const adrBrief = ({ documents }: Track): Section[] =>
+  Object.entries(documents.adrs).map(([file, { text = '', decisions }]) => ({
+    title: `${file}, with the decisions ${decisions.map(({ id }) => id).join(', ')}`,
+    text: splitFrontmatter(text).body,
+  }));
+
+/** The spec and the entries; with `tasks`, only their part, and the items that bind every task. */
+export function designBrief({ documents }: Track, tasks?: Assignment[]): [spec: Data, entries: Data] {
+  const given = tasks && new Set(tasks.flatMap(({ covers, entries }) => [...covers, ...entries]));
+  const entries = entriesOf(documents).filter(({ id, action }) => !given || given.has(id) || action === 'reference');
+  const items = itemsOf(documents).filter(
+    ({ id, section }) => !given || given.has(id) || (section !== 'in_scope' && section !== 'acceptance_criteria'),
+  );
+  return [
+    { title: 'Spec', text: items.map(describeItem).join('\n') },
+    {
+      title: 'Entries',
+      text: entries
+        .map(
+          (entry) =>
+            `${entry.id}, for ${entry.spec_refs.map(({ anchor }) => anchor).join(', ')}: ${describeEntry(entry)}`,
+        )
+        .join('\n'),
+    },
+  ];
+}
+
+export function planBrief({ documents }: Track, title = 'Plan'): Section {
+  const estimates = new Map(documents.batches?.task_estimates.map((each) => [each.task_id, each]));
+  const tasks = tasksOf(documents).map(({ built_from: _, ...task }) => {
+    const { scope_estimates: [estimate] = [], oversize_justification } = estimates.get(task.id) ?? {};
+    return { ...estimate, ...task, oversize_justification };
+  });
+  const { packages, test_changes } = documents.plan ?? {};
+  return { title, text: tasks.length > 0 ? JSON.stringify({ tasks, packages, test_changes }) : '' };
+}
+
+export const researchBrief = ({ research }: Track): Section => ({
+  title: "The researcher's answers",
+  text: research.join('\n\n'),
+});

@@ -1,0 +1,44 @@
+import type { Section } from '../../roles/brief.ts';
+import { toJson } from '../../rules/track/layout.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import { adrBrief, designBrief, planBrief } from './briefs.ts';
+import { ask } from './research.ts';
+import type { Phase, Redo, Track } from './track.ts';
+
+const ROUTES: Record<string, [phase: Phase, label: string]> = {
+  adr: ['adr', 'the decisions'],
+  spec: ['spec', 'the spec'],
+  type: ['types', 'the types'],
+  impl_plan: ['plan', 'the plan'],
+  impl: ['implementation', 'the code'],
+};
+
+/** Finds the phase that owns a finding's cause. A person may pick another. */
+export async function diagnose(run: Run, track: Track, finding: Section[]): Promise<Redo> {
+  const role = 'rollback-diagnoser';
+  for (let said = finding; ; ) {
+    const brief = [...adrBrief(track), ...designBrief(track), planBrief(track), ...said];
+    const { result } = await callAgent(run, { role, task: 'rollback', commit: track.work.head, brief });
+    const { routing_target: target, reason, recommended_next_action: action } = result;
+    await run.step(run.next('artifacts'), 'artifacts', { texts: { 'diagnosis.json': toJson(result) } });
+    const {
+      choice,
+      option = target,
+      text = '',
+    } = await ask(run, track, {
+      id: 'diagnosis',
+      title: `The cause lies in ${ROUTES[target]?.[1]}`,
+      decided: [`${target}: ${reason}`, action],
+      options: [...new Set([target, ...Object.keys(ROUTES)])].map((id) => ({
+        id,
+        label: `redo ${ROUTES[id]?.[1]}, and what rests on that`,
+      })),
+      choices: { approve: 'go on', changes: 'tell it more' },
+      clear: true,
+    });
+    const diagnosis = { title: 'The diagnosis', text: option === target ? `${reason}\n\n${action}` : '' };
+    if (choice === 'approve') return { phase: ROUTES[option]?.[0] ?? 'implementation', brief: [...said, diagnosis] };
+    said = [...said, { person: text }];
+  }
+}

@@ -1,0 +1,30 @@
+import type { Section } from '../../roles/brief.ts';
+import type { Signal } from '../../rules/track/chain.ts';
+import type { Run } from '../run.ts';
+import { union } from '../shared/work.ts';
+import { write } from '../shared/write.ts';
+import { awaitBaseline, codePaths, hold } from './implement.ts';
+import { settle } from './settle.ts';
+import { ownership, type Track } from './track.ts';
+
+/** Finds the copies that the change has made, has them judged, and has the real ones joined. */
+export async function removeDuplication(run: Run, track: Track): Promise<undefined> {
+  const { work, input } = track;
+  const role = 'dry-fix-lead';
+  async function look(): Promise<Signal[]> {
+    const range = { track: input.id, from: input.since ?? work.base, commit: work.head };
+    const pairs = await run.step(run.next('clones'), 'track-clones', range);
+    const isOwn = ownership(track);
+    return pairs.filter(({ restsOn }) => restsOn.some(isOwn));
+  }
+  async function repair(problems: Section[], pairs: Signal[]): Promise<void> {
+    await awaitBaseline(run, track);
+    // The older copy may have to export what they share.
+    work.allow = union(work.allow, ...pairs.map(({ restsOn }) => restsOn));
+    const brief = [...problems, ...pairs.map(({ id, case: pair }) => ({ title: id, text: pair?.evidence ?? '' }))];
+    const { disputed } = await write(run, work, { role, task: 'track-fix', paths: codePaths(work.allow), brief });
+    work.notes.push(...disputed.map((why) => `${role} left a pair: ${why}`));
+    await hold(run, track, true);
+  }
+  await settle(run, track, { author: role, look, repair });
+}

@@ -1,0 +1,174 @@
+import type { Section } from '../../roles/brief.ts';
+import { describeColors, JUDGES, type Signal } from '../../rules/track/chain.ts';
+import { describeChange } from '../../rules/track/change.ts';
+import { RECORDS } from '../../rules/track/layout.ts';
+import type { Outcome, Run } from '../run.ts';
+import { startBaseline } from '../shared/baseline.ts';
+import { proveUntilSound } from '../shared/prove.ts';
+import { isFullyProven, seal } from '../shared/seal.ts';
+import { newWork, takePersonsEdits } from '../shared/work.ts';
+import { decide } from './adr.ts';
+import { adrBrief, designBrief } from './briefs.ts';
+import { designSpec, designTypes, planTasks } from './design.ts';
+import { diagnose } from './diagnose.ts';
+import { removeDuplication } from './dry.ts';
+import { awaitBaseline, implement, rework } from './implement.ts';
+import { ask } from './research.ts';
+import { review } from './review.ts';
+import { linesOf, signalsBrief } from './settle.ts';
+import {
+  builtCriteria,
+  type Carried,
+  PHASES,
+  type Phase,
+  type Redo,
+  refresh,
+  type Track,
+  type TrackInput,
+} from './track.ts';
+
+interface PhaseDefinition {
+  /** Does nothing where nothing is due, unless it is `asked`. */
+  perform(run: Run, track: Track, asked?: Section[]): Promise<Redo | undefined>;
+  roles: string[];
+  /** The part of the design that it is written from. When that changes, it is asked to follow. */
+  restsOn?(track: Track): Section[];
+  command?: string;
+}
+
+const [CHAIN_1, CHAIN_2, OBLIGATION, WAIVER, DRY] = JUDGES;
+
+const DEFINITIONS: Record<Phase, PhaseDefinition> = {
+  adr: { perform: decide, roles: ['adr-editor', 'adr-diagnoser', 'researcher'] },
+  spec: { perform: designSpec, roles: ['spec-designer', CHAIN_1], restsOn: adrBrief },
+  types: {
+    perform: designTypes,
+    roles: ['type-designer', CHAIN_2],
+    restsOn: (track) => [designBrief(track)[0]],
+    command: 'type-design',
+  },
+  plan: { perform: planTasks, roles: ['impl-planner'], restsOn: designBrief, command: 'impl-plan' },
+  implementation: { perform: implement, roles: ['implementer', OBLIGATION, WAIVER], command: 'implement' },
+  dry: { perform: removeDuplication, roles: [DRY, 'dry-fix-lead'] },
+  review: {
+    perform: review,
+    roles: ['reviewer', 'review-fix-lead', 'pr-reviewer', 'rollback-diagnoser'],
+    command: 'review',
+  },
+};
+
+function basisOf(track: Track, phase: Phase): string {
+  return (DEFINITIONS[phase].restsOn?.(track) ?? [])
+    .map((section) => ('text' in section ? `${section.text}\n` : ''))
+    .join('');
+}
+
+/** Goes through the phases once, or until one sends the track back. */
+async function pass(run: Run, track: Track, phases: Phase[], redo?: Redo): Promise<Redo | undefined> {
+  const bases = new Map(phases.map((phase) => [phase, basisOf(track, phase)]));
+  for (const phase of phases) {
+    const [before = '', now] = [bases.get(phase), basisOf(track, phase)];
+    const follow =
+      before.trim() && before !== now
+        ? [{ title: 'What has changed in what you work from', text: describeChange(before, now) }]
+        : undefined;
+    const next = await DEFINITIONS[phase].perform(
+      run.scope(run.next(phase)),
+      track,
+      redo?.phase === phase ? redo.brief : follow,
+    );
+    if (next) return next;
+  }
+  return undefined;
+}
+
+/** What a spec item assumes is recorded in the ADR, and what an entry assumes in the spec. */
+async function recordGrounds(run: Run, track: Track, informal: Signal[]): Promise<Redo> {
+  const inSpec = informal.filter(({ link }) => link === 'spec');
+  const [signals, own, above] =
+    inSpec.length > 0 ? ([inSpec, 'spec', 'adr'] as const) : ([informal, 'types', 'spec'] as const);
+  const { choice, text = '' } = await ask(run, track, {
+    id: 'yellow',
+    title: 'A track cannot end with yellow signals',
+    attention: linesOf(signals),
+    choices: {
+      approve: `have these recorded in the ${above === 'adr' ? 'ADR' : above}`,
+      changes: `have the ${own} revised, with your advice`,
+    },
+  });
+  if (choice === 'changes') return { phase: own, brief: [...signalsBrief(signals), { person: text }] };
+  const items = signals.map(({ id, text, why }) => `${id} ${text}\n  ${why}`).join('\n');
+  return {
+    phase: above,
+    brief: [{ say: 'These have nothing to cite. Record what each rests on.' }, { title: 'Items', text: items }],
+  };
+}
+
+/** For what no phase could put right, which only files that were written by hand can hold. */
+function askForRepair(run: Run, track: Track, open: Signal[]) {
+  const choices = { approve: 'check again, after your own fix in the worktree' };
+  return ask(run, track, { id: 'signals', title: 'The chain is not whole', attention: linesOf(open), choices });
+}
+
+function conclude({ work, kept, reviewed, research, signals, left }: Track, outcome: Outcome): Outcome {
+  const carried: Carried = { work, kept, reviewed, research };
+  return { ...outcome, lines: [`Signals: ${describeColors(signals)}`, ...outcome.lines, ...left], carried };
+}
+
+async function begin(run: Run, input: TrackInput, phases: Phase[]): Promise<Track> {
+  const roles = phases.flatMap((phase) => DEFINITIONS[phase].roles);
+  const { notes } = await run.step('setup', 'setup', { roles });
+  const settings = await run.step('tiers', 'track-setup', { roles });
+  const { work = { ...newWork(input.base), allow: [...RECORDS] }, ...carried } = structuredClone<Partial<Carried>>(
+    input.carried ?? {},
+  );
+  work.notes = notes;
+  if (input.carried) await takePersonsEdits(run, work);
+  const reading = await run.step('reading', 'track-read', { track: input.id, commit: work.head });
+  const kept = carried.kept ?? builtCriteria(reading, []).map(({ id }) => id);
+  work.criteria = builtCriteria(reading, kept);
+  return { input, settings, work, research: [], left: [], ...carried, kept, ...reading, readAt: work.head };
+}
+
+/** `kairos track`: from a decision to code, until every signal is blue and the branch is proven. */
+export async function trackFlow(run: Run, input: TrackInput): Promise<Outcome> {
+  const { id, only, advice, finding } = input;
+  const phases = PHASES.slice(0, only && PHASES.indexOf(only) + 1).filter((phase) => phase !== 'dry' || input.dry);
+  const track = await begin(run.scope('start'), input, phases);
+  const { work } = track;
+  const writesCode = phases.includes('implementation');
+  if (writesCode && input.opening) track.baseline = startBaseline(run.scope('baseline'), work);
+
+  let redo: Redo | undefined;
+  if (finding) redo = await diagnose(run.scope('diagnosis'), track, [{ person: finding }]);
+  else if (only && (advice || !writesCode)) redo = { phase: only, brief: advice ? [{ person: advice }] : [] };
+  if (only === 'review') track.reviewed = undefined;
+  if (!writesCode) {
+    await pass(run, track, phases, redo);
+    const next = DEFINITIONS[PHASES[phases.length] ?? 'review'].command;
+    return conclude(track, {
+      result: 'reported',
+      lines: [`Go on with: kairos track ${next} ${id}, or kairos track continue ${id}`],
+    });
+  }
+
+  const final = run.scope('final');
+  for (;;) {
+    const start = work.head;
+    redo = await pass(run, track, phases, redo);
+    const informal = track.signals.filter(({ awaits }) => awaits === 'record');
+    if (!redo && informal.length > 0) redo = await recordGrounds(final, track, informal);
+    const open = track.signals.filter(({ color }) => color !== 'blue');
+    if (!redo && open.length > 0 && work.head === start) await askForRepair(final, track, open);
+    if (redo || open.length > 0) continue;
+    if (work.head === work.base)
+      return conclude(track, { result: 'reported', lines: ['Nothing had to change.', ...work.notes] });
+
+    const settled = work.head;
+    await awaitBaseline(final, track);
+    if (!isFullyProven(work)) await proveUntilSound(final, work, 'full', (brief) => rework(final, track, brief));
+    await takePersonsEdits(final, work);
+    if (work.head !== settled) await refresh(final, track);
+    else return conclude(track, await seal(final, work));
+  }
+}

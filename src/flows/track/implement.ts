@@ -1,0 +1,162 @@
+import type { Section } from '../../roles/brief.ts';
+import type { TaskResult } from '../../roles/results/index.ts';
+import { listSome } from '../../rules/format.ts';
+import type { WritablePaths } from '../../rules/paths.ts';
+import { type Assignment, tasksOf } from '../../rules/track/documents.ts';
+import type { Format } from '../../rules/track/formats.ts';
+import { RECORDS } from '../../rules/track/layout.ts';
+import type { Run } from '../run.ts';
+import { settleBaseline } from '../shared/baseline.ts';
+import { proveUntilSound } from '../shared/prove.ts';
+import { schedule } from '../shared/schedule.ts';
+import type { Work } from '../shared/work.ts';
+import { write } from '../shared/write.ts';
+import { designBrief } from './briefs.ts';
+import { sign } from './judge.ts';
+import { ask, withResearch } from './research.ts';
+import { linesOf, onLinks, settle } from './settle.ts';
+import { openTasks, refresh, save, type Track, textsOf } from './track.ts';
+
+type Built = TaskResult<'track-task'>;
+
+/** Whoever writes code may not touch the chain that it is held to. */
+export const codePaths = (allow: string[]): WritablePaths => ({
+  allow: allow.filter((path) => !RECORDS.includes(path)),
+  tests: true,
+  deny: RECORDS,
+});
+
+/** No code is written or proven before it is known what the project's checks do without the change. */
+export async function awaitBaseline(run: Run, track: Track): Promise<void> {
+  if (track.hasBaseline) return;
+  await settleBaseline(run.scope(run.next('baseline')), track.work, track.baseline);
+  track.hasBaseline = true;
+}
+
+function build(run: Run, track: Track, work: Work, brief: Section[]): Promise<Built> {
+  const job = { role: 'implementer', task: 'track-task' } as const;
+  const call = (answers: Section[]) =>
+    write(run, work, { ...job, paths: codePaths(work.allow), brief: [...brief, ...answers] });
+  return withResearch(run, track, call, work);
+}
+
+function bindingsBrief({ documents }: Track, only?: string[]): Section {
+  const bound = Object.entries(documents.bindings?.criteria ?? {}).filter(([id]) => only?.includes(id) ?? true);
+  return {
+    title: 'Bindings so far',
+    text: bound.map(([id, binding]) => `${id} ${JSON.stringify(binding)}`).join('\n'),
+  };
+}
+
+/** The bindings on record with the writers' own in their place. Writers that share a criterion add to each other. */
+function withBindings({ documents }: Track, results: Built[]): Format<'bindings'> {
+  const bindings = results.flatMap((result) => result.bindings);
+  const waivers = results.flatMap((result) => result.waivers);
+  const criteria = (documents.spec?.acceptance_criteria ?? []).flatMap(({ id }) => {
+    const isFor = ({ criterion }: { criterion: string }) => criterion.trim().toLowerCase() === id.toLowerCase();
+    const tests = bindings.filter(isFor).flatMap((binding) => binding.tests);
+    const waiver = waivers.find(isFor)?.reason;
+    const binding = tests.length > 0 ? { tests } : waiver ? { waiver } : documents.bindings?.criteria[id];
+    return binding ? [[id, binding]] : [];
+  });
+  return { schema_version: 1, criteria: Object.fromEntries(criteria) };
+}
+
+/** Sends the implementer back to the code that is there. */
+export async function rework(run: Run, track: Track, brief: Section[]): Promise<void> {
+  await awaitBaseline(run, track);
+  const open = new Set(openTasks(track).map(({ id }) => id));
+  const built = tasksOf(track.documents).filter(({ id }) => !open.has(id));
+  const result = await build(run, track, track.work, [...designBrief(track, built), bindingsBrief(track), ...brief]);
+  await save(run, track, 'Bind the tests', textsOf(track, { bindings: withBindings(track, [result]) }));
+}
+
+/** Resolves once the checks pass, each built entry is in the code, and each built criterion has its tests or a signed waiver. */
+export async function hold(run: Run, track: Track, hasNewCode: boolean): Promise<void> {
+  const { work } = track;
+  const look = () => onLinks(track, 'code', 'tests');
+  let isProven = !hasNewCode;
+  const repair = async (brief: Section[]) => {
+    await rework(run, track, brief);
+    isProven = false;
+  };
+  for (;;) {
+    await refresh(run, track);
+    if (!isProven) await proveUntilSound(run, work, 'related', repair);
+    isProven = true;
+    await settle(run, track, { author: 'implementer', look, repair });
+    if (!isProven) continue;
+    const waivers = look().filter(({ awaits }) => awaits === 'signature');
+    if (waivers.length === 0) return;
+    const { choice, text, by } = await ask(run, track, {
+      id: 'waiver',
+      title: 'Criteria that no test shows',
+      decided: waivers.map(({ id, text }) => `${id} ${text}`),
+      attention: linesOf(waivers),
+      choices: {
+        approve: 'sign these waivers, and check the criteria yourself',
+        changes: 'have tests written, with your advice',
+      },
+    });
+    if (choice === 'approve') await sign(run, track, waivers, { by, reason: text });
+    else
+      await repair([
+        {
+          say: `The person has refused to waive ${listSome(
+            waivers.map(({ id }) => id),
+            50,
+          )}.`,
+        },
+        { person: text ?? '' },
+      ]);
+  }
+}
+
+async function buildBatch(run: Run, track: Track, tasks: Assignment[]): Promise<void> {
+  const results = new Map<string, Built>();
+  const { bases } = track;
+  await schedule(
+    run,
+    track.work,
+    tasks.map((task) => ({ ...task, needs: task.depends_on })),
+    {
+      async perform(task, { run: lane, fork, redo }) {
+        const again =
+          'This task was built before, and its part of the design has changed since. Bring the code into line.';
+        const brief = [
+          { title: `Your task, ${task.id}`, text: task.description },
+          { say: task.status === 'done' ? again : '' },
+          ...designBrief(track, [task]),
+          bindingsBrief(track, task.covers),
+          ...redo,
+        ];
+        results.set(task.id, await build(lane, track, fork, brief));
+      },
+    },
+  );
+  const { plan } = track.documents;
+  const done = plan?.tasks.map((task) =>
+    results.has(task.id) ? { ...task, status: 'done' as const, built_from: bases[task.id] } : task,
+  );
+  const bindings = withBindings(track, [...results.values()]);
+  await save(
+    run,
+    track,
+    `Mark ${listSome([...results.keys()].sort())} done`,
+    textsOf(track, { bindings, plan: plan && done && { ...plan, tasks: done } }),
+  );
+}
+
+/** Builds the tasks that are open, a batch at a time. A task whose part of the design is as it was stays done. */
+export async function implement(run: Run, track: Track, asked?: Section[]): Promise<undefined> {
+  for (const { task_ids } of track.documents.batches?.batches ?? []) {
+    const tasks = openTasks(track).filter(({ id }) => task_ids.includes(id));
+    if (tasks.length === 0) continue;
+    const batch = run.scope(run.next('batch'));
+    await awaitBaseline(run, track);
+    await buildBatch(batch, track, tasks);
+    await hold(batch, track, true);
+  }
+  if (asked) await rework(run, track, asked);
+  await hold(run, track, asked !== undefined);
+}

@@ -1,0 +1,103 @@
+import pLimit from 'p-limit';
+import type { Section } from '../../roles/brief.ts';
+import type { TaskResult } from '../../roles/results/index.ts';
+import { plural } from '../../rules/format.ts';
+import { type Case, JUDGES, quotes, type Signal } from '../../rules/track/chain.ts';
+import type { Verdict } from '../../rules/track/formats.ts';
+import type { Run } from '../run.ts';
+import { callAgent } from '../shared/call.ts';
+import { save, type Track, textsOf, tiersOf } from './track.ts';
+
+const MOST_CLAIMS_A_CALL = 25;
+const MOST_CHARACTERS_A_CALL = 60_000;
+const MISQUOTED = 'its quotation does not occur in the evidence';
+
+type Claim = Case & Pick<Signal, 'link' | 'id'>;
+
+/** Claims on the same evidence stay together, so that it is sent once. */
+function inCalls(claims: Claim[]): Claim[][] {
+  const calls: Claim[][] = [];
+  let size = Infinity;
+  for (const claim of claims.toSorted((a, b) => Number(a.evidence > b.evidence) - Number(a.evidence < b.evidence))) {
+    if (size > MOST_CHARACTERS_A_CALL || calls.at(-1)?.length === MOST_CLAIMS_A_CALL) {
+      calls.push([]);
+      size = 0;
+    }
+    size += claim.claim.length + (calls.at(-1)?.at(-1)?.evidence === claim.evidence ? 0 : claim.evidence.length);
+    calls.at(-1)?.push(claim);
+  }
+  return calls;
+}
+
+const briefOf = (claims: Claim[]): Section[] =>
+  claims.flatMap(({ id, claim, evidence }, index) => [
+    { title: 'Evidence', text: evidence === claims[index - 1]?.evidence ? '' : evidence },
+    { title: `Claim ${id}`, text: claim },
+  ]);
+
+function verdictOn({ link, id, hash, evidence }: Claim, { verdicts }: TaskResult<'judge'>): Verdict {
+  const ruling = verdicts.find((each) => each.id.replace(/^claim /i, '') === id);
+  if (!ruling) return { link, id, hash, verdict: 'pending', reason: 'it gave no verdict' };
+  const { verdict, quote, reason } = ruling;
+  if (verdict !== 'pass') return { link, id, hash, verdict, reason };
+  if (quotes(evidence, quote)) return { link, id, hash, verdict, quote };
+  return { link, id, hash, verdict: 'pending', reason: `${MISQUOTED}: "${quote}"` };
+}
+
+/** A pass on the fast tier stands, and the rest go to the final one. A misquotation gets one more try. */
+async function rule(run: Run, track: Track, role: string, claims: Claim[]): Promise<Verdict[]> {
+  const verdicts = new Map<string, Verdict>();
+  async function hear(tier: 'fast' | 'final', isOpen: (verdict?: Verdict) => boolean, say = ''): Promise<void> {
+    const open = claims.filter(({ id }) => isOpen(verdicts.get(id)));
+    if (open.length === 0) return;
+    const brief = [...briefOf(open), { say }];
+    const { result } = await callAgent(run, { role, task: 'judge', commit: track.work.head, tier, brief });
+    for (const claim of open) verdicts.set(claim.id, verdictOn(claim, result));
+  }
+  for (const tier of tiersOf(track, role)) await hear(tier, (earlier) => earlier?.verdict !== 'pass');
+  await hear('final', (earlier) => Boolean(earlier?.reason?.startsWith(MISQUOTED)), 'Copy each quotation exactly.');
+  return [...verdicts.values()];
+}
+
+/** Puts verdicts on record, each in place of the last one on the same item. */
+export async function recordVerdicts(run: Run, track: Track, message: string, fresh: Verdict[]): Promise<void> {
+  const keysOf = ({ link, id, hash }: Verdict) => [`${link} ${id}`, hash];
+  const replaced = new Set(fresh.flatMap(keysOf));
+  const inUse = new Set(track.signals.map(({ link, id }) => `${link} ${id}`));
+  const kept = (track.documents.verdicts?.verdicts ?? []).filter(
+    (old) =>
+      !keysOf(old).some((key) => replaced.has(key)) && (old.link === 'dry' || inUse.has(`${old.link} ${old.id}`)),
+  );
+  await save(run, track, message, textsOf(track, { verdicts: { schema_version: 1, verdicts: [...kept, ...fresh] } }));
+}
+
+/** Has the signals that await a verdict judged, each by the role for its link. */
+export async function judge(run: Run, track: Track, signals: Signal[]): Promise<void> {
+  const claims = signals.flatMap(({ link, id, awaits, case: open }) =>
+    awaits === 'judge' && open ? { ...open, link, id } : [],
+  );
+  if (claims.length === 0) return;
+  const calls = JUDGES.flatMap((role) =>
+    inCalls(claims.filter((claim) => claim.judge === role)).map((group) => ({
+      role,
+      group,
+      scope: run.scope(run.next('judge')),
+    })),
+  );
+  const verdicts = await pLimit(track.settings.parallel).map(calls, ({ role, group, scope }) =>
+    rule(scope, track, role, group),
+  );
+  await recordVerdicts(run, track, `Record ${plural(claims.length, 'verdict')}`, verdicts.flat());
+}
+
+/** Records that a person stands behind these claims, as they now are. */
+export function sign(run: Run, track: Track, signals: Signal[], signed: Verdict['signed']): Promise<void> {
+  const hashes = new Set(signals.map((signal) => signal.case?.hash));
+  const verdicts = (track.documents.verdicts?.verdicts ?? []).filter(({ hash }) => hashes.has(hash));
+  return recordVerdicts(
+    run,
+    track,
+    "Record a person's ruling",
+    verdicts.map((verdict) => ({ ...verdict, signed })),
+  );
+}

@@ -1,0 +1,165 @@
+import type { Section } from '../../roles/brief.ts';
+import { dispositionsIn, renderArtifact, rowTable } from '../../rules/artifact.ts';
+import { plural } from '../../rules/format.ts';
+import { bullets } from '../../rules/markdown.ts';
+import { matcher } from '../../rules/paths.ts';
+import { describeRow } from '../../rules/review.ts';
+import { dispositionOf, isSerious, tally } from '../../rules/rows.ts';
+import { type Assignment, tasksOf } from '../../rules/track/documents.ts';
+import type { Run } from '../run.ts';
+import { type Report, type ReviewSubject, reviewBy } from '../shared/review-wave.ts';
+import { schedule } from '../shared/schedule.ts';
+import { evidenceOf, union, type Work } from '../shared/work.ts';
+import { write } from '../shared/write.ts';
+import { adrBrief, designBrief } from './briefs.ts';
+import { diagnose } from './diagnose.ts';
+import { awaitBaseline, codePaths, hold } from './implement.ts';
+import { ask } from './research.ts';
+import { ownership, type Redo, type Track, tiersOf } from './track.ts';
+
+const FILE = 'review.md';
+const FIXES_A_TIER = 2;
+
+type Rows = Report['rows'];
+
+interface Scope {
+  id: string;
+  /** Its files that have changed. */
+  paths: string[];
+  tasks: Assignment[];
+  needs: [];
+}
+
+/** Each changed file goes to the first scope whose tasks own it, and one that none owns to the last. */
+function scopesOf({ documents }: Track, changed: string[]): Scope[] {
+  const tasks = tasksOf(documents);
+  const scopes = union(tasks.map(({ scope }) => scope)).map((id) => {
+    const own = tasks.filter(({ scope }) => scope === id);
+    return { id, tasks: own, owns: matcher(own.flatMap(({ paths }) => paths)) };
+  });
+  const scopeOf = new Map(changed.map((path) => [path, scopes.find(({ owns }) => owns(path)) ?? scopes.at(-1)]));
+  return scopes
+    .map(
+      (scope): Scope => ({
+        id: scope.id,
+        tasks: scope.tasks,
+        needs: [],
+        paths: changed.filter((path) => scopeOf.get(path) === scope),
+      }),
+    )
+    .filter(({ paths }) => paths.length > 0);
+}
+
+/** Gives whether the code changed. */
+async function fix(run: Run, work: Work, design: Section[], rows: Rows): Promise<boolean> {
+  const role = 'review-fix-lead';
+  const before = work.head;
+  const brief = [...design, { title: 'Findings', text: rows.map(describeRow).join('\n') }];
+  const { disputed } = await write(run, work, { role, task: 'track-fix', paths: codePaths(work.allow), brief });
+  work.notes.push(...disputed.map((why) => `${role} disputes a finding: ${why}`));
+  return work.head !== before;
+}
+
+/** Reviews and fixes, until nothing blocks, a fix changes nothing or the cap is met. */
+async function reviewLoop(
+  run: Run,
+  work: Work,
+  reader: { role: string; prefix: string; tier?: 'fast' | 'final' },
+  subject: Omit<ReviewSubject, 'commit'>,
+): Promise<Rows> {
+  let report: Report | undefined;
+  for (let fixes = 0; ; fixes++) {
+    report = await reviewBy(
+      run,
+      { ...reader, task: 'review', worktree: work.worktree },
+      { ...subject, commit: work.head },
+      report,
+    );
+    const blocking = report.rows.filter((row) => isSerious(row) && !row.misplaced);
+    if (blocking.length === 0 || fixes === FIXES_A_TIER || !(await fix(run, work, subject.brief, blocking)))
+      return report.rows;
+  }
+}
+
+/** Each scope by itself and all at once, on the fast tier and then the final one. Then the branch as a whole. */
+async function reviewChange(run: Run, track: Track, base: string, changed: string[]): Promise<Rows> {
+  const { work } = track;
+  const scopes = scopesOf(track, changed);
+  const found = new Map<string, Rows>();
+  let before = work.head;
+  await schedule(run, work, scopes, {
+    async perform({ id, tasks, paths }, { run: lane, fork }) {
+      const brief = [{ say: `The scope is ${id}.` }, ...designBrief(track, tasks)];
+      for (const tier of tiersOf(track, 'reviewer')) {
+        const subject = { base, brief, proof: work.proof, paths: union(paths, fork.touched) };
+        found.set(id, await reviewLoop(lane, fork, { role: 'reviewer', prefix: 'R', tier }, subject));
+      }
+    },
+  });
+  await hold(run, track, work.head !== before);
+
+  before = work.head;
+  const brief = [...adrBrief(track), ...designBrief(track)];
+  const paths = union(changed, work.touched);
+  const whole = await reviewLoop(
+    run,
+    work,
+    { role: 'pr-reviewer', prefix: 'R' },
+    { base, brief, proof: work.proof, paths },
+  );
+  await hold(run, track, work.head !== before);
+  return [...scopes.flatMap(({ id }) => found.get(id) ?? []), ...whole].map((row, index) => ({
+    ...row,
+    id: `R${index + 1}`,
+  }));
+}
+
+/** Reviews the code that has changed since it was last reviewed, if any has. */
+export async function review(run: Run, track: Track): Promise<Redo | undefined> {
+  const { work, input } = track;
+  for (;;) {
+    const base = track.reviewed ?? input.since ?? work.base;
+    const changes =
+      base === work.head ? [] : await run.step(run.next('changes'), 'changes', { from: base, to: work.head });
+    const changed = changes.flatMap(({ path, from }) => (from ? [from, path] : path)).filter(ownership(track));
+    if (changed.length === 0) return undefined;
+    await awaitBaseline(run, track);
+    const rows = await reviewChange(run, track, base, changed);
+    const shown = work.head;
+
+    const status = rows.length > 0 ? 'findings_remain' : 'zero_findings';
+    const scopes = scopesOf(track, changed).map(({ id, paths }) => `${id}: ${plural(paths.length, 'file')}`);
+    const head = { phase: 'track-review', status, issues_summary: tally(rows) };
+    const body = { Scopes: bullets(scopes), Findings: rowTable(rows) };
+    const text = renderArtifact({
+      head,
+      what: 'A review of each scope, then of the whole branch.',
+      decision: status,
+      rows,
+      body,
+    });
+    await run.step(run.next('artifacts'), 'artifacts', { texts: { [FILE]: text } });
+    const answer = await ask(run, track, {
+      id: 'review',
+      title: 'Review',
+      decided: [`${rows.length > 0 ? plural(rows.length, 'finding') : 'No findings'} in ${scopes.join(', ')}`],
+      rows,
+      ...evidenceOf(work),
+      artifacts: [FILE],
+      choices: { approve: 'go on', changes: 'say what is wrong; it goes to the phase that owns its cause' },
+      clear: !rows.some(isSerious),
+    });
+    const findings = { title: "The review's findings", text: rows.map(describeRow).join('\n') };
+    if (answer.choice === 'changes') return diagnose(run, track, [findings, { person: answer.text ?? '' }]);
+
+    track.reviewed = shown;
+    const typed = { ...dispositionsIn(answer.edits[FILE] ?? '', rows), ...answer.dispositions };
+    const chosen = Object.fromEntries(rows.map((row) => [row.id, dispositionOf(row, typed)]));
+    if (rows.length > 0) await run.step(run.next('dispositions'), 'dispositions', { names: [FILE], chosen });
+    const toFix = rows.filter(({ id }) => chosen[id] === 'mitigate');
+    const isFixed = toFix.length > 0 && (await fix(run, work, designBrief(track), toFix));
+    const left = rows.filter((row) => (toFix.includes(row) ? !isFixed : chosen[row.id] !== 'accept'));
+    track.left.push(...left.map((row) => `Still open: ${describeRow(row)}`));
+    await hold(run, track, work.head !== shown);
+  }
+}

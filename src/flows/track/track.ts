@@ -1,0 +1,116 @@
+import type { Criterion } from '../../proof/types.ts';
+import type { Section } from '../../roles/brief.ts';
+import { matcher } from '../../rules/paths.ts';
+import type { Signal } from '../../rules/track/chain.ts';
+import { type Assignment, type Documents, tasksOf } from '../../rules/track/documents.ts';
+import { FILES, isRecord, toJson, trackPath } from '../../rules/track/layout.ts';
+import type { StepResult } from '../../steps/index.ts';
+import type { Reading } from '../../track/read.ts';
+import type { Run } from '../run.ts';
+import { advance, type Work } from '../shared/work.ts';
+
+export const PHASES = ['adr', 'spec', 'types', 'plan', 'implementation', 'dry', 'review'] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** What a finished run hands to the next phase on the same branch. */
+export interface Carried {
+  work: Work;
+  /** The criteria that were built before the branch began, so that their tests pass without it. */
+  kept: string[];
+  /** The commit up to which the code has been reviewed. */
+  reviewed?: string;
+  /** The researcher's answers so far. */
+  research: string[];
+}
+
+export interface TrackInput {
+  id: string;
+  base: string;
+  /** For a new track. `adrText` is the person's own record, and `approvedText` what was last approved at that path. */
+  opening?: { title: string; request: string; adr: string; adrText?: string; approvedText?: string };
+  carried?: Carried;
+  /** The one phase to run. Those before it are only checked. */
+  only?: Phase;
+  /** What the person wants of that phase. */
+  advice?: string;
+  /** For the diagnoser to route. */
+  finding?: string;
+  dry: boolean;
+  /** Where the code to review starts, if not at the base. */
+  since?: string;
+}
+
+export interface Track extends Carried, Reading {
+  input: TrackInput;
+  settings: StepResult<'track-setup'>;
+  /** The commit that the documents and signals are from. */
+  readAt?: string;
+  /** The project's checks on the base, where they were started beside the design. */
+  baseline?: Promise<StepResult<'baseline'>>;
+  hasBaseline?: boolean;
+  /** Findings that were neither fixed nor accepted, for the run's last lines. */
+  left: string[];
+}
+
+/** A phase that is to be done again, and its author's brief. */
+export interface Redo {
+  phase: Phase;
+  brief: Section[];
+}
+
+export const openTasks = ({ documents, bases }: Reading): Assignment[] =>
+  tasksOf(documents).filter(({ id, status, built_from }) => status !== 'done' || built_from !== bases[id]);
+
+/** The criteria whose tasks are all done: those that the proof must show. */
+export function builtCriteria(track: Reading, kept: string[]): Criterion[] {
+  const { spec, bindings } = track.documents;
+  const covered = new Set(tasksOf(track.documents).flatMap(({ covers }) => covers));
+  const waiting = new Set(openTasks(track).flatMap(({ covers }) => covers));
+  return (spec?.acceptance_criteria ?? [])
+    .filter(({ id }) => covered.has(id) && !waiting.has(id))
+    .map(({ id, text, holds_today }) => {
+      const binding = bindings?.criteria[id] ?? { tests: [] };
+      if ('waiver' in binding) return { id, text, kind: 'manual', tests: [] };
+      const tests = binding.tests.map(({ file, name }) => `${file}::${name}`);
+      return { id, text, kind: holds_today || kept.includes(id) ? 'kept' : 'new', tests };
+    });
+}
+
+/** Whether a changed file is this track's doing. Since a track was merged, others have changed the project too. */
+export function ownership({ input, work, documents }: Track): (path: string) => boolean {
+  const isMerged = input.since !== undefined && input.since !== work.base;
+  const isPlanned = matcher([...tasksOf(documents).flatMap(({ paths }) => paths), ...work.allow, ...work.touched]);
+  return (path) => !isRecord(path) && (!isMerged || isPlanned(path));
+}
+
+/** The committed files are a track's only state. This reads them again, if the branch has moved. */
+export async function refresh(run: Run, track: Track): Promise<Signal[]> {
+  const commit = track.work.head;
+  if (track.readAt !== commit) {
+    Object.assign(track, await run.step(run.next('read'), 'track-read', { track: track.input.id, commit }));
+    track.readAt = commit;
+    track.work.criteria = builtCriteria(track, track.kept);
+  }
+  return track.signals;
+}
+
+/** Commits files by their paths in the project. */
+export async function save(run: Run, track: Track, message: string, texts: Record<string, string>): Promise<void> {
+  const { work } = track;
+  const { commit } = await run.step(run.next('commit'), 'commit-files', { commit: work.head, texts, message });
+  await advance(run, work, commit);
+  await refresh(run, track);
+}
+
+/** Documents as the texts that `save` takes. */
+export function textsOf({ input }: Track, documents: Pick<Documents, keyof typeof FILES>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(documents).map(([name, value]) => [
+      trackPath(input.id, FILES[name as keyof typeof FILES]),
+      toJson(value),
+    ]),
+  );
+}
+
+export const tiersOf = ({ settings }: Track, role: string): ('fast' | 'final')[] =>
+  settings.tiered.includes(role) ? ['fast', 'final'] : ['final'];
