@@ -36,8 +36,10 @@ function parse<Name extends keyof typeof FORMATS>(
   try {
     const { data, error } = FORMATS[format].safeParse(parseJson(text, basename(file)));
     if (data) return data as Format<Name>;
-    const [{ path = [], message = '' } = {}] = error.issues;
-    unreadable.push({ file, problem: [path.join('.'), message].filter(Boolean).join(': ') });
+    const faults = error.issues
+      .slice(0, 3)
+      .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+    unreadable.push({ file, problem: faults.join('; ') });
   } catch (error) {
     unreadable.push({ file, problem: messageOf(error) });
   }

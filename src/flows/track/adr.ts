@@ -86,7 +86,7 @@ async function edit(run: Run, track: Track, text: string, requests: Section[]) {
 }
 
 /** The track's own record: drafted, or given by the person, or amended as `asked`. Only a person approves it. */
-export async function decide(run: Run, track: Track, asked?: Section[]): Promise<undefined> {
+export async function decide(run: Run, track: Track, asked?: Section[]): Promise<void> {
   const { opening, base } = track.input;
   await guard(run, track);
   const { about, adrs } = track.documents;
@@ -104,7 +104,7 @@ export async function decide(run: Run, track: Track, asked?: Section[]): Promise
   let requests = asked ?? [];
   let isDue = asked !== undefined || !text;
   let assumed: string[] = [];
-  if (!isDue && text === before) return void (await save(run, track, 'Open the track', { ...opened, [file]: text }));
+  if (!isDue && text === before) return save(run, track, 'Open the track', { ...opened, [file]: text });
   for (;;) {
     for (let edits = 0; edits < EDITS_BEFORE_ASKING && (isDue || parseAdr(text).problem); edits++, isDue = false) {
       const problem = text && parseAdr(text).problem;

@@ -50,9 +50,9 @@ export function designBrief({ documents }: Track, tasks?: Assignment[]): [spec: 
 
 export function planBrief({ documents }: Track, title = 'Plan'): Section {
   const estimates = new Map(documents.batches?.task_estimates.map((each) => [each.task_id, each]));
-  const tasks = tasksOf(documents).map(({ built_from: _, ...task }) => {
+  const tasks = tasksOf(documents).map((task) => {
     const { scope_estimates: [estimate] = [], oversize_justification } = estimates.get(task.id) ?? {};
-    return { ...estimate, ...task, oversize_justification };
+    return { ...estimate, ...task, built_from: undefined, oversize_justification };
   });
   const { packages, test_changes } = documents.plan ?? {};
   return { title, text: tasks.length > 0 ? JSON.stringify({ tasks, packages, test_changes }) : '' };

@@ -40,7 +40,7 @@ const linesChanged = (before: string, after: string) =>
 function phaseOf<T extends 'spec' | 'types' | 'impl-plan'>(author: Author<T>) {
   const { role, task, link } = author;
   const file = `${link}.md`;
-  return async (run: Run, track: Track, asked?: Section[]): Promise<undefined> => {
+  return async (run: Run, track: Track, asked?: Section[]): Promise<void> => {
     const look = () => onLinks(track, link);
     const informal = () => look().filter(({ awaits }) => awaits === 'record');
     const requests = [...(asked ?? [])];
@@ -66,7 +66,7 @@ function phaseOf<T extends 'spec' | 'types' | 'impl-plan'>(author: Author<T>) {
         asksFirst: !isDue && track.input.only !== undefined,
       });
       const view = author.view(track) ?? '';
-      if (!isDue) return void author.onApproval?.(track);
+      if (!isDue) return author.onApproval?.(track);
       await run.step(run.next('artifacts'), 'artifacts', { texts: { [file]: view } });
       const gate = author.gate(track);
       const attention = [...linesOf(informal()), ...(gate.attention ?? [])];
@@ -105,7 +105,10 @@ export const designSpec = phaseOf({
     filesBrief(track),
     { title: LAST_VERSION, text: JSON.stringify(track.documents.spec) ?? '' },
   ],
-  texts: (track, { research: _, ...spec }) => textsOf(track, { spec: { schema_version: 2, ...spec } }),
+  texts(track, result) {
+    const { research: _, ...spec } = result;
+    return textsOf(track, { spec: { schema_version: 2, ...spec } });
+  },
   view: ({ documents, signals }) => documents.spec && specView(documents, signals),
   gate: ({ documents }) => ({ title: 'Spec', decided: itemsOf(documents).map(describeItem), next: 'type-designer' }),
 });

@@ -8,7 +8,7 @@ import { settle } from './settle.ts';
 import { ownership, type Track } from './track.ts';
 
 /** Finds the copies that the change has made, has them judged, and has the real ones joined. */
-export async function removeDuplication(run: Run, track: Track): Promise<undefined> {
+export async function removeDuplication(run: Run, track: Track): Promise<void> {
   const { work, input } = track;
   const role = 'dry-fix-lead';
   async function look(): Promise<Signal[]> {

@@ -29,7 +29,7 @@ import {
 
 interface PhaseDefinition {
   /** Does nothing where nothing is due, unless it is `asked`. */
-  perform(run: Run, track: Track, asked?: Section[]): Promise<Redo | undefined>;
+  perform(run: Run, track: Track, asked?: Section[]): Promise<Redo | void>;
   roles: string[];
   /** The part of the design that it is written from. When that changes, it is asked to follow. */
   restsOn?(track: Track): Section[];

@@ -148,7 +148,7 @@ async function buildBatch(run: Run, track: Track, tasks: Assignment[]): Promise<
 }
 
 /** Builds the tasks that are open, a batch at a time. A task whose part of the design is as it was stays done. */
-export async function implement(run: Run, track: Track, asked?: Section[]): Promise<undefined> {
+export async function implement(run: Run, track: Track, asked?: Section[]): Promise<void> {
   for (const { task_ids } of track.documents.batches?.batches ?? []) {
     const tasks = openTasks(track).filter(({ id }) => task_ids.includes(id));
     if (tasks.length === 0) continue;
