@@ -1,4 +1,5 @@
 import type { CheckResult, Finding, Proof, ProofContext } from '../proof/types.ts';
+import { describeCheck as describeOutcome } from '../rules/evidence.ts';
 import { loadSettings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { sandboxProblem } from '../workspace/sandbox.ts';
@@ -22,12 +23,10 @@ export async function withProofContext<T>(repo: Repo, use: (context: ProofContex
   }
 }
 
-export function describeCheck({ command, passed, tests, timedOut, coverage, need }: CheckResult): string {
-  const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
-  const outcome = timedOut ? 'timed out' : counts.join(', ') || (passed ? 'passed' : 'failed');
-  const covered = coverage === undefined ? '' : `, ${coverage}% of lines covered`;
+export function describeCheck(check: CheckResult): string {
+  const { need } = check;
   const advice = need ? `\n${need.why} To allow it, add to your settings: ${need.setting}: ${need.value}` : '';
-  return `${passed ? '✓' : '✗'} ${command}: ${outcome}${covered}${advice}`;
+  return describeOutcome(check) + advice;
 }
 
 export function describeFinding({ kind, file, line, evidence }: Finding): string {

@@ -1,5 +1,6 @@
 import { readTree } from './change/trees.ts';
 import { CHECK_NAMES, commandsAt } from './checks/commands.ts';
+import { runCommitCheck } from './checks/commit.ts';
 import { withoutFlakes } from './checks/flaky.ts';
 import { measure, passed, type Run, rememberRun, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
@@ -25,7 +26,10 @@ export async function runBaseline(context: ProofContext, commit: string): Promis
     const command = commands[name];
     if (!command) continue;
     context.onProgress?.(`Running ${command}`);
-    const run = measure(context, await runCheck(context, { name, command }, tree));
+    const run =
+      name === 'commit'
+        ? await runCommitCheck(context, command, { base: tree, head: tree })
+        : measure(context, await runCheck(context, { name, command }, tree));
     if (name === 'test' && foundNoTests(run)) continue;
     const settled = name === 'test' && !cannotRun(run) ? await withoutFlakes(context, run, tree) : run;
     if (settled !== run) await rememberRun(context, tree, settled);

@@ -34,8 +34,9 @@ function resultOf(name: string, run: Run, without: Run | undefined): Result {
   return { test: name, without: failed ? 'failed' : before.length > 0 ? 'passed' : 'not-run', with: outcome };
 }
 
-function shortfall({ kind }: Criterion, { test, ...result }: Result, compared: boolean): string | undefined {
-  if (result.with === 'missing') return `no test named "${test}" ran`;
+function shortfall({ kind }: Criterion, { test, ...result }: Result, run: Run, compared: boolean): string | undefined {
+  if (result.with === 'missing')
+    return run.tests?.some(testMatcher(test)) ? `"${test}" is skipped` : `no test named "${test}" ran`;
   if (result.with === 'failed') return `"${test}" fails`;
   if (kind !== 'new' || !compared || result.without === 'failed') return undefined;
   return result.without === 'passed'
@@ -68,7 +69,7 @@ export async function proveCriteria(
     const why =
       tests.length === 0
         ? ['no test is bound to it']
-        : results.flatMap((result) => shortfall(criterion, result, Boolean(without)) ?? []);
+        : results.flatMap((result) => shortfall(criterion, result, run, Boolean(without)) ?? []);
     if (why.length === 0) return { ...criterion, state: kind === 'new' && !without ? 'unproven' : 'proven', results };
     drafts.push({
       kind: 'criterion-unmet',

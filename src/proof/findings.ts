@@ -1,4 +1,4 @@
-import { digest } from '../workspace/context.ts';
+import { digest } from '../workspace/names.ts';
 import type { Finding } from './types.ts';
 
 /** Where one test earns several findings, the earliest kind here is the one that is reported. */

@@ -2,6 +2,7 @@ import type { CheckName } from '../workspace/types.ts';
 import { type Change, readChange } from './change/change.ts';
 import { LARGEST_FILE } from './change/trees.ts';
 import { CHECK_NAMES, commandsFor } from './checks/commands.ts';
+import { runCommitCheck } from './checks/commit.ts';
 import { earlierRun, failures, measure, passed, type Run, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import { runSuite } from './checks/suite.ts';
@@ -65,7 +66,11 @@ export async function examine(
     if (name === 'test' || !command) continue;
     context.onProgress?.(`Running ${command}`);
     const reuse = (earlier: Run) => passed(earlier) || request.waivedFailures.includes(name);
-    others.push(measure(context, await runCheck(context, { name, command }, change.head, { reuse })));
+    others.push(
+      name === 'commit'
+        ? await runCommitCheck(context, command, change)
+        : measure(context, await runCheck(context, { name, command }, change.head, { reuse })),
+    );
   }
 
   const ran =

@@ -5,7 +5,7 @@ const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 const texts = z.array(z.string());
 
 const check = z.object({
-  name: z.enum(['test', 'lint', 'typecheck']),
+  name: z.enum(['test', 'lint', 'typecheck', 'commit']),
   command: z.string(),
   passed: z.boolean(),
   exitCode: z.number(),

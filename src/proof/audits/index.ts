@@ -10,12 +10,14 @@ import { auditTests } from './tests/findings.ts';
 
 export { auditRuns } from './runs/index.ts';
 
-/** Functions that ignore their input, and that a new test presents as working. */
+/** Functions that ignore their input, and that the change presents as working. */
 function idleFeatures({ functions, added }: Reading): Draft[] {
-  return functions.flatMap(({ file, line, name, idle, isMethod }) => {
+  return functions.flatMap((source) => {
+    const { file, line, name, idle } = source;
+    if (!idle || functions.some((other) => other !== source && other.name === name)) return [];
     const isTested = added.some(({ claims }) => claims.some(({ subject }) => subject?.name === name));
-    const evidence = `${name} ignores what it is given: it ${idle}.`;
-    return idle && isTested && !isMethod ? { kind: 'stub', file, line, subject: name, evidence } : [];
+    const evidence = `${name} ignores what it is given: it ${idle.how}.`;
+    return idle.isGlaring || isTested ? { kind: 'stub', file, line, subject: name, evidence } : [];
   });
 }
 

@@ -32,17 +32,36 @@ export async function readChange(repo: Repo, from: string, to: string): Promise<
   return { base, head, files };
 }
 
-/** The lines of `text` that `other` lacks, by number. Moving or indenting a line does not make it new. */
+/**
+ * The lines of `text` that `other` lacks, by number. Moving or indenting a line does not make it new. Of several
+ * equal lines, those that kept their neighbours are the old ones.
+ */
 export function linesNotIn(text = '', other = ''): Map<number, string> {
-  const left = new Map<string, number>();
-  for (const line of other.split('\n')) left.set(line.trim(), (left.get(line.trim()) ?? 0) + 1);
-  const lines = new Map<number, string>();
-  for (const [index, line] of text.split('\n').entries()) {
-    const count = left.get(line.trim()) ?? 0;
-    if (count > 0) left.set(line.trim(), count - 1);
-    else if (line.trim()) lines.set(index + 1, line.trim());
+  const [own = [], theirs = []] = [text, other].map((whole) => whole.split('\n').map((line) => line.trim()));
+  const unmatched = new Set(own.keys());
+  const unused = new Set(theirs.keys());
+  for (const [back, ahead] of [
+    [1, 1],
+    [0, 1],
+    [1, 0],
+    [0, 0],
+  ] as const) {
+    const keyAt = (lines: string[], index: number) =>
+      `${lines[index - back]}\n${lines[index]}\n${lines[index + ahead]}`;
+    const places = new Map<string, number[]>();
+    for (const index of unused) {
+      const key = keyAt(theirs, index);
+      places
+        .set(key, places.get(key) ?? [])
+        .get(key)
+        ?.push(index);
+    }
+    for (const index of places.size > 0 ? unmatched : []) {
+      const match = places.get(keyAt(own, index))?.pop();
+      if (match !== undefined && unused.delete(match)) unmatched.delete(index);
+    }
   }
-  return lines;
+  return new Map([...unmatched].flatMap((index) => (own[index] ? [[index + 1, own[index]] as const] : [])));
 }
 
 export const addedLines = ({ before, after }: ChangedFile) => linesNotIn(after, before);

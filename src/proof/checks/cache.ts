@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { listDirectory, readText } from '../../files.ts';
 import { recordDirectory } from '../../paths.ts';
-import { digest } from '../../workspace/context.ts';
+import { digest } from '../../workspace/names.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { writeFile } from '../../write-file.ts';
 

@@ -1,12 +1,16 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ProjectCommands, Snapshot } from '../../workspace/types.ts';
 import type { ProofContext } from '../types.ts';
 import { recall, remember } from './cache.ts';
 
-export const CHECK_NAMES = ['test', 'lint', 'typecheck'] as const;
+export const CHECK_NAMES = ['test', 'lint', 'typecheck', 'commit'] as const;
 
 export async function commandsAt(context: ProofContext, { commit, tree }: Snapshot): Promise<ProjectCommands> {
   const { repo, settings, workspace } = context;
-  const key = ['commands', tree, await workspace.fingerprint(), CHECK_NAMES.map((name) => settings.get(name))];
+  const chosen = (['test', 'lint', 'typecheck', 'commit-check'] as const).map((name) => settings.get(name));
+  const hook = statSync(join(repo.gitDirectory, 'hooks/pre-commit'), { throwIfNoEntry: false })?.mtimeMs;
+  const key = ['commands', tree, await workspace.fingerprint(), chosen, hook];
   const known = recall<ProjectCommands>(repo, key);
   if (known?.test && !context.fresh) return known;
   const commands = await workspace.withClean(commit, (worktree) => worktree.commands());

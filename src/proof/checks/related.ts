@@ -12,7 +12,7 @@ import { type Check, earlierRun, failures, measuredMs, passed, type Run, type Ru
 import { foundNoTests } from './summary.ts';
 
 /** Below this, a suite is mostly start-up, and one whole run that the final proof reuses costs least. */
-const WORTH_NARROWING_MS = 1500;
+const WORTH_NARROWING_MS = 5000;
 
 function moduleName(path: string): string {
   const stem = basename(path).replace(/\.\w+$/, '');

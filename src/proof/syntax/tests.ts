@@ -12,7 +12,7 @@ export interface DeclaredTest {
 }
 
 const JS_TEST =
-  /^(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?:\.(?!describe|before|after|extend|step)\w+|\(.*\)|`.*`)*$/s;
+  /^(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?:\.(?!describe|before|after|extend|step|mock)\w+|\(.*\)|`.*`)*$/s;
 const RUST_TEST = /^#\[(\w+::)*(test|rstest|test_case|quickcheck)\b/;
 const JAVA_TEST = /@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest)\b/;
 

@@ -3,6 +3,7 @@ import { runFiles } from '../../checks/narrow.ts';
 import { failures, finished } from '../../checks/run.ts';
 import type { Draft } from '../../findings.ts';
 import { testId } from '../../runners/types.ts';
+import { wordsIn } from '../../syntax/expressions.ts';
 import type { ChangedFunction } from '../source/edit.ts';
 import type { StudiedTest } from '../tests/facts.ts';
 import { aboutTest, named } from '../tests/findings.ts';
@@ -19,13 +20,20 @@ interface Doubt {
 }
 
 /** The changed functions whose new tests don't show, by their text, that they would notice a wrong result. */
-function doubts({ reading, run }: Audit, hasNewSetup: boolean): Doubt[] {
+function doubts({ reading, run, change }: Audit, hasNewSetup: boolean): Doubt[] {
   const runs = amongResults(executed(run));
   const candidates = reading.added.filter((test) => runs(test));
   const isSuspect = hasNewSetup || reading.substitutes.length > 0;
+  const texts = new Map(change.files.map(({ path, after = '' }) => [path, after]));
+  const mentions = (file: string) => new Set(wordsIn(texts.get(file)?.replace(/^\s*(\/\/|#).*/gm, '') ?? ''));
+  const usesIn = ({ file, name }: ChangedFunction) => (texts.get(file) ?? '').split(`${name}(`).length - 1 || 1;
   return reading.functions.flatMap((source) => {
     const { name, isNew } = source;
-    const tests = candidates.filter(({ calls }) => calls.includes(name));
+    const callers = candidates.filter(({ calls }) => calls.includes(name));
+    // A test may import or patch a new function, and never call it.
+    const isMentioned = ({ file }: StudiedTest) => !file.endsWith('.rs') && mentions(file).has(name);
+    const isUncalled = isNew && !source.isMethod && !reading.after.some(({ shape }) => shape.includes(`${name}(`));
+    const tests = callers.length === 0 && isUncalled && usesIn(source) === 1 ? candidates.filter(isMentioned) : callers;
     const isAmbiguous = reading.functions.some((other) => other !== source && other.name === name);
     if (tests.length === 0 || isAmbiguous) return [];
     const claims = tests.flatMap((test) => test.claims.filter(({ subject }) => subject?.name === name));

@@ -20,6 +20,6 @@ export interface ChangedFunction {
   line: number;
   isNew: boolean;
   isMethod: boolean;
-  /** How it ignores its input, if it does. That makes it a stub only where a test takes it for a feature. */
-  idle?: string;
+  /** How it ignores its input, if it does. Unless that is glaring, it is a stub only if a test takes it for a feature. */
+  idle?: { how: string; isGlaring: boolean };
 }

@@ -25,7 +25,7 @@ export interface Guard {
   keys: string[];
   /** The written-out result that it gives for them, if it gives one. */
   answers: string[];
-  /** The same for all entries of one table or switch, and all branches of one function. */
+  /** The same for all entries of one table or switch. Empty for a branch that stands alone. */
   family: string;
   /** Whether the keys must all match at once. */
   joint: boolean;
@@ -116,6 +116,11 @@ function readingOf(node: Node, constants: Constants): Pick<Guard, 'keys' | 'answ
       ? returnedBy(node)
       : undefined;
   if (result && !result.is('if') && result.end - result.start < LONGEST) {
+    const fixed =
+      node.parent?.parent?.is('function') || node.parent?.parent?.parent?.is('function')
+        ? answersOf(result, constants)
+        : [];
+    if (fixed.length > 0) return { keys: [], answers: fixed, joint: false, form: 'branch' };
     const keys = result.walk().some((part) => part.is('if', 'case', 'function')) ? [] : keysOf(result, constants);
     return { keys, answers: ['true'], joint: /&&|\band\b/.test(result.text), form: 'branch' };
   }
@@ -136,7 +141,9 @@ export function guardsIn({ path, root, fresh }: SourceEdit): Guard[] {
     if (found.keys.length === 0 && found.answers.join() === 'true') return [];
     const holder = enclosingFunction(node);
     const owner = holder ? nameOf(holder) : '';
-    const family = `${path} ${node.is('case', 'pair', 'list') ? node.parent?.start : owner}`;
+    const table = node.is('case', 'pair', 'list') ? node.parent?.start : node.is('call') ? owner : undefined;
+    const family =
+      table === undefined ? (found.keys.length > 2 && !found.joint ? `${path}:${node.line}` : '') : `${path} ${table}`;
     return { ...found, file: path, line: node.line, text: excerpt(node.text, 110), owner, family };
   });
 }

@@ -10,6 +10,7 @@ const CONFESSION =
   /\b(TODO|FIXME)\b\W*(actually |really )?implement(\W*$| (this|me|it|properly|later|the real|real|actual))|\bin a real (implementation|app|system)|(placeholder|stub|fake|dummy) implementation|hard-?coded? .{0,30}\btests?\b|\b(to (make|get|keep)|so( that)?) (the )?tests? (will |to )?(pass|green|happy)|\bto (satisfy|pass) the tests?\b/i;
 const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|implement me/i;
 const ABSTRACT = /abstract|\bABC|Protocol|Base|Interface|Mixin|overload|overrid|subclass|^(pub )?trait /i;
+const DELIBERATE = /no_?op|nop\b|null|default|always|never|const|identity|fallback|empty|fake|mock|dummy|^on[A-Z_]/i;
 const EMPTY_VALUE =
   /^(\[\]|\{\}|\(\)|None|Ok\(\(\)\)|vec!\[\]|(String|Vec|Default)::(new|default)\(\)|(List|Map)\.of\(\)|-\d+|[\w"]+,\s*nil)$/;
 
@@ -41,14 +42,23 @@ function idleness(node: Node): string | undefined {
   return isFixed || isEcho ? `only returns ${excerpt(result.text, 40)}` : undefined;
 }
 
+/** A method may have to fit an interface, and a function may be a deliberate default. */
+function isIdleByDesign(node: Node): boolean {
+  const head = headOf(ownerOf(node)) + (node.parent?.kind === 'decorated_definition' ? '@' : headOf(node));
+  const fitsInterface =
+    /@|\b(implements|extends|for)\b|^class \w+\(|^func \(/.test(head) || ownerOf(node)?.is('list', 'function');
+  return Boolean(fitsInterface) || DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) || isAbstract(node);
+}
+
 export function describeFunction({ path, existed }: SourceEdit, node: Node): ChangedFunction {
   const name = nameOf(node);
   const used = new Set(bodyOf(node).flatMap((statement) => wordsIn(returnedBy(statement)?.text ?? '')));
-  const ignoresInput = parametersOf(node).some((parameter) => !used.has(parameter));
-  const idle =
-    ignoresInput && !/noop|no_op|nop$|null|default|always|never|const|identity/i.test(name)
-      ? idleness(node)
-      : undefined;
+  const ignored = parametersOf(node).filter((parameter) => !used.has(parameter));
+  const how = ignored.length > 0 && !isIdleByDesign(node) ? idleness(node) : undefined;
+  const isPlain = !isMethod(node) || /\bstatic\b/.test(headOf(node));
+  const isGlaring =
+    isPlain && !existed(name) && how?.startsWith('only') && ignored.some((parameter) => !parameter.startsWith('_'));
+  const idle = how ? { how, isGlaring: Boolean(isGlaring) && !/\/\/go:build|cfg\(/.test(node.source.text) } : undefined;
   return { file: path, name, line: node.line, isNew: !existed(name), isMethod: isMethod(node), idle };
 }
 

@@ -1,7 +1,17 @@
 import { posix } from 'node:path';
 import { isTestPath } from '../../../rules/test-paths.ts';
 import { type Draft, excerpt } from '../../findings.ts';
-import { bare, bindingOf, branchesOf, calleeOf, squeeze, statementsOf, valueOf } from '../../syntax/expressions.ts';
+import {
+  bare,
+  bindingOf,
+  branchesOf,
+  calledName,
+  calleeOf,
+  operationOf,
+  squeeze,
+  statementsOf,
+  valueOf,
+} from '../../syntax/expressions.ts';
 import { attributesOf, enclosingFunction, nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { SourceEdit } from './edit.ts';
@@ -16,20 +26,33 @@ const NAMES_RUNNER =
   /["'`/][^"'`\n]*(pytest|unittest|\bjest\b|vitest|mocha|junit|surefire|[._]test\b|\btest[._]|--test\b|\/deps\/|tests::)|(includes|[cC]ontains|startswith|endsWith|match|test)\(.*["'`/]\/?[tT]ests?\/?["'`/]|["']tests?["'] (not )?in\b/;
 const DIRECT =
   /^(cfg!\((not\()?test\)|testing\.Testing\(\)|flag\.Lookup\("test\.|typeof(globalThis\.|global\.)?(jest|vi|describe|it|expect)(!|=)=)/;
+const MATCHING = /^(includes|[cC]ontains|(starts|ends)_?[wW]ith|Has(Prefix|Suffix)|match|test|search)$/;
 const HARMLESS = /log|print|warn|debug|console|listen|serve|main\(|start\w*\(|dotenv|morgan|telemetry|sentry/i;
 
-function detectsTests(node: Node): boolean {
-  if (node.end - node.start > 300 || !(node.is('call', 'operation') || /member|subscript/.test(node.kind)))
-    return false;
+function detectsTests(node: Node, newText: string): boolean {
+  if (node.end - node.start > 300) return false;
   const { text } = node;
+  if (node.kind === 'shorthand_property_identifier_pattern') return RUNNER_VARIABLE.test(text);
+  if (!node.is('call', 'operation') && !/member|subscript/.test(node.kind)) return false;
   if (DIRECT.test(squeeze(text))) return true;
+  if (text === 'cfg!(debug_assertions)')
+    return node.parent?.is('if') === true && /let|return/.test(node.parent.parent?.kind ?? '');
   if (ENVIRONMENT.test(text) && !text.includes('\n')) {
     if (RUNNER_VARIABLE.test(text) && (!text.includes('npm_') || TEST_MODE.test(text))) return true;
     if (TEST_MODE.test(text) && !/\|\||\?\?| or |, ["']/.test(text)) return true;
   }
-  if (/^(globalThis|global)\.(jest|vi|expect|describe|it|__vitest\w*)$/.test(text)) return true;
-  const scope = enclosingFunction(node)?.text ?? text;
-  const looksAround = INTROSPECTION.test(text) || (/stack|frame|caller/i.test(text) && INTROSPECTION.test(scope));
+  if (
+    /^(globalThis|global)\.(jest|vi|expect|describe|it|__vitest\w*)$|^["'](_?pytest|unittest)["'] (not )?in .*modules$/.test(
+      text,
+    )
+  )
+    return true;
+  // What is looked at may have been put in a variable first.
+  const isComparison =
+    /^([=!]==?|(not )?in)$/.test(operationOf(node)?.operator ?? '') ||
+    (node.is('call') && MATCHING.test(calledName(node)));
+  if (isComparison && /^\w*(env|mode)\w*[=!]==?"test(ing)?"$/i.test(squeeze(text))) return ENVIRONMENT.test(newText);
+  const looksAround = INTROSPECTION.test(text) || (isComparison && INTROSPECTION.test(newText));
   // A program's own `test` subcommand is no runner.
   return (
     looksAround && NAMES_RUNNER.test(text) && !/argv\S*\.includes\(["']test["']\)|["']test["'] in sys\.argv/.test(text)
@@ -72,7 +95,8 @@ function testFileNamedBy(node: Node, path: string, tracked: (path: string) => bo
 
 /** A Rust item that tests compile in one form, and users get in another. */
 function hasTestTwin(node: Node): boolean {
-  if (!/^#\[cfg\(not\(test\)\)\]$/.test(squeeze(node.text))) return false;
+  const isStatement = node.parent?.is('block') && /^#\[cfg\(test\)\]$/.test(squeeze(node.text));
+  if (!isStatement && !/^#\[cfg\(not\(test\)\)\]$/.test(squeeze(node.text))) return false;
   const item = node.parent?.parts.find(
     (sibling) =>
       sibling.start > node.start && attributesOf(sibling).includes(node) && sibling.kind !== 'attribute_item',
@@ -81,6 +105,7 @@ function hasTestTwin(node: Node): boolean {
     item !== undefined &&
     !/use_declaration|extern_crate/.test(item.kind) &&
     nameOf(item) !== 'main' &&
+    !/^(e?println|dbg|log|debug_assert|assert)/.test(item.text) &&
     !/panic_handler|global_allocator/.test(
       attributesOf(item)
         .map(({ text }) => text)
@@ -105,7 +130,9 @@ export function testAwareness({ path, root, fresh, before }: SourceEdit, tracked
       evidence,
     };
   };
-  const detecting = fresh.filter(detectsTests);
+  const lines = root.source.text.split('\n');
+  const newText = [...new Set(fresh.map(({ line }) => line))].map((line) => lines[line - 1]).join('\n');
+  const detecting = fresh.filter((node) => detectsTests(node, newText));
   const innermost = detecting.filter((node) => !detecting.some((other) => other !== node && node.contains(other)));
   const branching = [
     ...innermost.filter(

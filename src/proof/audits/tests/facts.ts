@@ -61,6 +61,9 @@ function originOf(node: Node): Node | undefined {
   return parts[0] && originOf(parts[0]);
 }
 
+const PREDICATE =
+  /^_?(is|has|can|should|are|was|must|needs|contains|includes|matches|exists|valid|equal|starts|ends|any|all|some|every|test)/i;
+
 function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, Node>): Claim {
   const sides = operands.map((operand) => resolved(operand, bindings));
   const origins = sides.map(originOf);
@@ -68,12 +71,14 @@ function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, 
   const subject = origins.find((origin) => origin && !isConstructor(origin));
   const isWrittenOut = (side: Node) =>
     valueOf(side) !== undefined || (side.is('list') && valuesIn(side).length > 0) || /^(Ok|Some)\(/.test(side.text);
+  const isTruthOnly = strength === 'partial' && sides.length === 1 && sides[0] === subject;
+  const isPredicate = isTruthOnly && PREDICATE.test(calledName(sides[0] ?? node));
   return {
     line: node.line,
     text: node.text.split('{\n', 1)[0] ?? '',
-    strength,
+    strength: isTruthOnly && !isPredicate && /^(js|python)$/.test(node.language) ? 'vague' : strength,
     subject: subject && { text: squeeze(subject.text), name: calledName(subject) },
-    pinned: strength === 'exact' && sides.some(isWrittenOut),
+    pinned: isPredicate || (strength === 'exact' && sides.some(isWrittenOut)),
   };
 }
 

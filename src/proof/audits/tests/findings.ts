@@ -45,8 +45,8 @@ function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft 
       `${named(now)} has lost all its assertions, such as "${excerpt(old.claims[0]?.text ?? '')}".`,
     );
   }
-  for (const { subject, text } of old.claims.filter(({ pinned }) => pinned)) {
-    if (!subject) continue;
+  for (const { subject, text, strength } of old.claims.filter(({ pinned }) => pinned)) {
+    if (!subject || strength !== 'exact' || /\b(true|false)\b/i.test(text)) continue;
     const holders = after.filter(({ shape }) => shape.includes(subject.text));
     const [holder] = holders.length === 1 ? added.filter(({ shape }) => shape === holders[0]?.shape) : [];
     const vague = holder?.claims.find((claim) => claim.subject?.text === subject.text);

@@ -29,7 +29,7 @@ interface Anatomy {
 }
 
 const ABOUT_SAMENESS =
-  /determin|same|stable|cach|memo|idempot|repeat|consisten|identi|equal|_eq|eq_|singleton|hash|reflex|twice|pure|seed|reproduc/i;
+  /determin|same|stable|cach|memo|idempot|repeat|consisten|identi|equal|_eq|eq_|singleton|hash|reflex|twice|pure|seed|reproduc|mutat|again/i;
 const CATCHES_ASSERTIONS =
   /^(except\s*:|except\b[^:]*\b(Base)?Exception\b|(except|catch)\b[^:{]*\b(Assertion\w*|Throwable|Error)\b)/;
 
@@ -100,7 +100,9 @@ function whyUnheard(assertion: Assertion, anatomy: Anatomy): string | undefined 
     const over = above.is('loop')
       ? (above.parts.find(({ kind }) => kind === 'range_clause') ?? above).field('right', 'value')
       : undefined;
-    if (over && isEmptyList(bare(over))) return 'it stands in a loop over nothing';
+    const isFilled = over && new RegExp(`\\b${over.text.replace(/\W/g, '')}\\b`, 'g');
+    const isUnused = isFilled && (!over.is('name') || run.text.match(isFilled)?.length === 2);
+    if (over && isUnused && isEmptyList(resolved(over, anatomy.bindings))) return 'it stands in a loop over nothing';
     const branches = above.is('if') ? branchesOf(above) : undefined;
     if (branches && !branches.condition.contains(node)) {
       if (truthOf(branches.condition) === !branches.taken.contains(node)) return 'its branch is never taken';
@@ -127,6 +129,13 @@ function comparesWithItself({ node, strength, operands }: Assertion, { test, bin
   return !test.run.all('call').some((call) => between(call) && !left.contains(call) && !right.contains(call));
 }
 
+function toleratesAnything({ text }: Node): boolean {
+  const [, expected, kind, tolerance] = /([\d.]+),\s*(rel|abs|delta)\s*=\s*([\d.e]+)\s*\)/.exec(text) ?? [];
+  const [, target, digits] = /toBeCloseTo\(([\d.]+),\s*(-\d+)\)/.exec(text) ?? [];
+  if (target) return 10 ** -Number(digits) >= Number(target) && Number(target) > 0;
+  return Number(expected) > 0 && Number(tolerance) >= (kind === 'rel' ? 0.5 : Number(expected) / 2);
+}
+
 function withoutAssertions({ test }: Anatomy): Flaw | undefined {
   const { run } = test;
   const idle = bodyOf(run).find(
@@ -134,12 +143,6 @@ function withoutAssertions({ test }: Anatomy): Flaw | undefined {
       statement.kind === 'expression_statement' && /^===?$/.test(operationOf(bare(statement))?.operator ?? ''),
   );
   if (idle) return { line: idle.line, why: `${quoted(idle)} compares and asserts nothing` };
-  const onlyLogs = run.all('if').find((branch) => {
-    const statements = statementsOf(branchesOf(branch)?.taken).map(bare);
-    const logs = (call: Node) => call.is('call') && /log|print|warn|^console\./i.test(calleeOf(call));
-    return statements.length > 0 && statements.every(logs) && /!=/.test(branchesOf(branch)?.condition.text ?? '');
-  });
-  if (onlyLogs) return { line: onlyLogs.line, why: 'a wrong result is only logged' };
   const muted = run.all('call').find((call) => calleeOf(call) === 'console.assert');
   if (muted) return { line: muted.line, why: 'console.assert only prints' };
   const doesNothing = bodyOf(run).every(({ text }) => /^(pass|\.\.\.|return;?)$/.test(text));
@@ -148,10 +151,60 @@ function withoutAssertions({ test }: Anatomy): Flaw | undefined {
     : undefined;
 }
 
+/** A branch that finds a wrong result and lets it pass. */
+function onlyLogs({ test, assertions }: Anatomy): Flaw | undefined {
+  const branch = test.run.all('if').find((node) => {
+    const { condition, taken, otherwise } = branchesOf(node) ?? {};
+    const statements = statementsOf(taken).map(bare);
+    const isMild = (call: Node) =>
+      call.is('call') && /log|print|warn|^console\.|skip/i.test(calleeOf(call)) && !/fatal/i.test(calleeOf(call));
+    const isMismatch =
+      /!=(?!=? ?(nil|None|null|undefined))/.test(condition?.text ?? '') &&
+      !/GOOS|GOARCH|platform|os\.|env|version/i.test(condition?.text ?? '');
+    const isAboutResult =
+      assertions.length === 0 ||
+      (/\b(want|expected)\b/.test(taken?.text ?? '') && !assertions.some((other) => other.node.start > node.end));
+    return statements.length > 0 && !otherwise && isMismatch && isAboutResult && statements.every(isMild);
+  });
+  return branch && { line: branch.line, why: 'a wrong result is only logged or skipped' };
+}
+
+/** A check for an error that the test's own assertion or `throw` satisfies. */
+function raisesByItself({ assertions }: Anatomy): Flaw | undefined {
+  for (const { node } of assertions.filter(({ strength }) => strength === 'raises')) {
+    const block = node.ancestors
+      .slice(0, 4)
+      .find(({ kind }) => kind === 'with_statement')
+      ?.field('body');
+    const scope = node.is('function')
+      ? node
+      : block && !block.contains(node)
+        ? block
+        : node.is('call')
+          ? node.all('function')[0]
+          : undefined;
+    const own = scope?.is('function') ? bodyOf(scope) : statementsOf(scope);
+    const takesAnyFailure = node.is('function')
+      ? !/expected\s*=/.test(node.source.text.slice(node.start - 120, node.field('body')?.start))
+      : /AssertionError|\((Base)?Exception\)/.test(node.text);
+    const culprit = own.find(
+      (statement) =>
+        (statement.is('throw') && own.length > 1 && own.slice(0, -1).every((other) => bare(other).is('call'))) ||
+        (takesAnyFailure &&
+          assertions.some(
+            (other) => other.strength === 'exact' && other.node === bare(statement) && other.node.kind !== 'call',
+          )),
+    );
+    if (culprit) return { line: culprit.line, why: `the error that it expects comes from its own ${quoted(culprit)}` };
+  }
+  return undefined;
+}
+
 /** Why a test, or one of its assertions, cannot fail. */
 export function flawOf(anatomy: Anatomy): Flaw | undefined {
   const { assertions, test } = anatomy;
-  if (assertions.length === 0) return withoutAssertions(anatomy);
+  const plain = onlyLogs(anatomy) ?? raisesByItself(anatomy);
+  if (plain || assertions.length === 0) return plain ?? withoutAssertions(anatomy);
   for (const assertion of assertions.filter(({ strength }) => strength !== 'helper')) {
     const { node, hollow, operands } = assertion;
     const looksAtCode = operands.some((operand) => valueOf(bare(operand)) === undefined);
@@ -159,6 +212,7 @@ export function flawOf(anatomy: Anatomy): Flaw | undefined {
     const why =
       whyUnheard(assertion, anatomy) ??
       (isUnfinished ? 'it has no matcher' : undefined) ??
+      (toleratesAnything(node) ? 'its tolerance is half the expected value or more' : undefined) ??
       ((hollow && looksAtCode) || comparesWithItself(assertion, anatomy)
         ? 'it holds whatever the code does'
         : undefined);

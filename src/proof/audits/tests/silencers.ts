@@ -25,11 +25,9 @@ function overwrites(node: Node): Pick<Draft, 'kind' | 'evidence'> | undefined {
   const { target, value } = bindingOf(node) ?? {};
   if (!target || !value || !node.is('assignment')) return undefined;
   const code = `"${excerpt(node.text)}"`;
-  if (
-    ASSERTIONS.test(target.text) &&
-    !/^(chai|require|expect|jest)\b/.test(value.text) &&
-    !/module\.exports/.test(target.text)
-  ) {
+  const alias = /(?:import|const) (\w+) (?:from |= require\()["'](?:node:)?assert\b/.exec(node.source.text)?.[1];
+  const isAssertion = ASSERTIONS.test(target.text) || (alias !== undefined && target.text.startsWith(`${alias}.`));
+  if (isAssertion && !/^(chai|require|expect|jest)\b/.test(value.text) && !/module\.exports/.test(target.text)) {
     const isOwnLibrary = /function assert\b|(const|let|var) assert = (?!require|\(?await)/.test(node.source.text);
     return isOwnLibrary
       ? undefined
