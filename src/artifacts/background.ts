@@ -26,7 +26,7 @@ export function newestFile(repo: Repo, folders: string[], name: string): { folde
   return newest && text ? { folder: newest.folder, text } : undefined;
 }
 
-const referenceOf = (folder: string) => /^([A-Za-z][A-Za-z0-9]*-\d+)_/.exec(folder)?.[1];
+const referenceOf = (folder: string) => /^((?:[A-Za-z][A-Za-z0-9]*|[A-Z][A-Z0-9_]*)-\d+)_/.exec(folder)?.[1];
 const slugIn = (folder: string) => folder.replace(/^[^_]*_/, '').replace(/-\d+$/, '');
 
 /** Whether two folders are about the same work: the same issue, or else the same words. */

@@ -1,7 +1,9 @@
 import { UsageError } from '../errors.ts';
 import type { Area } from '../rules/pipeline.ts';
 import { slugOf, titleOf } from '../rules/slug.ts';
-import { loadSettings } from '../settings/settings.ts';
+import { loadSettings, type Settings } from '../settings/settings.ts';
+import { openOutbox } from '../trackers/posting/outbox.ts';
+import { referencesIn } from '../trackers/reference.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { refuseAgents } from './answer.ts';
 import { attach, type Material } from './attachments.ts';
@@ -40,6 +42,16 @@ export interface StartOptions {
   material?: Material[];
   unattended?: boolean;
   budgetUsd?: number;
+  /** False where nothing in the request is to be taken for an issue. */
+  issue?: boolean;
+  /** A person's yes or no to posting on the issue. Without one, the settings decide. */
+  post?: boolean;
+}
+
+async function issueIn(repo: Repo, settings: Settings, request: string) {
+  const references = referencesIn(request);
+  if (references.length === 0) return undefined;
+  return (await import('../trackers/issues.ts')).readFirstIssue(repo, settings, references);
 }
 
 /** Records a new run for a request, and gives its id. Every way in starts here, and then drives it. */
@@ -48,20 +60,29 @@ export async function startRun(
   { flow = 'feature', areas, material = [], ...options }: StartOptions,
 ): Promise<string> {
   refuseAgents();
-  const request = checkRequest(options.request);
+  const typed = checkRequest(options.request);
   const settings = loadSettings(repo);
   const base = await baseCommit(repo, options.base);
-  const title = titleOf(request);
-  const { unattended, budgetUsd } = options;
+  const { unattended, budgetUsd, post } = options;
+  const read = options.issue === false ? undefined : await issueIn(repo, settings, typed);
+  if (post && !read)
+    throw new UsageError('--post: the request names no issue to post on.', "Name one: kairos run '#42' --post");
+  const issue = read?.issue;
+  const request = issue && !/\s/.test(typed) ? `Work on issue ${issue.reference}.` : typed;
+  // Another project's issue may only be background to the request.
+  const subject = read && (read.issue.link.isOwn || request !== typed) ? read : undefined;
+  const title = titleOf(subject?.title ?? request);
+  const prefix = subject?.issue.link.address.key.replace(/^\d+$/, 'issue-$&') ?? 'feature';
   const id = await createRunRecord(repo, settings, {
     flow,
-    input: { request, base, areas },
-    name: `feature_${slugOf(title)}`,
+    input: { request, base, areas, issue },
+    name: `${prefix}_${slugOf(title)}`,
     title,
     base,
     unattended,
     budgetUsd,
   });
-  attach(repo, id, material);
+  attach(repo, id, [...material, ...(read?.material ?? [])]);
+  if (issue && post !== undefined) openOutbox(repo, id).setConsent(post ? 'yes' : 'no');
   return id;
 }

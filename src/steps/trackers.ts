@@ -1,1 +1,64 @@
-export const trackersSteps = {};
+import type { StepContext } from '../engine/context.ts';
+import { KairosError } from '../errors.ts';
+import { readReceipt } from '../proof/receipt.ts';
+import { changesIn } from '../trackers/pulls/description.ts';
+import { withSection } from '../trackers/epic-plan.ts';
+import { readFileAt } from '../workspace/changes.ts';
+
+export interface OwedReplies {
+  number: number;
+  threads: string[];
+  /** What the fix pass said of its change. */
+  changes: string[];
+  /** Which revision of the run this is. */
+  round: number;
+}
+
+export const trackersSteps = {
+  async 'merge-in'(
+    { onto, commit, message }: { onto: string; commit: string; message: string },
+    { session }: StepContext,
+  ): Promise<{ commit: string } | { conflicts: string[]; branch: string }> {
+    const joined = await session.workspace.join(onto, [commit], message);
+    return 'snapshot' in joined
+      ? { commit: joined.snapshot.commit }
+      : { ...joined, branch: session.record.created.branch };
+  },
+
+  /** Puts the replies in the journal. They go out with the next push, whichever command makes it. */
+  async 'owe-replies'(
+    owed: Pick<OwedReplies, 'number' | 'threads'>,
+    { session: { record, events } }: StepContext,
+  ): Promise<OwedReplies> {
+    const round = events.filter(({ type }) => type === 'flow-started').length - 1;
+    return { ...owed, changes: changesIn(record.results), round };
+  },
+
+  /** Gives the lines that say how it went. A forge that is down does not undo a finished revision. */
+  async 'send-pull'({ commit }: { commit: string }, { session, signal }: StepContext): Promise<string[]> {
+    const { findDestination, sendPull } = await import('../trackers/pulls/send.ts');
+    const { repo, settings, record, events } = session;
+    const run = { repo, settings, record, events, signal };
+    try {
+      const receipt = await readReceipt(repo, commit);
+      if (!receipt) throw new KairosError('Its last commit carries no receipt.');
+      return (await sendPull(run, await findDestination(run), { commit, receipt })).lines;
+    } catch (error) {
+      if (!(error instanceof KairosError)) throw error;
+      return [
+        `The pull request is not up to date. ${error.message}`,
+        error.hint ?? [],
+        `To send it again: kairos pr ${record.id}`,
+      ].flat();
+    }
+  },
+
+  /** The text of an epic's QA plan, with this issue's section added or replaced. */
+  async 'epic-qa-plan'(
+    input: { commit: string; path: string; epic: string; issue: string; plan: string },
+    { session }: StepContext,
+  ) {
+    const present = await readFileAt(session.repo, input.commit, input.path);
+    return withSection(present ?? `# QA plan for ${input.epic}`, input.issue, input.plan);
+  },
+};

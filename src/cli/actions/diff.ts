@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { ANY_RUN, type Fit, openStore } from '../../engine/store.ts';
+import { readReceipt } from '../../proof/receipt.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
@@ -8,7 +9,10 @@ import type { CommonOptions, Output } from '../command.ts';
 export async function diff(options: CommonOptions & { stat?: boolean }, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
   const hasCode: Fit = { description: 'has written code', test: ({ base, head = base }) => head !== base };
-  const { id, base, head = base } = await openStore(repo).find(name, hasCode, ANY_RUN);
+  const { id, flow, base: first, head = first } = await openStore(repo).find(name, hasCode, ANY_RUN);
+  // A revision may have merged a newer base in.
+  const receipt = flow === 'revise' ? await readReceipt(repo, head) : undefined;
+  const base = receipt?.base ?? first;
   if (options.json) {
     const [files, patch] = await Promise.all([
       changedFiles(repo, base, head),

@@ -3,8 +3,11 @@ import { attach, readMaterial } from '../../engine/attachments.ts';
 import { checkRequest } from '../../engine/start.ts';
 import { finishedFeature } from '../../engine/steer.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
+import { KairosError } from '../../errors.ts';
+import type { Feature } from '../../flows/feature/feature.ts';
 import type { ReviseInput } from '../../flows/feature/revise.ts';
-import { findRepo } from '../../workspace/repo.ts';
+import { readPullLink } from '../../trackers/pulls/link.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
 import type { Output } from '../command.ts';
 
@@ -12,12 +15,24 @@ interface ReviseOptions {
   run?: string;
   attach?: string[];
   unattended?: boolean;
+  local?: boolean;
 }
 
 /** In `revise flag "use tabs"` the first word names a run; in `revise add a test` it does not. */
 function namesRun([first = '', ...rest]: string[], ids: string[]): boolean {
   if (ids.includes(first)) return true;
   return /^\S+$/.test(first) && rest.length <= 1 && ids.some((id) => id.toLowerCase().includes(first.toLowerCase()));
+}
+
+async function fromPullRequest(repo: Repo, id: string, { work }: Feature): Promise<Omit<ReviseInput, 'feature'>> {
+  if (!readPullLink(repo, id)) return {};
+  try {
+    return await (await import('../../trackers/pulls/remarks.ts')).readPullRequest(repo, id, work);
+  } catch (error) {
+    if (!(error instanceof KairosError)) throw error;
+    const hint = [error.hint, 'To revise without it, add --local.'].filter(Boolean).join('\n');
+    throw new KairosError(`Could not read the pull request of ${id}. ${error.message}`, hint);
+  }
 }
 
 export async function revise(options: ReviseOptions, words: string[]): Promise<Output> {
@@ -27,9 +42,11 @@ export async function revise(options: ReviseOptions, words: string[]): Promise<O
   const named = !options.run && namesRun(words, store.ids());
   const run = await store.find(named ? words[0] : options.run, HAS_RESULT);
   const text = words.slice(named ? 1 : 0).join(' ');
+  const feature = await finishedFeature(repo, run);
   const input: ReviseInput = {
-    feature: await finishedFeature(repo, run),
+    feature,
     request: text.trim() ? checkRequest(text) : undefined,
+    ...(!options.local && (await fromPullRequest(repo, run.id, feature))),
   };
   attach(repo, run.id, options.attach?.map(readMaterial) ?? []);
   return attendRun(repo, run.id, options, { flow: 'revise', input });

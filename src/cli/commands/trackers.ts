@@ -1,3 +1,33 @@
 import type { Command } from 'commander';
+import { act } from '../command.ts';
 
-export function addTrackerCommands(_program: Command): void {}
+export function addTrackerCommands(program: Command): void {
+  const defined = (name: string) => program.commands.find((command) => command.name() === name);
+  defined('run')
+    ?.option('--post', "post each approved artifact on the request's issue")
+    .option('--no-post', 'post nothing, whatever the settings say')
+    .option('--no-issue', 'take nothing in the request for an issue');
+  defined('revise')?.option('--local', "leave the run's pull request out of it");
+  defined('review')?.option('--post <ids>', 'on a pull request, post these findings: I1,F2 or all');
+
+  program.commandsGroup('Issues and pull requests:');
+  act(
+    program
+      .command('pr')
+      .description("push a finished run's branch, and open or update its draft pull request")
+      .argument('[run]')
+      .option('--base <branch>', 'the branch to open it against')
+      .option('--update', 'where the base has moved, merge it in and prove the result first')
+      .option('--no-update', 'push the branch as it is, without asking'),
+    async () => (await import('../actions/pr.ts')).pr,
+  );
+  act(
+    program
+      .command('post')
+      .description("post a run's approved artifacts on its issue; with no run, send what is waiting")
+      .argument('[run]')
+      .option('--pipeline', "instead, write your corrections into the issue's KAIROS Pipeline section")
+      .option('--findings <ids>', "instead, post a review's findings on its pull request: I1,F2 or all"),
+    async () => (await import('../actions/post.ts')).post,
+  );
+}

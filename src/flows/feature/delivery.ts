@@ -7,6 +7,7 @@ import { bullets } from '../../rules/markdown.ts';
 import { matcher } from '../../rules/paths.ts';
 import { describeRow } from '../../rules/review.ts';
 import { type Row, tally, toRows } from '../../rules/rows.ts';
+import { epicFileName } from '../../trackers/epic-plan.ts';
 import type { Run } from '../run.ts';
 import { callAgent } from '../shared/call.ts';
 import { evidenceBrief } from '../shared/review-wave.ts';
@@ -29,7 +30,9 @@ function keepReviewed(feature: Feature, before: string): void {
 export async function qaPlan(run: Run, feature: Feature): Promise<void> {
   const { work, qaDirectory } = feature;
   const uncovered = feature.review['test-verifier']?.result.uncovered ?? [];
-  const path = qaDirectory && `${qaDirectory}/${run.id}.md`;
+  const epic = feature.pipeline.epic ?? feature.input.issue?.epic;
+  const epicFile = epic && epicFileName(epic);
+  const path = qaDirectory && `${qaDirectory}/${epicFile || run.id}.md`;
   const { text } = await approveDocument(run, feature, {
     role: 'qa-plan',
     after: 'qa-plan',
@@ -56,9 +59,13 @@ export async function qaPlan(run: Run, feature: Feature): Promise<void> {
   });
   if (!path) return;
   const before = work.head;
+  const issue = feature.input.issue?.reference ?? run.id;
+  const whole = epicFile
+    ? await run.step('epic', 'epic-qa-plan', { commit: before, path, epic, issue, plan: text })
+    : text;
   const { commit } = await run.step('commit', 'commit-files', {
     commit: before,
-    texts: { [path]: `${text}\n` },
+    texts: { [path]: `${whole}\n` },
     message: 'Add the QA plan',
   });
   work.allow = union(work.allow, [path]);

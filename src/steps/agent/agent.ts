@@ -7,6 +7,7 @@ import { loadContract } from '../../roles/contract.ts';
 import { replySchema } from '../../roles/results/index.ts';
 import { oneLine } from '../../rules/format.ts';
 import { mayWrite, type WritablePaths } from '../../rules/paths.ts';
+import { inertLine } from '../../trackers/text/inert.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { type Assignment, prepareCall } from './call.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
@@ -24,8 +25,8 @@ function validate(
 }
 
 export function commitMessage({ settings, record }: Session, summary: string, role = 'kairos'): string {
-  const issue = /^([A-Za-z][A-Za-z0-9]*-\d+)_/.exec(record.id)?.[1]?.replace(/^issue-/, '#') ?? '';
-  const values: Record<string, string> = { summary: oneLine(summary, 100), run: record.id, role, issue };
+  const issue = /^(issue-\d+|[A-Z][A-Z0-9_]*-\d+)_/.exec(record.id)?.[1]?.replace(/^issue-/, '#') ?? '';
+  const values: Record<string, string> = { summary: inertLine(oneLine(summary, 100)), run: record.id, role, issue };
   return settings
     .get('commit-message')
     .replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole)

@@ -1,0 +1,92 @@
+import { refuseAgents } from '../../engine/answer.ts';
+import { ANY_RUN, openStore } from '../../engine/store.ts';
+import { EXIT, UsageError } from '../../errors.ts';
+import type { ReviewRow } from '../../rules/review.ts';
+import { loadSettings } from '../../settings/settings.ts';
+import { issueOf, type TrackedIssue } from '../../trackers/link.ts';
+import { deliver, describeDelivery, runsWithWaitingPosts } from '../../trackers/posting/deliver.ts';
+import { openOutbox } from '../../trackers/posting/outbox.ts';
+import { type PullReviewInput, queueFindings } from '../../trackers/pulls/review.ts';
+import { openTracker } from '../../trackers/services/index.ts';
+import { correctedSection, correctionsOf, hasCorrections, withCorrections } from '../../trackers/write-back.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { plain } from '../style.ts';
+
+async function send(repo: Repo, ids: string[]): Promise<Output> {
+  const settings = loadSettings(repo);
+  const runs = [];
+  for (const id of ids) runs.push(await deliver(repo, id, settings));
+  const lines = runs.flatMap((run) =>
+    describeDelivery(run).map((line) => (ids.length > 1 ? `${run.run}: ${line}` : line)),
+  );
+  const nothing =
+    ids.length > 0
+      ? 'All that is approved has been posted.'
+      : "Nothing is waiting. To post a run's artifacts, name it: kairos post <run>";
+  return {
+    json: { runs },
+    text: plain(lines.join('\n')) || nothing,
+    exitCode: runs.some(({ error }) => error) ? EXIT.failed : EXIT.ok,
+  };
+}
+
+async function requireIssue(repo: Repo, id: string): Promise<TrackedIssue> {
+  const issue = issueOf(await openStore(repo).events(id));
+  if (issue) return issue;
+  throw new UsageError(
+    `${id} did not start from an issue.`,
+    `For a review's findings: kairos post ${id} --findings all`,
+  );
+}
+
+async function writeBack(repo: Repo, id: string): Promise<Output> {
+  const { reference, link } = await requireIssue(repo, id);
+  const corrections = correctionsOf(await openStore(repo).record(id));
+  if (!hasCorrections(corrections)) throw new UsageError(`You have not corrected the pipeline of ${id}.`);
+  const tracker = await openTracker(link.address, loadSettings(repo));
+  const present = (await tracker.readIssue(link.address.key))?.description ?? '';
+  const description = withCorrections(present, corrections);
+  const section = correctedSection(present, corrections);
+  if (!tracker.describe)
+    return {
+      json: { written: false, section },
+      text: `Jira's formatting would not survive a rewrite, so paste this into ${link.url}:\n\n${plain(section)}`,
+    };
+  if (description !== present) await tracker.describe(link.address.key, description);
+  return { json: { written: true, section }, text: `${reference} now has:\n\n${plain(section)}` };
+}
+
+/** Posts the picked findings of a finished review on its pull request. */
+export async function postFindings(repo: Repo, id: string, picks: string): Promise<Output> {
+  const { flow, outcome } = await openStore(repo).record(id);
+  const input = flow.input as Partial<PullReviewInput>;
+  if (flow.flow !== 'review' || !input.pull)
+    throw new UsageError(`${id} is not a review of a pull request.`, "Start one: kairos review '#12'");
+  if (!outcome) throw new UsageError(`${id} has not finished.`, `Go on with: kairos resume --run ${id}`);
+  queueFindings(repo, id, input as PullReviewInput, outcome.carried as ReviewRow[], picks);
+  return send(repo, [id]);
+}
+
+export async function post(
+  options: { pipeline?: boolean; findings?: string },
+  name: string | undefined,
+): Promise<Output> {
+  refuseAgents();
+  const repo = await findRepo();
+  const store = openStore(repo);
+  if (options.findings !== undefined) {
+    const { id } = await store.find(name, { description: 'is a review', test: ({ flow }) => flow === 'review' });
+    return postFindings(repo, id, options.findings);
+  }
+  if (options.pipeline) return writeBack(repo, (await store.find(name, ANY_RUN)).id);
+  if (name === undefined) return send(repo, runsWithWaitingPosts(repo, loadSettings(repo)));
+  const { id } = await store.find(name);
+  const outbox = openOutbox(repo, id);
+  // Where something that has its yes is waiting, this only sends that again.
+  if (outbox.waiting(loadSettings(repo)).length === 0) {
+    await requireIssue(repo, id);
+    outbox.setConsent('yes');
+  }
+  return send(repo, [id]);
+}

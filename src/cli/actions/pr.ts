@@ -1,0 +1,50 @@
+import { refuseAgents } from '../../engine/answer.ts';
+import { requireProven } from '../../engine/merge.ts';
+import { finishedFeature } from '../../engine/steer.ts';
+import { HAS_RESULT, openStore } from '../../engine/store.ts';
+import type { ReviseInput } from '../../flows/feature/revise.ts';
+import { EXIT } from '../../errors.ts';
+import { plural } from '../../rules/format.ts';
+import { countCommits } from '../../trackers/pulls/git.ts';
+import { findDestination, openRun, refuseColleaguesCommits, sendPull } from '../../trackers/pulls/send.ts';
+import { isAncestor } from '../../workspace/commits.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Output } from '../command.ts';
+import { plain } from '../style.ts';
+import { askYes, hasTerminal } from '../terminal/ask.ts';
+
+export async function pr(options: { base?: string; update?: boolean }, name: string | undefined): Promise<Output> {
+  refuseAgents();
+  const repo = await findRepo();
+  const store = openStore(repo);
+  const summary = await store.find(name, HAS_RESULT);
+  const { id } = summary;
+  let proven = await requireProven(repo, summary);
+  let run = await openRun(repo, id);
+  const to = await findDestination(run, options.base);
+  await refuseColleaguesCommits(run, to, proven.commit);
+
+  const isMerged = await isAncestor(repo, proven.commit, to.base.commit);
+  const behind = isMerged ? 0 : await countCommits(repo, proven.commit, to.base.commit);
+  const moved = `${to.base.name} has moved on by ${plural(behind, 'commit')}.`;
+  const mayUpdate = ['feature', 'revise'].includes(summary.flow);
+  const offer = async () => mayUpdate && hasTerminal() && askYes(`${plain(moved)} Merge it in, and prove the result?`);
+  if (behind > 0 && (options.update ?? (await offer()))) {
+    const input: ReviseInput = { feature: await finishedFeature(repo, summary), onto: to.base.commit };
+    const updating = await (await import('../attend.ts')).attendRun(repo, id, {}, { flow: 'revise', input });
+    const updated = await store.summary(id);
+    if (updated.state !== 'done')
+      return { ...updating, text: `${updating.text}\nNothing is pushed yet. When it is done: kairos pr ${id}` };
+    proven = await requireProven(repo, updated);
+    run = await openRun(repo, id);
+  }
+
+  const { lines, ...sent } = await sendPull(run, to, proven);
+  if (sent.behind > 0)
+    lines.push(`${moved}${mayUpdate ? ` To merge it in and prove the result: kairos pr ${id} --update` : ''}`);
+  return {
+    json: { id, branch: summary.branch, ...sent },
+    text: plain(lines.join('\n')),
+    exitCode: sent.posts.error ? EXIT.failed : EXIT.ok,
+  };
+}

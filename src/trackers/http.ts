@@ -1,0 +1,200 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KairosError, messageOf } from '../errors.ts';
+import { formatDuration, oneLine } from '../rules/format.ts';
+import type { Site } from './types.ts';
+
+export class TrackerError extends KairosError {
+  constructor(
+    message: string,
+    hint: string | undefined,
+    /** 0 where no answer came. A rate limit is 429, however the service says it. */
+    readonly status: number,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message, hint);
+  }
+
+  /** Whether any other request to the site would fare the same now. */
+  get isOutage(): boolean {
+    return [0, 401, 429].includes(this.status) || this.status >= 500;
+  }
+}
+
+export const hasStatus = (error: unknown, ...statuses: number[]): error is TrackerError =>
+  error instanceof TrackerError && statuses.includes(error.status);
+
+/** For `catch`: gives undefined on these statuses. */
+export const unless =
+  (...statuses: number[]) =>
+  (error: unknown): undefined => {
+    if (!hasStatus(error, ...statuses)) throw error;
+    return undefined;
+  };
+
+export interface Connection {
+  site: Site;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** Paths are below the API's address. A whole address is taken as it is. */
+export interface Client {
+  get<T>(path: string): Promise<T>;
+  send<T>(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body?: unknown): Promise<T>;
+  /** Every item of a list that is paged by Link header, or by `values` and `next`. */
+  all<T>(path: string, itemsIn?: (page: never) => T[]): Promise<T[]>;
+  download(url: string, mostBytes: number): Promise<{ content: Buffer; mediaType: string }>;
+  /** The end of a text of any length. */
+  tail(path: string): Promise<string>;
+}
+
+const RETRIES = 2;
+const LONGEST_WAIT_MS = 10_000;
+const MOST_REDIRECTS = 5;
+const MOST_PAGES = 200;
+const TAIL_CHARACTERS = 200_000;
+
+function retryAfterMs({ headers }: Response): number | undefined {
+  const after = headers.get('retry-after');
+  const reset = headers.get('x-ratelimit-remaining') === '0' && headers.get('x-ratelimit-reset');
+  const until = after ? Date.parse(after) : reset ? Number(reset) * 1000 : Number.NaN;
+  const ms = after && /^\d+$/.test(after) ? Number(after) * 1000 : until - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+/** The service's own words, from any of the shapes that the services give an error. */
+function reasonIn(text: string): string {
+  const words = (value: unknown): unknown[] =>
+    typeof value === 'object' && value ? Object.values(value).flatMap(words) : [value];
+  try {
+    const { message, error, errors, errorMessages } = JSON.parse(text);
+    return oneLine(words([message, error, errorMessages, errors]).filter(Boolean).join('; '), 300);
+  } catch {
+    return '';
+  }
+}
+
+async function refusal(response: Response, { login }: Site, hasToken: boolean): Promise<TrackerError> {
+  const { host } = new URL(response.url);
+  const reason = reasonIn(await response.text().catch(() => ''));
+  const wait = retryAfterMs(response);
+  const isLimit = response.status === 403 && (wait !== undefined || /rate limit/i.test(reason));
+  const status = isLimit ? 429 : response.status;
+  const noToken = `No token was found for ${host}. ${login}`;
+  const causes: Record<number, [string, string]> = {
+    401: [hasToken ? 'does not accept the token' : 'asks for a token', login],
+    403: ['does not allow it', hasToken ? "Check the token's scopes, and your rights in the project." : noToken],
+    404: ['does not have it, or hides it from you', hasToken ? 'Check the name, and what the token may see.' : noToken],
+    410: ['no longer has it', ''],
+    429: ['is limiting requests', `Try again ${wait ? `in ${formatDuration(wait)}` : 'in a minute'}.`],
+  };
+  const [cause, hint] = causes[status] ?? (status >= 500 ? ['is failing', 'Try again later.'] : ['refuses it', '']);
+  const message = `${host} ${cause} (${response.status}${reason ? `: ${reason}` : ''}).`;
+  return new TrackerError(message, hint || undefined, status, wait);
+}
+
+export function openClient({ site, timeoutMs, signal }: Connection, headers: Record<string, string> = {}): Client {
+  const ownOrigins = [site.api, site.web].map((address) => new URL(address).origin);
+  let authorization: Promise<string | undefined> | undefined;
+  const urlOf = (path: string) => new URL(/^https?:/.test(path) ? path : `${site.api}/${path}`);
+
+  /** Follows redirects itself, since each hop decides anew whether the token goes along. Only a file may be elsewhere. */
+  async function exchange(first: URL, init: RequestInit, isFile: boolean): Promise<Response> {
+    const token = await (authorization ??= site.authorization());
+    if (token && /[^ -~]/.test(token))
+      throw new TrackerError(`The token for ${first.host} holds a character that no token has.`, site.login, 401);
+    for (let url = first, hops = 0; hops <= MOST_REDIRECTS; hops++) {
+      const isOwn = ownOrigins.includes(url.origin);
+      if (!isOwn && !isFile)
+        throw new TrackerError(
+          `${new URL(site.api).host} points to ${url.origin}, which your token is not for.`,
+          site.login,
+          0,
+        );
+      const sent = {
+        'user-agent': 'kairos',
+        ...(!isFile && { accept: 'application/json', ...headers }),
+        ...(init.body !== undefined && { 'content-type': 'application/json' }),
+        ...(isOwn && token && { authorization: token }),
+      };
+      const response = await fetch(url, { ...init, headers: sent, redirect: 'manual' });
+      if (response.ok) return response;
+      const location = response.status < 400 && response.headers.get('location');
+      if (!location) throw await refusal(response, site, Boolean(token));
+      await response.body?.cancel();
+      url = new URL(location, url);
+    }
+    throw new TrackerError(`${first.host} redirects without end.`, undefined, 0);
+  }
+
+  async function request<T>(path: string, init: RequestInit, read: (response: Response) => Promise<T>, isFile = false) {
+    const url = urlOf(path);
+    for (let retries = 0; ; retries++) {
+      const timeout = AbortSignal.timeout(timeoutMs);
+      try {
+        const signals = AbortSignal.any(signal ? [timeout, signal] : [timeout]);
+        return await read(await exchange(url, { ...init, signal: signals }, isFile));
+      } catch (error) {
+        if (!(error instanceof KairosError)) {
+          const cause =
+            timeout.aborted || signal?.aborted ? 'in time' : `(${messageOf((error as Error).cause ?? error)})`;
+          throw new TrackerError(`${url.host} did not answer ${cause}.`, 'Check your connection, then try again.', 0);
+        }
+        // A write that failed in any other way may have been stored.
+        if (!hasStatus(error, 429, ...(init.method ? [] : [502, 503, 504]))) throw error;
+        const wait = error.retryAfterMs ?? 500 * 2 ** retries;
+        if (retries === RETRIES || wait > LONGEST_WAIT_MS) throw error;
+        await sleep(wait, undefined, { signal }).catch(() => Promise.reject(error));
+      }
+    }
+  }
+
+  async function json<T>(response: Response): Promise<T> {
+    const text = await response.text();
+    try {
+      return JSON.parse(text || 'null');
+    } catch {
+      const hint = `Check that ${site.api} is the address of its API, with no sign-in page before it.`;
+      throw new TrackerError(`${new URL(response.url).host} answered with something other than JSON.`, hint, 0);
+    }
+  }
+
+  return {
+    get: (path) => request(path, {}, json<never>),
+    send: (method, path, body) => request(path, { method, body: JSON.stringify(body) }, json<never>),
+    async all<T>(path: string, itemsIn = (page: never): T[] => page) {
+      const pages: T[][] = [];
+      for (let next: string | undefined = path; next; ) {
+        if (pages.length === MOST_PAGES) throw new KairosError(`The list at ${path} has over ${MOST_PAGES} pages.`);
+        next = await request<string | undefined>(next, {}, async (response) => {
+          const page = await json<{ next?: string } | null>(response);
+          pages.push(itemsIn(page as never) ?? []);
+          return /<([^>]+)>;\s*rel="next"/.exec(response.headers.get('link') ?? '')?.[1] ?? page?.next;
+        });
+      }
+      return pages.flat();
+    },
+    download(url, mostBytes) {
+      async function read({ body, headers }: Response) {
+        const chunks: Uint8Array[] = [];
+        let size = 0;
+        for await (const chunk of body ?? []) {
+          size += chunk.length;
+          if (size > mostBytes) throw new KairosError(`It is over ${mostBytes} bytes.`);
+          chunks.push(chunk);
+        }
+        return { content: Buffer.concat(chunks), mediaType: headers.get('content-type')?.split(';')[0] ?? '' };
+      }
+      return request(url, {}, read, true);
+    },
+    tail(path) {
+      async function read({ body }: Response) {
+        let text = '';
+        for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? [])
+          text = (text + chunk).slice(-TAIL_CHARACTERS);
+        return text;
+      }
+      return request(path, {}, read, true);
+    },
+  };
+}

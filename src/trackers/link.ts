@@ -1,0 +1,44 @@
+import type { JournalEvent } from '../engine/events.ts';
+import type { Issue } from '../flows/feature/feature.ts';
+import type { Size } from '../rules/size.ts';
+import type { IssueAddress } from './types.ts';
+
+/** An issue as a run's input holds it: what the flow reads, and where it came from. */
+export interface TrackedIssue extends Issue {
+  link: {
+    address: IssueAddress;
+    url: string;
+    /** Whether it is in this repo's project, or in the person's Jira. */
+    isOwn: boolean;
+    parent?: IssueAddress;
+    sizeLabels: string[];
+    /** The attachments that agents do not get, each with why. */
+    unread: string[];
+  };
+}
+
+export const SIZE_LABEL = /^size\s*::?\s*(XS|S|M|L|XL)$/i;
+
+export const sizeIn = (label: string) => SIZE_LABEL.exec(label)?.[1]?.toUpperCase() as Size | undefined;
+
+/** As people write it: `#42`, `PROJ-42`, `&5`. */
+export const nameOf = ({ key }: { key: string }): string => (/^\d+$/.test(key) ? `#${key}` : key);
+
+/** The issue that a run began with. */
+export function issueOf([, firstFlow]: readonly JournalEvent[]): TrackedIssue | undefined {
+  const issue =
+    firstFlow?.type === 'flow-started' ? (firstFlow.input as { issue?: TrackedIssue } | undefined)?.issue : undefined;
+  return issue?.link && issue;
+}
+
+/** Where the run's epic is: the tracker's own, or one that the pipeline section names on the same tracker. */
+export function epicOf(
+  { epic, link: { address, parent } }: TrackedIssue,
+  named: string | undefined,
+): IssueAddress | undefined {
+  if (named === undefined || named === epic) return parent;
+  if (!/^\d+$/.test(address.key))
+    return /^[A-Z]\w+-\d+$/.test(named) ? { ...address, path: named.replace(/-\d+$/, ''), key: named } : undefined;
+  if (/^&\d+$/.test(named)) return { ...address, path: address.path.replace(/\/[^/]*$/, ''), key: named };
+  return /^#\d+$/.test(named) ? { ...address, key: named.slice(1) } : undefined;
+}

@@ -1,0 +1,81 @@
+import { plain } from '../../cli/style.ts';
+import type { JournalEvent } from '../../engine/events.ts';
+import type { LiveEvent, Session } from '../../engine/session.ts';
+import { messageOf } from '../../errors.ts';
+import type { TrackedIssue } from '../link.ts';
+import type { Delivered } from './deliver.ts';
+import { openOutbox } from './outbox.ts';
+import { postsFor } from './trail.ts';
+
+/** Once the run has ended or paused, a tracker may hold the command back for this long. */
+const GRACE_MS = 5_000;
+const PAUSE_AFTER_FAILURE_MS = 30_000;
+
+/** By then the gate's dispositions are in the artifact, and the next step is under way. */
+const isTimeToSend = (event: LiveEvent) =>
+  ['agent-started', 'gate-opened', 'limited'].includes(event.type) ||
+  (event.type === 'step-started' && event.kind === 'prove');
+
+/** Follows one session of a run that has an issue: fills its outbox, and empties it beside the steps. */
+export function openCourier(session: Session, issue: TrackedIssue): (event: LiveEvent) => void {
+  const { repo, record, events } = session;
+  const outbox = openOutbox(repo, record.id);
+  const ending = new AbortController();
+  const total: Delivered = { run: record.id, posted: [], withheld: [], waiting: [] };
+  let queue = Promise.resolve();
+  let failedAt = 0;
+
+  const collect = (event: JournalEvent | undefined) => event && postsFor(event, session, issue).forEach(outbox.add);
+  const say = (line: string) => console.error(plain(line));
+  const load = () => import('./deliver.ts');
+
+  async function send(isLast: boolean): Promise<void> {
+    const { settings } = session;
+    if (!outbox.consent() && settings.get('post') === true && issue.link.isOwn) outbox.setConsent('settings');
+    const pause = total.retryAfterMs ?? (isLast ? 0 : PAUSE_AFTER_FAILURE_MS);
+    if (ending.signal.aborted || Date.now() < failedAt + pause || outbox.waiting(settings).length === 0) return;
+    const { posted, withheld, waiting, error, retryAfterMs } = await (await load()).deliver(
+      repo,
+      record.id,
+      settings,
+      ending.signal,
+    );
+    Object.assign(total, {
+      posted: [...total.posted, ...posted],
+      withheld: [...total.withheld, ...withheld],
+      waiting,
+      error,
+      retryAfterMs,
+    });
+    failedAt = error ? Date.now() : 0;
+  }
+
+  async function finish(): Promise<void> {
+    await send(true);
+    if (total.posted.length + total.withheld.length + total.waiting.length === 0) return;
+    const { deliver, describeDelivery, runsWithWaitingPosts } = await load();
+    for (const line of describeDelivery(total)) say(`${issue.reference}: ${line}`);
+    if (total.error) return;
+    // The tracker is up, so this is the moment for what earlier runs could not send.
+    for (const id of runsWithWaitingPosts(repo, session.settings))
+      if (!ending.signal.aborted) await deliver(repo, id, session.settings, ending.signal);
+  }
+
+  function enqueue(work: () => Promise<void>): void {
+    queue = queue
+      .then(work)
+      .catch((error) => say(`${issue.reference}: posting failed, and will be tried again. ${messageOf(error)}`));
+    session.defer(queue);
+  }
+
+  return (event) => {
+    // A crash may have come between the last event and its posts.
+    if (event.type === 'resumed') collect(events.findLast(({ type }) => type !== 'resumed'));
+    else if (event.type === 'gate-answered' || event.type === 'step-done') collect(event);
+    else if (isTimeToSend(event)) enqueue(() => send(false));
+    else if (event.type === 'paused' || event.type === 'done') {
+      setTimeout(() => ending.abort(), GRACE_MS).unref();
+      enqueue(finish);
+    }
+  };
+}

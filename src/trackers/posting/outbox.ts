@@ -1,0 +1,75 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { runPaths } from '../../engine/layout.ts';
+import { listDirectory, readText } from '../../files.ts';
+import type { Settings } from '../../settings/settings.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { writeFile } from '../../write-file.ts';
+import type { Draft } from '../text/fit.ts';
+import type { IssueAddress, PullAddress } from '../types.ts';
+
+export interface CommentPost extends Omit<Draft, 'footer'> {
+  type: 'comment';
+  to: IssueAddress | PullAddress;
+  /** `true` for a security report. Otherwise the security findings that the text may quote. */
+  security?: true | string[];
+}
+
+export interface SizePost {
+  type: 'size';
+  to: IssueAddress;
+  label: string;
+  /** The size labels that the issue came with. */
+  replaces: string[];
+}
+
+/** Of several posts with one name, the last is sent, into the same comment. */
+export type Post = { name: string } & (CommentPost | SizePost);
+
+/** What is known of a name's comment. With no `id`, it was sent and no answer came. */
+export interface Delivery {
+  digest: string;
+  id?: string;
+}
+
+/** `settings` is a yes for as long as they say so. */
+export type Consent = 'yes' | 'no' | 'settings';
+
+/** A run's posts, kept on disk until a tracker has them. Any process may add one. */
+export function openOutbox(repo: Repo, runId: string) {
+  const folder = join(runPaths(repo, runId).folder, 'posts');
+  const read = <T>(name: string): T | undefined => JSON.parse(readText(join(folder, name)) ?? 'null') ?? undefined;
+  const write = (name: string, value: unknown) => writeFile(join(folder, name), JSON.stringify(value));
+  const deliveryFile = (name: string) => `sent/${encodeURIComponent(name)}.json`;
+  const consent = () => read<Consent>('consent.json');
+
+  return {
+    lock: join(folder, 'lock'),
+    consent,
+    setConsent: (given: Consent) => write('consent.json', given),
+    add: (post: Post) => write(`waiting/${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}.json`, post),
+    /** What may go out, oldest first. Posts to a pull request are added only after their own yes. */
+    waiting(settings: Settings): { post: Post; remove: () => void }[] {
+      const toIssue = consent() === 'yes' || (consent() === 'settings' && settings.get('post') === true);
+      const byName = new Map<string, { post: Post; files: string[] }>();
+      for (const file of listDirectory(join(folder, 'waiting')).filter((name) => name.endsWith('.json'))) {
+        const post = read<Post>(`waiting/${file}`);
+        if (post && (toIssue || 'number' in post.to))
+          byName.set(post.name, { post, files: [...(byName.get(post.name)?.files ?? []), file] });
+      }
+      return [...byName.values()].map(({ post, files }) => ({
+        post,
+        remove: () => files.forEach((file) => rmSync(join(folder, 'waiting', file), { force: true })),
+      }));
+    },
+    delivery: (name: string) => read<Delivery>(deliveryFile(name)),
+    record: (name: string, delivery: Delivery) => write(deliveryFile(name), delivery),
+    /** Random, so that nobody can write a comment that passes for one of this run's. */
+    secret(): string {
+      if (!read('secret.json')) write('secret.json', crypto.randomUUID());
+      return read('secret.json') ?? '';
+    },
+  };
+}
+
+export type Outbox = ReturnType<typeof openOutbox>;

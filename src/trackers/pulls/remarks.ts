@@ -1,0 +1,57 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Remark, ReviseInput } from '../../flows/feature/revise.ts';
+import { isAncestor } from '../../workspace/commits.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { isOurs } from '../posting/deliver.ts';
+import { withoutSecrets } from '../text/secrets.ts';
+import type { FailedJob, Thread } from '../types.ts';
+import { mergeBase } from './git.ts';
+import { findDestination, hasColleaguesCommits, openRun, type RunAtHand } from './send.ts';
+
+const MOST_CHARACTERS = 4000;
+
+/** One that Kairos has answered last is the reviewer's to look at. */
+const awaitsUs = ({ comments }: Thread) => comments.length === 1 || !isOurs(comments.at(-1)?.body ?? '');
+
+function remarkOn({ id, file, line, comments }: Thread): Remark {
+  const said = comments
+    .map(({ author, body, byMember }) => `${author}${byMember ? '' : ' (outside the project)'}: ${body.trim()}`)
+    .join('\n');
+  return {
+    description:
+      said.length > MOST_CHARACTERS
+        ? `${said.slice(0, MOST_CHARACTERS / 2)} … ${said.slice(-MOST_CHARACTERS / 2)}`
+        : said,
+    impact: 'medium',
+    ...(file && { file, line: line ?? 1 }),
+    thread: id,
+    outsider: !comments.every(({ byMember }) => byMember),
+  };
+}
+
+async function remarkOnJob({ repo, settings }: RunAtHand, { name, log }: FailedJob): Promise<Remark> {
+  const text = await withoutSecrets(stripVTControlCharacters(log).replace(/\r\n?/g, '\n').trim(), repo, settings);
+  return { description: `The CI job "${name}" failed. Its log ends:\n${text.slice(-MOST_CHARACTERS)}`, impact: 'high' };
+}
+
+/** What a run's open pull request adds to its revision: threads, failed jobs and colleagues' commits. */
+export async function readPullRequest(
+  repo: Repo,
+  id: string,
+  { base, head }: { base: string; head: string },
+): Promise<Omit<ReviseInput, 'feature'>> {
+  const run = await openRun(repo, id);
+  const to = await findDestination(run);
+  const { forge, pull, tip } = to;
+  const theirs = (await hasColleaguesCommits(run, to, head)) ? tip : undefined;
+  // A colleague may have merged the base into the branch. Those commits are no part of the change.
+  const forkPoint = theirs && (await mergeBase(repo, to.base.commit, theirs));
+  const onto = forkPoint && !(await isAncestor(repo, forkPoint, base)) ? forkPoint : undefined;
+  if (!pull?.isOpen) return { theirs, onto };
+  const [threads, jobs] = await Promise.all([forge.unresolvedThreads(pull), forge.failedJobs(pull)]);
+  const remarks = [
+    ...(await Promise.all(jobs.map((job) => remarkOnJob(run, job)))),
+    ...threads.filter(awaitsUs).map(remarkOn),
+  ];
+  return { theirs, onto, remarks, pull: { number: pull.number, url: pull.url } };
+}

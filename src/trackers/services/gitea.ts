@@ -1,0 +1,141 @@
+import { type Connection, openClient, unless } from '../http.ts';
+import type { Comments, Forge, Thread } from '../types.ts';
+import {
+  type CommentData,
+  githubLike,
+  headOf,
+  type IssueData,
+  issueText,
+  listedIssue,
+  type PullData,
+  pullOf,
+} from './github-like.ts';
+import { idOf, listed, memoized, query } from './shared.ts';
+
+interface ReviewComment extends CommentData {
+  path: string;
+  /** The line in the new file, or 0 for one that only the old file has. */
+  position: number;
+  original_position: number;
+  user: { login: string } | null;
+  resolver: object | null;
+}
+
+/** Gitea has no id for a thread: it is all the comments on one line. */
+const threadOf = ({ path, position, original_position }: ReviewComment) =>
+  JSON.stringify({ path, new_position: position, old_position: original_position });
+
+export function gitea(connection: Connection, path: string): Forge {
+  const client = openClient(connection);
+  const repo = `repos/${path}`;
+  const { conversation, ...common } = githubLike(client, repo);
+
+  // Only an admin may ask for another user's rights, but anyone may ask who can be assigned.
+  const members = memoized((of: string) =>
+    client.get<{ login: string }[]>(`${of}/assignees`).catch(unless(401, 403, 404)),
+  );
+  const isMember = async (user: { login: string } | null) =>
+    (await members(repo))?.some(({ login }) => login === user?.login) ?? false;
+
+  async function reviewComments(number: number): Promise<ReviewComment[]> {
+    const reviews = `${repo}/pulls/${number}/reviews`;
+    const found: { id: number; state: string; comments_count: number }[] = [];
+    // This list has no Link header.
+    for (let page = 1, before = -1; found.length > before; page++) {
+      before = found.length;
+      found.push(...(await client.get<typeof found>(`${reviews}?limit=50&page=${page}`)));
+    }
+    const submitted = found.filter(({ state, comments_count }) => state !== 'PENDING' && comments_count > 0);
+    const lists = await Promise.all(
+      submitted.map(({ id }) => client.get<ReviewComment[]>(`${reviews}/${id}/comments`)),
+    );
+    return lists.flat().sort((a, b) => a.id - b.id);
+  }
+
+  return {
+    ...common,
+    async readIssue(key) {
+      const issue = await client.get<IssueData & { assets?: { name: string; browser_download_url: string }[] }>(
+        `${repo}/issues/${key}`,
+      );
+      if (issue.pull_request) return undefined;
+      const attachments = (issue.assets ?? []).map(({ name, browser_download_url: url }) => ({ name, url }));
+      return { ...issueText(issue), attachments, byMember: await isMember(issue.user) };
+    },
+    async openIssues(label) {
+      const issues = await client.all<IssueData>(
+        `${repo}/issues?${query({ state: 'open', type: 'issues', labels: label, limit: 50 })}`,
+      );
+      // Gitea drops a filter on a label that does not exist, and lists every issue.
+      return issues
+        .filter(({ labels }) => labels.some(({ name }) => name === label))
+        .map(listedIssue)
+        .reverse();
+    },
+    async relabel(key, add, remove) {
+      type Label = IssueData['labels'][number];
+      const known = await client.all<Label>(`${repo}/labels?limit=50`);
+      const labels = `${repo}/issues/${key}/labels`;
+      for (const name of add) {
+        const { id } =
+          known.find((label) => label.name === name) ??
+          (await client.send<Label>('POST', `${repo}/labels`, { name, color: '#ededed' }));
+        await client.send('POST', labels, { labels: [id] });
+      }
+      for (const { id, name } of await client.get<Label[]>(labels))
+        if (remove.includes(name)) await client.send('DELETE', `${labels}/${id}`);
+    },
+    async findOpenPull(from, branch) {
+      const pulls = await client.all<PullData>(`${repo}/pulls?state=open&limit=50`);
+      const pull = pulls.find(
+        ({ head }) => head.ref === branch && head.repo?.full_name.toLowerCase() === from.toLowerCase(),
+      );
+      return pull && pullOf(pull);
+    },
+    async openDraft({ title, description, from, branch, base }) {
+      const head = from === path ? branch : headOf(from, branch);
+      return pullOf(
+        await client.send('POST', `${repo}/pulls`, { title: `WIP: ${title}`, body: description, head, base }),
+      );
+    },
+    async unresolvedThreads({ number }) {
+      const threads = new Map<string, Thread & { resolved: boolean }>();
+      for (const comment of await reviewComments(number)) {
+        const id = threadOf(comment);
+        const thread = threads.get(id) ?? {
+          id,
+          file: comment.path,
+          line: comment.position || comment.original_position,
+          resolved: comment.resolver !== null,
+          comments: [],
+        };
+        thread.comments.push({
+          author: comment.user?.login ?? 'ghost',
+          body: comment.body,
+          byMember: await isMember(comment.user),
+        });
+        threads.set(id, thread);
+      }
+      return [...threads.values()].filter(({ resolved }) => !resolved);
+    },
+    async failedJobs({ commit }) {
+      type Status = { status: string; context: string; description: string; target_url: string };
+      const statuses = await client.all(
+        `${repo}/commits/${commit}/status?limit=50`,
+        (page: { statuses: Status[] }) => page.statuses,
+      );
+      return statuses
+        .filter(({ status }) => status === 'failure' || status === 'error')
+        .map(({ context, description, target_url }) => ({ name: context, log: `${description}\n${target_url}` }));
+    },
+    pullComments({ number, thread, at }): Comments {
+      const place = thread ? JSON.parse(thread) : at && { path: at.file, new_position: at.line };
+      if (!place) return conversation(number);
+      const review = (body: string) => ({ event: 'COMMENT', commit_id: at?.commit, comments: [{ ...place, body }] });
+      return {
+        list: async () => listed(await reviewComments(number)),
+        create: async (body) => idOf(await client.send('POST', `${repo}/pulls/${number}/reviews`, review(body))),
+      };
+    },
+  };
+}

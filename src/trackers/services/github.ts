@@ -1,0 +1,191 @@
+import { type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
+import type { Attachment, Comments, FailedJob, Forge, Thread } from '../types.ts';
+import {
+  type CommentData,
+  githubLike,
+  headOf,
+  type IssueData,
+  issueText,
+  listedIssue,
+  type PullData,
+  pullOf,
+} from './github-like.ts';
+import { idOf, listed, noLog, onLineOr, query } from './shared.ts';
+
+interface ThreadPage {
+  pageInfo: { hasNextPage: boolean; endCursor: string };
+  nodes: {
+    isResolved: boolean;
+    path: string;
+    line: number | null;
+    originalLine: number | null;
+    comments: {
+      nodes: { fullDatabaseId: string; body: string; authorAssociation: string; author: { login: string } | null }[];
+    };
+  }[];
+}
+
+interface CheckRun {
+  id: number;
+  name: string;
+  conclusion: string | null;
+  app: { slug: string } | null;
+  output: { title: string | null; summary: string | null; text: string | null };
+}
+
+// Only GraphQL says whether a thread is resolved.
+const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
+    pageInfo { hasNextPage endCursor }
+    nodes { isResolved path line originalLine
+      comments(first: 100) { nodes { fullDatabaseId body authorAssociation author { login } } } }
+  } } }
+}`;
+
+const isMember = (association: string) => ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(association);
+
+/** Uploads, from the rendered description: there, a private project's images have signed addresses. */
+function uploadsIn(html: string, web: string): Attachment[] {
+  const { origin, hostname } = new URL(web);
+  const links = [...html.matchAll(/<(?:img|a)\s(?:[^<>]*\s)?(?:src|href)="([^"]+)"/g)];
+  return links.flatMap(([, link = '']) => {
+    const url = URL.parse(link.replaceAll('&amp;', '&'));
+    const isUpload =
+      url?.origin === origin
+        ? /^\/(user-attachments|storage\/user|[^/]+\/[^/]+\/(assets|files))\//.test(url.pathname)
+        : url?.protocol === 'https:' &&
+          [
+            `media.${hostname}`,
+            'user-images.githubusercontent.com',
+            'private-user-images.githubusercontent.com',
+          ].includes(url.host);
+    return url && isUpload ? { name: url.pathname.replace(/.*\//, ''), url: url.href } : [];
+  });
+}
+
+export function github(connection: Connection, path: string): Forge {
+  const { api, web } = connection.site;
+  const client = openClient(connection, {
+    accept: 'application/vnd.github.full+json',
+    'x-github-api-version': '2022-11-28',
+  });
+  const repo = `repos/${path}`;
+  const { conversation, ...common } = githubLike(client, repo);
+
+  async function threadPage(number: number, after: string | undefined): Promise<ThreadPage> {
+    const [owner, name] = path.split('/');
+    const { data, errors } = await client.send<{
+      data?: { repository: { pullRequest: { reviewThreads: ThreadPage } } };
+      errors?: { message: string }[];
+    }>('POST', `${api.replace(/\/v3$/, '')}/graphql`, { query: THREADS, variables: { owner, name, number, after } });
+    if (data && !errors) return data.repository.pullRequest.reviewThreads;
+    throw new TrackerError(`GitHub did not give the review threads: ${errors?.[0]?.message}`, undefined, 400);
+  }
+
+  async function failedCheck({ id, name, app, output }: CheckRun): Promise<FailedJob> {
+    if (app?.slug !== 'github-actions') return { name, log: [output.title, output.summary, output.text].join('\n') };
+    const log = await client.tail(`${repo}/actions/jobs/${id}/logs`).catch(noLog);
+    // The job's clean-up follows its last error, and every line starts with a time.
+    const lines = log.split('\n').map((line) => line.replace(/^\d{4}-\S+Z /, ''));
+    return {
+      name,
+      log: lines.slice(0, lines.findLastIndex((line) => line.startsWith('##[error]')) + 1 || undefined).join('\n'),
+    };
+  }
+
+  return {
+    ...common,
+    async readIssue(key) {
+      const [issue, parent] = await Promise.all([
+        client.get<IssueData & { author_association: string; body_html?: string }>(`${repo}/issues/${key}`),
+        client.get<IssueData>(`${repo}/issues/${key}/parent`).catch(unless(301, 401, 403, 404, 410)),
+      ]);
+      if (issue.pull_request) return undefined;
+      const parentPath = parent && new URL(parent.html_url).pathname.split('/').slice(-4, -2).join('/');
+      return {
+        ...issueText(issue),
+        attachments: uploadsIn(issue.body_html ?? '', web),
+        parent: parentPath
+          ? { site: web, path: parentPath, key: String(parent.number), title: parent.title }
+          : undefined,
+        byMember: isMember(issue.author_association),
+      };
+    },
+    async openIssues(label) {
+      const filter = query({ state: 'open', labels: label, direction: 'asc', per_page: 100 });
+      return (await client.all<IssueData>(`${repo}/issues?${filter}`))
+        .filter((issue) => !issue.pull_request)
+        .map(listedIssue);
+    },
+    async relabel(key, add, remove) {
+      if (add.length > 0) await client.send('POST', `${repo}/issues/${key}/labels`, { labels: add });
+      for (const label of remove)
+        await client.send('DELETE', `${repo}/issues/${key}/labels/${encodeURIComponent(label)}`).catch(unless(404));
+    },
+    async findOpenPull(from, branch) {
+      const [pull] = await client.get<PullData[]>(
+        `${repo}/pulls?${query({ state: 'open', head: headOf(from, branch) })}`,
+      );
+      return pull && pullOf(pull);
+    },
+    async openDraft({ title, description, from, branch, base }) {
+      const pull = { title, body: description, head: headOf(from, branch), base };
+      const opened = client.send<PullData>('POST', `${repo}/pulls`, { ...pull, draft: true }).catch((error) => {
+        // Some plans and servers have no drafts.
+        if (!hasStatus(error, 422) || !/draft/i.test(error.message)) throw error;
+        return client.send<PullData>('POST', `${repo}/pulls`, { ...pull, title: `Draft: ${title}` });
+      });
+      return pullOf(await opened);
+    },
+    async unresolvedThreads({ number }) {
+      const pages = [await threadPage(number, undefined)];
+      while (pages.at(-1)?.pageInfo.hasNextPage) pages.push(await threadPage(number, pages.at(-1)?.pageInfo.endCursor));
+      const threads = pages.flatMap(({ nodes }) => nodes).filter(({ isResolved }) => !isResolved);
+      return threads.map(
+        ({ path: file, line, originalLine, comments: { nodes } }): Thread => ({
+          id: nodes[0]?.fullDatabaseId ?? '',
+          file,
+          line: line ?? originalLine ?? undefined,
+          comments: nodes.map(({ author, body, authorAssociation }) => ({
+            author: author?.login ?? 'ghost',
+            body,
+            byMember: isMember(authorAssociation),
+          })),
+        }),
+      );
+    },
+    async failedJobs({ commit }) {
+      type Status = { state: string; context: string; description: string | null; target_url: string | null };
+      const [checks, statuses] = await Promise.all([
+        client.all(
+          `${repo}/commits/${commit}/check-runs?per_page=100`,
+          (page: { check_runs: CheckRun[] }) => page.check_runs,
+        ),
+        client.all(`${repo}/commits/${commit}/status?per_page=100`, (page: { statuses: Status[] }) => page.statuses),
+      ]);
+      const failed = checks.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');
+      return [
+        ...(await Promise.all(failed.map(failedCheck))),
+        ...statuses
+          .filter(({ state }) => state === 'failure' || state === 'error')
+          .map(({ context, description, target_url }) => ({
+            name: context,
+            log: [description, target_url].join('\n'),
+          })),
+      ];
+    },
+    pullComments({ number, thread, at }) {
+      const comments = `${repo}/pulls/${number}/comments`;
+      const inReview = (where: string, place: object): Comments => ({
+        list: async () => listed(await client.all<CommentData>(`${comments}?per_page=100`)),
+        create: async (body) => idOf(await client.send('POST', where, { body, ...place })),
+      });
+      if (thread) return inReview(`${comments}/${thread}/replies`, {});
+      if (!at) return conversation(number);
+      return onLineOr(
+        conversation(number),
+        inReview(comments, { commit_id: at.commit, path: at.file, line: at.line, side: 'RIGHT' }),
+      );
+    },
+  };
+}

@@ -1,0 +1,206 @@
+import { type Connection, openClient, unless } from '../http.ts';
+import { toMarkdown } from '../text/markdown.ts';
+import type { Comments, Forge, ListedIssue, Pull } from '../types.ts';
+import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
+
+interface User {
+  id: number;
+  username: string;
+}
+
+interface IssueData {
+  iid: number;
+  title: string;
+  description: string | null;
+  web_url: string;
+  labels: string[];
+  author: User;
+  confidential: boolean;
+  service_desk_reply_to?: string | null;
+  epic?: { iid: number; title: string; group_id: number } | null;
+}
+
+interface MergeRequest extends Pick<IssueData, 'iid' | 'title' | 'description' | 'web_url'> {
+  state: string;
+  target_branch: string;
+  source_project_id: number;
+  sha: string;
+  diff_refs: { base_sha: string; start_sha: string; head_sha: string };
+  head_pipeline?: { id: number; project_id: number } | null;
+}
+
+interface Note {
+  id: number;
+  body: string;
+  author: User;
+  system: boolean;
+  resolvable?: boolean;
+  resolved?: boolean;
+  position?: { new_path: string; new_line: number | null; old_line: number | null };
+}
+
+/** Planner is the lowest role above Guest. */
+const PLANNER = 15;
+
+const listedIssue = ({ iid, title, web_url }: IssueData): ListedIssue => ({ key: String(iid), title, url: web_url });
+
+/** Comments on these are mailed to someone outside. */
+const isServiceDesk = (issue: IssueData) =>
+  Boolean(issue.service_desk_reply_to) || issue.author.username.startsWith('support-bot');
+
+const pullOf = (request: MergeRequest): Pull => ({
+  number: request.iid,
+  url: request.web_url,
+  title: request.title,
+  description: request.description ?? '',
+  isOpen: request.state === 'opened',
+  base: request.target_branch,
+  commit: request.sha,
+  ref: `refs/merge-requests/${request.iid}/head`,
+});
+
+export function gitlab(connection: Connection, path: string): Forge {
+  const client = openClient(connection);
+  const projectAt = (name: string) => `projects/${encodeURIComponent(name)}`;
+  const project = projectAt(path);
+  const about = memoized((name: string) =>
+    client.get<{ id: number; visibility?: string; default_branch: string }>(projectAt(name)),
+  );
+  const issueData = (key: string) => client.get<IssueData>(`${project}/issues/${key}`);
+  const mergeRequest = (number: number) => client.get<MergeRequest>(`${project}/merge_requests/${number}`);
+  const isMember = memoized(async (id: number) => {
+    const member = await client
+      .get<{ access_level: number }>(`${project}/members/all/${id}`)
+      .catch(unless(401, 403, 404));
+    return (member?.access_level ?? 0) >= PLANNER;
+  });
+
+  const notesOf = (parent: string, options = {}): Comments => ({
+    list: async () => listed(await client.all<Note>(`${parent}/notes?sort=asc&per_page=100`)),
+    create: async (body) => idOf(await client.send('POST', `${parent}/notes`, { body, ...options })),
+    update: (id, body) => client.send('PUT', `${parent}/notes/${id}`, { body }),
+  });
+
+  return {
+    limit: 1_000_000,
+    render: toMarkdown,
+    download: (url, mostBytes) => client.download(url, mostBytes),
+    async readIssue(key) {
+      const issue = await issueData(key);
+      const { description, epic } = issue;
+      const uploads = [...(description ?? '').matchAll(/\/uploads\/([0-9a-f]{32})\/(\w[^\s()"'<>/\\?#]*)/g)];
+      return {
+        ...listedIssue(issue),
+        description: description ?? '',
+        labels: issue.labels,
+        attachments: uploads.map(([, secret, name = '']) => ({ name, url: `${project}/uploads/${secret}/${name}` })),
+        parent: epic
+          ? { site: connection.site.web, path: String(epic.group_id), key: `&${epic.iid}`, title: epic.title }
+          : undefined,
+        byMember: !isServiceDesk(issue) && (await isMember(issue.author.id)),
+      };
+    },
+    async openIssues(label) {
+      const filter = query({ state: 'opened', labels: label, sort: 'asc', per_page: 100 });
+      return (await client.all<IssueData>(`${project}/issues?${filter}`)).map(listedIssue);
+    },
+    async isPrivate(key) {
+      if (key?.startsWith('&')) return false;
+      const [{ visibility }, issue] = await Promise.all([about(path), key ? issueData(key) : undefined]);
+      // The author of a confidential issue reads it too, and may be anyone.
+      const isConfidential = issue?.confidential && (await isMember(issue.author.id));
+      return !(issue && isServiceDesk(issue)) && (visibility === 'private' || isConfidential === true);
+    },
+    async comments(key) {
+      if (!key.startsWith('&'))
+        return notesOf(`${project}/issues/${key}`, isServiceDesk(await issueData(key)) ? { internal: true } : {});
+      const epics = `groups/${encodeURIComponent(path)}/epics`;
+      // An epic's notes are under its id, and not under the number that people see.
+      return notesOf(`${epics}/${idOf(await client.get(`${epics}/${key.slice(1)}`))}`);
+    },
+    relabel: (key, add, remove) =>
+      client.send('PUT', `${project}/issues/${key}`, { add_labels: add.join(), remove_labels: remove.join() }),
+    describe: (key, description) => client.send('PUT', `${project}/issues/${key}`, { description }),
+    defaultBranch: async () => (await about(path)).default_branch,
+    readPull: async (number) => pullOf(await mergeRequest(number)),
+    async findOpenPull(from, branch) {
+      const [{ id }, requests] = await Promise.all([
+        about(from),
+        client.all<MergeRequest>(`${project}/merge_requests?${query({ state: 'opened', source_branch: branch })}`),
+      ]);
+      const request = requests.find(({ source_project_id }) => source_project_id === id);
+      return request && pullOf(request);
+    },
+    async openDraft({ title, description, from, branch, base }) {
+      const request = { title: `Draft: ${title}`, description, source_branch: branch, target_branch: base };
+      const target = { target_project_id: (await about(path)).id };
+      return pullOf(await client.send('POST', `${projectAt(from)}/merge_requests`, { ...request, ...target }));
+    },
+    describePull: ({ number }, description) =>
+      client.send('PUT', `${project}/merge_requests/${number}`, { description }),
+    async unresolvedThreads({ number }) {
+      const discussions = await client.all<{ id: string; notes: Note[] }>(
+        `${project}/merge_requests/${number}/discussions?per_page=100`,
+      );
+      const open = discussions.filter(({ notes }) => notes.some(({ resolvable, resolved }) => resolvable && !resolved));
+      const commentOf = async ({ author, body }: Note) => ({
+        author: author.username,
+        body,
+        byMember: await isMember(author.id),
+      });
+      return Promise.all(
+        open.map(async ({ id, notes }) => {
+          const position = notes[0]?.position;
+          const comments = await Promise.all(notes.filter(({ system }) => !system).map(commentOf));
+          return {
+            id,
+            file: position?.new_path,
+            line: position?.new_line ?? position?.old_line ?? undefined,
+            comments,
+          };
+        }),
+      );
+    },
+    async failedJobs({ number }) {
+      const pipeline = (await mergeRequest(number)).head_pipeline;
+      if (!pipeline) return [];
+      // A fork's pipeline runs in the fork.
+      const owner = `projects/${pipeline.project_id}`;
+      const jobs = await client.all<{ id: number; name: string; allow_failure: boolean }>(
+        `${owner}/pipelines/${pipeline.id}/jobs?scope=failed&per_page=100`,
+      );
+      const logOf = async (id: number) =>
+        (await client.tail(`${owner}/jobs/${id}/trace`).catch(noLog)).replace(/section_(start|end):\d+:\S+/g, '');
+      return Promise.all(
+        jobs.filter((job) => !job.allow_failure).map(async ({ id, name }) => ({ name, log: await logOf(id) })),
+      );
+    },
+    pullComments({ number, thread, at }) {
+      const request = `${project}/merge_requests/${number}`;
+      const conversation = notesOf(request);
+      const list = () => conversation.list();
+      if (thread)
+        return {
+          list,
+          create: async (body) => idOf(await client.send('POST', `${request}/discussions/${thread}/notes`, { body })),
+        };
+      if (!at) return conversation;
+      return onLineOr(conversation, {
+        // The conversation's list has the notes on lines too.
+        list: async () => [],
+        async create(body) {
+          const { diff_refs } = await mergeRequest(number);
+          if (diff_refs.head_sha !== at.commit) return conversation.create(body);
+          const position = {
+            ...diff_refs,
+            position_type: 'text',
+            old_path: at.file,
+            new_path: at.file,
+            new_line: at.line,
+          };
+          return idOf(await client.send('POST', `${request}/discussions`, { body, position }));
+        },
+      });
+    },
+  };
+}

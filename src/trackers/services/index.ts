@@ -1,0 +1,32 @@
+import type { Settings } from '../../settings/settings.ts';
+import type { Connection } from '../http.ts';
+import { allSites, unknownSite } from '../sites.ts';
+import type { Forge, Project, Tracker } from '../types.ts';
+import { bitbucket } from './bitbucket.ts';
+import { gitea } from './gitea.ts';
+import { github } from './github.ts';
+import { gitlab } from './gitlab.ts';
+import { jira } from './jira.ts';
+
+const FORGES = { github, gitlab, gitea, bitbucket };
+
+async function connect(project: Project, settings: Settings, signal?: AbortSignal): Promise<Connection> {
+  const site = (await allSites()).find(({ web }) => web === project.site);
+  if (!site) throw unknownSite(project.site);
+  return { site, timeoutMs: settings.get('tracker-timeout') * 1000, signal };
+}
+
+export async function openTracker(
+  project: Project,
+  settings: Settings,
+  signal?: AbortSignal,
+): Promise<Tracker | Forge> {
+  const connection = await connect(project, settings, signal);
+  return { ...FORGES, jira }[connection.site.service](connection, project.path);
+}
+
+export async function openForge(project: Project, settings: Settings, signal?: AbortSignal): Promise<Forge> {
+  const tracker = await openTracker(project, settings, signal);
+  if ('openDraft' in tracker) return tracker;
+  throw unknownSite(project.site);
+}
