@@ -37,5 +37,5 @@ export const dispositionTone = (name: string): Tone =>
 /** `needs_fixes` as `Needs fixes`. */
 export function label(name: string): string {
   const words = name.replace(/[_-]+/g, ' ').trim().toLowerCase();
-  return words.replace(/^.|\b(qa|pm|tdd|ac|adr)\b/g, (letters) => letters.toUpperCase());
+  return words.replace(/\b(qa|pm|tdd|ac|adr)\b|^./g, (letters) => letters.toUpperCase());
 }

@@ -35,17 +35,31 @@ function Tallies({ tallies }: Pick<Artifact, 'tallies'>) {
   ));
 }
 
-/** One artifact, the same in the dashboard as on a page of its own. `level` is that of its title. */
-export function ArtifactView({ artifact, level, origin }: { artifact: Artifact; level: number; origin?: string }) {
+interface Props {
+  artifact: Artifact;
+  /** The level of its title's heading. */
+  level: number;
+  /** The folder that it comes from. */
+  origin?: string;
+  /** Where the page around it gives its title and status. */
+  isUntitled?: boolean;
+}
+
+/** One artifact, the same in the dashboard as on a page of its own. */
+export function ArtifactView({ artifact, level, origin, isUntitled }: Props) {
   const { name, title, status, tallies, facts, sections, empty, problem } = artifact;
   return (
     <article class="artifact">
       <header>
-        <p class="origin">{origin ? `${origin} / ${name}` : name}</p>
-        <div class="headline">
-          {h(`h${level}`, { class: 'title' }, title)}
-          {status && <span class={`badge large ${toneOf(status) ?? 'neutral'}`}>{label(status)}</span>}
-        </div>
+        {!isUntitled && (
+          <>
+            <p class="origin">{origin ? `${origin} / ${name}` : name}</p>
+            <div class="headline">
+              {h(`h${level}`, { class: 'title' }, title)}
+              {status && <span class={`badge large ${toneOf(status) ?? 'neutral'}`}>{label(status)}</span>}
+            </div>
+          </>
+        )}
         {facts.length > 0 && (
           <dl class="facts">
             {facts.map(([key, value]) => (

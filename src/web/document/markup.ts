@@ -12,6 +12,8 @@ const node = (tag: string, children: Markup[] = [], className?: string): Markup 
 
 const BADGED_COLUMN = /^(impact|severity|priority|status|check|result|choice|verdict)$/i;
 const ID_COLUMN = /^(id|#|date)$/i;
+/** What Markdown takes for emphasis in `__init__.py`, a glob or `~5 to ~9`. */
+const IS_NO_EMPHASIS = /^(__\w+__|\*+[/.]\S*|~[^~].*)$/s;
 const LONGEST_BADGE = 24;
 
 export const wordsOf = (markup: Markup): string =>
@@ -32,7 +34,7 @@ function cellOf(cell: Tokens.TableCell, column: Tokens.TableCell | undefined): M
   if (column && isDispositionColumn(column)) return node('td', dispositionBadge(words));
   const tone = BADGED_COLUMN.test(name) && words.length <= LONGEST_BADGE && toneOf(words);
   if (tone) return node('td', [node('span', [words.replace(/^[^\p{L}\d]+/u, '')], `badge ${tone}`)]);
-  return node('td', children, ID_COLUMN.test(name) ? 'id' : /^file/i.test(name) ? 'place' : undefined);
+  return node('td', children, ID_COLUMN.test(name) ? 'id' : /^(file|path)/i.test(name) ? 'place' : undefined);
 }
 
 function tableOf({ header, rows }: Tokens.Table): Markup {
@@ -84,16 +86,17 @@ function markupOfToken(token: MarkedToken): Markup | Markup[] {
       return node('pre', [token.text]);
     case 'codespan':
       return node('code', [token.text]);
-    case 'blockquote':
     case 'strong':
     case 'em':
     case 'del':
+      return IS_NO_EMPHASIS.test(token.raw) ? token.raw : node(token.type, markupOf(token.tokens));
+    case 'blockquote':
       return node(token.type, markupOf(token.tokens));
     case 'br':
     case 'hr':
       return node(token.type);
     case 'link':
-      return token.href.endsWith(token.text) ? token.text : [...markupOf(token.tokens), ` (${token.href})`];
+      return !token.raw.startsWith('[') ? token.raw : [...markupOf(token.tokens), ` (${token.href})`];
     case 'html':
       if (/^<br\s*\/?>$/i.test(token.raw)) return node('br');
       return token.block ? node('pre', [token.raw.trimEnd()]) : token.raw;

@@ -3,6 +3,7 @@ import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { readArtifact } from '../../artifacts/folder.ts';
 import type { Store } from '../../engine/store.ts';
+import { chainOfRun } from '../../track/runs.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { artifactNames } from '../document/names.ts';
 import { parseArtifact } from '../document/read.ts';
@@ -36,6 +37,11 @@ export function readRoutes(repo: Repo, store: Store, index: RunIndex): Hono {
     .get('/usage', async (c) => c.json(await usageOver(await runs(), Number(c.req.query('days')))))
     .get('/runs/:id', async (c) => c.json(await runView(store, await runIn(c))))
     .get('/runs/:id/log', async (c) => c.json(await logOf(store, runIdIn(c, store))))
+    .get('/runs/:id/signals', async (c) => {
+      const chain = await chainOfRun(repo, runIdIn(c, store));
+      if (!chain) throw new HTTPException(404, { message: 'Only a track has a signal chain.' });
+      return c.json(chain);
+    })
     .get('/runs/:id/documents', (c) => c.json(artifactNames(repo, runIdIn(c, store))))
     .get('/runs/:id/document', (c) => {
       const [id, name = ''] = [runIdIn(c, store), c.req.query('name')];

@@ -2,16 +2,17 @@ import type { OpenGate } from '../../engine/gate.ts';
 import type { RunState } from '../../engine/record.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { oneLine } from '../../rules/format.ts';
-import { tally } from '../../rules/rows.ts';
+import { isSerious, tally } from '../../rules/rows.ts';
 import { label } from '../tone.ts';
 
 const PAGE = 50;
 const LONGEST_LINE = 200;
 
-function rowOf({ id, title, flow, state, costUsd, unpricedTokens, updatedAt, ...run }: RunSummary) {
+function rowOf({ id, title, flow, state, updatedAt, ...run }: RunSummary) {
   const doing = [...run.gates.map((gate) => gate.title), ...run.agents.map(({ role }) => label(role))].join(', ');
   const now = oneLine(doing || (run.limit?.reason ?? run.error ?? ''), LONGEST_LINE);
-  return { id, title: title || id, flow, state, result: run.outcome?.result, now, costUsd, unpricedTokens, updatedAt };
+  const spend = { costUsd: run.costUsd, unpricedTokens: run.unpricedTokens, unreportedCalls: run.unreportedCalls };
+  return { id, title: title || id, flow, state, result: run.outcome?.result, now, spend, updatedAt };
 }
 
 export type RunRow = ReturnType<typeof rowOf>;
@@ -23,7 +24,7 @@ function entryOf(run: RunSummary, gate: OpenGate) {
     key,
     title,
     openedAt,
-    lead: oneLine(attention[0] ?? decided[0] ?? '', LONGEST_LINE),
+    lead: oneLine(attention[0] ?? rows.find(isSerious)?.description ?? decided[0] ?? '', LONGEST_LINE),
     rows: tally(rows),
     questions: questions.length,
     checks: { all: checks.length, failed: checks.filter(({ passed }) => !passed).length },

@@ -9,7 +9,7 @@ export interface Span {
   name: string;
   start: number;
   end: number;
-  state: 'done' | 'open' | 'cut';
+  state: 'done' | 'failed' | 'open' | 'cut';
 }
 
 export interface Timeline {
@@ -25,6 +25,12 @@ const CHECKS: Record<string, string> = { baseline: 'Baseline', red: 'Red tests',
 
 /** A gate may wait for days. A pause is drawn no longer than this share of the working time. */
 const LONGEST_PAUSE = 0.06;
+
+/** Of an agent's reply, a baseline or a proof. */
+function wentWrong(result: unknown): boolean {
+  const { status, state, findings = [] } = (result ?? {}) as { status?: string; state?: string; findings?: unknown[] };
+  return ['blocked', 'failed', 'failing', 'broken'].includes(status ?? state ?? '') || findings.length > 0;
+}
 
 /** A span that is still open ends at `now`. Unless the run `isWorking`, only a gate can be. */
 export function spansIn(events: readonly JournalEvent[], now: number, isWorking: boolean): Span[] {
@@ -52,7 +58,8 @@ export function spansIn(events: readonly JournalEvent[], now: number, isWorking:
     else if (event.type === 'gate-opened') begin(event.step, 'gate', event.gate.title, at);
     else if (event.type === 'step-started' && CHECKS[event.kind])
       begin(event.step, 'check', CHECKS[event.kind] ?? '', at);
-    else if (event.type === 'step-done' || event.type === 'gate-answered') close(open.get(event.step), at, 'done');
+    else if (event.type === 'step-done') close(open.get(event.step), at, wentWrong(event.result) ? 'failed' : 'done');
+    else if (event.type === 'gate-answered') close(open.get(event.step), at, 'done');
     else if (event.type === 'limited') close(open.get(event.step), at, 'cut');
     else if (event.type === 'paused') cut(at, event.state === 'stopped' || event.state === 'failed');
     else if (event.type === 'rewound' || event.type === 'done') cut(at, true);

@@ -8,6 +8,8 @@ import { Lines, NoteBox } from './lines.tsx';
 import type { Comment, Commenting, Note } from './notes.ts';
 
 const STRETCH_LINES = 60;
+/** In a longer diff, the browser lays out only the stretches near the window. */
+const MOST_LINES_LAID_OUT = 400;
 /** Files past this many lines in all start folded. */
 const MOST_LINES_UNFOLDED = 8000;
 
@@ -88,12 +90,13 @@ export function Diff({ from, to, ...marks }: Marks & { from: string; to: string 
   return (
     <Load from={useData<DiffFile[]>(`diff/${from}/${to}`, null)} level={2}>
       {(files) => {
+        const isLong = files.reduce((sum, { lines }) => sum + lines.length, 0) > MOST_LINES_LAID_OUT;
         let room = MOST_LINES_UNFOLDED;
         const fits = ({ lines }: DiffFile) => lines.length <= room && (room -= lines.length) >= 0;
         return (
-          <section class="diff" aria-label="Changes">
+          <section class={`diff ${isLong ? 'long' : ''}`} aria-label="Diff">
             <header>
-              <h2>Changes</h2>
+              <h2>Diff</h2>
               <span class="muted">{plural(files.length, 'file')}</span>
               <Counts files={files} />
               {marks.onComment && files.length > 0 && <small>Click a line's number to comment on it.</small>}

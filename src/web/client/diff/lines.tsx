@@ -68,7 +68,7 @@ interface Stretch {
   onComment?: Commenting;
 }
 
-/** A stretch of a file's lines. The browser lays it out only near the window, and it is drawn again only for its own notes. */
+/** A stretch of a file's lines. It is drawn again only when its own notes or comments change. */
 export function Lines({ file, lines, entry, notes, comments, onComment }: Stretch) {
   const ownNotes = notes.filter((note) => lines.some(({ after }) => after === note.line));
   const own = comments.filter((comment) => lines.some((line) => isAt(comment, anchorOf(file, line))));

@@ -4,7 +4,7 @@ import type { Choice } from '../../../engine/gate.ts';
 import type { RunSummary } from '../../../engine/summary.ts';
 import { ArtifactView } from '../../document/artifact-view.tsx';
 import type { SentAnswer } from '../../server/actions.ts';
-import { label } from '../../tone.ts';
+import { label, toneOf } from '../../tone.ts';
 import type { Showing } from '../../views/gate.ts';
 import { Diff } from '../diff/diff.tsx';
 import { type Commenting, isAt, type Note } from '../diff/notes.ts';
@@ -14,6 +14,7 @@ import { Icon } from '../parts/icon.tsx';
 import { goTo, hrefOf } from '../route.ts';
 import { Decision } from './decision.tsx';
 import { changeRequestOf, useDraft } from './draft.ts';
+import { Glance } from './glance.tsx';
 import { Rows } from './rows.tsx';
 import { Summary } from './summary.tsx';
 
@@ -79,7 +80,9 @@ export function GateBody({ run, showing, send, closed }: Props) {
         answer={answer}
         onComment={onComment}
         closed={closed}
-      />
+      >
+        <Glance gate={gate} chosen={dispositions} />
+      </Decision>
       <div class="stack details">
         {rows.length > 0 && (
           <Rows
@@ -103,10 +106,11 @@ export function GateBody({ run, showing, send, closed }: Props) {
             <summary>
               <Icon name="chevron" />
               <h2>{artifact.title}</h2>
+              {artifact.status && <Badge tone={toneOf(artifact.status) ?? 'neutral'}>{label(artifact.status)}</Badge>}
               {artifact.edited && <Badge tone="active">Edited by you</Badge>}
               <code>{artifact.name}</code>
             </summary>
-            <ArtifactView artifact={artifact} level={3} origin={`.kairos / ${run.id}`} />
+            <ArtifactView artifact={artifact} level={2} isUntitled />
           </details>
         ))}
         {(diff || artifacts.length > 0) && (

@@ -17,6 +17,8 @@ interface Props {
   answer(this: void, choice: Choice): Promise<void>;
   onComment: Commenting;
   closed: ComponentChildren;
+  /** What stands above the choices. */
+  children: ComponentChildren;
 }
 
 function Choices({ run, gate: { choices, needsReason }, draft, change, answer, onComment }: Props) {
@@ -36,7 +38,7 @@ function Choices({ run, gate: { choices, needsReason }, draft, change, answer, o
   );
   const effect = (choice: Choice) => (
     <small id={`effect-${choice}`} class="sentence">
-      {choices[choice]}.{choice !== 'changes' && wantsChanges && ' What you wrote under Changes is not sent.'}
+      {choices[choice]}.{choice !== 'changes' && wantsChanges && ' Your change request is not sent.'}
     </small>
   );
   const stop = () => call(runPath(run.id, 'stop'), {}).then(() => goTo(hrefOf(run.id)));
@@ -118,6 +120,7 @@ export function Decision(props: Props) {
   return (
     <section id="decision" class="card decision" aria-label="Your decision" tabIndex={-1}>
       <h2 aria-live="polite">{closed ? 'This gate is no longer open' : 'Your decision'}</h2>
+      {!closed && props.children}
       {closed || <Choices {...props} />}
       {closed && unsent && (
         <div class="way">

@@ -85,6 +85,7 @@ function Gate({ view, gateKey }: { view: GateView; gateKey: string }) {
           {showing.gate.next && (
             <span>Next: {/\s/.test(showing.gate.next) ? showing.gate.next : label(showing.gate.next)}</span>
           )}
+          {run.flow === 'track' && <a href={hrefOf(run.id, 'signals')}>Signal chain</a>}
           {showing.gate.asksBecause && <span>Asks because {showing.gate.asksBecause}</span>}
         </p>
       </header>

@@ -1,4 +1,4 @@
-import { DISPOSITIONS, type Disposition, dispositionOf, placeOf, type Row } from '../../../rules/rows.ts';
+import { DISPOSITIONS, type Disposition, dispositionOf, placeOf, type Row, SEVERITIES } from '../../../rules/rows.ts';
 import { dispositionTone } from '../../tone.ts';
 import { Badge, Card } from '../parts/basics.tsx';
 
@@ -18,41 +18,43 @@ export function Rows({ rows, chosen, choose }: Props) {
   return (
     <Card title={rows.some(({ file }) => file) ? 'Findings' : 'Risks'} aside="Settled when you approve" flush>
       <ul class="rows">
-        {rows.map((row) => (
-          <li key={row.id} class="row">
-            <p class="headline">
-              <span class="id">{row.id}</span>
-              <Badge tone={row.impact}>{row.impact}</Badge>
-              {row.file && (
-                <button type="button" class="link" onClick={() => showInDiff(row.id)}>
-                  <code>{placeOf(row)}</code>
-                </button>
-              )}
-            </p>
-            <p class="verbatim">{row.description}</p>
-            {row.fix && <p class="muted verbatim">Fix: {row.fix}</p>}
-            <div class="headline">
-              <div class="segments" role="radiogroup" aria-label={`Disposition of ${row.id}`}>
-                {row.options.map((option) => (
-                  <label class={dispositionTone(option)}>
-                    <input
-                      type="radio"
-                      name={`row-${row.id}`}
-                      checked={dispositionOf(row, chosen) === option}
-                      onChange={() => choose(row.id, option)}
-                    />
-                    {DISPOSITIONS[option]}
-                  </label>
-                ))}
+        {rows
+          .toSorted((a, b) => SEVERITIES.indexOf(a.impact) - SEVERITIES.indexOf(b.impact))
+          .map((row) => (
+            <li key={row.id} class="row">
+              <p class="headline">
+                <span class="id">{row.id}</span>
+                <Badge tone={row.impact}>{row.impact}</Badge>
+                {row.file && (
+                  <button type="button" class="link" onClick={() => showInDiff(row.id)}>
+                    <code>{placeOf(row)}</code>
+                  </button>
+                )}
+              </p>
+              <p class="verbatim">{row.description}</p>
+              {row.fix && <p class="muted verbatim">Fix: {row.fix}</p>}
+              <div class="headline">
+                <div class="segments" role="radiogroup" aria-label={`Disposition of ${row.id}`}>
+                  {row.options.map((option) => (
+                    <label class={dispositionTone(option)}>
+                      <input
+                        type="radio"
+                        name={`row-${row.id}`}
+                        checked={dispositionOf(row, chosen) === option}
+                        onChange={() => choose(row.id, option)}
+                      />
+                      {DISPOSITIONS[option]}
+                    </label>
+                  ))}
+                </div>
+                <small>
+                  {dispositionOf(row, chosen) === row.recommended
+                    ? 'As recommended'
+                    : `Recommended: ${DISPOSITIONS[row.recommended]}`}
+                </small>
               </div>
-              <small>
-                {dispositionOf(row, chosen) === row.recommended
-                  ? 'As recommended'
-                  : `Recommended: ${DISPOSITIONS[row.recommended]}`}
-              </small>
-            </div>
-          </li>
-        ))}
+            </li>
+          ))}
       </ul>
     </Card>
   );

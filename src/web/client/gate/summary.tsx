@@ -24,9 +24,15 @@ function Part({ title, tone = '', children }: { title: string; tone?: string; ch
 function Points({ lines }: { lines: string[] }) {
   return (
     <ul class="points">
-      {lines.map((line) => (
-        <li class="verbatim">{line}</li>
-      ))}
+      {lines.map((line) => {
+        const [lead = ''] = /^([\w-]+:|AC-\d+)(?= )/.exec(line) ?? [];
+        return (
+          <li class="verbatim">
+            <b>{lead}</b>
+            {line.slice(lead.length)}
+          </li>
+        );
+      })}
     </ul>
   );
 }

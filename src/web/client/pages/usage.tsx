@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
 import type { UsageTotal } from '../../../artifacts/usage.ts';
-import { formatDollars, formatDuration } from '../../../rules/format.ts';
+import { formatCost, formatDollars, formatDuration } from '../../../rules/format.ts';
 import { label } from '../../tone.ts';
 import type { Usage } from '../../views/usage.ts';
 import { useData } from '../api.ts';
-import { Card, compact, Empty, Load, percent } from '../parts/basics.tsx';
+import { Card, compact, Empty, isPartlyUnknown, Load, percent } from '../parts/basics.tsx';
 import { hrefOf } from '../route.ts';
 
 const RANGES = [7, 30, 90];
@@ -120,11 +120,7 @@ function Report({ usage }: { usage: Usage }) {
           </div>
         ))}
       </dl>
-      {total.unpricedTokens > 0 && (
-        <p class="notice waiting">
-          {compact(total.unpricedTokens)} tokens are of unknown cost, and in no figure of dollars here.
-        </p>
-      )}
+      {isPartlyUnknown(total) && <p class="notice waiting">Not counted: {formatCost({ ...total, costUsd: 0 })}.</p>}
       <Chart usage={usage} />
       <Breakdown title="By role" of="Role" rows={usage.byRole.map((row) => ({ ...row, name: label(row.name) }))} />
       <Breakdown title="By model" of="Model" rows={usage.byModel} />

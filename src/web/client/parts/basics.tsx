@@ -111,3 +111,6 @@ export const percent = (share: number): string => `${100 * share}%`;
 
 export const compact = (count: number): string =>
   count.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export const isPartlyUnknown = (spend: { unpricedTokens: number; unreportedCalls?: number }): boolean =>
+  Boolean(spend.unpricedTokens || spend.unreportedCalls);

@@ -1,7 +1,7 @@
 import { formatCost, formatDollars } from '../../../rules/format.ts';
 import type { RunRow } from '../../views/lists.ts';
 import { hrefOf } from '../route.ts';
-import { Ago, State } from './basics.tsx';
+import { Ago, isPartlyUnknown, State } from './basics.tsx';
 
 export function RunRows({ rows }: { rows: RunRow[] }) {
   return (
@@ -16,9 +16,9 @@ export function RunRows({ rows }: { rows: RunRow[] }) {
             <span>
               <State state={run.state} result={run.result} />
             </span>
-            <span class="figure" title={formatCost(run)}>
-              {formatDollars(run.costUsd)}
-              {run.unpricedTokens > 0 && '+'}
+            <span class="figure" title={formatCost(run.spend)}>
+              {formatDollars(run.spend.costUsd)}
+              {isPartlyUnknown(run.spend) && '+'}
             </span>
             <span class="figure">
               <Ago at={run.updatedAt} />

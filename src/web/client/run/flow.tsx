@@ -23,12 +23,14 @@ export function Flow({ phases, goal }: { phases: Phase[]; goal?: string }) {
                 <Icon name={icon} title={title} />
               </span>
               <b>{name}</b>
-              {roles.map(({ role, calls, isWorking }) => (
-                <small class={isWorking ? 'toned active' : ''}>
-                  {label(role)}
-                  {calls > 1 && ` ×${calls}`}
-                </small>
-              ))}
+              {roles
+                .filter(({ role, calls }) => calls > 1 || label(role) !== name)
+                .map(({ role, calls, isWorking }) => (
+                  <small class={isWorking ? 'toned active' : ''}>
+                    {label(role)}
+                    {calls > 1 && ` ×${calls}`}
+                  </small>
+                ))}
             </li>
           );
         })}

@@ -1,8 +1,8 @@
 import type { RunSummary } from '../../../engine/summary.ts';
-import { formatDollars } from '../../../rules/format.ts';
+import { formatCost, formatDollars } from '../../../rules/format.ts';
 import { label, toneOf } from '../../tone.ts';
 import type { RunView } from '../../views/run.ts';
-import { Ago, Card, compact, Problem, percent } from '../parts/basics.tsx';
+import { Ago, Card, isPartlyUnknown, Problem, percent } from '../parts/basics.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { hrefOf } from '../route.ts';
@@ -64,7 +64,7 @@ function Standing({ run: { id, state, gates, outcome, error, hint, limit } }: { 
 }
 
 function Cost({ view: { run, byRole } }: { view: RunView }) {
-  const { costUsd, budgetUsd, unpricedTokens } = run;
+  const { costUsd, budgetUsd } = run;
   const dearest = byRole[0]?.costUsd || 1;
   return (
     <Card title="Cost">
@@ -76,7 +76,7 @@ function Cost({ view: { run, byRole } }: { view: RunView }) {
           <i style={{ width: percent(Math.min(costUsd / budgetUsd, 1)) }} />
         </div>
       )}
-      {unpricedTokens > 0 && <small>And {compact(unpricedTokens)} tokens of unknown cost.</small>}
+      {isPartlyUnknown(run) && <small>Not counted: {formatCost({ ...run, costUsd: 0 })}.</small>}
       <ul class="shares">
         {byRole.map((role) => (
           <li>

@@ -7,6 +7,7 @@ import { call, useAction, useData } from '../api.ts';
 import { Diff } from '../diff/diff.tsx';
 import { Ago, Empty, Load, Problem, State } from '../parts/basics.tsx';
 import { hrefOf, runPath } from '../route.ts';
+import { SignalChain } from './chain.tsx';
 import { Overview } from './overview.tsx';
 
 interface Place {
@@ -40,7 +41,7 @@ function Head({ run }: { run: RunSummary }) {
           </div>
           <p class="meta">
             <code>{run.branch ?? id}</code>
-            <span>{label(run.effort ?? run.flow)}</span>
+            <span>{label(run.effort ? `${run.effort} effort` : run.flow)}</span>
             <span>
               Started <Ago at={run.createdAt} />
             </span>
@@ -120,8 +121,9 @@ function LogLines({ id }: Place) {
 function Tab({ view, ...place }: Place & { view: RunView }) {
   const { base, head = base } = view.run;
   if (place.tab === 'documents') return <Documents {...place} />;
+  if (place.tab === 'signals') return <SignalChain id={place.id} head={head} />;
   if (place.tab === 'log') return <LogLines {...place} />;
-  if (place.tab !== 'changes') return <Overview view={view} />;
+  if (place.tab !== 'diff') return <Overview view={view} />;
   return head === base ? <Empty icon="file" title="No code has changed" /> : <Diff from={base} to={head} />;
 }
 
@@ -133,7 +135,7 @@ export function RunPage(place: Place) {
         <div class="stack">
           <Head run={view.run} />
           <nav class="tabs" aria-label="Run">
-            {['', 'changes', 'documents', 'log'].map((name) => (
+            {['', ...(view.run.flow === 'track' ? ['signals'] : []), 'diff', 'documents', 'log'].map((name) => (
               <a href={hrefOf(id, name)} aria-current={name === tab ? 'page' : undefined}>
                 {label(name || 'overview')}
               </a>

@@ -4,7 +4,7 @@ import type { Timeline } from '../../views/timeline.ts';
 import { Card, percent } from '../parts/basics.tsx';
 
 const TONES = { agent: 'active', check: 'good', gate: 'waiting' };
-const ENDINGS = { done: '', open: ' so far', cut: ', cut short' };
+const ENDINGS = { done: '', failed: ', did not succeed', open: ' so far', cut: ', cut short' };
 
 export function TimelineCard({ timeline: { lanes, workedMs, waitedMs, mostAtOnce } }: { timeline: Timeline }) {
   const figures = [
@@ -27,7 +27,7 @@ export function TimelineCard({ timeline: { lanes, workedMs, waitedMs, mostAtOnce
                     role="img"
                     aria-label={words}
                     title={words}
-                    class={`${TONES[bar.kind]} is-${bar.state}`}
+                    class={`${bar.state === 'failed' ? 'bad' : TONES[bar.kind]} is-${bar.state}`}
                     style={{ left: percent(bar.left), width: percent(bar.width) }}
                   />
                 );

@@ -1,0 +1,36 @@
+import type { OpenGate } from '../../../engine/gate.ts';
+import { plural } from '../../../rules/format.ts';
+import { DISPOSITIONS, type Disposition, dispositionOf, isSerious } from '../../../rules/rows.ts';
+import type { Tone } from '../../tone.ts';
+import { Icon } from '../parts/icon.tsx';
+
+/** How things stand, in as few lines as stay in sight beside the choices. */
+export function Glance({ gate, chosen }: { gate: OpenGate; chosen: Record<string, Disposition> }) {
+  const { checks = [], criteria = [], rows = [] } = gate;
+  const failed = checks.filter(({ passed }) => !passed).length;
+  const proven = criteria.filter(({ state }) => state === 'proven').length;
+  const fates = Object.entries(DISPOSITIONS).flatMap(([disposition, name]) => {
+    const ids = rows.filter((row) => dispositionOf(row, chosen) === disposition).map(({ id }) => id);
+    return ids.length > 0 ? `${name} ${ids.length > 3 ? `${ids.length} rows` : ids.join(', ')}` : [];
+  });
+  const lines: [count: number, Tone, string][] = [
+    [checks.length, failed > 0 ? 'bad' : 'good', failed > 0 ? plural(failed, 'failed check') : 'Checks pass'],
+    [criteria.length, proven < criteria.length ? 'waiting' : 'good', `${proven} of ${criteria.length} criteria proven`],
+    [rows.length, rows.some(isSerious) ? 'high' : 'neutral', fates.join(' · ')],
+  ];
+  return (
+    <ul class="glance">
+      {lines.map(
+        ([count, tone, text]) =>
+          count > 0 && (
+            <li>
+              <span class={`mark ${tone}`}>
+                <Icon name={tone === 'good' ? 'check' : tone === 'bad' ? 'cross' : 'alert'} />
+              </span>
+              {text}
+            </li>
+          ),
+      )}
+    </ul>
+  );
+}
