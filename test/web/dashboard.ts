@@ -1,5 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { runPaths } from '../../src/engine/layout.ts';
+import { readText } from '../../src/files.ts';
+import { scratch } from '../support/project.ts';
 import { until } from '../support/run.ts';
 
 const launched = [];
@@ -34,4 +37,11 @@ export function copyRun({ repo }, from, { id, title, msAgo }) {
     const renamed = text.replaceAll(from, id).replaceAll(original.title, title);
     writeFileSync(runPaths(repo, id)[file], renamed.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, earlier));
   }
+}
+
+/** Stands in for the person's browser, and keeps the address that it is given. */
+export function recordingBrowser() {
+  const program = join(scratch(), 'browser');
+  writeFileSync(program, '#!/bin/sh\nprintf %s "$1" > "$0.address"\n', { mode: 0o755 });
+  return { env: { BROWSER: program }, opened: () => readText(`${program}.address`) };
 }
