@@ -1,20 +1,16 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
 import { spawnOwned } from '../../src/processes.ts';
 import { ACCOUNTS } from '../../test/hosts/accounts.ts';
 import { openRig } from '../../test/hosts/rig.ts';
-import { needSandbox } from '../../test/support/programs.ts';
+import { CLAUDE, needSandbox } from '../../test/support/programs.ts';
 import { median, milliseconds } from '../timing.ts';
 
 const REPEATS = 7;
 const PROMPT = 'Task: change';
 
-const claudeProgram = () =>
-  createRequire(import.meta.url).resolve(`@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`);
-
 /** Each host's own command for one prompt without a terminal, with its default prompt and tools, and no sandbox. */
 const BARE = {
-  claude: (model) => [claudeProgram(), '-p', PROMPT, '--model', model],
+  claude: (model) => [CLAUDE, '-p', PROMPT, '--model', model],
   codex: (model) => ['codex', 'exec', '--model', model, PROMPT],
   opencode: (model) => ['opencode', 'run', '--title', 'Bench', '--model', model, PROMPT],
   gemini: (model) => ['gemini', '--model', model, '-p', PROMPT],

@@ -1,17 +1,12 @@
 import { execFile } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { needNpm, needSandbox } from '../../test/support/programs.ts';
+import { CLAUDE, needNpm, needSandbox } from '../../test/support/programs.ts';
 import { writeFiles } from '../../test/support/project.ts';
 import { createScriptedProject, QUICK_FIX, REQUEST, SAMPLE } from '../../test/support/run.ts';
 import { median, milliseconds } from '../timing.ts';
 
 const ROUNDS = 3;
-
-const CLAUDE = createRequire(import.meta.url).resolve(
-  `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`,
-);
 
 const step = (name, persona, instruction, edit, next) => ({
   name,

@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
@@ -50,3 +51,8 @@ export function needNpm(name, ...packages) {
 }
 
 export const needSandbox = () => needApt('which bwrap && which socat && which rg', 'bubblewrap', 'socat', 'ripgrep');
+
+/** The Claude Code program that comes with the Agent SDK. */
+export const CLAUDE = createRequire(import.meta.url).resolve(
+  `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/claude`,
+);
