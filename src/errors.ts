@@ -24,3 +24,11 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
+
+/** The error as one that a person can act on, or undefined for a bug in Kairos. The system's own errors name their cause. */
+export function explained(error: unknown): KairosError | undefined {
+  if (error instanceof KairosError) return error;
+  if (hasCode(error, 'ENOSPC', 'EDQUOT'))
+    return new KairosError(messageOf(error), 'Free some space. A run goes on with: kairos resume');
+  return hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'EISDIR', 'ELOOP') ? new KairosError(messageOf(error)) : undefined;
+}

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { EXIT, hasCode, KairosError, messageOf, UsageError } from '../errors.ts';
+import { EXIT, explained, hasCode, messageOf, UsageError } from '../errors.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
 import { plain, red } from './style.ts';
 
@@ -10,17 +10,16 @@ for (const addCommands of COMMAND_GROUPS) addCommands(program);
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
-  const hint = error instanceof KairosError ? error.hint : undefined;
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error), hint }));
+  const known = explained(error);
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error), hint: known?.hint }));
   // Commander has printed its own message.
   if (error instanceof CommanderError) return EXIT.usage;
-  if (!(error instanceof KairosError)) {
-    console.error(error);
-    return EXIT.failed;
-  }
-  console.error(`${red('error:')} ${plain([error.message, hint].filter(Boolean).join('\n'))}`);
-  return error.exitCode;
+  console.error(known ? `${red('error:')} ${plain([known.message, known.hint].filter(Boolean).join('\n'))}` : error);
+  return known?.exitCode ?? EXIT.failed;
 }
+
+// A write can fail inside a callback that nothing awaits. The journal holds all that counts, as after any crash.
+process.on('uncaughtException', (error) => process.exit(report(error)));
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => {

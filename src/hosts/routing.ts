@@ -23,13 +23,17 @@ function withModel(route: Route, typed: string, source: string, ownEffort: strin
 }
 
 /** First wins: a flag, a `model.` line for this repo, the profile, a `model.` line in the home folder, the role's own. */
-export function routeFor(role: string, defaults: { model: string; effort: string }, context: RoutingContext): Route {
+export function routeFor(
+  role: string,
+  defaults: { model: string; effort: string; fastModel?: string },
+  context: RoutingContext,
+): Route {
   const { repo, settings, tier = 'final', model } = context;
   const row = loadProfile(repo, settings).get(role)?.[tier];
   let route: Route = {
     role,
     provider: row?.provider ?? 'claude',
-    model: row?.model ?? defaults.model,
+    model: row?.model ?? ((tier === 'fast' && defaults.fastModel) || defaults.model),
     effort: row?.effort ?? defaults.effort,
     source: row ? PROFILE_FILE : 'default',
     effortSource: row?.effort ? PROFILE_FILE : 'default',
