@@ -82,7 +82,7 @@ async function plainAgent(project, { request }) {
 }
 
 /** Gives each side's count of tasks solved and of false "done", and its cost. `env` holds the account. */
-export async function evaluate(tasks, { env, sandbox = true, onResult = (..._) => {} }) {
+export async function evaluate(tasks, { env, sandbox = true }) {
   const totals = {};
   for (const task of tasks) {
     for (const [side, work] of Object.entries({ kairos, 'plain agent': plainAgent })) {
@@ -93,7 +93,7 @@ export async function evaluate(tasks, { env, sandbox = true, onResult = (..._) =
       total.solved += Number(solved);
       total.falseDone += Number(saidDone && !solved);
       total.costUsd += costUsd;
-      onResult(task.name, side, { solved, saidDone, costUsd });
+      console.error(task.name, side, { solved, saidDone, costUsd });
     }
   }
   return totals;

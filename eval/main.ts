@@ -12,7 +12,6 @@ if (!ANTHROPIC_API_KEY || tasks.length === 0) {
   );
   process.exitCode = 2;
 } else {
-  const onResult = (task, side, result) => console.error(task, side, result);
-  console.table(await evaluate(tasks, { env: { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL }, onResult }));
+  console.table(await evaluate(tasks, { env: { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } }));
 }
 removeScratch();

@@ -13,6 +13,7 @@ import { type PhaseGate, passGate, type Verdict } from './gate.ts';
 import { approveDocument, type Draft } from './phase.ts';
 import { pipelineLines } from './report.ts';
 import { allow, setCriteria } from './terms.ts';
+import { wantsTriage } from './triage.ts';
 
 type Impact = TaskResult<'impact'>;
 
@@ -80,6 +81,9 @@ function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
       ...(terms ? [...terms.decided, ...work.criteria.map(describeCriterion)] : []),
       `Effort ${effort} (${rule})${asksBudget || !develops ? '' : `, auto-fix budget ${autoFixBudget(pipeline, effort)}`}`,
       ...pipelineLines(feature),
+      ...(feature.isBug && !feature.documents.triage && !wantsTriage(feature)
+        ? ['? bug-triage: this is a bug; reply "add bug-triage" to have it reproduced first']
+        : []),
       ...models,
       ...(costs
         ? [
