@@ -1,10 +1,10 @@
 import { basename, dirname } from 'node:path';
+import { quote } from '../../workspace/commands/quote.ts';
 import { isTestPath } from '../../rules/test-paths.ts';
 import type { Change } from '../change/change.ts';
 import { withConfigOf } from '../change/config.ts';
 import { filesHolding } from '../change/trees.ts';
 import { testsNamed } from '../criteria.ts';
-import { shellQuote } from '../runners/reports.ts';
 import type { ProofContext, ProofRequest } from '../types.ts';
 import { withoutFlakes } from './flaky.ts';
 import { isSuiteFile, runFiles } from './narrow.ts';
@@ -35,7 +35,7 @@ async function relatedFiles(
 
 function fillIn(template: string, { files }: Change): string {
   const present = files.filter(({ after }) => after !== undefined).map(({ path }) => path.replace(/^-/, './-'));
-  return template.replaceAll('{files}', () => present.map(shellQuote).join(' '));
+  return template.replaceAll('{files}', () => present.map(quote).join(' '));
 }
 
 /** The tests near the change, or undefined where the whole suite is the better choice. */

@@ -42,7 +42,13 @@ export async function observe(
 ): Promise<Observed> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'kairos-results-')));
   try {
-    const setup = { command, root: realpathSync(worktree.path), folder, fresh };
+    const setup = {
+      command,
+      root: realpathSync(worktree.path),
+      folder,
+      fresh,
+      mask: (text: string) => worktree.mask(text),
+    };
     const listeners = RUNNERS.map((runner) => runner(setup));
     writeHooks(folder, listeners);
     const started = statSync(folder).mtimeMs;
@@ -58,11 +64,12 @@ export async function observe(
     });
     const reports = await leftReports(setup.root, started);
     const heard = (await Promise.all(listeners.map(async (listener) => listener.results()))).flat();
-    const tests = heard.length > 0 ? heard : await junitResults(setup, reports);
+    const found = heard.length > 0 ? heard : await junitResults(setup, reports);
+    const tests = found.map((test) => ({ ...test, titles: test.titles.map(setup.mask) }));
     const output = listeners.map((listener) => listener.output?.()).find((text) => text !== undefined);
     return {
       ...result,
-      output: output ?? result.output,
+      output: output === undefined ? result.output : setup.mask(output),
       tests: tests.length > 0 ? await locate(setup.root, tests) : undefined,
       coverage: coverageOf(reports),
     };

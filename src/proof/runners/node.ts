@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { quote } from '../../workspace/commands/quote.ts';
 import { MOCHA_REPORTER, NODE_TEST_REPORTER, PRELOAD } from './node-hooks.ts';
-import { projectPath, readReports, readResultLines, shellQuote, shim, shortMessage, unlessTorn } from './reports.ts';
+import { projectPath, readReports, readResultLines, shim, shortMessage, unlessTorn } from './reports.ts';
 import type { Runner, RunSetup, TestResult } from './types.ts';
 
 interface JestFile {
@@ -33,7 +34,7 @@ function readJestReport(setup: RunSetup, report: string): TestResult[] {
  * brings the preload back where a script such as cross-env has replaced NODE_OPTIONS.
  */
 function nodeShim(folder: string): string {
-  const option = (flag: string, file: string) => shellQuote(` ${flag}="${join(folder, file)}"`);
+  const option = (flag: string, file: string) => quote(` ${flag}="${join(folder, file)}"`);
   const ours = option('--test-reporter', 'node-test.cjs') + option('--test-reporter-destination', 'unused');
   return shim(
     'node',

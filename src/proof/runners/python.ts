@@ -1,9 +1,10 @@
-import { delimiter, join } from 'node:path';
-import { readReports, readResultLines, shellQuote } from './reports.ts';
+import { join } from 'node:path';
+import { quote } from '../../workspace/commands/quote.ts';
+import { readReports, readResultLines, shim } from './reports.ts';
 import type { Runner } from './types.ts';
 
 export const pytest: Runner = (setup) => {
-  const report = shellQuote(`--junitxml=${join(setup.folder, 'report.pytest.xml')}`);
+  const report = quote(`--junitxml=${join(setup.folder, 'report.pytest.xml')}`);
   return {
     env: {
       // xunit1 is the family that names each test's file.
@@ -56,9 +57,12 @@ for method in ("addSkip", "addExpectedFailure"):
 /** Django's runner too. Neither writes a report, so a module that Python loads at start-up listens in. */
 export const unittest: Runner = (setup) => {
   if (!/unittest|manage\.py|django/.test(setup.command)) return { results: () => [] };
+  // A shim, because the command itself may set PYTHONPATH.
+  const body = `export PYTHONPATH=${quote(join(setup.folder, 'python'))}\${PYTHONPATH:+:$PYTHONPATH}`;
+  const shims = ['python', 'python3'].map((program) => [`bin/${program}`, shim(program, body)]);
   return {
-    env: { PYTHONPATH: [join(setup.folder, 'python'), process.env.PYTHONPATH].filter(Boolean).join(delimiter) },
-    files: { 'python/sitecustomize.py': UNITTEST_HOOK },
+    env: { PYTHONPATH: join(setup.folder, 'python') },
+    files: { 'python/sitecustomize.py': UNITTEST_HOOK, ...Object.fromEntries(shims) },
     results: () => readResultLines(setup, '.unittest.jsonl'),
   };
 };

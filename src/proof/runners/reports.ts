@@ -28,8 +28,8 @@ export function unlessTorn(read: () => TestResult[]): TestResult[] {
 
 export const projectPath = ({ root }: RunSetup, path: string) => (isAbsolute(path) ? relative(root, path) : path);
 
-export function shortMessage({ root }: RunSetup, text: string): string {
-  const start = stripVTControlCharacters(text.slice(0, MESSAGE_LENGTH * 4));
+export function shortMessage({ root, mask }: RunSetup, text: string): string {
+  const start = mask(stripVTControlCharacters(text.slice(0, MESSAGE_LENGTH * 16)));
   return start.replaceAll(`${root}/`, '').trim().slice(0, MESSAGE_LENGTH);
 }
 
@@ -64,5 +64,3 @@ exec "$real" "$@"
 
 export const isInstalled = (program: string) =>
   (process.env.PATH ?? '').split(':').some((folder) => existsSync(join(folder, program)));
-
-export const shellQuote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;

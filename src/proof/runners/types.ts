@@ -20,6 +20,8 @@ export interface RunSetup {
   folder: string;
   /** Whether the runner's own cache of results must be ignored. */
   fresh: boolean;
+  /** Hides the values of the user's private variables. */
+  mask: (text: string) => string;
 }
 
 /** Gets results per test out of one run, by way of the environment alone. */

@@ -7,7 +7,7 @@ import type { Audit } from './audit.ts';
 const IMPORT =
   /^(import .+ from ["'][^"']+["'];?|(from [\w.]+ )?import [\w., ]+|const [\w{}, ]+ = require\([^()]+\);?|use [\w:{}, *]+;|import (static )?[\w.*]+;|import (\(|"[\w./-]+")|"[\w./-]+"|package [\w.]+;?)$/;
 const FRAME =
-  /^([)}\];]+|describe\((["'`]).*\2, (\(\) =>|function ?\(\)) \{|(public )?class Test\w*(\(unittest\.TestCase\))?:|(\/\/|# ).*)$/;
+  /^([)}\];]+|describe\((["'`]).*\2, (\(\) =>|function ?\(\)) \{|class (Test\w*|\w+\([\w.]*TestCase\)):|(\/\/|# ).*)$/;
 const REACHES_OUT =
   /mock|patch|spy|stub|global|environ|\.env|[sS]etenv|exit|only|(^|[{})])[A-Za-z_][\w.]*(\.\w+|\[.*?\])=(?!=)|[{})][A-Z]\w*=(?!=)/;
 
