@@ -22,7 +22,12 @@ export interface DriveOptions {
   listeners?: Listener[];
   /** Replaces how agents are called and admitted, as the editor and `batch` do. */
   hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit' | 'reroute'>>;
+  /** With the same table, runs wait together for a limit that one of them has met. */
+  limits?: Limits;
 }
+
+/** By provider, the limit that was last met there. `until` is in milliseconds since 1970. */
+export type Limits = Map<string, { reason: string; until: number }>;
 
 export type Stop =
   | { type: 'done'; outcome: Outcome }
@@ -94,12 +99,27 @@ export async function attempt(
   function contextFor(step: string): StepContext {
     let waitedMs = 0;
     let waits = 0;
+
+    async function sitOut(reason: string, ms: number): Promise<void> {
+      session.append({ type: 'limited', step, reason, until: new Date(Date.now() + ms).toISOString() });
+      const waiting = sleep(ms, undefined, { signal });
+      waitedMs += ms;
+      await (waitedMs <= SHORT_WAIT_MS ? waiting : park(waiting));
+    }
+
     return {
       session,
       step,
       signal,
       hostFor: (route) => hostFor(route, { settings: session.settings, repo }),
-      admit: (route, needs) => admit(route, needs, { repo, settings: session.settings }),
+      async admit(route, needs) {
+        await admit(route, needs, { repo, settings: session.settings });
+        for (;;) {
+          const limit = options.limits?.get(route.provider);
+          if (!limit || limit.until <= Date.now()) return;
+          await sitOut(limit.reason, limit.until - Date.now());
+        }
+      },
       reroute: (route) => route,
       ...options.hosts,
       async awaitBudget() {
@@ -112,10 +132,10 @@ export async function attempt(
       async awaitLimit(reason, retryAfterMs) {
         const backoff = BACKOFF_MS[Math.min(waits++, BACKOFF_MS.length - 1)] ?? 0;
         const ms = waits === 1 ? (retryAfterMs ?? backoff) : Math.max(retryAfterMs ?? 0, backoff);
-        session.append({ type: 'limited', step, reason, until: new Date(Date.now() + ms).toISOString() });
-        const waiting = sleep(ms, undefined, { signal });
-        waitedMs += ms;
-        await (waitedMs <= SHORT_WAIT_MS ? waiting : park(waiting));
+        const provider = record.agents.get(step)?.provider ?? '';
+        const until = Math.max(Date.now() + ms, options.limits?.get(provider)?.until ?? 0);
+        options.limits?.set(provider, { reason, until });
+        await sitOut(reason, ms);
       },
       reconfigure: () => preflight(session, asking),
     };

@@ -2,19 +2,23 @@ import { formatDollars, plural } from '../rules/format.ts';
 import { dollars } from '../settings/key.ts';
 import { type Asking, ask } from './ask.ts';
 import type { Session } from './session.ts';
+import { spendOf, UNREPORTED_CALL_DOLLARS } from './spend.ts';
 
-/** Where a host reports no cost, this many tokens count as a dollar of the cap. */
-export const UNPRICED_TOKENS_PER_DOLLAR = 200_000;
-/** Where it reports no tokens either, each call counts as this much. */
-const UNREPORTED_CALL_DOLLARS = 0.5;
+const BATCH_GATE = 'batch-budget';
 
 const capOf = ({ record, settings }: Session) => record.budgetUsd ?? settings.get('budget');
-const spentOf = ({ record }: Session) =>
-  record.costUsd +
-  record.unpricedTokens / UNPRICED_TOKENS_PER_DOLLAR +
-  record.unreportedCalls * UNREPORTED_CALL_DOLLARS;
+const spentOf = ({ record }: Session) => spendOf(record);
+const withinOwnCap = (session: Session) => spentOf(session) < capOf(session);
 
-export const withinBudget = (session: Session): boolean => spentOf(session) < capOf(session);
+/** The batch's figures, if it is at its cap and no person has let this run past that. */
+function spentBatch(session: Session): { capUsd: number; spentUsd: number } | undefined {
+  const shared = session.sharedCap();
+  if (!shared || session.record.answers.some(({ gate }) => gate === BATCH_GATE)) return undefined;
+  const spentUsd = shared.othersUsd + spentOf(session);
+  return spentUsd < shared.capUsd ? undefined : { capUsd: shared.capUsd, spentUsd };
+}
+
+export const withinBudget = (session: Session): boolean => withinOwnCap(session) && !spentBatch(session);
 
 function typedCap(text = ''): number | undefined {
   try {
@@ -26,7 +30,19 @@ function typedCap(text = ''): number | undefined {
 
 /** Resolves once a person has raised the cap above what is spent. */
 export async function raiseBudget(session: Session, asking: Asking): Promise<void> {
-  while (!withinBudget(session)) {
+  const batch = spentBatch(session);
+  if (batch) {
+    await ask(session, asking, `${BATCH_GATE}-gate`, {
+      id: BATCH_GATE,
+      title: "The batch's spending cap is reached",
+      attention: [
+        `Its runs have used ${formatDollars(batch.spentUsd)} of ${formatDollars(batch.capUsd)}.`,
+        'To raise the cap for all of them, give the same kairos batch command a higher --budget.',
+      ],
+      choices: { approve: `let this one run go on, up to its own cap of ${formatDollars(capOf(session))}` },
+    });
+  }
+  while (!withinOwnCap(session)) {
     const offer = Math.max(capOf(session), spentOf(session)) + capOf(session);
     const { unpricedTokens, unreportedCalls } = session.record;
     const answer = await ask(session, asking, 'budget-gate', {

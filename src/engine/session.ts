@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, watch } from 'node:fs';
 import { EventEmitter } from 'node:events';
+import { sharedCapOf } from '../batch/pool.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { Workspace } from '../workspace/types.ts';
@@ -10,6 +11,7 @@ import { type Inbox, openInbox } from './inbox.ts';
 import { openJournal } from './journal.ts';
 import { runPaths } from './layout.ts';
 import { applyEvent, foldEvents, type RunRecord } from './record.ts';
+import type { SharedCap } from './spend.ts';
 import type { ActivityEntry } from './store.ts';
 import { type RunSummary, summarize } from './summary.ts';
 
@@ -32,6 +34,7 @@ export interface Session {
   readonly mail: EventEmitter;
   readonly settings: Settings;
   readonly workspace: Workspace;
+  sharedCap: SharedCap;
   /** Reads the settings again, and opens the workspace anew. Only while no step uses it. */
   configure(sandbox: boolean): Promise<void>;
   append(event: NewEvent): void;
@@ -70,6 +73,7 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
     events: journal.events,
     inbox: openInbox(repo, id),
     mail,
+    sharedCap: () => sharedCapOf(repo, id),
     get settings() {
       return settings;
     },

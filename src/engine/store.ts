@@ -43,25 +43,26 @@ export const HAS_RESULT: Fit = {
   test: ({ outcome }) => outcome !== undefined && outcome.result !== 'reported',
 };
 
+/** A run's summary as its holder last wrote it. */
+export function savedSummary(repo: Repo, id: string): RunSummary | undefined {
+  try {
+    return JSON.parse(readFileSync(runPaths(repo, id).summary, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
 export function openStore(repo: Repo): Store {
   const ids = () => listDirectory(runsDirectory(repo)).filter((name) => !name.startsWith('.'));
   // The journal's schema is slow to load, and a list of runs needs no journal.
   const events = async (id: string) => (await import('./journal.ts')).readJournal(runPaths(repo, id).journal).events;
   const record = async (id: string) => (await import('./record.ts')).foldEvents(id, await events(id));
 
-  function saved(id: string): RunSummary | undefined {
-    try {
-      return JSON.parse(readFileSync(runPaths(repo, id).summary, 'utf8'));
-    } catch {
-      return undefined;
-    }
-  }
-
   async function summary(id: string): Promise<RunSummary> {
-    const run = saved(id) ?? (await import('./summary.ts')).summarize(await record(id), {});
+    const run = savedSummary(repo, id) ?? (await import('./summary.ts')).summarize(await record(id), {});
     if (run.state !== 'running' || isLocked(runPaths(repo, id).lock)) return run;
     // Its holder may have ended between the read and the probe.
-    const last = saved(id) ?? run;
+    const last = savedSummary(repo, id) ?? run;
     return last.state === 'running' ? { ...last, state: 'interrupted', agents: [] } : last;
   }
 

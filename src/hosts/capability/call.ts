@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UNPRICED_TOKENS_PER_DOLLAR } from '../../engine/budget.ts';
+import { UNPRICED_TOKENS_PER_DOLLAR } from '../../engine/spend.ts';
 import { asData, describeConventions, fromPerson } from '../../roles/brief.ts';
 import { sharedContract } from '../../roles/contract.ts';
 import { projectConventions } from '../../roles/conventions.ts';

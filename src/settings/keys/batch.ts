@@ -1,1 +1,5 @@
-export const batchKeys = {};
+import { key, wholeNumber } from '../key.ts';
+
+export const batchKeys = {
+  'batch-parallel': key(wholeNumber, 3),
+};
