@@ -82,12 +82,5 @@ const SOURCE =
 export const isData = (path: string): boolean =>
   isProductionPath(path) && !SOURCE.test(path) && !isDependencyFile(path);
 
-/** The words of a command that could name a file. */
-export const wordsOfCommand = (command: string): string[] =>
-  (command.match(/"[^"]*"|'[^']*'|[^\s"';&|<>()=]+/g) ?? [])
-    .flatMap((word) => (/^["']/.test(word) ? [word.slice(1, -1), ...wordsOfCommand(word.slice(1, -1))] : word))
-    .map((word) => word.replace(/^(\.\/)+|\/+$/g, ''))
-    .filter(Boolean);
-
 export const usesDocker = (command: string): boolean =>
   /(^|[;&|(]|\bsudo)\s*(docker|docker-compose|podman)\s/m.test(command);

@@ -115,6 +115,12 @@ function handlersFor(hooks) {
     },
     locate: ({ places }) => places.map(({ file }) => file !== 'nowhere.js'),
     'other-plans': () => hook('other-plans') ?? [],
+    parallel: () => 4,
+    join({ onto, commit: theirs }) {
+      const snapshot = commit(onto, Object.keys(trees.get(theirs)));
+      trees.set(snapshot.commit, { ...trees.get(onto), ...trees.get(theirs) });
+      return { snapshot };
+    },
     'fork-point': () => 'base',
     'commit-files': (input) => commit(input.commit, Object.keys(input.texts)),
     seal: (input) => commit(input.commit, []),

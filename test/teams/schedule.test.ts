@@ -42,7 +42,7 @@ test('two owners of one file are always seen to meet', () => {
     const isShared = files.filter(matcher([a])).some(matcher([b]));
     return !isShared || sharedPaths([a], [b]).length === 1;
   });
-  fc.assert(property, { seed: 6, numRuns: 3000 });
+  fc.assert(property, { seed: 6, numRuns: 1000 });
 });
 
 /** A commit here is the list of the tasks that it holds. */

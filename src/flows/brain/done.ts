@@ -5,7 +5,7 @@ import { describeCheck } from '../../rules/evidence.ts';
 import type { StepResult } from '../../steps/index.ts';
 import type { Run } from '../run.ts';
 import { offerNeeds } from '../shared/baseline.ts';
-import { gateOn } from '../shared/work.ts';
+import { gateOn, union } from '../shared/work.ts';
 import type { Job } from './job.ts';
 
 const OPENED_BY_LEAVING = ['docker', 'network', 'services'];
@@ -82,8 +82,14 @@ export async function tryDoneFirst(run: Run, job: Job): Promise<DoneCheck> {
   }
 }
 
-/** The files of the done check as the work stands, less those that a person has allowed to change. */
+/**
+ * The files of the done check, less those that a person has allowed to change. A file that the command names and
+ * the team made is what it checks, not a part of it.
+ */
 export async function guardedFiles(run: Run, job: Job, command: string, globs: string[]): Promise<string[]> {
-  const files = await run.step(run.next('done-files'), 'done-files', { commit: job.work.head, command, globs });
-  return files.filter((file) => !job.released.includes(file));
+  const files = await Promise.all([
+    run.step(run.next('done-files'), 'done-files', { commit: job.work.base, command }),
+    run.step(run.next('files'), 'files', { commit: job.work.head, globs }),
+  ]);
+  return union(...files).filter((file) => !job.released.includes(file));
 }

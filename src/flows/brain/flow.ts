@@ -3,9 +3,9 @@ import { describeCheck } from '../../rules/evidence.ts';
 import { plural } from '../../rules/format.ts';
 import type { Outcome, Run } from '../run.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
-import { isSound, proveUntilSound, proveWork } from '../shared/prove.ts';
+import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { seal } from '../shared/seal.ts';
-import { newWork, takePersonsEdits } from '../shared/work.ts';
+import { newWork, takePersonsEdits, type Work } from '../shared/work.ts';
 import { checkSection, runDone, tryDoneFirst } from './done.ts';
 import { type BrainInput, consult, type Job, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
@@ -20,9 +20,11 @@ function newJob(input: BrainInput): Job {
 }
 
 /** A job often starts from a failing suite, so a person is asked about the base only once the work fails as well. */
-async function settleOldFailures(run: Run, { work }: Job): Promise<void> {
+async function settleOldFailures(run: Run, work: Work): Promise<void> {
   const baseline = startBaseline(run, work);
-  if ((await baseline).state === 'failing') await settleBaseline(run, work, baseline);
+  if ((await baseline).state !== 'failing') return;
+  await settleBaseline(run, work, baseline);
+  if (work.waivedFailures.length > 0) await proveWork(run, work, 'full');
 }
 
 /** The done command counts as the tests of a project that has no others. */
@@ -70,14 +72,14 @@ export async function brainFlow(outer: Run, input: BrainInput): Promise<Outcome>
       continue;
     }
 
-    if ((await proveWork(run, work, 'full')).state === 'failed' && !settledBase) {
-      settledBase = true;
-      await settleOldFailures(run, job);
-    }
-    if (!isSound(work))
-      await proveUntilSound(run, work, 'full', (evidence) =>
-        goOn({ summary: 'the proof does not hold', evidence, tree: work.proof?.tree ?? tree }),
-      );
+    await proveUntilSound(run, work, 'full', async () => {
+      if (work.proof?.state === 'failed' && !settledBase) {
+        settledBase = true;
+        await settleOldFailures(run, work);
+      }
+      const evidence = problemsBrief(work);
+      if (!isSound(work)) await goOn({ summary: 'the proof does not hold', evidence, tree: work.proof?.tree ?? tree });
+    });
     if (work.head !== commit) continue;
 
     const report = await checkJob(run, job, done);
