@@ -19,7 +19,7 @@ const HOLDS = result({
 const callsFor = ({ model }, id) =>
   model.requests
     .filter((request) => request.turn === 0 && partOf(request) === id)
-    .map(({ role, model: name }) => `${role} ${/opus|sonnet/.exec(name)}`);
+    .map(({ role, model: name }) => `${role} ${/opus|sonnet/.exec(name)?.[0]}`);
 
 const PYTHON_SERVICE = {
   'start.sh': 'exec python3 service.py\n',

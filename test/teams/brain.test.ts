@@ -173,6 +173,12 @@ test('workers take items in batches, and every item comes back as a result or as
   expect(briefText(run.call('part'))).toContain('tag of doc29');
 });
 
+test("a chore whose output would replace one of the project's files needs a yes", async () => {
+  const chores = [{ id: 'tags', instructions: 'Tag it', items: ['a'], output: 'package.json' }];
+  const run = await brain({ files: ['package.json'], 'brain-plan': { ...PLAN, chores }, gate: 'wait' });
+  expect(run.waiting.attention).toEqual(["The workers' results would replace package.json"]);
+});
+
 test('the advisor is consulted at three moments, and only the brain hears it', async () => {
   const run = await brain(
     {

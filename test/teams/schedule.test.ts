@@ -46,9 +46,10 @@ test('two owners of one file are always seen to meet', () => {
 });
 
 /** A commit here is the list of the tasks that it holds. */
-function runWith(parallel, conflictsOnce: string[] = []) {
+function runWith(parallel, conflictsOnce: string[] = [], edit = '') {
   return createRun('run', async ({ kind, input: { onto, commit } }) => {
     await turn();
+    if (kind === 'snapshot') return edit ? { commit: `${commit} ${edit}`, changes: [{ path: edit }] } : { commit };
     if (kind !== 'join') return parallel;
     if (commit.endsWith(` ${conflictsOnce[0]}`)) return { conflicts: [`${conflictsOnce.pop()}.lock`] };
     return { snapshot: { commit: [...new Set(`${onto} ${commit}`.split(' '))].join(' ') } };
@@ -115,4 +116,12 @@ test('a task whose work conflicts is done again on top of the joined work', asyn
   });
   expect(starts.at(-1)).toEqual(['b', 'base a', expect.stringContaining('b.lock')]);
   expect(work.head).toBe('base a b');
+});
+
+test('what a person changed on the branch meanwhile is joined too', async () => {
+  const work = newWork('base');
+  await schedule(runWith(2, [], 'mine'), work, [task('a')], {
+    perform: async ({ id }, { fork }) => (fork.head += ` ${id}`),
+  });
+  expect([work.head, work.allow]).toEqual(['base a mine', ['src/a.js', 'mine']]);
 });

@@ -1,3 +1,4 @@
+import { matcher } from '../../src/rules/paths.ts';
 import { simulate } from '../flows/world.ts';
 
 /** The flows' in-memory world, with the steps that only teams take. Adds `calls`, every agent's input in order. */
@@ -12,7 +13,7 @@ export async function simulateTeam(hooks, input = {}, options = {}) {
   const handlers = {
     artifacts: ({ texts }) => void Object.assign(disk, texts),
     handoff: ({ names }) => names.map((name) => disk[name] ?? ''),
-    files: ({ globs }) => (globs.length > 0 ? hooks.files : []),
+    files: ({ globs }) => (hooks.files ?? []).filter(matcher(globs)),
     'done-files': () => hooks.doneFiles ?? [],
     command,
   };

@@ -120,9 +120,17 @@ async function draft(run: Run, job: Job, brief: Section[]): Promise<Drafted> {
 }
 
 /** What a person must know of a done command that the brain proposes. It has run only in the sandbox so far. */
-async function aboutProposal(run: Run, job: Job, command: string): Promise<string[]> {
+async function aboutProposal(run: Run, job: Job, { done: command }: Drafted): Promise<string[]> {
+  if (!command) return [];
   const { passed } = await run.step(run.next('done'), 'command', { commit: job.work.head, command });
   return [`The brain proposes this done command: ${command}`, ...(passed ? [PASSES_ALREADY] : [])];
+}
+
+/** A chore's output replaces the file whole, which for one of the project's own is a deletion. */
+async function aboutOutputs(run: Run, { work }: Job, { chores }: Drafted): Promise<string[]> {
+  const globs = chores.flatMap(({ output }) => output ?? []).filter((path) => !work.allow.includes(path));
+  const existing = await run.step(run.next('files'), 'files', { commit: work.base, globs });
+  return existing.length > 0 ? [`The workers' results would replace ${existing.join(', ')}`] : [];
 }
 
 const asRevision = (job: Job, plan: Drafted, text = planDocument(job, plan)): Section[] => [
@@ -141,7 +149,7 @@ export async function planRound(run: Run, job: Job, evidence: Section[]): Promis
   for (let isRedone = false; ; isRedone = true) {
     const doneFiles = union(job.doneFiles, drafted.done_files);
     const plan = { ...drafted, guarded: await guardedFiles(run, job, drafted.done ?? job.done ?? '', doneFiles) };
-    const notes = plan.done ? await aboutProposal(run, job, plan.done) : [];
+    const notes = [...(await aboutProposal(run, job, plan)), ...(await aboutOutputs(run, job, plan))];
     const texts = { [PLAN]: planDocument(job, plan), [CONTRACT]: `${plan.contract.trim() || 'No parts connect.'}\n` };
     await run.step(run.next('artifacts'), 'artifacts', { texts });
 

@@ -2,7 +2,7 @@ import type { Section } from '../../roles/brief.ts';
 import { listSome } from '../../rules/format.ts';
 import { byUrgency, type PlannedTask } from '../../rules/tasks.ts';
 import type { Run } from '../run.ts';
-import { newWork, union, type Work } from './work.ts';
+import { newWork, takePersonsEdits, union, type Work } from './work.ts';
 
 export interface ScheduledTask extends PlannedTask {
   /** The ids of the criteria that its tests are to prove. */
@@ -44,12 +44,17 @@ function absorb(work: Work, fork: Work): void {
 
 /** Joins forks into the work, one at a time, and has the run's branch follow without holding up the next task. */
 function joiner(run: Run, work: Work) {
-  let joining: Promise<unknown> = Promise.resolve();
+  let joining: Promise<string[]> = Promise.resolve([]);
   let publishing: Promise<unknown> = Promise.resolve();
   let published = work.head;
 
   async function publish(): Promise<void> {
     if (published === work.head) return;
+    // A person may have changed the branch while a task's gate waited.
+    const theirs = newWork(published);
+    const conflicts = (await takePersonsEdits(run, theirs)).length > 0 ? await inTurn('your edits', theirs) : [];
+    if (conflicts.length > 0)
+      work.notes.push(`Your edits conflict with a task's in ${listSome(conflicts)}. They are kept as ${theirs.head}.`);
     published = work.head;
     await run.step(run.next('publish'), 'publish', { commit: published });
   }
@@ -69,10 +74,8 @@ function joiner(run: Run, work: Work) {
     return [];
   }
 
-  return {
-    join: (id: string, fork: Work) => (joining = joining.then(() => join(id, fork))) as Promise<string[]>,
-    settled: () => publishing,
-  };
+  const inTurn = (id: string, fork: Work) => (joining = joining.then(() => join(id, fork)));
+  return { join: inTurn, settled: () => publishing };
 }
 
 function redoBrief({ base, head }: Work, conflicts: string[]): Section[] {
