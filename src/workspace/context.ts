@@ -7,8 +7,6 @@ import { safeName } from './names.ts';
 import type { Repo } from './repo.ts';
 import { privateValues } from './secrets.ts';
 
-export { digest } from './names.ts';
-
 export interface WorkspaceOptions {
   repo: Repo;
   settings: Settings;

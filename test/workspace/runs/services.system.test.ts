@@ -111,5 +111,5 @@ test('a bug is fixed in a pnpm workspace with PostgreSQL and a .env, whose passw
   expect(sent).toContain('DATABASE_URL=[masked]');
   expect(sent).not.toContain(PASSWORD);
   expect(project.git('cat-file', '--batch-all-objects', '--batch')).not.toContain(PASSWORD);
-  expect(await asUser(project, `grep -rlF ${PASSWORD} --exclude-dir=checks .`)).toBe('./.env');
+  expect(await asUser(project, `grep -rlF ${PASSWORD} .`)).toBe('./.env');
 });
