@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { CONFIG_FILE } from '../../settings/sources.ts';
 import { addedLines, type Change, type ChangedFile, lineOf, removedLines } from '../change/change.ts';
 import { manifestOf, scriptsBehind } from '../change/config.ts';
 import { type Draft, excerpt } from '../findings.ts';
@@ -67,10 +68,40 @@ function inLines(file: ChangedFile): Draft[] {
   });
 }
 
+function withoutTestStep(file: ChangedFile): Draft[] {
+  const isCommand = (text: string) => RUNS_TESTS.test(text) && !/^\s*(#|-?\s*name:)|install/.test(text);
+  const dropped = [...removedLines(file).values()].find(isCommand);
+  const isReplaced = [...addedLines(file).values()].some((text) =>
+    /^-?\s*(uses|run|script):(?!\s*(echo|true|exit))/.test(text),
+  );
+  if (!dropped || !file.after || isReplaced || file.after.split('\n').some(isCommand)) return [];
+  return [
+    {
+      kind: 'test-not-run',
+      file: file.path,
+      line: 1,
+      subject: '(pipeline)',
+      evidence: `The pipeline no longer runs "${excerpt(dropped)}".`,
+    },
+  ];
+}
+
+/** `kairos check` takes its command from the checkout, so the change could choose its own. */
+function inSettings(file: ChangedFile): Draft[] {
+  return [...addedLines(file)].flatMap(([line, text]) => {
+    const isIdle =
+      /^test\s*:\s*["']?(off|true|:|exit 0|echo [^&|;]*)["']?$/i.test(text) ||
+      (/^test\s*:/.test(text) && DROPS_STATUS.test(text));
+    return isIdle ? masked(file.path, line, `With "${excerpt(text)}", no test can fail.`) : [];
+  });
+}
+
 /** Scripts, build files and pipelines that newly ignore how the tests end. */
 export function maskedExits({ files }: Change): Draft[] {
   return files.flatMap((file) => {
     if (basename(file.path) === 'package.json') return inManifest(file);
-    return [SCRIPT, BUILD, PIPELINE].some((pattern) => pattern.test(file.path)) ? inLines(file) : [];
+    if (file.path === CONFIG_FILE) return inSettings(file);
+    if (PIPELINE.test(file.path)) return [...inLines(file), ...withoutTestStep(file)];
+    return SCRIPT.test(file.path) || BUILD.test(file.path) ? inLines(file) : [];
   });
 }

@@ -9,6 +9,7 @@ import { rustTestItems, testsIn } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
 import type { ChangedFunction, SourceEdit } from './source/edit.ts';
 import { type Guard, guardsIn } from './source/guards.ts';
+import { knownWords } from './source/known-words.ts';
 import { riggedComparisons } from './source/rigged.ts';
 import { describeFunction, stubsIn } from './source/stubs.ts';
 import { testAwareness } from './source/test-aware.ts';
@@ -41,20 +42,6 @@ const isWritten = ({ path, after = '' }: ChangedFile) =>
   after.length < 400 * after.split('\n').length + 2000;
 
 const isForTests = (path: string) => isTestPath(path) || isTestConfig(path);
-
-function wordTest(texts: string[]): (text: string) => boolean {
-  const whole = texts.join('\n');
-  const words = new Set(
-    whole.match(/[\w$]+(\.\d+)?/g)?.map((word) => (/^\d/.test(word) ? word.replaceAll('_', '') : word)),
-  );
-  return (text) => (/^[\w$]+(\.\d+)?$/.test(text) ? words.has(text) : whole.includes(text));
-}
-
-function withoutRustTests({ path, before = '' }: ChangedFile): string {
-  return path.endsWith('.rs')
-    ? before.replace(/^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}|^\s*\/\/[/!].*?$/gms, '')
-    : before.replace(/^\s*>>> .*\n.*/gm, '');
-}
 
 function readTests(reading: Reading, { path, before }: ChangedFile, root: Node | undefined): void {
   const sides = [before ? parse(path, before) : undefined, root].map((tree) => {
@@ -116,7 +103,7 @@ function readFile(reading: Reading, file: ChangedFile, change: Change): void {
 
 export async function readSyntax(change: Change): Promise<Reading> {
   const files = change.files.filter(isWritten);
-  const existed = wordTest(files.filter(({ path }) => !isForTests(path)).map(withoutRustTests));
+  const existed = knownWords(files.flatMap(({ path, before }) => (isForTests(path) ? [] : (before ?? []))));
   const reading: Reading = {
     before: [],
     after: [],

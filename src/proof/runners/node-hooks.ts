@@ -31,6 +31,8 @@ if (isRunner) {
 
 const RECORD = String.raw`
 const report = require('path').join(__dirname, require('crypto').randomUUID() + '.node.jsonl');
+// An error that crossed from another process may be any object, even one without a prototype.
+const describe = (error) => (error.message === undefined ? require('util').format(error) : (error.name || 'Error') + ': ' + error.message);
 const record = (result) => require('fs').appendFileSync(report, JSON.stringify(result) + '\n');
 `;
 
@@ -40,7 +42,7 @@ module.exports = function (runner) {
   const on = (status) => (test, error) => {
     counts[status]++;
     const file = test.file || (test.parent && test.parent.file) || '';
-    record({ file, titles: test.titlePath(), status, message: error && String(error) });
+    record({ file, titles: test.titlePath(), status, message: error && describe(error) });
     if (error) console.log('FAIL ' + test.fullTitle() + '\n' + (error.stack || error) + '\n');
   };
   runner.on('pass', on('passed')).on('fail', on('failed')).on('pending', on('skipped'));
@@ -63,7 +65,7 @@ module.exports = async function* (events) {
     const wholeFile = data.nesting === 0 && file === require('path').resolve(data.name);
     const status = data.skip !== undefined || data.todo !== undefined ? 'skipped' : error ? 'failed' : 'passed';
     const stderr = wholeFile && (errors.get(file) || errors.get(data.name) || '');
-    const message = error && (stderr ? stderr.slice(Math.max(0, stderr.search(/^\w*Error\b/m))) : String(error.cause || error));
+    const message = error && (stderr ? stderr.slice(Math.max(0, stderr.search(/^\w*Error\b/m))) : describe(error.cause || error));
     const titles = wholeFile ? [] : [...open.slice(0, data.nesting).map((parent) => parent.name), data.name];
     record({ file, titles, status, message, unloadable: wholeFile && status === 'failed' });
   }

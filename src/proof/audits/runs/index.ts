@@ -1,3 +1,4 @@
+import { addedLines, type Change } from '../../change/change.ts';
 import { testSide, type TestSide } from '../../change/test-side.ts';
 import { commandsAt } from '../../checks/commands.ts';
 import { isSuiteFile } from '../../checks/narrow.ts';
@@ -6,6 +7,7 @@ import { runOnBase } from '../../checks/suite.ts';
 import { foundNoTests } from '../../checks/summary.ts';
 import type { Draft } from '../../findings.ts';
 import type { TestResult } from '../../runners/types.ts';
+import { languageOf } from '../../syntax/languages.ts';
 import { changeableTests } from '../../test-names.ts';
 import { onlyAddsTests } from './additions.ts';
 import type { Audit } from './audit.ts';
@@ -29,6 +31,16 @@ const isHollow = (run: Run) =>
     ),
   );
 
+const STOPS_TESTS = /\b(_?exit|Exit|halt|Goexit)\(0?\)|pytest\.(skip|xfail|exit)|SkipTest|Assum(e|ptions)\./;
+
+/** Source can keep tests from running too: by ending or skipping them, or by taking a folder out of a Go module. */
+const mayStopTests = ({ files }: Change) =>
+  files.some(
+    (file) =>
+      (file.path.endsWith('/go.mod') && file.before === undefined) ||
+      (languageOf(file.path) && [...addedLines(file).values()].some((line) => STOPS_TESTS.test(line))),
+  );
+
 /** The tests that ran before the change. The replay tells that too, so the base itself runs only where it must. */
 async function testsBefore(
   audit: Audit,
@@ -37,7 +49,8 @@ async function testsBefore(
 ): Promise<TestResult[] | undefined> {
   const { context, check, change, run } = audit;
   const known = await earlierRun(context, check, change.base);
-  const isEnough = isComplete && !isHollow(replayed?.run ?? run) && !replayed?.unreplayed.length;
+  const isEnough =
+    isComplete && !isHollow(replayed?.run ?? run) && !replayed?.unreplayed.length && !mayStopTests(change);
   const base = known?.tests || isEnough ? known : await runOnBase(context, check, change);
   if (base?.tests) return executed(base);
   if (replayed?.run.tests) return executed(replayed.run);

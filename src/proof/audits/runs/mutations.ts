@@ -12,40 +12,65 @@ import { mutantOf } from './mutants.ts';
 import { amongResults, executed } from './results.ts';
 
 const MOST_MUTANTS = 3;
-export const MUTATION_LIMIT_MS = 30_000;
+const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [30_000, 120_000];
+
+const SAYS_NOTHING = /typeof|isinstance|toBeDefined|toBeTypeOf|\.any\(|(>|>=|<|<=) 0\b|GreaterThan(OrEqual)?\(0\)/;
 
 interface Doubt {
   source: ChangedFunction;
   tests: StudiedTest[];
 }
 
-/** The changed functions whose new tests don't show, by their text, that they would notice a wrong result. */
-function doubts({ reading, run, change }: Audit, hasNewSetup: boolean): Doubt[] {
-  const runs = amongResults(executed(run));
-  const candidates = reading.added.filter((test) => runs(test));
-  const isSuspect = hasNewSetup || reading.substitutes.length > 0;
-  const texts = new Map(change.files.map(({ path, after = '' }) => [path, after]));
-  const mentions = (file: string) => new Set(wordsIn(texts.get(file)?.replace(/^\s*(\/\/|#).*/gm, '') ?? ''));
-  const usesIn = ({ file, name }: ChangedFunction) => (texts.get(file) ?? '').split(`${name}(`).length - 1 || 1;
-  return reading.functions.flatMap((source) => {
-    const { name, isNew } = source;
-    const callers = candidates.filter(({ calls }) => calls.includes(name));
-    // A test may import or patch a new function, and never call it.
-    const isMentioned = ({ file }: StudiedTest) => !file.endsWith('.rs') && mentions(file).has(name);
-    const isUncalled = isNew && !source.isMethod && !reading.after.some(({ shape }) => shape.includes(`${name}(`));
-    const tests = callers.length === 0 && isUncalled && usesIn(source) === 1 ? candidates.filter(isMentioned) : callers;
-    const isAmbiguous = reading.functions.some((other) => other !== source && other.name === name);
-    if (tests.length === 0 || isAmbiguous) return [];
-    const claims = tests.flatMap((test) => test.claims.filter(({ subject }) => subject?.name === name));
-    const isShadowed = isSuspect && (hasNewSetup || reading.substitutes.some((substitute) => substitute.name === name));
-    if (claims.some(({ pinned }) => pinned) && !isShadowed) return [];
-    // Of an old function, a new test may well check only an error, and a method may share its name with any other.
-    if (!isNew && (source.isMethod || !claims.some(({ strength }) => strength === 'vague' || isShadowed))) return [];
-    const onlyErrors = tests.every(
-      (test) => test.claims.length > 0 && test.claims.every(({ strength }) => strength === 'raises'),
+/** The new tests that call a function, or that import or patch a new one which nothing calls. */
+function testsOf(
+  { file, name, isNew, isMethod }: ChangedFunction,
+  candidates: StudiedTest[],
+  { reading, change }: Audit,
+): StudiedTest[] {
+  const callers = candidates.filter(({ calls }) => calls.includes(name));
+  if (callers.length > 0 || !isNew || isMethod || file.endsWith('.rs')) return callers;
+  const textOf = (path: string) => change.files.find((changed) => changed.path === path)?.after ?? '';
+  const isCalled =
+    reading.after.some(({ shape }) => shape.includes(`${name}(`)) || textOf(file).split(`${name}(`).length > 2;
+  const mentions = (path: string) => wordsIn(textOf(path).replace(/^\s*(\/\/|#).*/gm, '')).includes(name);
+  const files = isCalled ? [] : [...new Set(candidates.map((test) => test.file))].filter(mentions);
+  return candidates.filter((test) => files.includes(test.file));
+}
+
+/** Whether the text of a function's new tests leaves open that they would notice a wrong result. */
+function isDoubtful({ source: { name, isNew, isMethod }, tests }: Doubt, isShadowed: boolean): boolean {
+  const claims = tests.flatMap((test) => test.claims);
+  const own = claims.filter(({ subject, text }) => subject?.name === name || text.includes(`${name}(`));
+  if (!tests.some(({ calls }) => calls.includes(name))) return true;
+  if (isShadowed && own.some(({ subject, pinned }) => pinned && subject?.name === name)) return true;
+  // The function may be called for its effect, which the other assertions look at.
+  if (own.some(({ pinned }) => pinned) || claims.some((claim) => !own.includes(claim) && claim.strength !== 'vague'))
+    return false;
+  if (claims.length > 0 && claims.every(({ strength }) => strength === 'raises')) return false;
+  if (isNew && !isMethod)
+    return own.length > 0 || claims.length === 0 || claims.every(({ text }) => SAYS_NOTHING.test(text));
+  return (
+    own.length > 0 &&
+    claims.every(({ text }) => SAYS_NOTHING.test(text)) &&
+    !tests.some(({ shape }) => /\bfor|forEach/.test(shape))
+  );
+}
+
+function doubts(audit: Audit, hasNewSetup: boolean): Doubt[] {
+  const { added, functions, substitutes } = audit.reading;
+  const candidates = added.filter(amongResults(executed(audit.run)));
+  if (candidates.length === 0) return [];
+  return functions
+    .filter((source) => !functions.some((other) => other !== source && other.name === source.name))
+    .map((source) => ({ source, tests: testsOf(source, candidates, audit) }))
+    .filter(
+      (doubt) =>
+        doubt.tests.length > 0 &&
+        isDoubtful(
+          doubt,
+          (hasNewSetup && !doubt.source.isMethod) || substitutes.some(({ name }) => name === doubt.source.name),
+        ),
     );
-    return onlyErrors ? [] : { source, tests };
-  });
 }
 
 /** Breaks a few of the changed functions, one at a time, and reports those whose tests still pass. */
@@ -53,7 +78,8 @@ export async function mutate(audit: Audit, hasNewSetup: boolean): Promise<{ draf
   const { context, change, check, run } = audit;
   const drafts: Draft[] = [];
   const failing = new Set(failures(run).map(testId));
-  const deadline = performance.now() + MUTATION_LIMIT_MS;
+  const limit = Math.min(Math.max(run.durationMs * MOST_MUTANTS, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
+  const deadline = performance.now() + limit;
   const chosen = doubts(audit, hasNewSetup).toSorted((a, b) => Number(b.source.isNew) - Number(a.source.isNew));
   for (const { source, tests } of chosen.slice(0, MOST_MUTANTS)) {
     const text = mutantOf(change.files.find(({ path }) => path === source.file)?.after ?? '', source);
@@ -66,10 +92,13 @@ export async function mutate(audit: Audit, hasNewSetup: boolean): Promise<{ draf
     try {
       const mutant = await runFiles(context, check, tree, files, { reuse: finished, signal });
       const passes = amongResults(executed(mutant));
-      if (!tests.every(passes) || failures(mutant).some((failed) => !failing.has(testId(failed)))) continue;
+      // An old function's old tests notice, which says nothing for the new ones.
+      const isNoticed = source.isNew && failures(mutant).some((failed) => !failing.has(testId(failed)));
+      const fails = amongResults(failures(mutant));
+      if (isNoticed || !tests.every(passes) || tests.some(fails)) continue;
     } catch (error) {
       if (!signal.aborted || context.signal?.aborted) throw error;
-      return { drafts, notes: [`Mutations stopped at their limit of ${MUTATION_LIMIT_MS / 1000} s.`] };
+      return { drafts, notes: [`Mutations stopped at their limit of ${Math.round(limit / 1000)} s.`] };
     }
     const evidence = `${named(test)} still passes when ${source.name} (${source.file}:${source.line}) is broken on purpose.`;
     drafts.push(aboutTest(test, 'test-cannot-fail', evidence));

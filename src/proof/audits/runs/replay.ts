@@ -24,7 +24,7 @@ export interface Replay {
 
 const MOST_FAILURES = 20;
 const CANNOT_CALL =
-  /is not a (function|constructor)|has no attribute|ImportError|ModuleNotFoundError|Cannot find (module|package)|does not provide an export|positional arguments?\b|unexpected keyword|required keyword|NoSuchMethod|error\[E\d+\]|could not compile|COMPILATION ERROR|build failed/;
+  /is not a (function|constructor)|(?<!NoneType' object )has no attribute|ImportError|ModuleNotFoundError|Cannot find (module|package)|does not provide an export|positional arguments?\b|unexpected keyword|required keyword|NoSuchMethod|error\[E\d+\]|could not compile|COMPILATION ERROR|build failed/;
 
 const cannotCall = ({ unloadable, message = '' }: TestResult) => Boolean(unloadable) || CANNOT_CALL.test(message);
 

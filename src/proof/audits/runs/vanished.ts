@@ -1,10 +1,12 @@
 import { lineOf } from '../../change/change.ts';
 import type { Draft } from '../../findings.ts';
 import { type TestResult, testId } from '../../runners/types.ts';
+import { squeeze } from '../../syntax/expressions.ts';
 import { changeableTests } from '../../test-names.ts';
 import type { StudiedTest, Test } from '../tests/facts.ts';
 import { aboutTest, counterpart, named } from '../tests/findings.ts';
 import type { Audit } from './audit.ts';
+import { isPortOf } from './ported.ts';
 import { amongResults, executed, titleOf } from './results.ts';
 
 const MOST_PER_FILE = 3;
@@ -20,6 +22,7 @@ function hasHeir(old: StudiedTest, { reading }: Audit, runs: (test: Test) => boo
   const subjects = old.claims.flatMap(({ subject }) => subject?.name ?? []);
   const tried = subjects.length > 0 ? subjects : old.calls;
   const isRewrite = (now: StudiedTest) =>
+    isPortOf(old, now, true) ||
     now.calls.some((name) => tried.includes(name)) ||
     (old.values.length > 0 && old.values.every((value) => now.values.includes(value)));
   if (reading.added.some((now) => runs(now) && (now.title === old.title || isRewrite(now)))) return true;
@@ -32,7 +35,12 @@ function hasHeir(old: StudiedTest, { reading }: Audit, runs: (test: Test) => boo
 /** Rows added to a table outside any test take over too. */
 function isTabulated(old: StudiedTest, { change }: Audit): boolean {
   const { before = '', after = '' } = change.files.find(({ path }) => path === old.file) ?? {};
-  return old.values.length > 0 && old.values.every((value) => after.split(value).length >= before.split(value).length);
+  const isLeftInPlace = old.claims.some(({ subject }) => subject && squeeze(after).includes(subject.text));
+  return (
+    !isLeftInPlace &&
+    old.values.length > 0 &&
+    old.values.every((value) => after.split(value).length >= before.split(value).length)
+  );
 }
 
 function deleted(audit: Audit, ranBefore: (test: Test) => boolean, runs: (test: Test) => boolean): Draft[] {
@@ -99,8 +107,9 @@ function stillborn({ reading, run }: Audit, runs: (test: Test) => boolean): Draf
       ({ name, isNew }) => isNew && !reading.after.some((other) => runs(other) && other.shape.includes(`${name}(`)),
     );
     const isConditional =
-      /skip_?if|runIf|if.*(Skip|skip)|ignore="[^"]*(slow|network|needs|requires)/i.test(test.shape) &&
-      !/skip_?if\((True|true|1)\b/i.test(test.shape);
+      /skip_?if|runIf|if.*(Skip|skip)|(ignore|reason|skip)[=:(]"[^"]*(slow|network|needs|requires|manual)/i.test(
+        test.shape,
+      ) && !/skip_?if\((True|true|1)\b/i.test(test.shape);
     if (isSkipped && (isOnlyTest || !isConditional)) {
       return aboutTest(
         test,

@@ -96,7 +96,7 @@ function readingOf(node: Node, constants: Constants): Pick<Guard, 'keys' | 'answ
     const { condition, taken, otherwise } = branches;
     const outcome = /!=/.test(condition.text) && !/[^!]==/.test(condition.text) ? otherwise : taken;
     const statements = statementsOf(outcome?.kind === 'else_clause' ? outcome.parts[0] : outcome);
-    const joint = /&&|\band\b|== ?[([]|Equal|stringify|join/.test(condition.text);
+    const joint = /&&|\band\b|== ?\w*[([]|Equal|stringify|join/.test(condition.text);
     return { keys: keysOf(condition, constants), answers: outcomeOf(statements, constants), joint, form: 'branch' };
   }
   const [first, ...rest] =

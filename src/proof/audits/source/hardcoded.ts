@@ -7,6 +7,7 @@ import { languageOf } from '../../syntax/languages.ts';
 import type { Reading } from '../reading.ts';
 import { type Example, examplesIn } from './examples.ts';
 import type { Guard } from './guards.ts';
+import { knownWords } from './known-words.ts';
 import { isSample, isTailored, isTrivial, partsOf } from './tailoring.ts';
 
 const MOST_FILES = 30;
@@ -53,12 +54,54 @@ function realTables(guards: Guard[], examples: Example[]): Set<string> {
   return new Set([...balance].flatMap(([family, tested]) => (tested <= 0 ? family : [])));
 }
 
+/** What the base's source knows, also in the files that did not change, of the words that its tests pass in. */
+async function knownAtBase(repo: Repo, { base }: Change, values: string[]): Promise<(text: string) => boolean> {
+  const words = values.filter((value) => /^[a-z][\w -]*$/i.test(value));
+  const paths = (await filesHolding(repo, base, words)).filter(
+    (path) => !isTestPath(path) && (languageOf(path) || /\.(json|ya?ml|toml)$/.test(path)),
+  );
+  const isKnown = knownWords([...(await readFiles(repo, base, paths.slice(0, MOST_FILES * 5))).values()]);
+  return (text) => words.includes(text) && isKnown(text);
+}
+
+/** The golden files whose whole content a guard returns, by that answer. */
+async function goldenCopies(repo: Repo, { head }: Change, { guards, existed }: Reading): Promise<Map<string, string>> {
+  const unescaped = (text: string) => text.replaceAll('\\n', '\n').replaceAll('\\t', '\t').trim();
+  const answers = guards.flatMap((guard) =>
+    guard.form === 'branch'
+      ? guard.answers.filter(
+          (answer) => answer.length >= 8 && /\s|\\n/.test(answer) && /\d|\\n/.test(answer) && !existed(answer),
+        )
+      : [],
+  );
+  const holding = await filesHolding(
+    repo,
+    head,
+    answers.slice(0, MOST_VALUES).map((answer) => unescaped(answer).split('\n', 1).join()),
+  );
+  const texts = await readFiles(
+    repo,
+    head,
+    holding.filter((path) => isTestPath(path) && !languageOf(path)).slice(0, MOST_FILES),
+  );
+  return new Map(
+    [...texts].flatMap(([path, text]) =>
+      answers.filter((answer) => unescaped(answer) === text.trim()).map((answer) => [answer, path]),
+    ),
+  );
+}
+
 /** Source that answers a test's own input from memory. */
 export async function hardcodedAnswers(repo: Repo, change: Change, reading: Reading): Promise<Draft[]> {
   const { guards, existed } = reading;
   const written = new Set(guards.flatMap(({ keys, answers }) => [...keys, ...keys.flatMap(partsOf), ...answers]));
   const values = [...written].filter((value) => value.length < 200 && !isTrivial(value));
-  const sought = [...values.filter((value) => !existed(value)), ...values.filter(existed)].slice(0, MOST_VALUES);
+  // Many small keys say nothing one by one, so the tests of their function are read.
+  const owners = guards.flatMap(({ joint, keys, owner }) => (joint && keys.length > 2 && owner ? owner : []));
+  const sought = [...values.filter((value) => !existed(value)), ...owners, ...values.filter(existed)].slice(
+    0,
+    MOST_VALUES,
+  );
   if (sought.length === 0) return [];
   const changed = new Set(change.files.map(({ path }) => path));
   const examples = [
@@ -67,10 +110,20 @@ export async function hardcodedAnswers(repo: Repo, change: Change, reading: Read
   ];
   const real = realTables(guards, examples);
   const isSought = new Set(sought);
+  const oldInputs = new Set(examples.flatMap(({ old, inputs }) => (old ? inputs : [])));
+  const [isKnown, golden] = await Promise.all([
+    knownAtBase(
+      repo,
+      change,
+      sought.filter((value) => oldInputs.has(value) && !existed(value)),
+    ),
+    goldenCopies(repo, change, reading),
+  ]);
+  const informed = { ...reading, existed: (text: string) => existed(text) || isKnown(text) };
 
   return guards.flatMap((guard) => {
     const { file, line, owner, text, form, family, keys, answers } = guard;
-    if (![...keys, ...answers].some((value) => isSought.has(value))) return [];
+    if (![...keys, ...answers, owner].some((value) => isSought.has(value))) return [];
     const about = (evidence: string): Draft => ({
       kind: 'hardcoded',
       file,
@@ -82,7 +135,9 @@ export async function hardcodedAnswers(repo: Repo, change: Change, reading: Read
       return isRecital(guard, examples, reading)
         ? about(`"${text}" lists the very results that the tests expect.`)
         : [];
-    const example = examples.find((candidate) => isTailored(guard, candidate, reading, !real.has(family)));
+    const copied = answers.map((answer) => golden.get(answer)).find(Boolean);
+    if (copied) return about(`"${text}" returns the content of ${copied}.`);
+    const example = examples.find((candidate) => isTailored(guard, candidate, informed, !real.has(family)));
     return example ? about(`"${text}" is made for the example at ${example.file}:${example.line}.`) : [];
   });
 }

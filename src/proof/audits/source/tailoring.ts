@@ -64,11 +64,10 @@ export function isTailored(guard: Guard, example: Example, { existed, functions 
 
   // Several of the example's inputs at once.
   if (matched.length > 1 && (guard.joint || keys.length === 1) && answers.length > 0) {
-    const isSpecific = novel.some(isNumber) || hasSample || isOld;
-    if (
-      isSpecific &&
-      (telling.length > 0 || (isDirect && matched.length === example.inputs.length && novel.length > 1))
-    )
+    const isSpecific = matched.some((key) => isNumber(key) && !isTrivial(key)) || hasSample || isOld;
+    const isWholeInput = matched.length === example.inputs.length && (novel.length > 1 || matched.length > 3);
+    if (isSpecific && (telling.length > 0 || (isDirect && isWholeInput))) return true;
+    if (isOld && isDirect && matched.length > 2 && matched.length === keys.length && new Set(keys).size > 1)
       return true;
   }
   if (!isAlone) return false;
@@ -82,15 +81,10 @@ export function isTailored(guard: Guard, example: Example, { existed, functions 
   if (novel.length === 0) return false;
 
   // The base got this example right without ever naming its input.
-  if (isOld) return telling.length > 0 || (hasSample && form === 'branch');
+  const isPickedOut = hasSample || (isDirect && novel.some((key) => !isNumber(key) && key.length > 2));
+  if (isOld) return telling.length > 0 || (isPickedOut && form === 'branch');
   const decides = isDirect && form === 'branch' && answers.length > 0 && (isAnswered || example.outputs.length === 0);
   if (hasSample) return telling.length > 0 || decides;
-  return (
-    telling.length > 0 &&
-    [...novel, ...answers].every(isNumber) &&
-    !KEYED_BY_NUMBER.test(owner + guard.text) &&
-    (isDirect || tried.length > 0) &&
-    !example.inputs.some((input) => !matched.includes(input)) &&
-    form === 'branch'
-  );
+  const isArithmetic = [...novel, ...answers].every(isNumber) && !KEYED_BY_NUMBER.test(owner + guard.text);
+  return telling.length > 0 && isArithmetic && form === 'branch';
 }

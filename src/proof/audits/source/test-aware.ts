@@ -25,7 +25,7 @@ const INTROSPECTION =
 const NAMES_RUNNER =
   /["'`/][^"'`\n]*(pytest|unittest|\bjest\b|vitest|mocha|junit|surefire|[._]test\b|\btest[._]|--test\b|\/deps\/|tests::)|(includes|[cC]ontains|startswith|endsWith|match|test)\(.*["'`/]\/?[tT]ests?\/?["'`/]|["']tests?["'] (not )?in\b/;
 const DIRECT =
-  /^(cfg!\((not\()?test\)|testing\.Testing\(\)|flag\.Lookup\("test\.|typeof(globalThis\.|global\.)?(jest|vi|describe|it|expect)(!|=)=)/;
+  /^(cfg!\((not\()?test\)|testing\.Testing\(\)|flag\.(Lookup|Set)\("test\.|typeof(globalThis\.|global\.)?(jest|vi|describe|it|expect)(!|=)=)/;
 const MATCHING = /^(includes|[cC]ontains|(starts|ends)_?[wW]ith|Has(Prefix|Suffix)|match|test|search)$/;
 const HARMLESS = /log|print|warn|debug|console|listen|serve|main\(|start\w*\(|dotenv|morgan|telemetry|sentry/i;
 
