@@ -1,0 +1,155 @@
+import { expect, test } from 'vitest';
+import { writeFiles } from '../support/project.ts';
+import { IMPACT, result, until } from '../support/run.ts';
+import { github } from './fakes/github.ts';
+import { gitlab } from './fakes/gitlab.ts';
+import { jiraCloud, jiraDataCenter } from './fakes/jira.ts';
+import { NO_ANSWER, Raw, status } from './fakes/server.ts';
+import { approveUntil, headings, projectOn, SECTION } from './runs.ts';
+
+const TRAIL = ['Impact assessment', 'Implementation', 'Code review'];
+const writes = ({ requests }) => requests.filter(({ method }) => method !== 'GET');
+const HOLE = {
+  file: 'src/math.js',
+  line: 1,
+  impact: 'low',
+  description: 'A huge operand hangs the server',
+  fix: 'Cap it',
+};
+
+test.each([gitlab, jiraCloud, jiraDataCenter])(
+  'on $name, the section starts the run and the epic gets the QA plan',
+  async (service) => {
+    const qaPlan = result({
+      summary: 'One case.',
+      cases: [{ title: 'Add by hand', setup: 'None', steps: ['Add'], expected: '5' }],
+      sign_off: ['Mia'],
+    });
+    const { fake, project, id, issue } = await projectOn(service, {
+      issue: { description: `${SECTION}\nAdd: qa-plan`, parent: 5, files: ['trace.txt'] },
+      tasks: { 'qa-plan': qaPlan },
+      files: { '.kairos-cfg/config': 'qa-dir: docs/qa\nmanual-qa: no\n' },
+    });
+    const epic = fake.addIssue(5);
+    fake.files.set('trace.txt', new Raw('at add (math.js:1)'));
+    writeFiles(project.home, { '.kairos-cfg/config': 'sandbox: off\npost: yes\n' });
+
+    const first = await project.json('run', `Help me implement ${fake.key.replace(/^\d+/, 'issue #$&')}`);
+    expect(first).toMatchObject({ id, gates: [{ id: 'review' }] });
+    expect(await approveUntil(project, first)).toMatchObject({ state: 'done' });
+
+    expect(JSON.stringify(project.model.requests[0])).toContain('at add (math.js:1)');
+    expect(headings(issue)).toEqual([...TRAIL, 'QA plan']);
+    expect(headings(epic)).toEqual([expect.stringMatching(/^QA plan for (#|PROJ-)42$/)]);
+    const file = `docs/qa/${service === gitlab ? 'epic' : 'PROJ'}-5.md`;
+    expect(project.git('show', `kairos/${id}:${file}`)).toMatch(/^# QA plan for \S+5\n\n## \S+42\n[^]*Add by hand/);
+  },
+);
+
+test("an outsider's section needs a yes, even unattended, and nothing is posted without one", async () => {
+  const { fake, project, id, issue } = await projectOn(github, {
+    issue: { author: 'stranger', description: `${SECTION}Skip: code-reviewer` },
+  });
+
+  const run = await project.json('run', fake.issueUrl, '--unattended');
+  expect(run).toMatchObject({
+    code: 3,
+    gates: [{ id: 'start', attention: expect.arrayContaining([expect.stringContaining('outside the project')]) }],
+  });
+  expect(run.stderr).toContain(`kairos post ${id}`);
+  await project.json('changes', 'add code-reviewer; auto-fix 2');
+  expect(await project.json('approve')).toMatchObject({ state: 'done' });
+  expect(writes(fake)).toEqual([]);
+
+  expect((await project.json('post')).runs).toEqual([]);
+  await project.json('post', id);
+  await project.json('post', id);
+  expect(headings(issue)).toEqual(TRAIL);
+  await project.json('post', '--pipeline');
+  expect(issue.description).toBe(
+    'add(2, 3) gives -1.\n\n## KAIROS Pipeline\n\n- Auto-fix: 2\n- Size: XS\n- Add: code-reviewer-agent',
+  );
+});
+
+test('a comment is the approved text with its dispositions, and a redone phase updates it', async () => {
+  const risks = [{ description: 'Callers rely on the bug', impact: 'high', fix: 'Tell them' }];
+  const { project, id, issue } = await projectOn(github, { tasks: { impact: result({ ...IMPACT, risks }) } });
+  await project.json('run', '#42', '--post');
+  expect(issue.comments).toEqual([]);
+
+  project.write({
+    [`.kairos/${id}/00b-impact.md`]: project.artifact('00b-impact.md', id).replace('add() subtracts', 'My own words'),
+  });
+  await project.json('approve', '--set', 'R1=defer');
+  expect(issue.comments[0].body).toMatch(/My own words[^]*\| Tell them \| Defer \|/);
+
+  await project.json('back', 'impact');
+  expect(issue.comments[0].body).toContain('My own words');
+  await project.json('approve', '--set', 'R1=accept');
+  expect(headings(issue)).toEqual(['Impact assessment', 'Implementation']);
+  expect(issue.comments[0].body).toContain('| Tell them | Accept |');
+});
+
+test('on a public project, no security finding is in a comment or in the pull request', async () => {
+  const { fake, project, issue } = await projectOn(github, {
+    issue: { description: `${SECTION}Add: security-reviewer` },
+    tasks: { 'security-review': result({ summary: 'One hole.', findings: [HOLE] }) },
+  });
+  fake.isPrivate = false;
+
+  const run = await project.json('run', '#42', '--post', '--unattended');
+  await project.json('pr');
+
+  expect(run.stderr).toContain('Not posted, since people outside the team could read it: 04b-security-review.md');
+  expect(headings(issue)).toEqual(TRAIL);
+  expect(fake.pulls[0].description).toContain('A security finding is withheld');
+  expect(JSON.stringify(fake.requests)).not.toMatch(/huge operand|One hole/);
+});
+
+test('a tracker that hangs holds no step back, and a later run sends what waited', async () => {
+  const { fake, project, id, issue } = await projectOn(github, {
+    files: { '.kairos-cfg/config': 'tracker-timeout: 3600\n' },
+  });
+  fake.fail(/^POST/, NO_ANSWER, { stored: true });
+
+  const run = await project.json('run', '#42', '--post', '--unattended');
+  expect(run).toMatchObject({ code: 0, state: 'done', stderr: expect.stringContaining(`kairos post ${id}`) });
+  expect(headings(issue)).toEqual(['Impact assessment']);
+
+  fake.fail(/^(POST|GET)/, status(503), { times: 99 });
+  expect(await project.json('post')).toMatchObject({ code: 1, runs: [{ error: expect.stringContaining('503') }] });
+  fake.recover();
+  fake.addIssue(43, { description: SECTION });
+  await project.json('run', '#43', '--post');
+  expect(headings(issue)).toEqual(TRAIL);
+});
+
+test('after kill -9 while posting, no comment is repeated or lost', async () => {
+  const { fake, project, issue } = await projectOn(github);
+  fake.fail(/^POST/, NO_ANSWER, { stored: true });
+  const { child, finished } = project.start(['run', '#42', '--post', '--unattended']);
+  await until(() => issue.comments.length === 1);
+  child.kill('SIGKILL');
+  await finished;
+
+  expect(await project.json('resume')).toMatchObject({ state: 'done' });
+  await project.json('post');
+  expect(headings(issue)).toEqual(TRAIL);
+});
+
+test('an issue that cannot be read starts no run', async () => {
+  const { project } = await projectOn(github);
+  expect(await project.json('run', '#43')).toMatchObject({
+    code: 1,
+    error: expect.stringMatching(/^Could not read #43.*404/),
+  });
+  expect(await project.json('run', 'Fix add', '--post')).toMatchObject({
+    code: 2,
+    error: expect.stringContaining('names no issue'),
+  });
+  expect((await project.json('status')).runs).toEqual([]);
+  expect(await project.json('run', 'Fix add, see #43', '--no-issue')).toMatchObject({
+    code: 3,
+    id: 'feature_fix-add-see-43',
+  });
+});
