@@ -54,6 +54,13 @@ const MOST_REDIRECTS = 5;
 const MOST_PAGES = 200;
 const TAIL_CHARACTERS = 200_000;
 
+/** As with gh, this machine is never reached by proxy. */
+async function fetchFor({ hostname }: URL): Promise<(url: URL, init: RequestInit) => Promise<Response>> {
+  const hasProxy = Object.entries(process.env).some(([name, value]) => value && /^https?_proxy$/i.test(name));
+  const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+  return hasProxy && !isLocal ? (await import('./proxy.ts')).fetchThroughProxy : fetch;
+}
+
 function retryAfterMs({ headers }: Response): number | undefined {
   const after = headers.get('retry-after');
   const reset = headers.get('x-ratelimit-remaining') === '0' && headers.get('x-ratelimit-reset');
@@ -117,7 +124,7 @@ export function openClient({ site, timeoutMs, signal }: Connection, headers: Rec
         ...(init.body !== undefined && { 'content-type': 'application/json' }),
         ...(isOwn && token && { authorization: token }),
       };
-      const response = await fetch(url, { ...init, headers: sent, redirect: 'manual' });
+      const response = await (await fetchFor(url))(url, { ...init, headers: sent, redirect: 'manual' });
       if (response.ok) return response;
       const location = response.status < 400 && response.headers.get('location');
       if (!location) throw await refusal(response, site, Boolean(token));

@@ -100,6 +100,9 @@ async function readIssue(address: IssueAddress, isOwn: boolean, settings: Settin
   const tracker = await openTracker(address, settings);
   const remote = await tracker.readIssue(address.key);
   if (!remote) return undefined;
+  // Its new number, in the old project, is some other issue.
+  if (remote.key !== address.key && /^\d+$/.test(remote.key))
+    throw new UsageError(`It has moved to ${remote.url}.`, 'Use that address.');
   if (remote.description.length > MOST_TEXT) {
     const size = `Its description has ${remote.description.length} characters, and may have at most ${MOST_TEXT}, since every agent reads it.`;
     throw new UsageError(size, 'Move the long material into a file of the repo.');

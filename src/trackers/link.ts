@@ -36,7 +36,9 @@ export function epicOf(
   { epic, link: { address, parent } }: TrackedIssue,
   named: string | undefined,
 ): IssueAddress | undefined {
-  if (named === undefined || named === epic) return parent;
+  // A parent issue in another repo may have other readers.
+  const isElsewhere = parent && /^\d+$/.test(parent.key) && parent.path.toLowerCase() !== address.path.toLowerCase();
+  if (named === undefined || named === epic) return isElsewhere ? undefined : parent;
   if (!/^\d+$/.test(address.key))
     return /^[A-Z]\w+-\d+$/.test(named) ? { ...address, path: named.replace(/-\d+$/, ''), key: named } : undefined;
   if (/^&\d+$/.test(named)) return { ...address, path: address.path.replace(/\/[^/]*$/, ''), key: named };

@@ -8,7 +8,8 @@ import { github } from './fakes/github.ts';
 import { gitlab } from './fakes/gitlab.ts';
 import { jiraCloud, jiraDataCenter } from './fakes/jira.ts';
 import { NO_ANSWER, status, TOKEN } from './fakes/server.ts';
-import { FORGES, inProcess, SERVICES } from './rig.ts';
+import { FORGES, SERVICES } from './fakes/services.ts';
+import { inProcess } from './rig.ts';
 
 async function posting(service, issue = {}, config = '') {
   const rig = await inProcess(service, issue, config);

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { scratch } from '../support/project.ts';
 import { result, testFile } from '../support/run.ts';
 import { github } from './fakes/github.ts';
-import { status } from './fakes/server.ts';
-import { FORGES } from './rig.ts';
+import { Raw, status } from './fakes/server.ts';
+import { FORGES } from './fakes/services.ts';
 import { approveUntil, asColleague, projectOn } from './runs.ts';
 
 async function withPull(service, options = {}) {
@@ -141,4 +142,32 @@ test.each(FORGES)('on $name, a review of a pull request posts the findings that 
   ]);
   expect((await project.json('post', '--findings', 'all')).runs[0].withheld).toEqual(['F1']);
   expect([pull.comments.length, fake.effects]).toEqual([2, []]);
+});
+
+test("from a fork, the branch goes to origin and the pull request to upstream's branch that the run began on", async () => {
+  const { fake, project } = await projectOn(github);
+  const [fork, address] = [scratch(), `${fake.origin}/me/shop.git`];
+  project.git('init', '-q', '--bare', fork);
+  project.git('remote', 'rename', 'origin', 'upstream');
+  project.git('remote', 'add', 'origin', address);
+  project.git('config', `url.${fork}.insteadOf`, address);
+  project.git('switch', '-qc', 'develop');
+  project.commit('Only on develop');
+  project.git('push', '-qu', 'upstream', 'develop');
+  project.write({ '.git/kairos/config': 'remote: upstream\nclose-issue: yes\n' });
+  const { branch, head } = await project.json('run', '#42', '--unattended');
+  const opened = { number: 7, html_url: 'a-url', base: {}, head: {} };
+  fake.fail(/^POST.*pulls$/, new Raw(JSON.stringify(opened)));
+
+  expect(await project.json('pr')).toMatchObject({ code: 0, base: 'develop' });
+
+  expect(fake.requests.at(-1).body).toMatchObject({
+    head: `me:${branch}`,
+    base: 'develop',
+    body: expect.stringContaining('Closes #42'),
+  });
+  expect([project.git('--git-dir', fork, 'rev-parse', branch), fake.git('branch', '--list', branch)]).toEqual([
+    head,
+    '',
+  ]);
 });

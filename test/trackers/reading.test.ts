@@ -1,4 +1,8 @@
-import { describe, expect, test, vi } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parsePipelineSection } from '../../src/rules/pipeline-section.ts';
 import { listOpenIssues, readFirstIssue } from '../../src/trackers/issues.ts';
 import { referencesIn } from '../../src/trackers/reference.ts';
@@ -6,7 +10,8 @@ import { bitbucket } from './fakes/bitbucket.ts';
 import { github } from './fakes/github.ts';
 import { jiraCloud } from './fakes/jira.ts';
 import { listen, NO_ANSWER, Raw, redirect, status } from './fakes/server.ts';
-import { inProcess, SERVICES } from './rig.ts';
+import { SERVICES } from './fakes/services.ts';
+import { inProcess } from './rig.ts';
 
 const read = ({ repo, settings }, request) => readFirstIssue(repo, settings, referencesIn(request));
 const failure = (reading) =>
@@ -140,6 +145,34 @@ test("another project's issue is never trusted", async () => {
     trusted: false,
     link: { isOwn: false },
   });
+});
+
+test('an issue that has moved is not taken for the one with its new number', async () => {
+  const rig = await inProcess(github);
+  rig.fake.addIssue(3);
+  rig.fake.fail(/42$/, redirect('3'));
+  expect(await failure(read(rig, '#42'))).toMatch(/moved to \S+\/issues\/3/);
+});
+
+test("the shell's proxy is used", async () => {
+  const rig = await inProcess(github);
+  const tunnels = [];
+  const proxy = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void proxy.close());
+  proxy.on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(Number(new URL(rig.fake.origin).port), '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy, 'listening');
+  vi.stubEnv('HTTP_PROXY', `127.0.0.1:${proxy.address().port}`);
+
+  expect([(await read(rig, '#42')).title, tunnels]).toEqual(['Fix add', []]);
+  vi.stubEnv('GH_HOST', 'http://hub.test');
+  expect([(await read(rig, 'http://hub.test/acme/shop/issues/42')).title, tunnels[0]]).toEqual([
+    'Fix add',
+    'hub.test:80',
+  ]);
 });
 
 test('Bitbucket says that its issues are gone', async () => {

@@ -1,14 +1,8 @@
 import { afterEach, vi } from 'vitest';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { createProject, scratch } from '../support/project.ts';
-import { bitbucket } from './fakes/bitbucket.ts';
-import { github } from './fakes/github.ts';
-import { gitlab } from './fakes/gitlab.ts';
-import { jiraCloud, jiraDataCenter } from './fakes/jira.ts';
 import { closeServers, startFake } from './fakes/server.ts';
-
-export const FORGES = [github, gitlab, bitbucket];
-export const SERVICES = [...FORGES, jiraCloud, jiraDataCenter];
+import { addRemote, FORGES } from './fakes/services.ts';
 
 afterEach(() => {
   closeServers();
@@ -22,13 +16,6 @@ export function useEnv(env, home = scratch()) {
   for (const name of Object.keys(process.env)) if (accounts.test(name)) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries({ HOME: home, ...env })) vi.stubEnv(name, value);
   return home;
-}
-
-/** Gives a project the fake as its `origin`. Git reaches a folder under that address. */
-export function addRemote(project, fake) {
-  const address = `${fake.project.site}/${fake.project.path}.git`;
-  project.git('remote', 'add', 'origin', address);
-  project.git('config', `url.${fake.bare}.insteadOf`, address);
 }
 
 /** A fake with issue 42, and a project for calls in this process. */

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { scratch, writeFiles } from '../support/project.ts';
 import { createScriptedProject, edit, QUICK_FIX, read, result, SAMPLE } from '../support/run.ts';
 import { startFake } from './fakes/server.ts';
-import { addRemote, FORGES } from './rig.ts';
+import { addRemote, FORGES } from './fakes/services.ts';
 
 export const SECTION = 'add(2, 3) gives -1.\n\n## KAIROS Pipeline\n\nSize: XS\n';
 

@@ -29,6 +29,10 @@ test('whatever an agent writes, it calls nobody, closes nothing and runs nothing
   fc.assert(fc.property(trickyMarkdown, holds), { seed: 1, numRuns: 500 });
 });
 
+test('nesting without end is posted as code', () => {
+  expect(posted(`${'> '.repeat(20_000)}@all`)).toMatch(/^```\n> > /);
+});
+
 test('an ordinary artifact is posted as it was written', () => {
   const artifact = [
     '## Plan',

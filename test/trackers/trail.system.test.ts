@@ -41,6 +41,7 @@ test.each([gitlab, jiraCloud, jiraDataCenter])(
     expect(JSON.stringify(project.model.requests[0])).toContain('at add (math.js:1)');
     expect(headings(issue)).toEqual([...TRAIL, 'QA plan']);
     expect(headings(epic)).toEqual([expect.stringMatching(/^QA plan for (#|PROJ-)42$/)]);
+    expect(Boolean(epic.comments[0].internal)).toBe(service === gitlab);
     const file = `docs/qa/${service === gitlab ? 'epic' : 'PROJ'}-5.md`;
     expect(project.git('show', `kairos/${id}:${file}`)).toMatch(/^# QA plan for \S+5\n\n## \S+42\n[^]*Add by hand/);
   },
@@ -119,6 +120,10 @@ test('a tracker that hangs holds no step back, and a later run sends what waited
   fake.fail(/^(POST|GET)/, status(503), { times: 99 });
   expect(await project.json('post')).toMatchObject({ code: 1, runs: [{ error: expect.stringContaining('503') }] });
   fake.recover();
+  await project.json('post', id, '--cancel');
+  expect((await project.json('post')).runs).toEqual([]);
+  fake.fail(/^(POST|GET)/, status(401));
+  await project.json('post', id);
   fake.addIssue(43, { description: SECTION });
   await project.json('run', '#43', '--post');
   expect(headings(issue)).toEqual(TRAIL);

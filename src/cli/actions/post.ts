@@ -57,6 +57,17 @@ async function writeBack(repo: Repo, id: string): Promise<Output> {
   return { json: { written: true, section }, text: `${reference} now has:\n\n${plain(section)}` };
 }
 
+function cancel(repo: Repo, id: string): Output {
+  const outbox = openOutbox(repo, id);
+  outbox.setConsent('no');
+  // What is left had a yes of its own.
+  for (const { remove } of outbox.waiting(loadSettings(repo))) remove();
+  return {
+    json: { id, cancelled: true },
+    text: `Nothing more of ${id} is posted. What is on the tracker stays there.`,
+  };
+}
+
 /** Posts the picked findings of a finished review on its pull request. */
 export async function postFindings(repo: Repo, id: string, picks: string): Promise<Output> {
   const { flow, outcome } = await openStore(repo).record(id);
@@ -69,7 +80,7 @@ export async function postFindings(repo: Repo, id: string, picks: string): Promi
 }
 
 export async function post(
-  options: { pipeline?: boolean; findings?: string },
+  options: { pipeline?: boolean; findings?: string; cancel?: boolean },
   name: string | undefined,
 ): Promise<Output> {
   refuseAgents();
@@ -79,6 +90,7 @@ export async function post(
     const { id } = await store.find(name, { description: 'is a review', test: ({ flow }) => flow === 'review' });
     return postFindings(repo, id, options.findings);
   }
+  if (options.cancel) return cancel(repo, (await store.find(name, ANY_RUN)).id);
   if (options.pipeline) return writeBack(repo, (await store.find(name, ANY_RUN)).id);
   if (name === undefined) return send(repo, runsWithWaitingPosts(repo, loadSettings(repo)));
   const { id } = await store.find(name);

@@ -26,6 +26,7 @@ export function addTrackerCommands(program: Command): void {
       .command('post')
       .description("post a run's approved artifacts on its issue; with no run, send what is waiting")
       .argument('[run]')
+      .option('--cancel', 'take your yes back: nothing more of this run is posted')
       .option('--pipeline', "instead, write your corrections into the issue's KAIROS Pipeline section")
       .option('--findings <ids>', "instead, post a review's findings on its pull request: I1,F2 or all"),
     async () => (await import('../actions/post.ts')).post,

@@ -1,6 +1,6 @@
 import { KairosError } from '../../errors.ts';
 import { git, resolveCommit, tryGit } from '../../workspace/git.ts';
-import { safeName } from '../../workspace/names.ts';
+import { digest } from '../../workspace/names.ts';
 import type { Repo } from '../../workspace/repo.ts';
 
 // Git reaches a remote with the person's own credentials. It never sees a token of ours.
@@ -13,7 +13,7 @@ export async function fetchRef(
   ref: string,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
-  const kept = `refs/kairos/fetched/${safeName(`${remote} ${ref}`)}`;
+  const kept = `refs/kairos/fetched/${digest([remote, ref])}`;
   const args = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
   const { exitCode, stderr } = await tryGit(repo.root, [...args, '--', remote, `+${ref}:${kept}`], { env, signal });
   if (exitCode === 0) return resolveCommit(repo.root, kept);

@@ -111,7 +111,9 @@ export async function refuseColleaguesCommits(run: RunAtHand, to: Destination, c
   const { id, created } = run.record;
   throw new KairosError(
     `${created.branch} on ${to.origin.name} has commits that this run lacks, and nothing was pushed.`,
-    `Take them in and prove the whole again: kairos revise ${id}`,
+    readPullLink(run.repo, id)
+      ? `Take them in and prove the whole again: kairos revise ${id}`
+      : `This run has never pushed there. Rename or delete that branch, or pull it into yours and run: kairos revise ${id}`,
   );
 }
 

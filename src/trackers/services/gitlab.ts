@@ -114,9 +114,13 @@ export function gitlab(connection: Connection, path: string): Forge {
     async comments(key) {
       if (!key.startsWith('&'))
         return notesOf(`${project}/issues/${key}`, isServiceDesk(await issueData(key)) ? { internal: true } : {});
-      const epics = `groups/${encodeURIComponent(path)}/epics`;
-      // An epic's notes are under its id, and not under the number that people see.
-      return notesOf(`${epics}/${idOf(await client.get(`${epics}/${key.slice(1)}`))}`);
+      const group = `groups/${encodeURIComponent(path)}`;
+      const [{ visibility }, epic] = await Promise.all([
+        client.get<{ visibility: string }>(`${group}?with_projects=false`),
+        client.get<{ id: number }>(`${group}/epics/${key.slice(1)}`),
+      ]);
+      // An epic's notes are under its id, not its number. Its group may be public where the project is not.
+      return notesOf(`${group}/epics/${epic.id}`, visibility === 'private' ? {} : { internal: true });
     },
     relabel: (key, add, remove) =>
       client.send('PUT', `${project}/issues/${key}`, { add_labels: add.join(), remove_labels: remove.join() }),

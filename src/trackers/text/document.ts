@@ -149,8 +149,8 @@ function blocks(tokens: Token[], nested: boolean): Node[] {
 
 /** Markdown as blocks in which nothing is live and no word is lost. HTML is text. */
 export function parseDocument(markdown: string): Node[] {
-  return blocks(
-    new Lexer({ gfm: true }).lex(markdown.replace(/\r\n?/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '')),
-    false,
-  );
+  const text = markdown.replace(/\r\n?/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '');
+  // The lexer recurses once for each level, and nobody writes this deep on purpose.
+  const isTooDeep = /^(?:[ \t]{0,8}(?:>|[-*+] |\d{1,9}[.)] )){40}/m.test(text);
+  return isTooDeep ? [codeBlock(text)] : blocks(new Lexer({ gfm: true }).lex(text), false);
 }

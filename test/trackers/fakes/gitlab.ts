@@ -72,6 +72,7 @@ export const gitlab = {
       ...notes(`${PROJECT}/issues/*`, (n) => fake.issue(n).comments),
       ...notes(`${requests}/*`, (n) => fake.pull(n).comments),
       ...notes('groups/(?:8|acme%2Fweb)/epics/*', (id) => fake.issue(String(id - 9000)).comments),
+      'GET groups/(?:8|acme%2Fweb)': () => ({ visibility: 'public' }),
       'GET groups/(?:8|acme%2Fweb)/epics/*': (_, n) => issueData(fake.issue(n)),
       [`GET ${PROJECT}`]: () => ({
         id: 3,

@@ -170,7 +170,7 @@ export async function startFake(service) {
     if (!fault) return route(request);
     fault.times--;
     if (fault.stored) route(request);
-    return fault.reply;
+    return typeof fault.reply === 'function' ? fault.reply() : fault.reply;
   });
   Object.assign(fake, server, service.addresses(server.origin));
   const routes = service.routes(fake);
