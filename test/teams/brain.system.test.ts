@@ -3,19 +3,13 @@ import { createServer } from 'node:http';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { needApt, needSandbox } from '../support/programs.ts';
 import { createScriptedProject, result, shell, until, write } from '../support/run.ts';
+import { built, filesJob, HOLDS, partOf, writesItsFile } from './job.ts';
 
 beforeAll(() => {
   needSandbox();
   needApt('which python3', 'python3');
 });
 
-const partOf = ({ brief }) => /Your part, (\w+)/.exec(brief)?.[1];
-const built = (...tools) => [{ tools }, result({ summary: 'Build my part' })];
-const HOLDS = result({
-  summary: 'It holds.',
-  cases: [{ tried: 'the job', saw: 'it done', holds: true }],
-  findings: [],
-});
 const callsFor = ({ model }, id) =>
   model.requests
     .filter((request) => request.turn === 0 && partOf(request) === id)
@@ -131,26 +125,22 @@ test('a service is ported from Python to JavaScript, from the real output of its
   expect((await project.kairos('verify', run.branch)).code).toBe(0);
 });
 
-/** A job whose parts each make one file. */
-function filesJob(ids, part, options = {}) {
-  const parts = ids.map((id) => ({ id, goal: `Write ${id}`, paths: [id], check: `test -f ${id}` }));
-  const tasks = {
-    'brain-plan': result({ summary: 'A file each.', contract: 'None meet.', parts }),
-    part,
-    'check-job': HOLDS,
-    ...options.tasks,
-  };
-  return createScriptedProject(tasks, { 'README.md': 'Files\n' }, options);
+function filesProject(ids, part, options = {}) {
+  const { tasks, files } = filesJob(ids);
+  return createScriptedProject({ ...tasks, part, ...options.tasks }, files, options);
 }
-const writesItsFile = (request) => built(write(partOf(request), 'made\n'));
 const filesOn = (project, branch) => project.git('ls-tree', '--name-only', branch).split('\n').slice(1);
 
 test('a builder that never makes progress is escalated, and then the run waits with the finished part kept', async () => {
   const idle = result({ summary: 'All done, and the check passes' });
   const replan = result({ summary: 'Again.', parts: [{ id: 'b', goal: 'Write b', paths: ['b'], check: 'test -f b' }] });
-  const project = await filesJob(['a', 'b'], (request) => (partOf(request) === 'a' ? writesItsFile(request) : idle), {
-    tasks: { 'brain-replan': replan },
-  });
+  const project = await filesProject(
+    ['a', 'b'],
+    (request) => (partOf(request) === 'a' ? writesItsFile(request) : idle),
+    {
+      tasks: { 'brain-replan': replan },
+    },
+  );
   const run = await project.json('brain', 'Write the files', '--done', 'cat a b', '--unattended');
   expect(run).toMatchObject({
     code: 3,
@@ -169,7 +159,7 @@ test('a builder that never makes progress is escalated, and then the run waits w
 
 test('after kill -9 with three builders running, finished parts and counted failures carry over', async () => {
   let killed = false;
-  const project = await filesJob(['a', 'b', 'c', 'd'], (request) => {
+  const project = await filesProject(['a', 'b', 'c', 'd'], (request) => {
     const id = partOf(request);
     const failures = callsFor(project, id).length;
     if (id === 'b' && !request.model.includes('opus') && (killed || failures === 1))
@@ -200,7 +190,7 @@ test('after kill -9 with three builders running, finished parts and counted fail
 test('parallel builders overshoot the cap by at most one reply each, and share one gate', async () => {
   const dear = { tools: [shell('true')], usage: { output: 100_000 } };
   let raised = false;
-  const project = await filesJob(['a', 'b', 'c'], (request) =>
+  const project = await filesProject(['a', 'b', 'c'], (request) =>
     raised ? writesItsFile(request) : Array(20).fill(dear),
   );
   const capped = await project.json('brain', 'Write the files', '--done', 'cat a b c', '--budget', '4');
@@ -218,7 +208,7 @@ test('a done command that needs a server leaves the sandbox only after a yes', a
   const server = createServer((_, response) => response.end(String(++visits)));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
-  const project = await filesJob(['a'], writesItsFile, { sandbox: true });
+  const project = await filesProject(['a'], writesItsFile, { sandbox: true });
   const visit = `node -e "net.connect(${server.address().port}, '127.0.0.1').end('GET / HTTP/1.0\\\\r\\\\n\\\\r\\\\n').resume()"`;
   const asked = await project.json('brain', 'Write the file', '--done', `${visit} && cat a`, '--unattended');
   expect([asked.gates[0].id, visits, project.tasks()]).toEqual(['outside', 0, []]);
@@ -240,4 +230,31 @@ test("a package script's files are part of the done check", async () => {
   const project = await createScriptedProject({ 'brain-propose': plan }, files);
   const { gates } = await project.json('brain', 'Make it work', '--unattended');
   expect(gates[0].decided).toContain('Protected, as the done check: ci/smoke.sh, fixtures/in.txt, package.json');
+});
+
+test('workers tag files in batches, and the engine writes their results into the project', async () => {
+  const files = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`notes/${index}.txt`, 'A note\n']));
+  const chores = [{ id: 'tags', instructions: 'Tag it', files: 'notes/', output: 'tags.json' }];
+  const tagged = ({ brief }) =>
+    [...brief.matchAll(/^(\d+)\. notes/gm)].map(([, item]) => ({ item: Number(item), result: 'note' }));
+  const tasks = {
+    'brain-plan': result({ summary: 'Tag them.', parts: [], chores }),
+    items: (request) => result({ results: tagged(request) }),
+    'check-job': HOLDS,
+    advice: result({ summary: 'Sound.' }),
+  };
+  const project = await createScriptedProject(tasks, files);
+  const run = await project.json('brain', 'Tag the notes', '--done', 'cat tags.json', '--advisor', 'fable');
+  expect(JSON.parse(project.git('show', `${run.branch}:tags.json`))).toHaveLength(30);
+  const calls = project.model.requests.map(({ role, model, tools }) =>
+    [role, /haiku|fable|opus|sonnet/.exec(model)[0], tools.includes('Write')].join(' '),
+  );
+  expect(calls).toEqual([
+    'brain opus false',
+    'brain-advisor fable false',
+    'brain-worker haiku false',
+    'brain-worker haiku false',
+    'brain-checker sonnet false',
+    'brain-advisor fable false',
+  ]);
 });
