@@ -40,12 +40,17 @@ test('it is offered by its rule, and a plain approval keeps the single agent', a
   expect([...oneLayer.asked, ...codeFirst.asked]).not.toContain('layered');
 });
 
-test('a pipeline that names the lead still waits for a yes', async () => {
+test('a pipeline that names the lead still waits for a yes, even for a small change', async () => {
   const request = 'Add a thing\n\n## KAIROS Pipeline\nAdd: implementer-lead-agent';
-  const run = await layered({ impact: { files: files(3) }, 'layered gate': 'wait' }, { request });
+  const run = await layered({ impact: { files: files(1) }, 'layered gate': 'wait' }, { request });
   expect(run.waiting).toMatchObject({ id: 'layered', clear: false, options: [{ id: 'layered' }, { id: 'single' }] });
   const declined = await layered({ 'layered gate': { option: 'single' } }, { request });
   expect(declined.feature.implementer).toBe('implementer-tdd');
+});
+
+test("a correction at the lead's plan gate hands its plan to a single agent", async () => {
+  const run = await layered({ 'plan gate': inTurn(changes('add implementer-coder')) });
+  expect([team(run), run.call('implement').role]).toEqual([['lead contracts'], 'implementer-coder']);
 });
 
 test('RED runs alone, the layers in scope side by side, and none of them may write a test', async () => {

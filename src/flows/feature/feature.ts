@@ -1,7 +1,7 @@
 import type { Baseline } from '../../proof/types.ts';
 import type { Section } from '../../roles/brief.ts';
 import { describeCriterion } from '../../rules/artifact.ts';
-import { DERIVED_ROLES, decide, type Facts, type Stage } from '../../rules/derivation.ts';
+import { chooseImplementer, DERIVED_ROLES, decide, type Facts, type Stage } from '../../rules/derivation.ts';
 import { type Estimates, effortOf, takesPresets } from '../../rules/effort.ts';
 import { type Ledger, ledgerDigest } from '../../rules/ledger.ts';
 import type { Layered } from '../../rules/layers.ts';
@@ -94,9 +94,15 @@ export const isDue = (feature: Feature, role: PipelineRole): boolean =>
 
 export const isRework = (feature: Feature): boolean => factsOf(feature).effort === 'significant_rework';
 
+export const namesLead = (feature: Feature): boolean =>
+  chooseImplementer(factsOf(feature), feature.pipeline).role === 'implementer-lead';
+
 /** A quick fix has no plan: the Start Gate approves the paths that the impact assessment proposes. */
 export const isQuickFix = (feature: Feature): boolean =>
-  factsOf(feature).effort === 'simple_fix' && takesPresets(feature.pipeline) && feature.planned.length > 0;
+  factsOf(feature).effort === 'simple_fix' &&
+  takesPresets(feature.pipeline) &&
+  feature.planned.length > 0 &&
+  !namesLead(feature);
 
 /** The first role after `role` that is still to run, on the facts so far. */
 export function nextRole(feature: Feature, role?: PipelineRole): PipelineRole | undefined {

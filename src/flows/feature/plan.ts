@@ -7,7 +7,7 @@ import { taskProblems, wavesOf } from '../../rules/tasks.ts';
 import { offerLayers } from '../layered/offer.ts';
 import { planLayers } from '../layered/plan.ts';
 import type { Run } from '../run.ts';
-import { type Feature, factsOf } from './feature.ts';
+import { type Feature, factsOf, namesLead } from './feature.ts';
 import { approveDocument } from './phase.ts';
 import {
   absorbPlan,
@@ -58,7 +58,7 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
     },
   });
   // A correction at the gate may have named the lead.
-  if (chosen().role === 'implementer-lead' && (await offerLayers(run, feature))) return planLayers(run, feature);
+  if (namesLead(feature) && (await offerLayers(run, feature))) return planLayers(run, feature);
 
   const { result, text, edited, verdict } = approved;
   const terms = approvedTerms(approved);
@@ -80,6 +80,8 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
 
 /** The implementation plan and its gate, which approves the paths, the test changes and the packages. */
 export async function plan(run: Run, feature: Feature): Promise<void> {
-  const isLayered = feature.documents.plan ? feature.layered !== undefined : await offerLayers(run, feature);
+  // A plan that is made again keeps the answer that was given for the first.
+  const isAnswered = feature.documents.plan && namesLead(feature) === (feature.layered !== undefined);
+  const isLayered = isAnswered ? namesLead(feature) : await offerLayers(run, feature);
   await (isLayered ? planLayers(run, feature) : planAlone(run, feature));
 }

@@ -1,10 +1,11 @@
 import type { Section } from '../../roles/brief.ts';
+import { chooseImplementer } from '../../rules/derivation.ts';
 import { codeLayers, editedOwnership, ownershipOf, ownershipSection } from '../../rules/layers.ts';
 import { recordAnswers } from '../../rules/ledger.ts';
 import { describeRow } from '../../rules/review.ts';
 import type { Row } from '../../rules/rows.ts';
 import { architecture } from '../feature/analysis.ts';
-import type { Feature } from '../feature/feature.ts';
+import { type Feature, factsOf } from '../feature/feature.ts';
 import { approveDocument } from '../feature/phase.ts';
 import {
   absorbPlan,
@@ -88,7 +89,9 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
   }
   const paths = union(...Object.values(owned));
   allow(feature, { ...terms, paths });
-  Object.assign(feature, { planned: paths, tasks: undefined, implementer: role });
-  feature.layered = { owned, misses: {}, accepted: [] };
+  // A correction at the gate may have given the work to a single agent after all.
+  const { role: implementer } = chooseImplementer(factsOf(feature), feature.pipeline);
+  Object.assign(feature, { planned: paths, tasks: undefined, implementer });
+  feature.layered = implementer === role ? { owned, misses: {}, accepted: [] } : undefined;
   feature.documents.plan = text;
 }
