@@ -21,7 +21,8 @@ export async function call<T>(path: string, body?: object): Promise<T> {
   if (response.ok) return response.json();
   const isJson = response.headers.get('Content-Type')?.includes('json');
   const { error, hint } = isJson ? await response.json() : { error: await response.text(), hint: undefined };
-  throw new Refusal(error, hint, response.status);
+  // How to type it as a command is no help beside a form's own field.
+  throw new Refusal(error, /: kairos (run|approve) /.test(hint) ? undefined : hint, response.status);
 }
 
 export interface Loaded<T> {

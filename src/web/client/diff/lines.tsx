@@ -16,6 +16,8 @@ function shown(text: string): string {
   return text.slice(0, LONGEST_LINE).replace(HIDDEN, named) + rest;
 }
 
+const idOf = (part: 'line' | 'comment', anchor: Anchor) => `${part}-${encodeURIComponent(placeOfComment(anchor))}`;
+
 export function NoteBox({ note: { id, badge, tone, text, fix }, place }: { note: Note; place?: string }) {
   return (
     <div class={`note ${tone}`} id={id && `note-${id}`} tabIndex={-1}>
@@ -29,7 +31,7 @@ export function NoteBox({ note: { id, badge, tone, text, fix }, place }: { note:
 
 function CommentBox({ comment, onComment }: { comment: Comment; onComment: Commenting }) {
   const field = useRef<HTMLTextAreaElement>(null);
-  const lineButton = () => field.current?.closest('.note')?.previousElementSibling?.querySelector('button');
+  const lineButton = () => document.getElementById(idOf('line', comment));
   useLayoutEffect(() => {
     if (document.activeElement === lineButton()) field.current?.focus();
   }, []);
@@ -41,6 +43,7 @@ function CommentBox({ comment, onComment }: { comment: Comment; onComment: Comme
     <div class="note active comment">
       <textarea
         ref={field}
+        id={idOf('comment', comment)}
         rows={2}
         aria-label={`Your comment on ${placeOfComment(comment)}`}
         placeholder="What should change here?"
@@ -75,8 +78,7 @@ export function Lines({ file, lines, entry, notes, comments, onComment }: Stretc
 
   function open(anchor: Anchor, button: HTMLElement): void {
     button.focus();
-    if (own.some((comment) => isAt(comment, anchor)))
-      button.parentElement?.nextElementSibling?.querySelector('textarea')?.focus();
+    if (own.some((comment) => isAt(comment, anchor))) document.getElementById(idOf('comment', anchor))?.focus();
     else onComment?.(anchor, '');
   }
 
@@ -92,6 +94,7 @@ export function Lines({ file, lines, entry, notes, comments, onComment }: Stretc
             <button
               type="button"
               {...numbers}
+              id={idOf('line', anchor)}
               tabIndex={line === entry ? 0 : -1}
               aria-label={`Comment on ${line.kind === 'same' ? '' : `${line.kind} `}line ${anchor.line}`}
               onClick={({ currentTarget }) => open(anchor, currentTarget)}
@@ -101,8 +104,8 @@ export function Lines({ file, lines, entry, notes, comments, onComment }: Stretc
           )}
           <code>{shown(line.text)}</code>
         </div>
-        {comment && onComment && <CommentBox comment={comment} onComment={onComment} />}
         {ownNotes.map((note) => note.line === line.after && <NoteBox note={note} />)}
+        {comment && onComment && <CommentBox comment={comment} onComment={onComment} />}
       </Fragment>
     );
   }

@@ -31,7 +31,8 @@ function Choices({ run, gate: { choices, needsReason }, draft, change, answer, o
       class={`button ${look}`}
       aria-busy={isBusy}
       aria-describedby={`effect-${choice}`}
-      onClick={() => perform(() => answer(choice))}
+      // The second half of a double click was meant for the page before this one.
+      onClick={({ detail }) => detail < 2 && perform(() => answer(choice))}
     >
       {name}
     </button>

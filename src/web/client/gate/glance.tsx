@@ -6,7 +6,7 @@ import { Icon } from '../parts/icon.tsx';
 
 /** How things stand, in as few lines as stay in sight beside the choices. */
 export function Glance({ gate, chosen }: { gate: OpenGate; chosen: Record<string, Disposition> }) {
-  const { checks = [], criteria = [], rows = [] } = gate;
+  const { attention = [], checks = [], criteria = [], rows = [] } = gate;
   const failed = checks.filter(({ passed }) => !passed).length;
   const proven = criteria.filter(({ state }) => state === 'proven').length;
   const fates = Object.entries(DISPOSITIONS).flatMap(([disposition, name]) => {
@@ -14,6 +14,7 @@ export function Glance({ gate, chosen }: { gate: OpenGate; chosen: Record<string
     return ids.length > 0 ? `${name} ${ids.length > 3 ? `${ids.length} rows` : ids.join(', ')}` : [];
   });
   const lines: [count: number, Tone, string][] = [
+    [attention.length, 'waiting', `${plural(attention.length, 'point')} under Needs you`],
     [checks.length, failed > 0 ? 'bad' : 'good', failed > 0 ? plural(failed, 'failed check') : 'Checks pass'],
     [criteria.length, proven < criteria.length ? 'waiting' : 'good', `${proven} of ${criteria.length} criteria proven`],
     [rows.length, rows.some(isSerious) ? 'high' : 'neutral', fates.join(' · ')],

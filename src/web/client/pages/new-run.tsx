@@ -36,7 +36,7 @@ export function NewRunPage() {
           <textarea
             ref={request}
             rows={7}
-            placeholder="Add a --json flag to the report command"
+            placeholder="A request, or an issue such as #42"
             value={form.request}
             onInput={({ currentTarget }) => change({ request: currentTarget.value })}
           />

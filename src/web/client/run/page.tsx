@@ -41,7 +41,7 @@ function Head({ run }: { run: RunSummary }) {
           </div>
           <p class="meta">
             <code>{run.branch ?? id}</code>
-            <span>{label(run.effort ? `${run.effort} effort` : run.flow)}</span>
+            <span>{label(run.effort ? `effort: ${run.effort}` : run.flow)}</span>
             <span>
               Started <Ago at={run.createdAt} />
             </span>
