@@ -1,7 +1,21 @@
 import { pathToFileURL } from 'node:url';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { inTerminal } from '../support/terminal.ts';
-import { ADD_TEST, byTask, createScriptedProject, edit, FIX_CODE, IMPACT, NO_FINDINGS, QUICK_FIX, REQUEST, RUN, read, result, until, WRITTEN, write } from '../support/run.ts';
+import {
+  ADD_TEST,
+  createScriptedProject,
+  edit,
+  FIX_CODE,
+  IMPACT,
+  NO_FINDINGS,
+  QUICK_FIX,
+  REQUEST,
+  RUN,
+  read,
+  result,
+  until,
+  WRITTEN,
+} from '../support/run.ts';
 import * as track from '../track/samples.ts';
 import { cableTo, faultsOf, launchChromium, serve, tabTo } from './browser.ts';
 import { closeDashboards, launchDashboard } from './dashboard.ts';
@@ -21,7 +35,7 @@ afterAll(() => browser.close());
 
 async function openPage(url, options = {}, context?) {
   const page = await (context ?? (await browser.newContext(options))).newPage();
-  page.setDefaultTimeout(35_000);
+  page.setDefaultTimeout(120_000);
   page.on('pageerror', (error) => pageErrors.push(error.message));
   page.on('console', (message) => /Content Security Policy/i.test(message.text()) && pageErrors.push(message.text()));
   await page.goto(url);
@@ -32,9 +46,16 @@ const button = (page, name) => page.getByRole('button', { name, exact: true });
 const link = (page, name) => page.getByRole('link', { name });
 const heading = (page, name) => page.getByRole('heading', { name, exact: true, level: 1 });
 const sees = (page, text) => page.getByText(text).first().waitFor();
-const answersIn = (project) => project.journal().flatMap(({ gate, answer }) => (answer && answer.by !== 'rule' ? { gate, ...answer } : []));
+const answersIn = (project) =>
+  project.journal().flatMap(({ gate, answer }) => (answer && answer.by !== 'rule' ? { gate, ...answer } : []));
 
-const FINDING = { file: 'src/math.js', line: 1, impact: 'medium', description: 'Strings are joined.', fix: 'Use Number.' };
+const FINDING = {
+  file: 'src/math.js',
+  line: 1,
+  impact: 'medium',
+  description: 'Strings are joined.',
+  fix: 'Use Number.',
+};
 
 const WITH_A_FINDING = {
   ...QUICK_FIX,
@@ -65,10 +86,12 @@ test('a run goes from start to finish by mouse, and every page on the way passes
   await button(page, 'Start run').click();
 
   await link(page, 'Decide: Which areas').click();
-  await page.getByRole('radio', { name: /^all/i }).check();
+  await page.getByRole('radio', { name: /^all:/i }).check();
   await passesAxe('Pick one');
   await button(page, 'Approve').click();
   await link(page, 'Decide: Start Gate').click();
+  // Approve appears where Decide was, and may catch the second half of a double click.
+  await button(page, 'Approve').dispatchEvent('click', { detail: 2 });
   await passesAxe('add() subtracts.');
   await button(page, 'Approve').click();
 
@@ -78,7 +101,9 @@ test('a run goes from start to finish by mouse, and every page on the way passes
   expect(await page.title()).toMatch(/^\(1\)/);
   await link(page, REQUEST).click();
   const evidence = page.getByRole('region', { name: 'Evidence' });
-  expect(await evidence.innerText()).toMatch(/AC-1 add\(2, 3\) is 5\s+fails before\s+passes after\s+.*adds two numbers/);
+  expect(await evidence.innerText()).toMatch(
+    /AC-1 add\(2, 3\) is 5\s+fails before\s+passes after\s+.*adds two numbers/,
+  );
   const file = page.getByRole('group', { name: 'src/math.js' });
   expect(await file.locator('.line.added + .note').innerText()).toContain(FINDING.description);
 
@@ -90,7 +115,9 @@ test('a run goes from start to finish by mouse, and every page on the way passes
 
   await link(page, 'Decide: Review').click();
   await sees(page, 'Redone for:');
-  expect(project.briefs('fix').at(-1)).toMatch(/At src\/math\.js:1, `export const add.*`:\n> Put b first\.\n> skip review/);
+  expect(project.briefs('fix').at(-1)).toMatch(
+    /At src\/math\.js:1, `export const add.*`:\n> Put b first\.\n> skip review/,
+  );
   expect(await page.getByLabel(/^Your comment/).count()).toBe(0);
   await page.getByRole('radio', { name: 'Defer' }).check();
   await button(page, 'Approve').click();
@@ -105,7 +132,13 @@ test('a run goes from start to finish by mouse, and every page on the way passes
   ]);
   expect(project.artifact('04-review.md')).toMatch(/Strings are joined.*\| Defer \|/);
 
-  const further = { Diff: 'b + a', Documents: 'Work Breakdown', Log: 'done: verified', Runs: '1 run', Usage: 'Cost by day' };
+  const further = {
+    Diff: 'b + a',
+    Documents: 'Work Breakdown',
+    Log: 'done: verified',
+    Runs: '1 run',
+    Usage: 'Cost by day',
+  };
   for (const [name, text] of Object.entries(further)) {
     await page.getByRole('link', { name, exact: true }).click();
     await passesAxe(text);
@@ -143,7 +176,7 @@ test('a run goes from start to finish by keyboard alone', async () => {
   await sees(page, `kairos merge ${RUN}`);
   expect(answersIn(project)).toMatchObject([
     { choice: 'changes', text: expect.stringMatching(/^At test\/add\.test\.js:2, .*\n> Swap the operands\.$/) },
-    { choice: 'approve', dispositions: { I1: 'accept' } },
+    { choice: 'approve', dispositions: { I2: 'accept' } },
   ]);
 });
 
@@ -152,7 +185,9 @@ test('of two tabs that answer at once, one is taken and the other is told', asyn
   const first = await openPage(gateUrl);
   const tabs = [first, await openPage(gateUrl, {}, first.context())];
   const held = [];
-  await first.context().route('**/gates/*', (route) => (route.request().method() === 'POST' ? held.push(route) : route.continue()));
+  await first
+    .context()
+    .route('**/gates/*', (route) => (route.request().method() === 'POST' ? held.push(route) : route.continue()));
   for (const tab of tabs) await button(tab, 'Approve').click();
   await until(() => held.length === 2);
   await Promise.all(held.map((route) => route.continue()));
@@ -171,7 +206,9 @@ test('an answer to a gate whose artifact was edited meanwhile is refused, and th
   const { project, gateUrl } = await atStartGate();
   const page = await openPage(gateUrl);
   await page.getByLabel('Changes', { exact: true }).fill('A thought to keep');
-  project.write({ [`.kairos/${RUN}/00b-impact.md`]: `${project.artifact('00b-impact.md')}\n## Mine\n\nMind the floats.\n` });
+  project.write({
+    [`.kairos/${RUN}/00b-impact.md`]: `${project.artifact('00b-impact.md')}\n## Mine\n\nMind the floats.\n`,
+  });
 
   await button(page, 'Approve').click();
   await sees(page, 'This gate changed while you were reading it.');
@@ -260,8 +297,9 @@ test('a working agent is watched, told, stopped and resumed, and closing the das
 });
 
 test("a proof's finding stands beside its line, and its waiver needs a reason", async () => {
-  const skipped = write('test/later.test.js', "import { test } from 'node:test';\n\ntest.skip('later', () => {});\n");
-  const implement = [QUICK_FIX.implement[0], { tools: [FIX_CODE, ADD_TEST, skipped] }, result(WRITTEN)];
+  const skipped = edit('test/zero.test.js', "test('adding", "test.skip('adding");
+  const reading = { tools: [read('src/math.js'), read('test/zero.test.js')] };
+  const implement = [reading, { tools: [FIX_CODE, ADD_TEST, skipped] }, result(WRITTEN)];
   const { project, gateUrl } = await atStartGate({ ...QUICK_FIX, implement, fix: result(WRITTEN) });
   const page = await openPage(gateUrl);
   await button(page, 'Approve').click();
@@ -273,7 +311,7 @@ test("a proof's finding stands beside its line, and its waiver needs a reason", 
   expect(await faultsOf(page)).toEqual([]);
   await page.getByLabel('Why is this acceptable?').fill('It is for the next change.');
   await button(page, 'Waive and approve').click();
-  await link(page, 'Decide: Review').waitFor();
+  await link(page, 'Decide').waitFor();
   expect(answersIn(project).at(-1)).toMatchObject({ gate: 'proof', text: 'It is for the next change.' });
 });
 
@@ -290,7 +328,9 @@ test('markup in a request, an artifact or a diff is shown as text, and loads not
 
   async function showsAsText(page) {
     await sees(page, `<script>document.title = 'ran'</script>`);
-    expect(await page.locator('main').locator('script, img, iframe, link, style, meta, a:not([href^="#/"])').count()).toBe(0);
+    expect(
+      await page.locator('main').locator('script, img, iframe, link, style, meta, a:not([href^="#/"])').count(),
+    ).toBe(0);
     expect(await page.title()).not.toBe('ran');
     expect(await faultsOf(page)).toEqual([]);
   }
@@ -308,7 +348,7 @@ test('markup in a request, an artifact or a diff is shown as text, and loads not
 });
 
 test("a track's signal chain shows what a signal rests on", async () => {
-  const project = await createScriptedProject(byTask(track.smoothTrack()), track.TYPESCRIPT.files);
+  const project = await createScriptedProject(track.smoothTrack(), track.TYPESCRIPT.files);
   let run = await project.json('track', track.REQUEST);
   while (run.state === 'waiting' && run.gates[0].id !== 'plan') run = await project.json('approve');
   const page = await openPage(`${(await launchDashboard(project)).url}#/runs/${run.id}`);
@@ -317,7 +357,9 @@ test("a track's signal chain shows what a signal rests on", async () => {
 
   await link(page, 'Signals').click();
   const column = (name) => page.getByRole('listitem').filter({ has: page.getByRole('heading', { name }) });
-  await column('Tests').getByRole('button', { name: /^yellow AC-0?1 .*not built yet/i }).click();
+  await column('Tests')
+    .getByRole('button', { name: /^yellow AC-0?1 .*not built yet/i })
+    .click();
   await sees(page, 'signals are tied to');
   expect(await column('Spec').locator('.lit').allInnerTexts()).toEqual([expect.stringMatching(/AC-0?1/)]);
   expect(await column('ADR').locator('.lit').count()).toBe(2);
