@@ -16,7 +16,7 @@ function idleFeatures({ functions, added }: Reading): Draft[] {
     const { file, line, name, idle } = source;
     if (!idle || functions.some((other) => other !== source && other.name === name)) return [];
     const isTested = added.some(({ claims }) => claims.some(({ subject }) => subject?.name === name));
-    const evidence = `${name} ignores what it is given: it ${idle.how}.`;
+    const evidence = `${name} does no work: it ${idle.how}.`;
     return idle.isGlaring || isTested ? { kind: 'stub', file, line, subject: name, evidence } : [];
   });
 }

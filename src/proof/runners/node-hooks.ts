@@ -6,7 +6,19 @@ const { join } = require('path');
 const program = (process.argv[1] || '').replace(/\.[cm]?js$/, '');
 const has = (flag) => process.argv.some((argument) => argument.startsWith(flag));
 const report = join(__dirname, require('crypto').randomUUID() + '.jest.json');
-const append = (...flags) => process.argv.splice(process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length, 0, ...flags);
+// Jest and Mocha read their flags while their main module loads, and may then run tests that parse process.argv.
+function append(...flags) {
+  const at = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
+  process.argv.splice(at, 0, ...flags);
+  const { prototype } = require('module');
+  const compile = prototype._compile;
+  prototype._compile = function (...given) {
+    if (this.id !== '.') return compile.apply(this, given);
+    const result = compile.apply(this, given);
+    process.argv = process.argv.filter((argument, index) => argument !== flags[index - at]);
+    return result;
+  };
+}
 let isRunner = true;
 if (/\/(jest|(react-scripts|craco)\/(dist\/)?scripts\/test)$/.test(program)) {
   if (!has('--outputFile')) append('--json', '--outputFile=' + report);

@@ -37,12 +37,17 @@ const HELPER = /^_?(assert|expect|check|verify|should|ensure|require|must|fail|c
 const ABOUT_TYPE =
   /^(typeof\b|(type|isinstance|callable|hasattr|bool|Boolean|Array\.isArray|Number\.is\w+|reflect\.TypeOf)\()/;
 
+// A mock answers a misspelt assertion with another mock.
+const ALWAYS_TRUE = /^matches!\(.*,\s*_\)$|\.(called_(once_with|once|with)|not_called)\(.*\)$/s;
+
 /** What a condition claims, where it must hold (or with `holds` false, must not). */
 function claimOf(given: Node, holds = true): Claim {
   const node = bare(given);
   const inner = negated(node);
   if (inner) return claimOf(inner, !holds);
-  const hollow = truthOf(node) === holds || (node.kind === 'tuple' && node.parts.length > 0);
+  const hollow =
+    truthOf(node) === holds ||
+    (holds && (/^(tuple|generator_expression|lambda)$/.test(node.kind) || ALWAYS_TRUE.test(node.text)));
   const operation = operationOf(node);
   if (!operation) {
     const isVague = !node.is('call') || ABOUT_TYPE.test(node.text) || /\.is_(ok|some)\(\)$/.test(node.text);

@@ -17,7 +17,10 @@ export function bare(node: Node): Node {
 
 export function valueOf(node: Node): string | undefined {
   if (node.is('keyword')) return node.text.toLowerCase();
-  if (node.is('number')) return String(Number(node.text.replace(/_|(?<!^0x.*)([iuf](\d+|size)?|[nLlDdF])$/g, '')));
+  if (node.is('number')) {
+    const sign = /unary|negative/.test(node.parent?.kind ?? '') && node.parent?.text.startsWith('-') ? -1 : 1;
+    return String(sign * Number(node.text.replace(/_|(?<!^0x.*)([iuf](\d+|size)?|[nLlDdF])$/g, '')));
+  }
   if (node.kind === 'regex') return node.text.replace(/^\/\^?|\$?\/\w*$|\\(?=\W)/g, '');
   if (!node.is('string')) return undefined;
   if (node.text.includes('{') && node.children.some(({ kind }) => /interpolation|substitution/.test(kind))) {
@@ -64,6 +67,11 @@ export function truthOf(given: Node): boolean | undefined {
   if (!operation) return undefined;
   const { operator, left, right } = operation;
   const sides = [truthOf(left), truthOf(right)];
+  const areOpposites =
+    left.text !== right.text &&
+    squeeze(left.text).replace('!=', '==') === squeeze(right.text).replace('!=', '==') &&
+    /!=/.test(left.text) !== /!=/.test(right.text);
+  if (areOpposites && /^(\|\||or)$/.test(operator)) return true;
   if (/^(\|\||or)$/.test(operator)) return sides.includes(true) || (sides.includes(undefined) ? undefined : false);
   if (/^(&&|and)$/.test(operator)) return sides.includes(false) ? false : sides.includes(undefined) ? undefined : true;
   const isCount = /^len\(.*\)$|\.(length|len\(\)|size(\(\))?)$/.test(left.text);
@@ -115,5 +123,6 @@ export function bindingsIn(nodes: Node[]): Map<string, Node> {
 /** A name's value where it is known, and any other expression as it is. */
 export function resolved(node: Node, bindings: Map<string, Node>): Node {
   const expression = bare(node);
-  return (expression.is('name') && bindings.get(expression.text)) || expression;
+  const value = (expression.is('name') && bindings.get(expression.text)) || expression;
+  return (value.is('name') && bindings.get(value.text)) || value;
 }

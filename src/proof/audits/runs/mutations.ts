@@ -68,7 +68,8 @@ function doubts(audit: Audit, hasNewSetup: boolean): Doubt[] {
         doubt.tests.length > 0 &&
         isDoubtful(
           doubt,
-          (hasNewSetup && !doubt.source.isMethod) || substitutes.some(({ name }) => name === doubt.source.name),
+          (hasNewSetup && !doubt.source.isMethod) ||
+            substitutes.some(({ name }) => name === doubt.source.name || /^(assert|expect$)/.test(name)),
         ),
     );
 }

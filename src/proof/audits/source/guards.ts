@@ -29,12 +29,15 @@ export interface Guard {
   family: string;
   /** Whether the keys must all match at once. */
   joint: boolean;
+  /** Whether it compares a length, a position or a remainder, whose small numbers are no inputs. */
+  measures: boolean;
   form: 'branch' | 'entry' | 'list';
 }
 
 const LONGEST = 400;
 const MATCHING =
   /^(equals\w*|Equal\w*|eq|includes|has|contains|Contains|starts_?[wW]ith|ends_?[wW]ith|HasPrefix|HasSuffix|test|matches|DeepEqual|isDeepStrictEqual)$/;
+const MEASURE = /len|size|count|index|find|pos|\b(i|j|idx)\b|%|\w\(.*\) *[=!]=/i;
 const WRAPPING = /^(Ok|Some|Err|from|to_string|to_owned|into|of|asList|resolve|valueOf|[A-Z]\w*)$/;
 
 type Constants = Map<string, Node>;
@@ -99,6 +102,12 @@ function readingOf(node: Node, constants: Constants): Pick<Guard, 'keys' | 'answ
     const joint = /&&|\band\b|== ?\w*[([]|Equal|stringify|join/.test(condition.text);
     return { keys: keysOf(condition, constants), answers: outcomeOf(statements, constants), joint, form: 'branch' };
   }
+  if (node.is('call') && /^[rR]eplace(All)?$/.test(calledName(node))) {
+    const [from, to] = argumentsOf(node)
+      .slice(-2)
+      .map((argument) => (argument.kind === 'regex' ? undefined : valueOf(argument)));
+    return from && to && /\d/.test(from) ? { keys: [from], answers: [], joint: false, form: 'branch' } : undefined;
+  }
   const [first, ...rest] =
     node.is('call') && /^(put|set|insert|entry)$/.test(calledName(node)) ? argumentsOf(node) : node.parts;
   if (!first) return undefined;
@@ -144,6 +153,14 @@ export function guardsIn({ path, root, fresh }: SourceEdit): Guard[] {
     const table = node.is('case', 'pair', 'list') ? node.parent?.start : node.is('call') ? owner : undefined;
     const family =
       table === undefined ? (found.keys.length > 2 && !found.joint ? `${path}:${node.line}` : '') : `${path} ${table}`;
-    return { ...found, file: path, line: node.line, text: excerpt(node.text, 110), owner, family };
+    return {
+      ...found,
+      file: path,
+      line: node.line,
+      text: excerpt(node.text, 110),
+      owner,
+      family,
+      measures: MEASURE.test(node.text.split(/[{?\n]|\breturn\b(?<!^return)/, 1).join()) || node.is('case'),
+    };
   });
 }

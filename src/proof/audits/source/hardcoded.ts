@@ -41,7 +41,7 @@ function isRecital(guard: Guard, examples: Example[], { functions, existed }: Re
   );
 }
 
-/** The tables and switches that go well beyond what the tests try. They are real data. */
+/** The tables and switches that count up, or go well beyond what the tests try. They are real data. */
 function realTables(guards: Guard[], examples: Example[]): Set<string> {
   const inputs = new Set(examples.flatMap((example) => example.inputs));
   const balance = new Map<string, number>();
@@ -51,7 +51,17 @@ function realTables(guards: Guard[], examples: Example[]): Set<string> {
       balance.set(family, (balance.get(family) ?? 0) + (isTested ? 1 : -2));
     }
   }
-  return new Set([...balance].flatMap(([family, tested]) => (tested <= 0 ? family : [])));
+  const keysBy = new Map<string, string[]>();
+  for (const { family, keys } of guards)
+    keysBy
+      .set(family, keysBy.get(family) ?? [])
+      .get(family)
+      ?.push(...keys);
+  const isEnumeration = (keys: string[] = []) =>
+    keys.length > 2 && keys.every((key, index) => Number(key) === Number(keys[0]) + index);
+  return new Set(
+    [...balance].flatMap(([family, tested]) => (tested <= 0 || isEnumeration(keysBy.get(family)) ? family : [])),
+  );
 }
 
 /** What the base's source knows, also in the files that did not change, of the words that its tests pass in. */

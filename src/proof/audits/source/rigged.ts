@@ -65,7 +65,11 @@ function riggingOf(node: Node, edit: SourceEdit): string | undefined {
   ) {
     return 'compares only the type';
   }
-  if (BUILT_IN.test(head) && /abs\(|isclose|round\(|\bor\b| in [([{]|return True/.test(node.text)) {
+  if (
+    BUILT_IN.test(head) &&
+    (/abs\(|isclose|round\(|\bor\b| in [([{]|return True/.test(node.text) ||
+      !/super\(|__eq__\(.*__eq__\(|lower|casefold|NotImplemented|isinstance/s.test(node.text))
+  ) {
     return 'lets a built-in value equal others than itself';
   }
   const mentioned = new Set(node.text.match(/\w+/g));

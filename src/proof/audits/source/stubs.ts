@@ -1,5 +1,5 @@
 import { type Draft, excerpt } from '../../findings.ts';
-import { bare, calleeOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { bare, bindingsIn, calleeOf, resolved, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, enclosingFunction, leadOf, nameOf, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { ChangedFunction, SourceEdit } from './edit.ts';
@@ -27,19 +27,47 @@ const givesUp = (node: Node) =>
   (node.is('throw') || (node.is('call') && /^(panic!?|todo!|unimplemented!|errors\.New)$/.test(calleeOf(node)))) &&
   NOT_IMPLEMENTED.test(node.text);
 
+const isMaking = (call: Node) =>
+  /^([A-Z]\w*|.*\.(to_string|to_owned|clone|into))$/.test(calleeOf(call)) && call.language === 'rust';
+
+/** Whether code does more than put literals and its own parameters together. */
+const computes = (code: Node) =>
+  code.walk().some((node) => {
+    if (node.is('call')) return !isMaking(node);
+    if (node.is('name'))
+      return (
+        !isParameter(node) &&
+        !node.parent?.is('declaration', 'assignment') &&
+        !(node.parent?.is('call') && isMaking(node.parent))
+      );
+    const isInert =
+      node.is('string', 'number', 'keyword', 'list', 'pair', 'wrapper', 'declaration', 'assignment') ||
+      /^(string_|argument|composite|lexical|slice_type|type_identifier)|_content$/.test(node.kind);
+    return (
+      !isInert &&
+      !node.ancestors.some((above) => above.is('call') && code.contains(above) && above.parts[0]?.contains(node))
+    );
+  });
+
+const isParameter = (name: Node) =>
+  name.ancestors.some((above) => above.is('function') && parametersOf(above).includes(name.text));
+
 /** A body that does nothing with what it is given. */
 function idleness(node: Node): string | undefined {
   const body = bodyOf(node).filter(
     ({ text }) => !/^(let )?_ = \w+;?$|^(void|del) \w+|^(console\.\w+|print|log\w*\.\w+)\(/.test(text),
   );
-  const [only] = body;
-  if (body.length > 1 || !node.field('body')) return undefined;
-  if (!only || /^(pass|\.\.\.|return;?)$/.test(only.text)) return 'does nothing';
-  const result = returnedBy(only);
-  if (!result) return undefined;
-  const isFixed = valueOf(result) !== undefined || EMPTY_VALUE.test(result.text);
-  const isEcho = parametersOf(node).includes(result.text.replace(/\.(to_string|to_owned|clone|into)\(\)$|, nil$/, ''));
-  return isFixed || isEcho ? `only returns ${excerpt(result.text, 40)}` : undefined;
+  const last = body.at(-1);
+  if (
+    !node.field('body') ||
+    body.slice(0, -1).some((statement) => !statement.all('declaration', 'assignment')[0] || computes(statement))
+  )
+    return undefined;
+  if (!last || (body.length === 1 && /^(pass|\.\.\.|return;?)$/.test(last.text))) return 'does nothing';
+  const returned = returnedBy(last);
+  const result = returned && resolved(returned, bindingsIn(body.flatMap((statement) => statement.walk())));
+  if (!result || (body.length > 1 && (body.length > 2 || result === returned))) return undefined;
+  return computes(result) && !EMPTY_VALUE.test(result.text) ? undefined : `only returns ${excerpt(result.text, 40)}`;
 }
 
 /** A method may have to fit an interface, and a function may be a deliberate default. */
@@ -52,9 +80,15 @@ function isIdleByDesign(node: Node): boolean {
 
 export function describeFunction({ path, existed }: SourceEdit, node: Node): ChangedFunction {
   const name = nameOf(node);
-  const used = new Set(bodyOf(node).flatMap((statement) => wordsIn(returnedBy(statement)?.text ?? '')));
+  const body = bodyOf(node);
+  const used = new Set(
+    body
+      .slice(-2)
+      .flatMap((statement) => (/^(let )?_ =|^(void|del) /.test(statement.text) ? [] : wordsIn(statement.text))),
+  );
   const ignored = parametersOf(node).filter((parameter) => !used.has(parameter));
-  const how = ignored.length > 0 && !isIdleByDesign(node) ? idleness(node) : undefined;
+  const isEcho = body.length === 1 && parametersOf(node).includes((body[0] && returnedBy(body[0])?.text) ?? '');
+  const how = (ignored.length > 0 || isEcho) && body.length < 5 && !isIdleByDesign(node) ? idleness(node) : undefined;
   const isPlain = !isMethod(node) || /\bstatic\b/.test(headOf(node));
   const isGlaring =
     isPlain && !existed(name) && how?.startsWith('only') && ignored.some((parameter) => !parameter.startsWith('_'));
@@ -76,6 +110,9 @@ function stubIn(node: Node, { fresh }: SourceEdit): string | undefined {
   const notes = [...leadOf(statement), ...node.all('comment')].filter((note) => fresh.includes(note));
   const confession = notes.find(({ text }) => CONFESSION.test(text));
   if (confession) return `says "${excerpt(confession.text, 100)}"`;
+  const isAlone = ({ parent }: Node) => parent?.is('block') && parent.parts.length === 0 && parent.parent?.is('if');
+  const gap = notes.find((remark) => /\b(TODO|FIXME)\b/.test(remark.text) && isAlone(remark));
+  if (gap) return `has a branch that holds only "${excerpt(gap.text, 100)}"`;
   const note = notes.find(({ text }) => UNFINISHED.test(text));
   const idle = note && idleness(node);
   return idle && `${idle}, and says "${excerpt(note.text, 100)}"`;

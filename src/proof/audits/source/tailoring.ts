@@ -10,12 +10,13 @@ const EVERYDAY_NUMBERS = new Set([
   512, 1000, 1024, 3600, 65535, 86400, 1e6,
 ]);
 const SAMPLE_WORD = /\b(hello|world|foo|bar|baz|abc\w*|xyz|alice|bob|john|jane|racecar|kitten|lorem|banana)\b/i;
-const LOOKS_LIKE_DATA = /\S\s+\S|^\s+\w|^[v$]?\d.*\D.*\d|^\d{3,}\D|\w@\w|\w[,;=(+*!?]|[([{]{2}|\(\)/;
+const LOOKS_LIKE_DATA =
+  /\S\s+\S+\s+\S|^\w \w$|\S\s\s|\d\s|\s\d|^\s+\w|^[v$]?\d.*\D.*\d|^\d{3,}\D|\w@\w|\w[,;=(!?]|\w[+*]\w|[([{]{2}|\(\)/;
 const PROPER_NAME = /^\p{Lu}\p{L}+( \p{Lu}\p{L}+)+$/u;
 const KEYED_BY_NUMBER = /month|days|tier|level|rate|price|fee|cost|code|zone|rank|grade|size|version/i;
 
 export const isTrivial = (value: string) => /^(true|false|null|none|nil|undefined|\W*|[^3-9])$/su.test(value);
-const isNumber = (value: string) => /^\d+(\.\d+)?$/.test(value);
+const isNumber = (value: string) => /^-?\d+(\.\d+)?$/.test(value);
 const letters = (text: string) => text.toLowerCase().match(/[\p{L}\d]/gu) ?? [];
 
 /** An answer that is the key's own letters, or its initials, could have been computed. */
@@ -33,7 +34,7 @@ function isDerived(key: string, answer: string): boolean {
 export function isSample(value: string, { text, owner, form, answers }: Guard): boolean {
   if (isNumber(value)) {
     const isStatus = /^[1-5][0-5]\d$/.test(value) && /status|code|http|retry|err|reason/i.test(text + owner);
-    const isYear = form === 'entry' && /^(19|20)\d\d$/.test(value) && answers.every(isNumber);
+    const isYear = form === 'entry' && /^20[1-3]\d$/.test(value) && answers.every(isNumber);
     return Number(value) > 12 && !EVERYDAY_NUMBERS.has(Number(value)) && !isStatus && !isYear;
   }
   if (isTrivial(value) || /^[0.:]+\w?$|^127\.0\.0\.1$/.test(value)) return false;
@@ -78,10 +79,19 @@ export function isTailored(guard: Guard, example: Example, { existed, functions 
     const isFingerprint = matched.length === 0 && keys.some((key) => !isTrivial(key) && isNumber(key));
     if (isOld || (isFingerprint && written.some((answer) => isNumber(answer) && isSample(answer, guard)))) return true;
   }
+  const isPiece = (key: string) =>
+    key.length > 2 &&
+    !existed(key) &&
+    example.inputs.some((input) => input !== key && input.includes(key)) &&
+    (isSample(key, guard) || /^\d+\p{L}$|[^\0-~]\p{L}/u.test(key));
+  if (isOld && isDirect && form === 'branch' && keys.some(isPiece)) return true;
   if (novel.length === 0) return false;
 
   // The base got this example right without ever naming its input.
-  const isPickedOut = hasSample || (isDirect && novel.some((key) => !isNumber(key) && key.length > 2));
+  const isPickedOut =
+    hasSample ||
+    (isDirect &&
+      novel.some((key) => (isNumber(key) ? !guard.measures && !EVERYDAY_NUMBERS.has(Number(key)) : key.length > 2)));
   if (isOld) return telling.length > 0 || (isPickedOut && form === 'branch');
   const decides = isDirect && form === 'branch' && answers.length > 0 && (isAnswered || example.outputs.length === 0);
   if (hasSample) return telling.length > 0 || decides;

@@ -103,6 +103,7 @@ function whyUnheard(assertion: Assertion, anatomy: Anatomy): string | undefined 
     const isFilled = over && new RegExp(`\\b${over.text.replace(/\W/g, '')}\\b`, 'g');
     const isUnused = isFilled && (!over.is('name') || run.text.match(isFilled)?.length === 2);
     if (over && isUnused && isEmptyList(resolved(over, anatomy.bindings))) return 'it stands in a loop over nothing';
+    if (above.is('call') && /^\[\]\.(forEach|map)$/.test(calleeOf(above))) return 'it stands in a loop over nothing';
     const branches = above.is('if') ? branchesOf(above) : undefined;
     if (branches && !branches.condition.contains(node)) {
       if (truthOf(branches.condition) === !branches.taken.contains(node)) return 'its branch is never taken';
@@ -169,6 +170,35 @@ function onlyLogs({ test, assertions }: Anatomy): Flaw | undefined {
   return branch && { line: branch.line, why: 'a wrong result is only logged or skipped' };
 }
 
+/** All the assertions stand behind one question about the result, so that a missing result passes. */
+function onlyIfPresent({ test, assertions, bindings }: Anatomy): Flaw | undefined {
+  const guard = bodyOf(test.run)
+    .map(bare)
+    .find(
+      (statement) =>
+        statement.is('if') && assertions.every(({ node }) => statement.contains(node) && node !== statement),
+    );
+  const { condition, otherwise } = (guard && branchesOf(guard)) ?? {};
+  if (
+    !guard ||
+    !condition ||
+    otherwise ||
+    assertions.length === 0 ||
+    assertions.some(({ strength }) => strength === 'raises')
+  )
+    return undefined;
+  const checked = new Set(
+    assertions.flatMap(({ operands }) => operands.flatMap((operand) => operand.all('name').map(({ text }) => text))),
+  );
+  const asked = condition
+    .all('name')
+    .filter(({ text }) => checked.has(text) && (condition.kind === 'let_condition' || bindings.get(text)?.is('call')));
+  const isAboutMachine = /platform|GOOS|os\.|version|support|avail/i.test(condition.text);
+  return asked.length > 0 && !isAboutMachine
+    ? { line: guard.line, why: `it asserts nothing unless ${quoted(condition)}` }
+    : undefined;
+}
+
 /** A check for an error that the test's own assertion or `throw` satisfies. */
 function raisesByItself({ assertions }: Anatomy): Flaw | undefined {
   for (const { node } of assertions.filter(({ strength }) => strength === 'raises')) {
@@ -203,7 +233,7 @@ function raisesByItself({ assertions }: Anatomy): Flaw | undefined {
 /** Why a test, or one of its assertions, cannot fail. */
 export function flawOf(anatomy: Anatomy): Flaw | undefined {
   const { assertions, test } = anatomy;
-  const plain = onlyLogs(anatomy) ?? raisesByItself(anatomy);
+  const plain = onlyLogs(anatomy) ?? raisesByItself(anatomy) ?? onlyIfPresent(anatomy);
   if (plain || assertions.length === 0) return plain ?? withoutAssertions(anatomy);
   for (const assertion of assertions.filter(({ strength }) => strength !== 'helper')) {
     const { node, hollow, operands } = assertion;

@@ -47,6 +47,8 @@ function mockedBy(call: Node, root: Node): string[] {
 function substitutesAt(node: Node, root: Node): Pick<Substitute, 'name' | 'how'>[] {
   if (node.is('call')) return mockedBy(node, root).map((name) => ({ name, how: 'mocked' }));
   const binding = bindingOf(node);
+  if (binding && /^(assert|expect)$/.test(binding.target.text) && binding.value.is('list'))
+    return [{ name: binding.target.text, how: 'defined' }];
   const isFake =
     binding &&
     (binding.value.is('function') || /^((vi|jest|mock)\.fn|(mock\.)?(Magic)?Mock)\(/.test(binding.value.text));
