@@ -46,7 +46,24 @@ const browser = build({
   logLevel: 'warning',
 });
 
-const inputs = (await Promise.all([command, browser])).flatMap(({ metafile }) => Object.keys(metafile.inputs));
+// The flows and the engine's replay once more, for Temporal's sandbox, which has nothing of Node.
+const standIns = './src/temporal/workflows/node.ts';
+const workflows = build({
+  entryPoints: { workflows: 'src/temporal/workflows/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  format: 'esm',
+  target: 'node20',
+  external: ['@temporalio/workflow'],
+  alias: { 'node:crypto': standIns },
+  inject: [standIns],
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const inputs = (await Promise.all([command, browser, workflows])).flatMap(({ metafile }) =>
+  Object.keys(metafile.inputs),
+);
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 
 const bundledPackages = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));

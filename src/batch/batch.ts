@@ -5,6 +5,7 @@ import { openStore } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { KairosError } from '../errors.ts';
 import { recordDirectory } from '../paths.ts';
+import { openOutbox } from '../trackers/posting/outbox.ts';
 import { withLock } from '../workspace/lock.ts';
 import { digest } from '../workspace/names.ts';
 import type { Repo } from '../workspace/repo.ts';
@@ -39,7 +40,7 @@ export interface Batch {
 export const isAtRest = (run?: RunSummary): boolean => run?.state === 'done' || run?.state === 'stopped';
 
 /** A fault of one request must not cost the others their night. */
-export async function forEntry(entry: Entry, work: () => Promise<void>): Promise<void> {
+export async function forEntry(entry: Entry, work: () => Promise<unknown>): Promise<void> {
   try {
     await work();
   } catch (error) {
@@ -50,7 +51,7 @@ export async function forEntry(entry: Entry, work: () => Promise<void>): Promise
 
 /** A request keeps the run that any earlier batch gave it, so a list may be reordered, cut or added to. */
 export async function openBatch(repo: Repo, requests: string[], options: BatchOptions): Promise<Batch> {
-  const { again, capUsd: givenCap, ...start } = options;
+  const { again, post, capUsd: givenCap, ...start } = options;
   const store = openStore(repo);
   const base = await baseCommit(repo, start.base);
   const id = digest(requests.toSorted());
@@ -68,6 +69,7 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
     }
   }
 
+  await store.refresh();
   await withLock(lock, lookForRuns);
   const entries: Entry[] = requests.map((request) => ({ request, run: latest.get(digest(request)) }));
   const runIds = () => entries.flatMap(({ run }) => run?.id ?? []);
@@ -82,11 +84,18 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
   }
   enrol(entries);
 
+  async function begin(request: string): Promise<string> {
+    const run = await startRun(repo, { ...start, base, request });
+    // Given to `startRun`, a yes would refuse the requests that name no issue.
+    if (post !== undefined) openOutbox(repo, run).setConsent(post ? 'yes' : 'no');
+    return run;
+  }
+
   async function create(entry: Entry): Promise<string> {
     // The same batch may be under way in another terminal.
     await lookForRuns();
     const { request } = entry;
-    entry.run = latest.get(digest(request)) ?? (await store.summary(await startRun(repo, { ...start, base, request })));
+    entry.run = latest.get(digest(request)) ?? (await store.summary(await begin(request)));
     enrol([entry]);
     return entry.run.id;
   }

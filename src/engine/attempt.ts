@@ -10,6 +10,7 @@ import { preflight } from './preflight.ts';
 import { type Playback, play } from './replay.ts';
 import { reenter } from './rewind.ts';
 import type { Listener, Session } from './session.ts';
+import type { SharedCap } from './spend.ts';
 
 export interface DriveOptions {
   /** Aborting leaves a run that resumes. */
@@ -24,6 +25,17 @@ export interface DriveOptions {
   hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit' | 'reroute'>>;
   /** With the same table, runs wait together for a limit that one of them has met. */
   limits?: Limits;
+  /** For a worker, which learns its batch's spend from Temporal. */
+  sharedCap?: SharedCap;
+  /** For a worker, which has the flow played as a workflow. */
+  play?: (session: Session, hooks: PlayHooks) => Playback;
+}
+
+export type PlayHooks = Parameters<typeof play>[2];
+
+export interface Reopening {
+  flow: string;
+  input: unknown;
 }
 
 /** By provider, the limit that was last met there. `until` is in milliseconds since 1970. */
@@ -162,11 +174,12 @@ export async function attempt(
   async function begin(): Promise<void> {
     await preflight(session, asking);
     signal.throwIfAborted();
-    playback = play(
-      flow,
-      { id: record.id, input: record.flow.input as never, results: record.results },
-      { start: (request, meaning) => spawn(() => perform(request, meaning)), onSettled: checkIdle },
-    );
+    const hooks: PlayHooks = {
+      start: (request, meaning) => spawn(() => perform(request, meaning)),
+      onSettled: checkIdle,
+    };
+    const { id, results } = record;
+    playback = options.play?.(session, hooks) ?? play(flow, { id, input: record.flow.input as never, results }, hooks);
     void playback.ending.then((ending) => {
       if (ending.type !== 'diverged') return stop(ending);
       playback = undefined;

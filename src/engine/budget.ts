@@ -4,7 +4,7 @@ import { type Asking, ask } from './ask.ts';
 import type { Session } from './session.ts';
 import { spendOf, UNREPORTED_CALL_DOLLARS } from './spend.ts';
 
-const BATCH_GATE = 'batch-budget';
+export const BATCH_GATE = 'batch-budget';
 
 const capOf = ({ record, settings }: Session) => record.budgetUsd ?? settings.get('budget');
 const spentOf = ({ record }: Session) => spendOf(record);

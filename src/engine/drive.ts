@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KairosError, messageOf } from '../errors.ts';
+import { explained, messageOf } from '../errors.ts';
 import { loadFlow } from '../flows/index.ts';
 import { HANDLERS } from '../steps/index.ts';
+import { isFleetRun } from '../temporal/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
-import { attempt, type DriveOptions, type Stop } from './attempt.ts';
+import { attempt, type DriveOptions, type Reopening, type Stop } from './attempt.ts';
 import type { NewEvent } from './events.ts';
 import { FOLLOWERS } from './followers.ts';
 import { runPaths } from './layout.ts';
@@ -13,20 +14,16 @@ import { type Listener, openSession, type Session } from './session.ts';
 import { openStore } from './store.ts';
 import type { RunSummary } from './summary.ts';
 
-export type { DriveOptions };
-
-export interface Reopening {
-  flow: string;
-  input: unknown;
-}
+export type { DriveOptions, Reopening };
 
 function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
   if (why.type === 'done') return why;
   if (why.type === 'rewound') return undefined;
   if (why.type !== 'fault') return { type: 'paused', state: why.type };
   const { error } = why;
-  if (error instanceof KairosError)
-    return { type: 'paused', state: 'failed', error: error.message, hint: error.hint, exitCode: error.exitCode };
+  const known = explained(error);
+  if (known)
+    return { type: 'paused', state: 'failed', error: known.message, hint: known.hint, exitCode: known.exitCode };
   // An unexpected error is a bug in Kairos, and its stack is what a report needs.
   return {
     type: 'paused',
@@ -77,15 +74,18 @@ export async function withSession<T>(
 
 /**
  * Takes a run as far as it can go, or gives undefined if another process holds it. A finished run is only read,
- * unless it is sent back a phase or `reopening` starts a further flow on it.
+ * unless it is sent back a phase or `reopening` starts a further flow on it. A run of the fleet is left to a worker.
  */
-export function drive(
+export async function drive(
   repo: Repo,
   id: string,
   options: DriveOptions,
   reopening?: Reopening,
 ): Promise<RunSummary | undefined> {
+  if (!options.play && isFleetRun(repo, id))
+    return (await import('../temporal/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
   return withSession(repo, id, options.listeners ?? [], async (session) => {
+    session.sharedCap = options.sharedCap ?? session.sharedCap;
     if (reopening && session.record.state === 'done') session.append({ type: 'flow-started', ...reopening });
     const sentBack = session.inbox.messages().some(({ message }) => message.type === 'back');
     if (session.record.state !== 'done' || sentBack) await carryOn(session, options);

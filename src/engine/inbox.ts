@@ -3,6 +3,7 @@ import { linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../errors.ts';
 import { listDirectory, readText } from '../files.ts';
+import { fleetPaths, isFleetRun } from '../temporal/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { Reply } from './gate.ts';
 import { runPaths } from './layout.ts';
@@ -24,9 +25,15 @@ export interface Inbox {
   messages(): { message: Message; remove: () => void }[];
 }
 
+/** For a run of the fleet, this holds what is still to be sent to its worker. */
 export function openInbox(repo: Repo, id: string): Inbox {
-  const folder = runPaths(repo, id).inbox;
+  return isFleetRun(repo, id) ? inboxAt(fleetPaths(repo, id).outgoing) : openOwnInbox(repo, id);
+}
 
+/** The inbox that the run's holder reads. */
+export const openOwnInbox = (repo: Repo, id: string): Inbox => inboxAt(runPaths(repo, id).inbox);
+
+function inboxAt(folder: string): Inbox {
   /** A link appears whole or not at all, and fails if the name is taken. */
   function create(name: string, content: unknown): boolean {
     mkdirSync(folder, { recursive: true });

@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace/types.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { writeFile } from '../write-file.ts';
 import type { JournalEvent, NewEvent } from './events.ts';
-import { type Inbox, openInbox } from './inbox.ts';
+import { type Inbox, openOwnInbox } from './inbox.ts';
 import { openJournal } from './journal.ts';
 import { runPaths } from './layout.ts';
 import { applyEvent, foldEvents, type RunRecord } from './record.ts';
@@ -71,7 +71,7 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
     repo,
     record,
     events: journal.events,
-    inbox: openInbox(repo, id),
+    inbox: openOwnInbox(repo, id),
     mail,
     sharedCap: () => sharedCapOf(repo, id),
     get settings() {

@@ -1,12 +1,14 @@
 import { UsageError } from '../errors.ts';
 import type { Feature } from '../flows/feature/feature.ts';
 import { roleName } from '../rules/role-names.ts';
+import { isFleetRun } from '../temporal/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { answerGate, refuseAgents } from './answer.ts';
 import { type DriveOptions, deliver } from './drive.ts';
 import type { OpenGate, Reply } from './gate.ts';
 import { openInbox } from './inbox.ts';
 import { startOfPhase } from './rewind.ts';
+import { checkRequest } from './start.ts';
 import { openStore } from './store.ts';
 import type { RunSummary } from './summary.ts';
 
@@ -29,6 +31,13 @@ export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> 
   if (run.state === 'done') throw new UsageError(`${run.id} is done, so there is nothing to stop.`);
   openInbox(repo, run.id).send({ type: 'stop' });
   return deliver(repo, run.id, {}, ({ state }) => state === 'stopped');
+}
+
+/** Gives a correction to the working agent, and to every later one. */
+export async function tellRun(repo: Repo, { id, state }: RunSummary, text: string): Promise<void> {
+  if (state === 'done') throw new UsageError(`${id} is done.`, `Reopen it: kairos revise ${id} "<text>"`);
+  openInbox(repo, id).send({ type: 'told', text: checkRequest(text) });
+  if (isFleetRun(repo, id)) await (await import('../temporal/send.ts')).forward(repo, id, { wakes: false });
 }
 
 const PHASE_OF_ROLE: Record<string, string> = {

@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
 import { listDirectory, readText } from '../files.ts';
 import type { Activity } from '../hosts/types.ts';
+import { readSettingLines } from '../settings/sources.ts';
+import { asFleetRun, fleetFile, isFleetRun } from '../temporal/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { JournalEvent } from './events.ts';
 import { runPaths, runsDirectory } from './layout.ts';
@@ -15,8 +17,10 @@ export interface ActivityEntry extends Activity {
   role: string;
 }
 
-/** What screens read. Nothing here writes. */
+/** What screens read. Nothing here changes a run. */
 export interface Store {
+  /** Brings in what workers have done, if this repo has any and it is a while since. `find` does so itself. */
+  refresh(): Promise<void>;
   ids(): string[];
   summary(id: string): Promise<RunSummary>;
   /** Every run, the newest first. */
@@ -52,14 +56,41 @@ export function savedSummary(repo: Repo, id: string): RunSummary | undefined {
   }
 }
 
+const REFRESH_MS = 2_000;
+
+/** A bad settings file is for the commands that need the settings to report. */
+function namesFleet(repo: Repo): boolean {
+  try {
+    return readSettingLines(repo).some(({ key }) => key === 'temporal');
+  } catch {
+    return false;
+  }
+}
+
 export function openStore(repo: Repo): Store {
   const ids = () => listDirectory(runsDirectory(repo)).filter((name) => !name.startsWith('.'));
   // The journal's schema is slow to load, and a list of runs needs no journal.
   const events = async (id: string) => (await import('./journal.ts')).readJournal(runPaths(repo, id).journal).events;
   const record = async (id: string) => (await import('./record.ts')).foldEvents(id, await events(id));
 
+  let hasFleet = existsSync(fleetFile(repo));
+  let refreshing: Promise<void> | undefined;
+  let refreshedAt = 0;
+
+  async function pull(): Promise<void> {
+    const isJoined = existsSync(fleetFile(repo));
+    hasFleet = isJoined || namesFleet(repo);
+    if (hasFleet) await (await import('../temporal/refresh.ts')).refreshFromFleet(repo, isJoined);
+    refreshedAt = Date.now();
+  }
+
+  async function refresh(): Promise<void> {
+    if (Date.now() >= refreshedAt + REFRESH_MS) await (refreshing ??= pull().finally(() => (refreshing = undefined)));
+  }
+
   async function summary(id: string): Promise<RunSummary> {
     const run = savedSummary(repo, id) ?? (await import('./summary.ts')).summarize(await record(id), {});
+    if (hasFleet && isFleetRun(repo, id)) return asFleetRun(repo, run);
     if (run.state !== 'running' || isLocked(runPaths(repo, id).lock)) return run;
     // Its holder may have ended between the read and the probe.
     const last = savedSummary(repo, id) ?? run;
@@ -72,6 +103,7 @@ export function openStore(repo: Repo): Store {
   }
 
   async function find(name: string | undefined, ...fits: Fit[]): Promise<RunSummary> {
+    await refresh();
     if (name !== undefined) return summary(await matchName(name, ids()));
     const runs = await list();
     const fit = fits.find((candidate) => runs.some(candidate.test)) ?? fits.at(-1);
@@ -91,7 +123,7 @@ export function openStore(repo: Repo): Store {
     return lines.map((line) => JSON.parse(line));
   }
 
-  return { ids, summary, list, find, events, record, activity };
+  return { refresh, ids, summary, list, find, events, record, activity };
 }
 
 function several(message: string, ids: string[]): UsageError {

@@ -13,6 +13,8 @@ export interface RunSummary {
   /** Null until the run has a commit. */
   branch: string | null;
   worktree: string | null;
+  /** Only for a run of the fleet: the worker that last held it. */
+  worker?: string | null;
   base: string;
   head?: string;
   costUsd: number;

@@ -1,4 +1,4 @@
-import { openBatch } from '../../batch/batch.ts';
+import { type BatchOptions, openBatch } from '../../batch/batch.ts';
 import { runHere } from '../../batch/local.ts';
 import { batchOutput, watching } from '../../batch/report.ts';
 import { distinctRequests, requestsInFile } from '../../batch/requests.ts';
@@ -6,11 +6,12 @@ import { refuseAgents } from '../../engine/answer.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { wholeNumber } from '../../settings/key.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
-import { findRepo } from '../../workspace/repo.ts';
+import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';
 import type { Output } from '../command.ts';
 import { offerToIgnoreArtifacts } from '../offers.ts';
 import { budgetOf, type StartingOptions } from '../request.ts';
+import { plain } from '../style.ts';
 import { areasOf } from './run.ts';
 
 interface Options extends StartingOptions {
@@ -18,6 +19,11 @@ interface Options extends StartingOptions {
   parallel?: string;
   areas?: string;
   again?: boolean;
+  label?: string;
+  post?: boolean;
+  temporal?: string | false;
+  remote?: string;
+  detach?: boolean;
 }
 
 export function slotsOf({ parallel }: { parallel?: string }, settings: Settings): number {
@@ -38,26 +44,69 @@ function refuseLooseWords(typed: string[]): void {
     );
 }
 
-export async function batch(options: Options, typed: string[]): Promise<Output> {
-  refuseAgents();
-  refuseLooseWords(typed);
-  const { file, base, unattended, again } = options;
-  const start = { base, unattended, again, areas: areasOf(options.areas), capUsd: budgetOf(options) };
-  const repo = await findRepo();
-  const parallel = slotsOf(options, loadSettings(repo));
-  const requests = distinctRequests([...typed, ...(file === undefined ? [] : await requestsInFile(file))]);
-  if (requests.length === 0)
-    throw new UsageError(
-      file === undefined ? 'There is nothing to run.' : `${file} holds no request.`,
-      `Name the work: kairos batch '#12' "Add a --json flag", or -f FILE`,
-    );
-  if (!unattended) await offerToIgnoreArtifacts(repo);
+async function requestsOf(
+  repo: Repo,
+  settings: Settings,
+  { file, label }: Options,
+  typed: string[],
+): Promise<string[]> {
+  const listed = file === undefined ? [] : await requestsInFile(file);
+  const issues =
+    label === undefined ? [] : await (await import('../../trackers/issues.ts')).listOpenIssues(repo, settings, label);
+  return distinctRequests([...typed, ...listed, ...issues.map(({ reference }) => reference)]);
+}
 
+function nothingToRun({ file, label }: Options): Output {
+  // A nightly job that finds its label empty has not failed.
+  if (label !== undefined)
+    return {
+      json: { runs: [], queued: [], errors: [], costUsd: 0 },
+      text: `No open issue has the label "${plain(label)}".`,
+    };
+  throw new UsageError(
+    file === undefined ? 'There is nothing to run.' : `${file} holds no request.`,
+    `Name the work: kairos batch '#12' "Add a --json flag", or -f FILE, or --label NAME`,
+  );
+}
+
+async function here(repo: Repo, requests: string[], start: BatchOptions, parallel: number): Promise<Output> {
   const opened = await openBatch(repo, requests, start);
   await untilInterrupted(({ signal }) =>
     watching(opened, 'Ctrl-C pauses them all.', (onSettled) =>
-      runHere(opened, { parallel, unattended, signal, onSettled }),
+      runHere(opened, { parallel, unattended: start.unattended, signal, onSettled }),
     ),
   );
   return batchOutput(opened);
+}
+
+async function onWorkers(repo: Repo, requests: string[], start: BatchOptions, options: Options): Promise<Output> {
+  if (options.parallel !== undefined)
+    throw new UsageError(
+      '--parallel: with Temporal, each worker sets its own.',
+      'Start them with: kairos worker --parallel N',
+    );
+  const { runOnFleet } = await import('../../batch/fleet.ts');
+  const { temporal, remote, detach } = options;
+  const where = { temporal: temporal || undefined, remote, detach };
+  return batchOutput(await untilInterrupted(({ signal }) => runOnFleet(repo, requests, start, { ...where, signal })));
+}
+
+export async function batch(options: Options, typed: string[]): Promise<Output> {
+  refuseAgents();
+  refuseLooseWords(typed);
+  const { base, unattended, again, post } = options;
+  const start = { base, unattended, again, post, areas: areasOf(options.areas), capUsd: budgetOf(options) };
+  const repo = await findRepo();
+  const settings = loadSettings(repo);
+  const parallel = slotsOf(options, settings);
+  const usesTemporal = (options.temporal ?? settings.get('temporal') ?? false) !== false;
+  if (!usesTemporal && (options.detach || options.remote !== undefined))
+    throw new UsageError(
+      `--${options.detach ? 'detach' : 'remote'} is for a batch on workers.`,
+      'Add --temporal HOST:PORT.',
+    );
+  const requests = await requestsOf(repo, settings, options, typed);
+  if (requests.length === 0) return nothingToRun(options);
+  if (!unattended) await offerToIgnoreArtifacts(repo);
+  return usesTemporal ? onWorkers(repo, requests, start, options) : here(repo, requests, start, parallel);
 }

@@ -20,6 +20,7 @@ const linesOf = (entries: Entry[]) =>
 async function follow(store: Store, id: string, stream: NodeJS.WriteStream): Promise<void> {
   const shown = { events: 0, activity: 0, updatedAt: '' };
   for (;;) {
+    await store.refresh();
     const { state, updatedAt } = await store.summary(id);
     const events =
       updatedAt === shown.updatedAt && state === 'running' ? [] : (await store.events(id)).slice(shown.events);

@@ -48,6 +48,7 @@ function foreignStatus(repo: Repo, id: string): Output {
 export async function status(_: object, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
   const store = openStore(repo);
+  await store.refresh();
   const ids = store.ids();
   const folders = foreignFolderNames(repo, ids);
   if (name === undefined) {

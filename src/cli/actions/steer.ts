@@ -1,9 +1,6 @@
 import { findGate, refuseAgents } from '../../engine/answer.ts';
-import { openInbox } from '../../engine/inbox.ts';
-import { checkRequest } from '../../engine/start.ts';
-import { sendBack, stopRun } from '../../engine/steer.ts';
+import { sendBack, stopRun, tellRun } from '../../engine/steer.ts';
 import { ANY_RUN, type Fit, openStore, RUNNING, UNFINISHED } from '../../engine/store.ts';
-import { UsageError } from '../../errors.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend, attendRun } from '../attend.ts';
 import type { Output } from '../command.ts';
@@ -42,8 +39,7 @@ export async function resume(options: SteerOptions, name = options.run): Promise
 
 export async function tell(options: SteerOptions, words: string[]): Promise<Output> {
   const { repo, run } = await chosenRun(options, RUNNING, UNDER_WAY, UNFINISHED);
-  if (run.state === 'done') throw new UsageError(`${run.id} is done.`, `Reopen it: kairos revise ${run.id} "<text>"`);
-  openInbox(repo, run.id).send({ type: 'told', text: checkRequest(words.join(' ')) });
+  await tellRun(repo, run, words.join(' '));
   const working = run.agents.map(({ role }) => role).join(', ');
   return {
     json: run,

@@ -2,6 +2,7 @@ import { openStore } from '../../engine/store.ts';
 import { KairosError } from '../../errors.ts';
 import { plural } from '../../rules/format.ts';
 import type { Settings } from '../../settings/settings.ts';
+import { isFleetRun } from '../../temporal/mark.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { digest } from '../../workspace/names.ts';
 import type { Repo } from '../../workspace/repo.ts';
@@ -86,6 +87,8 @@ async function deliverWaiting(repo: Repo, run: string, settings: Settings, signa
       whole,
     });
     const comments = 'key' in to ? await commentsOn(tracker)(to.key) : (tracker as Forge).pullComments(to);
+    // A worker may have died after it sent the comment, and before it pushed its note of that.
+    if (isFleetRun(repo, run) && !outbox.delivery(name)) outbox.record(name, { digest: '' });
     await upsert(outbox, comments, name, body, mark);
     return 'posted';
   }
@@ -121,10 +124,11 @@ export function deliver(repo: Repo, run: string, settings: Settings, signal?: Ab
   return withLock(openOutbox(repo, run).lock, () => deliverWaiting(repo, run, settings, signal), signal);
 }
 
+/** Those of the fleet are left to their workers, since the copy here may be behind. */
 export function runsWithWaitingPosts(repo: Repo, settings: Settings): string[] {
   return openStore(repo)
     .ids()
-    .filter((id) => openOutbox(repo, id).waiting(settings).length > 0);
+    .filter((id) => !isFleetRun(repo, id) && openOutbox(repo, id).waiting(settings).length > 0);
 }
 
 export function describeDelivery({ run, posted, withheld, waiting, error }: Delivered): string[] {

@@ -3,9 +3,8 @@ import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
 import { personIn } from '../../engine/answer.ts';
 import { type DriveOptions, drive } from '../../engine/drive.ts';
-import { openInbox } from '../../engine/inbox.ts';
 import { checkRequest, MOST_REQUEST_BYTES, startRun } from '../../engine/start.ts';
-import { answerAndGoOn, stopRun } from '../../engine/steer.ts';
+import { answerAndGoOn, stopRun, tellRun } from '../../engine/steer.ts';
 import type { Store } from '../../engine/store.ts';
 import { KairosError, UsageError } from '../../errors.ts';
 import { DISPOSITIONS, type Disposition } from '../../rules/rows.ts';
@@ -70,9 +69,7 @@ export function actionRoutes(repo: Repo, store: Store, index: RunIndex, pilot: P
     .post('/runs/:id/tell', async (c) => {
       const { text } = await bodyOf(c, z.object({ text: z.string() }));
       const run = await runIn(c);
-      if (run.state === 'done')
-        throw new UsageError(`${run.id} is done.`, `Reopen it: kairos revise ${run.id} "<text>"`);
-      openInbox(repo, run.id).send({ type: 'told', text: checkRequest(text) });
+      await tellRun(repo, run, text);
       return c.json(run);
     })
     .post('/runs/:id/gates/:key', async (c) => {

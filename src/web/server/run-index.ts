@@ -51,6 +51,7 @@ export async function openRunIndex(store: Store, signal: AbortSignal): Promise<R
     for (let tick = 1; !signal.aborted; tick++) {
       await sleep(TICK_MS, undefined, { ref: false });
       if (changes.listenerCount('change') === 0) continue;
+      void store.refresh();
       await (tick % TICKS_PER_FULL_READ === 0 ? readAll() : refresh());
       if (tick % TICKS_PER_PULSE === 0)
         for (const run of known.values()) if (run.state === 'running') changed.add(run.id);
@@ -59,6 +60,7 @@ export async function openRunIndex(store: Store, signal: AbortSignal): Promise<R
     }
   }
 
+  await store.refresh();
   await readAll();
   changed.clear();
   void watch();

@@ -1,0 +1,86 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readArtifact } from '../artifacts/folder.ts';
+import type { Reopening } from '../engine/attempt.ts';
+import type { OpenGate } from '../engine/gate.ts';
+import { openInbox } from '../engine/inbox.ts';
+import { runPaths } from '../engine/layout.ts';
+import { updateRefs } from '../workspace/commits.ts';
+import { git } from '../workspace/git.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { writeFile } from '../write-file.ts';
+import { fleetPaths } from './mark.ts';
+import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, onRemote, type Remote } from './remote.ts';
+import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
+import { readRunRefs } from './run-refs.ts';
+
+// A parcel is a commit of what a person has for a run: inbox files, attachments, edited artifacts, commits.
+
+interface Order {
+  reopening?: Reopening;
+  /** What the person has committed to the run's branch. */
+  tip?: string;
+}
+
+const INBOX = `${RECORD}inbox/`;
+const ORDER_FILE = 'order.json';
+const refOf = (letter: string) => `${FLEET_REFS}/parcels/${letter}`;
+
+/** Gathers what waits here for a run. `answered` are the gates whose answers are among it. */
+export async function packParcel(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
+  const { outgoing, tip: knownTip } = fleetPaths(repo, id);
+  const { ownTip: tip } = await readRunRefs(repo, id);
+  const mail = filesUnder(outgoing, INBOX);
+  const files: Files = new Map();
+  const blobs = openInbox(repo, id)
+    .messages()
+    .flatMap(({ message }) => (message.type === 'attached' ? `blobs/${message.blob}` : []));
+  for (const name of [...blobs, 'posts/consent.json']) {
+    const path = join(runPaths(repo, id).folder, name);
+    if (existsSync(path)) files.set(RECORD + name, readFileSync(path));
+  }
+  for (const name of answered.flatMap(({ artifacts = [] }) => artifacts)) {
+    const { text, edited } = readArtifact(repo, id, name);
+    if (edited) files.set(ARTIFACTS + name, Buffer.from(text));
+  }
+  const order: Order = { reopening, tip };
+  files.set(ORDER_FILE, Buffer.from(JSON.stringify(order)));
+
+  return {
+    isEmpty: mail.size === 0 && !reopening && !tip,
+    async push(remote: Remote, letter: string): Promise<void> {
+      const commit = await commitFiles(repo, new Map([...files, ...mail]), tip ? [tip] : []);
+      await onRemote(remote, 'push', [`${commit}:${refOf(letter)}`]);
+    },
+    /** Once the workflow has taken the letter, or refused it. */
+    clear(isTaken: boolean): void {
+      for (const path of mail.keys()) rmSync(join(outgoing, path.slice(INBOX.length)), { force: true });
+      if (isTaken && tip) writeFile(knownTip, tip);
+    },
+  };
+}
+
+/** Fetches a parcel. Its `unpack` does not wait, so that a run sees all of it or none. */
+export async function fetchParcel(remote: Remote, id: string, letter: string) {
+  const { repo } = remote;
+  const [[ref, commit] = ['', '']] = await fetchRefs(remote, refOf(letter));
+  const { files } = await filesIn(repo, commit);
+  const { reopening, tip }: Order = JSON.parse(files.get(ORDER_FILE)?.toString() ?? '{}');
+  const isLate = () =>
+    [...files.keys()].some((path) => path.startsWith(`${INBOX}answer-`) && existsSync(placeOf(repo, id, path) ?? ''));
+  // The run's next snapshot takes the commits in, as it does those of a person on its own machine.
+  if (tip && !isLate()) await updateRefs(repo, [[(await readRunRefs(repo, id)).names.tip, tip]]);
+  await git(repo.root, ['update-ref', '-d', ref]);
+  return {
+    reopening,
+    unpack(): void {
+      if (!isLate()) writeRunFiles(repo, id, files);
+    },
+  };
+}
+
+/** One that stays behind is only litter. */
+export async function dropParcels(remote: Remote, letters: string[]): Promise<void> {
+  const deletions = letters.map((letter) => `:${refOf(letter)}`);
+  if (deletions.length > 0) await onRemote(remote, 'push', deletions).catch(() => {});
+}

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import type { Limits } from '../../engine/attempt.ts';
+import type { Fleet } from '../fleet.ts';
+import { isNamed, sdk } from '../sdk.ts';
+import type { HoldingCodec } from './codec.ts';
+
+/** What all parts of one worker share. */
+export interface Station {
+  name: string;
+  fleet: Fleet;
+  client: Client;
+  codec: HoldingCodec;
+  limits: Limits;
+  /** Aborts when the worker is told to stop. */
+  stopping: AbortSignal;
+  say: (line: string) => void;
+}
+
+export const HEARTBEAT_MS = 2_000;
+const RETRY_MS = 1_000;
+/** The answers of a server that is there. */
+const FINAL = ['WorkflowNotFoundError', 'WorkflowFailedError'];
+
+/** Tries a call to Temporal until the server answers it. */
+export async function persist<T>(call: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (FINAL.some((name) => isNamed(error, name))) throw error;
+      await sleep(RETRY_MS, undefined, { signal });
+    }
+  }
+}
+
+/** Runs an activity's work while telling Temporal that it lives. The signal aborts once Temporal has given it up. */
+export async function withHeartbeat<T>(work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
+  const context = sdk('activity').Context.current();
+  const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  return work(context.cancellationSignal).finally(() => clearInterval(timer));
+}
+
+/** Makes `work` safe to ask for at any time: calls never overlap, and those that come meanwhile share the next. */
+export function coalesced(work: () => Promise<void>): () => Promise<void> {
+  let current: Promise<void> = Promise.resolve();
+  let next: Promise<void> | undefined;
+  return () =>
+    (next ??= current
+      .catch(() => {})
+      .then(() => {
+        next = undefined;
+        return (current = work());
+      }));
+}

@@ -1,0 +1,3 @@
+export { batch } from './batch.ts';
+export { flow } from './flow.ts';
+export { run } from './run.ts';
