@@ -160,3 +160,14 @@ export const smoothTrack = (sample = TYPESCRIPT) => ({
   judge: judging(),
   review: NO_FINDINGS,
 });
+
+export const COPIED = `export function discounted(lines: { cents: number; count: number }[], rate: number): number {
+  let sum = 0;
+  for (const line of lines) {
+    if (line.count <= 0) continue;
+    sum += line.cents * line.count;
+  }
+  if (sum > 10000) sum -= Math.round(sum * rate);
+  return Math.max(sum, 0);
+}
+`;

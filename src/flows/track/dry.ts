@@ -2,8 +2,7 @@ import type { Section } from '../../roles/brief.ts';
 import type { Signal } from '../../rules/track/chain.ts';
 import type { Run } from '../run.ts';
 import { union } from '../shared/work.ts';
-import { write } from '../shared/write.ts';
-import { awaitBaseline, codePaths, hold } from './implement.ts';
+import { awaitBaseline, fixBy, hold } from './implement.ts';
 import { settle } from './settle.ts';
 import { ownership, type Track } from './track.ts';
 
@@ -22,9 +21,7 @@ export async function removeDuplication(run: Run, track: Track): Promise<void> {
     // The older copy may have to export what they share.
     work.allow = union(work.allow, ...pairs.map(({ restsOn }) => restsOn));
     const brief = [...problems, ...pairs.map(({ id, case: pair }) => ({ title: id, text: pair?.evidence ?? '' }))];
-    const { disputed } = await write(run, work, { role, task: 'track-fix', paths: codePaths(work.allow), brief });
-    work.notes.push(...disputed.map((why) => `${role} left a pair: ${why}`));
-    await hold(run, track, true);
+    await hold(run, track, await fixBy(run, work, role, brief));
   }
   await settle(run, track, { author: role, look, repair });
 }

@@ -20,7 +20,7 @@ import { openTasks, refresh, save, type Track, textsOf } from './track.ts';
 type Built = TaskResult<'track-task'>;
 
 /** Whoever writes code may not touch the chain that it is held to. */
-export const codePaths = (allow: string[]): WritablePaths => ({
+const codePaths = (allow: string[]): WritablePaths => ({
   allow: allow.filter((path) => !RECORDS.includes(path)),
   tests: true,
   deny: RECORDS,
@@ -38,6 +38,14 @@ function build(run: Run, track: Track, work: Work, brief: Section[]): Promise<Bu
   const call = (answers: Section[]) =>
     write(run, work, { ...job, paths: codePaths(work.allow), brief: [...brief, ...answers] });
   return withResearch(run, track, call, work);
+}
+
+/** A writer that answers findings, and may dispute them. Gives whether the code changed. */
+export async function fixBy(run: Run, work: Work, role: string, brief: Section[]): Promise<boolean> {
+  const before = work.head;
+  const { disputed } = await write(run, work, { role, task: 'track-fix', paths: codePaths(work.allow), brief });
+  work.notes.push(...disputed.map((why) => `${role} disputes a finding: ${why}`));
+  return work.head !== before;
 }
 
 function bindingsBrief({ documents }: Track, only?: string[]): Section {

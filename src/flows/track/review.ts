@@ -10,10 +10,9 @@ import type { Run } from '../run.ts';
 import { type Report, type ReviewSubject, reviewBy } from '../shared/review-wave.ts';
 import { schedule } from '../shared/schedule.ts';
 import { evidenceOf, union, type Work } from '../shared/work.ts';
-import { write } from '../shared/write.ts';
 import { adrBrief, designBrief } from './briefs.ts';
 import { diagnose } from './diagnose.ts';
-import { awaitBaseline, codePaths, hold } from './implement.ts';
+import { awaitBaseline, fixBy, hold } from './implement.ts';
 import { ask } from './research.ts';
 import { ownership, type Redo, type Track, tiersOf } from './track.ts';
 
@@ -50,15 +49,8 @@ function scopesOf({ documents }: Track, changed: string[]): Scope[] {
     .filter(({ paths }) => paths.length > 0);
 }
 
-/** Gives whether the code changed. */
-async function fix(run: Run, work: Work, design: Section[], rows: Rows): Promise<boolean> {
-  const role = 'review-fix-lead';
-  const before = work.head;
-  const brief = [...design, { title: 'Findings', text: rows.map(describeRow).join('\n') }];
-  const { disputed } = await write(run, work, { role, task: 'track-fix', paths: codePaths(work.allow), brief });
-  work.notes.push(...disputed.map((why) => `${role} disputes a finding: ${why}`));
-  return work.head !== before;
-}
+const fix = (run: Run, work: Work, design: Section[], rows: Rows) =>
+  fixBy(run, work, 'review-fix-lead', [...design, { title: 'Findings', text: rows.map(describeRow).join('\n') }]);
 
 /** Reviews and fixes, until nothing blocks, a fix changes nothing or the cap is met. */
 async function reviewLoop(

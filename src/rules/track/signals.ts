@@ -75,7 +75,7 @@ function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
     owners: groupBy(tasks, (task) => task.entries),
     judged: verdictReader(documents.verdicts?.verdicts ?? [], hash),
     declarations: perFile(code, declarationsIn),
-    tests: perFile(code, (_, text) => testsIn(text)),
+    tests: perFile(code, testsIn),
   };
 }
 type Survey = ReturnType<typeof survey>;

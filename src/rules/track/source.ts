@@ -1,20 +1,36 @@
+const COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)`;
 const STRING = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
-const SLASH_STYLE = new RegExp(String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|${STRING}|\`(?:[^\`\\]|\\[^])*\``, 'g');
+const REGEX = String.raw`\/(?<=(?:[(=,:[!&|?\n]|=>|return) {0,40}\/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\/`;
+const template = (depth: number): string =>
+  depth === 0
+    ? '`[^`]*`'
+    : String.raw`\`(?:[^\`\\$]|\\[^]|\$(?!\{)|\$\{(?:[^{}\`'"]|'[^'\n]*'|"[^"\n]*"|\{[^{}]*\}|${template(depth - 1)})*\})*\``;
+const SLASH_STYLE = new RegExp(`${COMMENT}|${REGEX}|${STRING}|${template(2)}|${template(0)}`, 'g');
+// Go's raw strings have no escapes.
+const GO_STYLE = new RegExp(`${COMMENT}|${STRING}|${template(0)}`, 'g');
 const HASH_STYLE = new RegExp(`#.*|${STRING}`, 'g');
 // In Rust a lone quote opens a lifetime.
 const RUST_STYLE = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\.)'/g;
 
 function styleOf(path: string): RegExp {
   if (path.endsWith('.rs')) return RUST_STYLE;
+  if (path.endsWith('.go')) return GO_STYLE;
   return /\.(pyi?|rb|exs?|sh|bash|pl|r|jl|nim|cr|tf|graphql|ya?ml|toml)$/i.test(path) ? HASH_STYLE : SLASH_STYLE;
 }
 
+/** Where a string of several lines ends, it has no say in how deep the code is. */
+const DEEP = ' '.repeat(200);
+
 /** Source text with its comments gone and its strings emptied. Every line keeps its number. */
 export function bareCode(path: string, text: string): string {
-  return text.replace(styleOf(path), (match) => (/^["'`]/.test(match) ? '""' : '') + match.replace(/[^\n]+/g, ''));
+  return text.replace(styleOf(path), (match) => {
+    const breaks = match.includes('\n') ? match.replace(/[^\n]+/g, '') : '';
+    if (!`"'\``.includes(match.charAt(0))) return breaks;
+    return breaks ? `""${breaks}${DEEP}""` : '""';
+  });
 }
 
-const NAME = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`;
+const NAME = String.raw`[\w$\u00aa-\uffff]+`;
 const KEYWORDS =
   'class|interface|type|typealias|enum|struct|union|trait|protocol|record|object|module|mod|namespace|message|service|' +
   'def|defp|defmodule|fn|fun|func|function|sub|const|let|var|val|static|macro_rules!|define|table|view';
@@ -22,17 +38,17 @@ const KEYWORDS =
 /** `class Cart`, `function* lines`, Go's `func (c Cart) Total`, Ruby's `def self.parse`. */
 const AFTER_KEYWORD = new RegExp(
   String.raw`\b(?:${KEYWORDS})(?=[ \t*]+(?:\([^()\n]*\) *|if not exists |\w+\.)?(${NAME}))`,
-  'giu',
+  'gi',
 );
 /** At the start of a line, after modifiers or a type: a field, a constant, an alias, or an entry of a Go block. */
 const ASSIGNED = new RegExp(
   String.raw`^[ \t]*((?:[\w.<>[\],?*&]+[ \t]+){0,8})(?:[\w.]+\.|[#*&])?(${NAME})(?:[?!]?[ \t]*(?::(?!:)|=(?![=>]))|[ \t]+(?:struct|interface)\b)`,
-  'gmu',
+  'gm',
 );
 /** A method: a name and its parameters, with a return type before them, or a body or a type after. */
 const METHOD = new RegExp(
   String.raw`^[ \t]*((?:[\w.<>[\],?*&]+[ \t]+){0,8})(?:\w+::|[#*&])?(${NAME})(?:<[^\n(]*>)?\((?=(?:[^()]|\([^()]*\)){0,2000}\)[ \t]*([:{])|)`,
-  'gmu',
+  'gm',
 );
 const USES = /^(return|await|new|throw|raise|yield|assert|if|elif|else|while|for|case|with|go|defer|not)\b/;
 const IMPORTS =
@@ -49,6 +65,8 @@ export function declarationsIn(path: string, text: string): (name: string) => bo
   let complete = false;
   function addMembers(): void {
     complete = true;
+    for (const [, cases = ''] of code.matchAll(/\benum [^{}]{1,200}\{((?:[^{}]|\{[^{}]*\})*)/g))
+      for (const name of cases.split(/\W+/)) declared.add(name);
     for (const [, before = '', name] of code.matchAll(ASSIGNED)) if (!USES.test(before)) declared.add(name);
     for (const [, before = '', name, after] of code.matchAll(METHOD))
       if ((before || after) && !USES.test(before)) declared.add(name);
@@ -63,10 +81,10 @@ export function declarationsIn(path: string, text: string): (name: string) => bo
 
 /** The name of a function or a class, or a title in quotes that a call starts with. */
 const TEST_NAME =
-  /\b(?:def|func|fn|fun|void|class|function|Task) +([\p{L}\p{N}_]+)|(?:\(|^\s*|\b(?:it|test|describe|fun) )(["'`])((?:\\.|(?!\2).)+)\2/u;
+  /\b(?:def|func|fn|fun|void|class|function|Task) +([\w\u00aa-\uffff]+)|(?:\(|^\s*|\b(?:it|test|describe|fun) )(["'`])((?:\\.|(?!\2).)+)\2/;
 
 /** From a declaration to where the indentation comes back. Its decorators are part of it, as they may hold its cases. */
-function blockAt(lines: string[], at: number): string {
+function blockAt(lines: string[], at: number): [from: number, to: number] {
   const depthOf = (index: number) => lines[index]?.search(/\S/) ?? -1;
   // A title on a line of its own, or after a table of cases, belongs to the call that opens above it.
   const opener = (index: number): number => {
@@ -88,21 +106,22 @@ function blockAt(lines: string[], at: number): string {
     if (here < depth || (here === depth && !/^\s*([{}\])]|end\b)/.test(lines[index] ?? ''))) break;
     last = index;
   }
-  return lines.slice(first, last + 1).join('\n');
+  return [first, last + 1];
 }
 
 /** Finds a test's source by its name, for any language that is indented. Of `suite > title`, the last part counts. */
-export function testsIn(text: string): (name: string) => string | undefined {
-  const lines = text.split(/\r\n?|\n/);
+export function testsIn(path: string, text: string): (name: string) => string | undefined {
+  const lines = text.split(/\r?\n/);
+  const bare = bareCode(path, text).split(/\r?\n/);
   const places = new Map<string, number[]>();
   lines.forEach((line, index) => {
-    const [, plain, , quoted] = (!/^\s*(\/\/|\/?\*|#)/.test(line) && TEST_NAME.exec(line)) || [];
+    const [, plain, , quoted] = (bare[index]?.trim() && TEST_NAME.exec(line)) || [];
     const name = plain ?? quoted?.replace(/\\(.)/g, '$1');
     if (name && !places.get(name)?.push(index)) places.set(name, [index]);
   });
   return (name) => {
     const found =
       places.get(name) ?? places.get(name.split(/ > |::/).at(-1) ?? '') ?? places.get(name.split(/[./]/).at(-1) ?? '');
-    return found?.map((index) => blockAt(lines, index)).join('\n');
+    return found?.map((index) => lines.slice(...blockAt(bare, index)).join('\n')).join('\n');
   };
 }

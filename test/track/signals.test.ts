@@ -1,0 +1,166 @@
+import { describe, expect, test } from 'vitest';
+import { quotes } from '../../src/rules/track/chain.ts';
+import { edited, finishedTrack, readingOf } from './committed.ts';
+import { ADR, ADR_TEXT, FOLDER, PYTHON, TYPESCRIPT } from './samples.ts';
+
+const finished = await finishedTrack();
+
+/** Every signal that is not blue, as `color link id: why`. */
+async function trouble(texts) {
+  const { signals } = await readingOf(texts);
+  return signals
+    .filter(({ color }) => color !== 'blue')
+    .map(({ color, link, id, why }) => `${color} ${link} ${id}: ${why}`);
+}
+const redIn = async (texts) => (await trouble(texts)).filter((line) => line.startsWith('red'));
+const inSpec = (change) => edited(finished, 'spec.json', ({ scope }) => change(scope.in_scope[0]));
+const inEntry = (change) => edited(finished, 'domain-types.json', ({ entries }) => change(entries[0]));
+
+test.each([
+  ['TypeScript', TYPESCRIPT],
+  ['Python', PYTHON],
+])('a finished %s track is all blue', async (_, sample) => {
+  const { signals } = await readingOf(await finishedTrack({ sample }));
+  expect(signals.map(({ color }) => color)).toEqual(Array(16).fill('blue'));
+});
+
+test('line ends and spacing at the end of a file change no signal', async () => {
+  const saved = Object.entries(finished).map(([path, text]) => [path, `${text.replaceAll('\n', '\r\n')}\r\n`]);
+  expect(await trouble(Object.fromEntries(saved))).toEqual([]);
+});
+
+describe('red names the item', () => {
+  test.each([
+    [
+      'a decision that is not there',
+      inSpec((item) => (item.adr_refs[0].anchor = 'D9')),
+      `spec IN-01: it cites ${ADR}#D9, and there is no such decision`,
+    ],
+    [
+      'an ADR that is not there',
+      inSpec((item) => (item.adr_refs[0].file = 'knowledge/adr/gone.md')),
+      'spec IN-01: it cites knowledge/adr/gone.md#D1, and there is no such file',
+    ],
+    [
+      'a file that is no ADR',
+      inSpec((item) => (item.adr_refs[0].file = '../../README.md')),
+      'spec IN-01: it cites ../../README.md#D1, and decisions are kept in knowledge/adr/*.md',
+    ],
+    ['an item with no ground', inSpec((item) => (item.adr_refs = [])), 'spec IN-01: it cites nothing'],
+    [
+      'an entry for no item',
+      inEntry((entry) => (entry.spec_refs[0].anchor = 'IN-09')),
+      'types domain/total: it cites IN-09, which is no item of the spec',
+    ],
+    [
+      'an uncovered item',
+      edited(finished, 'task-coverage.json', (file) => delete file.in_scope['IN-02']),
+      'plan IN-02: no task covers it',
+    ],
+    [
+      'an entry that no task owns',
+      edited(finished, 'task-contract.json', ({ entries }) => (entries.T2 = [])),
+      'plan view/show: no task owns it',
+    ],
+    [
+      'a task in no batch',
+      edited(finished, 'batch-plan.json', ({ batches }) => batches[0].task_ids.pop()),
+      'plan T2: it must be in exactly one batch',
+    ],
+    [
+      'a dependency on a later task',
+      edited(finished, 'impl-plan.json', ({ tasks }) => (tasks[0].depends_on = ['T2'])),
+      'plan T1: it depends on T2, which is no earlier task',
+    ],
+    [
+      'an edited ADR',
+      { ...finished, [ADR]: finished[ADR].replace('Floats lose', 'Floats drop') },
+      `adr ${ADR}: changed since Ada approved it`,
+    ],
+    [
+      'a type that was never written',
+      { ...finished, 'src/total.ts': '// export const total\n' },
+      'code domain/total: src/total.ts does not declare total',
+    ],
+    [
+      'a file that was never written',
+      { ...finished, 'src/total.ts': undefined },
+      'code domain/total: there is no file src/total.ts to declare total',
+    ],
+    [
+      'a renamed test',
+      { ...finished, 'test/show.test.ts': "test('other', () => {});\n" },
+      'tests AC-02: test/show.test.ts has no test named "shows dollars"',
+    ],
+    [
+      'an unbound criterion',
+      edited(finished, 'test-bindings.json', ({ criteria }) => delete criteria['AC-01']),
+      'tests AC-01: it has no test and no waiver',
+    ],
+    [
+      'a failed verdict',
+      edited(finished, 'verdicts.json', ({ verdicts }) =>
+        Object.assign(verdicts[1], { verdict: 'fail', reason: 'It adds a limit.' }),
+      ),
+      'spec IN-01: ref-verifier-chain1 fails it: It adds a limit.',
+    ],
+  ])('%s', async (_, texts, line) => {
+    expect(await redIn(texts)).toEqual([`red ${line}`]);
+  });
+
+  test('two items with one id', async () => {
+    expect(await redIn(inSpec((item) => (item.id = 'GO-01')))).toContain('red spec GO-01: two items have this id');
+  });
+
+  test('a superseded decision', async () => {
+    const adrText = `---\ndecisions:\n  - { id: D2, status: superseded }\n---\n${ADR_TEXT}`;
+    expect(await redIn(await finishedTrack({ adrText }))).toEqual(
+      ['IN-02', 'AC-02'].map((id) => `red spec ${id}: it cites ${ADR}#D2, which is superseded`),
+    );
+  });
+
+  test('a file that cannot be read, and nothing that rests on it', async () => {
+    expect(await trouble({ ...finished, [`${FOLDER}/spec.json`]: '{\n"a": 1,\n}' })).toEqual([
+      expect.stringMatching(/^red spec .*spec.json:3: this is not valid JSON/),
+    ]);
+    expect(await trouble(inEntry((entry) => (entry.file = '../outside.ts')))).toEqual([
+      `red types ${FOLDER}/domain-types.json: entries.0.file: must be relative to the project root`,
+    ]);
+    expect(await trouble(inSpec((item) => delete item.text))).toEqual([
+      expect.stringMatching(/spec.json: scope.in_scope.0.text: /),
+    ]);
+  });
+});
+
+describe('yellow', () => {
+  test('an informal ground, even beside a citation', async () => {
+    const texts = inSpec((item) => (item.informal_grounds = [{ kind: 'discussion', summary: 'said at lunch' }]));
+    expect(await trouble(texts)).toEqual(['yellow spec IN-01: it rests on what is not recorded: said at lunch']);
+  });
+
+  test('a changed item reopens its own verdict, its entry and its task, and no others', async () => {
+    expect(await trouble(inSpec((item) => (item.text = 'Add the prices up')))).toEqual([
+      'yellow spec IN-01: not judged as it now stands',
+      'yellow types domain/total: not judged as it now stands',
+      'yellow plan T1: what it was built from has changed',
+      'yellow code domain/total: not built yet',
+      'yellow tests AC-01: not built yet',
+    ]);
+  });
+
+  test('a changed test is judged again, and its neighbours are not', async () => {
+    const file = 'test/total.test.ts';
+    expect(await trouble({ ...finished, [file]: `${finished[file]}\ntest('more', () => {});\n` })).toEqual([]);
+    expect(await trouble({ ...finished, [file]: finished[file].replace('425', '424') })).toEqual([
+      'yellow tests AC-01: not judged as it now stands',
+    ]);
+  });
+});
+
+test('a quotation must occur in the evidence', () => {
+  const evidence = 'A total is **whole\ncents**, never a “float”.';
+  expect(quotes(evidence, 'total is whole cents, never a "float"')).toBe(true);
+  expect(['total is whole dollars', 'A total … never', 'total', ' ', ''].some((quote) => quotes(evidence, quote))).toBe(
+    false,
+  );
+});
