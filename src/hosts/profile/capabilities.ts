@@ -34,21 +34,3 @@ export function capabilityNames(repo: Repo): string[] {
     ]),
   ];
 }
-
-/** A profile written for SoTOHE may have a row for each of its capabilities, whether or not an agent serves it here. */
-export const routableNames = (repo: Repo): string[] => [
-  ...new Set([
-    ...capabilityNames(repo),
-    ...TYPED_PIPELINE,
-    ...[
-      'spec-designer',
-      'type-designer',
-      'impl-planner',
-      'adr-editor',
-      'adr-diagnoser',
-      'rollback-diagnoser',
-      'implementer',
-      'researcher',
-    ],
-  ]),
-];

@@ -6,7 +6,7 @@ import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { CORRECT_IT, parseJson } from '../json-file.ts';
 import { EFFORTS, providerNames } from '../providers.ts';
-import { MODES, routableNames } from './capabilities.ts';
+import { capabilityNames, MODES } from './capabilities.ts';
 import { readRepoFile } from './repo-file.ts';
 
 export const PROFILE_FILE = '.harness/config/agent-profiles.json';
@@ -137,7 +137,7 @@ export function loadProfile(repo: Repo, settings: Settings): Map<string, Profile
     );
   }
 
-  const routable = routableNames(repo);
+  const routable = capabilityNames(repo);
   const faults = Object.entries(data.capabilities).flatMap(([typed, row]) => {
     const role = routable.includes(typed) ? typed : roleName(typed);
     const found = [...rowFaults(role, row, data.providers, providerNames(settings))];

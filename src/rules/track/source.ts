@@ -99,11 +99,13 @@ function blockAt(lines: string[], at: number): [from: number, to: number] {
   const depth = depthOf(first);
   const mayDecorate = /\b(def|fn|void|fun|Task) /.test(lines[at] ?? '');
   while (mayDecorate && first > 0 && /^\s*(@|#?\[)/.test(lines[opener(first - 1)] ?? '')) first = opener(first - 1);
-  let last = at;
-  for (let index = at + 1; index < lines.length; index++) {
-    const here = depthOf(index);
+  let [last, open] = [first, 0];
+  for (let index = first; index < lines.length; index++) {
+    const [line = '', here] = [lines[index], depthOf(index)];
     if (here < 0) continue;
-    if (here < depth || (here === depth && !/^\s*([{}\])]|end\b)/.test(lines[index] ?? ''))) break;
+    const goesOn = index <= at || open > 0 || here > depth || lines[last]?.endsWith('\\');
+    if (!goesOn && (here < depth || !/^\s*(\{|end\b)/.test(line))) break;
+    open += (line.match(/[([{]/g)?.length ?? 0) - (line.match(/[)\]}]/g)?.length ?? 0);
     last = index;
   }
   return [first, last + 1];
