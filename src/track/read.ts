@@ -5,7 +5,7 @@ import { parseJson } from '../hosts/json-file.ts';
 import { normalized, parseAdr } from '../rules/track/adr.ts';
 import { type Chain, type Signal, worstOf } from '../rules/track/chain.ts';
 import { type Documents, itemsOf, type RecordedAdr } from '../rules/track/documents.ts';
-import { FORMATS, type Format } from '../rules/track/formats.ts';
+import { type FormatName, parseFormat } from '../rules/track/formats.ts';
 import { approvalPath, CATALOGUE_SUFFIX, FILES, isAdrPath, TRACKS_FOLDER, trackPath } from '../rules/track/layout.ts';
 import { filesNamedIn, signalsOf } from '../rules/track/signals.ts';
 import type { Files } from './files.ts';
@@ -25,7 +25,7 @@ export const trackIds = (files: Files): string[] =>
     .filter((id) => files.list(trackPath(id)).some((name) => name === FILES.about || name === FILES.spec));
 
 /** A file that is there and can't be read is added to `unreadable`. */
-function parse<Name extends keyof typeof FORMATS>(
+function parse<Name extends FormatName>(
   format: Name,
   file: string,
   texts: Map<string, string>,
@@ -34,16 +34,11 @@ function parse<Name extends keyof typeof FORMATS>(
   const text = texts.get(file);
   if (text === undefined) return undefined;
   try {
-    const { data, error } = FORMATS[format].safeParse(parseJson(text, basename(file)));
-    if (data) return data as Format<Name>;
-    const faults = error.issues
-      .slice(0, 3)
-      .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-    unreadable.push({ file, problem: faults.join('; ') });
+    return parseFormat(format, parseJson(text, basename(file)));
   } catch (error) {
     unreadable.push({ file, problem: messageOf(error) });
+    return undefined;
   }
-  return undefined;
 }
 
 export async function readAdr(

@@ -64,7 +64,7 @@ function withBindings({ documents }: Track, results: Built[]): Format<'bindings'
     const isFor = ({ criterion }: { criterion: string }) => criterion.trim().toLowerCase() === id.toLowerCase();
     const tests = bindings.filter(isFor).flatMap((binding) => binding.tests);
     const waiver = waivers.find(isFor)?.reason;
-    const binding = tests.length > 0 ? { tests } : waiver ? { waiver } : documents.bindings?.criteria[id];
+    const binding = tests.length > 0 ? { tests } : waiver ? { tests, waiver } : documents.bindings?.criteria[id];
     return binding ? [[id, binding]] : [];
   });
   return { schema_version: 1, criteria: Object.fromEntries(criteria) };

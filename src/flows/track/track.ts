@@ -69,9 +69,9 @@ export function builtCriteria(track: Reading, kept: string[]): Criterion[] {
   return (spec?.acceptance_criteria ?? [])
     .filter(({ id }) => covered.has(id) && !waiting.has(id))
     .map(({ id, text, holds_today }) => {
-      const binding = bindings?.criteria[id] ?? { tests: [] };
-      if ('waiver' in binding) return { id, text, kind: 'manual', tests: [] };
-      const tests = binding.tests.map(({ file, name }) => `${file}::${name}`);
+      const binding = bindings?.criteria[id];
+      if (binding?.waiver) return { id, text, kind: 'manual', tests: [] };
+      const tests = (binding?.tests ?? []).map(({ file, name }) => `${file}::${name}`);
       return { id, text, kind: holds_today || kept.includes(id) ? 'kept' : 'new', tests };
     });
 }

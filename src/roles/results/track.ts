@@ -1,15 +1,38 @@
 import * as z from 'zod';
 import { taskProblems } from '../../rules/tasks.ts';
-import { boundTests, entry, plainName, specBody } from '../../rules/track/formats.ts';
+import { ACTIONS, GROUND_KINDS, PLAIN_NAME } from '../../rules/track/layout.ts';
 import { listOf, projectPath, prose, strings, summary, testChanges, written } from './common.ts';
 
 const research = strings.describe(
   'Questions of fact that you could not settle. A researcher answers them, and you are called again',
 );
 
+const words = z.string().trim().min(1);
+const plainName = z.string().regex(PLAIN_NAME);
+const informalGrounds = listOf(z.object({ kind: z.enum(GROUND_KINDS), summary: words }));
+
+const item = z.object({
+  id: plainName,
+  text: words,
+  adr_refs: listOf(z.object({ file: projectPath, anchor: words })),
+  informal_grounds: informalGrounds,
+});
+
+const entry = z.object({
+  name: words,
+  file: projectPath,
+  action: z.enum(ACTIONS),
+  signature: z.string().optional(),
+  docs: z.string().optional(),
+  spec_refs: strings.describe('Spec item ids'),
+  informal_grounds: informalGrounds,
+});
+
+const boundTests = z.array(z.object({ file: projectPath, name: words })).min(1);
+
 const plannedTask = z.object({
   id: plainName.describe('T1'),
-  description: z.string().min(1),
+  description: words,
   scope: plainName,
   paths: z.array(projectPath).min(1),
   depends_on: strings,
@@ -27,13 +50,20 @@ export const trackResults = {
     reason: z.string(),
     alternative: prose,
   }),
-  spec: z.object({ ...specBody, research }),
+  spec: z.object({
+    title: words,
+    goal: listOf(item),
+    scope: z.object({ in_scope: z.array(item).min(1), out_of_scope: listOf(item) }),
+    constraints: listOf(item),
+    acceptance_criteria: z.array(item.extend({ holds_today: z.boolean().optional() })).min(1),
+    research,
+  }),
   types: z.object({
     layers: z
       .array(
         z.object({
           layer: plainName.toLowerCase(),
-          entries: z.array(entry.extend({ spec_refs: strings.describe('Spec item ids') })),
+          entries: z.array(entry),
         }),
       )
       .min(1)
@@ -56,7 +86,7 @@ export const trackResults = {
   'track-task': z.object({
     summary: written.shape.summary,
     bindings: listOf(z.object({ criterion: z.string().describe('AC-01'), tests: boundTests })),
-    waivers: listOf(z.object({ criterion: z.string(), reason: z.string().trim().min(1) })),
+    waivers: listOf(z.object({ criterion: z.string(), reason: words })),
     research,
   }),
   'track-fix': z.object({ summary: written.shape.summary, disputed: strings }),

@@ -1,127 +1,124 @@
-import * as z from 'zod';
-import { listOf, projectPath, strings } from '../../roles/results/common.ts';
+// Valibot, since `track status` runs in CI and in hooks: zod took more time than all the signals.
+import * as v from 'valibot';
+import { ACTIONS, GROUND_KINDS, PLAIN_NAME } from './layout.ts';
 
-const words = z.string().trim().min(1);
-const version = (number: number) => z.literal(number, `Kairos reads only version ${number}`);
-
-/** A name that is also part of a file's name, or of a step's. */
-export const plainName = z.string().regex(/^\w[\w-]*$/, 'use only letters, digits, - and _');
-
-const references = listOf(z.object({ file: words, anchor: words }));
-
-const informalGrounds = listOf(
-  z.object({ kind: z.enum(['discussion', 'feedback', 'memory', 'user_directive']), summary: words }),
+const text = v.string();
+const textThat = (holds: (value: string) => boolean, message: string) =>
+  v.custom<string>((value) => typeof value === 'string' && holds(value), message);
+const words = textThat((value) => value.trim() !== '', 'give some text');
+/** It is also part of a file's name, or of a step's. */
+const plainName = textThat((value) => PLAIN_NAME.test(value), 'use only letters, digits, - and _');
+const path = textThat(
+  (value) => /^[^/~!]/.test(value) && !/(^|\/)\.\.(\/|$)/.test(value),
+  'must be relative to the project root',
 );
 
-const item = z.object({ id: plainName, text: words, adr_refs: references, informal_grounds: informalGrounds });
+const listOf = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item), []);
+const file = <const Version extends number, Shape extends v.ObjectEntries>(version: Version, shape: Shape) =>
+  v.object({ schema_version: v.literal(version, `Kairos reads only version ${version}`), ...shape });
 
-export const specBody = {
-  title: words,
-  goal: listOf(item),
-  scope: z.object({ in_scope: listOf(item), out_of_scope: listOf(item) }),
-  constraints: listOf(item),
-  acceptance_criteria: listOf(item.extend({ holds_today: z.boolean().optional() })),
-};
+const references = listOf(v.object({ file: text, anchor: text }));
+const informalGrounds = listOf(v.object({ kind: v.picklist(GROUND_KINDS), summary: words }));
 
-export const entry = z.object({
+const item = v.object({
+  id: plainName,
+  text: words,
+  adr_refs: references,
+  informal_grounds: informalGrounds,
+  /** For a criterion that the code meets before the track, so that its test need not fail first. */
+  holds_today: v.optional(v.boolean()),
+});
+
+const entry = v.object({
   name: words,
-  file: projectPath,
-  action: z.enum(['add', 'modify', 'reference', 'delete']),
-  signature: z.string().optional(),
-  docs: z.string().optional(),
+  file: path,
+  action: v.picklist(ACTIONS),
+  signature: v.optional(text),
+  docs: v.optional(text),
   spec_refs: references,
   informal_grounds: informalGrounds,
 });
 
-export const boundTests = z.array(z.object({ file: projectPath, name: words })).min(1);
+const task = v.object({
+  id: plainName,
+  description: words,
+  status: v.picklist(['todo', 'done']),
+  depends_on: listOf(text),
+  scope: plainName,
+  paths: v.array(path),
+  /** For a task that is done, the hash of what it was built from. */
+  built_from: v.optional(text),
+});
 
-const taskIds = z.record(z.string(), z.array(z.string())).default({});
+const estimate = v.object({
+  task_id: text,
+  scope_estimates: v.array(v.object({ scope: text, production_lines: v.number(), test_lines: v.number() })),
+  oversize_justification: v.nullish(text),
+});
 
-export const FORMATS = {
-  about: z.object({
-    schema_version: version(1),
+const binding = v.object({ tests: listOf(v.object({ file: path, name: words })), waiver: v.optional(words) });
+
+const verdict = v.object({
+  link: text,
+  id: text,
+  /** Of the judge's name, the claim and the evidence. */
+  hash: text,
+  verdict: v.picklist(['pass', 'fail', 'pending']),
+  quote: v.optional(text),
+  reason: v.optional(text),
+  /** The person who signed the waiver or overruled the judge, and why. */
+  signed: v.optional(v.object({ by: text, reason: v.optional(text) })),
+});
+
+const taskIds = v.optional(v.record(text, v.array(text)), {});
+
+const FORMATS = {
+  about: file(1, {
     title: words,
-    request: z.string(),
+    request: text,
     adr: words,
     /** The commit that the track began at. */
-    base: z.string().regex(/^[\da-f]{40,64}$/, 'give a whole commit id'),
+    base: textThat((value) => /^[\da-f]{40,64}$/.test(value), 'give a whole commit id'),
   }),
-  spec: z.object({ schema_version: version(2), ...specBody }),
-  catalogue: z.object({ schema_version: version(1), layer: plainName, entries: z.array(entry) }),
-  plan: z.object({
-    schema_version: version(2),
-    tasks: z.array(
-      z.object({
-        id: plainName,
-        description: words,
-        status: z.enum(['todo', 'done']),
-        depends_on: strings,
-        scope: plainName,
-        paths: z.array(projectPath),
-        /** For a task that is done, the hash of what it was built from. */
-        built_from: z.string().optional(),
-      }),
-    ),
-    plan: z.object({ summary: strings }),
-    packages: strings,
-    test_changes: strings,
+  spec: file(2, {
+    title: words,
+    goal: listOf(item),
+    scope: v.object({ in_scope: listOf(item), out_of_scope: listOf(item) }),
+    constraints: listOf(item),
+    acceptance_criteria: listOf(item),
   }),
-  coverage: z.object({
-    schema_version: version(1),
-    in_scope: taskIds,
-    out_of_scope: taskIds,
-    constraints: taskIds,
-    acceptance_criteria: taskIds,
+  catalogue: file(1, { layer: plainName, entries: v.array(entry) }),
+  plan: file(2, {
+    tasks: v.array(task),
+    plan: v.object({ summary: listOf(text) }),
+    packages: listOf(text),
+    test_changes: listOf(text),
   }),
-  contract: z.object({
-    schema_version: version(1),
-    track_id: z.string(),
-    entries: z.record(z.string(), z.array(z.object({ layer: z.string(), entry_key: z.string() }))),
+  coverage: file(1, { in_scope: taskIds, out_of_scope: taskIds, constraints: taskIds, acceptance_criteria: taskIds }),
+  contract: file(1, { track_id: text, entries: v.record(text, v.array(v.object({ layer: text, entry_key: text }))) }),
+  batches: file(1, {
+    track_id: text,
+    task_estimates: v.array(estimate),
+    batches: v.array(v.object({ id: text, task_ids: v.array(text) })),
   }),
-  batches: z.object({
-    schema_version: version(1),
-    track_id: z.string(),
-    task_estimates: z.array(
-      z.object({
-        task_id: z.string(),
-        scope_estimates: z.array(z.object({ scope: z.string(), production_lines: z.int(), test_lines: z.int() })),
-        oversize_justification: z.string().nullish(),
-      }),
-    ),
-    batches: z.array(z.object({ id: z.string(), task_ids: z.array(z.string()) })),
-  }),
-  bindings: z.object({
-    schema_version: version(1),
-    criteria: z.record(z.string(), z.union([z.object({ tests: boundTests }), z.object({ waiver: words })])),
-  }),
-  verdicts: z.object({
-    schema_version: version(1),
-    verdicts: z.array(
-      z.object({
-        link: z.string(),
-        id: z.string(),
-        /** Of the judge's name, the claim and the evidence. */
-        hash: z.string(),
-        verdict: z.enum(['pass', 'fail', 'pending']),
-        quote: z.string().optional(),
-        reason: z.string().optional(),
-        /** The person who signed the waiver or overruled the judge, and why. */
-        signed: z.object({ by: z.string(), reason: z.string().optional() }).optional(),
-      }),
-    ),
-  }),
-  approval: z.object({
-    schema_version: version(1),
-    source: z.string(),
-    sha256: z.string(),
-    approved_by: z.string(),
-    /** To show what has changed, and to restore it. */
-    text: z.string(),
-  }),
+  bindings: file(1, { criteria: v.record(text, binding) }),
+  verdicts: file(1, { verdicts: v.array(verdict) }),
+  /** It holds the text too, to show what has changed and to restore it. */
+  approval: file(1, { source: text, sha256: text, approved_by: text, text }),
 };
 
-export type Format<Name extends keyof typeof FORMATS> = z.output<(typeof FORMATS)[Name]>;
-export type Item = z.output<typeof item>;
-export type Entry = z.output<typeof entry>;
-export type PlanTask = Format<'plan'>['tasks'][number];
-export type Verdict = Format<'verdicts'>['verdicts'][number];
+export type FormatName = keyof typeof FORMATS;
+export type Format<Name extends FormatName> = v.InferOutput<(typeof FORMATS)[Name]>;
+export type Item = v.InferOutput<typeof item>;
+export type Entry = v.InferOutput<typeof entry>;
+export type PlanTask = v.InferOutput<typeof task>;
+export type Verdict = v.InferOutput<typeof verdict>;
+
+/** A file's value with its defaults filled in. Throws at the first thing that is wrong, and names where. */
+export function parseFormat<Name extends FormatName>(name: Name, value: unknown): Format<Name> {
+  const { output, issues } = v.safeParse(FORMATS[name], value, { abortEarly: true });
+  if (!issues) return output as Format<Name>;
+  const [issue] = issues;
+  const problem = issue.input === undefined ? 'this key is missing' : issue.message;
+  throw new Error([v.getDotPath(issue), problem].filter(Boolean).join(': '));
+}

@@ -19,6 +19,10 @@ export const FILES = {
 
 export const CATALOGUE_SUFFIX = '-types.json';
 
+export const PLAIN_NAME = /^\w[\w-]*$/;
+export const ACTIONS = ['add', 'modify', 'reference', 'delete'] as const;
+export const GROUND_KINDS = ['discussion', 'feedback', 'memory', 'user_directive'] as const;
+
 export const trackPath = (track: string, name = ''): string => `${TRACKS_FOLDER}/${track}/${name}`;
 
 export const isAdrPath = (path: string): boolean => /^knowledge\/adr\/[^/]+\.md$/.test(path);

@@ -233,8 +233,8 @@ function testSignals({ spec, bindings, coverers, areBuilt, tests, judged }: Surv
   function check({ id, text }: Item): Finding {
     const binding = bound.get(id);
     if (!areBuilt(coverers.get(id))) return NOT_BUILT;
-    if (!binding) return red('it has no test and no waiver');
-    if ('waiver' in binding) return judged('waiver-verifier', text, binding.waiver);
+    if (binding?.waiver) return judged('waiver-verifier', text, binding.waiver);
+    if (!binding?.tests.length) return red('it has no test and no waiver');
     const sources = binding.tests.map(({ file, name }) => ({ file, name, source: tests(file)?.(name) }));
     const missing = sources.find(({ source }) => source === undefined);
     if (missing) return red(`${missing.file} has no test named "${missing.name}"`);
@@ -253,9 +253,7 @@ function linkOfFile(file: string): Link {
 
 /** The files of the code that the signals look into. */
 export function filesNamedIn(documents: Documents): string[] {
-  const tests = Object.values(documents.bindings?.criteria ?? {}).flatMap((each) =>
-    'tests' in each ? each.tests : [],
-  );
+  const tests = Object.values(documents.bindings?.criteria ?? {}).flatMap((binding) => binding.tests);
   return [...new Set([...documents.catalogues.flatMap(({ entries }) => entries), ...tests].map(({ file }) => file))];
 }
 
