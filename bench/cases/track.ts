@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { checkoutFiles } from '../../src/track/files.ts';
+import { readTrack } from '../../src/track/read.ts';
 import { createProject, KAIROS } from '../../test/support/project.ts';
 import { finishedTrack } from '../../test/track/committed.ts';
-import { item, TYPESCRIPT } from '../../test/track/samples.ts';
+import { item, TRACK, TYPESCRIPT } from '../../test/track/samples.ts';
 import { timesBareNode } from '../timing.ts';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index, `0${index + 1}`));
@@ -68,17 +70,26 @@ export default async function () {
   const rows = [];
   for (const items of [20, 1_000, 10_000]) {
     const project = createProject(await trackOf(items));
+    const [repeats, atMost] = [items > 1_000 ? 5 : 15, items === 1_000 ? 3 : undefined];
     function status() {
       const options = { cwd: project.root, env: project.env, encoding: 'utf8' } as const;
       const { status: code, stdout } = spawnSync(process.execPath, [KAIROS, 'track', 'status', '--strict'], options);
       if (code !== 0 || !stdout.includes(`${items} blue`)) throw new Error(`The chain is not whole:\n${stdout}`);
     }
-    rows.push({
-      measure: `kairos track status, a finished track of ${items.toLocaleString('en')} spec items`,
-      value: await timesBareNode(status, items > 1_000 ? 5 : 15),
-      unit: '× node',
-      atMost: items === 1_000 ? 3 : undefined,
-    });
+    rows.push(
+      {
+        measure: `kairos track status, a finished track of ${items.toLocaleString('en')} spec items`,
+        value: await timesBareNode(status, repeats),
+        unit: '× node',
+        atMost,
+      },
+      {
+        measure: '  reading its files and computing the signals, in a running process',
+        value: await timesBareNode(() => readTrack(checkoutFiles(project.repo), TRACK), repeats),
+        unit: '× node',
+        atMost,
+      },
+    );
   }
   return rows;
 }
