@@ -5,7 +5,7 @@ import type { TrackInput } from '../flows/track/track.ts';
 import { listSome } from '../rules/format.ts';
 import type { Chain } from '../rules/track/chain.ts';
 import { trackPath } from '../rules/track/layout.ts';
-import { tryGit } from '../workspace/git.ts';
+import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { filesAt } from './files.ts';
 import { chainOf, readTrack } from './read.ts';
@@ -15,24 +15,35 @@ async function trackOf(repo: Repo, runId: string): Promise<string | undefined> {
   return flow === 'track' ? (input as TrackInput).id : undefined;
 }
 
-/** A squashed merge leaves no trace of the branch, but it does change the track's folder. */
-async function isMerged(repo: Repo, track: string, { base, head }: RunSummary): Promise<boolean> {
-  const exitOf = async (...args: string[]) => (await tryGit(repo.root, args)).exitCode;
-  if (!head || head === base) return true;
-  if ((await exitOf('merge-base', '--is-ancestor', head, 'HEAD')) === 0) return true;
-  return (await exitOf('diff-tree', '--quiet', '-r', base, 'HEAD', '--', trackPath(track))) === 1;
+/** The tip of each branch that the checkout has not merged. */
+async function unmergedBranches(repo: Repo): Promise<Map<string, string>> {
+  const filter = (await resolveCommit(repo.root, 'HEAD')) ? ['--no-merged=HEAD'] : [];
+  const lines = await git(repo.root, [
+    'for-each-ref',
+    ...filter,
+    '--format=%(refname:lstrip=2) %(objectname)',
+    'refs/heads',
+  ]);
+  return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
 }
 
-/** By track, its newest run, where that is under way or holds work that the checkout lacks. */
+/** A squashed merge leaves no trace of the branch, but it does change the track's folder. */
+async function isSquashed(repo: Repo, track: string, base: string): Promise<boolean> {
+  return (await tryGit(repo.root, ['diff-tree', '--quiet', '-r', base, 'HEAD', '--', trackPath(track)])).exitCode === 1;
+}
+
+/** By track, its newest run that is under way or has a branch with work that the checkout lacks. */
 export async function openRuns(repo: Repo): Promise<Map<string, RunSummary>> {
-  const seen = new Set<string>();
   const open = new Map<string, RunSummary>();
-  for (const run of await openStore(repo).list()) {
-    const track = run.flow === 'track' ? await trackOf(repo, run.id) : undefined;
-    if (!track || seen.has(track)) continue;
-    seen.add(track);
+  const runs = (await openStore(repo).list()).filter(({ flow }) => flow === 'track');
+  if (runs.length === 0) return open;
+  const tips = await unmergedBranches(repo);
+  for (const run of runs) {
     const isOver = run.state === 'done' || run.state === 'stopped';
-    if (!isOver || !(await isMerged(repo, track, run))) open.set(track, run);
+    const tip = tips.get(run.branch ?? '');
+    const track = isOver && !tip ? undefined : await trackOf(repo, run.id);
+    if (!track || open.has(track) || (isOver && (await isSquashed(repo, track, run.base)))) continue;
+    open.set(track, { ...run, head: tip ?? run.head });
   }
   return open;
 }

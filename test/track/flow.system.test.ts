@@ -166,7 +166,7 @@ test('an edited ADR blocks with its diff, and is restored or approved again', as
 
 test('a diagnosis redoes its phase, and judges and builds only what rests on the changed item', async () => {
   const spec = specWith(({ scope }) => (scope.in_scope[1].text = 'Show a total in dollars, a refund too'));
-  const fixed = SHOW.source.replace("'$' + (cents", "(cents < 0 ? '-$' : '$') + (Math.abs(cents)");
+  const fixed = SHOW.source.replace("'$' + (cents", () => "(cents < 0 ? '-$' : '$') + (Math.abs(cents)");
   const project = await open(
     {
       rollback: result({

@@ -125,7 +125,7 @@ async function begin(run: Run, input: TrackInput, phases: Phase[]): Promise<Trac
   work.notes = notes;
   if (input.carried) await takePersonsEdits(run, work);
   const reading = await run.step('reading', 'track-read', { track: input.id, commit: work.head });
-  const kept = carried.kept ?? builtCriteria(reading, []).map(({ id }) => id);
+  const kept = carried.kept ?? Object.keys(reading.documents.bindings?.criteria ?? {});
   work.criteria = builtCriteria(reading, kept);
   return { input, settings, work, research: [], left: [], ...carried, kept, ...reading, readAt: work.head };
 }

@@ -15,7 +15,7 @@ export type Phase = (typeof PHASES)[number];
 /** What a finished run hands to the next phase on the same branch. */
 export interface Carried {
   work: Work;
-  /** The criteria that were built before the branch began, so that their tests pass without it. */
+  /** The criteria that had tests before the branch began, which may so pass without it. */
   kept: string[];
   /** The commit up to which the code has been reviewed. */
   reviewed?: string;
