@@ -117,6 +117,12 @@ function missingFor(only: Phase | undefined, reading: Reading): string | undefin
   return undefined;
 }
 
+/** For a track with no code yet, its last phase so far. A diagnosis redoes what exists, and goes no further. */
+function designReached({ documents: { catalogues, plan } }: Reading): Phase | undefined {
+  if (!plan) return catalogues[0] ? 'types' : 'spec';
+  return plan.tasks.some(({ status }) => status === 'done') ? undefined : 'plan';
+}
+
 /**
  * Goes on with a track: on its last run's branch while that is unmerged, and otherwise in a new run from the checkout's
  * commit. Gives what `drive` takes.
@@ -127,7 +133,7 @@ export async function continueTrack(
   options: TrackOptions & Pick<TrackInput, 'advice' | 'finding'>,
 ): Promise<{ runId: string; reopening?: Reopening }> {
   refuseAgents();
-  const { only, advice, finding } = options;
+  const { advice, finding } = options;
   const head = await baseCommit(repo, options.base);
   const runs = options.base === undefined ? await openRuns(repo) : new Map<string, never>();
   const id = await findTrack(name, trackIds(await filesAt(repo, head)), runs);
@@ -139,6 +145,7 @@ export async function continueTrack(
     );
 
   const reading = await readTrack(await filesAt(repo, run?.head ?? head), id);
+  const only = finding ? designReached(reading) : options.only;
   const missing = missingFor(only, reading);
   if (missing)
     throw new UsageError(`The track ${id} is not ready for that phase.`, `First: kairos track ${missing} ${id}`);

@@ -216,6 +216,15 @@ test('a finding in the code leaves the design alone, and no writer can touch the
   expect(project.git('diff', '--name-only', 'HEAD', `kairos/${RUN}`)).toBe(TOTAL.file);
 });
 
+test('a diagnosis of a track with no code builds none, and `back` redoes a phase', async () => {
+  const rollback = result({ routing_target: 'type', reason: 'It has no unit.', recommended_next_action: 'Name it.' });
+  const project = await open({ rollback }, planned);
+  const REPORTED = { code: 0, outcome: { result: 'reported' } };
+  expect(await project.track('diagnose', 'The unit is unclear')).toMatchObject(REPORTED);
+  expect(await project.json('back', 'types')).toMatchObject(REPORTED);
+  expect(project.roles()).toEqual(['rollback-diagnoser', 'type-designer', 'type-designer']);
+});
+
 test('yellow must be gone before the end: an informal ground is recorded as a decision', async () => {
   const constraint = { id: 'CN-01', text: 'Add no dependency' };
   const informal = { ...constraint, informal_grounds: [{ kind: 'discussion', summary: 'the team wants none' }] };
@@ -288,7 +297,7 @@ test('a scope is fixed on the fast tier before the final one reads it, and what 
   expect(run.gates[0].rows).toMatchObject([{ id: 'R1', description: 'Nothing calls show.' }]);
   const onDomain = project.model.requests.filter(({ brief }) => brief.includes('The scope is domain'));
   expect(
-    onDomain.filter(({ turn }) => turn === 0).map(({ role, model }) => `${role} ${/sonnet|opus/.exec(model)}`),
+    onDomain.filter(({ turn }) => turn === 0).map(({ role, model }) => `${role} ${/sonnet|opus/.exec(model)[0]}`),
   ).toEqual(['reviewer sonnet', 'review-fix-lead opus', 'reviewer sonnet', 'reviewer opus']);
   expect(onDomain[0].brief).not.toContain('toFixed');
   const done = await project.json('approve', '--set', 'R1=defer');

@@ -24,9 +24,10 @@ test.each([
   expect(signals.map(({ color }) => color)).toEqual(Array(16).fill('blue'));
 });
 
-test('line ends and spacing at the end of a file change no signal', async () => {
+test('line ends and trailing spaces change no signal', async () => {
   const saved = Object.entries(finished).map(([path, text]) => [path, `${text.replaceAll('\n', '\r\n')}\r\n`]);
   expect(await trouble(Object.fromEntries(saved))).toEqual([]);
+  expect(await trouble({ ...finished, [ADR]: finished[ADR].replaceAll('\n', ' \n') })).toEqual([]);
 });
 
 describe('red names the item', () => {
@@ -96,6 +97,11 @@ describe('red names the item', () => {
       'an unbound criterion',
       edited(finished, 'test-bindings.json', ({ criteria }) => delete criteria['AC-01']),
       'tests AC-01: it has no test and no waiver',
+    ],
+    [
+      'an invented quotation',
+      edited(finished, 'verdicts.json', ({ verdicts }) => (verdicts[1].quote = 'in any currency')),
+      'spec IN-01: ref-verifier-chain1 did not settle it: its quotation does not occur in the evidence: "in any currency"',
     ],
     [
       'a failed verdict',

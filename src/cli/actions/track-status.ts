@@ -1,5 +1,6 @@
 import { EXIT } from '../../errors.ts';
 import { oneLine } from '../../rules/format.ts';
+import { wording } from '../../rules/track/adr.ts';
 import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../../rules/track/chain.ts';
 import { checkoutFiles, filesAt } from '../../track/files.ts';
 import { chainOf, readTrack, trackIds } from '../../track/read.ts';
@@ -46,7 +47,7 @@ export async function status(options: { strict?: boolean; all?: boolean }, name:
     const reading = await readTrack(run ? await filesAt(repo, run.head ?? run.base) : checkout, id);
     const changes: Shown['changes'] = {};
     for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
-      if (text && approval && text !== approval.text)
+      if (text && approval && wording(text) !== wording(approval.text))
         changes[file] = (await import('../../rules/track/change.ts')).describeChange(approval.text, text);
     tracks.push({ ...chainOf(reading), run: run?.id, changes });
   }

@@ -9,7 +9,10 @@ const CHANGES = ['--changes <text>', 'what you want done differently'] as const;
 export function addTrackCommands(program: Command): void {
   const actions = () => import('../actions/track.ts');
   program.commandsGroup('From a recorded decision to code:');
-  const track = program.command('track').description('build a request so that every line traces to a decision');
+  const track = program
+    .command('track')
+    .description('build a request so that every line traces to a decision')
+    .usage('"<request>" [--adr <file>] [--dry], or <command>');
   const command = (name: string, description: string) => track.command(name).description(description);
   const onTrack = (name: string, description: string) => starting(command(name, description).argument('[track]'));
 

@@ -1,6 +1,6 @@
 import type { Section } from '../../roles/brief.ts';
 import { splitFrontmatter } from '../../rules/markdown.ts';
-import { adopt, normalized, parseAdr, withBody } from '../../rules/track/adr.ts';
+import { adopt, normalized, parseAdr, withBody, wording } from '../../rules/track/adr.ts';
 import { describeChange } from '../../rules/track/change.ts';
 import type { Format } from '../../rules/track/formats.ts';
 import { approvalPath, toJson } from '../../rules/track/layout.ts';
@@ -40,7 +40,7 @@ async function advise(
 /** The record as a person's own, and the hash that any later change is held against. */
 async function approved(run: Run, file: string, draft: string, by: string): Promise<Record<string, string>> {
   const text = adopt(draft, file.replace(/^.*\/|\.md$/g, ''), `kairos:${run.id}`);
-  const sha256 = await run.step(run.next('hash'), 'track-hash', { text });
+  const sha256 = await run.step(run.next('hash'), 'track-hash', { text: wording(text) });
   const approval: Format<'approval'> = { schema_version: 1, source: file, sha256, approved_by: by, text };
   return { [file]: text, [approvalPath(file)]: toJson(approval) };
 }

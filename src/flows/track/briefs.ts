@@ -12,12 +12,9 @@ import type { Track } from './track.ts';
 
 type Data = { title: string; text: string };
 
-export const requestBrief = ({ input, documents }: Track): Section => ({
-  // One that was read from the repo is not known to be this person's.
-  ...(input.opening
-    ? { person: input.opening.request }
-    : { title: 'The request', text: documents.about?.request ?? '' }),
-});
+/** A request that was read from the repo is not known to be this person's. */
+export const requestBrief = ({ input: { opening }, documents: { about } }: Track): Section =>
+  opening ? { person: opening.request } : { title: 'The request', text: about?.request ?? '' };
 
 export const filesBrief = ({ work }: Track): Section => ({ title: "The project's files", filesAt: work.head });
 

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Section } from '../../roles/brief.ts';
 import type { TaskResult } from '../../roles/results/index.ts';
 import { plural } from '../../rules/format.ts';
-import { type Case, JUDGES, quotes, type Signal } from '../../rules/track/chain.ts';
+import { type Case, JUDGES, MISQUOTED, misquoted, quotes, type Signal } from '../../rules/track/chain.ts';
 import type { Verdict } from '../../rules/track/formats.ts';
 import type { Run } from '../run.ts';
 import { callAgent } from '../shared/call.ts';
@@ -10,7 +10,6 @@ import { save, type Track, textsOf, tiersOf } from './track.ts';
 
 const MOST_CLAIMS_A_CALL = 25;
 const MOST_CHARACTERS_A_CALL = 60_000;
-const MISQUOTED = 'its quotation does not occur in the evidence';
 
 type Claim = Case & Pick<Signal, 'link' | 'id'>;
 
@@ -41,7 +40,7 @@ function verdictOn({ link, id, hash, evidence }: Claim, { verdicts }: TaskResult
   const { verdict, quote, reason } = ruling;
   if (verdict !== 'pass') return { link, id, hash, verdict, reason };
   if (quotes(evidence, quote)) return { link, id, hash, verdict, quote };
-  return { link, id, hash, verdict: 'pending', reason: `${MISQUOTED}: "${quote}"` };
+  return { link, id, hash, verdict: 'pending', reason: misquoted(quote) };
 }
 
 /** A pass on the fast tier stands, and the rest go to the final one. A misquotation gets one more try. */

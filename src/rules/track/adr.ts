@@ -18,8 +18,14 @@ export interface Adr {
 
 type Fields = Record<string, unknown>;
 
-/** What is hashed, so that a checkout's line ends are no edit. */
 export const normalized = (text: string): string => `${text.replace(/\r\n?/g, '\n').trim()}\n`;
+
+/** What is hashed and judged, so that a checkout's line ends and an editor's tidying are no edit. */
+export const wording = (text: string): string =>
+  normalized(text)
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
 
 function listedIn(head: Document): Fields[] {
   const listed = head.get('decisions');
@@ -48,7 +54,7 @@ function groundOf({ review_finding_ref, user_decision_ref, grandfathered }: Fiel
 }
 
 export function parseAdr(text: string): Adr {
-  const { head, body } = splitFrontmatter(normalized(text));
+  const { head, body } = splitFrontmatter(wording(text));
   const document = parseDocument(head);
   const fault =
     document.errors[0]?.message.split('\n')[0] ?? (document.contents && !isMap(document.contents) && 'it has no keys');

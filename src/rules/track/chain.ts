@@ -73,21 +73,25 @@ export function verdictReader(verdicts: Verdict[], hash: Hash) {
   const byHash = new Map(verdicts.map((verdict) => [verdict.hash, verdict]));
   return (judge: Case['judge'], claim: string, evidence: string): Finding => {
     const open = { judge, claim, evidence, hash: hash(`${judge}\0${claim}\0${evidence}`) };
-    const { verdict, reason = 'no reason was given', signed } = byHash.get(open.hash) ?? {};
+    const { verdict, quote = '', reason = 'no reason was given', signed } = byHash.get(open.hash) ?? {};
     if (!verdict) return { color: 'yellow', why: 'not judged as it now stands', awaits: 'judge', case: open };
     if (signed) {
       const why = verdict === 'pass' ? `waived by ${signed.by}` : `${signed.by} overruled ${judge}: ${signed.reason}`;
       return { color: 'blue', why };
     }
     if (verdict === 'fail') return { color: 'red', why: `${judge} fails it: ${reason}`, case: open };
-    if (verdict === 'pending')
-      return { color: 'red', why: `${judge} did not settle it: ${reason}`, awaits: 'judge', case: open };
+    const doubt = verdict === 'pending' ? reason : quotes(evidence, quote) ? undefined : misquoted(quote);
+    if (doubt !== undefined)
+      return { color: 'red', why: `${judge} did not settle it: ${doubt}`, awaits: 'judge', case: open };
     if (judge !== 'waiver-verifier') return { color: 'blue' };
     return { color: 'yellow', why: `a person must sign its waiver: ${evidence}`, awaits: 'signature', case: open };
   };
 }
 
 const SHORTEST_QUOTE = 8;
+
+export const MISQUOTED = 'its quotation does not occur in the evidence';
+export const misquoted = (quote: string): string => `${MISQUOTED}: "${quote}"`;
 
 const plainWords = (text: string) =>
   text
@@ -98,6 +102,7 @@ const plainWords = (text: string) =>
 
 /** Whether a quotation is really in the evidence. Line breaks, emphasis and the style of quotes may differ. */
 export function quotes(evidence: string, quote: string): boolean {
+  if (quote.trim().length >= SHORTEST_QUOTE && evidence.includes(quote)) return true;
   const [whole, part] = [plainWords(evidence), plainWords(quote)];
   return part.length >= Math.min(SHORTEST_QUOTE, whole.length) && whole.includes(part);
 }

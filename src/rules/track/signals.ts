@@ -1,3 +1,4 @@
+import { wording } from './adr.ts';
 import { type Finding, type Hash, type Link, type Signal, verdictReader } from './chain.ts';
 import {
   type Assignment,
@@ -82,7 +83,7 @@ type Survey = ReturnType<typeof survey>;
 
 function approvalOf({ text, approval, problem }: RecordedAdr, hash: Hash): Finding {
   if (!approval) return problem ? red(problem) : { ...red('no person has approved it'), awaits: 'person' };
-  if (text !== undefined && hash(text) === approval.sha256) return BLUE;
+  if (text !== undefined && hash(wording(text)) === approval.sha256) return BLUE;
   const why = `${text === undefined ? 'deleted' : 'changed'} since ${approval.approved_by} approved it`;
   return { ...red(why), awaits: 'person' };
 }
