@@ -7,22 +7,14 @@ import { type Contract, loadContract } from '../roles/contract.ts';
 import { ROLES_DIRECTORY, roleNames } from '../roles/names.ts';
 import { loadSettings } from '../settings/settings.ts';
 import type { EditorAgent, Place } from './formats/types.ts';
-import { agentName, isCore, ORCHESTRATOR } from './names.ts';
-
-export const RELAY_TOOLS = ['start', 'next', 'show', 'setup'];
+import { AGENT_TOOLS, agentName, isCore, ORCHESTRATOR, RELAY_TOOLS } from './names.ts';
 
 export const editorText = (name: 'relay' | 'agent' | 'alone'): string =>
   readText(join(ROLES_DIRECTORY, '_editor', `${name}.md`))?.trim() ?? '';
 
 function toolsOf({ role, writes, commands }: Contract): string[] {
-  return [
-    ...(isCore(role) ? ['begin'] : []),
-    ...['briefing', 'more', 'read', 'list', 'search'],
-    ...(writes ? ['write', 'edit'] : []),
-    ...(commands ? ['run'] : []),
-    ...(commands && writes ? ['add_packages'] : []),
-    'submit_result',
-  ];
+  const may = { alone: isCore(role), reads: true, writes, commands, installs: writes && commands };
+  return Object.entries(AGENT_TOOLS).flatMap(([need, tools]) => (may[need as keyof typeof may] ? tools : []));
 }
 
 /** An agent's file says only how to fetch its briefing. The role's contract comes with that, so it exists once. */

@@ -24,11 +24,14 @@ export interface Caller {
 
 const briefingsDirectory = () => join(stateDirectory(), 'briefings');
 
+/** All that an editor is told of a briefing. Its path would be paid for twice at each step. */
+export const briefingName = (id: string): string => `${id}.md`;
+
 export function briefingPaths(id: string) {
   const folder = join(briefingsDirectory(), id);
   return {
     folder,
-    briefing: join(folder, 'briefing.md'),
+    briefing: join(folder, briefingName(id)),
     desk: join(folder, 'desk.json'),
     caller: join(folder, 'caller.json'),
     ended: join(folder, 'ended'),
@@ -37,14 +40,14 @@ export function briefingPaths(id: string) {
 
 export const briefingIds = (): string[] => listDirectory(briefingsDirectory());
 
-/** The call that a token, a briefing's path or a prompt with that path belongs to. */
+/** The call that a token, a briefing's name or a prompt with that name belongs to. */
 export function briefingIdIn(text: unknown): string | undefined {
-  const match = /^([\da-f]{8})-[\da-f]+$|briefings\/([\da-f]{8})\/briefing\.md/.exec(String(text).trim());
+  const match = /^([\da-f]{8})-[\da-f]+$|\b([\da-f]{8})\.md\b/.exec(String(text).trim());
   return match?.[1] ?? match?.[2];
 }
 
 /** All that the orchestrator tells an agent. */
-export const promptFor = (id: string): string => `Your briefing file is ${briefingPaths(id).briefing}`;
+export const promptFor = (id: string): string => `Briefing file: ${briefingName(id)}`;
 
 function readJson<T>(path: string): T | undefined {
   const text = readText(path);

@@ -6,6 +6,19 @@ export type ClaudeLayout = 'plugin' | 'copy';
 export const SERVER = 'kairos';
 export const ORCHESTRATOR = 'orchestrator';
 
+export const RELAY_TOOLS = ['start', 'next', 'show', 'setup'];
+
+/** The tools of the editor's agents, by what a role must be allowed to get them. */
+export const AGENT_TOOLS = {
+  alone: ['begin'],
+  reads: ['briefing', 'more', 'read', 'list', 'search', 'submit_result'],
+  writes: ['write', 'edit'],
+  commands: ['run'],
+  installs: ['add_packages'],
+};
+
+export const ALL_TOOLS = [...RELAY_TOOLS, ...Object.values(AGENT_TOOLS).flat()];
+
 /** The roles that a person can start by name. The others work only inside their flow. */
 export const CORE_ROLES = [
   'context-extractor',

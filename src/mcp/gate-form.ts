@@ -63,9 +63,11 @@ export async function askGate(
   const decisions = decisionsAt(gate);
   const properties = fieldsOf(gate, [...decisions.keys()]);
   const requestedSchema = { type: 'object' as const, properties, required: ['decision'] };
+  const [title, ...rest] = describeGate(run, gate).split('\n');
+  const message = [title, `Also in a terminal: kairos status ${run.id}`, ...rest].join('\n');
   let objection = '';
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const form = await ask({ message: objection + describeGate(run, gate), requestedSchema }, signal);
+    const form = await ask({ message: objection + message, requestedSchema }, signal);
     const decision = decisions.get(String(form?.decision));
     if (!form || !decision) return undefined;
     if (decision === 'stop') return decision;
@@ -75,7 +77,7 @@ export async function askGate(
       return reply;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      objection = `${error.message}\n\n`;
+      objection = `${error.message}\n`;
     }
   }
   return undefined;

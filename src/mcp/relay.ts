@@ -1,12 +1,15 @@
 import { once } from 'node:events';
+import { describeGate } from '../cli/gate-text.ts';
 import { describeRun } from '../cli/run-text.ts';
-import { briefingPaths, promptFor } from '../editor/briefings.ts';
+import { briefingName, promptFor } from '../editor/briefings.ts';
+import { leaveNotice, takeNotice } from '../editor/notices.ts';
 import { answerGate, personIn } from '../engine/answer.ts';
 import type { OpenGate } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import type { Delegation } from './delegation.ts';
 import { type Ask, askGate } from './gate-form.ts';
 import { within } from './patience.ts';
+import type { Seat } from './seat.ts';
 import type { Watch } from './watch.ts';
 
 /** One tool call of the editor's. */
@@ -14,7 +17,8 @@ export interface Turn {
   signal: AbortSignal;
   /** Absent in an editor that can't show a form. */
   ask?: Ask;
-  progress: (line: string) => void;
+  /** With no line, the last is repeated. */
+  progress: (line?: string) => void;
 }
 
 /** How long an agent may take to open its briefing, and a wave's last briefing to be written. */
@@ -23,7 +27,7 @@ const MOST_REMINDERS = 3;
 const MOST_ENDING_CHARS = 4000;
 
 const timesNamed = new WeakMap<Delegation, number>();
-const gatesNamed = new WeakSet<OpenGate>();
+const gatesNamed = new WeakMap<OpenGate, string>();
 
 export const ending = (run: RunSummary): string =>
   `${describeRun({ ...run, gates: [] }).slice(0, MOST_ENDING_CHARS)}\nTell the person this, and end your turn.`;
@@ -43,7 +47,7 @@ function nameAgents(watch: Watch, due: Delegation[]): string | Promise<string> {
   for (const delegation of due) timesNamed.set(delegation, (timesNamed.get(delegation) ?? 0) + 1);
   if (watch.alone) {
     const own = due.find(({ role }) => role === watch.alone);
-    if (own) return `Call \`briefing\` with the file ${briefingPaths(own.id).briefing}`;
+    if (own) return `Call \`briefing\` with the file ${briefingName(own.id)}`;
     return leave(watch, `The run goes on with ${first?.agent}, which only the orchestrator can start.`);
   }
   return [
@@ -55,6 +59,16 @@ function nameAgents(watch: Watch, due: Delegation[]): string | Promise<string> {
 function howToAnswer({ session }: Watch, gate: OpenGate): string {
   const { id } = session.record;
   return `The ${gate.id} gate is shut, and only the person can open it. In a terminal, \`kairos status ${id}\` shows it, and \`kairos approve --run ${id}\` or \`kairos changes\` answers it.`;
+}
+
+function nameGate(gate: OpenGate, reply: string): string {
+  gatesNamed.set(gate, reply);
+  return reply;
+}
+
+function showFirst(watch: Watch, gate: OpenGate): string {
+  const notice = leaveNotice(describeGate(watch.session.summary(), gate));
+  return nameGate(gate, `The person is shown a gate (${notice}): ${goOn(watch)}.`);
 }
 
 /** Whether the gate was answered, here or elsewhere. */
@@ -84,7 +98,7 @@ function notYet(watch: Watch, gate: OpenGate | undefined): string {
 }
 
 /** Waits until the editor has something to do, and says what. The person's answers never appear in it. */
-export async function nextStep(watch: Watch, turn: Turn, patienceMs: number): Promise<string> {
+export async function nextStep(watch: Watch, turn: Turn, { patienceMs, cutsForms }: Seat): Promise<string> {
   let since = Date.now();
   for (;;) {
     turn.signal.throwIfAborted();
@@ -98,12 +112,13 @@ export async function nextStep(watch: Watch, turn: Turn, patienceMs: number): Pr
     const { record, inbox } = watch.session;
     const gate = [...record.gates.values()].find(({ key }) => record.state === 'running' && !inbox.replyTo(key));
     if (gate && turn.ask && untaken.length === 0) {
+      if (cutsForms && !gatesNamed.has(gate)) return showFirst(watch, gate);
+      takeNotice(gatesNamed.get(gate) ?? '');
       if (!(await putToPerson(watch, gate, turn.ask, turn)))
         return `${howToAnswer(watch, gate)} End your turn. When they want to go on, ${goOn(watch)}.`;
       since = Date.now();
     } else if (gate && !turn.ask && !gatesNamed.has(gate)) {
-      gatesNamed.add(gate);
-      return `${howToAnswer(watch, gate)} Tell them so, then ${goOn(watch)}, which waits for the answer.`;
+      return nameGate(gate, `${howToAnswer(watch, gate)} Tell them so, then ${goOn(watch)}, which waits for the answer.`);
     } else if (waited >= patienceMs) return notYet(watch, gate);
     else await changeIn(watch, graceLeft > 0 ? graceLeft : patienceMs - waited);
   }

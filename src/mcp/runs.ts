@@ -21,7 +21,7 @@ export function openRuns(seat: Seat): Runs {
   async function next(watch: Watch, turn: Turn): Promise<string> {
     watch.events.on('line', turn.progress);
     try {
-      return await nextStep(watch, turn, seat.patienceMs);
+      return await nextStep(watch, turn, seat);
     } finally {
       watch.events.off('line', turn.progress);
     }

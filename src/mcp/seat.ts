@@ -16,6 +16,8 @@ export interface SeatOptions {
 export interface Seat {
   /** How long a tool call may take before it answers "not yet". */
   patienceMs: number;
+  /** Whether a form shows only its first lines, so that a hook has to show the gate before it. */
+  cutsForms: boolean;
   agentOf(role: string): string;
   /** A role that nobody routed runs on the editor's own model. */
   reroute: (route: Route) => Route;
@@ -36,6 +38,7 @@ export function seatIn({ host, plugin, patience }: SeatOptions): Seat {
   const agentOf = isClaude ? claudeNames(plugin ? 'plugin' : 'copy').agent : agentName;
   return {
     patienceMs: 1000 * (patience ?? editor.patience),
+    cutsForms: isClaude,
     agentOf,
     reroute: (route) =>
       isClaude || route.source !== 'default' ? route : { ...route, provider: host, model: EDITORS_OWN },

@@ -25,10 +25,12 @@ function turnOf(server: McpServer, { mcpReq }: ServerContext): Turn {
     return reply?.action === 'accept' ? reply.content : undefined;
   };
   let progress = 0;
+  let message = 'Working';
   return {
     signal,
     ask: server.server.getClientCapabilities()?.elicitation?.form ? ask : undefined,
-    progress(message) {
+    progress(line = message) {
+      message = line;
       if (progressToken === undefined) return;
       const params = { progressToken, progress: ++progress, message };
       mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
@@ -46,7 +48,7 @@ export async function serve(seat: Seat, signal: AbortSignal): Promise<void> {
     async (input: Record<string, unknown>, context: ServerContext) => {
       const turn = turnOf(server, context);
       // Some editors time a call out unless it reports progress.
-      const heartbeat = setInterval(turn.progress, HEARTBEAT_MS, 'Waiting');
+      const heartbeat = setInterval(turn.progress, HEARTBEAT_MS);
       try {
         return await answer(input, turn);
       } catch (error) {

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { quote } from '../../workspace/commands/quote.ts';
 import { jsonItems, jsonObject } from '../install/json-entry.ts';
-import { agentName, type ClaudeLayout, claudeNames, isTeam, ORCHESTRATOR, SERVER } from '../names.ts';
+import { ALL_TOOLS, agentName, type ClaudeLayout, claudeNames, isTeam, ORCHESTRATOR, SERVER } from '../names.ts';
 import { markdown } from './shared.ts';
 import type { Editor, Launch, Place } from './types.ts';
 
@@ -15,8 +15,12 @@ export const claudeSettingsPath = (place: Place): string =>
 
 export function claudeHooks(layout: ClaudeLayout, { hook }: Launch) {
   const hooks = [{ type: 'command', command: [...hook, layout].map(quote).join(' ') }];
-  const matcher = `^(Agent|Task|Bash|Edit|Write|NotebookEdit|${claudeNames(layout).toolPrefix}\\w+)$`;
-  return { PreToolUse: [{ matcher, hooks }], SubagentStop: [{ hooks }] };
+  const { toolPrefix } = claudeNames(layout);
+  return {
+    PreToolUse: [{ matcher: `^(Agent|Task|Bash|Edit|Write|NotebookEdit|${toolPrefix}\\w+)$`, hooks }],
+    PostToolUse: [{ matcher: `^${toolPrefix}(start|next|begin)$`, hooks }],
+    SubagentStop: [{ hooks }],
+  };
 }
 
 const isOurHook = (item: unknown) => /(kairos-hook|dist\/hook\.js'?) copy"/.test(JSON.stringify(item));
@@ -34,12 +38,15 @@ export function claudeFormat(layout: ClaudeLayout): Editor {
     agentText({ role, name, description, prompt, tools, extras, model, effort }) {
       const offered = [
         ...(role === ORCHESTRATOR ? ['Agent'] : []),
-        ...ours(tools),
+        // Each session is told every agent's tools. Naming the server and refusing the rest keeps that short.
+        toolPrefix.slice(0, -2),
         ...(extras.web ? ['WebSearch', 'WebFetch'] : []),
         ...extras.servers.map((server) => `mcp__${server}`),
       ];
+      const disallowedTools = ours(ALL_TOOLS.filter((tool) => !tools.includes(tool))).join(', ');
+      const head = { name, description, model, effort, tools: offered.join(', '), disallowedTools };
       // A briefing holds the project's conventions already.
-      return markdown({ name, description, model, effort, tools: offered.join(', '), omitClaudeMd: true }, prompt);
+      return markdown({ ...head, omitClaudeMd: true }, prompt);
     },
     commandFiles(command) {
       const head = {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { briefingIdIn, briefingIds, callerOf, deskOf, promptFor, recordCaller, recordEnd } from '../briefings.ts';
 import { type ClaudeLayout, claudeNames, ORCHESTRATOR } from '../names.ts';
+import { takeNotice } from '../notices.ts';
 
-export interface HookEvent {
+interface HookEvent {
   hook_event_name: string;
   session_id: string;
   transcript_path: string;
@@ -11,9 +12,10 @@ export interface HookEvent {
   agent_type?: string;
   tool_name?: string;
   tool_input?: Record<string, unknown>;
+  tool_response?: unknown;
 }
 
-export interface Decision {
+interface Decision {
   permissionDecision: 'allow' | 'deny';
   permissionDecisionReason?: string;
   updatedInput?: Record<string, unknown>;
@@ -59,12 +61,8 @@ function onAgentTool(event: HookEvent, id: string): Decision {
 }
 
 /** Undefined leaves the matter to Claude Code, as for all that is no part of a run. */
-export function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
+function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
   const { tool_name: tool = '', tool_input: input = {} } = event;
-  if (event.hook_event_name === 'SubagentStop') {
-    briefingsTakenBy(event).forEach(recordEnd);
-    return undefined;
-  }
   const { agent, toolPrefix } = claudeNames(layout);
   const byOrchestrator = event.agent_type === agent(ORCHESTRATOR);
   if (tool === 'Agent' || tool === 'Task') return onAgentStart(event, byOrchestrator);
@@ -77,4 +75,14 @@ export function decide(event: HookEvent, layout: ClaudeLayout): Decision | undef
   if (name === 'begin') return event.agent_type === agent(String(input.role)) ? ALLOW : undefined;
   const id = briefingIdIn(name === 'briefing' ? input.file : input.token);
   return id ? onAgentTool(event, id) : ALLOW;
+}
+
+export function answerHook(event: HookEvent, layout: ClaudeLayout): object | undefined {
+  const { hook_event_name: hookEventName } = event;
+  if (hookEventName === 'SubagentStop') briefingsTakenBy(event).forEach(recordEnd);
+  const notice = hookEventName === 'PostToolUse' && takeNotice(JSON.stringify(event.tool_response ?? ''));
+  // The person sees a system message, and the model does not.
+  if (notice) return { systemMessage: `\n${notice}` };
+  const decision = hookEventName === 'PreToolUse' ? decide(event, layout) : undefined;
+  return decision && { hookSpecificOutput: { hookEventName, ...decision } };
 }

@@ -1,0 +1,24 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readText } from '../files.ts';
+import { stateDirectory } from '../paths.ts';
+
+const pathOf = (id: string) => join(stateDirectory(), 'notices', id);
+
+/** Leaves text for a hook to show to the person, and gives the words by which a tool's reply refers to it. */
+export function leaveNotice(text: string): string {
+  const id = randomBytes(4).toString('hex');
+  mkdirSync(dirname(pathOf(id)), { recursive: true, mode: 0o700 });
+  writeFileSync(pathOf(id), text);
+  return `notice ${id}`;
+}
+
+/** The text that a reply refers to. It is given once. */
+export function takeNotice(reply: string): string | undefined {
+  const id = /\bnotice ([\da-f]{8})\b/.exec(reply)?.[1];
+  if (!id) return undefined;
+  const text = readText(pathOf(id));
+  rmSync(pathOf(id), { force: true });
+  return text;
+}

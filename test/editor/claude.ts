@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { scratch, writeFiles } from '../support/project.ts';
+import { createScriptedProject, SAMPLE } from '../support/run.ts';
+
+const PACKAGE = `@anthropic-ai/claude-agent-sdk-${process.platform}-${process.arch}/package.json`;
+const PROGRAM = join(dirname(createRequire(import.meta.url).resolve(PACKAGE)), 'claude');
+
+export const claudeHost = (prefix = 'mcp__plugin_kairos_kairos__') => ({
+  tool: (name, input) => ({ name: prefix + name, input }),
+  agent: ({ agent, prompt }) => ({
+    name: 'Agent',
+    input: { description: 'Kairos step', subagent_type: agent, prompt },
+  }),
+});
+
+/** A project with the real Claude Code on its PATH, on a scripted model. Kairos itself has no account. */
+export async function claudeProject(script, files = SAMPLE) {
+  const bin = scratch();
+  symlinkSync(PROGRAM, join(bin, 'claude'));
+  const project = await createScriptedProject(script, files);
+  delete project.env.KAIROS_SCRIPTED_MODEL;
+  Object.assign(project.env, {
+    PATH: `${bin}:${project.env.PATH}`,
+    ANTHROPIC_BASE_URL: project.model.url,
+    ANTHROPIC_AUTH_TOKEN: 'dummy',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  });
+  writeFiles(project.home, {
+    '.claude.json': JSON.stringify({
+      hasCompletedOnboarding: true,
+      projects: { [project.root]: { hasTrustDialogAccepted: true } },
+    }),
+  });
+  function claude(...args) {
+    const running = promisify(execFile)(PROGRAM, args, { cwd: project.root, env: project.env });
+    running.child.stdin.end();
+    return running.then(({ stdout }) => stdout);
+  }
+  return Object.assign(project, { claude });
+}
