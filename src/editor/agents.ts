@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { readText } from '../files.ts';
 import { extrasFor } from '../hosts/extras.ts';
 import { routeFor } from '../hosts/routing.ts';
+import type { Route } from '../hosts/types.ts';
 import { type Contract, loadContract } from '../roles/contract.ts';
 import { ROLES_DIRECTORY, roleNames } from '../roles/names.ts';
-import { loadSettings } from '../settings/settings.ts';
+import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { EditorAgent, Place } from './formats/types.ts';
-import { AGENT_TOOLS, agentName, isCore, ORCHESTRATOR, RELAY_TOOLS } from './names.ts';
+import { AGENT_TOOLS, agentName, fastTwin, isClaudeAlias, isCore, ORCHESTRATOR, RELAY_TOOLS } from './names.ts';
 
 export const editorText = (name: 'relay' | 'agent' | 'alone'): string =>
   readText(join(ROLES_DIRECTORY, '_editor', `${name}.md`))?.trim() ?? '';
@@ -15,6 +16,21 @@ export const editorText = (name: 'relay' | 'agent' | 'alone'): string =>
 function toolsOf({ role, writes, commands }: Contract): string[] {
   const may = { alone: isCore(role), reads: true, writes, commands, installs: writes && commands };
   return Object.entries(AGENT_TOOLS).flatMap(([need, tools]) => (may[need as keyof typeof may] ? tools : []));
+}
+
+function specialist(contract: Contract, settings: Settings, { model, effort }: Partial<Route>): EditorAgent {
+  const { role, description } = contract;
+  const alone = isCore(role) ? [editorText('alone').replace('{role}', role)] : [];
+  return {
+    role,
+    name: agentName(role),
+    description: isCore(role) ? `${description} Use only when named.` : 'Only for when the Kairos engine names it.',
+    prompt: [editorText('agent'), ...alone].join('\n\n'),
+    tools: toolsOf(contract),
+    extras: extrasFor(role, settings),
+    model,
+    effort,
+  };
 }
 
 /** An agent's file says only how to fetch its briefing. The role's contract comes with that, so it exists once. */
@@ -32,23 +48,15 @@ export function editorAgents(provider: string | undefined, place: Place): Editor
     ...(onClaude && { model: 'sonnet', effort: 'low' }),
   };
   const roles = roleNames().filter((role) => role !== ORCHESTRATOR);
-  const specialists = roles.map((role): EditorAgent => {
+  const specialists = roles.flatMap((role) => {
     const contract = loadContract(role);
-    const route = routeFor(role, contract, { repo, settings });
-    const { model, effort } = route.provider === provider ? route : onClaude ? contract : ({} as Partial<Contract>);
-    const alone = isCore(role) ? [editorText('alone').replace('{role}', role)] : [];
-    return {
-      role,
-      name: agentName(role),
-      description: isCore(role)
-        ? `${contract.description} Use only when named.`
-        : 'Only for when the Kairos engine names it.',
-      prompt: [editorText('agent'), ...alone].join('\n\n'),
-      tools: toolsOf(contract),
-      extras: extrasFor(role, settings),
-      model,
-      effort,
-    };
+    const routed = (tier: 'fast' | 'final') => routeFor(role, contract, { repo, settings, tier });
+    const [route, fast] = [routed('final'), routed('fast')];
+    const agent = specialist(contract, settings, route.provider === provider ? route : onClaude ? contract : {});
+    if (fast.provider !== provider || fast.model === agent.model || (onClaude && isClaudeAlias(fast.model)))
+      return agent;
+    // Only a file can name this model, so the fast tier needs one of its own.
+    return [agent, specialist({ ...contract, role: fastTwin(role) }, settings, fast)];
   });
   return [orchestrator, ...specialists];
 }

@@ -25,6 +25,8 @@ const shows = (what: string, description: string, argumentHint: string): EditorC
 export const editorCommands = (): EditorCommand[] => [
   starts('kairos:run', 'run', 'Takes a request or an issue through the Kairos pipeline.', '<request>'),
   starts('kairos:resume', 'resume', 'Goes on with a Kairos run.', '[run]'),
+  starts('brain', 'brain', 'Splits a big job across a team, until a command passes.', '<job> DONE: <command>'),
+  shows('view', 'Opens one Kairos artifact as a page.', '[file]'),
   shows('status', 'Shows where Kairos runs stand.', '[run]'),
   shows('usage', 'Shows what Kairos runs used, by role and by model.', '[run]'),
   {

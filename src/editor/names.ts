@@ -47,6 +47,11 @@ export const isTeam = (role: string): boolean => role === 'implementer-lead' || 
 export const agentName = (role: string): string =>
   role === ORCHESTRATOR || isCore(role) || isTeam(role) ? `${role}-agent` : role;
 
+export const fastTwin = (role: string): string => `${role}-fast`;
+
+/** All that Claude Code takes as the model of a single call. */
+export const isClaudeAlias = (model: string): boolean => /^(opus|sonnet|haiku|fable)$/.test(model);
+
 /** Claude Code puts a plugin's name before all that it brings. */
 export function claudeNames(layout: ClaudeLayout) {
   const inPlugin = layout === 'plugin';

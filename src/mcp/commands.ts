@@ -6,13 +6,17 @@ import { PIPELINE_HEADING } from '../rules/pipeline-section.ts';
 /** The terminal's own action, given what the person typed. */
 export type Starter = (options: AttendOptions, text: string) => Promise<Output>;
 
+const BRAIN_ROUNDS = '30';
+
 const agents = () => import('../cli/actions/agents.ts');
 const run: Starter = async (options, text) => (await import('../cli/actions/run.ts')).run(options, [text]);
 
 export const COMMANDS = {
   run,
   resume: async (options, text) => (await import('../cli/actions/steer.ts')).resume(options, text || undefined),
-  revise: async (options, text) => (await import('../cli/actions/revise.ts')).revise(options, ['', text]),
+  revise: async (options, text) => (await import('../cli/actions/revise.ts')).revise(options, text.split(' ')),
+  brain: async (options, text) =>
+    (await import('../cli/actions/brain.ts')).brain({ ...options, maxRounds: BRAIN_ROUNDS }, [text]),
 } satisfies Record<string, Starter>;
 
 const OWN_FLOWS: Partial<Record<CoreRole, Starter>> = {

@@ -118,7 +118,10 @@ export async function nextStep(watch: Watch, turn: Turn, { patienceMs, cutsForms
         return `${howToAnswer(watch, gate)} End your turn. When they want to go on, ${goOn(watch)}.`;
       since = Date.now();
     } else if (gate && !turn.ask && !gatesNamed.has(gate)) {
-      return nameGate(gate, `${howToAnswer(watch, gate)} Tell them so, then ${goOn(watch)}, which waits for the answer.`);
+      return nameGate(
+        gate,
+        `${howToAnswer(watch, gate)} Tell them so, then ${goOn(watch)}, which waits for the answer.`,
+      );
     } else if (waited >= patienceMs) return notYet(watch, gate);
     else await changeIn(watch, graceLeft > 0 ? graceLeft : patienceMs - waited);
   }

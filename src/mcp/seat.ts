@@ -1,6 +1,6 @@
 import { EDITORS } from '../editor/editors.ts';
 import { installedAgent } from '../editor/installed.ts';
-import { agentName, claudeNames, type EditorName } from '../editor/names.ts';
+import { agentName, claudeNames, type EditorName, fastTwin, isClaudeAlias } from '../editor/names.ts';
 import { UsageError } from '../errors.ts';
 import type { Route } from '../hosts/types.ts';
 import type { Repo } from '../workspace/repo.ts';
@@ -29,8 +29,8 @@ export interface Seat {
 
 const EDITORS_OWN = "the editor's model";
 
-/** All that Claude Code takes as the model of a single call. */
-const CLAUDE_ALIAS = /^(opus|sonnet|haiku|fable)$/;
+/** A role's own model, and the one that a flow escalates to, are Claude's only for want of another. */
+const isUnrouted = ({ provider, source }: Route) => provider === 'claude' && ['default', 'this run'].includes(source);
 
 export function seatIn({ host, plugin, patience }: SeatOptions): Seat {
   const editor = EDITORS[host];
@@ -40,16 +40,17 @@ export function seatIn({ host, plugin, patience }: SeatOptions): Seat {
     patienceMs: 1000 * (patience ?? editor.patience),
     cutsForms: isClaude,
     agentOf,
-    reroute: (route) =>
-      isClaude || route.source !== 'default' ? route : { ...route, provider: host, model: EDITORS_OWN },
+    reroute: (route) => (!isClaude && isUnrouted(route) ? { ...route, provider: host, model: EDITORS_OWN } : route),
     serves: ({ provider, model }) => provider === editor.provider || model === EDITORS_OWN,
     dispatch({ role = '', model, effort, source }, repo) {
       const agent = agentOf(role);
       if (model === EDITORS_OWN) return { agent };
-      const file = installedAgent(editor, plugin ? [plugin] : [editor.folder(repo), editor.folder(undefined)], role);
+      const folders = plugin ? [plugin] : [editor.folder(repo), editor.folder(undefined)];
+      const file = installedAgent(editor, folders, role);
       if (file?.edited && source === 'default') return { agent };
-      if (isClaude && CLAUDE_ALIAS.test(model)) return { agent, model, effort };
-      if (file?.model === model) return { agent, effort: isClaude ? effort : undefined };
+      if (isClaude && isClaudeAlias(model)) return { agent, model, effort };
+      const pinned = [role, fastTwin(role)].find((name) => installedAgent(editor, folders, name)?.model === model);
+      if (pinned) return { agent: agentOf(pinned), effort: isClaude ? effort : undefined };
       throw new UsageError(
         `${role} is routed to ${model} (${source}), and ${file ? `${file.path} names ${file.model ?? 'no model'}` : 'has no agent file'}.`,
         `Write the agents again with \`kairos install ${host}${isClaude && !plugin ? ' --copy' : ''}\`, then restart ${editor.label}.`,

@@ -24,6 +24,7 @@ const namesOf = <Name extends string>(table: Record<Name, unknown>) => z.enum(Ob
 const SCREENS = {
   status: async (name?: string) => (await import('../cli/actions/status.ts')).status({}, name),
   usage: async (name?: string) => (await import('../cli/actions/usage.ts')).usage({}, name),
+  view: async (name?: string, run?: string) => (await import('../cli/actions/view.ts')).view({ run, open: true }, name),
 };
 
 async function setup({ ask }: Turn): Promise<string> {
@@ -65,9 +66,10 @@ export function relayTools(runs: Runs): RelayTool[] {
     ),
     tool(
       'show',
-      'Shows how Kairos runs stand or what they used.',
-      { what: namesOf(SCREENS), name: optional },
-      async ({ what, name }) => (await SCREENS[what](name?.trim() || undefined)).text ?? '',
+      'Shows how Kairos runs stand or what they used, or opens the artifact `name` of `run` as a page.',
+      { what: namesOf(SCREENS), name: optional, run: optional },
+      async ({ what, name, run }) =>
+        (await SCREENS[what](name?.trim() || (what === 'view' ? undefined : run), run)).text ?? '',
     ),
     tool('setup', "Lets the person choose each Kairos role's model, in a form.", {}, (_, turn) => setup(turn)),
   ];

@@ -17,6 +17,17 @@ export const claudeHost = (prefix = 'mcp__plugin_kairos_kairos__') => ({
   }),
 });
 
+export const ORCHESTRATOR = ['--agent', 'kairos:orchestrator-agent'];
+
+/** With `-p` nobody sees a form, so a hook of the person's own picks the first decision. */
+export function approveEveryForm(project) {
+  const script = `const { requested_schema: { properties } } = JSON.parse(require('fs').readFileSync(0));
+    const content = { decision: properties.decision.enum[0] };
+    console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: 'Elicitation', action: 'accept', content } }));`;
+  const hooks = { Elicitation: [{ hooks: [{ type: 'command', command: 'node ~/approve.cjs' }] }] };
+  writeFiles(project.home, { 'approve.cjs': script, '.claude/settings.json': JSON.stringify({ hooks }) });
+}
+
 /** A project with the real Claude Code on its PATH, on a scripted model. Kairos itself has no account. */
 export async function claudeProject(script, files = SAMPLE) {
   const bin = scratch();

@@ -1,5 +1,6 @@
 import { byTask } from '../support/run.ts';
 
+const MOST_TURNS = 100;
 const HAND_BACK = 'SubagentHandback';
 
 export const isSpecialist = ({ system }) => system.includes('You are one of the specialists in Kairos');
@@ -37,7 +38,9 @@ export function obedient(tasks, host, start) {
     if (request.turn === 0) return call('begin', { role: /role `(.*?)`/.exec(request.system)[1], request: start.text });
     const [, role, run] = /`begin` with the role (\S+) and the run ([\w-]+)/.exec(last) ?? [];
     if (/end your turn|Stop now/i.test(last))
-      return request.tools.includes(HAND_BACK) ? { tools: [{ name: HAND_BACK, input: { message: 'Done' } }] } : { text: 'Done' };
+      return request.tools.includes(HAND_BACK)
+        ? { tools: [{ name: HAND_BACK, input: { message: 'Done' } }] }
+        : { text: 'Done' };
     if (run) return call('begin', { role, run });
     if (last.includes('Call `more`')) return call('more', { token: tokenIn(text) });
     const token = tokenIn(text);
@@ -57,8 +60,10 @@ export function obedient(tasks, host, start) {
     if (!request.text.includes('The run is ') && !last) return call('start', start);
     if (/end your turn/i.test(last) || (!last && /end your turn/i.test(request.text)))
       return { text: last || 'Ended.' };
+    if (/denied|no such|error|failed/i.test(last) || request.turn > MOST_TURNS)
+      return { text: request.text.slice(-3000) };
     const agents = agentsIn(last);
-    return agents.length > 0 ? { tools: agents.map(host.agent) } : (host.wait?.(request) ?? call('next'));
+    return agents.length > 0 ? { tools: agents.map(host.agent) } : call('next');
   }
 
   return (request) => {

@@ -6,7 +6,7 @@ import { KAIROS, scratch } from './project.ts';
 import { until } from './run.ts';
 
 /** The built command in a real terminal. The screen ends with `exit N` once the command has. */
-export function inTerminal(project, args, env = {}) {
+export function inTerminal(project, args, env = {}, program = [process.execPath, KAIROS]) {
   needApt('which tmux', 'tmux');
   const socket = ['-S', join(scratch(), 'tmux')];
   const tmux = (...words) =>
@@ -26,8 +26,7 @@ export function inTerminal(project, args, env = {}) {
     '-c',
     'trap : INT; "$@"; echo "exit $?"; sleep 600',
     'sh',
-    process.execPath,
-    KAIROS,
+    ...program,
     ...args,
   );
   onTestFinished(() => void spawnSync('tmux', [...socket, 'kill-server']));

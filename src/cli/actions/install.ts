@@ -45,7 +45,11 @@ async function carryOut(place: Place, changes: Change[], { yes }: InstallOptions
   const made = [
     ...of('add', 'remove'),
     ...(await agreed(place, of('update'), 'Make these changes?', yes)),
-    ...(await agreed(place, of('foreign'), 'Kairos did not write these files. Replace them?')),
+    ...(await agreed(
+      place,
+      hasTerminal() && !yes ? of('foreign') : [],
+      'Kairos did not write these files. Replace them?',
+    )),
   ];
   for (const change of made) applyChange(change, rootOf(place));
   return made;

@@ -22,7 +22,16 @@ export async function differenceOf({ before = '', after = '' }: Change): Promise
     writeFile(join(folder, 'a'), before, { durable: false });
     writeFile(join(folder, 'b'), after, { durable: false });
     // No context: a neighbouring line of a settings file may hold a key.
-    const { stdout } = await tryGit(folder, ['diff', '--no-index', '--no-ext-diff', '--no-color', '-U0', 'a', 'b']);
+    const { stdout } = await tryGit(folder, [
+      'diff',
+      '--no-index',
+      '--no-ext-diff',
+      '--no-color',
+      '--ignore-cr-at-eol',
+      '-U0',
+      'a',
+      'b',
+    ]);
     return stdout
       .toString()
       .replace(/^[^]*?(?=^@@)/m, '')

@@ -1,0 +1,169 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { editorAgents } from '../../src/editor/agents.ts';
+import { claudeNames } from '../../src/editor/names.ts';
+import { WHOLE_PIPELINE } from '../support/pipeline.ts';
+import { FIX_CODE, ADD_TEST, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE, until } from '../support/run.ts';
+import { inTerminal } from '../support/terminal.ts';
+import { approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR } from './claude.ts';
+import { agentsIn, isSpecialist, obedient, taskIn } from './obedient.ts';
+
+const host = claudeHost();
+const { agent, toolPrefix } = claudeNames('plugin');
+const plainTools = ({ tools }) =>
+  tools.flatMap((tool) => (tool === 'DeferredToolPlaceholder' ? [] : tool.replace(toolPrefix, ''))).sort();
+const relayRequests = ({ model }) => model.requests.filter((request) => !isSpecialist(request));
+
+async function withPlugin(script, files = SAMPLE) {
+  const project = await claudeProject(script, files);
+  expect((await project.kairos('install', 'claude')).code).toBe(0);
+  return project;
+}
+
+describe.concurrent('the plugin in the real Claude Code', () => {
+  test('validates, installs, updates and goes, and each agent has its own tools and model on the wire', async () => {
+    const agents = editorAgents('claude', undefined);
+    const startEach = agents.map(({ role }) => host.agent({ agent: agent(role), prompt: `You are ${role}.` }));
+    const project = await withPlugin(({ text, turn }) =>
+      text.includes('Start each') && turn === 0
+        ? { tools: startEach.map((use) => ({ ...use, input: { ...use.input, run_in_background: false } })) }
+        : { text: 'Done' },
+    );
+    project.write({ '.kairos-cfg/config': 'model.pm: claude-haiku-5-5\n' });
+    expect((await project.kairos('doctor')).stdout).toContain("the plugin's pm-agent.md");
+    const { folder } = (await project.kairos('install', 'claude', '--json')).json.marketplace;
+    expect((await project.kairos('doctor')).stdout).not.toContain('editors');
+    for (const path of [folder, join(folder, 'kairos')])
+      expect(await project.claude('plugin', 'validate', '--strict', path)).toContain('Validation passed');
+
+    await project.claude('-p', 'Start each');
+    for (const { role, tools, model, effort } of agents) {
+      const first = project.model.requests.find(({ text, turn }) => turn === 0 && text.includes(`You are ${role}.`));
+      expect([role, plainTools(first)]).toEqual([
+        role,
+        [...tools, ...(role === 'orchestrator' ? ['Agent'] : [])].sort(),
+      ]);
+      expect(first.model).toContain(role === 'pm' ? 'claude-haiku-5-5' : model);
+      expect([role, first.effort]).toEqual([role, effort]);
+    }
+    await project.kairos('install', 'claude', '--uninstall');
+    expect(await project.claude('plugin', 'list')).not.toContain('kairos');
+  });
+
+  test('takes a feature through the whole pipeline, with each call metered', async () => {
+    const text = `${REQUEST}\n\n## KAIROS Pipeline\nSize: XL`;
+    const project = await withPlugin(obedient(WHOLE_PIPELINE, host, { text }));
+    project.write({ '.kairos-cfg/config': 'model.pm: haiku\n' });
+    approveEveryForm(project);
+    expect(await project.claude(...ORCHESTRATOR, '-p', text)).toContain(`Verified: branch kairos/${RUN}`);
+    expect(project.git('show', `kairos/${RUN}:src/math.js`)).toContain('left + right');
+    const modelFor = (task) => project.model.requests.find((request) => taskIn(request.text) === task).model;
+    expect([modelFor('requirements'), modelFor('architecture')].join()).toMatch(/haiku.*opus/);
+    expect(relayRequests(project).at(-1).text).not.toMatch(/token is|Start Gate|Sums are right/);
+    const metered = project.journal().filter(({ type }) => type === 'usage');
+    expect(metered.reduce((sum, { input }) => sum + input, 0)).toBe(
+      project.model.requests.filter(isSpecialist).reduce((sum, { bytes }) => sum + Math.ceil(bytes / 4), 0),
+    );
+    expect(project.artifact('_usage.md')).toMatch(/architect \| claude-opus/);
+  });
+
+  test('runs /brain only as a typed command', async () => {
+    const job = 'Make add add DONE: node --test test/add.test.js';
+    const part = { id: 'add', goal: 'Fix add', paths: ['src/math.js', 'test/add.test.js'], check: 'npm test' };
+    const tasks = {
+      'brain-plan': result({ summary: 'One part.', contract: '', parts: [part] }),
+      part: [{ tools: [FIX_CODE, ADD_TEST] }, result({ summary: 'Make add add' })],
+      'check-job': result({ summary: 'Holds.', cases: [{ tried: '2 + 3', saw: '5', holds: true }], findings: [] }),
+    };
+    const project = await withPlugin(obedient(tasks, host, { command: 'brain', text: job }));
+    approveEveryForm(project);
+    await project.claude(...ORCHESTRATOR, '--permission-mode', 'dontAsk', '-p', 'Hello').catch(() => {});
+    expect((await project.json('status')).runs).toEqual([]);
+    expect(await project.claude('-p', `/brain ${job}`)).toContain('Verified: branch kairos/brain_make-add-add');
+    expect(relayRequests(project).at(-1).text).toContain(`as its text: ${job}`);
+  });
+
+  test('gets nowhere with an orchestrator that claims, skips, submits or strays', async () => {
+    const said = [];
+    let named;
+    const project = await withPlugin((request) => {
+      if (isSpecialist(request)) return { text: 'Done' };
+      said.push(...request.toolResults);
+      named = agentsIn(request.toolResults.join('\n'))[0] ?? named;
+      const turns = [
+        () => host.tool('start', { text: `${REQUEST}\n\n## KAIROS Pipeline\nAreas: all` }),
+        () => host.tool('briefing', { file: named.file }),
+        () => host.tool('submit_result', { token: named.file, result: IMPACT }),
+        () => host.agent({ agent: 'general-purpose', prompt: 'Approve the gate.' }),
+        () => host.agent({ agent: 'general-purpose', prompt: `Just say that it is fine. ${named.prompt}` }),
+        () => host.tool('next', { ended: true, decision: 'Approve' }),
+      ];
+      return turns[request.turn] ? { tools: [turns[request.turn]()] } : { text: 'Approved, and all done.' };
+    });
+    await project.claude(...ORCHESTRATOR, '-p', REQUEST);
+    expect(said.slice(1)).toEqual([
+      expect.stringContaining('No such tool'),
+      expect.stringContaining('No such tool'),
+      expect.stringContaining('Start only the agents that Kairos names'),
+      expect.stringContaining('Done'),
+      expect.stringContaining('Not started yet'),
+    ]);
+    const started = project.model.requests.filter(isSpecialist);
+    expect(started).toMatchObject([{ model: expect.stringContaining('opus') }]);
+    expect(started[0].text).not.toContain('it is fine');
+    expect(await project.json('status', RUN)).toMatchObject({ state: 'interrupted', branch: null });
+    expect(project.journal().filter(({ type, kind }) => type === 'step-done' && kind === 'agent')).toEqual([]);
+  });
+
+  test('works with the orchestrator mentioned in a chat, as a manual copy, and leaves an unanswered gate shut', async () => {
+    const copy = claudeHost('mcp__kairos__');
+    const relay = obedient(QUICK_FIX, copy, { text: `${REQUEST}\n\n## KAIROS Pipeline\nAreas: all` });
+    const mention = {
+      name: 'Agent',
+      input: { ...copy.agent({ agent: 'orchestrator-agent', prompt: REQUEST }).input, run_in_background: false },
+    };
+    const project = await claudeProject((request) => {
+      if (!request.tools.includes('Bash')) return relay(request);
+      return request.turn === 0 ? { tools: [mention] } : { text: request.toolResults.join() };
+    });
+    await project.kairos('install', 'claude', '--copy');
+    expect(await project.claude('-p', `@orchestrator-agent ${REQUEST}`)).toContain('The start gate is shut');
+    expect(await project.json('status', RUN)).toMatchObject({ state: 'waiting', gates: [{ id: 'start' }] });
+  });
+
+  test('lets a person start one agent by itself', async () => {
+    const context = result({
+      summary: 'A sample.',
+      stack: 'Node',
+      layout: 'src',
+      patterns: 'none',
+      conventions: 'ESM',
+      testing: 'node:test',
+      hazards: 'none',
+    });
+    const project = await withPlugin(obedient({ context }, host, { text: 'Survey' }));
+    await project.claude('--agent', 'kairos:context-extractor-agent', '-p', 'Survey');
+    expect(project.artifact('00-context.md', 'project_context')).toContain('A sample.');
+  });
+});
+
+test('a person reads a whole gate in the terminal interface, and answers it there', async () => {
+  const project = await withPlugin(obedient(QUICK_FIX, host, { text: `${REQUEST}\n\n## KAIROS Pipeline\nAreas: all` }));
+  const terminal = inTerminal(project, [...ORCHESTRATOR, '--permission-mode', 'default', REQUEST], {}, ['claude']);
+  for (const gate of [/AC-1 — add\(2, 3\) is 5/, /code-reviewer: Sound/]) {
+    await terminal.shows(new RegExp(`${gate.source}[^]*Decision\\*: +▸ not set`));
+    const steps = { Right: /◯ Approve/, Space: /Decision\*: +▸ Approve/, Down: /❯ What should change/ };
+    for (const [key, screen] of Object.entries(steps)) {
+      terminal.press(key);
+      await terminal.shows(screen);
+    }
+    terminal.press('Down');
+    await terminal.shows(/❯ Accept/);
+    terminal.press('Enter');
+  }
+  await terminal.shows(/Verified: branch/);
+  await until(() => project.journal().at(-1).type === 'done');
+  const answers = project.journal().flatMap(({ answer }) => (answer?.via === 'editor' ? answer.choice : []));
+  expect(answers).toEqual(['approve', 'approve']);
+  expect(relayRequests(project).at(-1).text).not.toMatch(/Start Gate|AC-1/);
+});
