@@ -1,7 +1,8 @@
+import type { CommandName } from '../mcp/commands.ts';
 import { editorText } from './agents.ts';
 import type { EditorCommand } from './formats/types.ts';
 
-const starts = (name: string, command: string, description: string, argumentHint: string): EditorCommand => ({
+const starts = (name: string, command: CommandName, description: string, argumentHint: string): EditorCommand => ({
   name,
   description,
   argumentHint,
@@ -21,6 +22,18 @@ const shows = (what: string, description: string, argumentHint: string): EditorC
     `Call the Kairos tool \`show\` for \`${what}\`, and give the person its reply unchanged. Its \`name\`, if there is one, is: ${typed}`,
 });
 
+const TRACK_COMMANDS: [CommandName, description: string, argumentHint: string][] = [
+  ['track:start', 'Builds a request so that every line traces to a decision.', '<request>'],
+  ['track:spec-design', "Writes a new track's ADR and spec, or revises a track's spec.", '<request or track>'],
+  ['track:type-design', "Declares the types that a track's spec needs.", '[track] [changes]'],
+  ['track:impl-plan', "Splits a track's work into tasks and batches.", '[track] [changes]'],
+  ['track:implement', "Builds a track's open tasks.", '[track] [changes]'],
+  ['track:review', 'Reviews each scope of a track, then its whole branch.', '[track]'],
+  ['track:dry', 'Removes the duplication that a track added.', '[track]'],
+  ['track:diagnose', 'Finds the phase that owns a finding, and redoes it.', '<finding>'],
+  ['track:continue', 'Does all that a track still lacks.', '[track]'],
+];
+
 /** What a person can type. A model starts none of them on its own. */
 export const editorCommands = (): EditorCommand[] => [
   starts('kairos:run', 'run', 'Takes a request or an issue through the Kairos pipeline.', '<request>'),
@@ -29,6 +42,8 @@ export const editorCommands = (): EditorCommand[] => [
   shows('view', 'Opens one Kairos artifact as a page.', '[file]'),
   shows('status', 'Shows where Kairos runs stand.', '[run]'),
   shows('usage', 'Shows what Kairos runs used, by role and by model.', '[run]'),
+  ...TRACK_COMMANDS.map(([name, description, hint]) => starts(name, name, description, hint)),
+  { ...shows('track', "Shows the signals of a track's chain.", '[track]'), name: 'track:status' },
   {
     name: 'kairos:setup',
     description: "Chooses each Kairos role's model.",

@@ -24,6 +24,7 @@ const namesOf = <Name extends string>(table: Record<Name, unknown>) => z.enum(Ob
 const SCREENS = {
   status: async (name?: string) => (await import('../cli/actions/status.ts')).status({}, name),
   usage: async (name?: string) => (await import('../cli/actions/usage.ts')).usage({}, name),
+  track: async (name?: string) => (await import('../cli/actions/track-status.ts')).status({}, name),
   view: async (name?: string, run?: string) => (await import('../cli/actions/view.ts')).view({ run, open: true }, name),
 };
 

@@ -33,7 +33,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     expect((await project.kairos('doctor')).stdout).toContain("the plugin's pm-agent.md");
     const { folder } = (await project.kairos('install', 'claude', '--json')).json.marketplace;
     expect((await project.kairos('doctor')).stdout).not.toContain('editors');
-    for (const path of [folder, join(folder, 'kairos')])
+    for (const path of [folder, join(folder, 'kairos'), join(folder, 'track')])
       expect(await project.claude('plugin', 'validate', '--strict', path)).toContain('Validation passed');
 
     await project.claude('-p', 'Start each');
@@ -46,6 +46,8 @@ describe.concurrent('the plugin in the real Claude Code', () => {
       expect(first.model).toContain(role === 'pm' ? 'claude-haiku-5-5' : model);
       expect([role, first.effort]).toEqual([role, effort]);
     }
+    await project.claude('-p', '/track:implement refunds');
+    expect(project.model.requests.at(-1).text).toContain('the command `track:implement` and as its text: refunds');
     await project.kairos('install', 'claude', '--uninstall');
     expect(await project.claude('plugin', 'list')).not.toContain('kairos');
   });
@@ -143,6 +145,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     });
     const project = await withPlugin(obedient({ context }, host, { text: 'Survey' }));
     await project.claude('--agent', 'kairos:context-extractor-agent', '-p', 'Survey');
+    expect(project.model.requests.map(({ toolResults }) => toolResults).join()).toContain('project_context: done');
     expect(project.artifact('00-context.md', 'project_context')).toContain('A sample.');
   });
 });

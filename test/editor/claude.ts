@@ -38,6 +38,7 @@ export async function claudeProject(script, files = SAMPLE) {
     PATH: `${bin}:${project.env.PATH}`,
     ANTHROPIC_BASE_URL: project.model.url,
     ANTHROPIC_AUTH_TOKEN: 'dummy',
+    CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '60000',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   });
   writeFiles(project.home, {

@@ -57,7 +57,9 @@ export function obedient(tasks, host, start) {
 
   function relay(request) {
     const last = request.toolResults.join('\n');
-    if (!request.text.includes('The run is ') && !last) return call('start', start);
+    // On a busy machine the first turn may come before the server has started.
+    if (!request.text.includes('The run is ') && (!last || last.includes('No such tool')))
+      return { ...call('start', start), delayMs: last ? 1000 : 0 };
     if (/end your turn/i.test(last) || (!last && /end your turn/i.test(request.text)))
       return { text: last || 'Ended.' };
     if (/denied|no such|error|failed/i.test(last) || request.turn > MOST_TURNS)

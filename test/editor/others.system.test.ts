@@ -72,7 +72,16 @@ test('a run completes inside the real Codex, whose subagents each start a server
   const script = withTerminalAnswers(obedient(QUICK_FIX, host, { text }), () => project);
   const project = await editorProject('codex', script, [namespaced]);
   appendFileSync(join(project.home, '.codex/config.toml'), `[projects."${project.root}"]\ntrust_level = "trusted"\n`);
-  expect(await project.program('exec', '-m', 'gpt-5.5', `$kairos-run ${REQUEST}`)).toContain('Verified');
+  expect(
+    await project.program(
+      'exec',
+      '-m',
+      'gpt-5.5',
+      '-c',
+      'mcp_optional_startup_grace_ms=60000',
+      `$kairos-run ${REQUEST}`,
+    ),
+  ).toContain('Verified');
   await expectVerified(project);
   expect(project.model.requests[0].text).toContain('You are the relay');
   expect(project.model.requests.findLast(isSpecialist).system).toContain('the role `code-reviewer`');

@@ -114,7 +114,10 @@ export async function install(options: InstallOptions, host: EditorName): Promis
   }
 
   const { files, lines } = report(place, planned, made);
-  if (plugin) lines.unshift(`${options.uninstall ? 'Removed' : 'Installed'} the plugin kairos@${plugin.name}.`);
+  if (plugin)
+    lines.unshift(
+      `${options.uninstall ? 'Removed' : 'Installed'} the plugins kairos and track, from the marketplace ${plugin.name}.`,
+    );
   if (lines.length === 0) lines.push(options.uninstall ? 'There was nothing to remove.' : 'Everything is up to date.');
   if (!options.uninstall) lines.push(`Restart ${label} if it is open. To begin: ${howToStart}`);
   return {

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
-import { description, version } from '../../../package.json';
+import { description, license, version } from '../../../package.json';
 import { KairosError, UsageError } from '../../errors.ts';
 import { readText } from '../../files.ts';
 import { repoStateDirectory, stateDirectory } from '../../paths.ts';
@@ -16,6 +16,8 @@ import { generateFiles, launchFor } from '../generate.ts';
 import { SERVER } from '../names.ts';
 
 const MARKETPLACE_FILE = '.claude-plugin/marketplace.json';
+/** A command's name starts with its plugin's, so `/track:…` takes a plugin of its own. */
+const PLUGINS = ['kairos', 'track'];
 const AUTHOR = { name: 'Kairos' };
 
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
@@ -36,13 +38,15 @@ function marketplaceFiles(place: Place): Files {
   };
   // Claude Code takes a plugin's new files only with a new version.
   const build = hash('sha256', JSON.stringify(content)).slice(0, 8);
-  const plugin = { name: 'kairos', description, version: `${version}-b${build}`, author: AUTHOR };
-  const plugins = [{ name: plugin.name, description, source: './kairos' }];
-  return {
-    ...Object.fromEntries(Object.entries(content).map(([path, text]) => [`kairos/${path}`, text])),
-    'kairos/.claude-plugin/plugin.json': json(plugin),
-    [MARKETPLACE_FILE]: json({ name: marketplaceOf(place).name, description, owner: AUTHOR, plugins }),
-  };
+  const manifest = (name: string) =>
+    json({ name, description, version: `${version}-b${build}`, author: AUTHOR, license });
+  const plugins = PLUGINS.map((name) => ({ name, description, source: `./${name}` }));
+  const placed = (path: string) => `kairos/${path}`.replace('kairos/commands/track/', 'track/commands/');
+  return Object.fromEntries([
+    ...Object.entries(content).map(([path, text]) => [placed(path), text]),
+    ...PLUGINS.map((name) => [`${name}/.claude-plugin/plugin.json`, manifest(name)]),
+    [MARKETPLACE_FILE, json({ name: marketplaceOf(place).name, description, owner: AUTHOR, plugins })],
+  ]);
 }
 
 export const hasPlugin = (place: Place): boolean => existsSync(join(marketplaceOf(place).folder, MARKETPLACE_FILE));
@@ -80,8 +84,10 @@ export async function installPlugin(place: Place): Promise<void> {
   rmSync(folder, { recursive: true, force: true });
   for (const [path, text] of Object.entries(files)) writeFile(join(folder, path), text, { durable: false });
   await claude('marketplace', 'add', folder);
-  await claude('install', `kairos@${name}`);
-  if (existed) await claude('update', `kairos@${name}`);
+  for (const plugin of PLUGINS) {
+    await claude('install', `${plugin}@${name}`);
+    if (existed) await claude('update', `${plugin}@${name}`);
+  }
 }
 
 export async function uninstallPlugin(place: Place): Promise<void> {
