@@ -8,7 +8,7 @@ rmSync('dist', { recursive: true, force: true });
 
 // `dependencies` ship native code or may not be redistributed. Everything else is bundled, for start-up time.
 const command = build({
-  entryPoints: { kairos: 'src/cli/main.ts', hook: 'src/editor/hook/main.ts' },
+  entryPoints: { kairos: 'src/cli/main.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -25,6 +25,17 @@ const command = build({
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
   define: { __filename: 'import.meta.filename' },
+  logLevel: 'warning',
+});
+
+// Claude Code starts this for each tool call, and one CommonJS file loads the fastest.
+const hook = build({
+  entryPoints: ['src/editor/hook/main.ts'],
+  outfile: 'dist/hook.cjs',
+  bundle: true,
+  platform: 'node',
+  metafile: true,
+  define: { 'import.meta.dirname': '__dirname' },
   logLevel: 'warning',
 });
 
@@ -61,7 +72,7 @@ const workflows = build({
   logLevel: 'warning',
 });
 
-const inputs = (await Promise.all([command, browser, workflows])).flatMap(({ metafile }) =>
+const inputs = (await Promise.all([command, hook, browser, workflows])).flatMap(({ metafile }) =>
   Object.keys(metafile.inputs),
 );
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);

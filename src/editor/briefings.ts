@@ -22,6 +22,9 @@ export interface Caller {
   transcript: string;
 }
 
+/** The tool that opens a briefing, and the only one of an agent's that takes no token. */
+export const BRIEFING = 'briefing';
+
 const briefingsDirectory = () => join(stateDirectory(), 'briefings');
 
 /** All that an editor is told of a briefing. Its path would be paid for twice at each step. */

@@ -33,6 +33,6 @@ export function launchFor(host: EditorName, { portable }: { portable: boolean })
   }
   return {
     server: [...program('kairos', 'kairos.js'), 'mcp', '--host', host],
-    hook: program('kairos-hook', 'hook.js'),
+    hook: program('kairos-hook', 'hook.cjs'),
   };
 }

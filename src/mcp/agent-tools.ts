@@ -3,13 +3,12 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { briefingIdIn, deskOf } from '../editor/briefings.ts';
+import { BRIEFING, briefingIdIn, deskOf } from '../editor/briefings.ts';
 import { hasCode, KairosError } from '../errors.ts';
 import { asBase64 } from '../hosts/attachments.ts';
 import { fileTools } from '../hosts/tools/files.ts';
 import type { AgentCall, AgentTool } from '../hosts/types.ts';
 import { packagesTool, runTool } from '../steps/agent/tools.ts';
-import { BRIEFING } from './delegation.ts';
 import { MORE } from './parts.ts';
 
 type Definition = Omit<AgentTool, 'call'>;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import pLimit from 'p-limit';
-import { briefingPaths, callerOf, type Desk, hasEnded } from '../editor/briefings.ts';
+import { BRIEFING, briefingPaths, callerOf, type Desk, hasEnded } from '../editor/briefings.ts';
 import { asText, isImage } from '../hosts/attachments.ts';
 import { leanSchema } from '../hosts/json-schema.ts';
 import { supervise } from '../hosts/session.ts';
@@ -13,8 +13,6 @@ import { removeWithEngine } from '../processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { inParts } from './parts.ts';
 import { transcriptMeter } from './transcript.ts';
-
-export const BRIEFING = 'briefing';
 
 /** One agent call, handed to an agent of the editor's. */
 export interface Delegation extends Omit<Desk, 'url' | 'images'> {

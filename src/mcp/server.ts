@@ -7,8 +7,8 @@ import { KairosError, messageOf } from '../errors.ts';
 import { agentToolDefinitions, forward } from './agent-tools.ts';
 import type { Ask } from './gate-form.ts';
 import type { Turn } from './relay.ts';
-import { openRuns } from './runs.ts';
-import type { Seat } from './seat.ts';
+import type { Runs } from './runs.ts';
+import type { SeatOptions } from './seat.ts';
 import { relayTools } from './tools.ts';
 
 /** A gate waits for as long as a timer can. */
@@ -38,10 +38,12 @@ function turnOf(server: McpServer, { mcpReq }: ServerContext): Turn {
   };
 }
 
-/** Serves the engine to the editor that started this process, until it leaves or `signal` aborts. */
-export async function serve(seat: Seat, signal: AbortSignal): Promise<void> {
+/** Serves the engine to the editor that started this process, until it leaves. */
+export async function serve(options: SeatOptions): Promise<void> {
   const server = new McpServer({ name: SERVER, version });
-  const runs = openRuns(seat);
+  // An editor waits only so long for a server, and most sessions start no run, so the engine loads when it is needed.
+  let opened: Promise<Runs> | undefined;
+  const runs = () => (opened ??= import('./runs.ts').then(({ openRuns }) => openRuns(options)));
 
   const answering =
     (answer: (input: Record<string, unknown>, turn: Turn) => Promise<CallToolResult>) =>
@@ -71,7 +73,10 @@ export async function serve(seat: Seat, signal: AbortSignal): Promise<void> {
   }
 
   await server.connect(new StdioServerTransport());
-  await Promise.race([once(process.stdin, 'end'), once(signal, 'abort')]);
-  await runs.close();
+  await Promise.race([
+    once(process.stdin, 'end'),
+    ...['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => once(process, name)),
+  ]);
+  await (await opened)?.close();
   await server.close();
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { CORE_ROLES } from '../editor/names.ts';
 import { UsageError } from '../errors.ts';
-import { COMMANDS, starterFor } from './commands.ts';
+import { COMMANDS } from './commands.ts';
 import type { Turn } from './relay.ts';
-import { type Runs, requireRun } from './runs.ts';
+import type { Runs } from './runs.ts';
 
 export interface RelayTool {
   name: string;
@@ -34,36 +34,26 @@ async function setup({ ask }: Turn): Promise<string> {
 }
 
 /** The tools that start and follow runs. None of them takes a result or a gate's answer. */
-export function relayTools(runs: Runs): RelayTool[] {
+export function relayTools(runs: () => Promise<Runs>): RelayTool[] {
   const optional = z.string().optional();
   return [
     tool(
       'start',
       "Starts a Kairos run, when a person asks for one. `text` is their own words, or for `resume` a run's name.",
       { command: namesOf(COMMANDS).optional(), text: optional },
-      async ({ command = 'run', text = '' }, turn) => {
-        const held = command === 'resume' ? await runs.find(text.trim()) : undefined;
-        return held?.over === false ? runs.next(held, turn) : runs.start(COMMANDS[command], text, turn);
-      },
+      async ({ command = 'run', text = '' }, turn) => (await runs()).start(command, text, turn),
     ),
     tool(
       'next',
       'Waits for the Kairos run, and says what to do next.',
       { run: optional, ended: z.boolean().optional() },
-      async ({ run, ended }, turn) => {
-        const watch = requireRun(await runs.find(run));
-        for (const delegation of ended ? watch.delegations : []) if (delegation.taken) delegation.release();
-        return runs.next(watch, turn);
-      },
+      async (asked, turn) => (await runs()).next(asked, turn),
     ),
     tool(
       'begin',
       'Only for a Kairos agent that a person started: begins its own job, or goes on with `run`.',
       { role: z.enum(CORE_ROLES), request: optional, run: optional },
-      async ({ role, request = '', run }, turn) =>
-        run
-          ? runs.next(requireRun(await runs.find(run, role)), turn)
-          : runs.start(starterFor(role), request, turn, role),
+      async (asked, turn) => (await runs()).begin(asked, turn),
     ),
     tool(
       'show',

@@ -23,7 +23,7 @@ export function claudeHooks(layout: ClaudeLayout, { hook }: Launch) {
   };
 }
 
-const isOurHook = (item: unknown) => /(kairos-hook|dist\/hook\.js'?) copy"/.test(JSON.stringify(item));
+const isOurHook = (item: unknown) => /(kairos-hook|dist\/hook\.cjs'?) copy"/.test(JSON.stringify(item));
 
 export function claudeFormat(layout: ClaudeLayout): Editor {
   const { agent, toolPrefix } = claudeNames(layout);

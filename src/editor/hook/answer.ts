@@ -1,5 +1,14 @@
 import { join } from 'node:path';
-import { briefingIdIn, briefingIds, callerOf, deskOf, promptFor, recordCaller, recordEnd } from '../briefings.ts';
+import {
+  BRIEFING,
+  briefingIdIn,
+  briefingIds,
+  callerOf,
+  deskOf,
+  promptFor,
+  recordCaller,
+  recordEnd,
+} from '../briefings.ts';
 import { type ClaudeLayout, claudeNames, ORCHESTRATOR } from '../names.ts';
 import { takeNotice } from '../notices.ts';
 
@@ -73,7 +82,7 @@ function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
   const name = tool.slice(toolPrefix.length);
   if (name === 'start') return byOrchestrator && RELAYED_COMMANDS.includes(input.command) ? ALLOW : undefined;
   if (name === 'begin') return event.agent_type === agent(String(input.role)) ? ALLOW : undefined;
-  const id = briefingIdIn(name === 'briefing' ? input.file : input.token);
+  const id = briefingIdIn(name === BRIEFING ? input.file : input.token);
   return id ? onAgentTool(event, id) : ALLOW;
 }
 
