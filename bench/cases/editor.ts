@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR } from '../../test/editor/claude.ts';
-import { choose, openEditor } from '../../test/editor/client.ts';
+import { AN_AGENT, choose, openEditor } from '../../test/editor/client.ts';
 import { runHook } from '../../test/editor/hook.ts';
 import { agentsIn, isSpecialist, obedient, tokenIn } from '../../test/editor/obedient.ts';
 import { WHOLE_PIPELINE } from '../../test/support/pipeline.ts';
@@ -44,7 +44,7 @@ async function costRows() {
   const options = { person: choose('Approve'), args: ['--plugin', project.home] };
   const editor = await openEditor(project, options);
   try {
-    const [{ agent, file }] = agentsIn(await editor.follow(editor.call('start', { text }), {}, /with the prompt/));
+    const [{ agent, file }] = agentsIn(await editor.follow(editor.call('start', { text }), {}, AN_AGENT));
     const token = tokenIn(await editor.call('briefing', { file }));
     const inRun = {
       agent_type: agent,

@@ -18,6 +18,7 @@ import { transcriptMeter } from './transcript.ts';
 export interface Delegation extends Omit<Desk, 'url' | 'images'> {
   id: string;
   role: string;
+  offeredAt: number;
   /** Whether an agent has opened the briefing. */
   taken: boolean;
   /** Says that the agent is gone. Unless it gave a result, the call has failed. */
@@ -75,7 +76,16 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     });
 
   const release = () => end(outcome ?? NO_RESULT);
-  const delegation: Delegation = { id, role: call.role, agent, model, effort, taken: false, release };
+  const delegation: Delegation = {
+    id,
+    role: call.role,
+    offeredAt: Date.now(),
+    agent,
+    model,
+    effort,
+    taken: false,
+    release,
+  };
 
   async function finish(last: AgentOutcome): Promise<void> {
     outcome = last;

@@ -23,6 +23,7 @@ export interface Turn {
 
 /** How long an agent may take to open its briefing, and a wave's last briefing to be written. */
 const GRACE_MS = 15_000;
+const TICK_MS = 1000;
 const MOST_REMINDERS = 3;
 const MOST_ENDING_CHARS = 4000;
 
@@ -92,7 +93,7 @@ async function putToPerson({ session, events }: Watch, gate: OpenGate, ask: Ask,
 
 function notYet(watch: Watch, gate: OpenGate | undefined): string {
   if (gate) return `${howToAnswer(watch, gate)} End your turn. When they say that they have answered, ${goOn(watch)}.`;
-  const working = [...watch.delegations].map(({ agent }) => agent).join(', ');
+  const working = [...watch.delegations].flatMap(({ agent, taken }) => (taken ? agent : [])).join(', ');
   if (!working || watch.alone) return `The engine is still working: ${goOn(watch)}.`;
   return `No result yet from ${working}: ${goOn(watch)}, with \`ended\` if no agent of yours is still at work.`;
 }
@@ -104,10 +105,11 @@ export async function nextStep(watch: Watch, turn: Turn, { patienceMs, cutsForms
     turn.signal.throwIfAborted();
     if (watch.over) return ending(await watch.ended);
     const waited = Date.now() - since;
-    const graceLeft = Math.min(GRACE_MS, patienceMs) - waited;
     const untaken = [...watch.delegations].filter(({ taken }) => !taken);
-    const due = graceLeft <= 0 ? untaken : untaken.filter((delegation) => !timesNamed.has(delegation));
-    if (due.length > 0 && (watch.preparing.size === 0 || graceLeft <= 0)) return nameAgents(watch, due);
+    const isOverdue = waited >= Math.min(GRACE_MS, patienceMs);
+    const due = untaken.filter((delegation) => isOverdue || !timesNamed.has(delegation));
+    const isWholeWave = watch.preparing.size === 0 || due.some(({ offeredAt }) => Date.now() - offeredAt > GRACE_MS);
+    if (due.length > 0 && isWholeWave) return nameAgents(watch, due);
 
     const { record, inbox } = watch.session;
     const gate = [...record.gates.values()].find(({ key }) => record.state === 'running' && !inbox.replyTo(key));
@@ -123,7 +125,7 @@ export async function nextStep(watch: Watch, turn: Turn, { patienceMs, cutsForms
         `${howToAnswer(watch, gate)} Tell them so, then ${goOn(watch)}, which waits for the answer.`,
       );
     } else if (waited >= patienceMs) return notYet(watch, gate);
-    else await changeIn(watch, graceLeft > 0 ? graceLeft : patienceMs - waited);
+    else await changeIn(watch, Math.min(TICK_MS, patienceMs - waited));
   }
 }
 

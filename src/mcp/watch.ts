@@ -5,8 +5,9 @@ import type { Listener, Session } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { describeEvent } from '../cli/event-text.ts';
 import { plain } from '../cli/style.ts';
-import { admit } from '../hosts/admission.ts';
+import { admit, admitRoute } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
+import { builtInProvider } from '../hosts/providers.ts';
 import type { AgentCall } from '../hosts/types.ts';
 import { type Delegation, delegate } from './delegation.ts';
 import type { Seat } from './seat.ts';
@@ -78,8 +79,10 @@ export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch 
     reroute: seat.reroute,
     hostFor: async () => ({ call }),
     async admit(route, needs) {
-      if (!seat.serves(route)) await admit(route, needs, session);
-      else if (!alone) seat.dispatch(route, session.repo);
+      if (!seat.serves(route)) return admit(route, needs, session);
+      // The editor has the account and the program. The rules for routes hold all the same.
+      if (builtInProvider(route.provider)) admitRoute(route, needs, session);
+      if (!alone) seat.dispatch(route, session.repo);
     },
   };
 

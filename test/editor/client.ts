@@ -1,8 +1,17 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { KAIROS } from '../support/project.ts';
-import { byTask } from '../support/run.ts';
+import { byTask, REQUEST } from '../support/run.ts';
 import { agentsIn, taskIn, tokenIn, withToken } from './obedient.ts';
+
+export const AN_AGENT = /with the prompt/;
+export const start = (editor, text = REQUEST) => editor.call('start', { text });
+export const briefings = ({ home }) => readdirSync(join(home, '.local/state/kairos/briefings'));
+
+const clients = [];
+export const closeEditors = () => Promise.all(clients.splice(0).map((client) => client.close()));
 
 export const choose =
   (word, more = {}) =>
@@ -12,7 +21,7 @@ export const choose =
   });
 
 /** `kairos mcp` with the official client as its editor. `person` answers each form; without one, there are no forms. */
-export async function openEditor(project, { person = undefined, args = ['--host', 'vscode'] } = {}) {
+export async function openEditor(project, { person, args = ['--host', 'vscode'] } = {}) {
   const client = new Client({ name: 'test', version: '1' }, { capabilities: person ? { elicitation: {} } : {} });
   const forms = [];
   const replies = [];
@@ -24,6 +33,7 @@ export async function openEditor(project, { person = undefined, args = ['--host'
   }
   const server = { command: process.execPath, args: [KAIROS, 'mcp', ...args], cwd: project.root, env: project.env };
   const transport = new StdioClientTransport(server);
+  clients.push(client);
   await client.connect(transport);
 
   async function call(name, input = {}) {
@@ -63,5 +73,5 @@ export async function openEditor(project, { person = undefined, args = ['--host'
     }
   }
 
-  return { client, forms, replies, call, whole, work, follow, pid: transport.pid, close: () => client.close() };
+  return { forms, replies, call, whole, work, follow, pid: transport.pid, close: () => client.close() };
 }

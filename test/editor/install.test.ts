@@ -7,6 +7,8 @@ import { parse as parseYaml } from 'yaml';
 import { jsonObject } from '../../src/editor/install/json-entry.ts';
 import { tomlTable } from '../../src/editor/install/toml-entry.ts';
 import { marked } from '../../src/editor/mark.ts';
+import { PROFILE_FILE } from '../../src/hosts/profile/profile.ts';
+import { seatIn } from '../../src/mcp/seat.ts';
 import { roleNames } from '../../src/roles/names.ts';
 import { splitFrontmatter } from '../../src/rules/markdown.ts';
 import { createProject, KAIROS, scratch, writeFiles } from '../support/project.ts';
@@ -101,6 +103,26 @@ describe.concurrent('kairos install', () => {
       'architect-agent.md',
       'qa-plan-agent.md',
     ]);
+  });
+
+  test('gives a fast tier that only a file can name an agent of its own', async () => {
+    const reviewer = { provider: 'claude', model: 'claude-opus-5', fast_model: 'claude-haiku-5-5' };
+    const efforts = { reasoning_effort: 'high', fast_reasoning_effort: 'low', execution_mode: 'typed-pipeline' };
+    const profile = {
+      schema_version: 1,
+      providers: { claude: { supported_reasoning_efforts: ['low', 'high'] } },
+      capabilities: { reviewer: { ...reviewer, ...efforts } },
+    };
+    const project = createProject({ ...SAMPLE, [PROFILE_FILE]: JSON.stringify(profile) });
+    await install(project);
+    const route = {
+      role: 'reviewer',
+      provider: 'claude',
+      model: reviewer.fast_model,
+      effort: 'low',
+      source: PROFILE_FILE,
+    };
+    expect(seatIn({ host: 'claude' }).dispatch(route, project.repo)).toEqual({ agent: 'reviewer-fast', effort: 'low' });
   });
 
   test('--user writes to the home folder alone, and keeps what is there', async () => {

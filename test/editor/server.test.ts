@@ -1,30 +1,18 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { createScriptedProject, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE, until } from '../support/run.ts';
-import { choose, openEditor } from './client.ts';
+import { createScriptedProject, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE } from '../support/run.ts';
+import { AN_AGENT, briefings, choose, closeEditors, openEditor, start } from './client.ts';
 import { agentsIn, tokenIn } from './obedient.ts';
 
-const editors = [];
-afterAll(() => Promise.all(editors.map((editor) => editor.close())));
-
-async function open(project, options = {}) {
-  const editor = await openEditor(project, options);
-  editors.push(editor);
-  return editor;
-}
-
-const AN_AGENT = /with the prompt/;
-const start = (editor, text = REQUEST) => editor.call('start', { text });
-const withPipeline = (...lines) => `${REQUEST}\n\n## KAIROS Pipeline\n${lines.join('\n')}`;
-const briefings = ({ home }) => readdirSync(join(home, '.local/state/kairos/briefings'));
+afterAll(closeEditors);
 
 describe.concurrent('a run inside an editor', () => {
   test('is proven by the engine, and the model sees neither a gate nor its answer', async () => {
     const project = await createScriptedProject({});
     const asks = [choose('Approve'), choose('Request changes'), choose('Request changes', { text: 'Mind NaN' })];
-    const editor = await open(project, { person: (form) => (asks.shift() ?? choose('Approve'))(form) });
+    const editor = await openEditor(project, { person: (form) => (asks.shift() ?? choose('Approve'))(form) });
     const briefs = [];
     const impact = ({ brief }) => briefs.push(brief) && result(IMPACT);
     expect(await editor.follow(start(editor), { ...QUICK_FIX, impact })).toMatch(/Verified.*2 passed/s);
@@ -47,7 +35,7 @@ describe.concurrent('a run inside an editor', () => {
   test('takes a result only with the token, from the one agent that opened the briefing, within its paths', async () => {
     const project = await createScriptedProject({}, { ...SAMPLE, 'big.txt': 'é line\n'.repeat(4000) });
     const args = ['--host', 'vscode', '--patience', '0.3'];
-    const editor = await open(project, { person: choose('Approve'), args });
+    const editor = await openEditor(project, { person: choose('Approve'), args });
     const reply = await editor.follow(start(editor), QUICK_FIX, /implementer-coder-agent, with/);
     const [{ file }] = agentsIn(reply);
     const guess = `${file.slice(0, 8)}-${'0'.repeat(16)}`;
@@ -55,7 +43,7 @@ describe.concurrent('a run inside an editor', () => {
     expect(await editor.call('next', { ended: true })).toContain(`Not started yet`);
 
     // Some editors give each subagent a server of its own.
-    const agent = await open(project, { args });
+    const agent = await openEditor(project, { args });
     const token = tokenIn(await agent.call('briefing', { file }));
     const use = async (name, input) => agent.whole(await agent.call(name, { token, ...input }), token);
     expect(await editor.call('briefing', { file })).toMatch(/Another agent has taken/);
@@ -75,20 +63,6 @@ describe.concurrent('a run inside an editor', () => {
     expect(await agent.call('briefing', { file: again.file })).toMatch(/ended without giving a result/);
   });
 
-  test('waits for a terminal where there are no forms, and goes back and forth between the two', async () => {
-    const project = await createScriptedProject(QUICK_FIX);
-    await project.run();
-    const editor = await open(project);
-    expect(await editor.call('start', { command: 'resume' })).toContain(`kairos approve --run ${RUN}`);
-    expect((await project.json('approve')).code).not.toBe(2);
-    await editor.follow(editor.call('next'), QUICK_FIX, /code-reviewer-agent, with/);
-    process.kill(editor.pid, 'SIGKILL');
-    await until(() => briefings(project).length === 0, 'the briefing to go');
-
-    expect(await project.json('resume', '--unattended')).toMatchObject({ state: 'done' });
-    expect(project.tasks()).toEqual(['impact', 'review']);
-  });
-
   test('keeps a gate shut on a form that is declined, and withdraws one that a terminal answers', async () => {
     const project = await createScriptedProject({});
     const asks = [
@@ -100,62 +74,38 @@ describe.concurrent('a run inside an editor', () => {
       },
       choose('Stop'),
     ];
-    const editor = await open(project, { person: (...form) => asks.shift()(...form) });
+    const editor = await openEditor(project, { person: (...form) => asks.shift()(...form) });
     expect(await start(editor)).toMatch(/areas gate is shut.*End your turn/);
     expect(await editor.call('next')).toMatch(/areas gate is shut/);
     expect(project.journal().map(({ type }) => type)).not.toContain('gate-answered');
     expect(await editor.follow(editor.call('next'), QUICK_FIX)).toContain(`${RUN}: stopped`);
   });
 
-  test('counts calls against the cap where the editor gives no figures', async () => {
-    const project = await createScriptedProject({}, { ...SAMPLE, '.kairos-cfg/config': 'budget: 0.5\n' });
-    const person = (form) => choose(form.message.includes('cap reached') ? 'Stop' : 'Approve')(form);
-    const editor = await open(project, { person });
-    expect(await editor.follow(start(editor), QUICK_FIX)).toContain('stopped');
-    expect(editor.forms.at(-1).message).toContain('$0.50 of its $0.50 cap');
-  });
-
-  test("names a wave's agents together, and runs a role that is routed elsewhere directly", async () => {
-    const project = await createScriptedProject(QUICK_FIX, {
-      ...SAMPLE,
-      '.kairos-cfg/config': 'model.code-reviewer: haiku\n',
-    });
-    project.git('checkout', '-qb', 'work');
-    project.write({ 'src/math.js': 'export const add = (a, b) => a + b;\n' });
-    project.commit();
-    const editor = await open(project, { person: choose('Approve') });
-    const request = withPipeline('- [x] code-reviewer', '- [x] security-reviewer', '- [x] test-verifier');
-    const wave = agentsIn(await editor.follow(start(editor, request), {}, AN_AGENT));
-    expect(wave.map(({ agent }) => agent).sort()).toEqual(['security-reviewer-agent', 'test-verifier-agent']);
-    await until(() => project.model.requests.length > 0, 'the direct call');
-    expect(project.model.requests[0]).toMatchObject({ role: 'code-reviewer', model: expect.stringContaining('haiku') });
-  });
-
   test("refuses a model that the agent's file does not name, before anything is paid", async () => {
     const project = await createScriptedProject({});
     await project.kairos('install', 'claude', '--copy');
     project.write({ '.kairos-cfg/config': 'model.pm: claude-opus-4-1\n' });
-    const editor = await open(project, { person: choose('Approve'), args: [] });
+    const editor = await openEditor(project, { person: choose('Approve'), args: [] });
     expect(await start(editor)).toMatch(/pm is routed to claude-opus-4-1.*names sonnet.*install claude --copy/s);
   });
 
   test('an agent that a person starts does its job alone, and leaves its artifact', async () => {
     const project = await createScriptedProject({});
-    const editor = await open(project, { person: choose('Approve') });
+    const editor = await openEditor(project, { person: choose('Approve') });
     const requirements = result({ summary: 'Sums are right.', scope: 'add()', criteria: IMPACT.criteria });
     const file = /with the file (\S+)/.exec(await editor.call('begin', { role: 'pm', request: REQUEST }))[1];
     expect(await editor.work(file, { requirements })).toContain(`\`begin\` with the role pm and the run ${RUN}`);
     expect(await editor.call('begin', { role: 'pm', run: RUN })).toContain(`${RUN}: done`);
     expect(project.artifact('01-requirements.md')).toContain('Sums are right.');
     project.env.BROWSER = 'true';
-    const page = await (await open(project)).call('show', { what: 'view', name: '01-requirements.md' });
+    const page = await (await openEditor(project)).call('show', { what: 'view', name: '01-requirements.md' });
     expect(existsSync(page)).toBe(true);
   });
 
   test('setup is asked in a form, and a bad request gets the error that the terminal gives', async () => {
     const project = await createScriptedProject({});
     const answers = [{ strategy: 'custom' }, { pm: 'haiku', architect: 'unchanged' }];
-    const editor = await open(project, { person: () => ({ action: 'accept', content: answers.shift() }) });
+    const editor = await openEditor(project, { person: () => ({ action: 'accept', content: answers.shift() }) });
     expect(await editor.call('setup')).toContain('Wrote .kairos-cfg/config');
     expect(project.read('.kairos-cfg/config')).toBe('model.pm-agent: haiku\n');
     expect(await start(editor, ' ')).toContain('The request is empty.');

@@ -81,13 +81,13 @@ function report(place: Place, planned: Change[], made: Change[]) {
     kept: [...left('edited'), ...left('foreign')],
     unconfirmed: left('update'),
   };
-  const line = (title: string, list: string[], advice = '') =>
-    list.length > 0 ? [`${title} ${plural(list.length, 'file')}: ${listSome(list)}.${advice}`] : [];
+  const line = (title: string, list: string[], most: number, advice = '') =>
+    list.length > 0 ? [`${title} ${plural(list.length, 'file')}: ${listSome(list, most)}.${advice}`] : [];
   const lines = [
-    ...line('Wrote', files.written),
-    ...line('Removed', files.removed),
-    ...line('Kept your own', files.kept),
-    ...line('Did not replace', files.unconfirmed, ' To do so, add --yes.'),
+    ...line('Wrote', files.written, 2),
+    ...line('Removed', files.removed, 2),
+    ...line('Kept your own', files.kept, 30),
+    ...line('Did not replace', files.unconfirmed, 30, ' To do so, add --yes.'),
   ];
   return { files, lines };
 }
