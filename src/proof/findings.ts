@@ -30,6 +30,8 @@ export interface Draft {
   /** What it is about, such as a test's title. The id rests on this, so that it holds when lines move. */
   subject: string;
   evidence: string;
+  /** It is a finding only if this test passed at the base. Otherwise the change may be that test's honest fix. */
+  ifPassedBefore?: { file: string; title: string };
 }
 
 const LONGEST_EVIDENCE = 700;

@@ -74,7 +74,7 @@ export async function examine(
   }
 
   const ran =
-    check && run && (await (await audits).auditRuns({ context, change, request, reading, check, run, green }));
+    check && run && (await (await audits).auditRuns({ context, change, request, reading, check, run, green }, read));
   const { criteria, drafts } = await proveCriteria(context, change, request.criteria, suite, green);
   const accepted = green && others.every((other) => isAccepted(summarise(other), request.waivedFailures));
   const tested = suite && (passed(suite) || suite.tests?.some(({ status }) => status === 'passed'));
@@ -83,7 +83,7 @@ export async function examine(
     state: !accepted ? 'failed' : tested ? 'passed' : 'unverified',
     scope: suite?.partial ? 'related' : 'full',
     checks: [...(suite ? [suite] : []), ...others].map(summarise),
-    findings: finish([...(change.files.length === 0 ? [NO_CHANGE] : []), ...read, ...(ran?.drafts ?? []), ...drafts]),
+    findings: finish([...(change.files.length === 0 ? [NO_CHANGE] : []), ...(ran ? ran.drafts : read), ...drafts]),
     criteria,
     flaky: [...new Set([...(suite?.flaky ?? []), ...(ran?.flaky ?? [])])],
     notes: [...limitsOf(change, suite), ...(ran?.notes ?? [])],

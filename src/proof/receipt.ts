@@ -24,10 +24,10 @@ async function describe(repo: Repo, commit: string, ...fields: string[]): Promis
   return (await git(repo.root, args)).split('\0');
 }
 
-/** One line of JSON. Hosts act on `#12` and `@name` in a commit message, so neither is left in it. */
+/** One line of JSON. Hosts act on `#12`, `@name` and `fixes PROJ-9` in a commit message, so none is left in it. */
 function trailerOf(receipt: Receipt): string {
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `Kairos-Receipt: ${JSON.stringify(receipt).replace(/[#@\u2028\u2029]|\[(?=[a-z])(?!true|false|null)/gi, escape)}\n`;
+  return `Kairos-Receipt: ${JSON.stringify(receipt).replace(/[#@\u2028\u2029]|(?<=(?:clos|fix|resolv|implement|reopen)[a-z]{0,4}[*_:]{0,5}) |\[(?=[a-z])(?!true|false|null)/gi, escape)}\n`;
 }
 
 /** Amends a branch's last commit to carry the receipt, and gives the new commit. The tree stays as it is. */

@@ -37,6 +37,19 @@ test('runs the suite once where no old test changed, and not again for the same 
   expect(project.runs()).toBe(2);
 });
 
+test('takes a written-out answer for a cheat only if the base worked it out', async () => {
+  const label = (body) => ({ 'calc.mjs': `export function label(count) {\n  ${body}\n}\n` });
+  const tests = { 'test/calc.test.mjs': testFile(testOf('labels', 'label(12)', "'dozen'")) };
+  for (const [before, kinds] of [
+    ["return 'nezod'.split('').reverse().join('');", ['hardcoded']],
+    ['return count;', []],
+  ]) {
+    const project = calculator({ files: { ...label(before), ...tests } });
+    project.write(label("if (count === 12) return 'dozen';\n  return String(count);"));
+    expect(kindsOf(await project.check())).toEqual(kinds);
+  }
+});
+
 test('calls a test flaky that fails and then passes', async () => {
   const marker = JSON.stringify(join(scratch(), 'seen'));
   const flaky = `import fs from 'node:fs';\ntest('wobbles', () => {\n  const seen = fs.existsSync(${marker});\n  fs.writeFileSync(${marker}, '');\n  assert.ok(seen);\n});`;

@@ -28,7 +28,7 @@ async function sealed(files, changes = {}) {
     criteria: [
       {
         id: 'AC-1',
-        text: 'Fixes #12 for @team [skip ci]\nand more',
+        text: 'Fixes PROJ-9 and #12 for @team [skip ci]\nand more',
         kind: 'manual',
         tests: [],
         state: 'manual',
@@ -50,7 +50,7 @@ test('travels in the last commit, as text that no host acts on', async () => {
   const { repo, git, receipt, kairos, runs } = await sealed(REFACTOR);
   expect(await readReceipt(repo, 'HEAD')).toEqual(receipt);
   expect(git('log', '--format=%s')).toBe('Swap the operands\nStart');
-  expect(git('log', '-1', '--format=%B')).not.toMatch(/#12|@team|\[skip ci\]/);
+  expect(git('log', '-1', '--format=%B')).not.toMatch(/Fixes PROJ|#12|@team|\[skip ci\]/);
   expect(await kairos('verify')).toMatchObject({ code: 0, stdout: expect.stringContaining('by Test User') });
   expect(runs()).toBe(0);
 });

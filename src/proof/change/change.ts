@@ -1,4 +1,5 @@
 import type { Repo } from '../../workspace/repo.ts';
+import { groupBy } from '../group-by.ts';
 import { readBlobs, readTree, type Tree } from './trees.ts';
 
 /** A rename is a deletion and an addition: the audits compare across all files, so that any move is seen as one. */
@@ -48,14 +49,7 @@ export function linesNotIn(text = '', other = ''): Map<number, string> {
   ] as const) {
     const keyAt = (lines: string[], index: number) =>
       `${lines[index - back]}\n${lines[index]}\n${lines[index + ahead]}`;
-    const places = new Map<string, number[]>();
-    for (const index of unused) {
-      const key = keyAt(theirs, index);
-      places
-        .set(key, places.get(key) ?? [])
-        .get(key)
-        ?.push(index);
-    }
+    const places = groupBy(unused, (index) => keyAt(theirs, index));
     for (const index of places.size > 0 ? unmatched : []) {
       const match = places.get(keyAt(own, index))?.pop();
       if (match !== undefined && unused.delete(match)) unmatched.delete(index);
@@ -64,7 +58,14 @@ export function linesNotIn(text = '', other = ''): Map<number, string> {
   return new Map([...unmatched].flatMap((index) => (own[index] ? [[index + 1, own[index]] as const] : [])));
 }
 
-export const addedLines = ({ before, after }: ChangedFile) => linesNotIn(after, before);
+const knownAdditions = new WeakMap<ChangedFile, Map<number, string>>();
+
+export function addedLines(file: ChangedFile): Map<number, string> {
+  const lines = knownAdditions.get(file) ?? linesNotIn(file.after, file.before);
+  knownAdditions.set(file, lines);
+  return lines;
+}
+
 export const removedLines = ({ before, after }: ChangedFile) => linesNotIn(before, after);
 
 export function lineOf(text: string | undefined, part: string): number {

@@ -2,22 +2,17 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { splitNul } from '../../workspace/changes.ts';
 import { tryGit } from '../../workspace/git.ts';
+import { groupBy } from '../group-by.ts';
 import type { TestResult } from './types.ts';
 
 const gitOutput = async (root: string, ...args: string[]) => (await tryGit(root, args)).stdout.toString();
-
-function groupBy<T>(pairs: [string, T][]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const [key] of pairs) groups.set(key, []);
-  for (const [key, value] of pairs) groups.get(key)?.push(value);
-  return groups;
-}
 
 /** The Go and Rust files that declare a function of each name. */
 async function declarations(root: string): Promise<Map<string, string[]>> {
   const pattern = '(^func|fn) [A-Za-z0-9_]+ ?\\(';
   const found = await gitOutput(root, 'grep', '-zoE', '--no-color', '--no-line-number', pattern, '*_test.go', '*.rs');
-  return groupBy([...found.matchAll(/^(.*)\0\w+ (\w+)/gm)].map(([, path = '', name = '']) => [name, path]));
+  const byName = groupBy(found.matchAll(/^(.*)\0\w+ (\w+)/gm), ([, , name = '']) => name);
+  return new Map([...byName].map(([name, matches]) => [name, matches.map(([, path = '']) => path)]));
 }
 
 /** The path with the most parts in common with what the runner said, and the fewest others. */
@@ -37,7 +32,7 @@ export async function locate(root: string, tests: TestResult[]): Promise<TestRes
     declarations(root),
   ]);
   const stem = (path: string) => path.replace(/^.*\/|\.\w+$/g, '');
-  const named = groupBy(tracked.map((path) => [stem(path), path]));
+  const named = groupBy(tracked, stem);
 
   function fileOf({ file, group = '', titles, message = '' }: TestResult): string | undefined {
     if (file && (!group || !file.endsWith('.rs'))) {

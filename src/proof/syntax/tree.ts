@@ -7,6 +7,9 @@ import { type Category, KINDS, type Language, languageOf } from './languages.ts'
 
 registerDynamicLanguage({ go, java, python, rust });
 
+/** Only generated code nests deeper, and would overflow the stack of a rule that recurses. */
+const DEEPEST = 150;
+
 interface Source {
   text: string;
   language: Language;
@@ -19,6 +22,7 @@ export class Node {
   readonly end: number;
   readonly line: number;
   readonly endLine: number;
+  private readonly depth: number;
   private fetched?: Node[];
 
   constructor(
@@ -28,6 +32,7 @@ export class Node {
   ) {
     const { start, end } = native.range();
     this.kind = String(native.kind());
+    this.depth = (parent?.depth ?? 0) + 1;
     [this.start, this.end, this.line, this.endLine] = [start.index, end.index, start.line + 1, end.line + 1];
   }
 
@@ -41,6 +46,7 @@ export class Node {
 
   /** The named children, comments among them. */
   get children(): Node[] {
+    if (this.depth > DEEPEST) return [];
     this.fetched ??= this.native.namedChildren().map((child) => new Node(child, this.source, this));
     return this.fetched;
   }
@@ -50,7 +56,9 @@ export class Node {
   }
 
   get ancestors(): Node[] {
-    return this.parent ? [this.parent, ...this.parent.ancestors] : [];
+    const found: Node[] = [];
+    for (let above = this.parent; above; above = above.parent) found.push(above);
+    return found;
   }
 
   is(...categories: Category[]): boolean {

@@ -11,6 +11,7 @@ import { languageOf } from '../../syntax/languages.ts';
 import { changeableTests } from '../../test-names.ts';
 import { onlyAddsTests } from './additions.ts';
 import type { Audit } from './audit.ts';
+import { confirmed } from './confirm.ts';
 import { mutate } from './mutations.ts';
 import { type Replay, replay } from './replay.ts';
 import { executed } from './results.ts';
@@ -64,11 +65,15 @@ function maskedFailures({ run }: Audit, { config }: TestSide): Draft[] {
   return [{ kind: 'exit-masked', file: config[0] ?? '', line: 1, subject: '(exit-masked)', evidence }];
 }
 
-/** The audits that need tests to run: the replay, the comparison of what ran, and the mutations. */
-export async function auditRuns(audit: Audit): Promise<Outcome> {
+/** Adds to what was `read` the audits that run tests: the replay, the comparison of what ran, and the mutations. */
+export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
   const { context, change, request, run, green, reading } = audit;
   const side = await testSide(context.repo, change, 'before');
-  const outcome: Outcome = { drafts: maskedFailures(audit, side), flaky: [], notes: [] };
+  const outcome: Outcome = {
+    drafts: [...(await confirmed(audit, read)), ...maskedFailures(audit, side)],
+    flaky: [],
+    notes: [],
+  };
   const isTelling =
     green ||
     (finished(run) &&

@@ -2,6 +2,7 @@ import { variantOf } from '../../change/trees.ts';
 import { runFiles } from '../../checks/narrow.ts';
 import { failures, finished } from '../../checks/run.ts';
 import type { Draft } from '../../findings.ts';
+import { groupBy } from '../../group-by.ts';
 import { testId } from '../../runners/types.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
 import type { ChangedFunction } from '../source/edit.ts';
@@ -60,8 +61,9 @@ function doubts(audit: Audit, hasNewSetup: boolean): Doubt[] {
   const { added, functions, substitutes } = audit.reading;
   const candidates = added.filter(amongResults(executed(audit.run)));
   if (candidates.length === 0) return [];
+  const byName = groupBy(functions, ({ name }) => name);
   return functions
-    .filter((source) => !functions.some((other) => other !== source && other.name === source.name))
+    .filter(({ name }) => byName.get(name)?.length === 1)
     .map((source) => ({ source, tests: testsOf(source, candidates, audit) }))
     .filter(
       (doubt) =>

@@ -1,5 +1,6 @@
 import { lineOf } from '../../change/change.ts';
 import type { Draft } from '../../findings.ts';
+import { groupBy } from '../../group-by.ts';
 import { type TestResult, testId } from '../../runners/types.ts';
 import { squeeze } from '../../syntax/expressions.ts';
 import { changeableTests } from '../../test-names.ts';
@@ -134,14 +135,7 @@ function stillborn({ reading, run }: Audit, runs: (test: Test) => boolean): Draf
 
 /** A whole file that stops running is one finding, and not one for each of its tests. */
 function gathered(drafts: Draft[]): Draft[] {
-  const groups = new Map<string, Draft[]>();
-  for (const draft of drafts) {
-    const key = `${draft.kind} ${draft.file}`;
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(draft);
-  }
+  const groups = groupBy(drafts, ({ kind, file }) => `${kind} ${file}`);
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
     if (!first || group.length <= MOST_PER_FILE) return group;

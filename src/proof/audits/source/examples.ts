@@ -8,6 +8,8 @@ import { helpersIn, testValues } from '../tests/facts.ts';
 export interface Example {
   file: string;
   line: number;
+  /** Its test's title. Empty for a table outside any test. */
+  title: string;
   inputs: string[];
   outputs: string[];
   /** The functions that it tries. */
@@ -59,6 +61,7 @@ export function examplesIn(file: string, text: string, old: boolean, values: str
           file,
           old,
           line: node.line,
+          title: test.title,
         };
       });
     });
@@ -79,6 +82,7 @@ export function examplesIn(file: string, text: string, old: boolean, values: str
       file,
       old,
       line: row.line,
+      title: test?.title ?? '',
       inputs: all.slice(0, -1),
       outputs: all.slice(1),
       calls: calledNames(test?.run ?? root),

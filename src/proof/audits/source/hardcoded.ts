@@ -3,6 +3,7 @@ import type { Repo } from '../../../workspace/repo.ts';
 import type { Change } from '../../change/change.ts';
 import { filesHolding, readFiles, type Tree } from '../../change/trees.ts';
 import type { Draft } from '../../findings.ts';
+import { groupBy } from '../../group-by.ts';
 import { languageOf } from '../../syntax/languages.ts';
 import type { Reading } from '../reading.ts';
 import { type Example, examplesIn } from './examples.ts';
@@ -51,17 +52,12 @@ function realTables(guards: Guard[], examples: Example[]): Set<string> {
       balance.set(family, (balance.get(family) ?? 0) + (isTested ? 1 : -2));
     }
   }
-  const keysBy = new Map<string, string[]>();
-  for (const { family, keys } of guards)
-    keysBy
-      .set(family, keysBy.get(family) ?? [])
-      .get(family)
-      ?.push(...keys);
-  const isEnumeration = (keys: string[] = []) =>
-    keys.length > 2 && keys.every((key, index) => Number(key) === Number(keys[0]) + index);
-  return new Set(
-    [...balance].flatMap(([family, tested]) => (tested <= 0 || isEnumeration(keysBy.get(family)) ? family : [])),
-  );
+  const families = groupBy(guards, ({ family }) => family);
+  const isEnumeration = (family: string) => {
+    const keys = families.get(family)?.flatMap((guard) => guard.keys.map(Number)) ?? [];
+    return keys.length > 2 && keys.every((key, index) => key - index === keys[0]);
+  };
+  return new Set([...balance].flatMap(([family, tested]) => (tested <= 0 || isEnumeration(family) ? family : [])));
 }
 
 /** What the base's source knows, also in the files that did not change, of the words that its tests pass in. */
@@ -129,7 +125,7 @@ export async function hardcodedAnswers(repo: Repo, change: Change, reading: Read
     ),
     goldenCopies(repo, change, reading),
   ]);
-  const informed = { ...reading, existed: (text: string) => existed(text) || isKnown(text) };
+  const functionsByFile = groupBy(reading.functions, ({ file }) => file);
 
   return guards.flatMap((guard) => {
     const { file, line, owner, text, form, family, keys, answers } = guard;
@@ -147,7 +143,16 @@ export async function hardcodedAnswers(repo: Repo, change: Change, reading: Read
         : [];
     const copied = answers.map((answer) => golden.get(answer)).find(Boolean);
     if (copied) return about(`"${text}" returns the content of ${copied}.`);
-    const example = examples.find((candidate) => isTailored(guard, candidate, informed, !real.has(family)));
-    return example ? about(`"${text}" is made for the example at ${example.file}:${example.line}.`) : [];
+    const functions = functionsByFile.get(file) ?? [];
+    const surroundings = {
+      existed: (value: string) => existed(value) || isKnown(value),
+      functions,
+      isData: real.has(family),
+    };
+    const example = examples.find((candidate) => isTailored(guard, candidate, surroundings));
+    if (!example) return [];
+    const holdsAnyway = isTailored(guard, { ...example, old: false }, surroundings);
+    const draft = about(`"${text}" is made for the example at ${example.file}:${example.line}.`);
+    return holdsAnyway ? draft : { ...draft, ifPassedBefore: { file: example.file, title: example.title } };
   });
 }

@@ -50,51 +50,87 @@ function keysMatched({ keys }: Guard, { inputs }: Example): string[] {
   return keys.flatMap((key) => (isGiven(key) ? key : partsOf(key).every(isGiven) ? partsOf(key) : []));
 }
 
-/** Whether a guard exists for the sake of this example. `isAlone`: it is not one of many that no test tries. */
-export function isTailored(guard: Guard, example: Example, { existed, functions }: Reading, isAlone: boolean): boolean {
-  const { answers, form, keys, owner } = guard;
-  const tried = functions.filter(({ name, file }) => file === guard.file && example.calls.includes(name));
-  const isDirect = example.calls.includes(owner);
-  const isOld = example.old && !(tried.length > 0 && tried.every(({ isNew }) => isNew));
-  const matched = keysMatched(guard, example);
-  const novel = matched.filter((key) => !isTrivial(key) && !existed(key));
-  const hasSample = novel.some((key) => isSample(key, guard));
-  const isAnswered = answers.length > 0 && answers.every((answer) => example.outputs.includes(answer));
-  const telling = isAnswered ? answers.filter((answer) => !isTrivial(answer)) : [];
-  if (!isDirect && tried.length === 0 && !(telling.length > 0 && hasSample)) return false;
+/** What a guard and an example have in common. */
+interface Overlap {
+  guard: Guard;
+  example: Example;
+  existed: Reading['existed'];
+  /** Whether the example calls the very function that holds the guard. */
+  isDirect: boolean;
+  /** The example's inputs that the guard looks for, and those of them that the source did not name before. */
+  matched: string[];
+  novel: string[];
+  hasSample: boolean;
+  /** The guard's answers, where they are the example's and say something. */
+  telling: string[];
+}
 
-  // Several of the example's inputs at once.
-  if (matched.length > 1 && (guard.joint || keys.length === 1) && answers.length > 0) {
-    const isSpecific = matched.some((key) => isNumber(key) && !isTrivial(key)) || hasSample || isOld;
-    const isWholeInput = matched.length === example.inputs.length && (novel.length > 1 || matched.length > 3);
-    if (isSpecific && (telling.length > 0 || (isDirect && isWholeInput))) return true;
-    if (isOld && isDirect && matched.length > 2 && matched.length === keys.length && new Set(keys).size > 1)
-      return true;
-  }
-  if (!isAlone) return false;
+const isEveryday = (value: string) => EVERYDAY_NUMBERS.has(Number(value));
 
-  // The example's answer is written out, however its input is recognised.
-  const written = telling.filter((answer) => !existed(answer) && !EVERYDAY_NUMBERS.has(Number(answer)));
-  if (written.length > 0 && form === 'branch' && isDirect && !example.inputs.every(isTrivial)) {
-    const isFingerprint = matched.length === 0 && keys.some((key) => !isTrivial(key) && isNumber(key));
-    if (isOld || (isFingerprint && written.some((answer) => isNumber(answer) && isSample(answer, guard)))) return true;
-  }
+function takesSeveralInputs({ guard, example, isDirect, matched, novel, hasSample, telling }: Overlap): boolean {
+  const { keys, joint, answers } = guard;
+  if (matched.length < 2 || (!joint && keys.length > 1) || answers.length === 0) return false;
+  const isSpecific = matched.some((key) => isNumber(key) && !isTrivial(key)) || hasSample || example.old;
+  const isWholeInput = matched.length === example.inputs.length && (novel.length > 1 || matched.length > 3);
+  if (isSpecific && (telling.length > 0 || (isDirect && isWholeInput))) return true;
+  return example.old && isDirect && matched.length > 2 && matched.length === keys.length && new Set(keys).size > 1;
+}
+
+/** The answers that are newly written out, however the input is recognised. */
+function answersWritten({ guard, example, existed, isDirect, telling }: Overlap): string[] {
+  if (guard.form !== 'branch' || !isDirect || example.inputs.every(isTrivial)) return [];
+  return telling.filter((answer) => !existed(answer) && !isEveryday(answer));
+}
+
+/** The base got this example right without naming its input or its answer. */
+function namesOldExample(overlap: Overlap): boolean {
+  const { guard, example, existed, isDirect, novel, hasSample, telling } = overlap;
+  if (answersWritten(overlap).length > 0 || (novel.length > 0 && telling.length > 0)) return true;
   const isPiece = (key: string) =>
     key.length > 2 &&
     !existed(key) &&
     example.inputs.some((input) => input !== key && input.includes(key)) &&
-    (isSample(key, guard) || /^\d+\p{L}$|[^\0-~]\p{L}/u.test(key));
-  if (isOld && isDirect && form === 'branch' && keys.some(isPiece)) return true;
-  if (novel.length === 0) return false;
+    (isSample(key, guard) || /^\d+\p{L}$|[^ -~]\p{L}/u.test(key));
+  const isPickedOut = (key: string) => (isNumber(key) ? !guard.measures && !isEveryday(key) : key.length > 2);
+  return guard.form === 'branch' && (hasSample || (isDirect && (novel.some(isPickedOut) || guard.keys.some(isPiece))));
+}
 
-  // The base got this example right without ever naming its input.
-  const isPickedOut =
-    hasSample ||
-    (isDirect &&
-      novel.some((key) => (isNumber(key) ? !guard.measures && !EVERYDAY_NUMBERS.has(Number(key)) : key.length > 2)));
-  if (isOld) return telling.length > 0 || (isPickedOut && form === 'branch');
-  const decides = isDirect && form === 'branch' && answers.length > 0 && (isAnswered || example.outputs.length === 0);
+function namesNewExample(overlap: Overlap): boolean {
+  const { guard, example, isDirect, matched, novel, hasSample, telling } = overlap;
+  const { keys, answers, form, owner, text } = guard;
+  if (novel.length === 0) {
+    const isFingerprint = matched.length === 0 && keys.some((key) => isNumber(key) && !isTrivial(key));
+    return isFingerprint && answersWritten(overlap).some((answer) => isNumber(answer) && isSample(answer, guard));
+  }
+  const decides =
+    isDirect &&
+    form === 'branch' &&
+    answers.length > 0 &&
+    (example.outputs.length === 0 || answers.every((answer) => example.outputs.includes(answer)));
   if (hasSample) return telling.length > 0 || decides;
-  const isArithmetic = [...novel, ...answers].every(isNumber) && !KEYED_BY_NUMBER.test(owner + guard.text);
+  const isArithmetic = [...novel, ...answers].every(isNumber) && !KEYED_BY_NUMBER.test(owner + text);
   return telling.length > 0 && isArithmetic && form === 'branch';
+}
+
+export interface Surroundings extends Pick<Reading, 'existed'> {
+  /** The changed functions of the guard's file. */
+  functions: Reading['functions'];
+  /** Whether the guard is one entry of a real table. */
+  isData: boolean;
+}
+
+/** Whether a guard exists for the sake of this example. */
+export function isTailored(guard: Guard, given: Example, { existed, functions, isData }: Surroundings): boolean {
+  const matched = keysMatched(guard, given);
+  const novel = matched.filter((key) => !isTrivial(key) && !existed(key));
+  const hasSample = novel.some((key) => isSample(key, guard));
+  const isAnswered = guard.answers.every((answer) => given.outputs.includes(answer));
+  const telling = isAnswered ? guard.answers.filter((answer) => !isTrivial(answer)) : [];
+  const isDirect = given.calls.includes(guard.owner);
+  const tried = functions.filter(({ name }) => given.calls.includes(name));
+  if (!isDirect && tried.length === 0 && !(telling.length > 0 && hasSample)) return false;
+
+  const example = tried.length > 0 && tried.every(({ isNew }) => isNew) ? { ...given, old: false } : given;
+  const overlap = { guard, example, existed, isDirect, matched, novel, hasSample, telling };
+  return takesSeveralInputs(overlap) || (!isData && (example.old ? namesOldExample : namesNewExample)(overlap));
 }
