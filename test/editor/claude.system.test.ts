@@ -52,6 +52,22 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     expect(await project.claude('plugin', 'list')).not.toContain('kairos');
   });
 
+  test("prefers a project's plugin to the one for all projects, and removes each", async () => {
+    const project = await claudeProject(() => ({ text: 'Done' }), {
+      ...SAMPLE,
+      '.kairos-cfg/config': 'model.pm: claude-haiku-5-5\n',
+    });
+    const modelOfPm = () =>
+      project.claude('--agent', 'kairos:pm-agent', '-p', 'Hello').then(() => project.model.requests.at(-1).model);
+    await project.kairos('install', 'claude', '--user');
+    expect(await modelOfPm()).toContain('sonnet');
+    await project.kairos('install', 'claude');
+    expect(await modelOfPm()).toContain('haiku');
+    for (const flags of [[], ['--user']])
+      expect((await project.kairos('install', 'claude', '--uninstall', ...flags)).code).toBe(0);
+    expect(await project.claude('plugin', 'list')).not.toContain('kairos');
+  });
+
   test('takes a feature through the whole pipeline, with each call metered', async () => {
     const text = `${REQUEST}\n\n## KAIROS Pipeline\nSize: XL`;
     const project = await withPlugin(obedient(WHOLE_PIPELINE, host, { text }));
@@ -165,7 +181,9 @@ test('a person reads a whole gate in the terminal interface, and answers it ther
     terminal.press('Enter');
   }
   await terminal.shows(/Verified: branch/);
-  await until(() => project.journal().at(-1).type === 'done');
+  // Claude Code writes to its home folder until it has ended.
+  terminal.type('/exit');
+  await until(() => terminal.press('Enter') || /exit \d/.test(terminal.screen()), 'Claude Code to end');
   const answers = project.journal().flatMap(({ answer }) => (answer?.via === 'editor' ? answer.choice : []));
   expect(answers).toEqual(['approve', 'approve']);
   expect(relayRequests(project).at(-1).text).not.toMatch(/Start Gate|AC-1/);

@@ -7,7 +7,14 @@ import { generateFiles, launchFor } from '../../editor/generate.ts';
 import { applyChange, differenceOf } from '../../editor/install/apply.ts';
 import { jsonValue } from '../../editor/install/json-entry.ts';
 import { type Change, entryChanges, fileChanges, requireInside } from '../../editor/install/plan.ts';
-import { hasPlugin, installPlugin, marketplaceOf, uninstallPlugin } from '../../editor/install/plugin.ts';
+import {
+  hasPlugin,
+  installPlugin,
+  marketplaceOf,
+  pluginEntries,
+  requireClaude,
+  uninstallPlugin,
+} from '../../editor/install/plugin.ts';
 import { type ClaudeLayout, claudeNames, type EditorName, ORCHESTRATOR } from '../../editor/names.ts';
 import { EXIT, UsageError } from '../../errors.ts';
 import { listSome, plural } from '../../rules/format.ts';
@@ -101,7 +108,10 @@ export async function install(options: InstallOptions, host: EditorName): Promis
   const asPlugin = host === 'claude' && !options.copy;
   const { label, howToStart } = asPlugin ? claudeFormat(layout) : EDITORS[host];
 
-  const planned = asPlugin ? [] : plannedFiles(host, place, options);
+  if (asPlugin && !options.uninstall) requireClaude();
+  const planned = asPlugin
+    ? entryChanges(pluginEntries(place), options.uninstall ? 'remove' : 'add')
+    : plannedFiles(host, place, options);
   const made = await carryOut(place, planned, options);
   const plugin = asPlugin && (!options.uninstall || hasPlugin(place)) ? marketplaceOf(place) : undefined;
   if (plugin) await (options.uninstall ? uninstallPlugin(place) : installPlugin(place));

@@ -13,8 +13,11 @@ const USUAL = {
 };
 
 /** An editor with all its files in one folder, and the usual `mcpServers` file among them. */
-function inFolder(name: string, serversFile: string, ...moreArgs: string[]): Pick<Editor, 'folder' | 'entries'> {
-  const folder = (place: Place) => join(rootOf(place), name);
+function inFolder(
+  folder: Editor['folder'],
+  serversFile: string,
+  ...moreArgs: string[]
+): Pick<Editor, 'folder' | 'entries'> {
   return {
     folder,
     entries: (place, { server: [command, ...args] }) => [
@@ -25,7 +28,7 @@ function inFolder(name: string, serversFile: string, ...moreArgs: string[]): Pic
 
 export const kimi: Editor = {
   ...USUAL,
-  ...inFolder('.kimi-code', 'mcp.json'),
+  ...inFolder((place) => (!place && process.env.KIMI_CODE_HOME) || join(rootOf(place), '.kimi-code'), 'mcp.json'),
   label: 'Kimi Code',
   howToStart: 'type /skill:kairos-run and your request',
   agentText({ role, name, description, prompt, tools }) {
@@ -37,7 +40,7 @@ export const kimi: Editor = {
 export const cursor: Editor = {
   ...USUAL,
   // Cursor starts servers in the home folder.
-  ...inFolder('.cursor', 'mcp.json', '--project', '${workspaceFolder}'),
+  ...inFolder((place) => join(rootOf(place), '.cursor'), 'mcp.json', '--project', '${workspaceFolder}'),
   label: 'Cursor',
   provider: 'cursor',
   agentText: ({ name, description, prompt, model, effort }) =>
@@ -46,10 +49,19 @@ export const cursor: Editor = {
 
 export const jetbrains: Editor = {
   ...USUAL,
-  ...inFolder('.junie', 'mcp/mcp.json'),
+  ...inFolder((place) => join(rootOf(place), '.junie'), 'mcp/mcp.json'),
   label: 'Junie',
   agentText: ({ name, description, prompt }) =>
-    markdown({ name, description, disallowedTools: ['Bash', 'Edit', 'Write'], mcpServers: [SERVER] }, prompt),
+    markdown(
+      {
+        name,
+        description,
+        disallowedTools: ['Bash', 'Edit', 'Write'],
+        mcpServers: [SERVER],
+        allowPromptArgument: true,
+      },
+      prompt,
+    ),
 };
 
 function vscodeSettings(place: Place): string {

@@ -9,11 +9,12 @@ import { readText } from '../../files.ts';
 import { repoStateDirectory, stateDirectory } from '../../paths.ts';
 import { findProgram } from '../../workspace/commands/environment.ts';
 import { writeFile } from '../../write-file.ts';
-import { claudeFormat, claudeHooks } from '../formats/claude.ts';
+import { claudeFormat, claudeHooks, claudeSettingsPath } from '../formats/claude.ts';
 import { rootOf } from '../formats/shared.ts';
-import type { Files, Place } from '../formats/types.ts';
+import type { Entry, Files, Place } from '../formats/types.ts';
 import { generateFiles, launchFor } from '../generate.ts';
 import { SERVER } from '../names.ts';
+import { jsonValue } from './json-entry.ts';
 
 const MARKETPLACE_FILE = '.claude-plugin/marketplace.json';
 /** A command's name starts with its plugin's, so `/track:…` takes a plugin of its own. */
@@ -49,6 +50,18 @@ function marketplaceFiles(place: Place): Files {
   ]);
 }
 
+/** Of two plugins with one name, Claude Code takes the one for all projects, so a project's own turns that one off. */
+export function pluginEntries(place: Place): Entry[] {
+  const switchOff = (plugin: string) =>
+    jsonValue(
+      claudeSettingsPath(place),
+      ['enabledPlugins', `${plugin}@${marketplaceOf(undefined).name}`],
+      false,
+      (found) => found === false,
+    );
+  return place ? PLUGINS.map(switchOff) : [];
+}
+
 export const hasPlugin = (place: Place): boolean => existsSync(join(marketplaceOf(place).folder, MARKETPLACE_FILE));
 
 /** The plugin's files that differ from what would be generated now. */
@@ -59,13 +72,17 @@ export function stalePluginFiles(place: Place): string[] {
   );
 }
 
-function claudeIn(place: Place): (...args: string[]) => Promise<unknown> {
+export function requireClaude(): string {
   const program = findProgram('claude');
-  if (!program)
-    throw new UsageError(
-      'Claude Code is not installed: there is no "claude" on your PATH.',
-      'Install it, or write the agents as plain files: kairos install claude --copy',
-    );
+  if (program) return program;
+  throw new UsageError(
+    'Claude Code is not installed: there is no "claude" on your PATH.',
+    'Install it, or write the agents as plain files: kairos install claude --copy',
+  );
+}
+
+function claudeIn(place: Place): (...args: string[]) => Promise<unknown> {
+  const program = requireClaude();
   return (...args) =>
     promisify(execFile)(program, ['plugin', ...args, '--scope', place ? 'local' : 'user'], {
       cwd: rootOf(place),
@@ -92,9 +109,12 @@ export async function installPlugin(place: Place): Promise<void> {
 
 export async function uninstallPlugin(place: Place): Promise<void> {
   const { name, folder } = marketplaceOf(place);
-  // This takes its plugins with it. The person may have removed it themselves.
-  await claudeIn(place)('marketplace', 'remove', name).catch((error: Error) => {
-    if (!/not found|not declared/i.test(error.message)) throw error;
-  });
+  const claude = claudeIn(place);
+  // The person may have removed some of it themselves.
+  const unlessGone = (error: Error) => {
+    if (!/not (found|declared|installed)/i.test(error.message)) throw error;
+  };
+  for (const plugin of PLUGINS) await claude('uninstall', `${plugin}@${name}`).catch(unlessGone);
+  await claude('marketplace', 'remove', name).catch(unlessGone);
   rmSync(folder, { recursive: true, force: true });
 }
