@@ -1,43 +1,11 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { buildPrograms } from './programs.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
-
-// `dependencies` ship native code or may not be redistributed. Everything else is bundled, for start-up time.
-const command = build({
-  entryPoints: { kairos: 'src/cli/main.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  minifySyntax: true,
-  minifyWhitespace: true,
-  metafile: true,
-  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
-  // The bundled CommonJS packages expect `require` and `__filename`.
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-  },
-  define: { __filename: 'import.meta.filename' },
-  logLevel: 'warning',
-});
-
-// Claude Code starts this for each tool call, and one CommonJS file loads the fastest.
-const hook = build({
-  entryPoints: ['src/editor/hook/main.ts'],
-  outfile: 'dist/hook.cjs',
-  bundle: true,
-  platform: 'node',
-  metafile: true,
-  define: { 'import.meta.dirname': '__dirname' },
-  logLevel: 'warning',
-});
 
 const browser = build({
   entryPoints: [
@@ -60,8 +28,8 @@ const browser = build({
 // The flows and the engine's replay once more, for Temporal's sandbox, which has nothing of Node.
 const standIns = './src/temporal/workflows/node.ts';
 const workflows = build({
-  entryPoints: { workflows: 'src/temporal/workflows/index.ts' },
-  outdir: 'dist',
+  entryPoints: ['src/temporal/workflows/index.ts'],
+  outfile: 'dist/workflows.mjs',
   bundle: true,
   format: 'esm',
   target: 'node20',
@@ -72,9 +40,8 @@ const workflows = build({
   logLevel: 'warning',
 });
 
-const inputs = (await Promise.all([command, hook, browser, workflows])).flatMap(({ metafile }) =>
-  Object.keys(metafile.inputs),
-);
+const results = (await Promise.all([buildPrograms(manifest), browser, workflows])).flat();
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 
 const bundledPackages = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));

@@ -1,8 +1,12 @@
 export const EXIT = { ok: 0, failed: 1, usage: 2, waiting: 3 } as const;
 
+const BRAND = Symbol.for('kairos.error');
+
 /** A failure that a person can act on. The message names the cause; the hint says what to do next. */
 export class KairosError extends Error {
   readonly exitCode: number = EXIT.failed;
+  /** The program and its later chunks each hold a copy of this class, so `instanceof` can't tell across them. */
+  readonly [BRAND] = true;
 
   constructor(
     message: string,
@@ -27,7 +31,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 
 /** The error as one that a person can act on, or undefined for a bug in Kairos. The system's own errors name their cause. */
 export function explained(error: unknown): KairosError | undefined {
-  if (error instanceof KairosError) return error;
+  if (error instanceof Error && BRAND in error) return error as KairosError;
   if (hasCode(error, 'ENOSPC', 'EDQUOT'))
     return new KairosError(messageOf(error), 'Free some space. A run goes on with: kairos resume');
   return hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'EISDIR', 'ELOOP') ? new KairosError(messageOf(error)) : undefined;

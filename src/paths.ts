@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Repo } from './workspace/repo.ts';
@@ -12,7 +11,8 @@ export function stateDirectory(): string {
 
 /** Worktrees and a person's confirmations for one repo: outside it, where no test runner or watcher finds them. */
 export function repoStateDirectory(repo: Repo): string {
-  return join(stateDirectory(), createHash('sha256').update(repo.gitDirectory).digest('hex').slice(0, 12));
+  // Loaded here, since `status` needs the rest of this module and no hash.
+  return join(stateDirectory(), process.getBuiltinModule('node:crypto').hash('sha256', repo.gitDirectory).slice(0, 12));
 }
 
 /** Journals and cached results: inside the git directory, which agents can't write and a clone doesn't bring. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { listDirectory } from '../files.ts';
 import { artifactDirectory } from '../paths.ts';
 import type { Repo } from '../workspace/repo.ts';
-import { readFromCheckout } from './folder.ts';
+import { readFromCheckout } from './checkout.ts';
 
 /** The folders under `.kairos/` that belong to a piece of work, whichever tool wrote them. */
 export function workFolders(repo: Repo): string[] {

@@ -1,24 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import { runPaths } from '../engine/layout.ts';
 import { KairosError } from '../errors.ts';
 import { readText } from '../files.ts';
 import { artifactDirectory } from '../paths.ts';
-import { realPath } from '../workspace/disk.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
-
-/** A repo is a stranger's: a link in it must not lead a read or a write to somewhere else on the machine. */
-export function staysInside(repo: Repo, path: string): boolean {
-  const [first] = relative(realPath(repo.root), realPath(path)).split(sep);
-  return first !== '..' && first !== '.git';
-}
-
-/** A file of the checkout, unless it is missing or a link leads out of it. */
-export function readFromCheckout(repo: Repo, path: string): string | undefined {
-  const whole = join(repo.root, path);
-  return existsSync(whole) && staysInside(repo, whole) ? readText(whole) : undefined;
-}
+import { staysInside } from './checkout.ts';
 
 /** With `runId` empty, a file that all runs share, such as `_lessons.md`. */
 export function artifactPath(repo: Repo, runId: string, name: string): string {

@@ -107,5 +107,5 @@ export function usageFile(events: readonly JournalEvent[]): string {
   ]);
   const total = ['', '**Total**', '', '', ...usageCells(sumUsage(calls))];
   const content = table(['#', 'Agent', 'Model', 'Check', ...USAGE_COLUMNS], [...rows, total]);
-  return `# Usage\n\n${content}\n\nCosts are the host's estimates. Orchestration is code, and uses no tokens.\n`;
+  return `# Usage\n\n${content}\n\nCosts are the host's estimates. The engine uses no tokens; inside an editor, those of the relay are not counted.\n`;
 }

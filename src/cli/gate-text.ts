@@ -34,7 +34,7 @@ function checkLines({ checks = [] }: OpenGate): string[] {
 
 /** A gate on one screen. Only what an approval allows is never cut short. */
 export function describeGate(run: RunSummary, gate: OpenGate): string {
-  const cap = run.budgetUsd === undefined ? '' : ` of ${formatDollars(run.budgetUsd)}`;
+  const cap = run.budgetUsd === undefined ? '' : `; the cap is ${formatDollars(run.budgetUsd)}`;
   const attention = (gate.attention ?? []).map((text) => yellow(plain(text).replaceAll('\n', '\n  ')));
   return [
     `${bold(`── ${line(gate.title)} ──`)} ${dim(`${run.id}, gate ${gate.id}`)}`,

@@ -26,10 +26,10 @@ process.stdout.on('error', (error) => {
   if (!hasCode(error, 'EPIPE')) throw error;
 });
 
-try {
+async function main(): Promise<void> {
   if (process.platform === 'win32')
     throw new UsageError('Kairos does not run on native Windows.', 'Install it inside WSL2.');
   await program.parseAsync();
-} catch (error) {
-  process.exitCode = report(error);
 }
+
+main().catch((error) => (process.exitCode = report(error)));

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readFromCheckout } from '../artifacts/folder.ts';
+import { readFromCheckout } from '../artifacts/checkout.ts';
 import { UsageError } from '../errors.ts';
 import { readText } from '../files.ts';
 import { packageRoot } from '../paths.ts';

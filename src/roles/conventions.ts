@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
-import { readFromCheckout } from '../artifacts/folder.ts';
+import { readFromCheckout } from '../artifacts/checkout.ts';
 import { splitFrontmatter } from '../rules/markdown.ts';
 import type { Repo } from '../workspace/repo.ts';
 

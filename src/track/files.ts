@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFromCheckout } from '../artifacts/folder.ts';
+import { readFromCheckout } from '../artifacts/checkout.ts';
 import { listDirectory } from '../files.ts';
 import type { Repo } from '../workspace/repo.ts';
 

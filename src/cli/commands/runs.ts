@@ -59,7 +59,7 @@ export function addRunCommands(program: Command): void {
   );
   act(
     command('review', 'prove and review any branch, and only report')
-      .argument('[branch]', 'a branch or commit', 'HEAD')
+      .argument('[branch]', 'a branch, a commit, or a pull request by its number or address', 'HEAD')
       .option('--base <rev>', 'what to compare with (default: the main branch)')
       .option('--budget <dollars>', "the run's spending cap"),
     async () => (await import('../actions/review.ts')).review,

@@ -7,7 +7,7 @@ import { sdk, sdkPath } from '../sdk.ts';
 
 /** The workflows, joined to the installed SDK's runtime. That takes seconds, so it is done once for each version. */
 export async function workflowBundle(): Promise<{ code: string }> {
-  const workflowsPath = join(packageRoot, 'dist', 'workflows.js');
+  const workflowsPath = join(packageRoot, 'dist', 'workflows.mjs');
   const runtime = sdkPath('workflow');
   const sources = [workflowsPath, join(runtime, 'package.json'), join(sdkPath('worker'), 'package.json')];
   const cached = join(stateDirectory(), 'workflows', `${digest(sources.map(readText))}.js`);

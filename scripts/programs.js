@@ -1,0 +1,63 @@
+import { writeFileSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { build } from 'esbuild';
+
+const PROGRAMS = { kairos: 'src/cli/main.ts', 'kairos-hook': 'src/editor/hook/main.ts' };
+
+/** Commands that people and shell prompts call all day, and that need little. */
+const BUILT_IN = ['src/cli/actions/status.ts'];
+
+/**
+ * Node starts a CommonJS file a good deal sooner than a graph of modules. So each program is one such file, with
+ * only what it needs at once, and all that it loads with `import()` is built as shared chunks beside it.
+ */
+export async function buildPrograms({ bin, dependencies, peerDependencies }) {
+  const common = {
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    minifySyntax: true,
+    minifyWhitespace: true,
+    metafile: true,
+    // These ship native code or may not be redistributed. Everything else is bundled, for start-up time.
+    external: Object.keys({ ...dependencies, ...peerDependencies }),
+    logLevel: 'warning',
+  };
+
+  const later = {};
+  function leaveForLater({ kind, path, resolveDir }) {
+    const source = relative('.', resolve(resolveDir, path));
+    if (kind !== 'dynamic-import' || BUILT_IN.includes(source)) return undefined;
+    const name = source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
+    later[name] = source;
+    return { path: `./${name}.mjs`, external: true };
+  }
+
+  const buildProgram = ([name, source]) =>
+    build({
+      ...common,
+      entryPoints: [source],
+      outfile: bin[name],
+      format: 'cjs',
+      define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+      plugins: [{ name: 'later', setup: (plugin) => plugin.onResolve({ filter: /^\..*\.ts$/ }, leaveForLater) }],
+    });
+  const programs = await Promise.all(Object.entries(PROGRAMS).map(buildProgram));
+  writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+
+  const chunks = await build({
+    ...common,
+    entryPoints: later,
+    outdir: 'dist',
+    format: 'esm',
+    splitting: true,
+    outExtension: { '.js': '.mjs' },
+    // The bundled CommonJS packages expect `require` and `__filename`.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+    define: { __filename: 'import.meta.filename' },
+  });
+  return [...programs, chunks];
+}
