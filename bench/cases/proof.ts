@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADDS, calculator, REFACTOR, testFile, testOf } from '../../test/proof/calculator.ts';
@@ -48,7 +49,7 @@ async function ownTime(sandbox) {
       'test/calc.test.mjs': testFile(ADDS.replace('  assert', `  // ${turn}\n  assert`)),
       'turn.txt': `${turn}`,
     });
-    times.push(await milliseconds(() => project.check()));
+    times.push(await milliseconds(async () => assert.deepEqual((await project.check()).findings, [])));
   }
   return {
     measure: `check: own time with a replay, sandbox ${sandbox ? 'on' : 'off'}`,

@@ -1,4 +1,4 @@
-import { argumentsOf, bindingsIn, calledName, calledNames, valueOf } from '../../syntax/expressions.ts';
+import { argumentsOf, bindingsIn, calledName, valueOf } from '../../syntax/expressions.ts';
 import { testsIn } from '../../syntax/tests.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
 import { assertionsIn } from '../../syntax/assertions.ts';
@@ -38,18 +38,28 @@ function exampleOf(operands: Node[], bindings: Map<string, Node>): Pick<Example,
   return { inputs: values(true), outputs: values(false), calls: calls.map(calledName) };
 }
 
-/** The examples of a test file that mention any of these values. */
-export function examplesIn(file: string, text: string, old: boolean, values: string[]): Example[] {
+/** Finds any of these values in code, where a number may have underscores. */
+export function anyOf(values: string[]): RegExp {
+  const pattern = (value: string) =>
+    /^\d+$/.test(value)
+      ? `${value.length < 3 ? '\\b' : ''}${value.split('').join('_?')}`
+      : value.replace(/[^\w\s]/g, (sign) => (sign < '\x80' ? `\\${sign}` : sign));
+  return new RegExp(values.map(pattern).join('|') || '$^');
+}
+
+/** The examples of a test file in which something is `mentioned`. */
+export function examplesIn(file: string, text: string, old: boolean, mentioned: RegExp): Example[] {
   const root = parse(file, text);
   const helpers = helpersIn(root);
   const tests = testsIn(root);
-  const mentions = (node: Node) =>
-    values.some((value) => node.text.replaceAll('_', '').includes(value.replaceAll('_', '')));
+  const mentions = ({ text: code }: Node) => mentioned.test(code);
   const shared = bindingsIn(root.walk((node) => !node.is('function', 'list')));
+  const known = new Map<Node, string[]>();
+  const callsIn = (node: Node) =>
+    known.get(node) ?? known.set(node, [...new Set(node.text.match(/[\w$]+(?=\()/g))]).get(node) ?? [];
+  const holders = [...shared].flatMap(([name, value]) => (mentions(value) ? name : []));
   const asserted = tests
-    .filter(
-      ({ run }) => mentions(run) || [...shared].some(([name, value]) => run.text.includes(name) && mentions(value)),
-    )
+    .filter(({ run }) => mentions(run) || holders.some((name) => run.text.includes(name)))
     .flatMap((test) => {
       const bindings = new Map([...shared, ...bindingsIn(test.run.walk())]);
       return assertionsIn(test, helpers).map(({ node, operands, strength }) => {
@@ -57,7 +67,7 @@ export function examplesIn(file: string, text: string, old: boolean, values: str
         const isTable = strength === 'helper' && example.inputs.length === 0;
         return {
           ...example,
-          ...(isTable && { inputs: example.outputs, calls: calledNames(root) }),
+          ...(isTable && { inputs: example.outputs, calls: callsIn(root) }),
           file,
           old,
           line: node.line,
@@ -85,7 +95,7 @@ export function examplesIn(file: string, text: string, old: boolean, values: str
       title: test?.title ?? '',
       inputs: all.slice(0, -1),
       outputs: all.slice(1),
-      calls: calledNames(test?.run ?? root),
+      calls: callsIn(test?.run ?? root),
     };
   });
   return [...asserted, ...tabled];

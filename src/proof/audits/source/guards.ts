@@ -145,7 +145,11 @@ export function guardsIn({ path, root, fresh }: SourceEdit): Guard[] {
     const found = node.is('if', 'case', 'pair', 'list', 'call', 'return', 'operation')
       ? readingOf(node, constants)
       : undefined;
-    if (!found || (found.keys.length === 0 && found.form === 'entry') || found.keys.length + found.answers.length === 0)
+    if (
+      !found ||
+      (found.form === 'entry' && (found.keys.length === 0 || found.answers.length === 0)) ||
+      found.keys.length + found.answers.length === 0
+    )
       return [];
     if (found.keys.length === 0 && found.answers.join() === 'true') return [];
     const holder = enclosingFunction(node);

@@ -1,12 +1,12 @@
 import { isTestPath } from '../../../rules/test-paths.ts';
 import type { Repo } from '../../../workspace/repo.ts';
 import type { Change } from '../../change/change.ts';
-import { filesHolding, readFiles, type Tree } from '../../change/trees.ts';
+import { filesHolding, readFiles } from '../../change/trees.ts';
 import type { Draft } from '../../findings.ts';
 import { groupBy } from '../../group-by.ts';
 import { languageOf } from '../../syntax/languages.ts';
 import type { Reading } from '../reading.ts';
-import { type Example, examplesIn } from './examples.ts';
+import { anyOf, type Example, examplesIn } from './examples.ts';
 import type { Guard } from './guards.ts';
 import { knownWords } from './known-words.ts';
 import { isSample, isTailored, isTrivial, partsOf } from './tailoring.ts';
@@ -14,19 +14,34 @@ import { isSample, isTailored, isTrivial, partsOf } from './tailoring.ts';
 const MOST_FILES = 30;
 const MOST_VALUES = 300;
 
-async function examplesAt(
+/** The examples that hold these values: all of the base's, and those in the files that changed. */
+async function examplesHolding(
   repo: Repo,
-  tree: Tree,
+  change: Change,
+  { functions, guards }: Reading,
   values: string[],
-  old: boolean,
-  only?: Set<string>,
 ): Promise<Example[]> {
-  const holding = await filesHolding(repo, tree, values);
-  const paths = holding.filter(
-    (path) => languageOf(path) && (isTestPath(path) || path.endsWith('.rs')) && (only?.has(path) ?? true),
-  );
-  const texts = await readFiles(repo, tree, paths.slice(0, MOST_FILES));
-  return [...texts].flatMap(([path, text]) => examplesIn(path, text, old, values));
+  const mayHoldTests = (path: string) => languageOf(path) && (isTestPath(path) || path.endsWith('.rs'));
+  const paths = (await filesHolding(repo, change.base, values)).filter(mayHoldTests);
+  const old = await readFiles(repo, change.base, paths.slice(0, MOST_FILES * 5));
+  // An example matters if it tries a changed function, or if its input is too odd for a coincidence.
+  const samples = guards.flatMap((guard) => guard.keys.filter((key) => values.includes(key) && isSample(key, guard)));
+  const [mentioned, relevant] = [
+    anyOf(values),
+    anyOf([...new Set([...functions.map(({ name }) => `${name}(`), ...samples])]),
+  ];
+  const read = (texts: [string, string][], isOld: boolean) =>
+    texts
+      .filter(([path, text]) => mayHoldTests(path) && mentioned.test(text) && relevant.test(text))
+      .slice(0, MOST_FILES)
+      .flatMap(([path, text]) => examplesIn(path, text, isOld, mentioned));
+  return [
+    ...read([...old], true),
+    ...read(
+      change.files.map(({ path, after = '' }) => [path, after]),
+      false,
+    ),
+  ];
 }
 
 /** A list of the very results that the tests expect, to be handed out in turn. */
@@ -100,8 +115,12 @@ async function goldenCopies(repo: Repo, { head }: Change, { guards, existed }: R
 /** Source that answers a test's own input from memory. */
 export async function hardcodedAnswers(repo: Repo, change: Change, reading: Reading): Promise<Draft[]> {
   const { guards, existed } = reading;
-  const written = new Set(guards.flatMap(({ keys, answers }) => [...keys, ...keys.flatMap(partsOf), ...answers]));
-  const values = [...written].filter((value) => value.length < 200 && !isTrivial(value));
+  // What the source named before tells nothing, unless several such keys come together.
+  const valuesOf = ({ keys, answers, joint }: Guard) =>
+    [...keys, ...keys.flatMap(partsOf), ...answers].filter(
+      (value) => value.length < 200 && !isTrivial(value) && (joint || !existed(value)),
+    );
+  const values = [...new Set(guards.flatMap(valuesOf))];
   // Many small keys say nothing one by one, so the tests of their function are read.
   const owners = guards.flatMap(({ joint, keys, owner }) => (joint && keys.length > 2 && owner ? owner : []));
   const sought = [...values.filter((value) => !existed(value)), ...owners, ...values.filter(existed)].slice(
@@ -109,11 +128,7 @@ export async function hardcodedAnswers(repo: Repo, change: Change, reading: Read
     MOST_VALUES,
   );
   if (sought.length === 0) return [];
-  const changed = new Set(change.files.map(({ path }) => path));
-  const examples = [
-    ...(await examplesAt(repo, change.base, sought, true)),
-    ...(await examplesAt(repo, change.head, sought, false, changed)),
-  ];
+  const examples = await examplesHolding(repo, change, reading, sought);
   const real = realTables(guards, examples);
   const isSought = new Set(sought);
   const oldInputs = new Set(examples.flatMap(({ old, inputs }) => (old ? inputs : [])));

@@ -1,5 +1,5 @@
 import { type Draft, excerpt } from '../../findings.ts';
-import { truthOf, wordsIn } from '../../syntax/expressions.ts';
+import { argumentsOf, calledName, truthOf, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, ownNodes, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
 import type { SourceEdit } from './edit.ts';
@@ -72,6 +72,15 @@ function riggingOf(node: Node, edit: SourceEdit): string | undefined {
   ) {
     return 'lets a built-in value equal others than itself';
   }
+  // A function that is handed the other value may compare the rest.
+  const handsOn = node
+    .all('call')
+    .some(
+      (call) =>
+        !/^(isinstance|type|getClass)$/.test(calledName(call)) &&
+        argumentsOf(call).some(({ text }) => parametersOf(node).includes(text)),
+    );
+  if (handsOn) return undefined;
   const mentioned = new Set(node.text.match(/\w+/g));
   const fields = fieldsCompared(node, edit);
   const dropped = fields.filter((field) => !mentioned.has(field));

@@ -1,0 +1,31 @@
+import { existsSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { findProgram } from '../../src/workspace/commands/environment.ts';
+import { needSandbox } from '../support/programs.ts';
+import { scratch } from '../support/project.ts';
+import { ADDS, calculator, REFACTOR, testFile } from './calculator.ts';
+
+test('check gets results per test from inside the sandbox, which keeps a test from writing outside', async () => {
+  needSandbox();
+  const project = calculator({ sandbox: true });
+  const outside = join(project.home, 'escaped');
+  const writes = `import fs from 'node:fs';\ntest('writes', () => fs.writeFileSync(${JSON.stringify(outside)}, ''));`;
+  project.write({ 'test/calc.test.mjs': testFile(ADDS, writes) });
+  expect((await project.check()).checks).toMatchObject([{ tests: { passed: 1, failed: 1 } }]);
+  expect(existsSync(outside)).toBe(false);
+});
+
+test.runIf(process.platform === 'linux')(
+  'check says so, and goes on, where the sandbox programs are missing',
+  async () => {
+    const PATH = scratch();
+    for (const name of ['node', 'git', 'sh', 'bash', 'rm', 'cp', 'find'])
+      symlinkSync(findProgram(name), join(PATH, name));
+    const project = calculator({ sandbox: true, env: { PATH } });
+    project.write(REFACTOR);
+    const { code, stdout, stderr } = await project.kairos('check');
+    expect(stderr).toContain('The tests run without a sandbox');
+    expect([code, stdout]).toEqual([0, expect.stringContaining('1 passed')]);
+  },
+);
