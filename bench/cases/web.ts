@@ -99,15 +99,30 @@ async function measureDiff(browser) {
   const { gates } = await project.run(REQUEST, '--unattended');
   const { url } = await launchDashboard(project);
   const page = await browser.newPage();
-  const opening = await milliseconds(async () => {
-    await page.goto(`${url}#/runs/${RUN}/gates/${gates[0].key}`);
-    await page.waitForFunction((lines) => document.querySelectorAll('.line').length > lines, DIFF_LINES);
-  });
+  const drawn = () => page.waitForFunction((lines) => document.querySelectorAll('.line').length > lines, DIFF_LINES);
+  const opening = await milliseconds(() => page.goto(`${url}#/runs/${RUN}/gates/${gates[0].key}`).then(drawn));
   const frames = await page.evaluate(scrollToEnd);
+
+  // Once more under a trace, whose processor times leave out what a busy machine adds to a frame.
+  await page.evaluate('scrollTo(0, 0)');
+  await page.reload().then(drawn);
+  await browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline'] });
+  await page.evaluate(scrollToEnd);
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const longestTask = traceEvents.reduce(
+    (most, { name, tdur = 0 }) => (name === 'RunTask' ? Math.max(most, tdur) : most),
+    0,
+  );
   return [
     { measure: 'a gate with a 5,000-line diff, opened', value: opening, unit: 'ms' },
     { measure: 'scrolling that diff: the median frame', value: median(frames), unit: 'ms' },
     { measure: 'scrolling that diff: the longest frame', value: Math.max(...frames), unit: 'ms', atMost: 100 },
+    {
+      measure: 'scrolling that diff: the longest task, in processor time',
+      value: longestTask / 1000,
+      unit: 'ms',
+      atMost: 50,
+    },
   ];
 }
 
