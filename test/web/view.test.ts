@@ -40,6 +40,7 @@ describe('an artifact', () => {
 
   test.each([
     ['CRLF', REVIEW.replaceAll('\n', '\r\n')],
+    ['no-break spaces', REVIEW.replaceAll(' ', '\u00a0')],
     ['a blank first line', `\n${REVIEW}`],
     ['tabs in the frontmatter', REVIEW.replace(/^ {2}/gm, '\t')],
     ['quoted counts', REVIEW.replace('high: 2', 'high: "2"')],

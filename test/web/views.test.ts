@@ -52,7 +52,7 @@ describe('the timeline', () => {
       phasesOf({ state }, spansIn(events, (DAY + 50) * 1000, state === 'running'), report).map(
         (phase) => `${phase.name} ${phase.state}`,
       );
-    expect(flowOf('running')).toEqual(['Plan done', 'Build working', 'Review ahead', 'QA plan ahead']);
+    expect(flowOf('running')).toEqual(['Plan done', 'Build working', 'Review ahead', 'QA plan ahead', 'Result ahead']);
     expect(flowOf('interrupted')[1]).toBe('Build halted');
   });
 });

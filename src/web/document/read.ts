@@ -51,7 +51,7 @@ export function requireArtifactSize(name: string, bytes: number): void {
 }
 
 function readMarkdown(text: string): { fields: Fields; body: string; problem?: string } {
-  const { head, body } = splitFrontmatter(text.replace(/\r\n?/g, '\n').trimStart());
+  const { head, body } = splitFrontmatter(text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ').trimStart());
   const parsed = parseDocument(head.replaceAll('\t', '  '), { uniqueKeys: false, logLevel: 'silent' });
   const [error] = parsed.errors;
   const fields: unknown = error ? undefined : (parsed.toJS({ maxAliasCount: 0 }) ?? {});

@@ -53,12 +53,12 @@ export function phasesOf(run: RunSummary, spans: Span[], report: Report | undefi
   }
 
   const past = [...seen].map(([phase, own]) => ({ name: titleOf(phase), state: stateOf(own), roles: rolesIn(own) }));
-  if (run.state === 'done') return past;
+  if (run.state === 'done') return [...past, { name: 'Result', state: 'done', roles: [] }];
   const planned = ((report?.settings?.active_agents ?? []) as string[]).map(roleName);
   const reached = PHASES_AHEAD.findLastIndex(([phase]) => seen.has(phase));
   const ahead = PHASES_AHEAD.slice(reached + 1).flatMap(([phase, pattern]): Phase | Phase[] => {
     const roles = planned.filter((role) => pattern.test(role)).map((role) => ({ role, calls: 0, isWorking: false }));
     return roles.length > 0 ? { name: titleOf(phase), state: 'ahead', roles } : [];
   });
-  return [...past, ...ahead];
+  return [...past, ...ahead, { name: 'Result', state: 'ahead', roles: [] }];
 }
