@@ -9,6 +9,7 @@ import { tryLock, withLock } from '../workspace/lock.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
+import { noteAnswers, PARCEL_REFS } from './parcel.ts';
 import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, onRemote, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs, setRunRefs } from './run-refs.ts';
@@ -77,8 +78,10 @@ export async function pullRun(remote: Remote, id: string): Promise<void> {
 /** Brings every run here, so that all commands can read it as they read a local one. */
 export async function pullRuns(remote: Remote): Promise<void> {
   const { repo } = remote;
-  await pLimit(RESTORES_AT_A_TIME).map(await fetchRefs(remote, `${RUN_REFS}*`), async ([ref, commit]) => {
-    const id = ref.slice(RUN_REFS.length);
+  const refs = await fetchRefs(remote, `${RUN_REFS}*`, `${PARCEL_REFS}*`);
+  const under = (folder: string) =>
+    refs.flatMap(([ref, commit]) => (ref.startsWith(folder) ? { name: ref.slice(folder.length), commit } : []));
+  await pLimit(RESTORES_AT_A_TIME).map(under(RUN_REFS), async ({ name: id, commit }) => {
     if (id.includes('/') || checkpointOf(repo, id) === commit || isNameTaken(repo, id)) return;
     // A worker in this very clone may hold the run, or have pushed it again since the fetch.
     const release = tryLock(runPaths(repo, id).lock);
@@ -90,4 +93,6 @@ export async function pullRuns(remote: Remote): Promise<void> {
       release();
     }
   });
+  for (const [id = '', letter = ''] of under(PARCEL_REFS).map(({ name }) => name.split('/')))
+    noteAnswers(repo, id, letter);
 }

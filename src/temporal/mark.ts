@@ -22,6 +22,8 @@ export function fleetPaths(repo: Repo, id: string) {
     tip: `${folder}/fleet/tip`,
     /** The run's inbox for everyone but its worker. */
     outgoing: `${folder}/fleet/outgoing`,
+    /** A file for each gate that someone has answered. */
+    answered: `${folder}/fleet/answered`,
     sent: `${folder}/fleet/sent`,
   };
 }
@@ -40,25 +42,25 @@ export const holderOf = (repo: Repo, id: string): Holder =>
 /** What a letter that was sent from here will do. */
 export interface Sent {
   letter: string;
-  gates: string[];
   state: 'running' | 'stopped';
 }
 
-/** A fleet run as it stands once a worker has read what was sent from here. One that lost its worker gets another. */
+/** A fleet run as it stands once a worker has read what was sent to it. One that lost its worker gets another. */
 export function asFleetRun(repo: Repo, run: RunSummary): RunSummary {
-  const folder = fleetPaths(repo, run.id).sent;
+  const { sent: folder, answered } = fleetPaths(repo, run.id);
   const { taken, worker } = holderOf(repo, run.id);
   const unread = listDirectory(folder)
     .filter((name) => name.endsWith('.json'))
     .map((name): Sent => JSON.parse(readText(join(folder, name)) ?? ''))
     .filter(({ letter }) => !taken.includes(letter));
-  const state = unread.at(-1)?.state ?? (run.state === 'interrupted' ? 'running' : run.state);
-  const isOpen = (key: string) => state !== 'stopped' && unread.every(({ gates }) => !gates.includes(key));
+  const open = run.gates.filter(({ key }) => !existsSync(join(answered, key)));
+  const moves = run.state === 'interrupted' || open.length < run.gates.length;
+  const state = unread.at(-1)?.state ?? (moves ? 'running' : run.state);
   return {
     ...run,
     ...(unread.length > 0 && { error: undefined, hint: undefined, exitCode: undefined, outcome: undefined }),
     state,
-    gates: run.gates.filter(({ key }) => isOpen(key)),
+    gates: state === 'stopped' ? [] : open,
     worktree: run.worktree && existsSync(run.worktree) ? run.worktree : null,
     worker: worker ?? null,
   };

@@ -69,6 +69,7 @@ declare module '@temporalio/client' {
       describeNamespace(request: { namespace: string }): Promise<unknown>;
       describeTaskQueue(request: { namespace: string; taskQueue: { name: string } }): Promise<{ pollers: unknown[] }>;
     };
+    withAbortSignal<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T>;
     withDeadline<T>(deadline: number, work: () => Promise<T>): Promise<T>;
     close(): Promise<void>;
   }

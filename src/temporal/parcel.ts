@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readArtifact } from '../artifacts/folder.ts';
@@ -9,7 +10,7 @@ import { updateRefs } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
-import { fleetPaths } from './mark.ts';
+import { fleetPaths, isFleetRun } from './mark.ts';
 import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, onRemote, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs } from './run-refs.ts';
@@ -24,7 +25,19 @@ interface Order {
 
 const INBOX = `${RECORD}inbox/`;
 const ORDER_FILE = 'order.json';
-const refOf = (letter: string) => `${FLEET_REFS}/parcels/${letter}`;
+export const PARCEL_REFS = `${FLEET_REFS}/parcels/`;
+const refOf = (id: string, letter: string) => `${PARCEL_REFS}${id}/${letter}`;
+
+/** It names the gates that the letter answers, so that the list of parcels says which are no longer open. */
+export const newLetterId = (gates: OpenGate[]): string => [randomUUID(), ...gates.map(({ key }) => key)].join('_');
+
+/** Notes the gates whose answers wait for a worker, whichever machine they came from. */
+export function noteAnswers(repo: Repo, id: string, letter: string): void {
+  for (const key of isFleetRun(repo, id) ? letter.split('_').slice(1) : []) {
+    const note = join(fleetPaths(repo, id).answered, key);
+    if (!existsSync(note)) writeFile(note, '', { durable: false });
+  }
+}
 
 /** Gathers what waits here for a run. `answered` are the gates whose answers are among it. */
 export async function packParcel(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
@@ -50,7 +63,7 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
     isEmpty: mail.size === 0 && !reopening && !tip,
     async push(remote: Remote, letter: string): Promise<void> {
       const commit = await commitFiles(repo, new Map([...files, ...mail]), tip ? [tip] : []);
-      await onRemote(remote, 'push', [`${commit}:${refOf(letter)}`]);
+      await onRemote(remote, 'push', [`${commit}:${refOf(id, letter)}`]);
     },
     /** Once the workflow has taken the letter, or refused it. */
     clear(isTaken: boolean): void {
@@ -63,7 +76,7 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
 /** Fetches a parcel. Its `unpack` does not wait, so that a run sees all of it or none. */
 export async function fetchParcel(remote: Remote, id: string, letter: string) {
   const { repo } = remote;
-  const [[ref, commit] = ['', '']] = await fetchRefs(remote, refOf(letter));
+  const [[ref, commit] = ['', '']] = await fetchRefs(remote, refOf(id, letter));
   const { files } = await filesIn(repo, commit);
   const { reopening, tip }: Order = JSON.parse(files.get(ORDER_FILE)?.toString() ?? '{}');
   const isLate = () =>
@@ -80,7 +93,7 @@ export async function fetchParcel(remote: Remote, id: string, letter: string) {
 }
 
 /** One that stays behind is only litter. */
-export async function dropParcels(remote: Remote, letters: string[]): Promise<void> {
-  const deletions = letters.map((letter) => `:${refOf(letter)}`);
+export async function dropParcels(remote: Remote, id: string, letters: string[]): Promise<void> {
+  const deletions = letters.map((letter) => `:${refOf(id, letter)}`);
   if (deletions.length > 0) await onRemote(remote, 'push', deletions).catch(() => {});
 }

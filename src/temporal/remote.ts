@@ -24,7 +24,7 @@ export class Overtaken extends KairosError {}
 const TRANSFER_MS = 600_000;
 const FLAGS = {
   'ls-remote': [],
-  fetch: ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'],
+  fetch: ['--quiet', '--prune', '--no-prune-tags', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'],
   push: ['--porcelain', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'],
 };
 
@@ -36,14 +36,16 @@ export async function onRemote({ repo, remote }: Remote, command: keyof typeof F
   throw new KairosError(`git ${command} failed on the fleet's remote: ${stderr.trim()}`);
 }
 
-/** Fetches one ref or a pattern under the same name, and gives the commit of each. */
-export async function fetchRefs(remote: Remote, pattern: string): Promise<[ref: string, commit: string][]> {
+/** Fetches refs or patterns under the same names, and gives the commit of each. */
+export async function fetchRefs(remote: Remote, ...patterns: string[]): Promise<[ref: string, commit: string][]> {
   const { repo } = remote;
-  // Two fetches of one ref fail on each other's lock.
-  await withLock(join(recordDirectory(repo), 'fetch.lock'), () =>
-    onRemote(remote, 'fetch', [`+${pattern}:${pattern}`]),
-  );
-  const lines = await git(repo.root, ['for-each-ref', '--format=%(refname) %(objectname)', pattern]);
+  const refspecs = patterns.map((pattern) => `+${pattern}:${pattern}`);
+  // Two fetches of one ref fail on each other's lock, and one may prune what another has yet to read.
+  const lines = await withLock(join(recordDirectory(repo), 'fetch.lock'), async () => {
+    await onRemote(remote, 'fetch', refspecs);
+    const prefixes = patterns.map((pattern) => pattern.replace(/\*$/, ''));
+    return git(repo.root, ['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes]);
+  });
   return lines.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : []));
 }
 

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client, StartOptions } from '@temporalio/client';
@@ -6,9 +5,10 @@ import type { Reopening } from '../engine/attempt.ts';
 import { openInbox } from '../engine/inbox.ts';
 import { runPaths } from '../engine/layout.ts';
 import { acquireLock } from '../engine/lock.ts';
-import { openStore } from '../engine/store.ts';
+import { openStore, savedSummary } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { KairosError, messageOf } from '../errors.ts';
+import { listDirectory } from '../files.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import type { Repo } from '../workspace/repo.ts';
@@ -16,7 +16,7 @@ import { writeFile } from '../write-file.ts';
 import { checkpointer, checkpointOf } from './checkpoint.ts';
 import { currentFleet, type Fleet } from './fleet.ts';
 import { fleetPaths, holderOf, type Sent } from './mark.ts';
-import { dropParcels, packParcel } from './parcel.ts';
+import { dropParcels, newLetterId, noteAnswers, packParcel } from './parcel.ts';
 import { type Letter, type RunStart, runWorkflowId } from './protocol.ts';
 import { Overtaken } from './remote.ts';
 import { isNamed, sdk, unreachable, withClient } from './sdk.ts';
@@ -71,7 +71,7 @@ export async function send(client: Client, fleet: Fleet, id: string, errand: Err
   const { reopening, wakes = true, unattended, pool } = errand;
   await handOver(fleet, id);
   const inbox = openInbox(repo, id);
-  const answered = (await openStore(repo).summary(id)).gates.flatMap((gate) => {
+  const answered = (savedSummary(repo, id)?.gates ?? []).flatMap((gate) => {
     const reply = inbox.replyTo(gate.key);
     return reply ? { gate, said: `${reply.choice}, by ${reply.by} (${reply.via})` } : [];
   });
@@ -79,7 +79,7 @@ export async function send(client: Client, fleet: Fleet, id: string, errand: Err
   const gates = answered.map(({ gate }) => gate);
   const parcel = await packParcel(repo, id, gates, reopening);
   const letter: Letter = {
-    id: randomUUID(),
+    id: newLetterId(gates),
     hasParcel: !parcel.isEmpty,
     answers: Object.fromEntries(answered.map(({ gate, said }) => [gate.key, said])),
     wakes: wakes || stops || answered.length > 0,
@@ -96,10 +96,11 @@ export async function send(client: Client, fleet: Fleet, id: string, errand: Err
   );
   parcel.clear(refusal === undefined);
   if (refusal !== undefined) {
-    await dropParcels(fleet, [letter.id]);
+    await dropParcels(fleet, id, [letter.id]);
     throw new KairosError(refusal);
   }
-  const sent: Sent = { letter: letter.id, gates: Object.keys(letter.answers), state: stops ? 'stopped' : 'running' };
+  noteAnswers(repo, id, letter.id);
+  const sent: Sent = { letter: letter.id, state: stops ? 'stopped' : 'running' };
   if (letter.wakes) writeFile(join(fleetPaths(repo, id).sent, `${Date.now()}.json`), JSON.stringify(sent));
 }
 
@@ -113,7 +114,7 @@ export async function forward(repo: Repo, id: string, errand: Errand): Promise<R
   try {
     await withClient(fleet.address, (client) => send(client, fleet, id, errand));
   } catch (error) {
-    const isKept = inbox.messages().length > 0 || run.gates.some(({ key }) => inbox.replyTo(key));
+    const isKept = listDirectory(inbox.folder).length > 0;
     if (!(error instanceof KairosError) || !isKept) throw error;
     const kept = `What you sent is kept here. To send it again: kairos resume --run ${id}`;
     throw new KairosError(error.message, [error.hint, kept].filter(Boolean).join('\n'));

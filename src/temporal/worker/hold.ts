@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { type DriveOptions, drive } from '../../engine/drive.ts';
@@ -40,8 +41,8 @@ async function driveOn({ fleet }: Station, id: string, mailbox: Mailbox, options
   return run;
 }
 
-/** The activities by which a run's workflow has this worker take it further. */
-export function holdActivities(station: Station, theatre: Theatre, slots: number): RunActivities {
+/** The activities by which a run's workflow has this worker take it further, and when a stopping worker has let go of all. */
+export function openHolds(station: Station, theatre: Theatre, slots: number) {
   const { client, fleet, name, say, stopping } = station;
   const inSlot = pLimit(slots);
   const mailboxes = new Map<string, Promise<Mailbox>>();
@@ -102,7 +103,7 @@ export function holdActivities(station: Station, theatre: Theatre, slots: number
       const mailbox = await opened;
       const { earlierWorker = name, taken } = mailbox;
       const workflow = client.workflow.getHandle(runWorkflowId(fleet.queue, id));
-      const letters = await persist(() => workflow.executeUpdate<Letter[]>('take', { args: [name] }), signal);
+      const letters = await persist(client, () => workflow.executeUpdate<Letter[]>('take', { args: [name] }), signal);
       say(`${id}: taken${earlierWorker === name ? '' : ` over from ${earlierWorker}`}`);
       const { state, gates } = await carry(id, mailbox, letters, signal);
       if (earlierWorker !== name) {
@@ -122,17 +123,34 @@ export function holdActivities(station: Station, theatre: Theatre, slots: number
     throw new Error(`See the log of worker ${name}.`);
   }
 
-  return {
-    hold: (id) =>
-      withHeartbeat((cancelled) => {
-        const signal = AbortSignal.any([cancelled, stopping]);
-        // A hold that Temporal has given up may still be winding down.
-        const lock = `${recordDirectory(fleet.repo)}/holds/${safeName(id)}`;
-        return inSlot(() =>
-          signal.aborted ? Promise.reject(signal.reason) : withLock(lock, () => hold(id, signal), signal),
-        );
-      }).catch((error) => (stopping.aborted ? { state: 'interrupted' as const, taken: [] } : failQuietly(id, error))),
+  const holds = new Set<Promise<unknown>>();
+  const stopped = stopping.aborted ? Promise.resolve() : once(stopping, 'abort');
+  const released = stopped.then(() => Promise.allSettled(holds)).then(theatre.close);
+
+  async function holdInSlot(id: string, cancelled: AbortSignal) {
+    const signal = AbortSignal.any([cancelled, stopping]);
+    // A hold that Temporal has given up may still be winding down.
+    const lock = `${recordDirectory(fleet.repo)}/holds/${safeName(id)}`;
+    const held = inSlot(async () => {
+      signal.throwIfAborted();
+      return withLock(lock, () => hold(id, signal), signal);
+    });
+    holds.add(held);
+    try {
+      return await held;
+    } catch (error) {
+      return signal.aborted ? { state: 'interrupted' as const, taken: [] } : failQuietly(id, error);
+    } finally {
+      holds.delete(held);
+      // Until then this worker still polls, and would be given the run again.
+      if (stopping.aborted) await released;
+    }
+  }
+
+  const activities: RunActivities = {
+    hold: (id) => withHeartbeat((cancelled) => holdInSlot(id, cancelled)),
     deliver: (id, letter) =>
       withHeartbeat(async () => (await mailboxes.get(id))?.receive(letter)).catch((error) => failQuietly(id, error)),
   };
+  return { activities, released };
 }

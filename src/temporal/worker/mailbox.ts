@@ -70,7 +70,7 @@ export function openMailbox({ fleet, name }: Station, id: string) {
     /** Later letters stay with the workflow. */
     close: () => void (isOpen = false),
     /** Only once a checkpoint has what they held. */
-    dropParcels: () => dropParcels(fleet, parcels),
+    dropParcels: () => dropParcels(fleet, id, parcels),
   };
 }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { PlayHooks } from '../../engine/attempt.ts';
 import type { Ending, Playback, Recorded } from '../../engine/replay.ts';
 import type { Session } from '../../engine/session.ts';
@@ -24,6 +25,9 @@ interface Stage {
   settle(seen: number, begun: number): void;
 }
 
+const CLOSING_MS = 5_000;
+const POLL_MS = 50;
+
 const recorded = (results: Recorded[]) => results.map(({ step, hash, result }) => ({ step, hash, result }));
 
 function endingOf(ending: Exclude<FlowEnding, { type: 'halted' }>): Ending {
@@ -33,7 +37,10 @@ function endingOf(ending: Exclude<FlowEnding, { type: 'halted' }>): Ending {
 }
 
 /** Has flows played as workflows. To the engine, each is a playback like its own. */
-export function openTheatre({ client, codec, fleet, name, stopping }: Station) {
+export function openTheatre({ client, codec, fleet, name }: Station) {
+  const closing = new AbortController();
+  const { signal } = closing;
+  setMaxListeners(0, signal);
   const stages = new Map<string, Stage>();
 
   function play({ record }: Session, hooks: PlayHooks, around: AroundStep): Playback {
@@ -76,11 +83,12 @@ export function openTheatre({ client, codec, fleet, name, stopping }: Station) {
     const start: FlowStart = { held, run: record.id, flow, input, results: recorded(record.results) };
     const options = { workflowId, taskQueue: workerQueue(fleet.queue, name), args: [start] };
     const started = persist(
+      client,
       () => client.workflow.start('flow', { ...options, workflowIdConflictPolicy: 'TERMINATE_EXISTING' }),
-      stopping,
+      signal,
     );
     const ended = started
-      .then((handle) => persist(() => handle.result() as Promise<Held<{ ending: FlowEnding }>>, stopping))
+      .then((handle) => persist(client, () => handle.result() as Promise<Held<{ ending: FlowEnding }>>, signal))
       .then(
         ({ ending }) => ending,
         (error): FlowEnding => ({ type: 'fault', message: `The run's workflow ended early: ${messageOf(error)}` }),
@@ -100,7 +108,7 @@ export function openTheatre({ client, codec, fleet, name, stopping }: Station) {
       },
       halt() {
         if (!halted && stages.has(held))
-          started.then((handle) => persist(() => handle.signal('halt', held), stopping)).catch(() => {});
+          started.then((handle) => persist(client, () => handle.signal('halt', held), signal)).catch(() => {});
         halted = true;
         changes.emit('change');
       },
@@ -112,7 +120,14 @@ export function openTheatre({ client, codec, fleet, name, stopping }: Station) {
       withHeartbeat(async () => ({ held: call.held, results: (await stages.get(call.held)?.step(call)) ?? [] })),
   };
   const settled = (_: unknown, held: string, seen: number, begun: number) => stages.get(held)?.settle(seen, begun);
-  return { play, activities, sinks: { playback: { settled: { fn: settled } } } };
+
+  /** Gives halted flows a moment to end. One that does not is ended by its run's next holder. */
+  async function close(): Promise<void> {
+    for (let waited = 0; stages.size > 0 && waited < CLOSING_MS; waited += POLL_MS) await sleep(POLL_MS);
+    closing.abort();
+  }
+
+  return { play, close, activities, sinks: { playback: { settled: { fn: settled } } } };
 }
 
 export type Theatre = ReturnType<typeof openTheatre>;

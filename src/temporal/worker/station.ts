@@ -22,11 +22,12 @@ const RETRY_MS = 1_000;
 /** The answers of a server that is there. */
 const FINAL = ['WorkflowNotFoundError', 'WorkflowFailedError'];
 
-/** Tries a call to Temporal until the server answers it. */
-export async function persist<T>(call: () => Promise<T>, signal: AbortSignal): Promise<T> {
+/** Tries a call to Temporal until the server answers it, or the signal aborts. */
+export async function persist<T>(client: Client, call: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (;;) {
+    signal.throwIfAborted();
     try {
-      return await call();
+      return await client.connection.withAbortSignal(signal, call);
     } catch (error) {
       if (FINAL.some((name) => isNamed(error, name))) throw error;
       await sleep(RETRY_MS, undefined, { signal });

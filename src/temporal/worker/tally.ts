@@ -18,7 +18,7 @@ export function openTally({ client, fleet, limits }: Station, id: string, signal
       limits: Object.fromEntries([...limits].map(([provider, { until }]) => [provider, until])),
     };
     const batch = client.workflow.getHandle(batchWorkflowId(fleet.queue, pool));
-    reply = await persist(() => batch.executeUpdate<BatchReply>('report', { args: [report] }), signal).catch(
+    reply = await persist(client, () => batch.executeUpdate<BatchReply>('report', { args: [report] }), signal).catch(
       (error) => {
         // The batch is over, and the run has been reopened.
         if (isNamed(error, 'WorkflowNotFoundError')) return undefined;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { once, setMaxListeners } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { KairosError, messageOf } from '../../errors.ts';
@@ -14,7 +14,7 @@ import { workerQueue } from '../protocol.ts';
 import { connectionOptions, namespace, sdk, unreachable, withClient } from '../sdk.ts';
 import { workflowBundle } from './bundle.ts';
 import { holdingCodec } from './codec.ts';
-import { holdActivities } from './hold.ts';
+import { openHolds } from './hold.ts';
 import { openTheatre } from './playback.ts';
 import { HEARTBEAT_MS, type Station } from './station.ts';
 
@@ -24,7 +24,7 @@ const MOST_OWN_ACTIVITIES = 10_000;
 const CACHED_RUNS = 50;
 /** How long a workflow's next task waits for the worker that has it cached. */
 const STICKY_MS = 2_000;
-const GRACE_MS = 120_000;
+const GRACE_MS = 10_000;
 
 /** It is kept beside the worktrees, so that a restarted worker gets its own runs back. */
 function workerName(repo: Repo): string {
@@ -34,7 +34,7 @@ function workerName(repo: Repo): string {
 }
 
 async function serve(station: Station, slots: number): Promise<void> {
-  const { name, fleet, codec, stopping, say } = station;
+  const { name, fleet, codec, say } = station;
   const { DefaultLogger, NativeConnection, Runtime, Worker } = sdk('worker');
   Runtime.install({
     logger: new DefaultLogger('ERROR', ({ message, meta }) =>
@@ -50,7 +50,7 @@ async function serve(station: Station, slots: number): Promise<void> {
   delete process.env.TEMPORAL_API_KEY;
 
   const theatre = openTheatre(station);
-  const activities = holdActivities(station, theatre, slots);
+  const { activities, released } = openHolds(station, theatre, slots);
   const common = {
     connection,
     namespace: namespace(),
@@ -79,8 +79,7 @@ async function serve(station: Station, slots: number): Promise<void> {
     }),
   ]);
   say(`Worker ${name} is ready for ${plural(slots, 'run')} at a time, from ${fleet.address}. Ctrl-C hands them back.`);
-  const stopped = stopping.aborted ? Promise.resolve() : once(stopping, 'abort');
-  await Promise.all(workers.map((worker) => worker.runUntil(stopped)));
+  await Promise.all(workers.map((worker) => worker.runUntil(released)));
   await connection.close();
 }
 
