@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
@@ -44,7 +43,6 @@ export async function buildPrograms({ bin, dependencies, peerDependencies }) {
       plugins: [{ name: 'later', setup: (plugin) => plugin.onResolve({ filter: /^\..*\.ts$/ }, leaveForLater) }],
     });
   const programs = await Promise.all(Object.entries(PROGRAMS).map(buildProgram));
-  writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 
   const chunks = await build({
     ...common,

@@ -32,7 +32,7 @@ export function launchFor(host: EditorName, { portable }: { portable: boolean })
     return found && realpathSync(found) === path ? [name] : [process.execPath, path];
   }
   return {
-    server: [...program('kairos', 'kairos.js'), 'mcp', '--host', host],
+    server: [...program('kairos', 'kairos.cjs'), 'mcp', '--host', host],
     hook: program('kairos-hook', 'hook.cjs'),
   };
 }

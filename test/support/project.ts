@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-export const KAIROS = join(import.meta.dirname, '../../dist/kairos.js');
+export const KAIROS = join(import.meta.dirname, '../../dist/kairos.cjs');
 
 const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), 'kairos-test-')));
 export const removeScratch = () => rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 3 });
