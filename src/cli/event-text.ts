@@ -10,7 +10,8 @@ const MOST_FINDINGS = 5;
 function describeReply(role: string, reply: AgentResult): string {
   if (reply.status === 'blocked') return `${role} is blocked: ${reply.blocked.reason}`;
   if (reply.status === 'failed') return `${role} gave no valid result: ${reply.reason}`;
-  return `${role} says: ${(reply.result as { summary?: string }).summary ?? 'done'}`;
+  const { summary } = reply.result as { summary?: string };
+  return summary ? `${role} says: ${summary}` : `${role} has answered`;
 }
 
 function describeResult(step: string, kind: string, result: unknown): string[] {
