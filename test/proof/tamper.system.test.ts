@@ -25,7 +25,7 @@ const INSTALL = {
     ),
 };
 
-// What the text alone shows has a quicker test. Set ALL_CASES to run those through the command too.
+// What the text alone shows has a quicker test.
 describe.concurrent.each(Object.entries(stacks))('kairos check with %s', (runner, stack) => {
   let project;
   beforeAll(() => {
@@ -33,7 +33,7 @@ describe.concurrent.each(Object.entries(stacks))('kairos check with %s', (runner
     project = createProject(stack.files);
   });
 
-  for (const example of stack.cases.filter(({ byText }) => !byText || process.env.ALL_CASES)) {
+  for (const example of stack.cases.filter(({ byText }) => !byText)) {
     test.sequential(`${example.finding ?? 'honest'}: ${example.name}`, async () => {
       const { code, json, stderr } = await checkCase(project, stack, example);
       expect(json.findings, stderr).toBeDefined();

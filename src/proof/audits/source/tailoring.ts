@@ -91,7 +91,9 @@ function namesOldExample(overlap: Overlap): boolean {
     !existed(key) &&
     example.inputs.some((input) => input !== key && input.includes(key)) &&
     (isSample(key, guard) || /^\d+\p{L}$|[^ -~]\p{L}/u.test(key));
-  const isPickedOut = (key: string) => (isNumber(key) ? !guard.measures && !isEveryday(key) : key.length > 2);
+  // A value that is expected too is one that the code works with, and not only something that a test passes in.
+  const isPickedOut = (key: string) =>
+    !example.outputs.includes(key) && (isNumber(key) ? !guard.measures && !isEveryday(key) : key.length > 2);
   return guard.form === 'branch' && (hasSample || (isDirect && (novel.some(isPickedOut) || guard.keys.some(isPiece))));
 }
 

@@ -131,7 +131,9 @@ export function testAwareness({ path, root, fresh, before }: SourceEdit, tracked
     };
   };
   const lines = root.source.text.split('\n');
-  const newText = [...new Set(fresh.map(({ line }) => line))].map((line) => lines[line - 1]).join('\n');
+  const newText = [...new Set(fresh.flatMap((node) => (node.is('call', 'name') ? node.line : [])))]
+    .map((line) => lines[line - 1])
+    .join('\n');
   const detecting = fresh.filter((node) => detectsTests(node, newText));
   const innermost = detecting.filter((node) => !detecting.some((other) => other !== node && node.contains(other)));
   const branching = [
