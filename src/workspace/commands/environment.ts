@@ -48,7 +48,6 @@ export function baseEnvironment(cache: string): Record<string, string> {
     ...Object.fromEntries(CACHE_VARIABLES.map((name) => [name, join(cache, name.toLowerCase())])),
     // Keeps runners out of watch mode.
     CI: 'true',
-    NO_COLOR: '1',
     npm_config_update_notifier: 'false',
     // Python would take stale bytecode for an edit of the same size within the same second.
     PYTHONDONTWRITEBYTECODE: '1',
