@@ -163,8 +163,9 @@ function choiceOn(
   const bothSkipped = role === 'implementer' && skip.includes('implementer-tdd') && skip.includes('implementer-coder');
   if (skip.includes(role) || bothSkipped) return [false, 'skipped by you'];
   if (names(add)) return [true, 'added by you'];
-  if (checklist) return names(checklist) ? [true, 'ticked in the checklist'] : [false, 'not ticked in the checklist'];
-  return areas && !areas.includes(area) ? [false, `the ${area} area is left out`] : undefined;
+  if (areas && !areas.includes(area)) return [false, `the ${area} area is left out`];
+  if (!checklist) return undefined;
+  return names(checklist) ? [true, 'ticked in the checklist'] : [false, 'not ticked in the checklist'];
 }
 
 /** A skip beats an addition, which beats the role's area, which beats its rule. */

@@ -125,6 +125,30 @@ describe("the person's own choices", () => {
     expect(gate.continues).toBeUndefined();
   });
 
+  test.each([
+    [{ request: 'Analyse #1', areas: undefined }, 'Skip: release-planner'],
+    [{ areas: ['analysis'] }, '- [x] pm\n- [x] implementer-coder'],
+    [{ areas: ['analysis'] }, 'Add: implementer-coder'],
+  ])("%j writes no code, whatever the issue's section says: %s", async (input, lines) => {
+    const issue = { reference: '#1', text: `## KAIROS Pipeline\n${lines}`, trusted: true };
+    expect((await simulate({}, { ...input, issue })).tasks).not.toContain('implement');
+  });
+
+  test('development that is added after the Start Gate gets a plan gate, since no paths were approved', async () => {
+    const run = await simulate(
+      { 'architecture gate': inTurn(changes('areas all')) },
+      { request: 'Make ready the thing', areas: undefined },
+    );
+    expect(run.asked).toContain('plan');
+  });
+
+  test("a design that is added to a small fix reaches its writer, and a run narrowed to review reads the branch's diff", async () => {
+    const designed = await simulate({ 'start gate': inTurn(changes('add architect')) });
+    expect(JSON.stringify(designed.call('implement').brief)).toContain('Selected Option');
+    const narrowed = await simulate({ 'start gate': inTurn(changes('areas review')) });
+    expect(narrowed.steps.map(({ kind }) => kind)).toContain('fork-point');
+  });
+
   test('a correction shows the gate again with no agent call, and holds for the run', async () => {
     const run = await simulate({
       'start gate': inTurn(changes('add security-reviewer'), changes('skip code-reviwer')),

@@ -65,6 +65,14 @@ test('picked rows get one fix pass and a recheck by those concerned; a clean rec
   });
 });
 
+test('a picked row that the recheck raises again comes back to the person, however small', async () => {
+  const run = await simulate({
+    review: { findings: [finding('low')] },
+    'review gate': inTurn({ dispositions: { I1: 'mitigate' } }, 'wait'),
+  });
+  expect(run.waiting.rows).toMatchObject([{ id: 'I2' }]);
+});
+
 test('a fix pass that changes nothing leaves the rows standing', async () => {
   const run = await simulate(
     { review: blocking(1), fix: { writes: [] }, 'review gate': inTurn({}, 'wait') },

@@ -47,6 +47,16 @@ async function askAreas(run: Run, offerTriage: boolean): Promise<Pipeline> {
   }
 }
 
+/** Areas that the person names beat a section's. "Implement" is how most requests begin, so it widens none. */
+function withOwnAreas(section: Pipeline | undefined, { request, areas }: FeatureInput): Pipeline {
+  const own = areas ? { areas } : areasInPhrase(request);
+  if (!section) return { ...emptyPipeline(), ...own };
+  if (!areas && (!own || own.areas?.includes('development'))) return section;
+  const develops = own?.areas?.includes('development');
+  const add = section.add.filter((role) => develops || !role.startsWith('implementer'));
+  return amendPipeline({ ...section, add }, { ...emptyPipeline(), ...own });
+}
+
 /** All that comes before the first agent: the settings, the person's choices, and what earlier work offers. */
 export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
   const { request, issue, base } = input;
@@ -54,8 +64,7 @@ export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
   const setup = await run.step('setup', 'setup', { roles });
   const inIssue = issue && !/\bderive\b/i.test(request) ? parsePipelineSection(issue.text) : undefined;
   const section = inIssue ?? parsePipelineSection(request);
-  const phrase = section ? undefined : areasInPhrase(request);
-  let pipeline = { ...(section?.pipeline ?? emptyPipeline()), ...(input.areas ? { areas: input.areas } : phrase) };
+  let pipeline = withOwnAreas(section?.pipeline, input);
   if (!section && !pipeline.areas)
     pipeline = amendPipeline(pipeline, await askAreas(run, readsAsBug(`${request}\n${issue?.text ?? ''}`)));
 

@@ -44,7 +44,7 @@ export const raisedBy = (passes: Pass[]): Raised => ({
 export const writerBrief = (feature: Feature): Section[] =>
   feature.documents.plan
     ? [...briefOf(feature, 'context', 'triage', 'architecture', 'plan'), ...(feature.assignment ?? [])]
-    : briefOf(feature, 'context', 'triage', 'impact');
+    : briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture');
 
 /** One more call of the implementer, on work that exists. */
 export function fix(run: Run, feature: Feature, what: Section[]): Promise<Written> {

@@ -13,6 +13,9 @@ import { start } from './start.ts';
 import { triage, wantsTriage } from './triage.ts';
 
 /** With nobody to write code, what is reviewed is the branch that the person is on. */
+const reviewsBranch = (feature: Feature) =>
+  !runs(feature, 'implementer') && feature.facts.changesCode !== false && String(feature.pipeline.areas) !== 'analysis';
+
 async function takeBranchDiff(run: Run, feature: Feature): Promise<void> {
   feature.reviewBase = await run.step('fork-point', 'fork-point', { commit: feature.work.base });
   await measureDiff(run, feature);
@@ -35,22 +38,23 @@ async function develop(run: Run, feature: Feature, approvedAsQuickFix: boolean):
 export async function featureFlow(run: Run, input: FeatureInput): Promise<Outcome> {
   const beginning = await begin(run.scope('start'), input);
   const { feature } = beginning;
-  const { work, pipeline } = feature;
+  const { work } = feature;
   const noDefect = () =>
     conclude(run.scope('final'), feature, { result: 'reported', lines: ['The triage found no defect.'] });
 
   const baseline = runs(feature, 'implementer') ? startBaseline(run.scope('baseline'), work) : undefined;
   void baseline?.then((result) => Object.assign(feature, { baseline: result }));
-  if (!baseline && String(pipeline.areas) !== 'analysis') await takeBranchDiff(run.scope('start'), feature);
+  const reviewsFromTheStart = reviewsBranch(feature);
+  if (reviewsFromTheStart) await takeBranchDiff(run.scope('start'), feature);
 
   const earlierTriage = beginning.background.triage?.result;
   if ((wantsTriage(feature) || earlierTriage) && !(await triage(run.scope('triage'), feature, earlierTriage)))
     return noDefect();
-  await start(run.scope('impact'), beginning);
-  const approvedAsQuickFix = isQuickFix(feature);
+  const { approvedAsQuickFix } = await start(run.scope('impact'), beginning);
   if (wantsTriage(feature) && !(await triage(run.scope('triage'), feature))) return noDefect();
   await analyse(run, feature);
 
+  if (!reviewsFromTheStart && reviewsBranch(feature)) await takeBranchDiff(run.scope('start'), feature);
   if (runs(feature, 'implementer')) {
     feature.baseline = await settleBaseline(run.scope('baseline'), work, baseline);
     feature.facts.testSuite = feature.baseline.checks.some(({ name }) => name === 'test');

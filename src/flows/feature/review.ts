@@ -7,7 +7,7 @@ import type { Run } from '../run.ts';
 import { isSound, openFindings } from '../shared/prove.ts';
 import { evidenceOf, union } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';
-import { type Feature, isQuickFix, runs } from './feature.ts';
+import { type Feature, runs } from './feature.ts';
 import { proveFeature } from './fix.ts';
 import { dispose, type PhaseGate, passGate, type Verdict } from './gate.ts';
 import { pipelineLines } from './report.ts';
@@ -31,7 +31,6 @@ function reviewGate(feature: Feature, changed: string[], isRecheck: boolean): Ph
   const { work, review, pipeline } = feature;
   const rows = rowsOf(review);
   const clear = isSound(work) && work.notes.length === 0;
-  const isClean = clear && !rows.some((row) => isAsked(row, isQuickFix(feature)));
   return {
     id: 'review',
     title: 'Review',
@@ -48,7 +47,7 @@ function reviewGate(feature: Feature, changed: string[], isRecheck: boolean): Ph
     options: asksManualQa(feature) ? MANUAL_QA_OPTIONS : undefined,
     choices: { approve: rows.length > 0 ? 'fix the rows marked Mitigate now, and go on' : 'go on' },
     clear,
-    continues: isRecheck && isClean && !pipeline.everyGate ? 'the recheck is clean' : undefined,
+    continues: isRecheck && clear && rows.length === 0 && !pipeline.everyGate ? 'the recheck is clean' : undefined,
   };
 }
 

@@ -61,12 +61,14 @@ function startsUnasked(
   );
 }
 
+const showsTerms = (feature: Feature) => isQuickFix(feature) && runs(feature, 'implementer');
+
 function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
   const { feature, background, section, models, doubts, notes } = beginning;
   const { pipeline, work } = feature;
   const { effort, rule } = effortOf(pipeline, feature.estimates);
   const develops = runs(feature, 'implementer');
-  const terms = draft && develops && isQuickFix(feature) ? describeTerms(termsOfImpact(draft.result)) : undefined;
+  const terms = draft && showsTerms(feature) ? describeTerms(termsOfImpact(draft.result)) : undefined;
   const asksBudget = develops && isRework(feature) && pipeline.autoFix === undefined;
   const costs = background.costs[effort];
   const toDecide = [
@@ -126,9 +128,10 @@ async function startWithoutImpact(run: Run, beginning: Beginning): Promise<void>
 }
 
 /** The impact assessment and the Start Gate. For a quick fix, this is where its paths and criteria are approved. */
-export async function start(run: Run, beginning: Beginning): Promise<void> {
+export async function start(run: Run, beginning: Beginning): Promise<{ approvedAsQuickFix: boolean }> {
   const { feature, background } = beginning;
-  if (!needsImpact(feature)) return startWithoutImpact(run, beginning);
+  if (!needsImpact(feature)) return startWithoutImpact(run, beginning).then(() => ({ approvedAsQuickFix: false }));
+  let showedTerms = false;
   const { result, text, edited, verdict } = await approveDocument(run, feature, {
     role: 'impact-assessment',
     task: 'impact',
@@ -141,12 +144,16 @@ export async function start(run: Run, beginning: Beginning): Promise<void> {
     ],
     absorb: (result) => absorbImpact(feature, result),
     document: (draft) => impactDocument(draft, feature.work.criteria),
-    gate: (draft) => startGate(beginning, draft),
+    gate(draft) {
+      showedTerms = showsTerms(feature);
+      return startGate(beginning, draft);
+    },
   });
   takeBudget(feature, verdict);
   feature.documents.impact = text;
   const terms = edited ? termsIn(text, ['Work Breakdown']) : termsOfImpact(result);
   feature.planned = terms.paths;
   if (edited) setCriteria(feature, criteriaIn(text) ?? []);
-  if (isQuickFix(feature)) allow(feature, terms);
+  if (showedTerms) allow(feature, terms);
+  return { approvedAsQuickFix: showedTerms };
 }
