@@ -2,7 +2,7 @@ import type { OpenGate } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { describeCheck, describeEvidence } from '../rules/evidence.ts';
 import { formatCost, formatDollars, oneLine } from '../rules/format.ts';
-import { DISPOSITIONS, isSerious, placeOf, type Row } from '../rules/rows.ts';
+import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../rules/rows.ts';
 import { bold, dim, green, plain, red, yellow } from './style.ts';
 
 const LONGEST_LINE = 240;
@@ -35,6 +35,7 @@ function checkLines({ checks = [] }: OpenGate): string[] {
 /** A gate on one screen. Only what an approval allows is never cut short. */
 export function describeGate(run: RunSummary, gate: OpenGate): string {
   const cap = run.budgetUsd === undefined ? '' : `; the cap is ${formatDollars(run.budgetUsd)}`;
+  const rows = gravestFirst(gate.rows ?? []);
   const attention = (gate.attention ?? []).map((text) => yellow(plain(text).replaceAll('\n', '\n  ')));
   return [
     `${bold(`── ${line(gate.title)} ──`)} ${dim(`${run.id}, gate ${gate.id}`)}`,
@@ -48,7 +49,7 @@ export function describeGate(run: RunSummary, gate: OpenGate): string {
       ...attention,
       ...(gate.questions ?? []).map(({ id, text }) => `${id} ${oneLine(plain(text))}`),
     ]),
-    ...section('Rows', (gate.rows ?? []).map(rowLine), 10),
+    ...section('Rows', rows.map(rowLine), Math.max(10, rows.filter(isSerious).length)),
     ...section(
       'Checks',
       [...checkLines(gate), ...(gate.criteria ?? []).map((evidence) => line(describeEvidence(evidence)))],

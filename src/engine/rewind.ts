@@ -21,7 +21,8 @@ export function startOfPhase(record: RunRecord, phase: string): number {
   const starts = scoped.filter(({ step }) => phaseOf(step) === phase).map(({ after }) => after);
   if (starts.length > 0) return starts.reduce((a, b) => Math.min(a, b));
   const phases = [...new Set(scoped.map(({ step }) => phaseOf(step)))];
-  throw new UsageError(`${record.id} has not been through a phase "${phase}".`, suggest(phase, phases));
+  const since = record.earlierResults.length > 0 ? ' since it was last reopened' : '';
+  throw new UsageError(`${record.id} has not been through a phase "${phase}"${since}.`, suggest(phase, phases));
 }
 
 /** After an upgrade: with a person's yes, goes back to the last approval that the new flow still agrees with. */

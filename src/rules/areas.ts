@@ -23,7 +23,8 @@ const PHRASES: [RegExp, Pick<Pipeline, 'areas'> & Partial<Pipeline>][] = [
   [/^make ready\b/, { areas: ['analysis'], add: ['pm', 'architect'] }],
   [/^analy[sz]e\b/, { areas: ['analysis'] }],
   [/^implement\b/, { areas: [...AREAS] }],
-  [/^(finali[sz]e|wrap up)\b/, { areas: ['review'] }],
+  // "Wrap up long lines" asks for code.
+  [/^(finali[sz]e|wrap up)( (it|this|(the|this|my) (branch|work|change|feature)|\S*\d))?[.!]?$/, { areas: ['review'] }],
 ];
 
 /** Only a request's first words count: in "fix the analyze command" the verb says nothing about the run. */

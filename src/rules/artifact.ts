@@ -58,11 +58,17 @@ export function dispositionsIn(text: string, rows: Row[]): Record<string, Dispos
     text
       .split('\n')
       .map(cellsOf)
-      .map((cells) => [cells[0], cells.at(-1)?.toLowerCase()]),
+      .map((cells) => [
+        cells[0],
+        cells
+          .at(-1)
+          ?.toLowerCase()
+          .replace(/^[^a-z]+/, ''),
+      ]),
   );
   return Object.fromEntries(
     rows.flatMap(({ id, options }) => {
-      const option = options.find((name) => [name, DISPOSITIONS[name].toLowerCase()].includes(typed.get(id) ?? ''));
+      const option = options.find((name) => typed.get(id)?.startsWith(name));
       return option ? [[id, option]] : [];
     }),
   );

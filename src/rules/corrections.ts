@@ -1,4 +1,5 @@
 import { parseAreas } from './areas.ts';
+import { oneLine } from './format.ts';
 import { nearest } from './nearest.ts';
 import { emptyPipeline, PIPELINE_ROLES } from './pipeline.ts';
 import { namesIn, type ParsedPipeline, parsePipelineSection, readOverride } from './pipeline-section.ts';
@@ -45,13 +46,14 @@ const BETWEEN_CORRECTIONS = /;|(?:,|\sand)\s(?=\s*(?:skip|add|effort|size|auto-f
 
 export function parseCorrections(text: string): Corrections {
   const section = parsePipelineSection(text);
-  if (section) return { ...section, applied: ['a pipeline section'], notes: [], feedback: '' };
+  const above = text.slice(0, text.search(/^[ \t]*#.*kairos pipeline/im)).trim();
+  if (section) return { ...section, applied: ['a pipeline section'], notes: [], feedback: above };
   const corrections: Corrections = { pipeline: emptyPipeline(), warnings: [], applied: [], notes: [], feedback: '' };
   const feedback = text.split(/\r?\n/).flatMap((line) => {
     const note = /^\s*note:\s*(\S.*)/i.exec(line)?.[1];
     if (note) corrections.notes.push(note);
     if (note) return [];
-    const parts = line.split(BETWEEN_CORRECTIONS);
+    const parts = oneLine(line).split(BETWEEN_CORRECTIONS);
     const rest = parts.filter((part) => !readCorrection(corrections, part));
     return rest.length === parts.length ? line : rest;
   });

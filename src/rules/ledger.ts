@@ -57,7 +57,7 @@ export const emptyLedger = (): Ledger => ({ constraints: [], decisions: [], ques
 function add<T extends { id: string; text: string }>(entries: T[], prefix: string, entry: Omit<T, 'id'>): T {
   const existing = entries.find(({ text }) => text === (entry as T).text);
   if (existing) return existing;
-  const added = { id: `${prefix}${entries.length + 1}`, ...entry } as T;
+  const added = { id: `${prefix}${Number(entries.at(-1)?.id.slice(prefix.length) ?? 0) + 1}`, ...entry } as T;
   entries.push(added);
   return added;
 }

@@ -100,7 +100,20 @@ export function tableIn(text: string, title: string): string[][] | undefined {
   return rows?.slice(rows.findIndex((cells) => cells.every((part) => /^:?-+:?$/.test(part))) + 1);
 }
 
-/** The text of each item of a section's list. */
+/** The text of each item of a section's list. A wrapped line or a deeper item belongs to the item above it. */
 export function bulletsIn(text: string, title: string): string[] | undefined {
-  return sectionLines(text, title)?.flatMap((line) => /^\s*(?:[-*+]|\d+[.)])\s+(.*\S)/.exec(line)?.[1] ?? []);
+  const lines = sectionLines(text, title);
+  const items: string[] = [];
+  let depth = Infinity;
+  let isOpen = false;
+  for (const line of lines ?? []) {
+    const indent = line.length - line.trimStart().length;
+    const words = line.trim().replace(/^(?:[-*+]|\d+[.)])(\s|$)/, '');
+    const isItem = words !== line.trim() && indent <= depth + 1;
+    if (isItem) depth = Math.min(depth, indent);
+    if (isItem) items.push(words);
+    else if (words && (isOpen || indent > depth)) items.push(`${items.pop()} ${words}`);
+    isOpen = isItem || (isOpen && words !== '');
+  }
+  return lines && items.map((item) => oneLine(item)).filter(Boolean);
 }

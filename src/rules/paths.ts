@@ -10,8 +10,12 @@ export interface WritablePaths {
   deny?: string[];
 }
 
+/** Web frameworks name folders `(group)`, which a glob would read as a pattern. */
+const withPlainFolders = (glob: string) =>
+  glob.includes('*') ? glob.replace(/(^|\/)\(([^()|/]*)\)/g, '$1\\($2\\)') : glob;
+
 export const asGlobs = (paths: string[]): string[] =>
-  paths.filter(Boolean).map((path) => (path.endsWith('/') ? `${path}**` : path));
+  paths.filter(Boolean).map((path) => withPlainFolders(path.endsWith('/') ? `${path}**` : path));
 
 export function matcher(paths: string[]): (path: string) => boolean {
   const matches = picomatch(asGlobs(paths), { dot: true, nonegate: true });

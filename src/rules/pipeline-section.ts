@@ -1,4 +1,5 @@
 import { parseAreas } from './areas.ts';
+import { oneLine } from './format.ts';
 import { parseKeyValue } from './key-value.ts';
 import { sectionLines } from './markdown.ts';
 import { nearest, suggest } from './nearest.ts';
@@ -14,6 +15,8 @@ import { roleName } from './role-names.ts';
 import { EFFORTS, SIZES } from './size.ts';
 
 export const PIPELINE_HEADING = 'KAIROS Pipeline';
+
+const LONGEST_LINE = 1000;
 
 export interface ParsedPipeline {
   pipeline: Pipeline;
@@ -96,7 +99,9 @@ function withChecklist({ pipeline, warnings }: ParsedPipeline, ticked: string[])
 
 /** The `## KAIROS Pipeline` section of a text, as an override block or as a checklist. */
 export function parsePipelineSection(text: string): ParsedPipeline | undefined {
-  const lines = sectionLines(text.replace(/<!--(?:[\s\S]*?-->|[\s\S]*$)/g, ''), PIPELINE_HEADING);
+  const lines = sectionLines(text.replace(/<!--(?:[\s\S]*?-->|[\s\S]*$)/g, ''), PIPELINE_HEADING)?.map((line) =>
+    oneLine(line, LONGEST_LINE),
+  );
   if (!lines) return undefined;
   const parsed: ParsedPipeline = { pipeline: emptyPipeline(), warnings: [] };
   const { pipeline, warnings } = parsed;

@@ -39,17 +39,20 @@ function recommend(risk: Risk): Disposition {
   return isSerious(risk) ? 'mitigate' : 'accept';
 }
 
+export const gravestFirst = <T extends Risk>(risks: T[]): T[] =>
+  risks.toSorted((a, b) => SEVERITIES.indexOf(a.impact) - SEVERITIES.indexOf(b.impact));
+
 /** Numbers risks from `first`, the gravest first. A conflict with the ledger is never a small matter. */
 export function toRows<T extends Risk>(risks: T[], prefix = 'R', first = 1): (T & Row)[] {
-  return risks
-    .map((risk) => (namesConflict(risk) && !isSerious(risk) ? { ...risk, impact: 'high' as const } : risk))
-    .toSorted((a, b) => SEVERITIES.indexOf(a.impact) - SEVERITIES.indexOf(b.impact))
-    .map((risk, index) => ({
-      ...risk,
-      id: `${prefix}${first + index}`,
-      recommended: recommend(risk),
-      options: ['accept', 'mitigate', 'escalate', refutesPremise(risk) ? 'refute' : 'defer'],
-    }));
+  const weighed = risks.map((risk) =>
+    namesConflict(risk) && !isSerious(risk) ? { ...risk, impact: 'high' as const } : risk,
+  );
+  return gravestFirst(weighed).map((risk, index) => ({
+    ...risk,
+    id: `${prefix}${first + index}`,
+    recommended: recommend(risk),
+    options: ['accept', 'mitigate', 'escalate', refutesPremise(risk) ? 'refute' : 'defer'],
+  }));
 }
 
 /** Whether a row is put to the person. Low ones never are, nor medium ones in a quick fix. */

@@ -1,4 +1,3 @@
-import { listSome } from './format.ts';
 import { bulletsIn, tableIn } from './markdown.ts';
 
 export const TEST_CHANGES = 'Changes to Existing Tests';
@@ -11,7 +10,9 @@ export interface Terms {
   packages: string[];
 }
 
-const unquoted = (text: string) => text.replace(/^`(.*)`$/, '$1');
+/** The name that an item leads with, without the remark that a person may have put after it. */
+const unquoted = (text: string) =>
+  /^`([^`]+)`/.exec(text)?.[1] ?? (text.includes('::') ? text : text.replace(/( [—–-] |: ).*/, ''));
 
 /** The terms of a document that a person edited. A section that they removed whole allows nothing. */
 export function termsIn(text: string, fileSections: string[]): Terms {
@@ -29,7 +30,7 @@ export function termsIn(text: string, fileSections: string[]): Terms {
 /** Terms for a gate: the paths are routine, and the rest needs a person. */
 export function describeTerms({ paths, testChanges, packages }: Terms): { decided: string[]; attention: string[] } {
   return {
-    decided: [`May write: ${listSome(paths, 12)}, and test files`],
+    decided: [`May write: ${paths.join(', ')}, and test files`],
     attention: [
       ...(testChanges.length > 0 ? [`May change what these tests expect: ${testChanges.join(', ')}`] : []),
       ...(packages.length > 0 ? [`May add these packages: ${packages.join(', ')}`] : []),

@@ -2,7 +2,7 @@ import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } f
 import { currentTree, moveTo, positionOf } from './checkout/checkout.ts';
 import { adoptSpare } from './checkout/pool.ts';
 import type { Slot } from './checkout/slot.ts';
-import { createCommit, snapshotOf } from './commits.ts';
+import { createCommit, isAncestor, snapshotOf } from './commits.ts';
 import type { Snapshot } from './types.ts';
 
 // Callers hold the slot's lock.
@@ -18,7 +18,10 @@ export async function publish(main: Slot, commit: string, known?: Branch): Promi
   const branch = known ?? (await readBranch(main.context));
   await moveBranch(main.context, branch, commit);
   const snapshot = await putAt(main, commit);
-  return branch.heldBy && branch.tip !== commit ? { ...snapshot, branchHeld: true } : snapshot;
+  const { heldBy, tip, seen } = branch;
+  if (heldBy && tip !== commit) return { ...snapshot, branchHeld: true };
+  const isLost = !known && tip !== undefined && tip !== seen && !(await isAncestor(main.context.repo, tip, commit));
+  return isLost ? { ...snapshot, setAside: tip } : snapshot;
 }
 
 async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {

@@ -3,6 +3,8 @@ export interface Snapshot {
   tree: string;
   /** From `publish` and `snapshot`: a person has the branch checked out, so it stays behind until a later call. */
   branchHeld?: boolean;
+  /** From `publish`: a person's commit that the branch has lost. It is saved under `refs/kairos/`. */
+  setAside?: string;
 }
 
 export interface FileChange {

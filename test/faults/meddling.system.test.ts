@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createScriptedProject, QUICK_FIX, RUN } from '../support/run.ts';
+import { createScriptedProject, QUICK_FIX, RUN, result, write } from '../support/run.ts';
 
 async function atReviewGate() {
   const project = await createScriptedProject(QUICK_FIX);
@@ -35,6 +35,21 @@ test('a commit made on the branch by hand is kept, proven and reviewed', async (
   expect(project.briefs('review')[1]).toContain('+export const mine');
   expect((await project.json('approve')).state).toBe('done');
   expect(project.git('log', '--format=%H', run.branch)).toContain(mine);
+});
+
+test('a commit made on the branch while an agent works is named at the next gate', async () => {
+  let mine;
+  const fix = ({ turn }) => {
+    if (turn === 0) {
+      mine = project.git('commit-tree', 'main^{tree}', '-p', `kairos/${RUN}`, '-m', 'Mine');
+      project.git('branch', '-f', `kairos/${RUN}`, mine);
+    }
+    return [{ tools: [write('test/helper.js', '// Nothing yet.\n')] }, result({ summary: 'Add a helper' })];
+  };
+  const project = await createScriptedProject({ ...QUICK_FIX, fix });
+  await project.run();
+  await project.json('approve');
+  expect((await project.json('changes', 'Add a helper')).gates[0].attention.join()).toContain(mine.slice(0, 12));
 });
 
 test('of two people who answer one gate, one wins and the other is told', async () => {

@@ -179,7 +179,8 @@ describe("the person's own choices", () => {
       'requirements gate': inTurn({ answers: { Q1: 'UTC' } }),
     });
     expect(run.gates[1].questions).toEqual([{ id: 'Q1', text: 'Which zone?' }]);
-    expect(run.call('requirements', 1).brief).toContainEqual({ person: 'Which zone? — UTC' });
+    expect(run.call('requirements', 1).brief).toContainEqual({ person: 'My answer to Q1: UTC' });
+    expect(JSON.stringify(run.call('requirements', 1).brief)).toContain('Which zone? Answer: UTC');
     expect(run.gates[2].changed[0]).toContain('Redone for');
   });
 
@@ -203,6 +204,23 @@ describe("the person's own choices", () => {
     };
     const run = await simulate({ ...MEDIUM, 'plan gate': { edits } });
     expect(run.call('green').paths.allow).toEqual(['lib/mine.js']);
+  });
+
+  test('a constraint that the person strikes out binds nobody', async () => {
+    const constraints = ['Runs on IE11', 'Runs offline'].map((text) => ({ text, category: 'COMPATIBILITY' }));
+    const edits = { '01-requirements.md': '## Constraints\n\n- COMPATIBILITY: Runs offline\n' };
+    const run = await simulate({
+      impact: { files: files(3) },
+      requirements: { constraints, questions: ['?'] },
+      'requirements gate': { edits },
+    });
+    expect(run.feature.ledger.constraints).toMatchObject([{ id: 'C2', text: 'Runs offline' }]);
+    expect(JSON.stringify(run.call('green').brief)).not.toContain('IE11');
+  });
+
+  test('work that was sent back is never passed unattended, and a typo beside feedback is pointed out', async () => {
+    const run = await simulate({ 'start gate': inTurn(changes('skip release-planer; use UTC')) });
+    expect(run.gates[1]).toMatchObject({ clear: false, attention: [expect.stringContaining('"release-planner"')] });
   });
 
   test('a change to what a test expects is never passed unattended', async () => {

@@ -5,6 +5,7 @@ import { criteriaIn, dispositionsIn } from '../../src/rules/artifact.ts';
 import { parseCorrections } from '../../src/rules/corrections.ts';
 import { addPatterns, logFeature, loggedFeatures, recurringPatterns } from '../../src/rules/lessons.ts';
 import { sections } from '../../src/rules/markdown.ts';
+import { matcher } from '../../src/rules/paths.ts';
 import { parsePipelineSection } from '../../src/rules/pipeline-section.ts';
 import { toRows } from '../../src/rules/rows.ts';
 import { slugOf } from '../../src/rules/slug.ts';
@@ -89,6 +90,27 @@ describe("a person's edit of an artifact", () => {
       ['AC-3', 'Fresh', 'new'],
       ['AC-4', 'Twin', 'manual'],
     ]);
+  });
+
+  test('a wrapped criterion, a remark after a path and a decorated disposition are read as meant', () => {
+    expect(
+      criteriaIn('## Success Criteria\n- AC-1 — Looks right on\n  a phone (manual)\n- Next\n  - a detail\n\nA remark.'),
+    ).toMatchObject([{ text: 'Looks right on a phone', kind: 'manual' }, { text: 'Next a detail' }]);
+    expect(termsIn('## Files\n- `src/a.js` — add it\n- src/b.js: too', ['Files']).paths).toEqual([
+      'src/a.js',
+      'src/b.js',
+    ]);
+    const rows = toRows([{ description: 'a', impact: 'high' }]);
+    for (const typed of ['**Accept**', '*(Accept)*', 'Accepted - internal'])
+      expect(dispositionsIn(`| R1 | a | ${typed} |`, rows)).toEqual({ R1: 'accept' });
+  });
+
+  test('a folder in brackets is a folder', () => {
+    expect(
+      ['app/(auth)/', 'app/(auth)/[id]/*.tsx', 'app/(auth)/[id]/page.tsx'].map((path) =>
+        matcher([path])('app/(auth)/[id]/page.tsx'),
+      ),
+    ).toEqual([true, true, true]);
   });
 
   test('dispositions typed into the table count', () => {

@@ -170,6 +170,16 @@ test("what a writer's command changes outside its paths is undone", async () => 
   expect(project.git('diff', '--name-only', 'main', branch)).toBe('src/math.js\ntest/add.test.js');
 });
 
+test('a writer that a limit cuts short goes on with what it wrote', async () => {
+  const [reading, editing, done] = QUICK_FIX.implement;
+  const project = await createScriptedProject({
+    ...QUICK_FIX,
+    implement: ({ call }) => (call === 0 ? [reading, editing, { status: 429, retryAfter: 0 }] : done),
+  });
+  expect(await project.run(REQUEST, '--unattended')).toMatchObject({ state: 'done' });
+  expect(project.briefs('implement').at(-1)).toContain('cut short');
+});
+
 test('a project with nothing to run ends as unverified, on the branch and with the message of its templates', async () => {
   const config = 'branch: fix/{slug}\ncommit-message: "fix: {summary}"\n';
   const implement = [QUICK_FIX.implement[0], { tools: [FIX_CODE] }, result({ summary: 'Make add add' })];

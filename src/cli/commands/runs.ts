@@ -54,7 +54,7 @@ export function addRunCommands(program: Command): void {
       .argument('[words...]')
       .option('--run <run>', 'which run')
       .option(...ATTACH)
-      .option(...UNATTENDED),
+      .option(...UNATTENDED, false),
     async () => (await import('../actions/revise.ts')).revise,
   );
   act(
@@ -84,7 +84,8 @@ export function addRunCommands(program: Command): void {
     steering('resume', 'go on with a run that is not moving')
       .argument('[run]')
       .option('--gate <id>', 'the gate that you expect')
-      .option(...UNATTENDED),
+      .option(...UNATTENDED)
+      .option('--no-unattended', 'ask at gates again'),
     async () => (await steer()).resume,
   );
   act(
@@ -94,7 +95,7 @@ export function addRunCommands(program: Command): void {
   act(
     steering('back', 'do a phase again, and all that follows it')
       .argument('<phase>')
-      .option(...UNATTENDED),
+      .option(...UNATTENDED, false),
     async () => (await steer()).back,
   );
 

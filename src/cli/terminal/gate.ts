@@ -22,6 +22,15 @@ const WORDS: Record<string, Choice | 'stop' | 'open' | 'diff'> = {
   d: 'diff',
 };
 
+const LABELS = new Map([
+  ['skip next', 'skip'],
+  ['request changes', 'changes'],
+]);
+
+/** Too vague to open a gate, and surely no request for changes. */
+const MEANT_AS_APPROVAL =
+  /^((a|y|yes|ok|okay|approve|lgtm|looks (good|fine)|go (on|ahead)|ship it)\b\W*(\S+(\s\S+)?)?|[a-z]\d+[ =:]+(accept|mitigate|escalate|defer|refute)\b.*)$/i;
+
 const say = (text: string) => void process.stderr.write(`${text}\n`);
 
 function menu({ choices, artifacts, diff, options }: OpenGate): string {
@@ -69,7 +78,7 @@ async function readReply(
     return completeApproval(gate, { choice: 'approve', option: optionOf(gate, typed) }, signal);
   if (word === 'changes') return { choice: 'changes', text: await askLine('What should change? ', signal) };
   // A stray key must not send an agent back to work.
-  if (/\s/.test(typed)) return { choice: 'changes', text: typed };
+  if (/\s/.test(typed) && !MEANT_AS_APPROVAL.test(typed)) return { choice: 'changes', text: typed };
   throw new KairosError('Type one of the letters above, or a sentence that says what should change.');
 }
 
@@ -87,7 +96,8 @@ export async function promptGate(
     const typed = await askLine('> ', signal);
     if (typed === undefined) return undefined;
     if (!typed) continue;
-    const word = WORDS[typed.toLowerCase()] ?? Object.values(WORDS).find((whole) => whole === typed.toLowerCase());
+    const lower = typed.toLowerCase();
+    const word = LABELS.get(lower) ?? Object.entries(WORDS).find((entry) => entry.includes(lower))?.[1];
     if (word === 'stop') return word;
     if (word === 'open' && gate.artifacts?.length) {
       const editor = process.env.KAIROS_EDITOR || process.env.VISUAL || process.env.EDITOR || 'vi';

@@ -14,7 +14,7 @@ import { evidenceBrief } from '../shared/review-wave.ts';
 import { advance, union } from '../shared/work.ts';
 import { qaDocument, releaseDocument } from './documents.ts';
 import { briefOf, type Feature } from './feature.ts';
-import { dispose, passGate } from './gate.ts';
+import { dispose, passGate, redoneFor } from './gate.ts';
 import { approveDocument } from './phase.ts';
 
 const changeBrief = ({ reviewBase, work }: Feature) => [
@@ -156,6 +156,6 @@ export async function documentation(run: Run, feature: Feature): Promise<void> {
       { title: 'The gaps that you named', text: rows.map(describeRow).join('\n') },
       { person: verdict.feedback },
     );
-    changed = [`Redone for: ${verdict.feedback}`];
+    changed = [redoneFor(verdict.feedback)];
   }
 }

@@ -40,10 +40,10 @@ export const raisedBy = (passes: Pass[]): Raised => ({
   constraints: passes.flatMap(({ written }) => written.constraints),
 });
 
-/** A plan stands for all that came before it. A quick fix has none. */
+/** A plan stands for the impact assessment. A quick fix has none. */
 export const writerBrief = (feature: Feature): Section[] =>
   feature.documents.plan
-    ? [...briefOf(feature, 'context', 'triage', 'architecture', 'plan'), ...(feature.assignment ?? [])]
+    ? [...briefOf(feature, 'context', 'triage', 'requirements', 'architecture', 'plan'), ...(feature.assignment ?? [])]
     : briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture');
 
 /** One more call of the implementer, on work that exists. */

@@ -21,9 +21,17 @@ export interface Verdict extends Answer {
 /** A gate as a phase describes it. It is clear unless it says otherwise, or holds a serious row or its own question. */
 export type PhaseGate = Omit<Gate, 'choices'> & Partial<Pick<Gate, 'choices'>>;
 
+const REDONE = 'Redone for: ';
+
+/** Leads a gate whose work the person sent back. */
+export const redoneFor = (request = ''): string => REDONE + request;
+
 function complete(feature: Feature, gate: PhaseGate, next: PipelineRole | undefined, corrected: string[]): Gate {
   const rows = gate.rows ?? [];
   const refuted = rows.some(refutesPremise);
+  // A person who is at the gate, or who has asked to see it, is not passed over.
+  const isExpected =
+    corrected.length > 0 || feature.pipeline.everyGate || gate.changed?.some((line) => line.startsWith(REDONE));
   return {
     next: next ?? 'the end of the run',
     ...gate,
@@ -39,9 +47,7 @@ function complete(feature: Feature, gate: PhaseGate, next: PipelineRole | undefi
       ...(next && { skip: `approve, and skip ${next}` }),
       ...gate.choices,
     },
-    // A person who is at the gate is not passed over.
-    clear:
-      gate.clear !== false && !refuted && !rows.some(isSerious) && !gate.questions?.length && corrected.length === 0,
+    clear: gate.clear !== false && !refuted && !rows.some(isSerious) && !gate.questions?.length && !isExpected,
     continues: corrected.length > 0 ? undefined : gate.continues,
   };
 }
@@ -68,26 +74,31 @@ export async function passGate(
 ): Promise<Verdict> {
   let corrected: string[] = [];
   let edited: string[] = [];
+  let answers: Answer['answers'] = {};
   for (;;) {
     const next = nextRole(feature, after);
     const gate = complete(feature, describe(), next, corrected);
     await report(run, feature);
     const answer = await gateOn(run, feature.work, gate);
     edited = union(edited, answer.edited);
+    answers = { ...answers, ...answer.answers };
     recordAnswers(feature.ledger, answer.answers ?? {}, answer.by);
     const { rows = [] } = gate;
     const typed = { ...dispositionsIn(Object.values(answer.edits).join('\n'), rows), ...answer.dispositions };
     const verdict = {
       ...answer,
       edited,
+      answers,
       chosen: Object.fromEntries(rows.map((row) => [row.id, dispositionOf(row, typed)])),
     };
     if (answer.choice === 'skip' && next)
       feature.pipeline = amendPipeline(feature.pipeline, { ...emptyPipeline(), skip: [next] });
     if (answer.choice !== 'changes') return verdict;
     const { feedback, lines } = applyCorrections(feature, answer.text ?? '');
-    if (feedback) return { ...verdict, feedback };
     corrected = lines;
+    if (!feedback) continue;
+    feature.work.notes.push(...lines);
+    return { ...verdict, feedback };
   }
 }
 

@@ -14,7 +14,7 @@ import { buildAlone } from './build.ts';
 import { hasFewerTests, measureDiff, unplannedFiles } from './diff.ts';
 import { type Feature, isRework, runs } from './feature.ts';
 import { type Build, fix, newBuild, proveFeature, raisedBy } from './fix.ts';
-import { dispose, type PhaseGate, passGate } from './gate.ts';
+import { dispose, type PhaseGate, passGate, redoneFor } from './gate.ts';
 import { type Draft, draftOf, requestIn } from './phase.ts';
 import { pipelineLines } from './report.ts';
 import { outgrow } from './terms.ts';
@@ -122,9 +122,7 @@ async function passBuildGate(
     const request = requestIn(verdict, draft.questions) ?? (picked.length > 0 ? 'Mitigate these risks.' : undefined);
     if (!request && verdict.edited.length === 0) break;
 
-    changed = request
-      ? [`Redone for: ${request}`]
-      : [`You changed ${listSome(verdict.edited)}, so it was checked again.`];
+    changed = request ? [redoneFor(request)] : [`You changed ${listSome(verdict.edited)}, so it was checked again.`];
     if (request) {
       const written = await fix(run, feature, [
         { person: request },

@@ -1,6 +1,7 @@
 import type { Question } from '../../engine/gate.ts';
 import type { Section } from '../../roles/brief.ts';
 import type { Task, TaskResult } from '../../roles/results/index.ts';
+import { oneLine } from '../../rules/format.ts';
 import type { Signals } from '../../rules/gate-policy.ts';
 import { addConstraint, addDecision, addQuestion, type ConstraintCategory, openOnes } from '../../rules/ledger.ts';
 import { splitFrontmatter } from '../../rules/markdown.ts';
@@ -9,7 +10,7 @@ import { isAsked, type Risk, type Row, toRows } from '../../rules/rows.ts';
 import type { Run } from '../run.ts';
 import { callAgent } from '../shared/call.ts';
 import { type Feature, isQuickFix } from './feature.ts';
-import { dispose, type PhaseGate, passGate, type Verdict } from './gate.ts';
+import { dispose, type PhaseGate, passGate, redoneFor, type Verdict } from './gate.ts';
 
 /** What any result may hold for the ledger and the gate. */
 export interface Raised {
@@ -54,7 +55,7 @@ export function draftOf<Result extends object>(
 
 /** What sends an agent back to work: the person's feedback, or their answers to its questions. */
 export function requestIn({ feedback, answers = {} }: Verdict, questions: Question[]): string | undefined {
-  const answered = questions.flatMap(({ id, text }) => (answers[id]?.trim() ? `${text} — ${answers[id]}` : []));
+  const answered = questions.flatMap(({ id }) => (answers[id]?.trim() ? `My answer to ${id}: ${answers[id]}` : []));
   return [...answered, feedback].filter(Boolean).join('\n') || undefined;
 }
 
@@ -114,7 +115,7 @@ export async function approveDocument<T extends Task>(
     const written = phase.document(draft);
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [file]: written } });
 
-    const changed = previous ? [`Redone for: ${requests.at(-1)}`, describeRevision(previous, written)] : [];
+    const changed = previous ? [redoneFor(requests.at(-1)), describeRevision(previous, written)] : [];
     const { rows, questions } = draft;
     const verdict = await passGate(run, feature, phase.after, () => ({
       rows,
@@ -126,6 +127,13 @@ export async function approveDocument<T extends Task>(
     previous = splitFrontmatter(verdict.edits[file] ?? written).body;
     const request = requestIn(verdict, questions);
     if (request === undefined) {
+      // What the person struck from the document binds nobody. Their own wording travels with the document.
+      const stands = ({ text }: { text: string }) =>
+        !written.includes(oneLine(text)) || oneLine(previous ?? '').includes(oneLine(text));
+      feature.ledger.constraints = feature.ledger.constraints.filter(
+        (entry) => constraints.includes(entry) || stands(entry),
+      );
+      feature.ledger.decisions = feature.ledger.decisions.filter((entry) => decisions.includes(entry) || stands(entry));
       await dispose(run, feature, role, rows, verdict, [file]);
       return { ...draft, text: previous, edited: file in verdict.edits, verdict };
     }

@@ -12,6 +12,7 @@ import {
 } from '../../rules/review.ts';
 import type { Row } from '../../rules/rows.ts';
 import type { Run } from '../run.ts';
+import { settleBaseline } from '../shared/baseline.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 import { measureDiff } from './diff.ts';
 import { briefOf, type Feature, factsOf, runs } from './feature.ts';
@@ -71,6 +72,7 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const { work } = feature;
   const pass = run.scope(run.next('fix'));
   const before = work.head;
+  feature.baseline ??= await settleBaseline(pass, work);
   const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
   const { summary, risks, questions } = await fix(pass, feature, [
     // A request may name findings by their ids.

@@ -9,7 +9,7 @@ import { evidenceOf, union } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';
 import { type Feature, runs } from './feature.ts';
 import { proveFeature } from './fix.ts';
-import { dispose, type PhaseGate, passGate, type Verdict } from './gate.ts';
+import { dispose, type PhaseGate, passGate, redoneFor, type Verdict } from './gate.ts';
 import { pipelineLines } from './report.ts';
 import { activeReviewers, autoFix, countFixed, fixPass, reviewChanges } from './review-loop.ts';
 
@@ -105,7 +105,7 @@ export async function review(run: Run, feature: Feature): Promise<void> {
     const added = activeReviewers(feature).filter((reviewer) => !feature.review[reviewer]);
     changed = [
       ...(edited.length > 0 ? [`You changed ${listSome(edited)}, so it was checked again.`] : []),
-      ...(feedback ? [`Redone for: ${feedback}`] : []),
+      ...(feedback ? [redoneFor(feedback)] : []),
       ...(picked.length > 0 ? [`A fix pass for ${picked.map(({ id }) => id).join(', ')}, and its recheck.`] : []),
       ...added.map((reviewer) => `${reviewer} has now reviewed too.`),
     ];

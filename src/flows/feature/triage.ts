@@ -18,7 +18,10 @@ export async function triage(run: Run, feature: Feature, reused?: TaskResult<'tr
     task: 'triage',
     file: TRIAGE_FILE,
     reused,
-    brief: () => [...analysisBrief(feature, 'context'), { title: "The project's files", filesAt: feature.work.head }],
+    brief: () => [
+      ...analysisBrief(feature, 'context', 'triage'),
+      { title: "The project's files", filesAt: feature.work.head },
+    ],
     document: triageDocument,
     gate({ result, signals }) {
       const notADefect = result.recommended_entry === 'not-a-defect';

@@ -37,7 +37,11 @@ export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
 /** Moves the work to a commit that the engine made, and the run's branch with it unless the work is a fork. */
 export async function advance(run: Run, work: Work, commit: string): Promise<void> {
   if (commit === work.head) return;
-  if (!work.worktree) await run.step(run.next('publish'), 'publish', { commit });
+  const published = work.worktree ? undefined : await run.step(run.next('publish'), 'publish', { commit });
+  if (published?.setAside)
+    work.notes.push(
+      `You moved the branch while an agent worked, so that was set aside. To bring it back, on the branch: git cherry-pick ${work.head.slice(0, 12)}..${published.setAside.slice(0, 12)}`,
+    );
   Object.assign(work, { head: commit, ownsHead: true });
 }
 
@@ -54,8 +58,9 @@ export async function takePersonsEdits(run: Run, work: Work): Promise<string[]> 
 /** A gate, with the work's notes on it. `edited` names the code that the person changed while it waited. */
 export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer & { edited: string[] }> {
   const answer = await run.gate({ ...gate, attention: [...(gate.attention ?? []), ...work.notes] });
-  if (answer.by === BY_RULE) return { ...answer, edited: [] };
-  work.notes = [];
+  // Such a gate never waited.
+  if (gate.continues) return { ...answer, edited: [] };
+  if (answer.by !== BY_RULE) work.notes = [];
   return { ...answer, edited: await takePersonsEdits(run, work) };
 }
 

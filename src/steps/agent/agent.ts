@@ -2,13 +2,14 @@ import * as z from 'zod';
 import type { StepContext } from '../../engine/context.ts';
 import type { Session } from '../../engine/session.ts';
 import { routeFor } from '../../hosts/routing.ts';
-import type { AgentOutcome } from '../../hosts/types.ts';
+import type { AgentOutcome, Host } from '../../hosts/types.ts';
 import { loadContract } from '../../roles/contract.ts';
 import { replySchema } from '../../roles/results/index.ts';
 import { oneLine } from '../../rules/format.ts';
 import { mayWrite, type WritablePaths } from '../../rules/paths.ts';
 import { inertLine } from '../../trackers/text/inert.ts';
 import { changedFiles } from '../../workspace/changes.ts';
+import type { Worktree } from '../../workspace/types.ts';
 import { type Assignment, prepareCall } from './call.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
 
@@ -50,6 +51,10 @@ async function commitWork(
   return { snapshot, changes, strayed, installed: [...installed] };
 }
 
+const RESUMED = {
+  say: 'An earlier attempt was cut short by a limit. What it wrote is still in the files: look before you edit.',
+};
+
 /** One agent call. A cap or a provider's limit suspends it here, and is never its result. */
 export async function runAgent(input: AgentInput, context: StepContext): Promise<AgentResult> {
   const { session, step } = context;
@@ -59,17 +64,26 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
   // A reader's commands may leave files behind, and other readers share the main worktree.
   const scratch = contract.commands && !paths ? `scratch-${role}` : 'main';
 
+  let assignment: Assignment | undefined;
   for (;;) {
     await context.awaitBudget();
     const route = context.reroute(
       routeFor(role, contract, { repo: session.repo, settings: session.settings, model, tier }),
     );
     await context.admit(route, { writes: paths !== undefined, commands: contract.commands });
-    const [host, worktree] = await Promise.all([
+    const [host, worktree]: [Host, Worktree] = await Promise.all([
       context.hostFor(route),
-      session.workspace.worktree(input.worktree ?? scratch, input.commit),
+      // What a suspended writer has written is paid for, so it goes on from there.
+      assignment?.worktree ?? session.workspace.worktree(input.worktree ?? scratch, input.commit),
     ]);
-    const assignment = { input, contract, route, worktree, installed: new Set<string>() };
+    const brief = assignment && paths ? [...input.brief, RESUMED] : input.brief;
+    assignment = {
+      input: { ...input, brief },
+      contract,
+      route,
+      worktree,
+      installed: assignment?.installed ?? new Set(),
+    };
     const call = await prepareCall(assignment, context);
     session.append({
       type: 'agent-started',
