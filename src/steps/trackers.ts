@@ -36,7 +36,8 @@ export const trackersSteps = {
 
   /** Gives the lines that say how it went. A forge that is down does not undo a finished revision. */
   async 'send-pull'({ commit }: { commit: string }, { session, signal }: StepContext): Promise<string[]> {
-    const { findDestination, sendPull } = await import('../trackers/pulls/send.ts');
+    const { findDestination } = await import('../trackers/pulls/destination.ts');
+    const { sendPull } = await import('../trackers/pulls/send.ts');
     const { repo, settings, record, events } = session;
     const run = { repo, settings, record, events, signal };
     try {

@@ -5,8 +5,9 @@ import type { Repo } from '../../workspace/repo.ts';
 import { isOurs } from '../posting/deliver.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { FailedJob, Thread } from '../types.ts';
+import { findDestination, hasColleaguesCommits } from './destination.ts';
 import { mergeBase } from './git.ts';
-import { findDestination, hasColleaguesCommits, openRun, type RunAtHand } from './send.ts';
+import { openRun, type RunAtHand } from './run.ts';
 
 const MOST_CHARACTERS = 4000;
 
