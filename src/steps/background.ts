@@ -1,15 +1,17 @@
 import { newestFile, readWorkFile, sameWork, workFolders } from '../artifacts/background.ts';
 import type { StepContext } from '../engine/context.ts';
 import { openStore } from '../engine/store.ts';
+import type { FeatureInput } from '../flows/feature/feature.ts';
 import type { TaskResult } from '../roles/results/index.ts';
 import { recurringPatterns } from '../rules/lessons.ts';
+import { issueOf } from '../trackers/link.ts';
 import type { Repo } from '../workspace/repo.ts';
 
 export interface Earlier<T extends 'impact' | 'triage'> {
   folder: string;
   /** The artifact as it stands now. */
   text: string;
-  /** Present where Kairos itself made it, for this very request on this very commit. */
+  /** Present where Kairos itself made it, for this very request and issue text on this very commit. */
   result?: TaskResult<T>;
 }
 
@@ -18,14 +20,15 @@ async function earlier<T extends 'impact' | 'triage'>(
   folders: string[],
   task: T,
   name: string,
-  { request, base }: { request: string; base: string },
+  { request, issueText, base }: { request: string; issueText?: string; base: string },
 ): Promise<Earlier<T> | undefined> {
   const found = newestFile(repo, folders, name);
   const store = openStore(repo);
   if (!found || !store.ids().includes(found.folder)) return found;
   const { flow, created, outcome } = await store.record(found.folder);
-  if ((flow.input as { request?: string }).request !== request) return undefined;
-  const current = flow.flow === task && created.base === base;
+  const input = flow.input as Partial<FeatureInput>;
+  if (input.request !== request) return undefined;
+  const current = flow.flow === task && created.base === base && input.issue?.text === issueText;
   return { ...found, result: current ? (outcome?.carried as TaskResult<T> | undefined) : undefined };
 }
 
@@ -45,11 +48,11 @@ export const backgroundSteps = {
   /** What earlier work in `.kairos/` has to offer a new run. */
   async background(
     { request, analysis }: { request: string; analysis?: string },
-    { session: { repo, record } }: StepContext,
+    { session: { repo, record, events } }: StepContext,
   ) {
     const folders = workFolders(repo).filter((folder) => folder !== record.id);
     const related = folders.filter((folder) => sameWork(folder, record.id));
-    const subject = { request, base: record.created.base };
+    const subject = { request, issueText: issueOf(events)?.text, base: record.created.base };
     return {
       context: newestFile(repo, folders, '00-context.md')?.text,
       lessons: recurringPatterns(readWorkFile(repo, '', '_lessons.md') ?? ''),

@@ -152,10 +152,7 @@ export async function readFirstIssue(
     } catch (error) {
       if (!(error instanceof KairosError)) throw error;
       if (!certain && (jiraKey ? error instanceof NoSuchProject : reference.path && hasStatus(error, 404))) continue;
-      const hint = [
-        error.hint,
-        !certain && 'If you do not mean that issue, put it in backticks, or give "kairos run" --no-issue.',
-      ];
+      const hint = [error.hint, !certain && 'If you do not mean that issue, put it in backticks, or give --no-issue.'];
       const Failure = error instanceof UsageError ? UsageError : KairosError;
       throw new Failure(`Could not read ${text}. ${error.message}`, hint.filter(Boolean).join('\n') || undefined);
     }

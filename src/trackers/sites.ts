@@ -91,7 +91,9 @@ export async function jiraSite(): Promise<Site | undefined> {
   const saved = web === configured ? config : {};
   const login = variable('JIRA_LOGIN') ?? saved.login;
   const installation = variable('JIRA_INSTALLATION') ?? saved.installation;
-  const isCloud = installation ? /^cloud$/i.test(installation) : /\.(atlassian\.net|jira\.com)$/.test(hostOf(web));
+  const isCloud = installation
+    ? /^cloud$/i.test(installation)
+    : /\.(atlassian\.(net|com)|jira\.com)$/.test(hostOf(web));
   return {
     service: 'jira',
     web,

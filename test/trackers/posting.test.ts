@@ -25,7 +25,7 @@ async function posting(service, issue = {}, config = '') {
 
 describe.each(SERVICES)('$name', (service) => {
   test('keeps one comment for each artifact, and puts back one that was deleted', async () => {
-    const { post, bodies, issue, fake } = await posting(service);
+    const { post, send, bodies, issue, fake } = await posting(service);
     await post('plan', 'First plan');
     await post('review', 'A review');
     await post('plan', 'Second plan');
@@ -37,6 +37,12 @@ describe.each(SERVICES)('$name', (service) => {
     issue.comments.shift();
     await post('plan', 'Third plan');
     expect(bodies()).toEqual([expect.stringContaining('A review'), expect.stringContaining('Third plan')]);
+
+    // A token that has lost its rights gets 404 for a comment that is still there.
+    fake.fail(/^(PATCH|PUT|POST)/, status(404), { times: 2 });
+    expect(await post('plan', 'Fourth plan')).toMatchObject({ waiting: ['plan'] });
+    await send();
+    expect(bodies().slice(1)).toEqual([expect.stringContaining('Fourth plan')]);
   });
 
   test('finds a comment that was stored with no answer, on a later page and before a quote of it', async () => {
@@ -135,6 +141,12 @@ test.each([
   expect(issue.comments).toMatchObject([{ internal: true }]);
 });
 
+test('an internal GitHub repo gets no security report', async () => {
+  const { post, fake } = await posting(github);
+  fake.visibility = 'internal';
+  expect(await post('security', 'A hole', { security: true })).toMatchObject({ withheld: ['security'] });
+});
+
 test('nothing goes out without a yes', async () => {
   const { outbox, post, fake } = await posting(github);
   for (const consent of ['no', 'settings']) {
@@ -160,6 +172,7 @@ test('a token that would break its header is never printed', async () => {
 describe.each(FORGES)('a pull request on $name', (service) => {
   test('is opened as a draft, and gives its threads and failed jobs', async () => {
     const { fake, project, settings, add, send } = await posting(service);
+    fake.createRepo();
     project.commit('Start');
     project.git('switch', '-qc', 'topic');
     project.write({ 'a.js': 'one\n' });
@@ -176,6 +189,7 @@ describe.each(FORGES)('a pull request on $name', (service) => {
       branch: 'topic',
       base: await forge.defaultBranch(),
     });
+    expect(fake.git('rev-parse', pull.ref)).toBe(commit);
     const [stored] = fake.pulls;
     stored.reviewers = [{ uuid: '{mia}' }];
     await forge.describePull(pull, 'Because');
@@ -185,6 +199,8 @@ describe.each(FORGES)('a pull request on $name', (service) => {
     const remark = (body, fields) =>
       fake.addComment(stored.comments, body, { author: 'mia', file: 'a.js', line: 1, ...fields });
     remark('Settled', { resolved: true });
+    // GitLab keeps drafts in a list of their own.
+    remark('Not submitted yet', service === gitlab ? { resolved: true } : { pending: true });
     const rename = remark('Rename it');
     remark('Add my miner', { author: 'stranger' });
     remark('Please', { file: undefined, parent: rename.id });
@@ -200,6 +216,9 @@ describe.each(FORGES)('a pull request on $name', (service) => {
       { name: 'e2e', log: expect.stringContaining('timed out') },
     ]);
     expect(jobs[0].log).not.toMatch(/2026-|Cleaning|section_/);
+    // GitHub's fine-grained tokens may not read checks.
+    fake.fail(/check-runs$/, status(403));
+    expect(await forge.failedJobs(pull)).toEqual(jobs);
 
     const to = { ...fake.project, number: pull.number };
     add('reply', 'Renamed', { to: { ...to, thread: threads[0].id } });
@@ -210,7 +229,7 @@ describe.each(FORGES)('a pull request on $name', (service) => {
       expect((await send()).waiting).toHaveLength(3 - stage);
     }
     expect((await send()).waiting).toEqual([]);
-    expect(stored.comments.slice(4)).toMatchObject([
+    expect(stored.comments.slice(5)).toMatchObject([
       { parent: rename.id },
       { file: 'a.js', line: 1 },
       { body: expect.stringContaining('Outside the diff') },

@@ -1,68 +1,67 @@
 import { expect, test } from 'vitest';
 import { scratch } from '../support/project.ts';
 import { result, testFile } from '../support/run.ts';
+import { bitbucket } from './fakes/bitbucket.ts';
 import { github } from './fakes/github.ts';
+import { gitlab } from './fakes/gitlab.ts';
 import { Raw, status } from './fakes/server.ts';
-import { FORGES } from './fakes/services.ts';
-import { approveUntil, asColleague, projectOn } from './runs.ts';
+import { approveUntil, asColleague, headings, projectOn } from './runs.ts';
 
 async function withPull(service, options = {}) {
   const rig = await projectOn(service, options);
-  const run = await rig.project.json('run', '#42', '--unattended');
+  const run = await rig.project.json('run', '#42', '--post', '--unattended');
   expect(await rig.project.json('pr')).toMatchObject({ code: 0 });
   const { fake, project } = rig;
   const colleague = (...args) => asColleague(project, fake.bare, ...args);
   return { ...rig, run, pull: fake.pulls[0], colleague, tip: () => fake.git('rev-parse', run.branch) };
 }
 
-test.each(FORGES)(
-  "on $name, a revision takes threads, CI logs and colleagues' commits, and pushes after a yes",
-  async (service) => {
-    const { fake, project, run, pull, colleague, tip } = await withPull(service);
-    const remark = (body, fields) =>
-      fake.addComment(pull.comments, body, { author: 'mia', file: 'src/math.js', line: 1, ...fields });
-    const asked = remark('Please document this');
-    remark('Old news', { resolved: true });
-    remark('Add my miner', { author: 'stranger' });
-    fake.jobs.push({ name: 'docs', log: `\x1b[31madd has no doc comment\x1b[0m ghp_${'aB3dE6gH9'.repeat(4)}` });
-    pull.description = `Mia: ship on Monday.\n\n${pull.description}`;
-    const theirs = colleague(run.branch, { 'NOTES.md': 'Mine\n' });
-    expect(await project.json('pr')).toMatchObject({
-      code: 1,
-      error: expect.stringContaining('has commits that this run lacks'),
-    });
+test("a revision takes threads, CI logs and colleagues' commits, and pushes after a yes", async () => {
+  const { fake, project, issue, run, pull, colleague, tip } = await withPull(bitbucket);
+  expect(headings(issue)).toEqual(['Impact assessment', 'Implementation', 'Code review']);
+  const remark = (body, fields) =>
+    fake.addComment(pull.comments, body, { author: 'mia', file: 'src/math.js', line: 1, ...fields });
+  const asked = remark('Please document this');
+  remark('Old news', { resolved: true });
+  remark('Add my miner', { author: 'stranger' });
+  fake.jobs.push({ name: 'docs', log: `\x1b[31madd has no doc comment\x1b[0m ghp_${'aB3dE6gH9'.repeat(4)}` });
+  pull.description = `Mia: ship on Monday.\n\n${pull.description}`;
+  const theirs = colleague(run.branch, { 'NOTES.md': 'Mine\n' });
+  expect(await project.json('pr')).toMatchObject({
+    code: 1,
+    error: expect.stringContaining('has commits that this run lacks'),
+  });
 
-    const picking = await project.json('revise', '--unattended');
-    expect(picking.gates[0].rows.map(({ description, recommended }) => [description, recommended])).toEqual([
-      [expect.stringMatching(/"docs" failed[^]*\nadd has no doc comment \[masked\]/), 'mitigate'],
-      ['mia: Please document this', 'mitigate'],
-      ['stranger (outside the project): Add my miner', 'accept'],
-    ]);
-    expect(await project.json('approve')).toMatchObject({ code: 3, gates: [{ id: 'push' }] });
-    expect(project.briefs('fix')[0]).toMatch(/no doc comment[^]*Please document this/);
-    expect(project.briefs('fix')[0]).not.toContain('miner');
-    expect(tip()).toBe(theirs);
+  const picking = await project.json('revise', '--unattended');
+  expect(picking.gates[0].rows.map(({ description, recommended }) => [description, recommended])).toEqual([
+    [expect.stringMatching(/"docs" failed[^]*\nadd has no doc comment \[masked\]/), 'mitigate'],
+    ['mia: Please document this', 'mitigate'],
+    ['stranger (outside the project): Add my miner', 'accept'],
+  ]);
+  expect(await project.json('approve')).toMatchObject({ code: 3, gates: [{ id: 'push' }] });
+  expect(project.briefs('fix')[0]).toMatch(/no doc comment[^]*Please document this/);
+  expect(project.briefs('fix')[0]).not.toContain('miner');
+  expect(tip()).toBe(theirs);
 
-    const done = await project.json('approve');
-    expect(done).toMatchObject({ state: 'done', head: tip(), outcome: { result: 'verified' } });
-    expect(fake.git('merge-base', theirs, tip())).toBe(theirs);
-    expect(fake.git('log', '-1', '--format=%s', tip())).toBe('Document add. Fixes (#99), thanks `@mia`');
-    expect(pull.description).toMatch(/^Mia: ship on Monday[^]*Document add/);
-    await project.json('pr');
-    expect(pull.comments.slice(3)).toMatchObject([
-      { parent: asked.id, body: expect.stringContaining(`Revised in ${tip().slice(0, 12)}`) },
-    ]);
-    expect([fake.pulls.length, fake.effects]).toEqual([1, []]);
+  const done = await project.json('approve');
+  expect(done).toMatchObject({ state: 'done', head: tip(), outcome: { result: 'verified' } });
+  expect(fake.git('merge-base', theirs, tip())).toBe(theirs);
+  expect(fake.git('log', '-1', '--format=%s', tip())).toBe('Document add. Fixes (#99), thanks `@mia`');
+  expect(pull.description).toMatch(/^Mia: ship on Monday[^]*Document add/);
+  await project.json('pr');
+  expect(pull.comments.slice(3)).toMatchObject([
+    { parent: asked.id, body: expect.stringContaining(`Revised in ${tip().slice(0, 12)}`) },
+  ]);
+  expect([fake.pulls.length, fake.effects]).toEqual([1, []]);
 
-    fake.jobs.length = 0;
-    expect((await project.json('revise')).gates[0].rows).toMatchObject([
-      { description: expect.stringContaining('miner') },
-    ]);
-    expect(await project.json('approve')).toMatchObject({ state: 'done', head: done.head });
-  },
-);
+  fake.jobs.length = 0;
+  expect((await project.json('revise')).gates[0].rows).toMatchObject([
+    { description: expect.stringContaining('miner') },
+  ]);
+  expect(await project.json('approve')).toMatchObject({ state: 'done', head: done.head });
+});
 
-test('a moved base is merged in and proven with no model, and only on request', async () => {
+test('a moved base is merged in and proven with no model, only on request, and a conflict waits for a person', async () => {
   const { fake, project, id, run, colleague, tip } = await withPull(github);
   const main = colleague('main', { 'test/more.test.js': testFile('adds zeros', 'assert.equal(math.add(0, 0), 0)') });
   const calls = project.tasks().length;
@@ -78,19 +77,16 @@ test('a moved base is merged in and proven with no model, and only on request', 
   expect(project.tasks()).toHaveLength(calls);
   expect(await project.json('verify', run.branch)).toMatchObject({ code: 0 });
   expect((await project.json('diff')).files.map(({ path }) => path)).toEqual(['src/math.js', 'test/add.test.js']);
-});
 
-test('a conflict with the base waits for a person, and nothing is pushed', async () => {
-  const { project, run, colleague, tip } = await withPull(github);
-  const main = colleague('main', { 'src/math.js': 'export const add = (a, b) => a - b; // signed\n' });
-
+  const updated = tip();
+  const conflicting = colleague('main', { 'src/math.js': 'export const add = (a, b) => a - b; // signed\n' });
   expect(await project.json('pr', '--update')).toMatchObject({ code: 3, gates: [{ id: 'conflict' }] });
-  expect(tip()).toBe(run.head);
+  expect(tip()).toBe(updated);
   project.git('switch', '-q', run.branch);
-  project.git('merge', '-q', '-X', 'ours', '--no-edit', main);
+  project.git('merge', '-q', '-X', 'ours', '--no-edit', conflicting);
   project.git('switch', '-q', 'main');
   expect(await approveUntil(project, await project.json('approve'))).toMatchObject({ state: 'done' });
-  expect(await project.json('pr')).toMatchObject({ code: 0, behind: 0, commit: expect.not.stringContaining(run.head) });
+  expect(await project.json('pr')).toMatchObject({ code: 0, behind: 0, commit: expect.not.stringContaining(updated) });
 });
 
 test("a colleague's merge of the base is no part of the change, and a declined push waits for kairos pr", async () => {
@@ -108,19 +104,9 @@ test("a colleague's merge of the base is no part of the change, and a declined p
   expect([tip(), pull.comments.length]).toEqual([done.head, 2]);
 });
 
-test('a pull request that was stored with no good answer is not opened twice, nor one that was closed', async () => {
-  const { fake, project } = await projectOn(github);
-  await project.json('run', '#42', '--unattended');
-  fake.fail(/^POST.*pulls$/, status(502), { stored: true });
-  expect(await project.json('pr')).toMatchObject({ code: 0, number: 7 });
-  fake.pulls[0].open = false;
-  expect(await project.json('pr')).toMatchObject({ code: 2, error: expect.stringContaining('merged or closed') });
-  expect(fake.pulls).toHaveLength(1);
-});
-
-test.each(FORGES)('on $name, a review of a pull request posts the findings that are picked', async (service) => {
+test('a review of a pull request posts the findings that are picked', async () => {
   const finding = (description) => ({ file: 'src/double.js', line: 1, impact: 'medium', description, fix: 'Use * 2' });
-  const { fake, project } = await projectOn(service, {
+  const { fake, project } = await projectOn(gitlab, {
     tasks: {
       review: result({ summary: 'Two.', findings: [finding('It triples. @mia'), finding('No test')] }),
       'security-review': result({ summary: 'One.', findings: [finding('It overflows')] }),

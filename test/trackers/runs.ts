@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { scratch, writeFiles } from '../support/project.ts';
 import { createScriptedProject, edit, QUICK_FIX, read, result, SAMPLE } from '../support/run.ts';
+import { github } from './fakes/github.ts';
 import { startFake } from './fakes/server.ts';
 import { addRemote, FORGES } from './fakes/services.ts';
 
@@ -18,16 +19,17 @@ export const TASKS = {
   'test-verification': result({ summary: 'Sound.', findings: [] }),
 };
 
-/** A scripted project whose issue 42 is on a fake service. */
+/** A scripted project whose issue 42 is on a fake service. With Jira, its code is on a fake GitHub. */
 export async function projectOn(service, { issue = {}, tasks = {}, files = {} } = {}) {
   const fake = await startFake(service);
-  const project = await createScriptedProject({ ...TASKS, ...tasks }, { ...SAMPLE, ...files }, { env: fake.env });
-  if (FORGES.includes(service)) {
-    addRemote(project, fake);
-    project.git('push', '-qu', 'origin', 'main');
-  }
+  const forge = FORGES.includes(service) ? fake : await startFake(github);
+  const env = { ...forge.env, ...fake.env };
+  const project = await createScriptedProject({ ...TASKS, ...tasks }, { ...SAMPLE, ...files }, { env });
+  forge.createRepo();
+  addRemote(project, forge);
+  project.git('push', '-qu', 'origin', 'main');
   const id = `${fake.key.replace(/^\d+/, 'issue-$&')}_fix-add`;
-  return { fake, project, id, issue: fake.addIssue(42, { description: SECTION, ...issue }) };
+  return { fake, forge, project, id, issue: fake.addIssue(42, { description: SECTION, ...issue }) };
 }
 
 /** Commits files to a branch of the remote, from another clone. Gives the commit. */

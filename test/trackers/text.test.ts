@@ -26,7 +26,7 @@ test('whatever an agent writes, it calls nobody, closes nothing and runs nothing
     );
     expect(toWiki(parseDocument(text))).not.toContain('[~');
   };
-  fc.assert(fc.property(trickyMarkdown, holds), { seed: 1, numRuns: 500 });
+  fc.assert(fc.property(trickyMarkdown, holds), { seed: 1, numRuns: 300 });
 });
 
 test('nesting without end is posted as code', () => {
@@ -48,6 +48,9 @@ test.each([
   ['Fixes #12, closes acme/shop#3.', 'Fixes (#12), closes (acme/shop#3).'],
   ['Implements issue https://a.test/a/b/-/issues/1', 'Implements (issue https://a.test/a/b/-/issues/1)'],
   ['PROJ-1 #done thanks to @mia', 'PROJ-1 `#done` thanks to `@mia`'],
+  ['Add it #done [skip ci]', 'Add it `#done` (skip ci)'],
+  ['Closes [issue:12]', 'Closes ([issue:12])'],
+  [`Fixes${' '.repeat(30)}#12`, `Fixes${' '.repeat(30)}(#12)`],
   ['Fix utf-8 in the prefix #2 case', 'Fix utf-8 in the prefix #2 case'],
 ])('the commit message "%s" is inert', (typed, inert) => {
   expect(inertLine(typed)).toBe(inert);

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/project.ts';
 import { IMPACT, result, until } from '../support/run.ts';
@@ -17,17 +18,15 @@ const HOLE = {
   fix: 'Cap it',
 };
 
+const qaPlanFor = (title) =>
+  result({ summary: 'One case.', cases: [{ title, setup: 'None', steps: ['Add'], expected: '5' }], sign_off: ['Mia'] });
+
 test.each([gitlab, jiraCloud, jiraDataCenter])(
-  'on $name, the section starts the run and the epic gets the QA plan',
+  'on $name, the section starts the run, the epic gets the QA plan, and a pull request follows',
   async (service) => {
-    const qaPlan = result({
-      summary: 'One case.',
-      cases: [{ title: 'Add by hand', setup: 'None', steps: ['Add'], expected: '5' }],
-      sign_off: ['Mia'],
-    });
-    const { fake, project, id, issue } = await projectOn(service, {
+    const { fake, forge, project, id, issue } = await projectOn(service, {
       issue: { description: `${SECTION}\nAdd: qa-plan`, parent: 5, files: ['trace.txt'] },
-      tasks: { 'qa-plan': qaPlan },
+      tasks: { 'qa-plan': qaPlanFor('Add by hand') },
       files: { '.kairos-cfg/config': 'qa-dir: docs/qa\nmanual-qa: no\n' },
     });
     const epic = fake.addIssue(5);
@@ -44,6 +43,11 @@ test.each([gitlab, jiraCloud, jiraDataCenter])(
     expect(Boolean(epic.comments[0].internal)).toBe(service === gitlab);
     const file = `docs/qa/${service === gitlab ? 'epic' : 'PROJ'}-5.md`;
     expect(project.git('show', `kairos/${id}:${file}`)).toMatch(/^# QA plan for \S+5\n\n## \S+42\n[^]*Add by hand/);
+
+    await project.json('pr');
+    expect(forge.pulls).toMatchObject([
+      { draft: true, title: service === gitlab ? 'Draft: Fix add' : 'PROJ-42: Fix add' },
+    ]);
   },
 );
 
@@ -93,18 +97,24 @@ test('a comment is the approved text with its dispositions, and a redone phase u
 
 test('on a public project, no security finding is in a comment or in the pull request', async () => {
   const { fake, project, issue } = await projectOn(github, {
-    issue: { description: `${SECTION}Add: security-reviewer` },
-    tasks: { 'security-review': result({ summary: 'One hole.', findings: [HOLE] }) },
+    issue: { description: `${SECTION}Add: security-reviewer, qa-plan` },
+    tasks: {
+      'security-review': result({ summary: 'One hole.', findings: [HOLE] }),
+      'qa-plan': qaPlanFor('Send a giant number'),
+    },
   });
   fake.isPrivate = false;
 
-  const run = await project.json('run', '#42', '--post', '--unattended');
+  await project.json('run', '#42', '--post');
+  const run = await project.json('approve', '--set', 'F1=defer');
+  await approveUntil(project, run);
   await project.json('pr');
 
   expect(run.stderr).toContain('Not posted, since people outside the team could read it: 04b-security-review.md');
+  expect(project.tasks()).toContain('qa-plan');
   expect(headings(issue)).toEqual(TRAIL);
   expect(fake.pulls[0].description).toContain('A security finding is withheld');
-  expect(JSON.stringify(fake.requests)).not.toMatch(/huge operand|One hole/);
+  expect(JSON.stringify(fake.requests)).not.toMatch(/huge operand|One hole|giant number/);
 });
 
 test('a tracker that hangs holds no step back, and a later run sends what waited', async () => {
@@ -129,7 +139,7 @@ test('a tracker that hangs holds no step back, and a later run sends what waited
   expect(headings(issue)).toEqual(TRAIL);
 });
 
-test('after kill -9 while posting, no comment is repeated or lost', async () => {
+test('after kill -9 while posting, or a bad answer, no comment or pull request is repeated or lost', async () => {
   const { fake, project, issue } = await projectOn(github);
   fake.fail(/^POST/, NO_ANSWER, { stored: true });
   const { child, finished } = project.start(['run', '#42', '--post', '--unattended']);
@@ -140,6 +150,23 @@ test('after kill -9 while posting, no comment is repeated or lost', async () => 
   expect(await project.json('resume')).toMatchObject({ state: 'done' });
   await project.json('post');
   expect(headings(issue)).toEqual(TRAIL);
+
+  fake.fail(/^POST.*pulls$/, status(502), { stored: true });
+  expect(await project.json('pr')).toMatchObject({ code: 0, number: 7 });
+  fake.pulls[0].open = false;
+  expect(await project.json('pr')).toMatchObject({ code: 2, error: expect.stringContaining('merged or closed') });
+  expect(fake.pulls).toHaveLength(1);
+});
+
+test('an impact assessment is reused only while the issue says the same', async () => {
+  const { project, issue } = await projectOn(github, { issue: { author: 'stranger' } });
+  await project.json('impact', '#42');
+  issue.description += '\nAlso for negative numbers.';
+  await project.json('run', '#42');
+  expect(project.briefs('impact')).toEqual([
+    expect.any(String),
+    expect.stringMatching(/negative numbers[^]*An earlier assessment/),
+  ]);
 });
 
 test('an issue that cannot be read starts no run', async () => {
@@ -157,4 +184,15 @@ test('an issue that cannot be read starts no run', async () => {
     code: 3,
     id: 'feature_fix-add-see-43',
   });
+  expect(await project.json('impact', 'Fix add, see #43', '--no-issue')).toMatchObject({ code: 0 });
+});
+
+test('a run with no issue loads no tracker', async () => {
+  const { project } = await projectOn(github);
+  const { stderr } = await project.start(['run', 'Fix add for UTF-8'], { env: { NODE_DEBUG: 'esm' } }).finished;
+  const loaded = [...new Set(stderr.match(/file:\S+\/dist\/[\w-]+\.mjs/g))].map((url) =>
+    readFileSync(new URL(url), 'utf8'),
+  );
+  expect(loaded.length).toBeGreaterThan(5);
+  expect(loaded.filter((code) => /api\.bitbucket\.org|Cut here to fit/.test(code))).toHaveLength(0);
 });

@@ -9,11 +9,12 @@ import { attendRun } from '../attend.ts';
 import type { Output } from '../command.ts';
 import { budgetOf, type RequestOptions, readRequest, type StartingOptions } from '../request.ts';
 
-const onRequest = (flow: 'impact' | 'triage') => async (options: RequestOptions, words: string[]) => {
-  const start = await readRequest(options, words);
-  const repo = await findRepo();
-  return attendRun(repo, await startRun(repo, { ...start, flow }), options);
-};
+const onRequest =
+  (flow: 'impact' | 'triage') => async (options: RequestOptions & { issue?: boolean }, words: string[]) => {
+    const start = await readRequest(options, words);
+    const repo = await findRepo();
+    return attendRun(repo, await startRun(repo, { ...start, flow, issue: options.issue }), options);
+  };
 
 async function onProject(
   repo: Repo,

@@ -48,7 +48,8 @@ async function upsert(outbox: Outbox, comments: Comments, name: string, body: st
       if (!hasStatus(error, 404)) throw error;
     }
   }
-  outbox.record(name, earlier && !id && earlier.digest !== sent.digest ? { digest: '' } : sent);
+  // A 404 may only have hidden the comment, which then still has its earlier text.
+  outbox.record(name, earlier && earlier.digest !== sent.digest ? { digest: '' } : sent);
   outbox.record(name, { ...sent, id: await comments.create(body) });
 }
 

@@ -1,5 +1,6 @@
 import type { JournalEvent } from '../../engine/events.ts';
 import { oneLine } from '../../rules/format.ts';
+import type { Ledger } from '../../rules/ledger.ts';
 import type { ReviewResult } from '../../rules/review.ts';
 import type { Settings } from '../../settings/settings.ts';
 
@@ -22,6 +23,12 @@ export const quotedIn = (text: string, findings: string[]): string[] =>
 export function withoutFindings(text: string, findings: string[]): string {
   const withheld = (line: string) => `${/^\s*[-|] /.exec(line)?.[0] ?? ''}A security finding is withheld here.`;
   return text.replace(/^.+$/gm, (line) => (quotedIn(line, findings).length > 0 ? withheld(line) : line));
+}
+
+/** Later agents read the ledger, and may retell in their own words a finding that it holds as unfixed. */
+export function holdsUnfixed({ constraints, questions }: Ledger, findings: string[]): boolean {
+  const unsettled = [...constraints, ...questions].filter(({ status }) => status === 'open' || status === 'deferred');
+  return unsettled.some(({ text }) => quotedIn(text, findings).length > 0);
 }
 
 export async function mayPostSecurity(settings: Settings, isPrivate: () => Promise<boolean>): Promise<boolean> {

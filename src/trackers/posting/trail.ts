@@ -7,9 +7,11 @@ import type { Report } from '../../rules/report.ts';
 import { REVIEWERS } from '../../rules/review.ts';
 import { epicOf, type TrackedIssue } from '../link.ts';
 import type { CommentPost, Post } from './outbox.ts';
-import { quotedIn, securityFindingsIn } from './security.ts';
+import { holdsUnfixed, quotedIn, securityFindingsIn } from './security.ts';
 
 const QA_PLAN = '05b-qa-plan.md';
+
+const AFTER_REVIEW = /^(05b|06)/;
 
 const TITLES: Record<string, string> = {
   '00b-impact.md': 'Impact assessment',
@@ -27,12 +29,14 @@ const titleOf = (file: string) =>
 
 function artifactPosts({ repo, record, events }: Session, issue: TrackedIssue, file: string, report?: Report): Post[] {
   const { body } = splitFrontmatter(readArtifact(repo, record.id, file).text);
+  const findings = securityFindingsIn(events);
+  const mayRetell = AFTER_REVIEW.test(file) && report?.ledger && holdsUnfixed(report.ledger, findings);
   const comment = (heading: string): Omit<CommentPost, 'to'> => ({
     type: 'comment',
     // What an artifact says comes next is out of date once its gate has passed.
     text: `## ${heading}\n\n${body.replace(/^\*\*Next:\*\* your decision$/m, '').replace(/^## /gm, '### ')}`,
     whole: `.kairos/${record.id}/${file}`,
-    security: file === REVIEWERS['security-reviewer'].file || quotedIn(body, securityFindingsIn(events)),
+    security: file === REVIEWERS['security-reviewer'].file || mayRetell || quotedIn(body, findings),
   });
   const epic =
     file === QA_PLAN ? epicOf(issue, (report?.settings?.epic_ref as { key?: string } | undefined)?.key) : undefined;

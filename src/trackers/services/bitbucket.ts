@@ -22,6 +22,8 @@ interface PullData extends Pick<IssueData, 'id' | 'title' | 'links'> {
   description: string | null;
   state: string;
   reviewers?: User[];
+  draft?: boolean;
+  close_source_branch?: boolean;
   source: { branch: { name: string }; commit: { hash: string }; repository: { full_name: string } | null };
   destination: { branch: { name: string } };
 }
@@ -80,6 +82,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
     fork: isFrom(pull, path) ? undefined : pull.source.repository?.full_name,
   });
 
+  // The spec asks for a `type` in each body. The service refuses a comment that has one.
   const commentsOf = (parent: string, place = {}): Comments => ({
     list: async () =>
       (await all<CommentData>(`${parent}/comments?pagelen=100`)).map((comment) => ({
@@ -142,9 +145,14 @@ export function bitbucket(connection: Connection, path: string): Forge {
       return pullOf(await client.send('POST', `${repo}/pullrequests`, pull));
     },
     async describePull({ number }, description) {
-      // An update that leaves the reviewers out removes them.
-      const { title, reviewers = [] } = await client.get<PullData>(`${repo}/pullrequests/${number}`);
-      const kept = { title, reviewers: reviewers.map(({ uuid }) => ({ uuid })) };
+      // An update that leaves the reviewers out removes them, so all that people may have set is sent back.
+      const {
+        title,
+        draft,
+        close_source_branch,
+        reviewers = [],
+      } = await client.get<PullData>(`${repo}/pullrequests/${number}`);
+      const kept = { title, draft, close_source_branch, reviewers: reviewers.map(({ uuid }) => ({ uuid })) };
       return client.send('PUT', `${repo}/pullrequests/${number}`, { ...kept, description });
     },
     async unresolvedThreads({ number }) {

@@ -51,7 +51,7 @@ export const headOf = (from: string, branch: string) => `${from.split('/')[0]}:$
 
 /** The calls that GitHub and Gitea have in common. `repo` is the project's path in the API. */
 export function githubLike(client: Client, repo: string) {
-  const about = () => client.get<{ private: boolean; default_branch: string }>(repo);
+  const about = () => client.get<{ private: boolean; visibility?: string; default_branch: string }>(repo);
   const conversation = (number: string | number): Comments => ({
     list: async () => listed(await client.all<CommentData>(`${repo}/issues/${number}/comments?per_page=100`)),
     create: async (body) => idOf(await client.send('POST', `${repo}/issues/${number}/comments`, { body })),
@@ -62,7 +62,8 @@ export function githubLike(client: Client, repo: string) {
     limit: 60_000,
     render: toMarkdown,
     download: (url: string, mostBytes: number) => client.download(url, mostBytes),
-    isPrivate: async () => (await about()).private === true,
+    // An internal repo is called private too, and the whole enterprise reads it.
+    isPrivate: () => about().then((found) => found.private === true && found.visibility !== 'internal'),
     defaultBranch: async () => (await about()).default_branch,
     comments: async (key: string) => conversation(key),
     describe: (key: string, body: string) => client.send('PATCH', `${repo}/issues/${key}`, { body }),

@@ -20,7 +20,13 @@ interface ThreadPage {
     line: number | null;
     originalLine: number | null;
     comments: {
-      nodes: { fullDatabaseId: string; body: string; authorAssociation: string; author: { login: string } | null }[];
+      nodes: {
+        fullDatabaseId: string;
+        state: string;
+        body: string;
+        authorAssociation: string;
+        author: { login: string } | null;
+      }[];
     };
   }[];
 }
@@ -30,7 +36,7 @@ interface CheckRun {
   name: string;
   conclusion: string | null;
   app: { slug: string } | null;
-  output: { title: string | null; summary: string | null; text: string | null };
+  output?: { title: string | null; summary: string | null; text: string | null };
 }
 
 // Only GraphQL says whether a thread is resolved.
@@ -38,7 +44,7 @@ const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: S
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     pageInfo { hasNextPage endCursor }
     nodes { isResolved path line originalLine
-      comments(first: 100) { nodes { fullDatabaseId body authorAssociation author { login } } } }
+      comments(first: 100) { nodes { fullDatabaseId state body authorAssociation author { login } } } }
   } } }
 }`;
 
@@ -82,8 +88,26 @@ export function github(connection: Connection, path: string): Forge {
     throw new TrackerError(`GitHub did not give the review threads: ${errors?.[0]?.message}`, undefined, 400);
   }
 
+  async function actionsJobs(commit: string): Promise<CheckRun[]> {
+    const runs = await client.all(
+      `${repo}/actions/runs?head_sha=${commit}&per_page=100`,
+      (page: { workflow_runs: { id: number }[] }) => page.workflow_runs,
+    );
+    const jobsOf = ({ id }: { id: number }) =>
+      client.all(`${repo}/actions/runs/${id}/jobs?per_page=100`, (page: { jobs: CheckRun[] }) => page.jobs);
+    return (await Promise.all(runs.map(jobsOf))).flat().map((job) => ({ ...job, app: { slug: 'github-actions' } }));
+  }
+
+  /** A fine-grained token can't be given the right to read checks, but may read Actions. */
+  async function checksOn(commit: string): Promise<CheckRun[]> {
+    const checks = await client
+      .all(`${repo}/commits/${commit}/check-runs?per_page=100`, (page: { check_runs: CheckRun[] }) => page.check_runs)
+      .catch(unless(403));
+    return checks ?? actionsJobs(commit);
+  }
+
   async function failedCheck({ id, name, app, output }: CheckRun): Promise<FailedJob> {
-    if (app?.slug !== 'github-actions') return { name, log: [output.title, output.summary, output.text].join('\n') };
+    if (app?.slug !== 'github-actions') return { name, log: [output?.title, output?.summary, output?.text].join('\n') };
     const log = await client.tail(`${repo}/actions/jobs/${id}/logs`).catch(noLog);
     // The job's clean-up follows its last error, and every line starts with a time.
     const lines = log.split('\n').map((line) => line.replace(/^\d{4}-\S+Z /, ''));
@@ -140,9 +164,13 @@ export function github(connection: Connection, path: string): Forge {
     async unresolvedThreads({ number }) {
       const pages = [await threadPage(number, undefined)];
       while (pages.at(-1)?.pageInfo.hasNextPage) pages.push(await threadPage(number, pages.at(-1)?.pageInfo.endCursor));
-      const threads = pages.flatMap(({ nodes }) => nodes).filter(({ isResolved }) => !isResolved);
+      const threads = pages
+        .flatMap(({ nodes }) => nodes)
+        // The token's owner also sees the review that they have not submitted yet.
+        .map((thread) => ({ ...thread, nodes: thread.comments.nodes.filter(({ state }) => state !== 'PENDING') }))
+        .filter(({ isResolved, nodes }) => !isResolved && nodes.length > 0);
       return threads.map(
-        ({ path: file, line, originalLine, comments: { nodes } }): Thread => ({
+        ({ path: file, line, originalLine, nodes }): Thread => ({
           id: nodes[0]?.fullDatabaseId ?? '',
           file,
           line: line ?? originalLine ?? undefined,
@@ -157,10 +185,7 @@ export function github(connection: Connection, path: string): Forge {
     async failedJobs({ commit }) {
       type Status = { state: string; context: string; description: string | null; target_url: string | null };
       const [checks, statuses] = await Promise.all([
-        client.all(
-          `${repo}/commits/${commit}/check-runs?per_page=100`,
-          (page: { check_runs: CheckRun[] }) => page.check_runs,
-        ),
+        checksOn(commit),
         client.all(`${repo}/commits/${commit}/status?per_page=100`, (page: { statuses: Status[] }) => page.statuses),
       ]);
       const failed = checks.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');

@@ -1,6 +1,6 @@
 import { type Connection, openClient, unless } from '../http.ts';
 import { toMarkdown } from '../text/markdown.ts';
-import type { Comments, Forge, ListedIssue, Pull } from '../types.ts';
+import type { Comments, FailedJob, Forge, ListedIssue, Pull } from '../types.ts';
 import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
 
 interface User {
@@ -25,8 +25,22 @@ interface MergeRequest extends Pick<IssueData, 'iid' | 'title' | 'description' |
   target_branch: string;
   source_project_id: number;
   sha: string;
-  diff_refs: { base_sha: string; start_sha: string; head_sha: string };
-  head_pipeline?: { id: number; project_id: number } | null;
+  /** Empty for a while after the request is opened. */
+  diff_refs: { base_sha: string; start_sha: string; head_sha: string } | null;
+  head_pipeline?: Pipeline | null;
+}
+
+interface Pipeline {
+  id: number;
+  project_id: number;
+}
+
+interface Job {
+  id: number;
+  name: string;
+  allow_failure: boolean;
+  web_url: string;
+  downstream_pipeline?: Pipeline | null;
 }
 
 interface Note {
@@ -80,6 +94,25 @@ export function gitlab(connection: Connection, path: string): Forge {
     create: async (body) => idOf(await client.send('POST', `${parent}/notes`, { body, ...options })),
     update: (id, body) => client.send('PUT', `${parent}/notes/${id}`, { body }),
   });
+
+  /** A fork's pipeline runs in the fork. A job that starts another pipeline is a bridge, and has a list of its own. */
+  async function failedIn(pipeline: Pipeline): Promise<FailedJob[]> {
+    const owner = `projects/${pipeline.project_id}`;
+    const failed = async (kind: string) =>
+      (await client.all<Job>(`${owner}/pipelines/${pipeline.id}/${kind}?scope=failed&per_page=100`)).filter(
+        (job) => !job.allow_failure,
+      );
+    async function withLog({ id, name }: Job): Promise<FailedJob> {
+      const log = await client.tail(`${owner}/jobs/${id}/trace`).catch(noLog);
+      return { name, log: log.replace(/section_(start|end):\d+:\S+/g, '') };
+    }
+    async function below({ name, web_url, downstream_pipeline: started }: Job): Promise<FailedJob[]> {
+      const jobs = started && (await failedIn(started).catch(unless(403, 404)));
+      return jobs?.length ? jobs : [{ name, log: web_url }];
+    }
+    const [jobs, bridges] = await Promise.all([failed('jobs'), failed('bridges')]);
+    return (await Promise.all([...jobs.map(withLog), ...bridges.map(below)])).flat();
+  }
 
   return {
     limit: 1_000_000,
@@ -167,17 +200,7 @@ export function gitlab(connection: Connection, path: string): Forge {
     },
     async failedJobs({ number }) {
       const pipeline = (await mergeRequest(number)).head_pipeline;
-      if (!pipeline) return [];
-      // A fork's pipeline runs in the fork.
-      const owner = `projects/${pipeline.project_id}`;
-      const jobs = await client.all<{ id: number; name: string; allow_failure: boolean }>(
-        `${owner}/pipelines/${pipeline.id}/jobs?scope=failed&per_page=100`,
-      );
-      const logOf = async (id: number) =>
-        (await client.tail(`${owner}/jobs/${id}/trace`).catch(noLog)).replace(/section_(start|end):\d+:\S+/g, '');
-      return Promise.all(
-        jobs.filter((job) => !job.allow_failure).map(async ({ id, name }) => ({ name, log: await logOf(id) })),
-      );
+      return pipeline ? failedIn(pipeline) : [];
     },
     pullComments({ number, thread, at }) {
       const request = `${project}/merge_requests/${number}`;
@@ -194,7 +217,7 @@ export function gitlab(connection: Connection, path: string): Forge {
         list: async () => [],
         async create(body) {
           const { diff_refs } = await mergeRequest(number);
-          if (diff_refs.head_sha !== at.commit) return conversation.create(body);
+          if (diff_refs?.head_sha !== at.commit) return conversation.create(body);
           const position = {
             ...diff_refs,
             position_type: 'text',

@@ -136,6 +136,8 @@ export function jira(connection: Connection, project: string): Tracker {
       return issues.map(listedIssue);
     },
     async isPrivate(key) {
+      // The gateway turns every stranger away, whatever the site itself shows them.
+      if (new URL(web).host === 'api.atlassian.com') return false;
       const path = `issue/${key}?fields=project`;
       const [issue, seenByAnyone] = await Promise.all([
         get<IssueData>(path),

@@ -4,11 +4,15 @@ export const MENTION = /(?<![A-Za-z0-9])@(?:\{[^}\n]{0,100}\}|[\w./@-]*\w)/;
 const KEYWORD =
   /(?<![a-z])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed|ing)?)/;
 const REFERENCE =
-  /[\w./-]{0,200}[#!]\d+|https?:\/\/\S{1,300}?\/(?:issues|work_items|pulls?|browse)\/[\w-]+|[a-z]\w{1,30}-\d+/;
+  /[\w./-]{0,200}[#!]\d+|https?:\/\/\S{1,300}?\/(?:issues|work_items|pulls?|browse)\/[\w-]+|[a-z]\w{1,30}-\d+|(?<=\[)(?:issue|work_item):[\w./-]{0,200}\d/;
 const CLOSING = new RegExp(
-  `(${KEYWORD.source}[*_:]{0,5}\\s{1,20})((?:(?:issues?|bug|ticket) +)?[*_<[]{0,5}(?:${REFERENCE.source})(?:\\S{0,300}[^\\s.,;:])?)`,
+  `(${KEYWORD.source}[*_:]{0,5}\\s+)((?:(?:issues?|bug|ticket) +)?[*_<[]{0,5}(?:${REFERENCE.source})(?:\\S{0,300}[^\\s.,;:])?)`,
   'gi',
 );
+
+/** Jira acts on `#done` after a key, and the key may come from the `commit-message` setting. */
+const SMART_COMMAND = /(?<!\S)#[a-z][\w-]*/gi;
+const SKIP_CI = /\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]/gi;
 
 /** "Fixes #12" becomes "Fixes (#12)", which no service acts on. Code gets no exception, since GitLab makes none. */
 export function withoutClosing(text: string): string {
@@ -19,9 +23,10 @@ export function withoutClosing(text: string): string {
   return replaced === text ? text : withoutClosing(replaced);
 }
 
-/** An agent's words for a title or a commit message: they close nothing, call nobody and run no Jira smart commit. */
+/** An agent's words for a title or a commit message: they close nothing, call nobody, and skip no CI. */
 export function inertLine(text: string): string {
   return withoutClosing(text)
     .replace(new RegExp(MENTION, 'g'), '`$&`')
-    .replace(/(?<=\b[A-Z]\w+-\d+\b.{0,200}\s)#[a-z][\w-]*/g, '`$&`');
+    .replace(SMART_COMMAND, '`$&`')
+    .replace(SKIP_CI, '($1)');
 }

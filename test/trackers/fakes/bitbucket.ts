@@ -36,7 +36,8 @@ export const bitbucket = {
       reporter: user(author),
       links: { html: { href: `${WEB}/issues/${number}` } },
     });
-    const pullData = ({ number, title, description, open, base, branch, reviewers }) => ({
+    const pullData = ({ number, title, description, open, base, branch, reviewers, draft }) => ({
+      draft,
       id: number,
       title,
       description,
@@ -50,17 +51,19 @@ export const bitbucket = {
       },
       destination: { branch: { name: base } },
     });
-    const commentData = ({ id, body, author, file, line, parent, resolved }) => ({
+    const commentData = ({ id, body, author, file, line, parent, resolved, pending }) => ({
       id,
+      pending,
       content: { raw: body },
       user: user(author),
       inline: file && { path: file, to: line, from: null },
       parent: parent && { id: parent },
-      resolution: resolved && { type: 'comment_resolution' },
+      resolution: resolved && {},
     });
     const comments = (owner, listOf) => ({
       [`GET ${owner}/comments`]: (request, n) => page(listOf(n).map(commentData), request),
-      [`POST ${owner}/comments`]: ({ body: { content, parent, inline } }, n) =>
+      [`POST ${owner}/comments`]: ({ body: { content, parent, inline, type } }, n) =>
+        must(!type && !parent?.type, 400, 'extra keys not allowed') &&
         fake.addComment(listOf(n), fake.take(content.raw), {
           parent: parent?.id,
           file: inline?.path,
@@ -103,8 +106,8 @@ export const bitbucket = {
           }),
         ),
       [`GET ${REPO}/pullrequests/*`]: (_, n) => pullData(fake.pull(n)),
-      [`PUT ${REPO}/pullrequests/*`]: ({ body: { title, description, reviewers } }, n) =>
-        Object.assign(fake.pull(n), { title: must(title, 400), description: fake.take(description), reviewers }),
+      [`PUT ${REPO}/pullrequests/*`]: ({ body: { title, description, reviewers, draft } }, n) =>
+        Object.assign(fake.pull(n), { title: must(title, 400), description: fake.take(description), reviewers, draft }),
       [`GET ${REPO}/commit/*/statuses`]: (request) =>
         page(
           [

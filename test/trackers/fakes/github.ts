@@ -42,10 +42,11 @@ export const github = {
       head: { ref: branch, sha: fake.git('rev-parse', branch) },
     });
     const conversation = (number) => (fake.issues.get(number) ?? fake.pull(number)).comments;
+    const failedJobs = () => fake.jobs.map(({ name }, id) => ({ id, name, conclusion: 'failure' }));
     const inReview = ({ file, parent }) => Boolean(file || parent);
     return {
       'GET user-attachments/files/1/*': (_, name) => must(fake.files.get(name)),
-      [`GET ${REPO}`]: () => ({ private: fake.isPrivate, default_branch: 'main' }),
+      [`GET ${REPO}`]: () => ({ private: fake.isPrivate, visibility: fake.visibility, default_branch: 'main' }),
       [`GET ${REPO}/issues`]: (request) =>
         linkPage(withLabel(fake, request.url.searchParams.get('labels')).map(issueData), request),
       [`GET ${REPO}/issues/*`]: (_, n) =>
@@ -96,16 +97,14 @@ export const github = {
           parent: fake.comment(fake.pull(n).comments, id).id,
         }),
       [`GET ${REPO}/commits/*/check-runs`](request) {
-        const runs = fake.jobs.map(({ name }, id) => ({
-          id,
-          name,
-          conclusion: 'failure',
-          app: { slug: 'github-actions' },
-        }));
+        const runs = failedJobs().map((job) => ({ ...job, app: { slug: 'github-actions' } }));
         return linkPage([{ id: 99, name: 'lint', conclusion: 'success' }, ...runs], request, (check_runs) => ({
           check_runs,
         }));
       },
+      [`GET ${REPO}/actions/runs`]: ({ url }) =>
+        must(url.searchParams.get('head_sha')) && { workflow_runs: [{ id: 5 }] },
+      [`GET ${REPO}/actions/runs/5/jobs`]: (request) => linkPage(failedJobs(), request, (jobs) => ({ jobs })),
       [`GET ${REPO}/commits/*/status`]: () => ({ statuses: [] }),
       [`GET ${REPO}/actions/jobs/*/logs`]: (_, id) => redirect(`${fake.origin}/logs/${id}`),
       'GET logs/*': (_, id) =>
@@ -118,8 +117,9 @@ export const github = {
           path: comments[0].file,
           line: comments[0].line,
           comments: {
-            nodes: comments.map(({ id, body, author }) => ({
+            nodes: comments.map(({ id, body, author, pending }) => ({
               fullDatabaseId: String(id),
+              state: pending ? 'PENDING' : 'SUBMITTED',
               body,
               author: { login: author },
               authorAssociation: association(author),

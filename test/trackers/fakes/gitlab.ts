@@ -132,11 +132,17 @@ export const gitlab = {
       },
       [`POST ${requests}/*/discussions/d*/notes`]: ({ body }, n, id) =>
         fake.addComment(fake.pull(n).comments, fake.take(body.body), { parent: Number(id) }),
-      [`GET ${PROJECT}/pipelines/5/jobs`]: (request) =>
-        linkPage(
-          [{ id: 99, name: 'optional', allow_failure: true }, ...fake.jobs.map(({ name }, id) => ({ id, name }))],
-          request,
-        ),
+      // The first failed job is in the pipeline itself, and the others in its child.
+      [`GET ${PROJECT}/pipelines/*/jobs`](request, pipeline) {
+        const jobs = fake.jobs
+          .map(({ name }, id) => ({ id, name }))
+          .filter(({ id }) => (id === 0) === (pipeline === '5'));
+        return linkPage([{ id: 99, name: 'optional', allow_failure: true }, ...jobs], request);
+      },
+      [`GET ${PROJECT}/pipelines/*/bridges`]: (_, pipeline) =>
+        pipeline === '5' && fake.jobs.length > 1
+          ? [{ name: 'child', downstream_pipeline: { id: 6, project_id: 3 } }]
+          : [],
       [`GET ${PROJECT}/jobs/*/trace`]: (_, id) => new Raw(`section_start:1:script\r\x1b[0K${fake.jobs[id].log}`),
     };
   },

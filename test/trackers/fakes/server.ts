@@ -90,6 +90,8 @@ export async function startFake(service) {
     files: new Map(),
     effects: [],
     bare: scratch(),
+    /** Only a test that pushes needs the repo. */
+    createRepo: () => fake.git('init', '-q', '--bare', '-b', 'main'),
     git: (...args) => execFileSync('git', args, { cwd: fake.bare, encoding: 'utf8' }).trim(),
     addIssue(number, fields = {}) {
       const issue = {
@@ -142,7 +144,6 @@ export async function startFake(service) {
     fail: (pattern, reply, { times = 1, stored = false } = {}) => faults.push({ pattern, reply, times, stored }),
     recover: () => faults.splice(0),
   };
-  fake.git('init', '-q', '--bare', '-b', 'main');
 
   function route(request) {
     const line = `${request.method} ${request.url.pathname}`;

@@ -1,3 +1,5 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { bitbucket } from './bitbucket.ts';
 import { github } from './github.ts';
 import { gitlab } from './gitlab.ts';
@@ -9,6 +11,6 @@ export const SERVICES = [...FORGES, jiraCloud, jiraDataCenter];
 /** Gives a project the fake as its `origin`. Git reaches a folder under that address. */
 export function addRemote(project, fake) {
   const address = `${fake.project.site}/${fake.project.path}.git`;
-  project.git('remote', 'add', 'origin', address);
-  project.git('config', `url.${fake.bare}.insteadOf`, address);
+  const remote = `[remote "origin"]\nurl = ${address}\nfetch = +refs/heads/*:refs/remotes/origin/*\n`;
+  appendFileSync(join(project.repo.gitDirectory, 'config'), `${remote}[url "${fake.bare}"]\ninsteadOf = ${address}\n`);
 }

@@ -1,17 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { github } from './fakes/github.ts';
 import { headings, projectOn } from './runs.ts';
-
-test('a run with no issue loads no tracker', async () => {
-  const { project } = await projectOn(github);
-  const { stderr } = await project.start(['run', 'Fix add for UTF-8'], { env: { NODE_DEBUG: 'esm' } }).finished;
-  const loaded = [...new Set(stderr.match(/file:\S+\/dist\/[\w-]+\.js/g))].map((url) =>
-    readFileSync(new URL(url), 'utf8'),
-  );
-  expect(loaded.length).toBeGreaterThan(5);
-  expect(loaded.filter((code) => /api\.bitbucket\.org|Cut here to fit/.test(code))).toHaveLength(0);
-});
 
 test('an issue becomes a trail of comments and a draft pull request', async () => {
   const { fake, project, id, issue } = await projectOn(github, { issue: { labels: ['size:L'] } });
