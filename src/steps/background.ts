@@ -1,4 +1,5 @@
 import { newestFile, readWorkFile, sameWork, workFolders } from '../artifacts/background.ts';
+import { readArtifact } from '../artifacts/folder.ts';
 import type { StepContext } from '../engine/context.ts';
 import { openStore } from '../engine/store.ts';
 import type { FeatureInput } from '../flows/feature/feature.ts';
@@ -11,7 +12,7 @@ export interface Earlier<T extends 'impact' | 'triage'> {
   folder: string;
   /** The artifact as it stands now. */
   text: string;
-  /** Present where Kairos itself made it, for this very request and issue text on this very commit. */
+  /** Present where Kairos itself made it, for this very request and issue text on this very commit, and nobody has edited it. */
   result?: TaskResult<T>;
 }
 
@@ -29,7 +30,8 @@ async function earlier<T extends 'impact' | 'triage'>(
   const input = flow.input as Partial<FeatureInput>;
   if (input.request !== request) return undefined;
   const current = flow.flow === task && created.base === base && input.issue?.text === issueText;
-  return { ...found, result: current ? (outcome?.carried as TaskResult<T> | undefined) : undefined };
+  const stands = current && !readArtifact(repo, found.folder, name).edited;
+  return { ...found, result: stands ? (outcome?.carried as TaskResult<T> | undefined) : undefined };
 }
 
 async function costsByEffort(repo: Repo): Promise<Record<string, { runs: number; low: number; high: number }>> {

@@ -4,7 +4,7 @@ import { result, testFile } from '../support/run.ts';
 import { bitbucket } from './fakes/bitbucket.ts';
 import { github } from './fakes/github.ts';
 import { gitlab } from './fakes/gitlab.ts';
-import { Raw, status } from './fakes/server.ts';
+import { Raw } from './fakes/server.ts';
 import { approveUntil, asColleague, headings, projectOn } from './runs.ts';
 
 async function withPull(service, options = {}) {

@@ -169,6 +169,14 @@ test('an impact assessment is reused only while the issue says the same', async 
   ]);
 });
 
+test('an edit to an impact assessment reaches the run that follows it', async () => {
+  const { project, id } = await projectOn(github, { issue: { author: 'stranger' } });
+  await project.json('impact', '#42');
+  project.write({ [`.kairos/${id}/00b-impact.md`]: `${project.artifact('00b-impact.md', id)}\nMy own words\n` });
+  await project.json('run', '#42');
+  expect(project.briefs('impact')[1]).toContain('My own words');
+});
+
 test('an issue that cannot be read starts no run', async () => {
   const { project } = await projectOn(github);
   expect(await project.json('run', '#43')).toMatchObject({

@@ -18,10 +18,11 @@ interface ReviseOptions {
   local?: boolean;
 }
 
-/** In `revise flag "use tabs"` the first word names a run; in `revise add a test` it does not. */
+/** In `revise flag "use tabs"` the first word names a run; in `revise add tests` it does not. */
 function namesRun([first = '', ...rest]: string[], ids: string[]): boolean {
   if (ids.includes(first)) return true;
-  return /^\S+$/.test(first) && rest.length <= 1 && ids.some((id) => id.toLowerCase().includes(first.toLowerCase()));
+  const standsApart = rest.length === 0 || (rest.length === 1 && /\s/.test(rest[0] ?? ''));
+  return /^\S+$/.test(first) && standsApart && ids.some((id) => id.toLowerCase().includes(first.toLowerCase()));
 }
 
 async function fromPullRequest(repo: Repo, id: string, { work }: Feature): Promise<Omit<ReviseInput, 'feature'>> {
