@@ -14,7 +14,7 @@ import type { Repo } from '../workspace/repo.ts';
 import { type Batch, type BatchOptions, type Entry, forEntry, isAtRest, openBatch } from './batch.ts';
 import { watching } from './report.ts';
 
-const SENT_AT_A_TIME = 8;
+const SENT_AT_A_TIME = 32;
 const POLL_MS = 500;
 
 const onlyAPersonMoves = ({ state, gates }: RunSummary) =>

@@ -16,6 +16,8 @@ function detailOf({ run, error }: Entry): string {
   if (error || !run) return error ?? '';
   const busy = [...run.gates.map(({ id }) => `${id} gate`), ...run.agents.map(({ role }) => role)].join(', ');
   const limit = run.limit && `limited until ${new Date(run.limit.until).toLocaleTimeString()}: ${run.limit.reason}`;
+  if (run.state === 'running' && run.worker !== undefined)
+    return run.worker ? `${busy || limit || 'working'} on ${run.worker}` : 'waits for a worker';
   return busy || (run.error ?? limit ?? run.outcome?.result ?? '');
 }
 

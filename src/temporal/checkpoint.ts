@@ -10,7 +10,7 @@ import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
 import { noteAnswers, PARCEL_REFS } from './parcel.ts';
-import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, onRemote, type Remote } from './remote.ts';
+import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs, setRunRefs } from './run-refs.ts';
 
@@ -35,7 +35,7 @@ export function checkpointer(remote: Remote, id: string): () => Promise<void> {
     const { state, commits } = await readRunRefs(repo, id);
     files.set(BRANCH_FILE, Buffer.from(JSON.stringify(state)));
     last = await commitFiles(repo, files, [...(last ? [last] : []), ...commits]);
-    await onRemote(remote, 'push', [`${last}:${RUN_REFS}${id}`]);
+    await pushRef(remote, RUN_REFS + id, last);
     writeFile(fleetPaths(repo, id).checkpoint, last, { durable: false });
   };
 }

@@ -6,7 +6,7 @@ import { tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
 import { fleetFile } from './mark.ts';
-import { commitFiles, FLEET_REFS, onRemote, type Remote } from './remote.ts';
+import { commitFiles, FLEET_REFS, pushRef, readRemote, type Remote } from './remote.ts';
 
 /** The workers of one repo: the Temporal server that hands out its runs, and the git remote that stores them. */
 export interface Fleet extends Remote {
@@ -29,10 +29,10 @@ function savedFleet(repo: Repo): Fleet | undefined {
 
 /** Clones know a remote by many addresses, so the fleet is named after a commit that the first comer leaves there. */
 async function queueOf(remote: Remote): Promise<string> {
-  const read = async () => (await onRemote(remote, 'ls-remote', [ID_REF])).slice(0, 12);
+  const read = async () => (await readRemote(remote, 'ls-remote', [ID_REF])).slice(0, 12);
   if (!(await read())) {
     const commit = await commitFiles(remote.repo, new Map([['id', Buffer.from(crypto.randomUUID())]]), []);
-    await onRemote(remote, 'push', [`${commit}:${ID_REF}`]).catch(async (error) => {
+    await pushRef(remote, ID_REF, commit).catch(async (error) => {
       if (!(await read())) throw error;
     });
   }

@@ -11,7 +11,7 @@ import { git } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
-import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, onRemote, type Remote } from './remote.ts';
+import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs } from './run-refs.ts';
 
@@ -63,7 +63,7 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
     isEmpty: mail.size === 0 && !reopening && !tip,
     async push(remote: Remote, letter: string): Promise<void> {
       const commit = await commitFiles(repo, new Map([...files, ...mail]), tip ? [tip] : []);
-      await onRemote(remote, 'push', [`${commit}:${refOf(id, letter)}`]);
+      await pushRef(remote, refOf(id, letter), commit);
     },
     /** Once the workflow has taken the letter, or refused it. */
     clear(isTaken: boolean): void {
@@ -94,6 +94,5 @@ export async function fetchParcel(remote: Remote, id: string, letter: string) {
 
 /** One that stays behind is only litter. */
 export async function dropParcels(remote: Remote, id: string, letters: string[]): Promise<void> {
-  const deletions = letters.map((letter) => `:${refOf(id, letter)}`);
-  if (deletions.length > 0) await onRemote(remote, 'push', deletions).catch(() => {});
+  await Promise.allSettled(letters.map((letter) => pushRef(remote, refOf(id, letter))));
 }

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { KairosError } from '../errors.ts';
 import { recordDirectory } from '../paths.ts';
 import { splitNul } from '../workspace/changes.ts';
-import { git, tryGit } from '../workspace/git.ts';
+import { type GitResult, git, tryGit } from '../workspace/git.ts';
 import { withLock } from '../workspace/lock.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { coalesced } from './coalesced.ts';
 
 /** Outside `refs/heads`, so that no ordinary clone, fetch or CI job picks them up. */
 export const FLEET_REFS = 'refs/kairos-fleet';
@@ -28,12 +29,39 @@ const FLAGS = {
   push: ['--porcelain', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'],
 };
 
-export async function onRemote({ repo, remote }: Remote, command: keyof typeof FLAGS, refs: string[]): Promise<string> {
+function tryOnRemote({ repo, remote }: Remote, command: keyof typeof FLAGS, refs: string[]): Promise<GitResult> {
   const options = { env: { GIT_TERMINAL_PROMPT: '0' }, signal: AbortSignal.timeout(TRANSFER_MS) };
-  const { exitCode, stdout, stderr } = await tryGit(repo.root, [command, ...FLAGS[command], remote, ...refs], options);
-  if (exitCode === 0) return stdout.toString();
-  if (/^!.*\[rejected\]/m.test(stdout.toString())) throw new Overtaken('Another machine has pushed there first.');
-  throw new KairosError(`git ${command} failed on the fleet's remote: ${stderr.trim()}`);
+  return tryGit(repo.root, [command, ...FLAGS[command], remote, ...refs], options);
+}
+
+const failure = (command: string, why: string) =>
+  new KairosError(`git ${command} failed on the fleet's remote: ${why.trim()}`);
+
+export async function readRemote(remote: Remote, command: 'ls-remote' | 'fetch', refs: string[]): Promise<string> {
+  const { exitCode, stdout, stderr } = await tryOnRemote(remote, command, refs);
+  if (exitCode !== 0) throw failure(command, stderr);
+  return stdout.toString();
+}
+
+const pushers = new WeakMap<Remote, { waiting: string[]; flush: () => Promise<GitResult> }>();
+
+/** Sets a ref on the remote, never by force, or deletes it. A push costs much the same for many refs, so callers share one. */
+export async function pushRef(remote: Remote, ref: string, commit = ''): Promise<void> {
+  const waiting: string[] = [];
+  const pusher = pushers.get(remote) ?? {
+    waiting,
+    flush: coalesced(() => tryOnRemote(remote, 'push', waiting.splice(0))),
+  };
+  pushers.set(remote, pusher);
+  pusher.waiting.push(`${commit}:${ref}`);
+  const { stdout, stderr } = await pusher.flush();
+  const rows = stdout
+    .toString()
+    .split('\n')
+    .map((line) => line.split('\t'));
+  const [flag, , summary = ''] = rows.find(([, refspec]) => refspec?.endsWith(`:${ref}`)) ?? ['!'];
+  if (summary.startsWith('[rejected]')) throw new Overtaken('Another machine has pushed there first.');
+  if (flag === '!') throw failure('push', `${summary} ${stderr}`);
 }
 
 /** Fetches refs or patterns under the same names, and gives the commit of each. */
@@ -42,7 +70,7 @@ export async function fetchRefs(remote: Remote, ...patterns: string[]): Promise<
   const refspecs = patterns.map((pattern) => `+${pattern}:${pattern}`);
   // Two fetches of one ref fail on each other's lock, and one may prune what another has yet to read.
   const lines = await withLock(join(recordDirectory(repo), 'fetch.lock'), async () => {
-    await onRemote(remote, 'fetch', refspecs);
+    await readRemote(remote, 'fetch', refspecs);
     const prefixes = patterns.map((pattern) => pattern.replace(/\*$/, ''));
     return git(repo.root, ['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes]);
   });

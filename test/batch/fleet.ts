@@ -42,6 +42,8 @@ export async function startTemporal() {
   const address = `127.0.0.1:${port}`;
   const options = { env: { HOME: home }, maxBuffer: Infinity };
   const args = ['--headless', '--ip', '127.0.0.1', '--port', `${port}`, '--db-filename', join(home, 'db')];
+  // What is written still outlives the process, which is all that a restart needs.
+  args.push('--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=OFF');
   const server = {
     address,
     child: undefined,

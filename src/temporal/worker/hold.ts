@@ -11,11 +11,12 @@ import { recordDirectory } from '../../paths.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { safeName } from '../../workspace/names.ts';
 import { checkpointer, pullRun } from '../checkpoint.ts';
+import { coalesced } from '../coalesced.ts';
 import { flowWorkflowId, type Letter, type RunActivities, runWorkflowId } from '../protocol.ts';
 import { Overtaken } from '../remote.ts';
 import { type Mailbox, openMailbox } from './mailbox.ts';
 import type { AroundStep, Theatre } from './playback.ts';
-import { coalesced, persist, type Station, withHeartbeat } from './station.ts';
+import { persist, type Station, withHeartbeat } from './station.ts';
 import { openTally } from './tally.ts';
 
 /** How far other machines lag behind steps that cost nothing, and behind an agent at work. */

@@ -41,16 +41,3 @@ export async function withHeartbeat<T>(work: (cancelled: AbortSignal) => Promise
   const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   return work(context.cancellationSignal).finally(() => clearInterval(timer));
 }
-
-/** Makes `work` safe to ask for at any time: calls never overlap, and those that come meanwhile share the next. */
-export function coalesced(work: () => Promise<void>): () => Promise<void> {
-  let current: Promise<void> = Promise.resolve();
-  let next: Promise<void> | undefined;
-  return () =>
-    (next ??= current
-      .catch(() => {})
-      .then(() => {
-        next = undefined;
-        return (current = work());
-      }));
-}

@@ -1,9 +1,10 @@
 import { membershipOf } from '../../batch/pool.ts';
 import { type SharedCap, spendOf } from '../../engine/spend.ts';
 import { savedSummary } from '../../engine/store.ts';
+import { coalesced } from '../coalesced.ts';
 import { type BatchReply, type BatchState, batchWorkflowId } from '../protocol.ts';
 import { isNamed } from '../sdk.ts';
-import { coalesced, persist, type Station } from './station.ts';
+import { persist, type Station } from './station.ts';
 
 /** A run's link to its batch's workflow. `sync` reports the run's spend and this worker's limits, and learns the rest. */
 export function openTally({ client, fleet, limits }: Station, id: string, signal: AbortSignal) {
