@@ -7,6 +7,8 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { needApt } from '../support/programs.ts';
 import { scratch } from '../support/project.ts';
 import { createScriptedProject, REQUEST, RUN, until } from '../support/run.ts';
+import { inTerminal } from '../support/terminal.ts';
+import { launchDashboard } from '../web/dashboard.ts';
 import { closeFleets, fleetOf, kill, startTemporal, wholeHistory } from './fleet.ts';
 
 afterAll(closeFleets);
@@ -86,4 +88,22 @@ test('commands and workers use TLS and an API key, and an answer outlasts a refu
   const answered = ({ type }) => type === 'gate-answered';
   await until(() => project.json('status').then(() => project.journal(RUN).some(answered)), 'the answer');
   await closeFleets();
+});
+
+test('the live table follows a run on a worker, and the dashboard of another machine answers it', async () => {
+  const project = await createScriptedProject({ impact: { hang: true } });
+  const fleet = fleetOf(project, await startTemporal());
+  project.write({ '.kairos/.gitignore-prompted': '' });
+  const terminal = inTerminal(project, ['batch', REQUEST, '--budget', '9', ...fleet.flags]);
+  await terminal.shows(/running +\$0.00 +waits for a worker\n1 running; \$0.00 of \$9.00. Ctrl-C/);
+  await fleet.startWorker(1);
+  await terminal.shows(/waiting +\$0.00 +areas gate[\s\S]*exit 3/);
+
+  const { api, close } = await launchDashboard(fleet.machine());
+  onTestFinished(close);
+  const { runs } = await project.json('status');
+  const path = `runs/${RUN}/gates/${runs[0].gates[0].key}`;
+  const { version } = (await api(path)).body.showing;
+  expect(await api(path, { seen: version, choice: 'approve' })).toMatchObject({ status: 200, body: { gates: [] } });
+  await until(() => project.briefs('impact').length > 0, 'the run to go on');
 });
