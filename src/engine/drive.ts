@@ -86,7 +86,11 @@ export async function drive(
     return (await import('../temporal/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
   return withSession(repo, id, options.listeners ?? [], async (session) => {
     session.sharedCap = options.sharedCap ?? session.sharedCap;
-    if (reopening && session.record.state === 'done') session.append({ type: 'flow-started', ...reopening });
+    if (session.record.state === 'done') {
+      // A stop that came just too late is not meant for what follows.
+      for (const { message, remove } of session.inbox.messages()) if (message.type === 'stop') remove();
+      if (reopening) session.append({ type: 'flow-started', ...reopening });
+    }
     const sentBack = session.inbox.messages().some(({ message }) => message.type === 'back');
     if (session.record.state !== 'done' || sentBack) await carryOn(session, options);
     return session.summary();

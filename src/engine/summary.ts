@@ -49,7 +49,7 @@ export function summarize(
     flow: record.flow.flow,
     state: record.state === 'running' && live.idle ? 'waiting' : record.state,
     gates: [...record.gates.values()],
-    branch: head ? created.branch : null,
+    branch: head && head !== created.base ? created.branch : null,
     worktree: live.worktree ?? null,
     base: created.base,
     head,

@@ -10,8 +10,11 @@ needApt('which python3', 'python3');
 
 const job = filesJob(['a', 'b', 'c']);
 
+/** A track records its base, so two runs give one tree only if they start from the same commit. */
+const SAME_DAY = { GIT_AUTHOR_DATE: '2027-01-01T00:00:00Z', GIT_COMMITTER_DATE: '2027-01-01T00:00:00Z' };
+
 function scenario(tasks, files, command) {
-  return { command, create: (options = {}) => createScriptedProject(tasks, files, options) };
+  return { command, create: (options = {}) => createScriptedProject(tasks, files, { env: SAME_DAY, ...options }) };
 }
 
 /** One run of each flow. No script depends on how often it was called, so a repeated call does the same work. */

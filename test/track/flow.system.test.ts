@@ -221,7 +221,7 @@ test('a diagnosis of a track with no code builds none, and `back` redoes a phase
   const project = await open({ rollback }, planned);
   const REPORTED = { code: 0, outcome: { result: 'reported' } };
   expect(await project.track('diagnose', 'The unit is unclear')).toMatchObject(REPORTED);
-  expect(await project.json('back', 'types')).toMatchObject(REPORTED);
+  expect(await project.json('back', 'types', '--unattended')).toMatchObject(REPORTED);
   expect(project.roles()).toEqual(['rollback-diagnoser', 'type-designer', 'type-designer']);
 });
 

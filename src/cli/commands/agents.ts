@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { act } from '../command.ts';
 import { starting, withRequest } from './runs.ts';
+import { NO_ISSUE } from './trackers.ts';
 
 export function addAgentCommands(program: Command): void {
   const command = (name: string, description: string) => program.command(name).description(description);
@@ -10,8 +11,14 @@ export function addAgentCommands(program: Command): void {
     starting(command('context', "survey the project's stack and conventions, for later runs")),
     async () => (await actions()).context,
   );
-  act(withRequest(command('impact', 'size a request, without starting on it')), async () => (await actions()).impact);
-  act(withRequest(command('triage', 'reproduce a bug and find its cause')), async () => (await actions()).triage);
+  act(
+    withRequest(command('impact', 'size a request, without starting on it')).option(...NO_ISSUE),
+    async () => (await actions()).impact,
+  );
+  act(
+    withRequest(command('triage', 'reproduce a bug and find its cause')).option(...NO_ISSUE),
+    async () => (await actions()).triage,
+  );
   act(
     starting(command('retro', 'draw lessons from a finished run').argument('[run]')),
     async () => (await actions()).retro,

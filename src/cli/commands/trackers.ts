@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { act } from '../command.ts';
 
-const NO_ISSUE = ['--no-issue', 'take nothing in the request for an issue'] as const;
+export const NO_ISSUE = ['--no-issue', 'take nothing in the request for an issue'] as const;
 
 export function addTrackerCommands(program: Command): void {
   const defined = (name: string) => program.commands.find((command) => command.name() === name);
@@ -9,10 +9,6 @@ export function addTrackerCommands(program: Command): void {
     ?.option('--post', "post each approved artifact on the request's issue")
     .option('--no-post', 'post nothing, whatever the settings say')
     .option(...NO_ISSUE);
-  // These two are defined after this group.
-  program.hook('preSubcommand', (_, command) => {
-    if (['impact', 'triage'].includes(command.name())) command.option(...NO_ISSUE);
-  });
   defined('revise')?.option('--local', "leave the run's pull request out of it");
   defined('review')?.option('--post <ids>', 'on a pull request, post these findings: I1,F2 or all');
 
