@@ -1,13 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { descendantsOf, stillRunning } from '../hosts/processes.ts';
 import { createScriptedProject, QUICK_FIX, REQUEST, until } from '../support/run.ts';
-
-function processes() {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' }).trim().split('\n');
-  return rows.map((row) => row.trim().split(/\s+/)).filter(([, , state]) => !state.startsWith('Z'));
-}
-const descendants = (pid, all = processes()) =>
-  all.flatMap(([child, parent]) => (parent === String(pid) ? [child, ...descendants(child, all)] : []));
 
 test.each(['SIGKILL', 'SIGINT'])(
   'after %s during an agent call, resume repeats only that call, and no process lives on',
@@ -20,11 +13,11 @@ test.each(['SIGKILL', 'SIGINT'])(
       () => project.model.requests.some(({ task, turn }) => task === 'implement' && turn === 2),
       'the writer',
     );
-    const children = descendants(engine.child.pid);
+    const children = descendantsOf(engine.child.pid);
     expect(children.length).toBeGreaterThan(0);
     engine.child.kill(signal);
     await engine.finished;
-    await until(() => processes().every(([pid]) => !children.includes(pid)), 'the agent to end');
+    await until(() => stillRunning(children).length === 0, 'the agent to end');
 
     const [before] = (await project.json('status')).runs;
     expect(before.state).toBe('interrupted');

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -24,10 +24,9 @@ export function needApt(probe, ...packages) {
 
 function installOnce(name, command) {
   const folder = join(TOOLS, name);
-  if (!existsSync(join(folder, '.installed'))) {
-    install(...command(folder));
-    writeFileSync(join(folder, '.installed'), '');
-  }
+  const marker = join(folder, '.installed');
+  // Looked at again under the lock, since another test file may have installed it meanwhile, and be using it.
+  if (!existsSync(marker)) install('sh', '-c', 'test -e "$0" || { "$@" && touch "$0"; }', marker, ...command(folder));
   return folder;
 }
 
