@@ -8,7 +8,7 @@ import { bullets } from '../rules/markdown.ts';
 import type { Report } from '../rules/report.ts';
 import { amendArtifact, artifactPath, writeArtifact } from './folder.ts';
 import { runFile, trackingFile } from './tracking.ts';
-import { usageFile } from './usage.ts';
+import { callsIn, usageFile } from './usage.ts';
 
 function restoreDeleted({ repo, record }: Session): void {
   const { originals } = runPaths(repo, record.id);
@@ -24,9 +24,10 @@ function writeTracking(session: Session): void {
   const { repo, record, events } = session;
   const report = lastResult<Report>(record, ['report']) ?? {};
   const run = session.summary();
+  const calls = callsIn(events);
   const files = {
-    '_tracking.md': trackingFile(run, report, events),
-    '_usage.md': usageFile(events),
+    '_tracking.md': trackingFile(run, report, events, calls),
+    '_usage.md': usageFile(calls),
     'ledger/run.md': runFile(run, report),
     ...(report.ledger && ledgerFiles(report.ledger)),
     ...(report.loops?.length && {
@@ -40,5 +41,8 @@ function writeTracking(session: Session): void {
 export const followRun: Listener = (event, session) => {
   if (event.type === 'resumed') restoreDeleted(session);
   const decided = event.type === 'gate-answered' && event.answer.by !== 'rule';
+  const asAtTheGate =
+    event.type === 'paused' && event.state === 'waiting' && session.events.at(-2)?.type === 'gate-opened';
+  if (asAtTheGate) return;
   if (decided || ['gate-opened', 'paused', 'done'].includes(event.type)) writeTracking(session);
 };

@@ -6,29 +6,36 @@ import { emptyLedger, openOnes } from '../rules/ledger.ts';
 import { bullets, frontmatter, sections, table } from '../rules/markdown.ts';
 import type { Report } from '../rules/report.ts';
 import { DISPOSITIONS, type Row } from '../rules/rows.ts';
-import { callsIn } from './usage.ts';
+import type { CallUsage } from './usage.ts';
 
 function logRows(events: readonly JournalEvent[]): string[][] {
   const rowsAt = new Map<string, Row[]>();
-  return events.flatMap((event) => {
-    const date = event.at.slice(0, 16).replace('T', ' ');
-    if (event.type === 'gate-opened') rowsAt.set(event.step, event.gate.rows ?? []);
-    if (event.type === 'told') return [[date, '', '', 'tell', event.text]];
-    if (event.type === 'rewound') return [[date, '', '', 'back', event.reason]];
-    if (event.type === 'paused' && event.state !== 'waiting') return [[date, '', event.state, '', event.error ?? '']];
-    if (event.type === 'done') return [[date, '', event.outcome.result, '', '']];
-    if (event.type !== 'gate-answered') return [];
-    const { choice, by, via, text, option, dispositions = {}, edits } = event.answer;
-    const departures = (rowsAt.get(event.step) ?? []).flatMap(({ id, recommended }) => {
-      const chosen = dispositions[id] ?? recommended;
-      return chosen === recommended ? [] : `off-recommendation: ${id} ${DISPOSITIONS[chosen]}`;
+  return events
+    .filter(({ type }) => type !== 'usage')
+    .flatMap((event) => {
+      const date = event.at.slice(0, 16).replace('T', ' ');
+      if (event.type === 'gate-opened') rowsAt.set(event.step, event.gate.rows ?? []);
+      if (event.type === 'told') return [[date, '', '', 'tell', event.text]];
+      if (event.type === 'rewound') return [[date, '', '', 'back', event.reason]];
+      if (event.type === 'paused' && event.state !== 'waiting') return [[date, '', event.state, '', event.error ?? '']];
+      if (event.type === 'done') return [[date, '', event.outcome.result, '', '']];
+      if (event.type !== 'gate-answered') return [];
+      const { choice, by, via, text, option, dispositions = {}, edits } = event.answer;
+      const departures = (rowsAt.get(event.step) ?? []).flatMap(({ id, recommended }) => {
+        const chosen = dispositions[id] ?? recommended;
+        return chosen === recommended ? [] : `off-recommendation: ${id} ${DISPOSITIONS[chosen]}`;
+      });
+      const notes = [text, option, ...departures, ...Object.keys(edits).map((name) => `edited ${name}`)];
+      return [[date, event.gate, `${by} (${via})`, choice, notes.filter(Boolean).join('; ')]];
     });
-    const notes = [text, option, ...departures, ...Object.keys(edits).map((name) => `edited ${name}`)];
-    return [[date, event.gate, `${by} (${via})`, choice, notes.filter(Boolean).join('; ')]];
-  });
 }
 
-export function trackingFile(run: RunSummary, report: Report, events: readonly JournalEvent[]): string {
+export function trackingFile(
+  run: RunSummary,
+  report: Report,
+  events: readonly JournalEvent[],
+  calls: CallUsage[],
+): string {
   const ledger = report.ledger ?? emptyLedger();
   const questions = openOnes(ledger.questions);
   const constraints = openOnes(ledger.constraints);
@@ -59,7 +66,7 @@ export function trackingFile(run: RunSummary, report: Report, events: readonly J
     Log: table(['date', 'phase', 'verdict', 'choice', 'note'], logRows(events)),
     Phases: table(
       ['Phase', 'Agent', 'Model', 'Cost'],
-      callsIn(events).map((call) => [phaseOf(call.step), call.role, call.model, formatCost(call)]),
+      calls.map((call) => [phaseOf(call.step), call.role, call.model, formatCost(call)]),
     ),
     ...closing,
   })}`;

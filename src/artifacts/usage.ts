@@ -49,30 +49,27 @@ export function sumUsage(parts: UsageTotal[]): UsageTotal {
   return total;
 }
 
-function ofReply(reply: EventOf<'usage'>): UsageTotal {
-  if (isUnreported(reply)) return { ...NOTHING, unreportedCalls: 1 };
+function addReply(call: CallUsage, reply: EventOf<'usage'>): void {
   const { input, output, cacheWrite, cacheRead, costUsd } = reply;
-  const peakContext = input + cacheWrite + cacheRead;
-  const unpricedTokens = costUsd === undefined ? input + cacheWrite + output : 0;
+  const context = input + cacheWrite + cacheRead;
   // An entry with no context only corrects the figures of the replies before it.
-  const turns = peakContext > 0 ? 1 : 0;
-  return {
-    ...NOTHING,
-    turns,
-    peakContext,
-    input,
-    output,
-    cacheWrite,
-    cacheRead,
-    costUsd: costUsd ?? 0,
-    unpricedTokens,
-  };
+  if (context > 0) call.turns++;
+  if (isUnreported(reply)) call.unreportedCalls++;
+  if (costUsd === undefined) call.unpricedTokens += input + cacheWrite + output;
+  call.model = reply.model;
+  call.peakContext = Math.max(call.peakContext, context);
+  call.input += input;
+  call.output += output;
+  call.cacheWrite += cacheWrite;
+  call.cacheRead += cacheRead;
+  call.costUsd += costUsd ?? 0;
 }
 
 /** Every agent call of a run, interrupted ones too, since they were paid for. */
 export function callsIn(events: readonly JournalEvent[]): CallUsage[] {
   const calls: CallUsage[] = [];
   const latest = new Map<string, CallUsage>();
+  const lastHeard = new Map<CallUsage, string>();
   for (const event of events) {
     if (event.type === 'agent-started') {
       const { step, role, model, at } = event;
@@ -82,10 +79,11 @@ export function callsIn(events: readonly JournalEvent[]): CallUsage[] {
     }
     const call = (event.type === 'usage' || event.type === 'step-done') && latest.get(event.step);
     if (!call) continue;
-    if (event.type === 'usage') Object.assign(call, sumUsage([call, ofReply(event)]), { model: event.model });
+    if (event.type === 'usage') addReply(call, event);
     else call.finished = true;
-    call.ms = Date.parse(event.at) - Date.parse(call.startedAt);
+    lastHeard.set(call, event.at);
   }
+  for (const [call, at] of lastHeard) call.ms = Date.parse(at) - Date.parse(call.startedAt);
   return calls;
 }
 
@@ -96,8 +94,7 @@ export function usageCells(usage: UsageTotal): string[] {
   return [...counts.map(String), formatDuration(usage.ms), formatCost(usage)];
 }
 
-export function usageFile(events: readonly JournalEvent[]): string {
-  const calls = callsIn(events);
+export function usageFile(calls: CallUsage[]): string {
   const rows = calls.map((call, index) => [
     index + 1,
     call.role,

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
-import { parse } from 'yaml';
 import { readFromCheckout } from '../artifacts/checkout.ts';
 import { splitFrontmatter } from '../rules/markdown.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { yaml } from '../yaml.cjs';
 
 export interface Convention {
   file: string;
@@ -22,7 +22,7 @@ function read(repo: Repo, files: string[]): Convention[] {
 function globsOf(head: string): string[] {
   // Unquoted globs are no valid YAML, and people write them all the same.
   const quoted = head.replace(/^(\s*(?:-|paths:)\s+)([*{].*\S)/gm, (_, key, glob) => key + JSON.stringify(glob));
-  const paths: unknown = parse(quoted, { logLevel: 'silent' })?.paths ?? [];
+  const paths: unknown = yaml().parse(quoted, { logLevel: 'silent' })?.paths ?? [];
   return [paths].flat().flatMap((value) => String(value).split(/,\s*(?![^{]*\})/));
 }
 

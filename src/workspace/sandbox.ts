@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../errors.ts';
@@ -50,13 +51,34 @@ async function trialFailure(): Promise<string | undefined> {
   }
 }
 
+/**
+ * What the sandbox asks of a Linux kernel. This takes a few milliseconds, where the whole trial starts a second Node.
+ * If the sandbox fails all the same, so does each command: none ever runs without it.
+ */
+function canMakeNamespaces(): boolean {
+  const isolation = [
+    '--unshare-user',
+    '--unshare-net',
+    '--unshare-pid',
+    '--ro-bind',
+    '/',
+    '/',
+    '--dev',
+    '/dev',
+    '--proc',
+    '/proc',
+  ];
+  return process.platform === 'linux' && spawnSync('bwrap', [...isolation, 'true'], { stdio: 'ignore' }).status === 0;
+}
+
 /** Undefined where the sandbox works on this machine; otherwise the cause, and what to do. */
-export async function sandboxProblem(): Promise<string | undefined> {
+export async function sandboxProblem({ thorough = false } = {}): Promise<string | undefined> {
   if (process.platform === 'win32') return 'Kairos does not run on native Windows. Run it inside WSL2: wsl --install';
   if (process.platform !== 'linux' && process.platform !== 'darwin')
     return `There is no sandbox for ${process.platform}.`;
   const missing = process.platform === 'linux' ? missingPrograms() : undefined;
   if (missing) return missing;
+  if (!thorough && canMakeNamespaces()) return undefined;
   const failure = await trialFailure();
   return failure === undefined ? undefined : `The sandbox does not start (${failure}). ${advice()}`;
 }

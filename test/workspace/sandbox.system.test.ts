@@ -23,7 +23,7 @@ async function greeter(...address) {
 const dial = (address) => `node -e 'net.connect(${JSON.stringify(address)}).pipe(process.stdout)'`;
 
 test('the sandbox works on this machine', async () => {
-  expect(await sandboxProblem()).toBeUndefined();
+  expect([await sandboxProblem(), await sandboxProblem({ thorough: true })]).toEqual([undefined, undefined]);
 });
 
 test('a command writes only its worktree and temporary folder, and sees no credentials', async () => {

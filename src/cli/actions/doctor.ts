@@ -43,7 +43,7 @@ async function gitVersion(): Promise<Finding[]> {
 async function sandbox(repo: Repo | undefined): Promise<Finding[]> {
   if (loadSettings(repo).get('sandbox') === 'off')
     return [warning("off in your settings: agents' commands can reach all that you can")];
-  const missing = await sandboxProblem();
+  const missing = await sandboxProblem({ thorough: true });
   return [missing ? warning(missing) : ok('ready')];
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import picomatch from 'picomatch';
-import { parseDocument } from 'yaml';
 import { listDirectory } from '../../files.ts';
+import { yaml } from '../../yaml.cjs';
 import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
 import { quote } from './quote.ts';
@@ -52,7 +52,8 @@ function foldersUnder(root: string, folder: string, depth: number): string[] {
 /** The folders that a workspace's patterns name. */
 function members(root: string, manifest: PackageJson): string[] {
   const declared = manifest.workspaces as { packages?: unknown } | undefined;
-  const pnpm = parseDocument(textOf(join(root, 'pnpm-workspace.yaml'))).toJS()?.packages;
+  const listed = textOf(join(root, 'pnpm-workspace.yaml'));
+  const pnpm = listed && yaml().parseDocument(listed).toJS()?.packages;
   const patterns = ([pnpm, declared, declared?.packages].find(Array.isArray) ?? []).map(String);
   const cleaned = (list: string[]) => list.map((pattern) => normalize(pattern.replace(/^!/, '')).replace(/\/$/, ''));
   const ignore = cleaned(patterns.filter((pattern) => pattern.startsWith('!')));
