@@ -1,4 +1,5 @@
 import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
+import * as z from 'zod';
 import { KairosError, messageOf } from '../errors.ts';
 import { JOURNAL_VERSION, type JournalEvent, journalEvent, type NewEvent } from './events.ts';
 
@@ -8,20 +9,26 @@ export interface Journal {
   close(): void;
 }
 
-function parseLine(path: string, line: string, number: number): JournalEvent {
-  let value: { type?: string; version?: number } | undefined;
+const compiledEvent = z.compile(journalEvent);
+
+function parseJson(line: string): { type?: string; version?: number } | undefined {
   try {
-    value = JSON.parse(line);
-    return journalEvent.parse(value);
+    return JSON.parse(line);
   } catch {
-    if (value?.type === 'created' && Number(value.version) > JOURNAL_VERSION) {
-      throw new KairosError(`${path} was written by a newer Kairos.`, 'Upgrade Kairos to open this run.');
-    }
-    throw new KairosError(
-      `${path}:${number}: the journal is damaged.`,
-      `Restore the file, or cut it off before line ${number} to redo the steps from there. The run's branch is intact.`,
-    );
+    return undefined;
   }
+}
+
+function parseLine(path: string, line: string, number: number): JournalEvent {
+  const value = parseJson(line);
+  if (z.validate(compiledEvent, value)) return value;
+  if (value?.type === 'created' && Number(value.version) > JOURNAL_VERSION) {
+    throw new KairosError(`${path} was written by a newer Kairos.`, 'Upgrade Kairos to open this run.');
+  }
+  throw new KairosError(
+    `${path}:${number}: the journal is damaged.`,
+    `Restore the file, or cut it off before line ${number} to redo the steps from there. The run's branch is intact.`,
+  );
 }
 
 /** A last line without its newline was torn by a crash, and is dropped. Damage anywhere else is an error. */

@@ -33,7 +33,6 @@ export interface RunRecord {
   answers: EventOf<'gate-answered'>[];
   rewinds: number;
   limit?: EventOf<'limited'>;
-  usage: EventOf<'usage'>[];
   costUsd: number;
   /** Tokens from hosts that report no cost. */
   unpricedTokens: number;
@@ -92,7 +91,6 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
       record.agents.set(event.step, event);
       return;
     case 'usage':
-      record.usage.push(event);
       if (isUnreported(event)) record.unreportedCalls++;
       record.costUsd += event.costUsd ?? 0;
       if (event.costUsd === undefined) record.unpricedTokens += event.input + event.cacheWrite + event.output;
@@ -145,7 +143,6 @@ export function foldEvents(id: string, events: JournalEvent[]): RunRecord {
     gates: new Map(),
     answers: [],
     rewinds: 0,
-    usage: [],
     costUsd: 0,
     unpricedTokens: 0,
     unreportedCalls: 0,
