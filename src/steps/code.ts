@@ -51,6 +51,6 @@ export const codeSteps = {
       }
       writeFile(path, text, { durable: false });
     }
-    return worktree.commit(commitMessage(session, input.message));
+    return worktree.commit(await commitMessage(session, input.message));
   },
 };

@@ -10,6 +10,7 @@ import { prove } from '../proof/prove.ts';
 import { sealReceipt } from '../proof/receipt.ts';
 import { checkRed } from '../proof/red.ts';
 import type { Proof, ProofRequest, Receipt } from '../proof/types.ts';
+import { credentialMask } from '../trackers/text/secrets.ts';
 import { git } from '../workspace/git.ts';
 import { writeFile } from '../write-file.ts';
 
@@ -39,6 +40,19 @@ function modelsUsed({ events }: Session): Receipt['models'] {
   );
 }
 
+/** A receipt is pushed. Its paths and tests' names are in the code too, and its other words may be anyone's. */
+async function withoutCredentials({ repo, settings }: Session, receipt: Receipt): Promise<Receipt> {
+  const mask = await credentialMask(repo, settings);
+  const copy = structuredClone(receipt);
+  for (const check of copy.checks) check.command = await mask(check.command);
+  for (const criterion of copy.criteria) criterion.text = await mask(criterion.text);
+  for (const waiver of copy.waivers) {
+    waiver.reason = await mask(waiver.reason);
+    waiver.finding.evidence = await mask(waiver.finding.evidence);
+  }
+  return copy;
+}
+
 export interface SealInput extends Pick<Receipt, 'base' | 'terms' | 'waivers'> {
   commit: string;
   proof: Proof;
@@ -62,7 +76,7 @@ export const proofSteps = {
   /** Puts the receipt on the branch's last commit and in the run's folder. */
   async seal({ base, commit, proof, terms, waivers, append }: SealInput, { session }: StepContext) {
     const { repo, record } = session;
-    const receipt: Receipt = {
+    const receipt = await withoutCredentials(session, {
       version: 1,
       run: record.id,
       base,
@@ -81,7 +95,7 @@ export const proofSteps = {
       })),
       models: modelsUsed(session),
       costUsd: session.summary().costUsd,
-    };
+    });
     const last = append
       ? await git(repo.root, ['commit-tree', proof.tree, '-p', commit, '-m', 'Record the proof'])
       : commit;

@@ -17,8 +17,8 @@ type AtCommit<T> = T & { commit: string };
 export const teamsSteps = {
   parallel: async (_input: object, { session }: StepContext) => session.settings.get('parallel'),
 
-  join: ({ onto, commit, message }: AtCommit<{ onto: string; message: string }>, { session }: StepContext) =>
-    session.workspace.join(onto, [commit], commitMessage(session, message)),
+  join: async ({ onto, commit, message }: AtCommit<{ onto: string; message: string }>, { session }: StepContext) =>
+    session.workspace.join(onto, [commit], await commitMessage(session, message)),
 
   async release({ worktrees }: { worktrees: string[] }, { session }: StepContext) {
     await Promise.all(worktrees.map((name) => session.workspace.remove(name)));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { scratch } from '../support/project.ts';
-import { result, testFile } from '../support/run.ts';
+import { ADD_TEST, FIX_CODE, IMPACT, read, result, testFile, WRITTEN, write } from '../support/run.ts';
 import { bitbucket } from './fakes/bitbucket.ts';
 import { github } from './fakes/github.ts';
 import { gitlab } from './fakes/gitlab.ts';
@@ -105,15 +105,24 @@ test("a colleague's merge of the base is no part of the change, and a declined p
 });
 
 test('a review of a pull request posts the findings that are picked', async () => {
-  const finding = (description) => ({ file: 'src/double.js', line: 1, impact: 'medium', description, fix: 'Use * 2' });
+  const finding = (description, line = 1) => ({
+    file: 'src/double.js',
+    line,
+    impact: 'medium',
+    description,
+    fix: 'Use * 2',
+  });
   const { fake, project } = await projectOn(gitlab, {
     tasks: {
-      review: result({ summary: 'Two.', findings: [finding('It triples. @mia'), finding('No test')] }),
-      'security-review': result({ summary: 'One.', findings: [finding('It overflows')] }),
+      review: result({
+        summary: 'Two.',
+        findings: [finding('It triples. @mia'), finding('No test'), finding('Unbounded', 2)],
+      }),
+      'security-review': result({ summary: 'One.', findings: [finding('It overflows', 2)] }),
     },
   });
   fake.isPrivate = false;
-  asColleague(project, fake.bare, 'double', { 'src/double.js': 'export const double = (a) => a * 3;\n' });
+  asColleague(project, fake.bare, 'double', { 'src/double.js': 'export const double = (a) =>\n  a * 3;\n' });
   const pull = fake.addPull({ branch: 'double', description: 'Doubles a number' });
 
   const run = await project.json('review', '#7');
@@ -126,8 +135,44 @@ test('a review of a pull request posts the findings that are picked', async () =
   expect(pull.comments).toMatchObject([
     { file: 'src/double.js', line: 1, body: expect.stringContaining('It triples') },
   ]);
-  expect((await project.json('post', '--findings', 'all')).runs[0].withheld).toEqual(['F1']);
+  expect((await project.json('post', '--findings', 'all')).runs[0].withheld).toEqual(['I3', 'F1']);
   expect([pull.comments.length, fake.effects]).toEqual([2, []]);
+});
+
+const TOKEN = `ghp_${'aB3dE6gH9'.repeat(4)}`;
+
+test('no secret is pushed in a commit message, the receipt or an earlier commit', async () => {
+  const code = 'export const add = (a, b) => a + b;\n';
+  const { fake, project, id } = await projectOn(github, {
+    files: { '.gitignore': '.env\n', '.env': 'DB_PASSWORD=correct-horse\nAPP=calculator\n' },
+    tasks: {
+      impact: result({ ...IMPACT, criteria: [{ text: `With ${TOKEN}, add(2, 3) is 5`, kind: 'new' }] }),
+      implement: [
+        { tools: [read('src/math.js')] },
+        { tools: [FIX_CODE, ADD_TEST, write('src/math.js', `${code}export const key = '${TOKEN}';\n`)] },
+        result({ ...WRITTEN, summary: 'Make the calculator add, with correct-horse' }),
+      ],
+      fix: [
+        { tools: [read('src/math.js')] },
+        { tools: [write('src/math.js', code)] },
+        result({ summary: `Drop ${TOKEN}` }),
+      ],
+    },
+  });
+  project.write({ '.git/kairos/config': 'env-files: .env\n' });
+  const { branch, base } = await approveUntil(project, await project.json('run', '#42', '--unattended'));
+  const messages = project.git('log', '--format=%B', branch);
+  expect(messages).toMatch(/Drop \[masked\][^]*With \S+masked[^]*Make the calculator add, with \[masked\]/);
+
+  expect(await project.json('pr')).toMatchObject({ code: 1, error: expect.stringMatching(/secret to src\/math.js/) });
+  expect(fake.git('branch', '--list', branch)).toBe('');
+  project.git('switch', '-q', branch);
+  project.git('reset', '--soft', base);
+  project.git('commit', '-qm', 'Make add add');
+  project.git('switch', '-q', 'main');
+  expect(await approveUntil(project, await project.json('revise', id))).toMatchObject({ state: 'done' });
+  expect(await project.json('pr')).toMatchObject({ code: 0 });
+  expect(fake.git('log', '-p', branch)).not.toMatch(/aB3dE6gH9|correct-horse/);
 });
 
 test("from a fork, the branch goes to origin and the pull request to upstream's branch that the run began on", async () => {

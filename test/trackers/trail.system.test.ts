@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/project.ts';
-import { IMPACT, result, until } from '../support/run.ts';
+import { IMPACT, NO_FINDINGS, result, until } from '../support/run.ts';
 import { github } from './fakes/github.ts';
 import { gitlab } from './fakes/gitlab.ts';
 import { jiraCloud, jiraDataCenter } from './fakes/jira.ts';
@@ -115,6 +115,33 @@ test('on a public project, no security finding is in a comment or in the pull re
   expect(headings(issue)).toEqual(TRAIL);
   expect(fake.pulls[0].description).toContain('A security finding is withheld');
   expect(JSON.stringify(fake.requests)).not.toMatch(/huge operand|One hole|giant number/);
+});
+
+test('on a public project, no other agent retells a security finding', async () => {
+  const review = (description, more) => result({ summary: description, findings: [{ ...HOLE, description, ...more }] });
+  const { fake, project, issue } = await projectOn(github, {
+    issue: { description: `${SECTION}Add: security-reviewer, qa-plan` },
+    files: { '.kairos-cfg/config': 'qa-dir: docs/qa\n' },
+    tasks: {
+      review: ({ call }) =>
+        call === 0
+          ? review('An endless loop')
+          : review('An enormous input still stalls it', { file: 'test/add.test.js' }),
+      'security-review': ({ call }) => (call === 0 ? review(HOLE.description) : NO_FINDINGS),
+      'qa-plan': qaPlanFor('Send a giant number'),
+    },
+  });
+  fake.isPrivate = false;
+
+  await project.json('run', '#42', '--post');
+  await project.json('approve', '--set', 'I1=accept', '--set', 'F1=mitigate');
+  await approveUntil(project, await project.json('approve', '--set', 'I2=accept'));
+  expect(await project.json('pr')).toMatchObject({ code: 1, error: expect.stringMatching(/^docs\/qa.* may retell/) });
+  expect(await project.json('pr', '--anyway')).toMatchObject({ code: 0 });
+
+  expect(project.briefs('review')[1]).toContain(HOLE.description);
+  expect(headings(issue)).toEqual(TRAIL.slice(0, 2));
+  expect(JSON.stringify(fake.requests)).not.toMatch(/huge operand|endless loop|enormous input|giant number/);
 });
 
 test('a tracker that hangs holds no step back, and a later run sends what waited', async () => {

@@ -15,7 +15,10 @@ import type { Output } from '../command.ts';
 import { plain } from '../style.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
 
-export async function pr(options: { base?: string; update?: boolean }, name: string | undefined): Promise<Output> {
+export async function pr(
+  options: { base?: string; update?: boolean; anyway?: boolean },
+  name: string | undefined,
+): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
   const store = openStore(repo);
@@ -41,7 +44,7 @@ export async function pr(options: { base?: string; update?: boolean }, name: str
     run = await openRun(repo, id);
   }
 
-  const { lines, ...sent } = await sendPull(run, to, proven);
+  const { lines, ...sent } = await sendPull(run, to, proven, options);
   if (sent.behind > 0)
     lines.push(`${moved}${mayUpdate ? ` To merge it in and prove the result: kairos pr ${id} --update` : ''}`);
   return {

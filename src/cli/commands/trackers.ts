@@ -20,7 +20,8 @@ export function addTrackerCommands(program: Command): void {
       .argument('[run]')
       .option('--base <branch>', 'the branch to open it against')
       .option('--update', 'where the base has moved, merge it in and prove the result first')
-      .option('--no-update', 'push the branch as it is, without asking'),
+      .option('--no-update', 'push the branch as it is, without asking')
+      .option('--anyway', 'push although a commit may hold a secret or retell a security finding'),
     async () => (await import('../actions/pr.ts')).pr,
   );
   act(

@@ -8,6 +8,7 @@ import { replySchema } from '../../roles/results/index.ts';
 import { oneLine } from '../../rules/format.ts';
 import { mayWrite, type WritablePaths } from '../../rules/paths.ts';
 import { inertLine } from '../../trackers/text/inert.ts';
+import { credentialMask } from '../../trackers/text/secrets.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import type { Worktree } from '../../workspace/types.ts';
 import { type Assignment, prepareCall } from './call.ts';
@@ -25,9 +26,14 @@ function validate(
   return blocked ? { status: 'blocked', blocked } : { status: 'done', result };
 }
 
-export function commitMessage({ settings, record }: Session, summary: string, role = 'kairos'): string {
+export async function commitMessage(
+  { repo, settings, record }: Session,
+  summary: string,
+  role = 'kairos',
+): Promise<string> {
+  const masked = await (await credentialMask(repo, settings))(summary);
   const issue = /^(issue-\d+|[A-Z][A-Z0-9_]*-\d+)_/.exec(record.id)?.[1]?.replace(/^issue-/, '#') ?? '';
-  const values: Record<string, string> = { summary: inertLine(oneLine(summary, 100)), run: record.id, role, issue };
+  const values: Record<string, string> = { summary: inertLine(oneLine(masked, 100)), run: record.id, role, issue };
   return settings
     .get('commit-message')
     .replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole)
@@ -46,7 +52,7 @@ async function commitWork(
   const strayed = (await worktree.changedPaths()).filter((path) => !allowed(path) && !installed.has(path));
   if (strayed.length > 0) await worktree.undo(strayed);
   const summary = reply.status === 'done' ? (reply.result as { summary?: string }).summary : undefined;
-  const snapshot = await worktree.commit(commitMessage(session, summary ?? 'Keep unfinished work', input.role));
+  const snapshot = await worktree.commit(await commitMessage(session, summary ?? 'Keep unfinished work', input.role));
   const changes = await changedFiles(session.repo, input.commit, snapshot.commit);
   return { snapshot, changes, strayed, installed: [...installed] };
 }

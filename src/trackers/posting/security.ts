@@ -1,17 +1,57 @@
 import type { JournalEvent } from '../../engine/events.ts';
 import { oneLine } from '../../rules/format.ts';
-import type { Ledger } from '../../rules/ledger.ts';
-import type { ReviewResult } from '../../rules/review.ts';
+import type { Risk } from '../../rules/rows.ts';
 import type { Settings } from '../../settings/settings.ts';
 
-/** The words of every finding that the security reviewer has made in a run. */
-export function securityFindingsIn(events: readonly JournalEvent[]): string[] {
-  return events.flatMap((event) => {
-    if (event.type !== 'step-done' || event.kind !== 'agent' || !/security-reviewer(-\d+)?$/.test(event.step))
-      return [];
-    const { findings = [], unenforced = [] } = (event.result as { result?: Partial<ReviewResult> }).result ?? {};
-    return [...findings.map(({ description }) => description), ...unenforced].map((words) => oneLine(words));
-  });
+/** What any role's result may raise. Each becomes a row or a ledger entry, word for word. */
+interface Raised {
+  findings?: Risk[];
+  risks?: Risk[];
+  gaps?: string | (string | Partial<Risk & { missing: string }>)[];
+  unenforced?: string[];
+  questions?: string[];
+}
+
+/** How far a run's security findings have spread. */
+export interface SecurityTrace {
+  /** The words of each finding, and of each row or question that may be one retold. */
+  findings: string[];
+  /** The roles that have worked since a gate passed a finding on, through the ledger or a request. */
+  informed: Set<string>;
+}
+
+function wordsIn({ findings = [], risks = [], gaps, unenforced = [], questions = [] }: Raised): string[] {
+  return [...findings, ...risks, ...(Array.isArray(gaps) ? gaps : []), ...unenforced, ...questions].flatMap(
+    (each: string | Partial<Risk & { missing: string }>) =>
+      typeof each === 'string' ? each : (each.description ?? each.missing ?? []),
+  );
+}
+
+/** Another reviewer that names the very line of a security finding has likely seen the same hole. */
+export const sharesLine = (finding: Risk, others: Risk[]): boolean =>
+  finding.file !== undefined && others.some(({ file, line }) => file === finding.file && line === finding.line);
+
+export function traceSecurity(events: readonly JournalEvent[]): SecurityTrace {
+  const informed = new Set<string>();
+  const roles = new Map<string, string>();
+  const words: string[] = [];
+  const holes: Risk[] = [];
+  const others: Risk[] = [];
+  let isPassedOn = false;
+  for (const event of events) {
+    if (event.type === 'gate-answered') isPassedOn = words.length > 0;
+    if (event.type === 'agent-started') {
+      roles.set(event.step, event.role);
+      if (isPassedOn) informed.add(event.role);
+    }
+    if (event.type !== 'step-done' || event.kind !== 'agent') continue;
+    const raised = (event.result as { result?: Raised }).result ?? {};
+    const isSecurity = roles.get(event.step) === 'security-reviewer';
+    if (isSecurity || isPassedOn) words.push(...wordsIn(raised));
+    (isSecurity ? holes : others).push(...(raised.findings ?? []));
+  }
+  words.push(...wordsIn({ findings: others.filter((finding) => sharesLine(finding, holes)) }));
+  return { findings: words.map((each) => oneLine(each)).filter(Boolean), informed };
 }
 
 const quotes = (text: string, finding: string) => oneLine(text.replaceAll('\\|', '|')).includes(finding);
@@ -23,12 +63,6 @@ export const quotedIn = (text: string, findings: string[]): string[] =>
 export function withoutFindings(text: string, findings: string[]): string {
   const withheld = (line: string) => `${/^\s*[-|] /.exec(line)?.[0] ?? ''}A security finding is withheld here.`;
   return text.replace(/^.+$/gm, (line) => (quotedIn(line, findings).length > 0 ? withheld(line) : line));
-}
-
-/** Later agents read the ledger, and may retell in their own words a finding that it holds as unfixed. */
-export function holdsUnfixed({ constraints, questions }: Ledger, findings: string[]): boolean {
-  const unsettled = [...constraints, ...questions].filter(({ status }) => status === 'open' || status === 'deferred');
-  return unsettled.some(({ text }) => quotedIn(text, findings).length > 0);
 }
 
 export async function mayPostSecurity(settings: Settings, isPrivate: () => Promise<boolean>): Promise<boolean> {

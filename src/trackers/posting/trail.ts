@@ -7,11 +7,9 @@ import type { Report } from '../../rules/report.ts';
 import { REVIEWERS } from '../../rules/review.ts';
 import { epicOf, type TrackedIssue } from '../link.ts';
 import type { CommentPost, Post } from './outbox.ts';
-import { holdsUnfixed, quotedIn, securityFindingsIn } from './security.ts';
+import { quotedIn, traceSecurity } from './security.ts';
 
 const QA_PLAN = '05b-qa-plan.md';
-
-const AFTER_REVIEW = /^(05b|06)/;
 
 const TITLES: Record<string, string> = {
   '00b-impact.md': 'Impact assessment',
@@ -29,14 +27,15 @@ const titleOf = (file: string) =>
 
 function artifactPosts({ repo, record, events }: Session, issue: TrackedIssue, file: string, report?: Report): Post[] {
   const { body } = splitFrontmatter(readArtifact(repo, record.id, file).text);
-  const findings = securityFindingsIn(events);
-  const mayRetell = AFTER_REVIEW.test(file) && report?.ledger && holdsUnfixed(report.ledger, findings);
+  const { findings, informed } = traceSecurity(events);
+  // An agent that knows of a finding may retell it in words of its own, which nothing can look for.
+  const mayRetell = informed.size > 0 || quotedIn(body, findings).length > 0;
   const comment = (heading: string): Omit<CommentPost, 'to'> => ({
     type: 'comment',
     // What an artifact says comes next is out of date once its gate has passed.
     text: `## ${heading}\n\n${body.replace(/^\*\*Next:\*\* your decision$/m, '').replace(/^## /gm, '### ')}`,
     whole: `.kairos/${record.id}/${file}`,
-    security: file === REVIEWERS['security-reviewer'].file || mayRetell || quotedIn(body, findings),
+    security: file === REVIEWERS['security-reviewer'].file || mayRetell || undefined,
   });
   const epic =
     file === QA_PLAN ? epicOf(issue, (report?.settings?.epic_ref as { key?: string } | undefined)?.key) : undefined;

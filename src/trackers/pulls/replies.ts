@@ -1,6 +1,6 @@
 import type { OwedReplies } from '../../steps/trackers.ts';
 import { openOutbox } from '../posting/outbox.ts';
-import { quotedIn, securityFindingsIn } from '../posting/security.ts';
+import { quotedIn, traceSecurity } from '../posting/security.ts';
 import type { ForgeRemote } from '../remotes.ts';
 import type { Pull } from '../types.ts';
 import type { RunAtHand } from './run.ts';
@@ -18,7 +18,7 @@ export function queueReplies(
   );
   for (const { threads, changes, round } of owed.filter((each) => each.number === number)) {
     const text = `Revised in ${commit.slice(0, 12)}. ${changes.join(' ')}`;
-    const security = quotedIn(text, securityFindingsIn(events));
+    const security = quotedIn(text, traceSecurity(events).findings);
     for (const [index, thread] of threads.entries()) {
       const name = `reply ${round}.${index + 1}`;
       if (!outbox.delivery(name))

@@ -7,6 +7,7 @@ import type { Settings } from '../../settings/settings.ts';
 import { git } from '../../workspace/git.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { openOutbox } from '../posting/outbox.ts';
+import { sharesLine } from '../posting/security.ts';
 import { type ForgeRemote, homeRemote, projectPath, remotesOf, requireForge, sameProject } from '../remotes.ts';
 import { openForge } from '../services/index.ts';
 import { forgeSites, locate, unknownSite } from '../sites.ts';
@@ -73,8 +74,9 @@ export function queueFindings(
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown) throw new UsageError(`${runId} has no finding "${unknown}".`, suggest(unknown, known));
   const { site, path, number } = pull;
+  const holes = rows.filter(({ reviewer }) => reviewer === 'security-reviewer');
   for (const row of rows.filter(({ id }) => ids.includes(id) || ids.includes('ALL'))) {
-    const { id, impact, file, line, description, fix, misplaced, reviewer } = row;
+    const { id, impact, file, line, description, fix, misplaced } = row;
     openOutbox(repo, runId).add({
       name: id,
       type: 'comment',
@@ -83,7 +85,7 @@ export function queueFindings(
         .filter(Boolean)
         .join('\n\n'),
       whole: `.kairos/${runId}/`,
-      security: (reviewer === 'security-reviewer' && !ids.includes(id)) || undefined,
+      security: ((holes.includes(row) || sharesLine(row, holes)) && !ids.includes(id)) || undefined,
     });
   }
 }

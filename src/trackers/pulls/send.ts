@@ -6,6 +6,7 @@ import { hasStatus } from '../http.ts';
 import { type Delivered, deliver, describeDelivery } from '../posting/deliver.ts';
 import type { Pull } from '../types.ts';
 import { type Destination, refuseColleaguesCommits } from './destination.ts';
+import { refuseExposure } from './exposure.ts';
 import { countCommits, push } from './git.ts';
 import { readPullLink, writePullLink } from './link.ts';
 import { queueReplies } from './replies.ts';
@@ -40,7 +41,12 @@ export interface Sent {
 }
 
 /** Pushes a proven commit, opens or updates its pull request, and posts the replies that are owed. It can be repeated. */
-export async function sendPull(run: RunAtHand, to: Destination, proven: Proven): Promise<Sent> {
+export async function sendPull(
+  run: RunAtHand,
+  to: Destination,
+  proven: Proven,
+  { anyway = false } = {},
+): Promise<Sent> {
   const { repo, record, settings, signal } = run;
   const { forge, origin, base, tip } = to;
   const { commit, receipt } = proven;
@@ -52,6 +58,7 @@ export async function sendPull(run: RunAtHand, to: Destination, proven: Proven):
       'Reopen it there, or revise the run first.',
     );
   await refuseColleaguesCommits(run, to, commit);
+  if (tip !== commit && !anyway) await refuseExposure(run, to, proven);
   const earlier = readPullLink(repo, record.id);
   const link = {
     ...earlier,

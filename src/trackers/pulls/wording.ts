@@ -1,7 +1,7 @@
 import type { Proven } from '../../engine/merge.ts';
 import { oneLine } from '../../rules/format.ts';
 import { issueOf } from '../link.ts';
-import { mayPostSecurity, quotedIn, securityFindingsIn, withoutFindings } from '../posting/security.ts';
+import { mayPostSecurity, quotedIn, traceSecurity, withoutFindings } from '../posting/security.ts';
 import { fitBody } from '../text/fit.ts';
 import { inertLine } from '../text/inert.ts';
 import { withoutSecrets } from '../text/secrets.ts';
@@ -12,7 +12,7 @@ import type { RunAtHand } from './run.ts';
 
 /** Agents' words as they may stand on this forge. */
 async function cleaned({ repo, settings, events }: RunAtHand, forge: Forge, text: string): Promise<string> {
-  const findings = quotedIn(text, securityFindingsIn(events));
+  const findings = quotedIn(text, traceSecurity(events).findings);
   const mayQuote = findings.length === 0 || (await mayPostSecurity(settings, () => forge.isPrivate()));
   return withoutSecrets(mayQuote ? text : withoutFindings(text, findings), repo, settings);
 }
