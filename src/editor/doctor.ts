@@ -56,6 +56,13 @@ function forcedModel(repo: Repo): string[] {
   );
 }
 
+/** The editors that Kairos is installed in, for this project or for all. */
+export function installedEditors(repo: Repo): EditorName[] {
+  const isIn = (name: EditorName, place: Place) =>
+    isInstalled(EDITORS[name], place) || (name === 'claude' && hasPlugin(place));
+  return EDITOR_NAMES.filter((name) => isIn(name, repo) || isIn(name, undefined));
+}
+
 export async function editorProblems(repo: Repo): Promise<string[]> {
   const places = [repo, undefined];
   return [

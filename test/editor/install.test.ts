@@ -105,6 +105,16 @@ describe.concurrent('kairos install', () => {
     ]);
   });
 
+  test('doctor asks for no key once Kairos is in an editor', async () => {
+    const project = createProject(SAMPLE);
+    expect((await project.kairos('doctor')).code).toBe(1);
+    await install(project);
+    expect(await project.kairos('doctor')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('runs work inside Claude Code, but not from a terminal. There is no key'),
+    });
+  });
+
   test('gives a fast tier that only a file can name an agent of its own', async () => {
     const reviewer = { provider: 'claude', model: 'claude-opus-5', fast_model: 'claude-haiku-5-5' };
     const efforts = { reasoning_effort: 'high', fast_reasoning_effort: 'low', execution_mode: 'typed-pipeline' };

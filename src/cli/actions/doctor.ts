@@ -1,7 +1,10 @@
-import { editorProblems } from '../../editor/doctor.ts';
+import { editorProblems, installedEditors } from '../../editor/doctor.ts';
+import { EDITORS } from '../../editor/editors.ts';
 import { EXIT, KairosError, messageOf } from '../../errors.ts';
-import { admit, describeAccount } from '../../hosts/admission.ts';
+import { admit, admitRoute, describeAccount } from '../../hosts/admission.ts';
+import { builtInProvider } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
+import { seatIn } from '../../mcp/seat.ts';
 import { loadContract } from '../../roles/contract.ts';
 import { roleNames } from '../../roles/names.ts';
 import { loadSettings } from '../../settings/settings.ts';
@@ -64,18 +67,28 @@ function checks(repo: Repo): Finding[] {
     : [...found, warning('no test command was found, so runs end unverified. Set `test` in .kairos-cfg/config.')];
 }
 
+/** An editor brings its own account, so what only the terminal lacks is no fault of a person who works in one. */
 async function roles(repo: Repo): Promise<Finding[]> {
   const context = { repo, settings: loadSettings(repo) };
+  const editors = installedEditors(repo).map((host) => ({ label: EDITORS[host].label, seat: seatIn({ host }) }));
   const providers = new Set<string>();
-  const problems = new Map<string, Finding>();
+  const found = new Map<string, Finding>();
   for (const contract of roleNames().map((role) => loadContract(role, repo))) {
     const route = routeFor(contract.role, contract, context);
     providers.add(route.provider);
-    await admit(route, contract, context).catch((error) => problems.set(messageOf(error), problem(error)));
+    const inside = editors.filter(({ seat }) => seat.serves(seat.reroute(route))).map(({ label }) => label);
+    try {
+      if (builtInProvider(route.provider)) admitRoute(route, contract, context);
+      await admit(route, contract, context).catch((error) => {
+        if (inside.length === 0) throw error;
+        const detail = `runs work inside ${inside.join(' and ')}, but not from a terminal. ${messageOf(error)}`;
+        found.set(detail, warning(detail));
+      });
+    } catch (error) {
+      found.set(messageOf(error), problem(error));
+    }
   }
-  return problems.size > 0
-    ? [...problems.values()]
-    : [ok(`every role can be served, by ${[...providers].join(' and ')}`)];
+  return found.size > 0 ? [...found.values()] : [ok(`every role can be served, by ${[...providers].join(' and ')}`)];
 }
 
 export async function doctor(): Promise<Output> {
