@@ -32,7 +32,7 @@ export function removeWithEngine(folder: string): () => void {
 }
 
 /** Has a process (or a group, if negative) killed when the engine ends. Call the result once it has ended. */
-export function endWithEngine(target: number): () => void {
+function endWithEngine(target: number): () => void {
   targets.add(target);
   tellWatchdog();
   return () => {

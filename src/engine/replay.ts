@@ -5,7 +5,7 @@ import type { Gate } from './gate.ts';
 /** Keys of a step's input that hold wording, which may change between versions without changing what it means. */
 const WORDING = new Set(['brief', 'message', 'texts', 'report', 'roles']);
 
-export function meaningOf({ kind, input }: StepRequest): string {
+function meaningOf({ kind, input }: StepRequest): string {
   const meaning =
     kind === 'gate'
       ? [(input as Gate).id, (input as Gate).diff?.tree]

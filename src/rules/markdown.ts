@@ -4,7 +4,7 @@ type Cell = string | number | undefined;
 
 const cell = (value: Cell) => oneLine(String(value ?? '')).replaceAll('|', '\\|');
 
-export const tableRow = (cells: Cell[]): string => `| ${cells.map(cell).join(' | ')} |`;
+const tableRow = (cells: Cell[]): string => `| ${cells.map(cell).join(' | ')} |`;
 
 export function table(header: string[], rows: Cell[][]): string {
   return rows.length === 0 ? '' : [header, header.map(() => '---'), ...rows].map(tableRow).join('\n');

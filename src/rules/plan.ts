@@ -4,7 +4,7 @@ import { matcher } from './paths.ts';
 import { type PlannedTask, taskProblems, wavesOf } from './tasks.ts';
 
 /** More than one agent does well in one sitting. */
-export const MOST_FILES_IN_A_TASK = 12;
+const MOST_FILES_IN_A_TASK = 12;
 
 const WAVES = 'Waves';
 

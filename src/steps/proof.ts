@@ -4,6 +4,7 @@ import { callsIn, sumUsage } from '../artifacts/usage.ts';
 import type { StepContext } from '../engine/context.ts';
 import type { Session } from '../engine/session.ts';
 import { readText } from '../files.ts';
+import { once } from '../once.ts';
 import { recordDirectory } from '../paths.ts';
 import { runBaseline } from '../proof/baseline.ts';
 import { prove } from '../proof/prove.ts';
@@ -18,7 +19,8 @@ export function proofContext({ session, step, signal }: StepContext) {
   const { repo, workspace, settings } = session;
   return {
     repo,
-    workspace,
+    // Every cache key holds it, and it lists the user's whole checkout.
+    workspace: { ...workspace, fingerprint: once(() => workspace.fingerprint()) },
     settings,
     signal,
     onProgress: (text: string) => session.note({ step, role: 'engine', kind: 'runs', text }),

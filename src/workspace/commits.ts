@@ -21,12 +21,19 @@ export async function requireIdentity(repo: Repo): Promise<void> {
   if (exitCode !== 0) throw noIdentity();
 }
 
+/** Each step asks about the same few commits, and a commit's tree never changes. */
+const knownTrees = new WeakMap<Repo, Map<string, string>>();
+
 export async function snapshotOf(repo: Repo, revision: string): Promise<Snapshot> {
+  const trees = knownTrees.get(repo) ?? new Map<string, string>();
+  const known = trees.get(revision);
+  if (known) return { commit: revision, tree: known };
   const input = `${revision}^{commit}\n${revision}^{tree}\n`;
   const [commit = '', tree = ''] = (await git(repo.root, ['cat-file', '--batch-check=%(objectname)'], { input })).split(
     '\n',
   );
   if (!/^[0-9a-f]+$/.test(commit)) throw new KairosError(`The commit ${revision} is not in ${repo.root}.`);
+  knownTrees.set(repo, trees.set(commit, tree));
   return { commit, tree };
 }
 

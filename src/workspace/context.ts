@@ -1,3 +1,4 @@
+import { once } from '../once.ts';
 import { repoStateDirectory } from '../paths.ts';
 import type { Settings } from '../settings/settings.ts';
 import { openShell, type Shell } from './commands/shell.ts';
@@ -26,16 +27,6 @@ export interface Context extends WorkspaceOptions {
   gitConfig(): Promise<Map<string, string>>;
   /** The values of `env-files` and `env-vars` that may never enter a commit. */
   privateValues(): Promise<string[]>;
-}
-
-/** Does the work at the first call and shares its result. After a failure the next call tries again. */
-function once<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () =>
-    (result ??= work().catch((error) => {
-      result = undefined;
-      throw error;
-    }));
 }
 
 async function readGitConfig(repo: Repo): Promise<Map<string, string>> {

@@ -33,10 +33,6 @@ const LONGEST_SPEC = 214;
 const fits = (ecosystem: Ecosystem, spec: string) =>
   spec.length <= LONGEST_SPEC && !/[\n\r"]/.test(spec) && SPECS[ecosystem].pattern.test(spec);
 
-/** Whether some package manager could take this text, so that a request can be refused before anyone is asked. */
-export const isPackageSpec = (spec: string): boolean =>
-  (Object.keys(SPECS) as Ecosystem[]).some((ecosystem) => fits(ecosystem, spec));
-
 async function projectsOf(slot: Slot): Promise<Project[]> {
   return projectsIn(slot.path, await slotGit(slot, LIST_PROJECT_FILES)).filter(({ manifests }) => manifests.length > 0);
 }

@@ -25,7 +25,7 @@ const LONGEST_COMMAND = 100_000;
 export const failed = (output: string): CommandResult => ({ exitCode: 1, output, timedOut: false, durationMs: 0 });
 
 /** The user's PATH, with what it names in their checkout taken from this one where it has it. */
-export function programsFor({ path, context }: Slot): string[] {
+function programsFor({ path, context }: Slot): string[] {
   return programFolders().map((folder) => {
     const real = realPath(folder);
     const own = join(path, relative(context.repo.root, real));
