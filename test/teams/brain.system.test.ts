@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { needApt, needSandbox } from '../support/programs.ts';
+import { createProject } from '../support/project.ts';
 import { createScriptedProject, result, shell, until, write } from '../support/run.ts';
+import { github } from '../trackers/fakes/github.ts';
+import { asColleague, projectOn } from '../trackers/runs.ts';
 import { built, filesJob, HOLDS, partOf, writesItsFile } from './job.ts';
 
 beforeAll(() => {
@@ -257,4 +260,41 @@ test('workers tag files in batches, and the engine writes their results into the
     'brain-checker sonnet false',
     'brain-advisor fable false',
   ]);
+});
+
+const partFor = (id) =>
+  result({ summary: `Add ${id}.`, parts: [{ id, goal: 'Write it', paths: [id], check: 'true' }] });
+
+test('a finished job is revised, and its done command is run again by a person who knows it', async () => {
+  const project = await filesProject(['a'], writesItsFile, { tasks: { 'brain-replan': partFor('b') } });
+  await project.json('brain', 'Write the file', '--done', 'cat a');
+  const run = await project.json('revise', 'Write b as well');
+  expect(run, run.stderr).toMatchObject({ code: 0, outcome: { result: 'verified' } });
+  expect(filesOn(project, run.branch)).toEqual(['a', 'b']);
+  expect(project.briefs('check-job')[1]).toMatch(/Write the file[^]*Write b as well/);
+  expect(await project.json('verify', run.branch, '--rerun')).toMatchObject({ code: 0, notes: [] });
+
+  const clone = createProject({}, { commit: false });
+  clone.git('pull', '-q', project.root, run.branch);
+  const rerun = (...flags) => clone.kairos('verify', '--rerun', ...flags);
+  expect(await rerun()).toMatchObject({ code: 1, stdout: expect.stringContaining('--done COMMAND') });
+  expect([(await rerun('--done', 'cat a')).code, (await rerun('--done', 'cat c')).code]).toEqual([0, 1]);
+});
+
+test("a job's revision takes in its pull request's threads and a colleague's commit", async () => {
+  const tasks = { ...filesJob(['a']).tasks, 'brain-replan': partFor('b') };
+  const { fake, project } = await projectOn(github, { tasks });
+  const { branch } = await project.json('brain', 'Write the file', '--done', 'cat a');
+  expect(await project.json('pr')).toMatchObject({ code: 0 });
+  const { comments } = fake.pulls[0];
+  fake.addComment(comments, 'Where is b?', { author: 'mia', file: 'a', line: 1 });
+  const theirs = asColleague(project, fake.bare, branch, { 'NOTES.md': 'Mine\n' });
+
+  expect(await project.json('revise')).toMatchObject({ gates: [{ id: 'revise' }] });
+  expect(await project.json('approve')).toMatchObject({ gates: [{ id: 'push' }] });
+  expect(project.briefs('brain-replan')[0]).toContain('mia: Where is b?');
+  const { head } = await project.json('approve');
+  expect(fake.git('rev-parse', branch)).toBe(head);
+  expect(fake.git('diff', '--name-only', theirs, head)).toBe('b');
+  expect(comments.at(-1).body).toContain(`Revised in ${head.slice(0, 12)}`);
 });

@@ -216,6 +216,32 @@ test('a finding in the code leaves the design alone, and no writer can touch the
   expect(project.git('diff', '--name-only', 'HEAD', `kairos/${RUN}`)).toBe(TOTAL.file);
 });
 
+test('`revise` sends a request to the diagnoser and proves the branch again, until the track is merged', async () => {
+  const rollback = result({ routing_target: 'impl', reason: 'Only the code.', recommended_next_action: 'Say so.' });
+  const comment = ({ call }) => [
+    { tools: [shell(`echo '// Note ${call}.' >> ${TOTAL.file}`)] },
+    result({ summary: 'Add a note' }),
+  ];
+  const project = await open({ rollback, 'track-task': comment }, finished);
+  await project.track('diagnose', 'The unit is unclear');
+  expect(await project.json('revise', 'The rounding is unclear', '--unattended')).toMatchObject(VERIFIED);
+  expect(project.briefs('rollback')[1]).toContain('The rounding is unclear');
+  expect(project.onBranch(TOTAL.file)).toMatch(/Note 0[^]*Note 1/);
+
+  project.git('switch', '-q', `kairos/${RUN}`);
+  project.write({ [TOTAL.file]: `// Mine.\n${project.read(TOTAL.file)}` });
+  project.git('commit', '-qam', 'Add my own note');
+  project.git('switch', '-q', 'main');
+  expect((await project.kairos('merge')).stdout).toContain('kairos revise');
+  expect(await project.json('revise', '--unattended')).toMatchObject(VERIFIED);
+  expect(project.briefs('review').at(-1)).toContain('+// Mine.');
+  expect((await project.json('merge')).code).toBe(0);
+  expect(await project.json('revise', 'Once more')).toMatchObject({
+    code: 2,
+    hint: expect.stringContaining('kairos track diagnose'),
+  });
+});
+
 test('a diagnosis of a track with no code builds none, and `back` redoes a phase', async () => {
   const rollback = result({ routing_target: 'type', reason: 'It has no unit.', recommended_next_action: 'Name it.' });
   const project = await open({ rollback }, planned);

@@ -1,15 +1,15 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { attach, readMaterial } from '../../engine/attachments.ts';
 import { checkRequest } from '../../engine/start.ts';
-import { finishedFeature } from '../../engine/steer.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
 import { KairosError } from '../../errors.ts';
-import type { Feature } from '../../flows/feature/feature.ts';
-import type { ReviseInput } from '../../flows/feature/revise.ts';
+import type { Revision } from '../../flows/shared/revision.ts';
+import type { Work } from '../../flows/shared/work.ts';
 import { readPullLink } from '../../trackers/pulls/link.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
 import type { Output } from '../command.ts';
+import { reopenable } from '../reopen.ts';
 
 interface ReviseOptions {
   run?: string;
@@ -25,7 +25,7 @@ function namesRun([first = '', ...rest]: string[], ids: string[]): boolean {
   return /^\S+$/.test(first) && standsApart && ids.some((id) => id.toLowerCase().includes(first.toLowerCase()));
 }
 
-async function fromPullRequest(repo: Repo, id: string, { work }: Feature): Promise<Omit<ReviseInput, 'feature'>> {
+async function fromPullRequest(repo: Repo, id: string, work: Work): Promise<Revision> {
   if (!readPullLink(repo, id)) return {};
   try {
     return await (await import('../../trackers/pulls/remarks.ts')).readPullRequest(repo, id, work);
@@ -43,12 +43,11 @@ export async function revise(options: ReviseOptions, words: string[]): Promise<O
   const named = !options.run && namesRun(words, store.ids());
   const run = await store.find(named ? words[0] : options.run, HAS_RESULT);
   const text = words.slice(named ? 1 : 0).join(' ');
-  const feature = await finishedFeature(repo, run);
-  const input: ReviseInput = {
-    feature,
+  const { work, reopening } = await reopenable(repo, run);
+  const revision = {
     request: text.trim() ? checkRequest(text) : undefined,
-    ...(!options.local && (await fromPullRequest(repo, run.id, feature))),
+    ...(!options.local && (await fromPullRequest(repo, run.id, work))),
   };
   attach(repo, run.id, options.attach?.map(readMaterial) ?? []);
-  return attendRun(repo, run.id, options, { flow: 'revise', input });
+  return attendRun(repo, run.id, options, reopening(revision));
 }

@@ -1,27 +1,45 @@
 import { EXIT, UsageError } from '../../errors.ts';
+import type { CarriedJob } from '../../flows/brain/job.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
-import type { Receipt } from '../../proof/types.ts';
+import type { ProofContext, Receipt } from '../../proof/types.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
 import { describeCheck, describeFinding, withProofContext } from '../proof-report.ts';
 import { green, plain, red, yellow } from '../style.ts';
 
-/** Repeats the proof on the receipt's terms. The commands are the project's, never those that the receipt names. */
-async function rerun(
-  repo: Repo,
-  commit: string,
-  { base, terms, criteria, waivers, result }: Receipt,
-): Promise<string[]> {
+const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === 'brain');
+
+/** The done command that a person gave or approved here, unless it needs more than the sandbox gives. */
+async function doneOnRecord(repo: Repo, { run }: Receipt): Promise<string | undefined> {
+  const store = (await import('../../engine/store.ts')).openStore(repo);
+  const record = store.ids().includes(run) ? await store.record(run) : undefined;
+  const job = record?.flow.flow === 'brain' ? (record.outcome?.carried as CarriedJob | undefined) : undefined;
+  return job?.outside ? undefined : job?.done;
+}
+
+async function runDone(context: ProofContext, commit: string, command: string) {
+  context.onProgress?.(`Running ${command}`);
+  const result = await context.workspace.withClean(commit, (worktree) => worktree.run(command));
+  return (await import('../../proof/checks/summary.ts')).summarise({ name: 'test', command, ...result });
+}
+
+/** Repeats the proof on the receipt's terms. The commands are the project's or the person's, never those that the receipt names. */
+async function rerun(repo: Repo, commit: string, receipt: Receipt, done: string | undefined): Promise<string[]> {
+  const { base, terms, criteria, waivers, result } = receipt;
   const { prove } = await import('../../proof/prove.ts');
   const request = { ...terms, base, commit, criteria, scope: 'full' } as const;
-  const proof = await withProofContext(repo, (context) => prove({ ...context, fresh: true }, request));
+  const [proof, ...own] = await withProofContext(repo, async (context) => {
+    const proven = await prove({ ...context, fresh: true }, request);
+    const isDue = done && proven.checks.every(({ command }) => command !== done);
+    return [proven, ...(isDue ? [await runDone(context, commit, done)] : [])] as const;
+  });
   const waived = new Set(waivers.map(({ finding }) => finding.id));
-  const failed = proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
+  const failed = [...own, ...(proof.state === 'failed' ? proof.checks : [])].filter(({ passed }) => !passed);
   return [
     ...failed.map((check) => `${describeCheck(check)}\n${check.output ?? ''}`.trim()),
     ...proof.findings.filter(({ id }) => !waived.has(id)).map(describeFinding),
-    ...(proof.state === 'unverified' && result === 'verified'
+    ...(proof.state === 'unverified' && !done && result === 'verified'
       ? ['The receipt says verified, and no test runs here.']
       : []),
   ];
@@ -42,13 +60,18 @@ function describeReceipt({ run, base, checks, criteria, terms, waivers, gates, m
   ];
 }
 
-export async function verify(options: { rerun?: boolean }, branch: string): Promise<Output> {
+export async function verify(options: { rerun?: boolean; done?: string }, branch: string): Promise<Output> {
+  if (options.done !== undefined && !(options.rerun && options.done.trim()))
+    throw new UsageError('--done takes a command, and goes with --rerun.');
   const repo = await findRepo();
   const commit = await resolveCommit(repo.root, branch);
   if (!commit) throw new UsageError(`"${branch}" is no branch or commit here.`, 'List the branches: git branch --all');
   const problems = await receiptProblems(repo, branch);
   const receipt = problems.length === 0 ? await readReceipt(repo, commit) : undefined;
-  if (receipt && options.rerun) problems.push(...(await rerun(repo, commit, receipt)));
+  const hasDone = receipt && options.rerun && isBrainJob(receipt);
+  const done = options.done ?? (hasDone ? await doneOnRecord(repo, receipt) : undefined);
+  if (receipt && options.rerun) problems.push(...(await rerun(repo, commit, receipt, done)));
+  const notes = hasDone && !done ? ["The job's done command was not run again. Name it: --done COMMAND"] : [];
 
   const valid = problems.length === 0;
   const holds = options.rerun
@@ -60,8 +83,8 @@ export async function verify(options: { rerun?: boolean }, branch: string): Prom
     ? [verdict]
     : [red('The receipt does not hold:'), ...problems.map((problem) => `- ${plain(problem)}`)];
   return {
-    json: { valid, commit, rerun: Boolean(receipt && options.rerun), problems, receipt },
-    text: [...(receipt ? describeReceipt(receipt).map(plain) : []), ...ending].join('\n'),
+    json: { valid, commit, rerun: Boolean(receipt && options.rerun), problems, notes, receipt },
+    text: [...(receipt ? describeReceipt(receipt).map(plain) : []), ...ending, ...notes.map(yellow)].join('\n'),
     exitCode: valid ? EXIT.ok : EXIT.failed,
   };
 }

@@ -17,7 +17,8 @@ export function addProofCommands(program: Command): void {
       .command('verify')
       .description('check a branch against its receipt')
       .argument('[branch]', 'a branch or commit', 'HEAD')
-      .option('--rerun', 'run the checks and the audit again'),
+      .option('--rerun', 'run the checks and the audit again')
+      .option('--done <command>', "with --rerun: a brain job's done command, if it ran on another machine"),
     async () => (await import('../actions/verify.ts')).verify,
   );
 }

@@ -1,22 +1,23 @@
 import type { CheckResult } from '../../proof/types.ts';
+import type { Section } from '../../roles/brief.ts';
 import { describeCheck } from '../../rules/evidence.ts';
 import { plural } from '../../rules/format.ts';
 import type { Outcome, Run } from '../run.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
+import { reviseBy } from '../shared/revision.ts';
 import { seal } from '../shared/seal.ts';
 import { newWork, takePersonsEdits, type Work } from '../shared/work.ts';
 import { checkSection, runDone, tryDoneFirst } from './done.ts';
-import { type BrainInput, consult, type Job, reportGoal } from './job.ts';
+import { type BrainInput, type CarriedJob, consult, type Job, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
 import { goalLoop, playRound, type Setback } from './rounds.ts';
 
 const ROLES = ['brain', 'brain-builder', 'brain-worker', 'brain-checker'];
 
-function newJob(input: BrainInput): Job {
+function newJob({ base, done }: BrainInput): CarriedJob {
   const nothingYet = { doneFiles: [], released: [], deletable: [], history: [], reports: [], told: [] };
-  const { base, done, maxRounds } = input;
-  return { input, work: newWork(base), done, contract: '', round: 0, lastRound: maxRounds, ...nothingYet };
+  return { work: newWork(base), done, contract: '', round: 0, lastRound: 0, ...nothingYet };
 }
 
 /** A job often starts from a failing suite, so a person is asked about the base only once the work fails as well. */
@@ -43,18 +44,11 @@ async function sealJob(run: Run, job: Job, done: CheckResult, { summary, remarks
   return { ...outcome, lines };
 }
 
-/** `kairos brain`: rounds of planning and building, until the done command, the proof and the checker all agree. */
-export async function brainFlow(outer: Run, input: BrainInput): Promise<Outcome> {
-  const job = newJob(input);
+/** Plays further rounds until the done command, the proof and the checker all agree. */
+async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outcome> {
   const { work } = job;
-  const start = outer.scope('start');
-  work.notes.push(...(await start.step('setup', 'setup', { roles: ROLES })).notes);
-  await reportGoal(start, job);
-  const first = job.done ? await tryDoneFirst(start, job) : undefined;
-  await playRound(outer, job, first ? [checkSection(first)] : []);
-
   const run = outer.scope('judge');
-  const goOn = goalLoop(outer, job, first?.tree);
+  const goOn = goalLoop(outer, job, firstTree);
   const advised = new Set<string>();
   let settledBase = false;
   for (;;) {
@@ -100,4 +94,33 @@ export async function brainFlow(outer: Run, input: BrainInput): Promise<Outcome>
     await takePersonsEdits(run, work);
     if (work.head === commit) return sealJob(outer.scope('final'), job, check, report);
   }
+}
+
+async function beginJob(run: Run, start: Run, job: Job): Promise<Outcome> {
+  const first = job.done ? await tryDoneFirst(start, job) : undefined;
+  await playRound(run, job, first ? [checkSection(first)] : []);
+  return finishJob(run, job, first?.tree);
+}
+
+async function reopenJob(run: Run, job: Job, asked: Section[]): Promise<Outcome> {
+  job.told.push(...asked.flatMap((section) => ('person' in section ? section.person : [])));
+  const reopened = { say: 'The job was done, and is reopened. Plan only what this asks for:' };
+  if (asked.length > 0) await playRound(run, job, [reopened, ...asked]);
+  return finishJob(run, job);
+}
+
+/** `kairos brain`: rounds of planning and building, for a new job or for the revision of a finished one. */
+export async function brainFlow(run: Run, input: BrainInput): Promise<Outcome> {
+  const start = run.scope('start');
+  const { notes, routes } = await start.step('setup', 'setup', { roles: ROLES });
+  const hasOpus = ['brain', 'brain-builder'].some((role) => (routes[role]?.provider ?? 'claude') === 'claude');
+  const job: Job = { ...structuredClone(input.carried ?? newJob(input)), input, hasOpus };
+  job.lastRound = job.round + input.maxRounds;
+  job.work.notes = [...notes];
+  await reportGoal(start, job);
+  const outcome = input.revision
+    ? await reviseBy(run, job.work, input.revision, (asked) => reopenJob(run, job, asked))
+    : await beginJob(run, start, job);
+  const { input: _, ...carried } = job;
+  return { ...outcome, carried };
 }

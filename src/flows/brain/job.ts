@@ -2,6 +2,7 @@ import type { Section } from '../../roles/brief.ts';
 import { oneLine } from '../../rules/format.ts';
 import type { Run } from '../run.ts';
 import { callAgent } from '../shared/call.ts';
+import type { Revision } from '../shared/revision.ts';
 import type { Work } from '../shared/work.ts';
 
 export interface BrainInput {
@@ -12,11 +13,13 @@ export interface BrainInput {
   maxRounds: number;
   brainModel?: string;
   advisor?: string;
+  /** For a finished job that is reopened. */
+  carried?: CarriedJob;
+  revision?: Revision;
 }
 
-/** All that the brain flow knows so far. */
-export interface Job {
-  input: BrainInput;
+/** All that the brain flow knows so far. A finished run hands it to its revision. */
+export interface CarriedJob {
   work: Work;
   done?: string;
   /** Whether the done command runs outside the sandbox. Absent until a person has said. */
@@ -36,6 +39,12 @@ export interface Job {
   reports: string[];
   /** What the person has said at gates. */
   told: string[];
+}
+
+export interface Job extends CarriedJob {
+  input: BrainInput;
+  /** Whether the brain or its builders are on Claude. A failing part goes to no provider that was not chosen. */
+  hasOpus: boolean;
 }
 
 export function jobBrief({ input, told, done, contract }: Job): Section[] {

@@ -20,9 +20,6 @@ export interface PartReport {
   text: string;
 }
 
-/** The model of each attempt by a builder, where it is not the role's own. The brain comes after the last. */
-const BUILDER_MODELS = [undefined, undefined, 'opus'];
-
 /** One writer's attempt: its result, or why it has none. */
 type Attempt = (brief: Section[]) => Promise<TaskResult<'part'> | { stopped: string; needsMore?: boolean }>;
 
@@ -79,8 +76,14 @@ async function attemptInTurn(lane: Lane, { part, brief }: Assignment, attempts: 
 }
 
 /** Builds one part until its check passes: a builder twice, then on Opus, then the brain. */
-export function buildPart(lane: Lane, { input }: Job, assignment: Assignment, alone: boolean): Promise<PartReport> {
+export function buildPart(
+  lane: Lane,
+  { input, hasOpus }: Job,
+  assignment: Assignment,
+  alone: boolean,
+): Promise<PartReport> {
   const { guarded } = assignment;
-  const builders = alone ? [] : BUILDER_MODELS.map((model) => byBuilder(lane, guarded, model));
+  const models = [undefined, undefined, ...(hasOpus ? ['opus'] : [])];
+  const builders = alone ? [] : models.map((model) => byBuilder(lane, guarded, model));
   return attemptInTurn(lane, assignment, [...builders, byBrain(lane, guarded, input.brainModel)]);
 }

@@ -5,6 +5,7 @@ import { RECORDS } from '../../rules/track/layout.ts';
 import type { Outcome, Run } from '../run.ts';
 import { startBaseline } from '../shared/baseline.ts';
 import { proveUntilSound } from '../shared/prove.ts';
+import { type Revision, reviseBy } from '../shared/revision.ts';
 import { isFullyProven, seal } from '../shared/seal.ts';
 import { newWork, takePersonsEdits } from '../shared/work.ts';
 import { decide } from './adr.ts';
@@ -123,19 +124,54 @@ async function begin(run: Run, input: TrackInput, phases: Phase[]): Promise<Trac
     input.carried ?? {},
   );
   work.notes = notes;
-  if (input.carried) await takePersonsEdits(run, work);
+  if (input.carried && !input.revision) await takePersonsEdits(run, work);
   const reading = await run.step('reading', 'track-read', { track: input.id, commit: work.head });
   const kept = carried.kept ?? Object.keys(reading.documents.bindings?.criteria ?? {});
   work.criteria = builtCriteria(reading, kept);
   return { input, settings, work, research: [], left: [], ...carried, kept, ...reading, readAt: work.head };
 }
 
+/** Goes through the phases until every signal is blue and the branch is proven. */
+async function complete(run: Run, track: Track, phases: Phase[], redo?: Redo): Promise<Outcome> {
+  const { work } = track;
+  const final = run.scope('final');
+  for (;;) {
+    const start = work.head;
+    redo = await pass(run, track, phases, redo);
+    const informal = track.signals.filter(({ awaits }) => awaits === 'record');
+    if (!redo && informal.length > 0) redo = await recordGrounds(final, track, informal);
+    const open = track.signals.filter(({ color }) => color !== 'blue');
+    if (!redo && open.length > 0 && work.head === start) await askForRepair(final, track, open);
+    if (redo || open.length > 0) continue;
+    if (work.head === work.base) return { result: 'reported', lines: ['Nothing had to change.', ...work.notes] };
+
+    const settled = work.head;
+    await awaitBaseline(final, track);
+    if (!isFullyProven(work)) await proveUntilSound(final, work, 'full', (brief) => rework(final, track, brief));
+    await takePersonsEdits(final, work);
+    if (work.head !== settled) await refresh(final, track);
+    else return seal(final, work);
+  }
+}
+
+/** What is asked of a finished track goes to the phase that owns its cause. */
+function revise(run: Run, track: Track, phases: Phase[], revision: Revision): Promise<Outcome> {
+  // The commits of a newer base are not the track's to review.
+  if (revision.onto) track.reviewed = undefined;
+  return reviseBy(run, track.work, revision, async (asked) => {
+    const diagnosis = run.scope('diagnosis');
+    await refresh(diagnosis, track);
+    return complete(run, track, phases, asked.length > 0 ? await diagnose(diagnosis, track, asked) : undefined);
+  });
+}
+
 /** `kairos track`: from a decision to code, until every signal is blue and the branch is proven. */
 export async function trackFlow(run: Run, input: TrackInput): Promise<Outcome> {
-  const { id, only, advice, finding } = input;
+  const { id, only, advice, finding, revision } = input;
   const phases = PHASES.slice(0, only && PHASES.indexOf(only) + 1).filter((phase) => phase !== 'dry' || input.dry);
   const track = await begin(run.scope('start'), input, phases);
   const { work } = track;
+  if (revision) return conclude(track, await revise(run, track, phases, revision));
   const writesCode = phases.includes('implementation');
   if (writesCode && input.opening) track.baseline = startBaseline(run.scope('baseline'), work);
 
@@ -151,24 +187,5 @@ export async function trackFlow(run: Run, input: TrackInput): Promise<Outcome> {
       lines: [`Go on with: kairos track ${next} ${id}, or kairos track continue ${id}`],
     });
   }
-
-  const final = run.scope('final');
-  for (;;) {
-    const start = work.head;
-    redo = await pass(run, track, phases, redo);
-    const informal = track.signals.filter(({ awaits }) => awaits === 'record');
-    if (!redo && informal.length > 0) redo = await recordGrounds(final, track, informal);
-    const open = track.signals.filter(({ color }) => color !== 'blue');
-    if (!redo && open.length > 0 && work.head === start) await askForRepair(final, track, open);
-    if (redo || open.length > 0) continue;
-    if (work.head === work.base)
-      return conclude(track, { result: 'reported', lines: ['Nothing had to change.', ...work.notes] });
-
-    const settled = work.head;
-    await awaitBaseline(final, track);
-    if (!isFullyProven(work)) await proveUntilSound(final, work, 'full', (brief) => rework(final, track, brief));
-    await takePersonsEdits(final, work);
-    if (work.head !== settled) await refresh(final, track);
-    else return conclude(track, await seal(final, work));
-  }
+  return conclude(track, await complete(run, track, phases, redo));
 }

@@ -7,6 +7,7 @@ import { FILES, isRecord, toJson, trackPath } from '../../rules/track/layout.ts'
 import type { StepResult } from '../../steps/index.ts';
 import type { Reading } from '../../track/read.ts';
 import type { Run } from '../run.ts';
+import type { Revision } from '../shared/revision.ts';
 import { advance, type Work } from '../shared/work.ts';
 
 export const PHASES = ['adr', 'spec', 'types', 'plan', 'implementation', 'dry', 'review'] as const;
@@ -35,6 +36,8 @@ export interface TrackInput {
   advice?: string;
   /** For the diagnoser to route. */
   finding?: string;
+  /** For a finished run that `kairos revise` reopens. */
+  revision?: Revision;
   dry: boolean;
   /** Where the code to review starts, if not at the base. */
   since?: string;
