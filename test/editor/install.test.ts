@@ -4,7 +4,7 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { jsonObject } from '../../src/editor/install/json-entry.ts';
+import { jsonItems, jsonObject } from '../../src/editor/install/json-entry.ts';
 import { tomlTable } from '../../src/editor/install/toml-entry.ts';
 import { marked } from '../../src/editor/mark.ts';
 import { PROFILE_FILE } from '../../src/hosts/profile/profile.ts';
@@ -14,7 +14,7 @@ import { splitFrontmatter } from '../../src/rules/markdown.ts';
 import { createProject, KAIROS, scratch, writeFiles } from '../support/project.ts';
 import { SAMPLE } from '../support/run.ts';
 
-const THEIRS = '{\n\t// mine\n\t"other": {\n\t\t"a": 1\n\t}\n}\n';
+const THEIRS = '\ufeff{\r\n\t// mine\r\n\t"other": { "a": 1 }, // why\r\n}\r\n';
 const PM = '.claude/agents/pm-agent.md';
 
 const HOSTS = {
@@ -43,7 +43,7 @@ describe.concurrent('kairos install', () => {
       const run = (...flags) =>
         project.kairos('install', host, ...(host === 'claude' ? ['--copy'] : []), '--json', ...flags);
       expect((await run()).code).toBe(0);
-      const merged = (isToml ? parseToml : parseJsonc)(project.read(config));
+      const merged = (isToml ? parseToml : parseJsonc)(project.read(config).trimStart());
       expect(merged.other).toEqual({ a: 1 });
       expect([merged[key].kairos.command, merged[key].kairos.args].flat().join(' ')).toContain(`mcp --host ${host}`);
       expect((isToml ? parseToml : headOf)(project.read(agent)).description).toBeTruthy();
@@ -150,6 +150,8 @@ describe.concurrent('kairos install', () => {
   test('writes nothing where a settings file is broken, or a link leads out of the repo', async () => {
     const project = createProject({ ...SAMPLE, '.mcp.json': '{\n  "a": 1\n  "b": 2\n}' });
     expect(await install(project)).toMatchObject({ code: 2, stderr: expect.stringContaining('.mcp.json:3:') });
+    project.write({ '.mcp.json': Buffer.from('{ "café": 1 }', 'latin1') });
+    expect((await install(project)).stderr).toContain('.mcp.json is not UTF-8');
     rmSync(join(project.root, '.mcp.json'));
     const outside = scratch();
     mkdirSync(join(project.root, '.claude'));
@@ -174,6 +176,32 @@ test.each([
   expect([entry.replaces(text), entry.add(added)]).toEqual([kairos !== undefined, added]);
   expect(parseJsonc(entry.remove(added))?.mcp ?? {}).toEqual(others);
   for (const comment of text.match(/\/\/.*\w/g) ?? []) expect(entry.remove(added)).toContain(comment);
+});
+
+test.each([
+  '// only a comment\n',
+  '{"mcp":{"a":1},"list":["a"]}',
+  '{\n  "x": [1, 2] /* theirs */\n}\n',
+  '{\n  "mcp": {\n    // "old": {}\n  },\n  "list": [ /* none */\n  ]\n}\n',
+  '{\n  "mcp": {\n    "a": 1 // about a\n  },\n  "list": [\n    // mine\n    "a", // why\n  ],\n}',
+])('every character of %j is there after an install, and nothing else after its removal', (text) => {
+  const entries = [
+    jsonObject('f', ['mcp', 'kairos'], { command: 'new', args: ['x'] }),
+    jsonItems('f', ['list'], ['kairos'], (item) => item === 'kairos'),
+  ];
+  const added = entries.reduce((merged, entry) => entry.add(merged), text);
+  expect(parseJsonc(added)).toMatchObject({
+    mcp: { kairos: { args: ['x'] } },
+    list: expect.arrayContaining(['kairos']),
+  });
+  for (const comment of text.match(/.*\/\/.*/g) ?? [])
+    expect(added.replaceAll(',', '')).toContain(comment.replaceAll(',', ''));
+  expect(entries.reduce((rest, entry) => entry.remove(rest), added)).toBe(text);
+});
+
+test("a removal keeps the next entry's comment", () => {
+  const text = '{ "mcp": {\n  "kairos": {},\n  // about b\n  "b": 2\n} }';
+  expect(jsonObject('f', ['mcp', 'kairos'], {}).remove(text)).toBe('{ "mcp": {\n  // about b\n  "b": 2\n} }');
 });
 
 test.each([

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { UsageError } from '../../errors.ts';
 import { CORRECT_IT } from '../../hosts/json-file.ts';
 import type { Entry } from '../formats/types.ts';
-
-type Keys = (string | number)[];
+import { withoutValue, withValue } from './json-edit.ts';
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -32,29 +31,14 @@ export function valueAt(path: string, text: string, keys: string[]): unknown {
   return value;
 }
 
-function set(text: string, keys: Keys, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
-  const whole = text.trim() ? text : '{}\n';
-  return applyEdits(whole, modify(whole, keys, value, { formattingOptions }));
-}
-
-/** Removes a key, and each parent that held nothing else. */
-function without(path: string, text: string, keys: string[]): string {
-  const rest = set(text, keys, undefined);
-  const parent = keys.slice(0, -1);
-  if (parent.length === 0) return /^\s*\{[\s,]*\}\s*$/.test(rest) ? '' : rest;
-  return isDeepStrictEqual(valueAt(path, rest, parent), {}) ? without(path, rest, parent) : rest;
-}
-
 /** One value. It is removed only while `isOurs` holds. */
 export function jsonValue(path: string, keys: string[], value: unknown, isOurs: (found: unknown) => boolean): Entry {
   const found = (text: string) => valueAt(path, text, keys);
   return {
     path,
     replaces: (text) => found(text) !== undefined && !isDeepStrictEqual(found(text), value),
-    add: (text) => (isDeepStrictEqual(found(text), value) ? text : set(text, keys, value)),
-    remove: (text) => (isOurs(found(text)) ? without(path, text, keys) : text),
+    add: (text) => (isDeepStrictEqual(found(text), value) ? text : withValue(text, keys, value)),
+    remove: (text) => (isOurs(found(text)) ? withoutValue(text, keys) : text),
   };
 }
 
@@ -65,7 +49,7 @@ export function jsonObject(path: string, keys: string[], fields: Record<string, 
     path,
     replaces: (text) => each.some((field) => field.replaces(text)),
     add: (text) => each.reduce((merged, field) => field.add(merged), text),
-    remove: (text) => (valueAt(path, text, keys) === undefined ? text : without(path, text, keys)),
+    remove: (text) => (valueAt(path, text, keys) === undefined ? text : withoutValue(text, keys)),
   };
 }
 
@@ -77,14 +61,15 @@ export function jsonItems(path: string, keys: string[], items: unknown[], isOurs
     throw new UsageError(`${path}: ${keys.join('.')} must be a list.`, CORRECT_IT);
   }
   const isCurrent = (text: string) => isDeepStrictEqual(listIn(text).filter(isOurs), items);
-  const others = (text: string) => listIn(text).filter((item) => !isOurs(item));
+  function remove(text: string): string {
+    const index = listIn(text).findIndex(isOurs);
+    return index === -1 ? text : remove(withoutValue(text, [...keys, index]));
+  }
+  const append = (text: string, item: unknown) => withValue(text, [...keys, listIn(text).length], item);
   return {
     path,
     replaces: (text) => listIn(text).some(isOurs) && !isCurrent(text),
-    add: (text) => (isCurrent(text) ? text : set(text, keys, [...others(text), ...items])),
-    remove(text) {
-      if (!listIn(text).some(isOurs)) return text;
-      return others(text).length > 0 ? set(text, keys, others(text)) : without(path, text, keys);
-    },
+    add: (text) => (isCurrent(text) ? text : items.reduce(append, remove(text))),
+    remove,
   };
 }

@@ -1,4 +1,5 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { UsageError } from '../../errors.ts';
 import { readText } from '../../files.ts';
@@ -44,13 +45,22 @@ export function fileChanges(folder: string, files: Files): Change[] {
   return [...paths].flatMap((path) => fileChange(join(folder, path), files[path]));
 }
 
+/** A file that is written back must come out whole, so nothing is decoded by guess, and its byte-order mark is kept. */
+function readWhole(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
+  const content = readFileSync(path);
+  if (!isUtf8(content)) throw new UsageError(`${path} is not UTF-8 text.`, 'Save it as UTF-8, then try again.');
+  return content.toString();
+}
+
 export function entryChanges(entries: Entry[], action: 'add' | 'remove'): Change[] {
   return [...new Set(entries.map(({ path }) => path))].flatMap((path): Change[] => {
-    const before = readText(path);
-    const text = before ?? '';
+    const before = readWhole(path);
+    const [, mark = '', text = ''] = /^(\ufeff?)([^]*)/.exec(before ?? '') ?? [];
     const inFile = entries.filter((entry) => entry.path === path);
-    const after = inFile.reduce((changed, entry) => entry[action](changed), text);
-    if (after === text) return [];
+    const merged = inFile.reduce((changed, entry) => entry[action](changed), text);
+    if (merged === text) return [];
+    const after = mark + merged;
     if (action === 'remove') return [{ path, before, after: after.trim() ? after : undefined, kind: action }];
     return [{ path, before, after, kind: inFile.some((entry) => entry.replaces(text)) ? 'update' : 'add' }];
   });
