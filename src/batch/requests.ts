@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { text as readStream } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
 import { checkRequest } from '../engine/start.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { readText } from '../files.ts';
@@ -18,17 +19,32 @@ async function readList(path: string): Promise<string> {
 
 /** `#12` is an issue, and `# 12 things` a comment. */
 const COMMENT = /^#(?!\d)/;
-const LIST_MARK = /^(?:[-*+•]|\d+[.)])\s+(?:\[ \]\s+)?/;
-const TICKED = /^[-*+•]\s+\[x\]\s/i;
+const LIST_MARK = /^(?:[-*+•]|\d+[.)])(?:\s+|$)(?:\[ \](?:\s+|$))?/;
+const TICKED = /^\[x\]\s/i;
+/** A rule, a fence or an empty item has no word. */
+const HAS_WORD = /^(?!```|<!--.*-->$).*[\p{L}\p{N}]/u;
+
+/** The lines that are not indented under a list item, each with those that are. */
+function itemsIn(list: string): { text: string; line: number }[] {
+  const items: { text: string; line: number; depth: number }[] = [];
+  for (const [index, typed] of list.split(/\r\n?|\n/).entries()) {
+    const text = typed.trim();
+    const depth = typed.replaceAll('\t', '    ').search(/\S/);
+    const above = items.at(-1);
+    if (above && depth > above.depth + 1) above.text += `\n${text}`;
+    else if (text) items.push({ text, line: index + 1, depth: LIST_MARK.test(text) ? depth : Infinity });
+  }
+  return items;
+}
 
 /** One request a line. A Markdown list is read as its items, without the ticked ones. */
 export async function requestsInFile(path: string): Promise<string[]> {
-  const lines = (await readList(path)).split(/\r\n?|\n/).map((line) => line.trim());
-  return lines.flatMap((line, index) => {
+  return itemsIn(stripVTControlCharacters(await readList(path))).flatMap(({ text, line }) => {
+    const request = text.replace(LIST_MARK, '');
     try {
-      return !line || COMMENT.test(line) || TICKED.test(line) ? [] : checkRequest(line.replace(LIST_MARK, ''));
+      return COMMENT.test(text) || TICKED.test(request) || !HAS_WORD.test(request) ? [] : checkRequest(request);
     } catch (error) {
-      throw new UsageError(`${path}:${index + 1}: ${messageOf(error)}`, (error as UsageError).hint);
+      throw new UsageError(`${path}:${line}: ${messageOf(error)}`, (error as UsageError).hint);
     }
   });
 }

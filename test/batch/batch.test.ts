@@ -45,6 +45,11 @@ test('a list is read as people write it', async () => {
     '\ufeff# Backlog\r\n\r\n- [ ] Fix a\r\n- [x] Done already\r\n* #12  \r\n2. Fix b\r\n#13\r\n--json is broken';
   writeFiles(folder, { list, wide: Buffer.from('Fix a\n', 'utf16le') });
   expect(await requestsInFile(join(folder, 'list'))).toEqual(['Fix a', '#12', 'Fix b', '#13', '--json is broken']);
+  writeFiles(folder, {
+    notes:
+      '- Fix a, which\n  wraps\n\n\t- a detail\n---\n1. [x] Done\n   and dusted\n- \n<!-- later -->\nFix b\n  Fix c',
+  });
+  expect(await requestsInFile(join(folder, 'notes'))).toEqual(['Fix a, which\nwraps\n- a detail', 'Fix b', 'Fix c']);
   await expect(requestsInFile(join(folder, 'wide'))).rejects.toThrow('wide:1: The request is not UTF-8 text.');
 });
 
