@@ -6,6 +6,11 @@ const PROGRAMS = { kairos: 'src/cli/main.ts', 'kairos-hook': 'src/editor/hook/ma
 /** Commands that people and shell prompts call all day, and that need little. */
 const BUILT_IN = ['src/cli/actions/status.ts'];
 
+/** Commands that hooks and CI call, and that need too much to be built in. Each is a CommonJS file of its own. */
+const APART = ['src/cli/actions/track-status.ts'];
+
+const nameOf = (source) => source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
+
 /**
  * Node starts a CommonJS file a good deal sooner than a graph of modules. So each program is one such file, with
  * only what it needs at once, and all that it loads with `import()` is built as shared chunks beside it.
@@ -28,21 +33,34 @@ export async function buildPrograms({ bin, dependencies, peerDependencies }) {
   function leaveForLater({ kind, path, resolveDir }) {
     const source = relative('.', resolve(resolveDir, path));
     if (kind !== 'dynamic-import' || BUILT_IN.includes(source)) return undefined;
-    const name = source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
+    const name = nameOf(source);
+    if (APART.includes(source)) return { path: name, namespace: 'apart' };
     later[name] = source;
     return { path: `./${name}.mjs`, external: true };
   }
 
-  const buildProgram = ([name, source]) =>
+  function setup(plugin) {
+    plugin.onResolve({ filter: /^\..*\.ts$/ }, leaveForLater);
+    // An `import()` of the file itself would start Node's module loader.
+    plugin.onLoad({ filter: /./, namespace: 'apart' }, ({ path }) => ({
+      contents: `module.exports = require('./${path}.cjs');`,
+    }));
+    plugin.onResolve({ filter: /./, namespace: 'apart' }, ({ path }) => ({ path, external: true }));
+  }
+
+  const buildProgram = (source, outfile) =>
     build({
       ...common,
       entryPoints: [source],
-      outfile: bin[name],
+      outfile,
       format: 'cjs',
       define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
-      plugins: [{ name: 'later', setup: (plugin) => plugin.onResolve({ filter: /^\..*\.ts$/ }, leaveForLater) }],
+      plugins: [{ name: 'later', setup }],
     });
-  const programs = await Promise.all(Object.entries(PROGRAMS).map(buildProgram));
+  const programs = await Promise.all([
+    ...Object.entries(PROGRAMS).map(([name, source]) => buildProgram(source, bin[name])),
+    ...APART.map((source) => buildProgram(source, `dist/${nameOf(source)}.cjs`)),
+  ]);
 
   const chunks = await build({
     ...common,

@@ -1,7 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { readFromCheckout } from '../artifacts/checkout.ts';
-import { listDirectory } from '../files.ts';
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readFromCheckout, staysInside } from '../artifacts/checkout.ts';
+import { listDirectory, readText } from '../files.ts';
 import type { Repo } from '../workspace/repo.ts';
 
 /** The project's files, in the checkout or at a commit. */
@@ -15,11 +15,22 @@ export interface Files {
 const present = (texts: (readonly [string, string | undefined])[]) =>
   new Map(texts.filter((pair): pair is [string, string] => pair[1] !== undefined));
 
+const isFolder = (path: string) => existsSync(`${path}/`);
+
 export function checkoutFiles(repo: Repo): Files {
-  const isFile = (path: string) => existsSync(join(repo.root, path)) && statSync(join(repo.root, path)).isFile();
+  // A track names hundreds of files, so each folder's links are followed once.
+  const inside = new Map<string, boolean>();
+  function read(path: string): string | undefined {
+    const whole = `${repo.root}/${path}`;
+    const folder = dirname(whole);
+    if (!inside.has(folder)) inside.set(folder, isFolder(folder) && staysInside(repo, folder));
+    const stats = inside.get(folder) ? lstatSync(whole, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isSymbolicLink()) return stats?.isFile() ? readText(whole) : undefined;
+    return isFolder(whole) ? undefined : readFromCheckout(repo, path);
+  }
   return {
     list: (folder) => listDirectory(join(repo.root, folder)),
-    read: async (paths) => present(paths.filter(isFile).map((path) => [path, readFromCheckout(repo, path)])),
+    read: async (paths) => present(paths.map((path) => [path, read(path)])),
   };
 }
 
