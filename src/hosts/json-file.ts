@@ -1,21 +1,43 @@
+import { type ParseError, parse, visit } from 'jsonc-parser';
 import type * as z from 'zod';
-import { messageOf, UsageError } from '../errors.ts';
+import { UsageError } from '../errors.ts';
 import { readText } from '../files.ts';
 
 export const CORRECT_IT = 'Correct it, then try again.';
 
+/** Where a text stops being JSON. The parser's own message may give no place, and quotes the file, which may hold a key. */
+function faultIn(text: string): string {
+  if (!text.trim()) return ': the file is empty.';
+  const errors: ParseError[] = [];
+  parse(text, errors, { disallowComments: true });
+  const lines = text.slice(0, errors[0]?.offset).split('\n');
+  const isConflict = /^<{7} /m.test(text);
+  const cause = isConflict
+    ? 'it holds a merge conflict'
+    : 'it allows no comments, no last comma and only double quotes';
+  return `:${lines.length}: this is not valid JSON: ${cause}.`;
+}
+
 export function parseJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
-  } catch (error) {
-    // The parser's own message quotes the file, which may hold a key.
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position ? `:${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw new UsageError(
-      `${file}${line}: this is not valid JSON, which allows no comments and no last comma.`,
-      CORRECT_IT,
-    );
+  } catch {
+    throw new UsageError(file + faultIn(text), CORRECT_IT);
   }
+}
+
+/** The path of each key that an object has twice, of which a parser would quietly keep the last. */
+export function repeatedKeys(text: string): string[] {
+  const seen = new Set<string>();
+  const repeated: string[] = [];
+  visit(text, {
+    onObjectProperty(key, _offset, _length, _line, _column, above) {
+      const path = [...above(), key].join('.');
+      if (seen.has(path)) repeated.push(path);
+      seen.add(path);
+    },
+  });
+  return repeated;
 }
 
 /** Another program's settings file, or undefined where there is none. */

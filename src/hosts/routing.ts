@@ -38,6 +38,8 @@ export function routeFor(
     source: row ? PROFILE_FILE : 'default',
     effortSource: row?.effort ? PROFILE_FILE : 'default',
   };
+  // A project's own contract may name a provider too.
+  if (!row) route = withModel(route, route.model, route.source, defaults.effort);
   const [line, source = ''] = [settings.get('model.<role>', role), settings.source('model.<role>', role)];
   if (line && !(row && source.startsWith('~'))) route = withModel(route, line, source, defaults.effort);
   if (model) route = withModel(route, model, 'this run', defaults.effort);

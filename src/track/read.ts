@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { basename } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { parseJson } from '../hosts/json-file.ts';
 import { normalized, parseAdr } from '../rules/track/adr.ts';
@@ -34,9 +33,14 @@ function parse<Name extends FormatName>(
   const text = texts.get(file);
   if (text === undefined) return undefined;
   try {
-    return parseFormat(format, parseJson(text, basename(file)));
+    return parseFormat(format, parseJson(text, ''));
   } catch (error) {
-    unreadable.push({ file, problem: messageOf(error) });
+    unreadable.push({
+      file,
+      problem: messageOf(error)
+        .replace(/^:(\d+)/, 'line $1')
+        .replace(/^: /, ''),
+    });
     return undefined;
   }
 }

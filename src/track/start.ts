@@ -34,7 +34,7 @@ function readOwnAdr(path: string): string {
   if (file.size > MOST_REQUEST_BYTES)
     throw new UsageError(`--adr: ${path} is ${file.size} bytes, and may be at most ${MOST_REQUEST_BYTES}.`);
   const text = normalized(readText(path) ?? '');
-  if (text.includes('\0')) throw new UsageError(`--adr: ${path} is not UTF-8 text.`, 'Save it as UTF-8.');
+  if (/[\0\ufffd]/.test(text)) throw new UsageError(`--adr: ${path} is not UTF-8 text.`, 'Save it as UTF-8.');
   if (!text.trim()) throw new UsageError(`--adr: ${path} is empty.`, 'Leave out --adr to have one drafted.');
   const { problem } = parseAdr(text);
   if (problem?.includes('front matter')) throw new UsageError(`--adr: ${path}: ${problem}`);

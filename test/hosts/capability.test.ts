@@ -2,6 +2,8 @@ import { execSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { loadCapability } from '../../src/hosts/capability/catalog.ts';
+import { routeFor } from '../../src/hosts/routing.ts';
 import { startScriptedModel } from '../../src/scripted/server.ts';
 import { createProject } from '../support/project.ts';
 import { blocked, result, shell, write } from '../support/run.ts';
@@ -168,4 +170,22 @@ test('keeps the work so far on Ctrl-C, and leaves no agent after kill -9', async
   };
   expect((await endWith('SIGINT')).json).toMatchObject({ status: 'failed', changes: [{ path: 'src/b.js' }] });
   await endWith('SIGKILL');
+});
+
+test("a project's contract is read as people type it, or refused with the line at fault", () => {
+  const { repo, write: put } = createProject({}, { commit: false });
+  const settings = { get() {}, source() {} } as never;
+  function read(text) {
+    put({ '.harness/capabilities/translator.md': text });
+    const capability = loadCapability('translator', { repo, settings });
+    const { provider, model, effort } = routeFor('translator', capability, { repo, settings });
+    return [provider, model, effort, capability.writes].join(' ');
+  }
+  const clean = '---\nmodel: haiku\neffort: low\nwrites: yes\n---\nYou translate.\n';
+  const typed = [`\n${clean}`, clean.replaceAll('\n', '\r'), clean.replace(/^(?=\w+:)/gm, '  '), clean.toUpperCase()];
+  for (const text of typed) expect(read(text), text).toBe('claude haiku low true');
+  expect(read(clean.replace('haiku', 'codex:gpt-5.5'))).toBe('codex gpt-5.5 low true');
+  expect(() => read(clean.replace('writes', 'write'))).toThrow('Did you mean "writes"?');
+  expect(() => read(clean.replace('haiku', 'hauku'))).toThrow('model: "hauku" is not a model');
+  expect(() => read(clean.replace('\n---', ''))).toThrow('its front matter has no end');
 });

@@ -74,7 +74,12 @@ describe('a profile', () => {
 
   test.each([
     [{ [PROFILE]: '{\n"schema_version": 1,\n}' }, `${PROFILE}:3: this is not valid JSON`],
-    [profile({}, { schema_version: 2, extra: 1 }), /^\S+ schema_version: Kairos reads only version 1\.$/],
+    [profile({}, { schema_version: 2, extra: 1 }), /^\S+ schema_version: Kairos reads only version 1, as a number\.$/],
+    [{ [PROFILE]: '{\n"schema_version": 1,\n"providers": codex\n}' }, `${PROFILE}:3: this is not valid JSON`],
+    [
+      { [PROFILE]: profile({ pm: row('codex', 'a'), qa: row('claude', 'b') })[PROFILE].replace('"qa"', '"pm"') },
+      'capabilities.pm: this key is there twice',
+    ],
     [other({ modle: 'x' }), 'capabilities.researcher: unknown key "modle". Did you mean "model"?'],
     [other({ reasoning_effort: 'hihg' }), 'Did you mean "high"?'],
     [other({ execution_mode: undefined }), 'capabilities.researcher.execution_mode: this key is missing.'],

@@ -39,6 +39,34 @@ describe('an ADR', () => {
     expect(adopt(adopted, 'name', 'kairos:another')).toBe(adopted);
   });
 
+  test('is retired by its own status or by that of its record, however that is worded', () => {
+    const retired = (text) => parseAdr(text).decisions.map((decision) => decision.retired);
+    const own = `---\ndecisions:\n  - id: D1\n    status: Superseded by D2\n---\n${ADR_TEXT}`;
+    expect(retired(own)).toEqual(['superseded', undefined]);
+    expect(retired(`---\nstatus: deprecated\n---\n${ADR_TEXT}`)).toEqual(['deprecated', 'deprecated']);
+    expect(retired(`${ADR_TEXT}\n## Status\n\n**Superseded** by ADR-9`)).toEqual(['superseded', 'superseded']);
+    expect(retired(`${ADR_TEXT}\n## Status\n\nAccepted; superseded ADR-2`)).toEqual([undefined, undefined]);
+  });
+
+  test('is read the same with and without the YAML parser', () => {
+    const scalar = fc.oneof(
+      fc.constantFrom('D1', 'D2', 'null', 'False', 'superseded', 'kairos:run', 'a #b', 'a: b', '0', '~'),
+      fc.stringMatching(/^[a-c:# .-]{0,5}$/),
+    );
+    const decision = fc.tuple(fc.constantFrom('D1', 'D2'), scalar, scalar);
+    fc.assert(
+      fc.property(scalar, fc.array(decision, { maxLength: 2 }), (id, decisions) => {
+        const list = decisions.map(
+          ([id, status, by]) => `\n  - id: ${id}\n    status: ${status}\n    user_decision_ref: ${by}`,
+        );
+        const read = (more) =>
+          parseAdr(`---\nadr_id: ${id}\ndecisions:${list.join('')}${more}\n---\n${ADR_TEXT}`).decisions;
+        expect(read('')).toEqual(read('\n# A comment'));
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
   test('takes no front matter from its editor', () => {
     expect(grounds(withBody('', adopt(ADR_TEXT, 'name', 'forged')))).toEqual(['D1 undefined', 'D2 undefined']);
   });

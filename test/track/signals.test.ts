@@ -127,7 +127,7 @@ describe('red names the item', () => {
 
   test('a file that cannot be read, and nothing that rests on it', async () => {
     expect(await trouble({ ...finished, [`${FOLDER}/spec.json`]: '{\n"a": 1,\n}' })).toEqual([
-      expect.stringMatching(/^red spec .*spec.json:3: this is not valid JSON/),
+      expect.stringMatching(/^red spec .*spec.json: line 3: this is not valid JSON/),
     ]);
     expect(await trouble(inEntry((entry) => (entry.file = '../outside.ts')))).toEqual([
       `red types ${FOLDER}/domain-types.json: entries.0.file: must be relative to the project root`,
@@ -135,6 +135,8 @@ describe('red names the item', () => {
     expect(await trouble(inSpec((item) => delete item.text))).toEqual([
       expect.stringMatching(/spec.json: scope.in_scope.0.text: /),
     ]);
+    const mistyped = edited(finished, 'spec.json', (spec) => (spec.constraint = [{ id: 'CN-01', text: 'No floats' }]));
+    expect(await trouble(mistyped)).toEqual([expect.stringMatching(/spec.json: constraint: items go in /)]);
   });
 });
 

@@ -1,16 +1,17 @@
-import { UsageError } from '../../errors.ts';
+import { messageOf, UsageError } from '../../errors.ts';
 import { loadContract } from '../../roles/contract.ts';
 import { roleNames } from '../../roles/names.ts';
-import { splitFrontmatter } from '../../rules/markdown.ts';
 import { suggest } from '../../rules/nearest.ts';
 import { list, yesNo } from '../../settings/key.ts';
+import { KEYS } from '../../settings/keys/index.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Needs } from '../admission.ts';
-import { claudeAdapter, fieldsOf, skillAdapter } from '../profile/adapters.ts';
+import { claudeAdapter, readFrontmatter, skillAdapter } from '../profile/adapters.ts';
 import { CONTRACTS_FOLDER, capabilityNames, defaultMode } from '../profile/capabilities.ts';
 import { loadProfile, type ProfileRow } from '../profile/profile.ts';
 import { readRepoFile } from '../profile/repo-file.ts';
+import { EFFORTS } from '../providers.ts';
 
 /** A role as `capability` sees it: one of ours, or a contract of the project's own. */
 export interface Capability {
@@ -25,15 +26,48 @@ export interface Capability {
 
 const READER = { model: 'sonnet', effort: 'medium', writes: false, commands: false };
 
-/** SoTOHE keeps permissions in the adapters. A contract's own front matter comes first. */
-function permissions(repo: Repo, role: string, fields: Map<string, string>, ours: Needs) {
+function effortName(value: string): string {
+  const effort = EFFORTS.find((each) => each === value.toLowerCase());
+  if (!effort) throw new UsageError(`"${value}" is no effort. ${suggest(value.toLowerCase(), EFFORTS)}`);
+  return effort;
+}
+
+const CONTRACT_KEYS = new Map<string, (value: string) => string | boolean>([
+  ['model', (value) => KEYS['model.<role>'].parse(value) ?? ''],
+  ['effort', effortName],
+  ['writes', yesNo],
+  ['commands', yesNo],
+  ['name', String],
+  ['description', String],
+]);
+
+/** What a contract says of itself. A line that can't be read is refused, since the default would quietly win. */
+function readContract(path: string, text: string): Partial<typeof READER> & { body: string } {
+  const { fields, body } = readFrontmatter(text);
+  if (!body) throw new UsageError(`${path} is empty.`, 'Write the contract, or delete the file.');
+  if (fields.size === 0 && /^---\s+[\w-]+:/.test(body))
+    throw new UsageError(`${path}: its front matter has no end.`, 'Close it with a line of ---.');
+  const values = [...fields].map(([key, value]) => {
+    const parse = CONTRACT_KEYS.get(key);
+    if (!parse) throw new UsageError(`${path}: unknown key "${key}". ${suggest(key, [...CONTRACT_KEYS.keys()])}`);
+    try {
+      return [key, value ? parse(value) : undefined];
+    } catch (error) {
+      throw new UsageError(`${path}: ${key}: ${messageOf(error)}`);
+    }
+  });
+  return { ...Object.fromEntries(values), body };
+}
+
+/** SoTOHE keeps permissions in the adapters. */
+function grantedByAdapters(repo: Repo, role: string): Needs {
   const tools = list(
     claudeAdapter(repo, role)
       ?.fields.get('tools')
       ?.replace(/[[\]"']/g, '') ?? '',
   );
   const skill = skillAdapter(repo, role)?.fields;
-  const granted = {
+  return {
     writes:
       tools.includes('Edit') ||
       tools.includes('Write') ||
@@ -41,13 +75,6 @@ function permissions(repo: Repo, role: string, fields: Map<string, string>, ours
       skill?.get('grok-sandbox') === 'workspace',
     commands: skill !== undefined || tools.some((tool) => tool.startsWith('Bash')),
   };
-  const may = (key: keyof typeof granted) => {
-    const value = fields.get(key);
-    if (value && !/^(yes|no|true|false)$/i.test(value))
-      throw new UsageError(`${CONTRACTS_FOLDER}/${role}.md: "${key}: ${value}" must be yes or no.`);
-    return value ? yesNo(value) : granted[key] || ours[key];
-  };
-  return { writes: may('writes'), commands: may('commands') };
 }
 
 /** A project may let its own contract write: the work is sandboxed, and goes only to a branch. */
@@ -63,16 +90,16 @@ export function loadCapability(role: string, { repo, settings }: { repo: Repo; s
   const path = `${CONTRACTS_FOLDER}/${role}.md`;
   const own = readRepoFile(repo, path);
   if (own === undefined) return { ...loadContract(role, repo), mode };
-  const { head, body } = splitFrontmatter(own);
-  if (!body) throw new UsageError(`${path} is empty.`, 'Write the contract, or delete the file.');
+  const { body, model, effort, writes, commands } = readContract(path, own);
   const ours = roleNames().includes(role) ? loadContract(role) : READER;
-  const fields = fieldsOf(head);
+  const granted = grantedByAdapters(repo, role);
   return {
     role,
     mode,
     text: `Role: ${role}\n\n${body}`,
-    model: (ours === READER && fields.get('model')) || ours.model,
-    effort: (ours === READER && fields.get('effort')) || ours.effort,
-    ...permissions(repo, role, fields, ours),
+    model: (ours === READER && model) || ours.model,
+    effort: (ours === READER && effort) || ours.effort,
+    writes: writes ?? (granted.writes || ours.writes),
+    commands: commands ?? (granted.commands || ours.commands),
   };
 }

@@ -14,15 +14,25 @@ export interface Adapter {
 const claudeAdapterPath = (role: string) => `.claude/agents/${role}.md`;
 const skillAdapterPath = (role: string) => `.agents/skills/${role}/SKILL.md`;
 
-/** The top-level keys of front matter. A list's items join their key's line, and other indented lines are left out. */
-export function fieldsOf(head: string): Map<string, string> {
-  const { lines } = parseSettingLines(head.replace(/\r?\n[ \t]*- +/g, ' ').replace(/^[ \t].*/gm, ''));
-  return new Map(lines.map(({ key, value }) => [key, value]));
+/**
+ * A file's body, and the top-level keys of its front matter. A list's items join their key's line, and other lines that
+ * are indented further than the first are left out.
+ */
+export function readFrontmatter(text: string): { fields: Map<string, string>; body: string } {
+  const { head, body } = splitFrontmatter(text.replace(/\r\n?/g, '\n').trimStart());
+  const margin = new RegExp(`^${/^\n*([ \t]*)/.exec(head)?.[1]}`, 'gm');
+  const { lines } = parseSettingLines(
+    head
+      .replace(margin, '')
+      .replace(/\n[ \t]*- +/g, ' ')
+      .replace(/^[ \t].*/gm, ''),
+  );
+  return { fields: new Map(lines.map(({ key, value }) => [key, value])), body };
 }
 
 function readAdapter(repo: Repo, path: string): Adapter | undefined {
   const text = readRepoFile(repo, path);
-  return text === undefined ? undefined : { path, fields: fieldsOf(splitFrontmatter(text).head) };
+  return text === undefined ? undefined : { path, fields: readFrontmatter(text).fields };
 }
 
 export const claudeAdapter = (repo: Repo, role: string) => readAdapter(repo, claudeAdapterPath(role));

@@ -4,7 +4,7 @@ import { suggest } from '../../rules/nearest.ts';
 import { roleName } from '../../rules/role-names.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { CORRECT_IT, parseJson } from '../json-file.ts';
+import { CORRECT_IT, parseJson, repeatedKeys } from '../json-file.ts';
 import { EFFORTS, providerNames } from '../providers.ts';
 import { capabilityNames, MODES } from './capabilities.ts';
 import { readRepoFile } from './repo-file.ts';
@@ -56,7 +56,7 @@ const Row = strict({
 const ProfileFile = strict({
   schema_version: z.literal(
     1,
-    missingOr(() => 'Kairos reads only version 1.'),
+    missingOr(() => 'Kairos reads only version 1, as a number.'),
   ),
   providers: z.record(
     z.string(),
@@ -111,7 +111,8 @@ function* rowFaults(role: string, row: Row, declared: ProfileFile['providers'], 
     yield 'a fast tier needs "fast_reasoning_effort".';
   for (const { provider, effort } of [final, fast]) {
     const efforts: string[] | undefined = declared[provider]?.supported_reasoning_efforts;
-    if (!known.includes(provider)) yield `unknown provider ${quoted(provider)}. ${suggest(provider, known)}`;
+    if (!known.includes(provider))
+      yield `unknown provider ${quoted(provider)}. ${suggest(provider.toLowerCase(), known)}`;
     else if (!efforts) yield `add ${quoted(provider)} to "providers".`;
     else if (effort && !efforts.includes(effort))
       yield `${provider} is declared without the effort "${effort}". Use ${efforts.join(', ')}.`;
@@ -136,6 +137,8 @@ export function loadProfile(repo: Repo, settings: Settings): Map<string, Profile
       ),
     );
   }
+  const [repeated] = repeatedKeys(text);
+  if (repeated) throw broken([`${repeated}: this key is there twice.`]);
 
   const routable = capabilityNames(repo);
   const faults = Object.entries(data.capabilities).flatMap(([typed, row]) => {

@@ -1,11 +1,13 @@
-import { type Document, isMap, isSeq, parseDocument, YAMLSeq } from 'yaml';
+import type { Document } from 'yaml';
+import { yaml } from '../../yaml.cjs';
 import { linesOf, sectionLines, splitFrontmatter } from '../markdown.ts';
 
 export interface Decision {
   id: string;
   /** Its section of the record, with the heading. */
   text: string;
-  status?: string;
+  /** `superseded` or `deprecated`, where it or its whole record is. */
+  retired?: string;
   /** Who stands behind it: a person, only a review's finding, or nobody. */
   ground?: 'person' | 'finding';
 }
@@ -27,10 +29,44 @@ export const wording = (text: string): string =>
     .map((line) => line.trimEnd())
     .join('\n');
 
-function listedIn(head: Document): Fields[] {
-  const listed = head.get('decisions');
-  return isSeq(listed) ? listed.items.map((item) => (isMap(item) ? item.toJS(head) : {})) : [];
+interface Head {
+  status?: unknown;
+  decisions: Fields[];
 }
+
+function headOf(document: Document): Head {
+  const { isMap, isSeq } = yaml();
+  const listed = document.get('decisions');
+  const decisions = isSeq(listed) ? listed.items.map((item) => (isMap(item) ? item.toJS(document) : {})) : [];
+  return { status: document.get('status'), decisions };
+}
+
+/** A scalar that YAML can only read as this very text. */
+const PLAIN = String.raw`(?!(?:null|true|false)$)([a-z](?:[\w./-]|[: ](?=\w))*)`;
+const ADR_ID = new RegExp(`adr_id: ${PLAIN}\ndecisions:`, 'gimy');
+const ADOPTED = new RegExp(`\n  - id: ${PLAIN}\n    status: ${PLAIN}\n    user_decision_ref: ${PLAIN}$`, 'gimy');
+
+/** Front matter just as `adopt` writes it needs no YAML parser, which takes longer to start than a small track to check. */
+function adoptedHead(head: string): Head | undefined {
+  const list = head.replace(ADR_ID, '');
+  if (list === head || list.replace(ADOPTED, '')) return undefined;
+  const found = [...list.matchAll(ADOPTED)];
+  return { decisions: found.map(([, id, status, user_decision_ref]) => ({ id, status, user_decision_ref })) };
+}
+
+/** The front matter, or what is wrong with it. */
+function parseHead(head: string): Head | string {
+  const known = head ? adoptedHead(head) : { decisions: [] };
+  if (known) return known;
+  const document = yaml().parseDocument(head);
+  const [error] = document.errors;
+  if (error) return error.message.replace(/\n.*/s, '');
+  return document.contents && !yaml().isMap(document.contents) ? 'it has no keys' : headOf(document);
+}
+
+/** `superseded` or `deprecated`, however the rest of a status is worded. */
+const retirement = (status: unknown) =>
+  /^\W*(superseded|deprecated)\b/i.exec(typeof status === 'string' ? status : '')?.[1]?.toLowerCase();
 
 /** The sections whose heading starts with a decision's id. A record with none has one decision, its Decision section. */
 function sectionsIn(body: string, listed: string[]): [id: string, text: string][] {
@@ -55,14 +91,14 @@ function groundOf({ review_finding_ref, user_decision_ref, grandfathered }: Fiel
 
 export function parseAdr(text: string): Adr {
   const { head, body } = splitFrontmatter(wording(text));
-  const document = parseDocument(head);
-  const fault =
-    document.errors[0]?.message.split('\n')[0] ?? (document.contents && !isMap(document.contents) && 'it has no keys');
-  if (fault) return { decisions: [], problem: `its front matter can't be read: ${fault}` };
-  const listed = new Map(listedIn(document).map((fields) => [String(fields.id), fields]));
+  const fields = parseHead(head);
+  if (typeof fields === 'string') return { decisions: [], problem: `its front matter can't be read: ${fields}` };
+  const listed = new Map(fields.decisions.map((each) => [String(each.id), each]));
+  const section = /^#+\W*status\W*$/im.test(body) ? sectionLines(body, 'Status')?.join('\n') : undefined;
+  const whole = retirement(fields.status) ?? retirement(section);
   const decisions = sectionsIn(body, [...listed.keys()]).map(([id, text]) => {
-    const { status } = listed.get(id) ?? {};
-    return { id, text, status: typeof status === 'string' ? status : undefined, ground: groundOf(listed.get(id)) };
+    const own = listed.get(id);
+    return { id, text, retired: retirement(own?.status) ?? whole, ground: groundOf(own) };
   });
   if (decisions.length === 0)
     return { decisions, problem: 'it has no decision, such as a section headed "### D1: what is decided"' };
@@ -81,10 +117,11 @@ export function adopt(text: string, adrId: string, reference: string): string {
   const { decisions } = parseAdr(text);
   if (decisions.every(({ ground }) => ground === 'person')) return normalized(text);
   const { head, body } = splitFrontmatter(normalized(text));
+  const { isSeq, parseDocument, YAMLSeq } = yaml();
   const document: Document = parseDocument(head);
   if (!document.has('adr_id')) document.set('adr_id', adrId);
   if (!isSeq(document.get('decisions'))) document.set('decisions', new YAMLSeq());
-  const ids = listedIn(document).map(({ id }) => String(id));
+  const ids = headOf(document).decisions.map(({ id }) => String(id));
   for (const { id } of decisions.filter(({ ground }) => ground !== 'person')) {
     if (!ids.includes(id)) {
       ids.push(id);

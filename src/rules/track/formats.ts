@@ -15,7 +15,7 @@ const path = textThat(
 
 const listOf = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item), []);
 const file = <const Version extends number, Shape extends v.ObjectEntries>(version: Version, shape: Shape) =>
-  v.object({ schema_version: v.literal(version, `Kairos reads only version ${version}`), ...shape });
+  v.object({ schema_version: v.literal(version, `Kairos reads only version ${version}, as a number`), ...shape });
 
 const references = listOf(v.object({ file: text, anchor: text }));
 const informalGrounds = listOf(v.object({ kind: v.picklist(GROUND_KINDS), summary: words }));
@@ -83,7 +83,7 @@ const FORMATS = {
   spec: file(2, {
     title: words,
     goal: listOf(item),
-    scope: v.object({ in_scope: listOf(item), out_of_scope: listOf(item) }),
+    scope: v.strictObject({ in_scope: listOf(item), out_of_scope: listOf(item) }, 'it has in_scope and out_of_scope'),
     constraints: listOf(item),
     acceptance_criteria: listOf(item),
   }),
@@ -114,9 +114,18 @@ export type Entry = v.InferOutput<typeof entry>;
 export type PlanTask = v.InferOutput<typeof task>;
 export type Verdict = v.InferOutput<typeof verdict>;
 
+/** Other keys of a spec are left out, as SoTOHE has more. But items under a mistyped name must not drop out unseen. */
+function refuseStrayItems(spec: object): void {
+  const isStray = ([key, value]: [string, unknown]) =>
+    !Object.hasOwn(FORMATS.spec.entries, key) && Array.isArray(value) && value.some((each) => v.is(item, each));
+  const [key] = Object.entries(spec).find(isStray) ?? [];
+  if (key) throw new Error(`${key}: items go in goal, scope, constraints or acceptance_criteria`);
+}
+
 /** A file's value with its defaults filled in. Throws at the first thing that is wrong, and names where. */
 export function parseFormat<Name extends FormatName>(name: Name, value: unknown): Format<Name> {
   const { output, issues } = v.safeParse(FORMATS[name], value, { abortEarly: true });
+  if (!issues && name === 'spec') refuseStrayItems(value as object);
   if (!issues) return output as Format<Name>;
   const [issue] = issues;
   const problem = issue.input === undefined ? 'this key is missing' : issue.message;

@@ -133,10 +133,10 @@ function specSignals({ items, itemsById, adrs, judged }: Survey): Signal[] {
     Object.entries(adrs).flatMap(([file, adr]) => adr.decisions.map((each) => [`${file}#${each.id}`, each] as const)),
   );
   const cite = ({ file, anchor }: Item['adr_refs'][number]) => {
-    const { text, status = '' } = decisions.get(`${file}#${anchor}`) ?? {};
+    const { text, retired } = decisions.get(`${file}#${anchor}`) ?? {};
     const fault = Object.hasOwn(adrs, file) ? adrs[file]?.problem : `decisions are kept in ${ADR_FOLDER}/*.md`;
     if (text === undefined) return red(`it cites ${file}#${anchor}, and ${fault ?? 'there is no such decision'}`);
-    return /^(superseded|deprecated)$/i.test(status) ? red(`it cites ${file}#${anchor}, which is ${status}`) : text;
+    return retired ? red(`it cites ${file}#${anchor}, which is ${retired}`) : text;
   };
   return items.map((item) => {
     const { id, text, section, adr_refs, informal_grounds } = item;
