@@ -137,6 +137,11 @@ test('a word that only looks like an issue is left as text', async () => {
   expect(await failure(read(noJira, 'Implement PROJ-42'))).toContain('no Jira is set up');
 });
 
+test('a GitHub member whose membership is hidden is trusted', async () => {
+  const rig = await inProcess(github, { author: 'hidden' });
+  expect((await read(rig, '#42')).issue.trusted).toBe(true);
+});
+
 test("another project's issue is never trusted", async () => {
   const rig = await inProcess(github);
   rig.project.git('remote', 'set-url', 'origin', `${rig.fake.origin}/acme/other.git`);

@@ -10,7 +10,7 @@ import {
   type PullData,
   pullOf,
 } from './github-like.ts';
-import { idOf, listed, noLog, onLineOr, query } from './shared.ts';
+import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
 
 interface ThreadPage {
   pageInfo: { hasNextPage: boolean; endCursor: string };
@@ -48,8 +48,6 @@ const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: S
   } } }
 }`;
 
-const isMember = (association: string) => ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(association);
-
 /** Uploads, from the rendered description: there, a private project's images have signed addresses. */
 function uploadsIn(html: string, web: string): Attachment[] {
   const { origin, hostname } = new URL(web);
@@ -77,6 +75,16 @@ export function github(connection: Connection, path: string): Forge {
   });
   const repo = `repos/${path}`;
   const { conversation, ...common } = githubLike(client, repo);
+
+  const mayPush = memoized(async (login: string) => {
+    const rights = await client
+      .get<{ permission: string }>(`${repo}/collaborators/${encodeURIComponent(login)}/permission`)
+      .catch(unless(401, 403, 404));
+    return rights?.permission === 'admin' || rights?.permission === 'write';
+  });
+  /** To a token that can't see an organisation's private members, they look like any contributor. */
+  const isMember = async (association: string, login: string | undefined) =>
+    ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(association) || (login !== undefined && (await mayPush(login)));
 
   async function threadPage(number: number, after: string | undefined): Promise<ThreadPage> {
     const [owner, name] = path.split('/');
@@ -132,7 +140,7 @@ export function github(connection: Connection, path: string): Forge {
         parent: parentPath
           ? { site: web, path: parentPath, key: String(parent.number), title: parent.title }
           : undefined,
-        byMember: isMember(issue.author_association),
+        byMember: await isMember(issue.author_association, issue.user?.login),
       };
     },
     async openIssues(label) {
@@ -169,17 +177,21 @@ export function github(connection: Connection, path: string): Forge {
         // The token's owner also sees the review that they have not submitted yet.
         .map((thread) => ({ ...thread, nodes: thread.comments.nodes.filter(({ state }) => state !== 'PENDING') }))
         .filter(({ isResolved, nodes }) => !isResolved && nodes.length > 0);
-      return threads.map(
-        ({ path: file, line, originalLine, nodes }): Thread => ({
-          id: nodes[0]?.fullDatabaseId ?? '',
-          file,
-          line: line ?? originalLine ?? undefined,
-          comments: nodes.map(({ author, body, authorAssociation }) => ({
-            author: author?.login ?? 'ghost',
-            body,
-            byMember: isMember(authorAssociation),
-          })),
-        }),
+      return Promise.all(
+        threads.map(
+          async ({ path: file, line, originalLine, nodes }): Promise<Thread> => ({
+            id: nodes[0]?.fullDatabaseId ?? '',
+            file,
+            line: line ?? originalLine ?? undefined,
+            comments: await Promise.all(
+              nodes.map(async ({ author, body, authorAssociation }) => ({
+                author: author?.login ?? 'ghost',
+                body,
+                byMember: await isMember(authorAssociation, author?.login),
+              })),
+            ),
+          }),
+        ),
       );
     },
     async failedJobs({ commit }) {

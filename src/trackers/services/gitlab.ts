@@ -121,7 +121,9 @@ export function gitlab(connection: Connection, path: string): Forge {
     async readIssue(key) {
       const issue = await issueData(key);
       const { description, epic } = issue;
-      const uploads = [...(description ?? '').matchAll(/\/uploads\/([0-9a-f]{32})\/(\w[^\s()"'<>/\\?#]*)/g)];
+      const uploads = [
+        ...(description ?? '').matchAll(/\/uploads\/([0-9a-f]{32})\/([\p{L}\p{N}_][^\s()"'<>/\\?#]*)/gu),
+      ];
       return {
         ...listedIssue(issue),
         description: description ?? '',

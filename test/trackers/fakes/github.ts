@@ -1,7 +1,7 @@
 import { linkPage, must, PAGE, Raw, redirect, relabel, TOKEN, withLabel } from './server.ts';
 
 const REPO = 'api/v3/repos/acme/shop';
-const association = (login) => (login === 'stranger' ? 'NONE' : 'MEMBER');
+const association = (login) => ({ stranger: 'NONE', hidden: 'CONTRIBUTOR' })[login] ?? 'MEMBER';
 
 export const github = {
   name: 'GitHub',
@@ -47,6 +47,9 @@ export const github = {
     return {
       'GET user-attachments/files/1/*': (_, name) => must(fake.files.get(name)),
       [`GET ${REPO}`]: () => ({ private: fake.isPrivate, visibility: fake.visibility, default_branch: 'main' }),
+      [`GET ${REPO}/collaborators/*/permission`]: (_, login) => ({
+        permission: login === 'stranger' ? 'read' : 'write',
+      }),
       [`GET ${REPO}/issues`]: (request) =>
         linkPage(withLabel(fake, request.url.searchParams.get('labels')).map(issueData), request),
       [`GET ${REPO}/issues/*`]: (_, n) =>
