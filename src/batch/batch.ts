@@ -76,26 +76,29 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
   const earlierPools = new Set([id, ...runIds().flatMap((run) => membershipOf(repo, run)?.pool ?? [])]);
   const capUsd = givenCap ?? [...earlierPools].flatMap((pool) => readPool(repo, pool)?.capUsd ?? [])[0];
 
+  /** Given to `startRun`, a yes would refuse the requests that name no issue. A run's own no outlasts it. */
+  function passConsent(run: string): void {
+    const outbox = openOutbox(repo, run);
+    const consent = post ? 'yes' : 'no';
+    if (![consent, 'no'].includes(outbox.consent() ?? '')) outbox.setConsent(consent);
+  }
+
   function enrol(joining: Entry[]): void {
     writePool(repo, id, { capUsd, runs: runIds() });
-    for (const { request, run } of joining)
-      if (run && membershipOf(repo, run.id)?.pool !== id)
+    for (const { request, run } of joining) {
+      if (!run) continue;
+      if (membershipOf(repo, run.id)?.pool !== id)
         writeMembership(repo, run.id, { request: digest(request), pool: id });
+      if (post !== undefined && !isAtRest(run)) passConsent(run.id);
+    }
   }
   enrol(entries);
-
-  async function begin(request: string): Promise<string> {
-    const run = await startRun(repo, { ...start, base, request });
-    // Given to `startRun`, a yes would refuse the requests that name no issue.
-    if (post !== undefined) openOutbox(repo, run).setConsent(post ? 'yes' : 'no');
-    return run;
-  }
 
   async function create(entry: Entry): Promise<string> {
     // The same batch may be under way in another terminal.
     await lookForRuns();
     const { request } = entry;
-    entry.run = latest.get(digest(request)) ?? (await store.summary(await begin(request)));
+    entry.run = latest.get(digest(request)) ?? (await store.summary(await startRun(repo, { ...start, base, request })));
     enrol([entry]);
     return entry.run.id;
   }

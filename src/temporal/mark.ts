@@ -22,6 +22,8 @@ export function fleetPaths(repo: Repo, id: string) {
     tip: `${folder}/fleet/tip`,
     /** The run's inbox for everyone but its worker. */
     outgoing: `${folder}/fleet/outgoing`,
+    /** A yes or no to posting that was given here, until it is sent. */
+    consent: `${folder}/fleet/consent.json`,
     /** A file for each gate that someone has answered. */
     answered: `${folder}/fleet/answered`,
     sent: `${folder}/fleet/sent`,

@@ -41,14 +41,14 @@ export function noteAnswers(repo: Repo, id: string, letter: string): void {
 
 /** Gathers what waits here for a run. `answered` are the gates whose answers are among it. */
 export async function packParcel(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
-  const { outgoing, tip: knownTip } = fleetPaths(repo, id);
+  const { outgoing, consent, tip: knownTip } = fleetPaths(repo, id);
   const { ownTip: tip } = await readRunRefs(repo, id);
   const mail = filesUnder(outgoing, INBOX);
   const files: Files = new Map();
   const blobs = openInbox(repo, id)
     .messages()
     .flatMap(({ message }) => (message.type === 'attached' ? `blobs/${message.blob}` : []));
-  for (const name of [...blobs, 'posts/consent.json']) {
+  for (const name of blobs) {
     const path = join(runPaths(repo, id).folder, name);
     if (existsSync(path)) files.set(RECORD + name, readFileSync(path));
   }
@@ -56,11 +56,13 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
     const { text, edited } = readArtifact(repo, id, name);
     if (edited) files.set(ARTIFACTS + name, Buffer.from(text));
   }
+  const hasConsent = existsSync(consent);
+  if (hasConsent) files.set(`${RECORD}posts/consent.json`, readFileSync(consent));
   const order: Order = { reopening, tip };
   files.set(ORDER_FILE, Buffer.from(JSON.stringify(order)));
 
   return {
-    isEmpty: mail.size === 0 && !reopening && !tip,
+    isEmpty: mail.size === 0 && !reopening && !tip && !hasConsent,
     async push(remote: Remote, letter: string): Promise<void> {
       const commit = await commitFiles(repo, new Map([...files, ...mail]), tip ? [tip] : []);
       await pushRef(remote, refOf(id, letter), commit);
@@ -68,6 +70,7 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
     /** Once the workflow has taken the letter, or refused it. */
     clear(isTaken: boolean): void {
       for (const path of mail.keys()) rmSync(join(outgoing, path.slice(INBOX.length)), { force: true });
+      if (isTaken && hasConsent) rmSync(consent, { force: true });
       if (isTaken && tip) writeFile(knownTip, tip);
     },
   };

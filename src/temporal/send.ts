@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client, StartOptions } from '@temporalio/client';
 import type { Reopening } from '../engine/attempt.ts';
@@ -109,7 +109,8 @@ export async function forward(repo: Repo, id: string, errand: Errand): Promise<R
   const store = openStore(repo);
   const inbox = openInbox(repo, id);
   const run = await store.summary(id);
-  if (run.state === 'done' && !errand.reopening && inbox.messages().length === 0) return run;
+  const hasNews = errand.reopening || inbox.messages().length > 0 || existsSync(fleetPaths(repo, id).consent);
+  if (run.state === 'done' && !hasNews) return run;
   const fleet = await currentFleet(repo);
   try {
     await withClient(fleet.address, (client) => send(client, fleet, id, errand));

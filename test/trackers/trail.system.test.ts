@@ -185,6 +185,14 @@ test('after kill -9 while posting, or a bad answer, no comment or pull request i
   expect(fake.pulls).toHaveLength(1);
 });
 
+test("a batch's later --no-post stops its runs' posts, and a --post takes no no back", async () => {
+  const { project, issue } = await projectOn(github);
+  await project.json('batch', '#42', '--post');
+  await project.json('batch', '#42', '--no-post');
+  expect(await project.json('batch', '#42', '--post', '--unattended')).toMatchObject({ code: 0 });
+  expect(headings(issue)).toEqual(TRAIL.slice(0, 2));
+});
+
 test('an impact assessment is reused only while the issue says the same', async () => {
   const { project, issue } = await projectOn(github, { issue: { author: 'stranger' } });
   await project.json('impact', '#42');

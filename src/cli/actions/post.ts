@@ -3,6 +3,7 @@ import { ANY_RUN, openStore } from '../../engine/store.ts';
 import { EXIT, UsageError } from '../../errors.ts';
 import type { ReviewRow } from '../../rules/review.ts';
 import { loadSettings } from '../../settings/settings.ts';
+import { isFleetRun } from '../../temporal/mark.ts';
 import { issueOf, type TrackedIssue } from '../../trackers/link.ts';
 import { deliver, describeDelivery, runsWithWaitingPosts } from '../../trackers/posting/deliver.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
@@ -57,11 +58,17 @@ async function writeBack(repo: Repo, id: string): Promise<Output> {
   return { json: { written: true, section }, text: `${reference} now has:\n\n${plain(section)}` };
 }
 
-function cancel(repo: Repo, id: string): Output {
+/** It is the worker that posts for a run of the fleet. */
+async function tellWorker(repo: Repo, id: string): Promise<void> {
+  if (isFleetRun(repo, id)) await (await import('../../temporal/send.ts')).forward(repo, id, { wakes: false });
+}
+
+async function cancel(repo: Repo, id: string): Promise<Output> {
   const outbox = openOutbox(repo, id);
   outbox.setConsent('no');
   // What is left had a yes of its own.
   for (const { remove } of outbox.waiting(loadSettings(repo))) remove();
+  await tellWorker(repo, id);
   return {
     json: { id, cancelled: true },
     text: `Nothing more of ${id} is posted. What is on the tracker stays there.`,
@@ -93,12 +100,13 @@ export async function post(
   if (options.cancel) return cancel(repo, (await store.find(name, ANY_RUN)).id);
   if (options.pipeline) return writeBack(repo, (await store.find(name, ANY_RUN)).id);
   if (name === undefined) return send(repo, runsWithWaitingPosts(repo, loadSettings(repo)));
-  const { id } = await store.find(name);
+  const { id, state } = await store.find(name);
   const outbox = openOutbox(repo, id);
   // Where something that has its yes is waiting, this only sends that again.
   if (outbox.waiting(loadSettings(repo)).length === 0) {
     await requireIssue(repo, id);
     outbox.setConsent('yes');
+    if (state !== 'done') await tellWorker(repo, id);
   }
   return send(repo, [id]);
 }

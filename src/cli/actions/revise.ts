@@ -5,7 +5,7 @@ import { HAS_RESULT, openStore } from '../../engine/store.ts';
 import { KairosError } from '../../errors.ts';
 import type { Revision } from '../../flows/shared/revision.ts';
 import type { Work } from '../../flows/shared/work.ts';
-import { readPullLink } from '../../trackers/pulls/link.ts';
+import { mayBePushed } from '../../trackers/pulls/link.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
 import type { Output } from '../command.ts';
@@ -26,7 +26,7 @@ function namesRun([first = '', ...rest]: string[], ids: string[]): boolean {
 }
 
 async function fromPullRequest(repo: Repo, id: string, work: Work): Promise<Revision> {
-  if (!readPullLink(repo, id)) return {};
+  if (!mayBePushed(repo, id)) return {};
   try {
     return await (await import('../../trackers/pulls/remarks.ts')).readPullRequest(repo, id, work);
   } catch (error) {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
 import { listDirectory, readText } from '../../files.ts';
 import type { Settings } from '../../settings/settings.ts';
+import { fleetPaths, isFleetRun } from '../../temporal/mark.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { writeFile } from '../../write-file.ts';
 import type { Draft } from '../text/fit.ts';
@@ -46,7 +47,11 @@ export function openOutbox(repo: Repo, runId: string) {
   return {
     lock: join(folder, 'lock'),
     consent,
-    setConsent: (given: Consent) => write('consent.json', given),
+    setConsent(given: Consent): void {
+      write('consent.json', given);
+      if (given !== 'settings' && isFleetRun(repo, runId))
+        writeFile(fleetPaths(repo, runId).consent, JSON.stringify(given));
+    },
     add: (post: Post) => write(`waiting/${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}.json`, post),
     /** What may go out, oldest first. Posts to a pull request are added only after their own yes. */
     waiting(settings: Settings): { post: Post; remove: () => void }[] {

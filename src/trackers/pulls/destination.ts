@@ -6,7 +6,7 @@ import { type ForgeRemote, homeRemote, remotesOf, requireForge } from '../remote
 import { openForge } from '../services/index.ts';
 import type { Forge, Pull } from '../types.ts';
 import { fetchBranch } from './git.ts';
-import { readPullLink } from './link.ts';
+import { mayBePushed, readPullLink } from './link.ts';
 import type { RunAtHand } from './run.ts';
 
 /** Where a run's branch goes, and how things stand there. */
@@ -83,7 +83,7 @@ export async function refuseColleaguesCommits(run: RunAtHand, to: Destination, c
   const { id, created } = run.record;
   throw new KairosError(
     `${created.branch} on ${to.origin.name} has commits that this run lacks, and nothing was pushed.`,
-    readPullLink(run.repo, id)
+    mayBePushed(run.repo, id)
       ? `Take them in and prove the whole again: kairos revise ${id}`
       : `This run has never pushed there. Rename or delete that branch, or pull it into yours and run: kairos revise ${id}`,
   );

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
 import { readText } from '../../files.ts';
+import { isFleetRun } from '../../temporal/mark.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { writeFile } from '../../write-file.ts';
 
@@ -18,6 +19,10 @@ export function readPullLink(repo: Repo, id: string): PullLink | undefined {
   const text = readText(pathOf(repo, id));
   return text === undefined ? undefined : JSON.parse(text);
 }
+
+/** Only the clone that pushed has a link, and a run of the fleet may have been pushed from any. */
+export const mayBePushed = (repo: Repo, id: string): boolean =>
+  isFleetRun(repo, id) || readPullLink(repo, id) !== undefined;
 
 export const writePullLink = (repo: Repo, id: string, link: PullLink): void =>
   writeFile(pathOf(repo, id), JSON.stringify(link));

@@ -3,10 +3,12 @@ import type { Remark, ReviseInput } from '../../flows/feature/revise.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { isOurs } from '../posting/deliver.ts';
+import { homeRemote, remotesOf } from '../remotes.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { FailedJob, Thread } from '../types.ts';
 import { findDestination, hasColleaguesCommits } from './destination.ts';
 import { mergeBase } from './git.ts';
+import { readPullLink } from './link.ts';
 import { openRun, type RunAtHand } from './run.ts';
 
 const MOST_CHARACTERS = 4000;
@@ -42,8 +44,11 @@ export async function readPullRequest(
   { base, head }: { base: string; head: string },
 ): Promise<Omit<ReviseInput, 'feature'>> {
   const run = await openRun(repo, id);
+  const isLinked = readPullLink(repo, id) !== undefined;
+  if (!isLinked && !homeRemote(await remotesOf(repo), run.settings)?.project) return {};
   const to = await findDestination(run);
   const { forge, pull, tip } = to;
+  if (!isLinked && !pull) return {};
   const theirs = (await hasColleaguesCommits(run, to, head)) ? tip : undefined;
   // A colleague may have merged the base into the branch. Those commits are no part of the change.
   const forkPoint = theirs && (await mergeBase(repo, to.base.commit, theirs));
