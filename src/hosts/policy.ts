@@ -21,6 +21,8 @@ export interface Policy {
   variables: string[];
   /** A port on which the program serves us. */
   listens?: number;
+  /** It uses no port before its first input, so it may load while they are opened. */
+  waitsForInput?: boolean;
 }
 
 const ORDINARY =
@@ -113,12 +115,14 @@ export async function confine(
   const wayBack = socketPath
     ? [`(socat UNIX-LISTEN:${socketPath} TCP:127.0.0.1:${policy.listens},nodelay >/dev/null 2>&1 &)`]
     : [];
+  const opensLater = policy.waitsForInput && ports.script.length > 0;
+  const input = opensLater ? ` < <(${ports.script.join('; ')}; exec cat)` : '';
   const script = [
     ...wayBack,
-    ...ports.script,
+    ...(opensLater ? [] : ports.script),
     // The sandbox would also exempt private addresses, where a team's own model may be, and it has no route to them.
     'export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1',
-    `cd ${quote(scratch)} && TMPDIR=${quote(scratch)} exec ${command.map(quote).join(' ')}`,
+    `cd ${quote(scratch)} && TMPDIR=${quote(scratch)} exec ${command.map(quote).join(' ')}${input}`,
   ];
   return {
     command: ['/bin/sh', '-c', await broker.wrap(id, script.join('\n'), rules, [scratch])],

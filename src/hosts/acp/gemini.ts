@@ -71,6 +71,7 @@ export const gemini: AcpProfile = {
   login: 'set GEMINI_API_KEY, or run gemini once to sign in',
   settles: ['instructions', 'tools', 'model', 'effort'],
   usage: 'before-tools',
+  waitsForInput: true,
 
   start(launch) {
     const { scratch, route, instructions } = launch;

@@ -40,7 +40,7 @@ export function warmUp(agent: Agent, route: Route): void {
 export async function launch(agent: Agent, job: Launch, session: Session, observer: Observer): Promise<Running> {
   const { profile, provider, repo } = agent;
   const { args = [], env, follow } = (await profile.start?.(job)) ?? {};
-  const policy = { ...policyFor(agent, job.route), listens: follow?.port };
+  const policy = { ...policyFor(agent, job.route), listens: follow?.port, waitsForInput: profile.waitsForInput };
   policy.ports.push(Number(job.tools.port));
   const plain: [string, ...string[]] = [...commandOf(provider), ...args];
   const { command, address, refusedHosts } = isSandboxed(agent)

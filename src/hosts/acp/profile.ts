@@ -39,6 +39,8 @@ export interface AcpProfile {
   start?(launch: Launch): Started | Promise<Started>;
   /** What `start` has settled, and ACP so need not. */
   settles?: ('instructions' | 'tools' | 'model' | 'effort')[];
+  /** Whether it is known to reach for nothing before it is first spoken to. */
+  waitsForInput?: boolean;
   /** When usage is known: by default only at the end of a turn. */
   usage?: 'before-tools' | 'followed';
 }
