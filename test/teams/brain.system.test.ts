@@ -235,26 +235,31 @@ test("a package script's files are part of the done check", async () => {
   expect(gates[0].decided).toContain('Protected, as the done check: ci/smoke.sh, fixtures/in.txt, package.json');
 });
 
-test('workers tag files in batches, and the engine writes their results into the project', async () => {
+test('workers tag files in batches, also those that a part has made, and the engine writes their results into the project', async () => {
   const files = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`notes/${index}.txt`, 'A note\n']));
-  const chores = [{ id: 'tags', instructions: 'Tag it', files: 'notes/', output: 'tags.json' }];
+  const parts = [{ id: 'more', goal: 'Write a note', paths: ['notes/new.txt'], check: 'true' }];
+  const chores = [{ id: 'tags', instructions: 'Tag it', files: 'notes/', output: 'tags.json', needs: ['more'] }];
   const tagged = ({ brief }) =>
     [...brief.matchAll(/^(\d+)\. notes/gm)].map(([, item]) => ({ item: Number(item), result: 'note' }));
   const tasks = {
-    'brain-plan': result({ summary: 'Tag them.', parts: [], chores }),
+    'brain-plan': result({ summary: 'Tag them.', parts, chores }),
+    part: built(write('notes/new.txt', 'A note\n')),
     items: (request) => result({ results: tagged(request) }),
     'check-job': HOLDS,
     advice: result({ summary: 'Sound.' }),
   };
   const project = await createScriptedProject(tasks, files);
   const run = await project.json('brain', 'Tag the notes', '--done', 'cat tags.json', '--advisor', 'fable');
-  expect(JSON.parse(project.git('show', `${run.branch}:tags.json`))).toHaveLength(30);
+  expect(JSON.parse(project.git('show', `${run.branch}:tags.json`))).toHaveLength(31);
   const calls = project.model.requests.map(({ role, model, tools }) =>
     [role, /haiku|fable|opus|sonnet/.exec(model)[0], tools.includes('Write')].join(' '),
   );
   expect(calls).toEqual([
     'brain opus false',
     'brain-advisor fable false',
+    'brain opus true',
+    'brain opus true',
+    'brain-worker haiku false',
     'brain-worker haiku false',
     'brain-worker haiku false',
     'brain-checker sonnet false',

@@ -18,9 +18,15 @@ export interface Item {
   unclear?: string;
 }
 
-export async function batchesOf(run: Run, commit: string, { items, files }: Chore): Promise<Item[][]> {
+export async function batchesOf(
+  run: Run,
+  commit: string,
+  { items, files }: Chore,
+  known: Item[] = [],
+): Promise<Item[][]> {
   const matched = files ? await run.step(run.next('files'), 'files', { commit, globs: [files] }) : [];
-  const all = union(items, matched).map((text) => ({ text }));
+  const taken = new Set(known.map(({ text }) => text));
+  const all = union(items, matched).flatMap((text) => (taken.has(text) ? [] : { text }));
   return Array.from({ length: Math.ceil(all.length / BATCH_SIZE) }, (_, index) =>
     all.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),
   );
@@ -49,6 +55,14 @@ export async function workBatch({ run, fork }: Lane, { instructions }: Chore, ba
     }
   }
   for (const item of batch.filter(isOpen)) item.unclear = 'The worker left it out, twice.';
+}
+
+/** The items, with those files done too that the parts which the chore needs have made since its batches were cut. */
+export async function withNewFiles(lane: Lane, chore: Chore, items: Item[]): Promise<Item[]> {
+  if (!chore.files || chore.needs.length === 0) return items;
+  const batches = await batchesOf(lane.run, lane.fork.head, chore, items);
+  for (const batch of batches) await workBatch(lane, chore, batch);
+  return [...items, ...batches.flat()];
 }
 
 /** Writes down what the workers gave: in the run's folder, and in the project where the chore has an output. */

@@ -3,7 +3,7 @@ import { type PlannedTask, wavesOf } from '../../rules/tasks.ts';
 import type { Run } from '../run.ts';
 import { type Lane, schedule } from '../shared/schedule.ts';
 import { union } from '../shared/work.ts';
-import { batchesOf, gather, workBatch } from './chores.ts';
+import { batchesOf, gather, withNewFiles, workBatch } from './chores.ts';
 import { type Job, jobBrief } from './job.ts';
 import { buildPart, type PartReport } from './part.ts';
 import type { RoundPlan } from './plan.ts';
@@ -50,7 +50,8 @@ export async function runTeam(run: Run, job: Job, plan: RoundPlan): Promise<Map<
       perform: (lane: Lane) => workBatch(lane, chore, batch),
     }));
     const needs = [...chore.needs, ...batchTasks.map(({ id }) => id)];
-    tasks.push(...batchTasks, { ...choreTask(chore), needs, perform: (lane) => gather(lane, chore, batches.flat()) });
+    const perform = async (lane: Lane) => gather(lane, chore, await withNewFiles(lane, chore, batches.flat()));
+    tasks.push(...batchTasks, { ...choreTask(chore), needs, perform });
   }
 
   await schedule(run, job.work, tasks, {
