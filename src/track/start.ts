@@ -15,6 +15,7 @@ import { slugOf, titleOf } from '../rules/slug.ts';
 import { normalized, parseAdr } from '../rules/track/adr.ts';
 import { ADR_FOLDER, isAdrPath } from '../rules/track/layout.ts';
 import { loadSettings } from '../settings/settings.ts';
+import { quote } from '../workspace/commands/quote.ts';
 import { realPath } from '../workspace/disk.ts';
 import { resolveCommit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
@@ -90,7 +91,14 @@ export async function startTrack(
   const taken = [...trackIds(files), ...(await openRuns(repo)).keys()];
   const id = unused(slugOf(title), (each) => taken.includes(each));
   const adr = adrPathFor(repo, files, id, options.adr);
-  const opening = { title, request, adr, adrText, approvedText: (await readAdr(files, adr)).approval?.text };
+  const committed = await readAdr(files, adr);
+  // The branch gets its own, approved copy. Git could not merge that with one that the base lacks.
+  if (checkoutFiles(repo).list(ADR_FOLDER).includes(basename(adr)) && committed.text !== adrText)
+    throw new UsageError(
+      `--adr: ${adr} is not committed as it stands, so the track could not be merged.`,
+      `Commit it first: git add ${quote(adr)} && git commit ${quote(adr)}`,
+    );
+  const opening = { title, request, adr, adrText, approvedText: committed.approval?.text };
   const runId = await record(
     repo,
     { id, base, opening, only: options.only, dry: wantsDry(repo, options) },

@@ -47,7 +47,9 @@ test('status exits 1 on red and shows what changed in an ADR, and on yellow only
 test('bad usage is refused before any run is made', async () => {
   const { [`${FOLDER}/impl-plan.json`]: _, ...unplanned } = finished;
   const project = createProject({ ...unplanned, 'empty.md': '\n', 'broken.md': '---\na: [\n---\n## D1 x' });
+  project.write({ 'knowledge/adr/new.md': '## D1 x' });
   const refusals = {
+    '--adr knowledge/adr/new.md': 'new.md is not committed',
     '': 'The request is empty',
     staus: '"staus" is no command of kairos track',
     'status carst': 'There is no track "carst"',

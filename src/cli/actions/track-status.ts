@@ -30,7 +30,7 @@ function describeChain({ track, title, run, signals, changes }: Shown, all = fal
     ];
   });
   return [
-    `${bold(plain(track))} ${plain(oneLine(title))}${run ? dim(` (on the branch of ${run})`) : ''}`,
+    `${bold(plain(track))}${title === track ? '' : ` ${plain(oneLine(title))}`}${run ? dim(` (on the branch of ${run})`) : ''}`,
     ...links,
   ].join('\n');
 }
