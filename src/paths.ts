@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Repo } from './workspace/repo.ts';
 
 /** This module is one folder deep both as source and as a bundled chunk. */
@@ -9,7 +9,16 @@ export function stateDirectory(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'kairos');
 }
 
-/** Worktrees and a person's confirmations for one repo: outside it, where no test runner or watcher finds them. */
+/**
+ * Holds every repo's worktrees, where no test runner or watcher finds them. It is not under a hidden folder such as
+ * `~/.local`, since tests would fail there: Express, for one, refuses to send a file with one in its path.
+ */
+export function worktreesDirectory(): string {
+  const state = stateDirectory();
+  return /^\.[^.]/.test(relative(homedir(), state)) ? join(homedir(), 'kairos-worktrees') : state;
+}
+
+/** What this machine keeps for one repo, outside it. */
 export function repoStateDirectory(repo: Repo): string {
   // Loaded here, since `status` needs the rest of this module and no hash.
   return join(stateDirectory(), process.getBuiltinModule('node:crypto').hash('sha256', repo.gitDirectory).slice(0, 12));

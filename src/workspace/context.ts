@@ -1,5 +1,6 @@
+import { basename, join } from 'node:path';
 import { once } from '../once.ts';
-import { repoStateDirectory } from '../paths.ts';
+import { repoStateDirectory, worktreesDirectory } from '../paths.ts';
 import type { Settings } from '../settings/settings.ts';
 import { openShell, type Shell } from './commands/shell.ts';
 import { realPath } from './disk.ts';
@@ -21,7 +22,7 @@ export interface WorkspaceOptions {
 export interface Context extends WorkspaceOptions {
   /** The folder of this run's refs, which keep its commits from git's garbage collection. */
   refs: string;
-  /** The repo's folder in the user's state directory. */
+  /** The folder of the repo's checkouts, and of the dependencies and caches that they share. */
   state: string;
   shell: Shell;
   gitConfig(): Promise<Map<string, string>>;
@@ -41,7 +42,7 @@ export function createContext(options: WorkspaceOptions): Context {
   return {
     ...options,
     refs: `refs/kairos/${safeName(id)}`,
-    state: realPath(repoStateDirectory(repo)),
+    state: realPath(join(worktreesDirectory(), basename(repoStateDirectory(repo)))),
     shell: openShell(repo),
     gitConfig: once(() => readGitConfig(repo)),
     privateValues: once(() => privateValues(repo, settings)),

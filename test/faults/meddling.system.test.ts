@@ -15,7 +15,12 @@ async function atReviewGate() {
 
 test('a deleted worktree, .kairos/, summary and branch lose nothing', async () => {
   const { project, run, journal } = await atReviewGate();
-  for (const path of [join(project.home, '.local'), join(project.root, '.kairos'), join(journal, '../summary.json')])
+  for (const path of [
+    join(project.home, '.local'),
+    join(project.home, 'kairos-worktrees'),
+    join(project.root, '.kairos'),
+    join(journal, '../summary.json'),
+  ])
     rmSync(path, { recursive: true });
   project.git('branch', '-D', run.branch);
   expect(await project.json('approve')).toMatchObject({ state: 'done', outcome: { result: 'verified' } });

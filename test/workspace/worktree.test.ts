@@ -14,6 +14,15 @@ test("commits in the user's name, and leaves their dirty checkout as it was", as
   expect([project.read('a'), project.git('status', '--porcelain')]).toEqual(['dirty', before]);
 });
 
+test('no checkout has a hidden folder in its path, where Express would refuse to send a file', async () => {
+  const { project, workspace, base } = setUp({ a: 'one' });
+  const paths = [
+    (await workspace.worktree('main', base)).path,
+    await workspace.withClean(base, async ({ path }) => path),
+  ];
+  for (const path of paths) expect(path.replace(project.home, '~')).toMatch(/^~\/kairos-worktrees\/[^.]*$/);
+});
+
 test('lists what changed, and undoes only the paths that it is given', async () => {
   const { project, workspace, base } = setUp({ kept: '1', edited: '1', gone: '1', 'folder/a': '1', '.gitignore': '' });
   const worktree = await workspace.worktree('main', base);

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
 import { readText } from '../../files.ts';
-import { stateDirectory } from '../../paths.ts';
+import { stateDirectory, worktreesDirectory } from '../../paths.ts';
 import { isWithin, realPath } from '../disk.ts';
 import type { Repo } from '../repo.ts';
 
@@ -78,7 +78,8 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): Filesyste
   const checkout = repo ? [repo.gitDirectory, ...(isWithin(repo.root, realPath(homedir())) ? [] : [repo.root])] : [];
   const writable = existing(access.writable);
   const opened = existing([...access.readable, ...(repo ? [join(repo.gitDirectory, 'objects')] : [])]);
-  const hidden = existing([...credentialFiles(), ...machineSockets(), stateDirectory(), ...checkout]).filter(
+  const own = [stateDirectory(), worktreesDirectory()];
+  const hidden = existing([...credentialFiles(), ...machineSockets(), ...own, ...checkout]).filter(
     (path) => ![...opened, ...writable].some((folder) => isWithin(folder, path)),
   );
   const toolchains = existing(
