@@ -6,6 +6,8 @@ import { leaveNotice, takeNotice } from '../editor/notices.ts';
 import { answerGate, personIn } from '../engine/answer.ts';
 import type { OpenGate } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';
+import { issueOf } from '../trackers/link.ts';
+import { openOutbox } from '../trackers/posting/outbox.ts';
 import type { Delegation } from './delegation.ts';
 import { type Ask, askGate } from './gate-form.ts';
 import { within } from './patience.ts';
@@ -32,6 +34,13 @@ const gatesNamed = new WeakMap<OpenGate, string>();
 
 export const ending = (run: RunSummary): string =>
   `${describeRun({ ...run, gates: [] }).slice(0, MOST_ENDING_CHARS)}\nTell the person this, and end your turn.`;
+
+/** A terminal asks for this yes as the run starts. What the server prints, nobody in an editor sees. */
+function unposted({ session: { repo, record, events, settings } }: Watch): string {
+  const issue = issueOf(events);
+  if (!issue || settings.get('post') === false || openOutbox(repo, record.id).consent()) return '';
+  return `Nothing was posted on ${issue.reference}. To post the approved artifacts, in a terminal: kairos post ${record.id}\n`;
+}
 
 const goOn = ({ alone, session }: Watch) =>
   alone ? `call \`begin\` with the role ${alone} and the run ${session.record.id}` : 'call `next`';
@@ -103,7 +112,7 @@ export async function nextStep(watch: Watch, turn: Turn, { patienceMs, cutsForms
   let since = Date.now();
   for (;;) {
     turn.signal.throwIfAborted();
-    if (watch.over) return ending(await watch.ended);
+    if (watch.over) return unposted(watch) + ending(await watch.ended);
     const waited = Date.now() - since;
     const untaken = [...watch.delegations].filter(({ taken }) => !taken);
     const isOverdue = waited >= Math.min(GRACE_MS, patienceMs);

@@ -1,5 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { createScriptedProject, QUICK_FIX, REQUEST, RUN, SAMPLE, until } from '../support/run.ts';
+import { github } from '../trackers/fakes/github.ts';
+import { projectOn } from '../trackers/runs.ts';
 import { AN_AGENT, briefings, choose, closeEditors, openEditor, start } from './client.ts';
 import { agentsIn } from './obedient.ts';
 
@@ -20,6 +22,13 @@ describe.concurrent('a run inside an editor', () => {
 
     expect(await project.json('resume', '--unattended')).toMatchObject({ state: 'done' });
     expect(project.tasks()).toEqual(['impact', 'review']);
+  });
+
+  test('says at the end that nothing was posted on the issue', async () => {
+    const { project, id, issue } = await projectOn(github);
+    const editor = await openEditor(project, { person: choose('Approve') });
+    expect(await editor.follow(start(editor, '#42'), QUICK_FIX)).toContain(`in a terminal: kairos post ${id}`);
+    expect(issue.comments).toEqual([]);
   });
 
   test("names a wave's agents together, and runs a role that is routed elsewhere directly", async () => {

@@ -33,11 +33,13 @@ async function send(repo: Repo, ids: string[]): Promise<Output> {
 }
 
 async function requireIssue(repo: Repo, id: string): Promise<TrackedIssue> {
-  const issue = issueOf(await openStore(repo).events(id));
+  const store = openStore(repo);
+  const issue = issueOf(await store.events(id));
   if (issue) return issue;
+  const isReview = (await store.summary(id)).flow === 'review';
   throw new UsageError(
     `${id} did not start from an issue.`,
-    `For a review's findings: kairos post ${id} --findings all`,
+    isReview ? `To post its findings: kairos post ${id} --findings all` : `To open a pull request: kairos pr ${id}`,
   );
 }
 
