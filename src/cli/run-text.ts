@@ -30,14 +30,14 @@ function howToAnswer({ id, gates }: RunSummary, gate: OpenGate): string {
   );
 }
 
-function outcomeLines({ id, outcome, branch, flow }: RunSummary): string[] {
+function outcomeLines({ id, outcome, branch }: RunSummary): string[] {
   const lines = (outcome?.lines ?? []).map((text) => `  ${plain(text)}`);
   if (!outcome || outcome.result === 'reported') return lines;
   const verdict = outcome.result === 'verified' ? green('Verified') : yellow('Done, but unverified');
   return [
     `${bold(verdict)}: branch ${branch}`,
     ...lines,
-    dim(`Take it with: kairos merge ${id}   (or: diff, pr${['feature', 'revise'].includes(flow) ? ', revise' : ''})`),
+    dim(`Take it with: kairos merge ${id}   (or: diff, pr, revise)`),
   ];
 }
 

@@ -303,3 +303,11 @@ test("a job's revision takes in its pull request's threads and a colleague's com
   expect(fake.git('diff', '--name-only', theirs, head)).toBe('b');
   expect(comments.at(-1).body).toContain(`Revised in ${head.slice(0, 12)}`);
 });
+
+test("a job's pull request is brought up to date with its base", async () => {
+  const { fake, project } = await projectOn(github, { tasks: filesJob(['a']).tasks });
+  await project.json('brain', 'Write the file', '--done', 'cat a');
+  asColleague(project, fake.bare, 'main', { 'NOTES.md': 'Mine\n' });
+  expect(await project.json('pr', '--update')).toMatchObject({ code: 0, behind: 0 });
+  expect((await project.json('diff')).files.map(({ path }) => path)).toEqual(['a']);
+});

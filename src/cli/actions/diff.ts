@@ -9,10 +9,10 @@ import type { CommonOptions, Output } from '../command.ts';
 export async function diff(options: CommonOptions & { stat?: boolean }, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
   const hasCode: Fit = { description: 'has written code', test: ({ base, head = base }) => head !== base };
-  const { id, flow, base: first, head = first } = await openStore(repo).find(name, hasCode, ANY_RUN);
+  const { id, base: first, head = first } = await openStore(repo).find(name, hasCode, ANY_RUN);
   // A revision may have merged a newer base in.
-  const receipt = flow === 'revise' ? await readReceipt(repo, head) : undefined;
-  const base = receipt?.base ?? first;
+  const receipt = head === first ? undefined : await readReceipt(repo, head);
+  const base = receipt?.run === id ? receipt.base : first;
   if (options.json) {
     const [files, patch] = await Promise.all([
       changedFiles(repo, base, head),

@@ -1,8 +1,6 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { requireProven } from '../../engine/merge.ts';
-import { finishedFeature } from '../../engine/steer.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
-import type { ReviseInput } from '../../flows/feature/revise.ts';
 import { EXIT } from '../../errors.ts';
 import { plural } from '../../rules/format.ts';
 import { findDestination, refuseColleaguesCommits } from '../../trackers/pulls/destination.ts';
@@ -32,11 +30,10 @@ export async function pr(
   const isMerged = await isAncestor(repo, proven.commit, to.base.commit);
   const behind = isMerged ? 0 : await countCommits(repo, proven.commit, to.base.commit);
   const moved = `${to.base.name} has moved on by ${plural(behind, 'commit')}.`;
-  const mayUpdate = ['feature', 'revise'].includes(summary.flow);
-  const offer = async () => mayUpdate && hasTerminal() && askYes(`${plain(moved)} Merge it in, and prove the result?`);
+  const offer = async () => hasTerminal() && askYes(`${plain(moved)} Merge it in, and prove the result?`);
   if (behind > 0 && (options.update ?? (await offer()))) {
-    const input: ReviseInput = { feature: await finishedFeature(repo, summary), onto: to.base.commit };
-    const updating = await (await import('../attend.ts')).attendRun(repo, id, {}, { flow: 'revise', input });
+    const { reopening } = await (await import('../reopen.ts')).reopenable(repo, summary);
+    const updating = await (await import('../attend.ts')).attendRun(repo, id, {}, reopening({ onto: to.base.commit }));
     const updated = await store.summary(id);
     if (updated.state !== 'done')
       return { ...updating, text: `${updating.text}\nNothing is pushed yet. When it is done: kairos pr ${id}` };
@@ -45,8 +42,7 @@ export async function pr(
   }
 
   const { lines, ...sent } = await sendPull(run, to, proven, options);
-  if (sent.behind > 0)
-    lines.push(`${moved}${mayUpdate ? ` To merge it in and prove the result: kairos pr ${id} --update` : ''}`);
+  if (sent.behind > 0) lines.push(`${moved} To merge it in and prove the result: kairos pr ${id} --update`);
   return {
     json: { id, branch: summary.branch, ...sent },
     text: plain(lines.join('\n')),
