@@ -26,6 +26,18 @@ test('the sandbox works on this machine', async () => {
   expect([await sandboxProblem(), await sandboxProblem({ thorough: true })]).toEqual([undefined, undefined]);
 });
 
+test("a linter can write its cache, and a browser in the user's cache is still found", async () => {
+  const { project, workspace, base } = setUp({ a: 'one' }, { sandbox: true });
+  writeFiles(project.home, { '.cache/standard/results': 'theirs', '.cache/ms-playwright/browser': 'found' });
+  const worktree = await workspace.worktree('main', base);
+  const lint = 'mkdir -p "$XDG_CACHE_HOME/standard" && echo ours > "$XDG_CACHE_HOME/standard/results"';
+  expect(await worktree.run(`${lint} && cat "$PLAYWRIGHT_BROWSERS_PATH/browser"`)).toMatchObject({
+    exitCode: 0,
+    output: 'found',
+  });
+  expect(read({ path: project.home }, '.cache/standard/results')).toBe('theirs');
+});
+
 test('a command writes only its worktree and temporary folder, and sees no credentials', async () => {
   const { project, workspace, base } = setUp({ a: 'one' }, { sandbox: true, name: "it's a [project]" });
   writeFiles(project.home, {

@@ -9,7 +9,7 @@ import { givenVariables, masking, namedVariables } from '../secrets.ts';
 import type { CommandOptions, CommandResult } from '../types.ts';
 import { baseEnvironment, programFolders, variablesMatching } from './environment.ts';
 import { needOf } from './need.ts';
-import { gradleSetUp, pythonEnvironment } from './toolchains.ts';
+import { gradleSetUp, ownCacheHome, pythonEnvironment } from './toolchains.ts';
 
 /** A checkout with the other folders that its commands may write. */
 export interface Place {
@@ -51,6 +51,7 @@ export async function runCommand(place: Place, command: string, options: Command
   const { PATH: chosenPath, PYTHONPATH: modules = '', ...chosenEnv } = options.env ?? {};
   const env: Record<string, string> = {
     ...baseEnvironment(cache),
+    ...(context.sandbox && ownCacheHome(cache)),
     ...pythonEnvironment(
       path,
       modules.split(':').filter((folder) => folder && !isWithin(repo.root, folder)),

@@ -18,6 +18,28 @@ export function pythonEnvironment(root: string, modules: string[]): Record<strin
   };
 }
 
+export const cacheHome = (): string => process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+
+/** Where tools put their downloads in the user's cache, by the variable that moves each. */
+const DOWNLOADS = {
+  COREPACK_HOME: 'node/corepack',
+  PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright',
+  CYPRESS_CACHE_FOLDER: 'Cypress',
+  PRE_COMMIT_HOME: 'pre-commit',
+  PYRIGHT_PYTHON_CACHE_DIR: '.',
+  DENO_DIR: 'deno',
+  HF_HOME: 'huggingface',
+  TORCH_HOME: 'torch',
+};
+
+/** Linters crash on a cache that they can't write, so they get their own. Downloads can't be repeated, and stay the user's. */
+export function ownCacheHome(cache: string): Record<string, string> {
+  const downloads = Object.entries(DOWNLOADS)
+    .map(([name, usual]) => [name, process.env[name] || join(cacheHome(), usual)] as const)
+    .filter(([name, folder]) => process.env[name] || isFolder(folder));
+  return { ...Object.fromEntries(downloads), XDG_CACHE_HOME: join(cache, 'xdg') };
+}
+
 /** Shell lines. Gradle locks files in its home, so it gets one of its own that reads the user's downloads. */
 export function gradleSetUp(root: string, cache: string): string {
   if (!['gradlew', 'build.gradle', 'build.gradle.kts'].some((file) => isFile(join(root, file)))) return '';

@@ -1,10 +1,11 @@
+import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { listDirectory } from '../../files.ts';
 import { isPythonProject, sitePackages, VIRTUAL_ENV_NAMES } from '../commands/detect-python.ts';
+import { cacheHome } from '../commands/toolchains.ts';
 import { isFolder, modifiedAt, textOf } from '../disk.ts';
-import { createHash } from 'node:crypto';
 import type { Project } from './projects.ts';
 
 /** An installed folder or generated file, and where in a checkout it belongs. */
@@ -37,10 +38,7 @@ function generatedByInstall(root: string, folder: string): string[] {
 /** Poetry names an environment after the project and a hash of its folder. */
 function poetryEnvironments(folder: string): string[] {
   if (!textOf(join(folder, 'pyproject.toml')).includes('poetry') && !existsSync(join(folder, 'poetry.lock'))) return [];
-  const caches =
-    process.platform === 'darwin'
-      ? join(homedir(), 'Library/Caches')
-      : process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  const caches = process.platform === 'darwin' ? join(homedir(), 'Library/Caches') : cacheHome();
   const home =
     process.env.POETRY_VIRTUALENVS_PATH ||
     join(process.env.POETRY_CACHE_DIR || join(caches, 'pypoetry'), 'virtualenvs');
