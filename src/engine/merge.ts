@@ -7,6 +7,7 @@ import { listSome } from '../rules/format.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { doneOnRecord, failingDone } from './done-command.ts';
 import { withSession } from './drive.ts';
 import type { RunSummary } from './summary.ts';
 
@@ -35,7 +36,7 @@ export async function requireProven(repo: Repo, { id, state, head, outcome }: Ru
 }
 
 /** Joins a run's commit to one that has moved on, and proves the two together. */
-export async function proveTogether(
+async function proveTogether(
   context: ProofContext,
   onto: string,
   { commit, receipt }: Proven,
@@ -52,7 +53,9 @@ export async function proveTogether(
     criteria: [],
     scope: 'full',
   });
+  const done = await doneOnRecord(context.repo, receipt.run);
   const problems = [
+    ...(await failingDone(context, joined.snapshot.commit, done, proof.checks)).map(describeCheck),
     ...(proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed).map(describeCheck) : []),
     ...proof.findings
       .filter(({ id, kind }) => kind !== 'no-change' && !receipt.waivers.some(({ finding }) => finding.id === id))

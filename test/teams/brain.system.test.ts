@@ -286,6 +286,20 @@ test('a finished job is revised, and its done command is run again by a person w
   expect([(await rerun('--done', 'cat a')).code, (await rerun('--done', 'cat c')).code]).toEqual([0, 1]);
 });
 
+test('a merge into a branch that has moved on runs the done command on the combined tree', async () => {
+  const project = await filesProject(['a'], writesItsFile);
+  await project.json('brain', 'Write the file', '--done', 'cat a && test ! -e clash');
+  project.write({ '.gitignore': '.kairos\n', clash: '' });
+  const moved = project.commit();
+  expect(await project.kairos('merge')).toMatchObject({ code: 1, stderr: expect.stringContaining('test ! -e clash') });
+  expect(project.git('rev-parse', 'HEAD')).toBe(moved);
+
+  project.git('mv', 'clash', 'harmless');
+  project.commit();
+  expect((await project.kairos('merge')).code).toBe(0);
+  expect(project.git('ls-files', 'a')).toBe('a');
+});
+
 test("a job's revision takes in its pull request's threads and a colleague's commit", async () => {
   const tasks = { ...filesJob(['a']).tasks, 'brain-replan': partFor('b') };
   const { fake, project } = await projectOn(github, { tasks });

@@ -1,7 +1,6 @@
 import { EXIT, UsageError } from '../../errors.ts';
-import type { CarriedJob } from '../../flows/brain/job.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
-import type { ProofContext, Receipt } from '../../proof/types.ts';
+import type { Receipt } from '../../proof/types.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
@@ -10,29 +9,21 @@ import { green, plain, red, yellow } from '../style.ts';
 
 const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === 'brain');
 
-/** The done command that a person gave or approved here, unless it needs more than the sandbox gives. */
-async function doneOnRecord(repo: Repo, { run }: Receipt): Promise<string | undefined> {
-  const store = (await import('../../engine/store.ts')).openStore(repo);
-  const record = store.ids().includes(run) ? await store.record(run) : undefined;
-  const job = record?.flow.flow === 'brain' ? (record.outcome?.carried as CarriedJob | undefined) : undefined;
-  return job?.outside ? undefined : job?.done;
-}
-
-async function runDone(context: ProofContext, commit: string, command: string) {
-  context.onProgress?.(`Running ${command}`);
-  const result = await context.workspace.withClean(commit, (worktree) => worktree.run(command));
-  return (await import('../../proof/checks/summary.ts')).summarise({ name: 'test', command, ...result });
+/** Only the run itself and its merge use a person's leave to run the command outside the sandbox. */
+async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | undefined> {
+  const done = await (await import('../../engine/done-command.ts')).doneOnRecord(repo, run);
+  return done?.outside ? undefined : done?.command;
 }
 
 /** Repeats the proof on the receipt's terms. The commands are the project's or the person's, never those that the receipt names. */
 async function rerun(repo: Repo, commit: string, receipt: Receipt, done: string | undefined): Promise<string[]> {
   const { base, terms, criteria, waivers, result } = receipt;
   const { prove } = await import('../../proof/prove.ts');
+  const { failingDone } = await import('../../engine/done-command.ts');
   const request = { ...terms, base, commit, criteria, scope: 'full' } as const;
-  const [proof, ...own] = await withProofContext(repo, async (context) => {
+  const [proof, own] = await withProofContext(repo, async (context) => {
     const proven = await prove({ ...context, fresh: true }, request);
-    const isDue = done && proven.checks.every(({ command }) => command !== done);
-    return [proven, ...(isDue ? [await runDone(context, commit, done)] : [])] as const;
+    return [proven, await failingDone(context, commit, done ? { command: done } : undefined, proven.checks)] as const;
   });
   const waived = new Set(waivers.map(({ finding }) => finding.id));
   const failed = [...own, ...(proof.state === 'failed' ? proof.checks : [])].filter(({ passed }) => !passed);
@@ -69,7 +60,7 @@ export async function verify(options: { rerun?: boolean; done?: string }, branch
   const problems = await receiptProblems(repo, branch);
   const receipt = problems.length === 0 ? await readReceipt(repo, commit) : undefined;
   const hasDone = receipt && options.rerun && isBrainJob(receipt);
-  const done = options.done ?? (hasDone ? await doneOnRecord(repo, receipt) : undefined);
+  const done = options.done ?? (hasDone ? await sandboxedDone(repo, receipt) : undefined);
   if (receipt && options.rerun) problems.push(...(await rerun(repo, commit, receipt, done)));
   const notes = hasDone && !done ? ["The job's done command was not run again. Name it: --done COMMAND"] : [];
 

@@ -1,0 +1,35 @@
+import type { CarriedJob } from '../flows/brain/job.ts';
+import { summarise } from '../proof/checks/summary.ts';
+import type { CheckResult, ProofContext } from '../proof/types.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { openStore } from './store.ts';
+
+export interface DoneCommand {
+  command: string;
+  /** A person let it run outside the sandbox. */
+  outside?: boolean;
+}
+
+/** The done command of a brain job, as a person gave or approved it on this machine. A receipt could name any. */
+export async function doneOnRecord(repo: Repo, run: string): Promise<DoneCommand | undefined> {
+  const store = openStore(repo);
+  const record = store.ids().includes(run) ? await store.record(run) : undefined;
+  const job = record?.flow.flow === 'brain' ? (record.outcome?.carried as CarriedJob | undefined) : undefined;
+  return job?.done ? { command: job.done, outside: job.outside } : undefined;
+}
+
+/** Runs it on a commit, unless it is among the checks that have just run there. Gives the check if it fails. */
+export async function failingDone(
+  context: ProofContext,
+  commit: string,
+  done: DoneCommand | undefined,
+  checks: CheckResult[],
+): Promise<CheckResult[]> {
+  if (!done || checks.some(({ command }) => command === done.command)) return [];
+  const { command, outside } = done;
+  context.onProgress?.(`Running ${command}`);
+  const result = await context.workspace.withClean(commit, (worktree) =>
+    worktree.run(command, { signal: context.signal, outsideSandbox: outside }),
+  );
+  return [summarise({ name: 'test', command, ...result })].filter(({ passed }) => !passed);
+}
