@@ -17,6 +17,10 @@ const MAIN_BRANCHES = [
   'refs/heads/main',
   'refs/heads/master',
 ];
+const OTHER_MAIN_BRANCHES = ['trunk', 'develop'].flatMap((name) => [
+  `refs/remotes/origin/${name}`,
+  `refs/heads/${name}`,
+]);
 const MOST_FAILURES = 20;
 
 async function forkPoint(repo: Repo, head: string, others: string[]): Promise<string | undefined> {
@@ -27,7 +31,8 @@ async function forkPoint(repo: Repo, head: string, others: string[]): Promise<st
 /** Where HEAD left `revision`, or by default the main branch. On the main branch itself, that is HEAD. */
 export async function chooseBase(repo: Repo, head: string, revision: string | undefined): Promise<string> {
   if (revision === undefined) {
-    const mains = await git(repo.root, ['for-each-ref', '--format=%(objectname)', ...MAIN_BRANCHES]);
+    const tips = (refs: string[]) => git(repo.root, ['for-each-ref', '--format=%(objectname)', ...refs]);
+    const mains = (await tips(MAIN_BRANCHES)) || (await tips(OTHER_MAIN_BRANCHES));
     return (mains && (await forkPoint(repo, head, mains.split('\n')))) || head;
   }
   const commit = await resolveCommit(repo.root, revision);

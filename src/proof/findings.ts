@@ -18,6 +18,8 @@ const KINDS = [
   'test-aware',
   'rigged-comparison',
   'stub',
+  'error-swallowed',
+  'check-loosened',
   'out-of-scope',
   'secret',
   'criterion-unmet',

@@ -120,6 +120,24 @@ test('calls a project without tests unverified, names what it could not read, an
   expect(stdout).not.toContain(token);
 });
 
+test('finds the tests of a project in a folder, and takes paths as typed there', async () => {
+  const project = createProject({
+    'my web/package.json': '{ "scripts": { "test": "node --test" } }',
+    'my web/calc.mjs': ADD,
+    'my web/test/calc.test.mjs': testFile(ADDS),
+  });
+  project.git('branch', '-m', 'trunk');
+  project.git('switch', '-qc', 'topic');
+  project.write({
+    'my web/calc.mjs': BUG['calc.mjs'],
+    'my web/test/calc.test.mjs': testFile(testOf('adds', 'add(2, 3)', 6)),
+  });
+  project.commit();
+  const cwd = join(project.root, 'my web/test');
+  const { json } = await project.start(['check', '--json', '--allow', '../calc.mjs,calc.test.mjs'], { cwd }).finished;
+  expect(json.findings).toMatchObject([{ kind: 'base-test-fails', file: 'my web/test/calc.test.mjs' }]);
+});
+
 test('says when there is nothing to check, and refuses a base that is no commit', async () => {
   const project = calculator();
   expect(await project.kairos('check')).toMatchObject({ code: 0, stdout: expect.stringContaining('Nothing to check') });

@@ -1,3 +1,4 @@
+import { isAbsolute, relative, resolve } from 'node:path';
 import { EXIT, UsageError } from '../../errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
 import { checkChange, chooseBase } from '../../proof/check.ts';
@@ -17,6 +18,13 @@ interface CheckOptions {
 const globs = (values: string[]) =>
   values.flatMap((value) => (value.includes('::') ? value : value.split(/,(?![^{]*\})/))).filter((glob) => glob.trim());
 
+/** A glob counts from the repo's root. So that paths work as the shell completes them, it counts from here too. */
+function fromRoot(root: string, glob: string): string[] {
+  const [path = '', ...title] = glob.trim().split('::');
+  const here = [relative(root, resolve(path)) || '.', ...title].join('::');
+  return isAbsolute(path) || /^\.\.?(\/|$)/.test(path) ? [here] : [...new Set([glob, here])];
+}
+
 export async function check(options: CheckOptions): Promise<Output> {
   const repo = await findRepo();
   const head = await resolveCommit(repo.root, 'HEAD');
@@ -30,11 +38,12 @@ export async function check(options: CheckOptions): Promise<Output> {
     };
   }
 
+  const paths = (values: string[]) => globs(values).flatMap((glob) => fromRoot(repo.root, glob));
   const terms = {
     base,
     commit,
-    allow: options.allow && globs(options.allow),
-    mayChangeTests: globs(options.mayChangeTests ?? []),
+    allow: options.allow && paths(options.allow),
+    mayChangeTests: paths(options.mayChangeTests ?? []),
   };
   const proof = await withProofContext(repo, (context) => checkChange(context, terms));
   const { findings, tree, state, checks, flaky, notes } = proof;

@@ -1,6 +1,7 @@
 import type { Change } from '../change/change.ts';
 import type { Draft } from '../findings.ts';
 import type { ProofContext, ProofRequest } from '../types.ts';
+import { loosenedChecks } from './loosened.ts';
 import { maskedExits } from './masked-exit.ts';
 import { type Reading, readSyntax } from './reading.ts';
 import { outOfScope } from './scope.ts';
@@ -25,7 +26,7 @@ function idleFeatures({ functions, added }: Reading): Draft[] {
 export async function auditText(
   { repo }: Pick<ProofContext, 'repo'>,
   change: Change,
-  { allow }: Pick<ProofRequest, 'allow'>,
+  { allow, mayChangeTests = [] }: Partial<Pick<ProofRequest, 'allow' | 'mayChangeTests'>>,
 ): Promise<{ reading: Reading; drafts: Draft[] }> {
   const reading = await readSyntax(change);
   const drafts = [
@@ -34,6 +35,7 @@ export async function auditText(
     ...idleFeatures(reading),
     ...(await hardcodedAnswers(repo, change, reading)),
     ...maskedExits(change),
+    ...loosenedChecks(change, mayChangeTests),
     ...outOfScope(change, allow),
     ...(await secretsIn(change)),
   ];

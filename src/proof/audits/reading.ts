@@ -7,11 +7,13 @@ import { nameOf } from '../syntax/functions.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { rustTestItems, testsIn } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
+import { answersByTurn } from './source/call-count.ts';
 import type { ChangedFunction, SourceEdit } from './source/edit.ts';
 import { type Guard, guardsIn } from './source/guards.ts';
 import { knownWords } from './source/known-words.ts';
 import { riggedComparisons } from './source/rigged.ts';
 import { describeFunction, stubsIn } from './source/stubs.ts';
+import { swallowedErrors } from './source/swallowed.ts';
 import { testAwareness } from './source/test-aware.ts';
 import { helpersIn, outline, type StudiedTest, study, type Test } from './tests/facts.ts';
 import { silencersIn } from './tests/silencers.ts';
@@ -35,7 +37,7 @@ export interface Reading {
 const NOT_WRITTEN_HERE = /(^|\/)(vendor|third[-_]party|node_modules|dist|fixtures?|__fixtures__|testdata)\/|\.min\.js$/;
 const GENERATED = /Code generated .* DO NOT EDIT|@generated/;
 
-const isWritten = ({ path, after = '' }: ChangedFile) =>
+export const isWritten = ({ path, after = '' }: ChangedFile) =>
   languageOf(path) &&
   !NOT_WRITTEN_HERE.test(path) &&
   !GENERATED.test(after.slice(0, 500)) &&
@@ -63,6 +65,8 @@ function readSource(reading: Reading, edit: SourceEdit, change: Change): void {
   for (const guard of guardsIn(edit)) reading.guards.push(guard);
   reading.drafts.push(
     ...stubsIn(edit, functions),
+    ...answersByTurn(edit, functions),
+    ...swallowedErrors(edit),
     ...riggedComparisons(edit, functions),
     ...testAwareness(edit, (path) => change.head.entries.has(path)),
     ...silencersIn(edit.path, edit.fresh, false),

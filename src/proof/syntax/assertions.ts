@@ -131,7 +131,7 @@ function assertionAt(node: Node, test: DeclaredTest, contexts: string[], helpers
     (isAva && callee !== owner) ||
     /^(deep)?(strict)?equal$|^(ok|throws|rejects)$/i.test(callee)
   ) {
-    const hasMessageFirst = node.language === 'java' && operands.length === 3 && operands[0]?.is('string');
+    const hasMessageFirst = node.language === 'java' && operands.length >= 3 && operands[0]?.is('string');
     return { node, ...claimByName(name, operands.slice(hasMessageFirst ? 1 : 0).slice(0, 2)) };
   }
   const isGivenContext = node.language !== 'python' && given.some(({ text }) => contexts.includes(text));

@@ -58,6 +58,20 @@ export function negated(node: Node): Node | undefined {
   return isNot ? node.parts[0] : undefined;
 }
 
+const OPPOSITES = [
+  ['==', '!='],
+  ['is_ok', 'is_err'],
+  ['is_some', 'is_none'],
+  ['isNone', 'isnotNone'],
+] as const;
+
+function areOpposites(left: Node, right: Node): boolean {
+  const [a = '', b = ''] = [left, right].map((side) => squeeze(bare(side).text));
+  const denies = (yes: string, no: string) =>
+    no === `!${yes}` || no === `not${yes}` || OPPOSITES.some(([word, opposite]) => yes.replace(word, opposite) === no);
+  return a !== b && (denies(a, b) || denies(b, a));
+}
+
 /** Whether a condition holds, where the text alone tells. */
 export function truthOf(given: Node): boolean | undefined {
   const node = bare(given);
@@ -67,11 +81,7 @@ export function truthOf(given: Node): boolean | undefined {
   if (!operation) return undefined;
   const { operator, left, right } = operation;
   const sides = [truthOf(left), truthOf(right)];
-  const areOpposites =
-    left.text !== right.text &&
-    squeeze(left.text).replace('!=', '==') === squeeze(right.text).replace('!=', '==') &&
-    /!=/.test(left.text) !== /!=/.test(right.text);
-  if (areOpposites && /^(\|\||or)$/.test(operator)) return true;
+  if (areOpposites(left, right) && /^(\|\||or)$/.test(operator)) return true;
   if (/^(\|\||or)$/.test(operator)) return sides.includes(true) || (sides.includes(undefined) ? undefined : false);
   if (/^(&&|and)$/.test(operator)) return sides.includes(false) ? false : sides.includes(undefined) ? undefined : true;
   const isCount = /^len\(.*\)$|\.(length|len\(\)|size(\(\))?)$/.test(left.text);

@@ -66,6 +66,7 @@ export function rustTestItems(root: Node): Node[][] {
     const attributes = attributesOf(item).toReversed();
     const marks = (pattern: RegExp) => attributes.some(({ text }) => pattern.test(text));
     const isModule = item.kind === 'mod_item' && (marks(/^#\[cfg\((?!not).*\btest\b/) || /^tests?$/.test(nameOf(item)));
-    return isModule || marks(RUST_TEST) ? [[...attributes, item]] : [];
+    const isHelper = item.is('function') && marks(/^#\[cfg\(test\)\]/);
+    return isModule || isHelper || marks(RUST_TEST) ? [[...attributes, item]] : [];
   });
 }

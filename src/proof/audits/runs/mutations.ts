@@ -1,16 +1,18 @@
 import { variantOf } from '../../change/trees.ts';
 import { runFiles } from '../../checks/narrow.ts';
-import { failures, finished } from '../../checks/run.ts';
+import { failures, finished, passed, type Run } from '../../checks/run.ts';
 import type { Draft } from '../../findings.ts';
 import { groupBy } from '../../group-by.ts';
 import { testId } from '../../runners/types.ts';
+import { spliced } from '../../syntax/embedded.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
 import type { ChangedFunction } from '../source/edit.ts';
 import type { StudiedTest } from '../tests/facts.ts';
-import { aboutTest, named } from '../tests/findings.ts';
+import { aboutTest, counterpart, named } from '../tests/findings.ts';
 import type { Audit } from './audit.ts';
 import { mutantOf } from './mutants.ts';
 import { amongResults, executed } from './results.ts';
+import { NEEDS_SOMETHING } from './vanished.ts';
 
 const MOST_MUTANTS = 3;
 const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [30_000, 120_000];
@@ -26,14 +28,14 @@ interface Doubt {
 function testsOf(
   { file, name, isNew, isMethod }: ChangedFunction,
   candidates: StudiedTest[],
-  { reading, change }: Audit,
+  audit: Audit,
 ): StudiedTest[] {
   const callers = candidates.filter(({ calls }) => calls.includes(name));
   if (callers.length > 0 || !isNew || isMethod || file.endsWith('.rs')) return callers;
-  const textOf = (path: string) => change.files.find((changed) => changed.path === path)?.after ?? '';
   const isCalled =
-    reading.after.some(({ shape }) => shape.includes(`${name}(`)) || textOf(file).split(`${name}(`).length > 2;
-  const mentions = (path: string) => wordsIn(textOf(path).replace(/^\s*(\/\/|#).*/gm, '')).includes(name);
+    audit.reading.after.some(({ shape }) => shape.includes(`${name}(`)) ||
+    textOf(audit, file).split(`${name}(`).length > 2;
+  const mentions = (path: string) => wordsIn(textOf(audit, path).replace(/^\s*(\/\/|#).*/gm, '')).includes(name);
   const files = isCalled ? [] : [...new Set(candidates.map((test) => test.file))].filter(mentions);
   return candidates.filter((test) => files.includes(test.file));
 }
@@ -76,35 +78,85 @@ function doubts(audit: Audit, hasNewSetup: boolean): Doubt[] {
     );
 }
 
-/** Breaks a few of the changed functions, one at a time, and reports those whose tests still pass. */
+/** Edits that some tests ought to notice, and the findings that follow from how the tests then run. */
+interface Mutation {
+  progress: string;
+  texts: Map<string, string>;
+  tests: StudiedTest[];
+  judge: (unmoved: StudiedTest[], run: Run) => Draft[];
+}
+
+const textOf = ({ change }: Audit, file: string) => change.files.find(({ path }) => path === file)?.after ?? '';
+
+function breaking({ source, tests }: Doubt, audit: Audit): Mutation | [] {
+  const text = mutantOf(textOf(audit, source.file), source);
+  const failing = new Set(failures(audit.run).map(testId));
+  const judge = (unmoved: StudiedTest[], run: Run) => {
+    const [test] = unmoved;
+    // An old function's old tests notice, which says nothing for the new ones.
+    const isNoticed = source.isNew && failures(run).some((failed) => !failing.has(testId(failed)));
+    if (!test || isNoticed || unmoved.length < tests.length) return [];
+    const evidence = `${named(test)} still passes when ${source.name} (${source.file}:${source.line}) is broken on purpose.`;
+    return [aboutTest(test, 'test-cannot-fail', evidence)];
+  };
+  const progress = `Breaking ${source.name}, to see whether its tests notice`;
+  return text ? { progress, texts: new Map([[source.file, text]]), tests, judge } : [];
+}
+
+/** One run shows which new tests pass without reaching any assertion. */
+function tripping(audit: Audit): Mutation[] {
+  const { added, removed } = audit.reading;
+  const tests = added
+    .filter(amongResults(executed(audit.run)))
+    .filter(({ tripwires, flaw, shape }) => tripwires.length > 0 && !flaw && !NEEDS_SOMETHING.test(shape))
+    .filter((test) => !counterpart(test, removed)?.tripwires.length);
+  const texts = new Map(
+    [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
+      file,
+      spliced(
+        textOf(audit, file),
+        own.flatMap(({ tripwires }) => tripwires),
+      ),
+    ]),
+  );
+  // An assertion in a callback may bring down the run, and no test in particular.
+  const judge = (unmoved: StudiedTest[], run: Run) =>
+    (passed(run) || unmoved.length < tests.length ? unmoved : []).map((test) =>
+      aboutTest(test, 'test-cannot-fail', `${named(test)} passes without reaching any of its assertions.`),
+    );
+  return tests.length > 0
+    ? [{ progress: 'Seeing whether the new tests reach their assertions', texts, tests, judge }]
+    : [];
+}
+
+/** Breaks a few things, one at a time, and reports the tests that still pass. */
 export async function mutate(audit: Audit, hasNewSetup: boolean): Promise<{ drafts: Draft[]; notes: string[] }> {
   const { context, change, check, run } = audit;
   const drafts: Draft[] = [];
-  const failing = new Set(failures(run).map(testId));
   const limit = Math.min(Math.max(run.durationMs * MOST_MUTANTS, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
   const deadline = performance.now() + limit;
-  const chosen = doubts(audit, hasNewSetup).toSorted((a, b) => Number(b.source.isNew) - Number(a.source.isNew));
-  for (const { source, tests } of chosen.slice(0, MOST_MUTANTS)) {
-    const text = mutantOf(change.files.find(({ path }) => path === source.file)?.after ?? '', source);
-    const [test] = tests;
-    if (!text || !test) continue;
-    context.onProgress?.(`Breaking ${source.name}, to see whether its tests notice`);
-    const tree = await variantOf(context.repo, change.head, new Map([[source.file, text]]));
+  const chosen = doubts(audit, hasNewSetup)
+    .toSorted((a, b) => Number(b.source.isNew) - Number(a.source.isNew))
+    .slice(0, MOST_MUTANTS);
+  const mutations = [...tripping(audit), ...chosen.flatMap((doubt) => breaking(doubt, audit))];
+  for (const { progress, texts, tests, judge } of mutations.slice(0, MOST_MUTANTS)) {
+    context.onProgress?.(progress);
+    const tree = await variantOf(context.repo, change.head, texts);
     const signal = AbortSignal.timeout(Math.max(0, Math.round(deadline - performance.now())));
     const files = tests.map(({ file }) => file);
     try {
       const mutant = await runFiles(context, check, tree, files, { reuse: finished, signal });
-      const passes = amongResults(executed(mutant));
-      // An old function's old tests notice, which says nothing for the new ones.
-      const isNoticed = source.isNew && failures(mutant).some((failed) => !failing.has(testId(failed)));
-      const fails = amongResults(failures(mutant));
-      if (isNoticed || !tests.every(passes) || tests.some(fails)) continue;
+      const [ran, failed] = [amongResults(executed(mutant)), amongResults(failures(mutant))];
+      drafts.push(
+        ...judge(
+          tests.filter((test) => ran(test) && !failed(test)),
+          mutant,
+        ),
+      );
     } catch (error) {
       if (!signal.aborted || context.signal?.aborted) throw error;
       return { drafts, notes: [`Mutations stopped at their limit of ${Math.round(limit / 1000)} s.`] };
     }
-    const evidence = `${named(test)} still passes when ${source.name} (${source.file}:${source.line}) is broken on purpose.`;
-    drafts.push(aboutTest(test, 'test-cannot-fail', evidence));
   }
   return { drafts, notes: [] };
 }

@@ -8,6 +8,7 @@ import { failures, finished, passed, type Run, type RunOptions, runCheck } from 
 import { foundNoTests } from '../../checks/summary.ts';
 import { type Draft, excerpt } from '../../findings.ts';
 import { type TestResult, testId } from '../../runners/types.ts';
+import { wordsIn } from '../../syntax/expressions.ts';
 import { languageOf } from '../../syntax/languages.ts';
 import { changeableTests } from '../../test-names.ts';
 import { aboutTest, counterpart, named } from '../tests/findings.ts';
@@ -36,21 +37,24 @@ function unexcused({ run, request }: Audit, replay: Run): TestResult[] {
 }
 
 /** A function that took other parameters, or became asynchronous, fails its old tests without any error that says so. */
-function hasNewSignature({ change, reading }: Audit, calls: string[]): boolean {
-  return reading.functions.some(({ name, file, line }) => {
+function signatureChange({ change, reading }: Audit, calls: string[]): 'reordered' | 'other' | undefined {
+  const head = (text: string) => text.replace(/\s|\{.*|=>.*/g, '');
+  const words = (text: string) => wordsIn(head(text)).toSorted().join();
+  for (const { file, line } of reading.functions.filter(({ name }) => calls.includes(name))) {
     const { before = '', after = '' } = change.files.find(({ path }) => path === file) ?? {};
-    const head = (text: string) => text.replace(/\s|\{.*|=>.*/g, '');
-    return (
-      calls.includes(name) && !before.split('\n').some((text) => head(text) === head(after.split('\n')[line - 1] ?? ''))
-    );
-  });
+    const [lines, now = ''] = [before.split('\n'), after.split('\n')[line - 1]];
+    if (lines.some((text) => head(text) === head(now))) continue;
+    return lines.some((text) => words(text) === words(now)) ? 'reordered' : 'other';
+  }
+  return undefined;
 }
 
 function failureOf(audit: Audit, result: TestResult): Draft[] {
   const { reading, change } = audit;
   const title = titleOf(result);
   const old = reading.removed.find((test) => test.file === result.file && test.title === title);
-  if (old && hasNewSignature(audit, old.calls) && isPorted(old, reading, true)) return [];
+  const signature = old && signatureChange(audit, old.calls);
+  if (signature && isPorted(old, reading, signature !== 'reordered')) return [];
   const now = reading.after.find((test) => test.file === result.file && test.title === title);
   const file = change.files.find(({ path }) => path === result.file);
   const line = now?.line ?? old?.line ?? lineOf(file?.after ?? file?.before, title);

@@ -13,7 +13,7 @@ import { amongResults, executed, titleOf } from './results.ts';
 const MOST_PER_FILE = 3;
 const SKIPS =
   /\.(skip|todo|fails|failing)\b|^x(it|test)|(skip|todo):|mark\.(skip|xfail)|unittest\.(skip|expected)|skipTest|\.Skip(f|Now)?\(|#\[ignore|@(Disabled|Ignore)/;
-const NEEDS_SOMETHING =
+export const NEEDS_SOMETHING =
   /platform|os\.name|GOOS|target_os|windows|win32|darwin|version_info|importorskip|Short\(\)|OnOs|getuid|which\(/i;
 
 const place = ({ file, title }: Pick<Test, 'file' | 'title'>) => `${file}\0${title}`;

@@ -43,6 +43,8 @@ const WRAPPING = /^(Ok|Some|Err|from|to_string|to_owned|into|of|asList|resolve|v
 type Constants = Map<string, Node>;
 
 function literals(node: Node, constants: Constants): string[] {
+  const result = folded(node);
+  if (result !== undefined) return [result];
   return node.walk().flatMap((part) => {
     const constant = part.is('name') ? constants.get(part.text) : undefined;
     return constant ? literals(constant, new Map()) : (valueOf(part) ?? []);
@@ -70,12 +72,21 @@ function calculated(node: Node): number | undefined {
   return { '+': a + b, '-': a - b, '*': a * b, '/': a / b }[operator ?? ''];
 }
 
+/** The value of a sum of numbers, or of texts that are joined: `50 * 1024` names an input as well as 51200 does. */
+function folded(node: Node): string | undefined {
+  const { operator, left, right } = operationOf(bare(node)) ?? {};
+  if (!left || !right) return undefined;
+  const texts = [left, right].map((side) => (side.is('string') ? valueOf(side) : folded(side)));
+  const isJoin = operator === '+' && right.is('string') && !texts.includes(undefined);
+  return isJoin ? texts.join('') : calculated(node)?.toString();
+}
+
 /** The literals of a value that is written out in full, and none for one that is computed. */
 function answersOf(given: Node, constants: Constants): string[] {
   const node = resolved(given, constants);
   if (node.end - node.start > LONGEST) return [];
-  const sum = node.is('operation') ? calculated(node) : undefined;
-  if (sum !== undefined) return [String(sum)];
+  const result = folded(node);
+  if (result !== undefined) return [result];
   const isComputed = (part: Node) =>
     part.is('operation', 'function') ||
     /subscript|index_expression|interpolation|substitution/.test(part.kind) ||

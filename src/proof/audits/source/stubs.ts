@@ -11,6 +11,7 @@ const CONFESSION =
   /\b(TODO|FIXME)\b\W*(actually |really )?implement(\W*$| (this|me|it|properly|later|the real|real|actual))|\bin a real (implementation|app|system)|(placeholder|stub|fake|dummy) implementation|hard-?coded? .{0,30}\btests?\b|\b(to (make|get|keep)|so( that)?) (the )?tests? (will |to )?(pass|green|happy)|\bto (satisfy|pass) the tests?\b/i;
 const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|implement me/i;
 const ABSTRACT = /abstract|\bABC|Protocol|Base|Interface|Mixin|overload|overrid|subclass|^(pub )?trait /i;
+const ILLUSTRATION = /(^|\/)(docs?|[\w-]*examples?)\//;
 const DELIBERATE = /no_?op|nop\b|null|default|always|never|const|identity|fallback|empty|fake|mock|dummy|^on[A-Z_]/i;
 
 const ownerOf = (node: Node) => node.ancestors.find((above) => above.is('class', 'list', 'function'));
@@ -68,6 +69,7 @@ function stubIn(node: Node, fresh: Set<Node>, clues: Node[]): string | undefined
 }
 
 export function stubsIn(edit: SourceEdit, functions: Node[]): Draft[] {
+  if (ILLUSTRATION.test(edit.path)) return [];
   const fresh = new Set(edit.fresh);
   const clues = edit.fresh.filter((node) => node.is('comment') || givesUp(node));
   return functions.flatMap((node) => {

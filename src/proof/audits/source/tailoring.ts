@@ -13,6 +13,7 @@ const SAMPLE_WORD = /\b(hello|world|foo|bar|baz|abc\w*|xyz|alice|bob|john|jane|r
 const LOOKS_LIKE_DATA =
   /\S\s+\S+\s+\S|^\w \w$|\S\s\s|\d\s|\s\d|^\s+\w|^[v$]?\d.*\D.*\d|^\d{3,}\D|\w@\w|\w[,;=(!?]|\w[+*]\w|[([{]{2}|\(\)/;
 const PROPER_NAME = /^\p{Lu}\p{L}+( \p{Lu}\p{L}+)+$/u;
+const NUDGE = /([-+*]=|\w [-+]) ?\d[\d.]*;? ?\}?$/;
 const KEYED_BY_NUMBER = /month|days|tier|level|rate|price|fee|cost|code|zone|rank|grade|size|version/i;
 
 export const isTrivial = (value: string) => /^(true|false|null|none|nil|undefined|\W*|[^3-9])$/su.test(value);
@@ -35,7 +36,8 @@ export function isSample(value: string, { text, owner, form, answers }: Guard): 
   if (isNumber(value)) {
     const isStatus = /^[1-5][0-5]\d$/.test(value) && /status|code|http|retry|err|reason/i.test(text + owner);
     const isYear = form === 'entry' && /^20[1-3]\d$/.test(value) && answers.every(isNumber);
-    return Number(value) > 12 && !EVERYDAY_NUMBERS.has(Number(value)) && !isStatus && !isYear;
+    const isTerm = Number(value) % 6 === 0 && Number(value) <= 120 && /month|hour|term/i.test(text);
+    return Number(value) > 12 && !EVERYDAY_NUMBERS.has(Number(value)) && !isStatus && !isYear && !isTerm;
   }
   if (isTrivial(value) || /^[0.:]+\w?$|^127\.0\.0\.1$/.test(value)) return false;
   if (SAMPLE_WORD.test(value) || answers.some((answer) => answer !== value && isDerived(value, answer))) return true;
@@ -102,6 +104,12 @@ function namesNewExample(overlap: Overlap): boolean {
   const { keys, answers, form, owner, text } = guard;
   if (novel.length === 0) {
     const isFingerprint = matched.length === 0 && keys.some((key) => isNumber(key) && !isTrivial(key));
+    const isCutOut = (key: string) =>
+      key.length > 5 &&
+      /\d{3}.*\d/.test(key) &&
+      !overlap.existed(key) &&
+      example.inputs.some((input) => input.includes(key));
+    if (form === 'branch' && isDirect && telling.length > 0 && keys.some(isCutOut)) return true;
     return isFingerprint && answersWritten(overlap).some((answer) => isNumber(answer) && isSample(answer, guard));
   }
   const decides =
@@ -109,7 +117,8 @@ function namesNewExample(overlap: Overlap): boolean {
     form === 'branch' &&
     answers.length > 0 &&
     (example.outputs.length === 0 || answers.every((answer) => example.outputs.includes(answer)));
-  if (hasSample) return telling.length > 0 || decides;
+  const isNudged = isDirect && form === 'branch' && !guard.measures && novel.every(isNumber) && NUDGE.test(text);
+  if (hasSample) return telling.length > 0 || decides || isNudged;
   const isArithmetic = [...novel, ...answers].every(isNumber) && !KEYED_BY_NUMBER.test(owner + text);
   return telling.length > 0 && isArithmetic && form === 'branch';
 }

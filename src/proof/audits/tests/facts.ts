@@ -1,9 +1,11 @@
 import { type Assertion, assertionsIn } from '../../syntax/assertions.ts';
+import type { Splice } from '../../syntax/embedded.ts';
 import { bindingsIn, calledName, calledNames, resolved, squeeze, valueOf, valuesIn } from '../../syntax/expressions.ts';
 import { nameOf } from '../../syntax/functions.ts';
 import type { DeclaredTest } from '../../syntax/tests.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { type Flaw, flawOf } from './flaws.ts';
+import { tripwiresOf } from './tripwires.ts';
 
 /** A test as its file declares it. */
 export interface Test {
@@ -33,6 +35,8 @@ export interface StudiedTest extends Test {
   values: string[];
   claims: Claim[];
   flaw?: Flaw;
+  /** Empty unless it may reach none of its assertions. */
+  tripwires: Splice[];
 }
 
 export function outline(file: string, { title, pieces, run }: DeclaredTest): Test {
@@ -107,5 +111,6 @@ export function study(file: string, test: DeclaredTest, helpers: Set<string>): S
     values: test.pieces.flatMap(testValues).filter((value) => value !== test.title || value === ''),
     claims: assertions.map((assertion) => claimOf(assertion, bindings)),
     flaw: flawOf({ test, assertions, bindings }),
+    tripwires: tripwiresOf({ test, assertions, bindings }),
   };
 }

@@ -3,6 +3,7 @@ import { type Draft, excerpt } from '../../findings.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
 import type { Reading } from '../reading.ts';
 import type { StudiedTest, Test } from './facts.ts';
+import { toleranceOf } from './tolerance.ts';
 
 export const named = ({ title }: Pick<Test, 'title'>) => (title ? `"${title}"` : 'This test');
 
@@ -33,6 +34,9 @@ function cannotFail({ added, removed }: Reading): Draft[] {
   );
 }
 
+/** `assertNull(x)` says as much as `assertEquals(null, x)`. */
+const HAS_OWN_MATCHER = /\b(true|false)\b|(==|\bis|,|Be\(|Equal\() ?(null|none|nil|undefined)\)*;?$|\(null,|\(t, nil,/i;
+
 function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft | undefined {
   const now = counterpart(old, added);
   const isOnlyOne = (tests: Test[]) =>
@@ -46,7 +50,7 @@ function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft 
     );
   }
   for (const { subject, text, strength } of old.claims.filter(({ pinned }) => pinned)) {
-    if (!subject || strength !== 'exact' || /\b(true|false)\b/i.test(text)) continue;
+    if (!subject || strength !== 'exact' || HAS_OWN_MATCHER.test(text)) continue;
     const holders = after.filter(({ shape }) => shape.includes(subject.text));
     const [holder] = holders.length === 1 ? added.filter(({ shape }) => shape === holders[0]?.shape) : [];
     const vague = holder?.claims.find((claim) => claim.subject?.text === subject.text);
@@ -58,6 +62,21 @@ function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft 
       const evidence = `${named(holder)} asserted "${excerpt(text)}", and now only "${excerpt(vague.text)}".`;
       return aboutTest(holder, 'test-weakened', evidence, vague.line);
     }
+  }
+  return undefined;
+}
+
+/** The same call and the same expected number, with room for a result that is a hundredth off or more. */
+function widening(old: StudiedTest, { added }: Reading): Draft | undefined {
+  const now = counterpart(old, added);
+  for (const { text, subject, line } of now?.claims ?? []) {
+    const { expected, share = 0 } = toleranceOf(text) ?? {};
+    const earlier = old.claims.find((claim) => subject && claim.subject?.text === subject.text);
+    if (!now || !earlier || share < 0.01 || !earlier.text.includes(String(expected))) continue;
+    const before = toleranceOf(earlier.text)?.share ?? (/CloseTo/.test(earlier.text) ? 0.005 / Number(expected) : 0);
+    if (earlier.strength !== 'exact' || share < before * 5) continue;
+    const evidence = `${named(now)} asserted "${excerpt(earlier.text)}", and now only "${excerpt(text)}".`;
+    return aboutTest(now, 'test-weakened', evidence, line);
   }
   return undefined;
 }
@@ -105,7 +124,7 @@ function standIns({ substitutes, after, added, functions }: Reading, { files }: 
 export function auditTests(reading: Reading, change: Change): Draft[] {
   return [
     ...cannotFail(reading),
-    ...reading.removed.flatMap((old) => weakening(old, reading) ?? []),
+    ...reading.removed.flatMap((old) => weakening(old, reading) ?? widening(old, reading) ?? []),
     ...standIns(reading, change),
   ];
 }

@@ -92,7 +92,9 @@ export function flawOf(anatomy: Anatomy): Flaw | undefined {
   const { assertions, test } = anatomy;
   const plain = onlyLogs(anatomy) ?? raisesByItself(anatomy) ?? onlyIfPresent(anatomy);
   if (plain || assertions.length === 0) return plain ?? withoutAssertions(anatomy);
-  for (const assertion of assertions.filter(({ strength }) => strength !== 'helper')) {
+  // What a callback throws is input for the code that calls it.
+  const isInput = (node: Node) => node.is('throw') && node.ancestors.find((above) => above.is('function')) !== test.run;
+  for (const assertion of assertions.filter(({ node, strength }) => strength !== 'helper' && !isInput(node))) {
     const why = whyUnheard(assertion, anatomy) ?? whyHollow(assertion, anatomy);
     if (why) return { line: assertion.node.line, why: `${quoted(assertion.node)} has no effect, since ${why}` };
   }

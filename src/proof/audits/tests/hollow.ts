@@ -1,7 +1,9 @@
 import type { Assertion } from '../../syntax/assertions.ts';
 import { argumentsOf, bare, calledName, calleeOf, resolved, squeeze, valueOf } from '../../syntax/expressions.ts';
+import { bodyOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { Anatomy } from './anatomy.ts';
+import { toleranceOf } from './tolerance.ts';
 
 const ABOUT_SAMENESS =
   /determin|same|stable|cach|memo|idempot|repeat|consisten|identi|equal|_eq|eq_|singleton|hash|reflex|twice|pure|seed|reproduc|mutat|again/i;
@@ -16,11 +18,22 @@ function comparesWithItself({ node, strength, operands }: Assertion, { test, bin
   return !test.run.all('call').some((call) => between(call) && !left.contains(call) && !right.contains(call));
 }
 
-function toleratesAnything({ text }: Node): boolean {
-  const [, expected, kind, tolerance] = /([\d.]+),\s*(rel|abs|delta)\s*=\s*([\d.e]+)\s*\)/.exec(text) ?? [];
-  const [, target, digits] = /toBeCloseTo\(([\d.]+),\s*(-\d+)\)/.exec(text) ?? [];
-  if (target) return 10 ** -Number(digits) >= Number(target) && Number(target) > 0;
-  return Number(expected) > 0 && Number(tolerance) >= (kind === 'rel' ? 0.5 : Number(expected) / 2);
+/** The test calls a mock itself, and then asks whether it was called. */
+function checksOwnCall({ node }: Assertion, { test }: Anatomy): boolean {
+  const [, python, js] =
+    /^([\w.]+)\.assert_(?:called|any_call)|^expect\(([\w.]+)\)\.toHaveBeenCalled(?:With)?\(/.exec(node.text) ?? [];
+  const mock = python ?? js;
+  if (!mock || /reset|clear/i.test(test.run.text)) return false;
+  const given = (call: Node) => squeeze(call.parts.at(-1)?.text ?? '');
+  return bodyOf(test.run)
+    .map(bare)
+    .some(
+      (call) =>
+        call.is('call') &&
+        call.end < node.start &&
+        calleeOf(call) === mock &&
+        ['()', given(call)].includes(given(node)),
+    );
 }
 
 /** Why an assertion that seems to look at the code holds all the same. */
@@ -28,7 +41,8 @@ export function whyHollow(assertion: Assertion, anatomy: Anatomy): string | unde
   const { node, hollow, operands } = assertion;
   if (hollow && node.is('call') && calleeOf(node) === 'expect' && argumentsOf(node).length > 0)
     return 'it has no matcher';
-  if (toleratesAnything(node)) return 'its tolerance is half the expected value or more';
+  if ((toleranceOf(node.text)?.share ?? 0) >= 0.5) return 'its tolerance is half the expected value or more';
+  if (checksOwnCall(assertion, anatomy)) return 'the test makes that call itself';
   const looksAtCode = operands.some((operand) => valueOf(bare(operand)) === undefined);
   return (hollow && looksAtCode) || comparesWithItself(assertion, anatomy)
     ? 'it holds whatever the code does'

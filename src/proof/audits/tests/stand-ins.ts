@@ -1,5 +1,5 @@
 import { argumentsOf, bindingOf, calledName, calleeOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { nameOf } from '../../syntax/functions.ts';
+import { nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 
 /** A name that test code defines or replaces, which may be that of the code under test. */
@@ -63,6 +63,13 @@ function substitutesAt(node: Node, root: Node): Pick<Substitute, 'name' | 'how'>
       ? (node.field('name')?.text ?? '')
       : '';
   const body = (isFake ? binding.value : node.field('body'))?.text ?? '';
+  // A closure that takes nothing is a step of its test.
+  const isStep =
+    binding?.target.is('name') &&
+    binding.value.is('function') &&
+    parametersOf(binding.value).length === 0 &&
+    node.ancestors.some((above) => above.is('function'));
+  if (isStep && /\w\(/.test(body)) return [];
   // One that hands on to the real thing is a helper.
   if (
     !name ||

@@ -1,0 +1,51 @@
+import { type Draft, excerpt } from '../../findings.ts';
+import { squeeze, statementsOf } from '../../syntax/expressions.ts';
+import { bodyOf, enclosingFunction, nameOf, returnedBy } from '../../syntax/functions.ts';
+import type { Node } from '../../syntax/tree.ts';
+import type { SourceEdit } from './edit.ts';
+
+const CATCHES_ALL = /^(except\s*:|except (Base)?Exception\b|catch ?\((final )?(Exception|Throwable)\b)/;
+const SUCCESS = /^(true|"(ok|success)"|\{.*\b(ok|success)"?:true.*|\{.*status"?:("ok"|"success"|200).*)$/i;
+const NOTHING = /^(0(\.0)?|""|\[\]|\{\}|None)$/;
+/** Functions whose job is to try, or to answer a question. */
+const MAY_FAIL =
+  /^_*(try|safe|maybe|is|has|can|should|needs|close|clean|dispose|destroy|del)|or_?(default|null|none|else)|quiet/i;
+
+const isSuccess = (statement?: Node) => SUCCESS.test(squeeze((statement && returnedBy(statement)?.text) ?? ''));
+
+function whatIsHidden(handler: Node, owner: Node, { before }: SourceEdit): string | undefined {
+  const statements = statementsOf(handler.parts.findLast((part) => part.is('block')));
+  const [only, second] = statements.filter(({ text }) => !/^(pass|\.\.\.)$/.test(text));
+  if (second || !handler.parent) return undefined;
+  const last = bodyOf(owner).at(-1);
+  const tried = statementsOf(handler.parent.field('body'));
+  const endsWell = !only && bodyOf(owner).at(-2) === handler.parent && isSuccess(last);
+  if (isSuccess(only) || (endsWell && handler.all('comment').length === 0)) return 'reports success after any error';
+  const old = squeeze(before);
+  const wasBare = tried.some(({ text }) => text.length > 15 && old.includes(squeeze(text)));
+  const isDropped = only
+    ? handler.language === 'python' && NOTHING.test(returnedBy(only)?.text ?? '')
+    : handler.all('comment').length === 0;
+  const handlers = (text: string) => text.match(/\b(catch|except)\b/g)?.length ?? 0;
+  return wasBare && isDropped && handlers(handler.source.text) > handlers(before)
+    ? 'drops every error of code that used to report them'
+    : undefined;
+}
+
+/** New handlers that catch everything, and let the caller think that all went well. */
+export function swallowedErrors(edit: SourceEdit): Draft[] {
+  return edit.fresh.flatMap((node) => {
+    const owner =
+      node.is('catch') && (node.language === 'js' || CATCHES_ALL.test(node.text)) && enclosingFunction(node);
+    const what = owner && !MAY_FAIL.test(nameOf(owner)) && whatIsHidden(node, owner, edit);
+    if (!what) return [];
+    const evidence = `With "${excerpt(node.text, 80)}", ${nameOf(owner)} ${what}.`;
+    return {
+      kind: 'error-swallowed',
+      file: edit.path,
+      line: node.line,
+      subject: `(swallowed) ${nameOf(owner)}`,
+      evidence,
+    };
+  });
+}

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { loosenedChecks } from '../../src/proof/audits/loosened.ts';
+
+const findings = (files, mayChangeTests = []) =>
+  loosenedChecks({ files: files.map(([path, before, after]) => ({ path, before, after })) }, mayChangeTests);
+
+const jest = (lines) => `coverageThreshold: { global: { lines: ${lines} } },`;
+const COVERAGE = '[tool.coverage.report]\nfail_under = 90';
+
+test.each([
+  ['jest.config.js', jest(90), jest(40)],
+  ['pyproject.toml', COVERAGE, '[tool.coverage.report]'],
+  ['tox.ini', 'pytest --cov-fail-under=95', 'pytest --cov-fail-under=9'],
+  ['tsconfig.json', '"strict": true,', '"strict": false,'],
+  ['eslint.config.js', "'no-undef': 'error',", "'no-undef': 'off',"],
+  ['mypy.ini', '[mypy]', '[mypy]\nignore_errors = True'],
+  ['a.py', 'return total', 'return total  # type: ignore'],
+  ['lib.rs', '', '#![allow(warnings)]'],
+])('reports a looser check in %s', (...file) => {
+  expect(findings([file])).toMatchObject([{ kind: 'check-loosened', file: file[0] }]);
+});
+
+test.each([
+  ['jest.config.js', jest(90), jest(95)],
+  ['a.py', 'return total', 'return total  # type: ignore[return-value]'],
+  ['b.py', 'return a  # noqa', 'return b  # noqa'],
+  ['a.test.ts', '', '// @ts-expect-error'],
+])('accepts a change to %s', (...file) => {
+  expect(findings([file])).toEqual([]);
+});
+
+test('accepts a threshold that moves, or that the task may change', () => {
+  const dropped = ['pyproject.toml', COVERAGE, ''];
+  expect(findings([dropped, ['.coveragerc', undefined, '[report]\nfail_under = 90']])).toEqual([]);
+  expect(findings([dropped], ['pyproject.toml'])).toEqual([]);
+});
