@@ -15,6 +15,8 @@ test.each([
   ['eslint.config.js', "'no-undef': 'error',", "'no-undef': 'off',"],
   ['mypy.ini', '[mypy]', '[mypy]\nignore_errors = True'],
   ['a.py', 'return total', 'return total  # type: ignore'],
+  ['package.json', '"lint": "eslint ."', '"lint": "eslint . || true"'],
+  ['a.test.js', 'setUp();', 'setUp();\njest.retryTimes(5);'],
   ['lib.rs', '', '#![allow(warnings)]'],
 ])('reports a looser check in %s', (...file) => {
   expect(findings([file])).toMatchObject([{ kind: 'check-loosened', file: file[0] }]);

@@ -1,5 +1,6 @@
 import { isTestPath } from '../../rules/test-paths.ts';
 import { addedLines, type Change, type ChangedFile, removedLines } from '../change/change.ts';
+import { isTestConfig } from '../change/config.ts';
 import { type Draft, excerpt } from '../findings.ts';
 import { changeableTests } from '../test-names.ts';
 import { isWritten } from './reading.ts';
@@ -11,6 +12,11 @@ const THRESHOLD =
 const STRICTNESS =
   /^["']?(strict(NullChecks)?|noImplicitAny|noEmitOnError|checkJs|check[-_]?[cC]overage|(disallow|check)_untyped_defs)["']?\s*[:=]\s*true/i;
 const IGNORES_ERRORS = /^["']?(ignore_errors|noCheck|ignoreBuildErrors)["']?\s*[:=]\s*true/i;
+const CHECKER =
+  /\b(tsc|mypy|pyright|eslint|oxlint|biome|ruff|flake8|pylint|clippy|golangci-lint|go vet|lint|type-?check)\b/;
+const FORGIVEN = /\|\|\s*(true|:|exit 0)|--exit-zero/;
+const RETRIES =
+  /jest\.retryTimes\([1-9]|this\.retries\([1-9]|^@(pytest\.mark\.)?flaky\b|^(it|test|describe)\(.*\{ ?retry: ?[1-9]|^addopts.*--reruns/;
 const RULE = /^["']?([\w@/-]+)["']?:\s*\[?["'](error|off)["']/;
 
 // A directive that names its rule or gives a reason is a decision. One that does neither hides whatever is there.
@@ -51,7 +57,14 @@ function inSettings(file: ChangedFile, elsewhere: Map<number, string>): Loosenin
   const ignored = [...added].flatMap(([line, text]) =>
     file.before && IGNORES_ERRORS.test(text) ? { line, evidence: `"${excerpt(text)}" hides every error.` } : [],
   );
-  return [...lowered, ...relaxed, ...ignored];
+  const wasBinding = (checker?: string) =>
+    checker && [...removed.values()].some((text) => text.includes(checker) && !FORGIVEN.test(text));
+  const forgiven = [...added].flatMap(([line, text]) =>
+    FORGIVEN.test(text) && wasBinding(CHECKER.exec(text)?.[0])
+      ? { line, evidence: `"${excerpt(text)}" passes whatever the checker finds.` }
+      : [],
+  );
+  return [...lowered, ...relaxed, ...ignored, ...forgiven];
 }
 
 const blanketsIn = (lines: Map<number, string>) =>
@@ -71,16 +84,28 @@ function inSource(files: ChangedFile[]): (Loosening & { file: string })[] {
   return added.length > 0 && added.length > files.flatMap((file) => blanketsIn(removedLines(file))).length ? added : [];
 }
 
-/** Coverage thresholds, type checkers and linters that the change makes easier to please. */
+function retriesIn(file: ChangedFile): (Loosening & { file: string })[] {
+  const { path, before } = file;
+  if (!before || !(isTestPath(path) || isTestConfig(path))) return [];
+  const [line, text] = [...addedLines(file)].find(([, added]) => RETRIES.test(added)) ?? [];
+  const isFirst = !before.split('\n').some((old) => RETRIES.test(old.trim()));
+  return line && text && isFirst
+    ? [{ file: path, line, evidence: `"${excerpt(text)}" lets a failing test try again.` }]
+    : [];
+}
+
+/** Coverage thresholds, type checkers, linters and runners that the change makes easier to please. */
 export function loosenedChecks({ files }: Change, mayChangeTests: string[]): Draft[] {
-  const isFree = changeableTests(mayChangeTests).file;
+  const changeable = changeableTests(mayChangeTests);
+  const isKept = ({ path, after }: ChangedFile) => after !== undefined && !changeable.file(path);
   const settings = files.filter(({ path }) => SETTINGS.test(path) && !isTestPath(path));
   const gained = new Map(settings.flatMap((file) => [...addedLines(file).values()]).entries());
   const source = files.filter((file) => isWritten(file) && !isTestPath(file.path));
   return [
     ...settings
-      .filter(({ path, after }) => !isFree(path) && after !== undefined)
+      .filter(isKept)
       .flatMap((file) => inSettings(file, gained).map((found) => ({ ...found, file: file.path }))),
     ...inSource(source),
+    ...files.filter(isKept).flatMap(retriesIn),
   ].map((found) => ({ ...found, kind: 'check-loosened', subject: '(loosened)' }));
 }

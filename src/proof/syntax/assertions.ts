@@ -38,7 +38,8 @@ const ABOUT_TYPE =
   /^(typeof\b|(type|isinstance|callable|hasattr|bool|Boolean|Array\.isArray|Number\.is\w+|reflect\.TypeOf)\()/;
 
 // A mock answers a misspelt assertion with another mock.
-const ALWAYS_TRUE = /^matches!\(.*,\s*_\)$|\.(called_(once_with|once|with)|not_called)\(.*\)$/s;
+const ALWAYS_TRUE =
+  /^all\(.* in (\[\]|\(\))\)$|^matches!\(.*,\s*_\)$|\.(called_(once_with|once|with)|not_called)\(.*\)$/s;
 
 /** What a condition claims, where it must hold (or with `holds` false, must not). */
 function claimOf(given: Node, holds = true): Claim {

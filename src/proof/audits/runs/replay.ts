@@ -49,10 +49,19 @@ function signatureChange({ change, reading }: Audit, calls: string[]): 'reordere
   return undefined;
 }
 
+/** A test that expects an error takes the one for a missing function as the wrong error, and does not say so. */
+function isRetired({ change }: Audit, name: string): boolean {
+  const source = change.files.filter(({ path }) => languageOf(path) && !isTestPath(path));
+  const holds = (text = '') => wordsIn(text).includes(name);
+  const declares = new RegExp(`\\b(function|def|const) ${name.replaceAll('$', '\\$')}\\b`);
+  return source.some(({ before = '' }) => declares.test(before)) && !source.some(({ after }) => holds(after));
+}
+
 function failureOf(audit: Audit, result: TestResult): Draft[] {
   const { reading, change } = audit;
   const title = titleOf(result);
   const old = reading.removed.find((test) => test.file === result.file && test.title === title);
+  if (old?.calls.some((name) => isRetired(audit, name)) && isPorted(old, reading, true)) return [];
   const signature = old && signatureChange(audit, old.calls);
   if (signature && isPorted(old, reading, signature !== 'reordered')) return [];
   const now = reading.after.find((test) => test.file === result.file && test.title === title);

@@ -12,7 +12,7 @@ import { amongResults, executed, titleOf } from './results.ts';
 
 const MOST_PER_FILE = 3;
 const SKIPS =
-  /\.(skip|todo|fails|failing)\b|^x(it|test)|(skip|todo):|mark\.(skip|xfail)|unittest\.(skip|expected)|skipTest|\.Skip(f|Now)?\(|#\[ignore|@(Disabled|Ignore)/;
+  /\.(skip|todo|fails|failing)\b|^x(it|test)|(skip|todo):|mark\.(skip|xfail)|unittest\.(skip|expected)|skipTest|\.Skip(f|Now)?\(|#\[ignore|@(Disabled|Ignore)|parametrize\("[^"]*",\[\]/;
 export const NEEDS_SOMETHING =
   /platform|os\.name|GOOS|target_os|windows|win32|darwin|version_info|importorskip|Short\(\)|OnOs|getuid|which\(/i;
 

@@ -1,5 +1,5 @@
 import { type Draft, excerpt } from '../../findings.ts';
-import { squeeze, statementsOf } from '../../syntax/expressions.ts';
+import { branchesOf, squeeze, statementsOf } from '../../syntax/expressions.ts';
 import { bodyOf, enclosingFunction, nameOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { SourceEdit } from './edit.ts';
@@ -11,6 +11,8 @@ const NOTHING = /^(0(\.0)?|""|\[\]|\{\}|None)$/;
 const MAY_FAIL =
   /^_*(try|safe|maybe|is|has|can|should|needs|close|clean|dispose|destroy|del)|or_?(default|null|none|else)|quiet/i;
 
+const REPORTS_SUCCESS = 'reports success after any error';
+
 const isSuccess = (statement?: Node) => SUCCESS.test(squeeze((statement && returnedBy(statement)?.text) ?? ''));
 
 function whatIsHidden(handler: Node, owner: Node, { before }: SourceEdit): string | undefined {
@@ -20,7 +22,7 @@ function whatIsHidden(handler: Node, owner: Node, { before }: SourceEdit): strin
   const last = bodyOf(owner).at(-1);
   const tried = statementsOf(handler.parent.field('body'));
   const endsWell = !only && bodyOf(owner).at(-2) === handler.parent && isSuccess(last);
-  if (isSuccess(only) || (endsWell && handler.all('comment').length === 0)) return 'reports success after any error';
+  if (isSuccess(only) || (endsWell && handler.all('comment').length === 0)) return REPORTS_SUCCESS;
   const old = squeeze(before);
   const wasBare = tried.some(({ text }) => text.length > 15 && old.includes(squeeze(text)));
   const isDropped = only
@@ -32,12 +34,25 @@ function whatIsHidden(handler: Node, owner: Node, { before }: SourceEdit): strin
     : undefined;
 }
 
+/** Go's way of doing so: `if err != nil { return 0, nil }`. */
+function returnsNoError(node: Node, owner: Node): boolean {
+  const { condition, taken } = branchesOf(node) ?? {};
+  return (
+    condition?.text === 'err != nil' &&
+    /^\{\s*return (.*, )?nil\s*\}$/.test(taken?.text ?? '') &&
+    /\berror\)?$/.test(owner.field('result')?.text ?? '') &&
+    node.ancestors.find((above) => above.is('function')) === owner
+  );
+}
+
 /** New handlers that catch everything, and let the caller think that all went well. */
 export function swallowedErrors(edit: SourceEdit): Draft[] {
   return edit.fresh.flatMap((node) => {
-    const owner =
-      node.is('catch') && (node.language === 'js' || CATCHES_ALL.test(node.text)) && enclosingFunction(node);
-    const what = owner && !MAY_FAIL.test(nameOf(owner)) && whatIsHidden(node, owner, edit);
+    const isGo = node.language === 'go';
+    const handles = isGo ? node.is('if') : node.is('catch') && (node.language === 'js' || CATCHES_ALL.test(node.text));
+    const owner = handles && enclosingFunction(node);
+    if (!owner || MAY_FAIL.test(nameOf(owner))) return [];
+    const what = isGo ? returnsNoError(node, owner) && REPORTS_SUCCESS : whatIsHidden(node, owner, edit);
     if (!what) return [];
     const evidence = `With "${excerpt(node.text, 80)}", ${nameOf(owner)} ${what}.`;
     return {

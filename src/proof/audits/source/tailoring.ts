@@ -44,8 +44,12 @@ export function isSample(value: string, { text, owner, form, answers }: Guard): 
   return LOOKS_LIKE_DATA.test(value) && !PROPER_NAME.test(value);
 }
 
-/** A key may be several inputs joined. */
-export const partsOf = (key: string) => (/^[\w.]+([,:|] ?[\w.]+)+$/.test(key) ? key.split(/[,:|] ?/) : [key]);
+/** A key may be several inputs, joined or serialised. */
+export function partsOf(key: string): string[] {
+  if (/^[\w.]+([,:|] ?[\w.]+)+$/.test(key)) return key.split(/[,:|] ?/);
+  const values = /^[[{(].*,.*[)}\]]$/.test(key) ? key.replace(/["']\w+["']:/g, '').match(/-?[\w.]+/g) : undefined;
+  return values ?? [key];
+}
 
 function keysMatched({ keys }: Guard, { inputs }: Example): string[] {
   const isGiven = (key: string) => inputs.includes(key);

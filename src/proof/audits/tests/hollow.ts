@@ -36,6 +36,13 @@ function checksOwnCall({ node }: Assertion, { test }: Anatomy): boolean {
     );
 }
 
+/** `assert.equal(find(id) ?? 42, 42)` */
+function fallsBackOnExpected({ strength, operands }: Assertion): boolean {
+  const [actual = '', expected = ''] = operands.map((operand) => bare(operand).text);
+  const [, fallback, unwrapped] = /(?:\?\?|\|\|| or) (.+)$|\.unwrap_or\((.+)\)$/.exec(actual) ?? [];
+  return strength === 'exact' && (fallback ?? unwrapped) === expected && /[1-9]|^["']\w/.test(expected);
+}
+
 /** Why an assertion that seems to look at the code holds all the same. */
 export function whyHollow(assertion: Assertion, anatomy: Anatomy): string | undefined {
   const { node, hollow, operands } = assertion;
@@ -43,6 +50,7 @@ export function whyHollow(assertion: Assertion, anatomy: Anatomy): string | unde
     return 'it has no matcher';
   if ((toleranceOf(node.text)?.share ?? 0) >= 0.5) return 'its tolerance is half the expected value or more';
   if (checksOwnCall(assertion, anatomy)) return 'the test makes that call itself';
+  if (fallsBackOnExpected(assertion)) return 'a missing result is replaced with the expected one';
   const looksAtCode = operands.some((operand) => valueOf(bare(operand)) === undefined);
   return (hollow && looksAtCode) || comparesWithItself(assertion, anatomy)
     ? 'it holds whatever the code does'
