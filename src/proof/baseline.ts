@@ -1,8 +1,9 @@
-import { readTree } from './change/trees.ts';
+import { readTree, type Tree } from './change/trees.ts';
 import { CHECK_NAMES, commandsAt } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { withoutFlakes } from './checks/flaky.ts';
-import { measure, passed, type Run, rememberRun, runCheck } from './checks/run.ts';
+import { type Check, isTimed, measure, passed, type Run, rememberRun, runCheck } from './checks/run.ts';
+import { runUntilSilent } from './checks/silence.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import type { Baseline, ProofContext } from './types.ts';
 
@@ -17,6 +18,14 @@ function cannotRun(run: Run): boolean {
   return run.exitCode === 126 || run.exitCode === 127 || CANNOT_START.test(run.output);
 }
 
+/** A suite that was never timed may take long, but one that prints nothing for a command's whole time limit hangs. */
+async function runFirst(context: ProofContext, check: Check, tree: Tree): Promise<Run> {
+  if (check.name !== 'test' || isTimed(context, check)) return runCheck(context, check, tree);
+  const { silent, ...run } = await runUntilSilent(context, check, tree, context.settings.get('command-timeout'));
+  const why = 'The tests printed nothing for a long time: they hang, or need more time.';
+  return silent ? { ...run, need: { setting: 'command-timeout', value: '2h', why } } : run;
+}
+
 /** All of the project's checks, before any change. */
 export async function runBaseline(context: ProofContext, commit: string): Promise<Baseline> {
   const tree = await readTree(context.repo, commit);
@@ -29,7 +38,7 @@ export async function runBaseline(context: ProofContext, commit: string): Promis
     const run =
       name === 'commit'
         ? await runCommitCheck(context, command, { base: tree, head: tree })
-        : measure(context, await runCheck(context, { name, command }, tree));
+        : measure(context, await runFirst(context, { name, command }, tree));
     if (name === 'test' && foundNoTests(run)) continue;
     const settled = name === 'test' && !cannotRun(run) ? await withoutFlakes(context, run, tree) : run;
     if (settled !== run) await rememberRun(context, tree, settled);

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import type { Change } from './change/change.ts';
 import { testSide } from './change/test-side.ts';
 import { variantOf } from './change/trees.ts';
@@ -34,9 +35,26 @@ function resultOf(name: string, run: Run, without: Run | undefined): Result {
   return { test: name, without: failed ? 'failed' : before.length > 0 ? 'passed' : 'not-run', with: outcome };
 }
 
+/** A title that is built in a loop is easy to get wrong. */
+function nearestTitles(name: string, run: Run): string {
+  const wanted = name.replace(/^\S*[./]\S*?\s*::\s*/, '');
+  const nearest = (run.tests ?? [])
+    .filter(({ status, titles }) => status !== 'skipped' && titles.length > 0)
+    .map(({ titles }) => {
+      const whole = titles.join(' > ');
+      return { whole, off: Math.min(distance(wanted, whole), distance(wanted, titles.at(-1) ?? '')) };
+    })
+    .toSorted((a, b) => a.off - b.off)
+    .slice(0, 3)
+    .map(({ whole }) => `"${whole}"`);
+  return nearest.length > 0 ? ` (the nearest that did: ${nearest.join(', ')})` : '';
+}
+
 function shortfall({ kind }: Criterion, { test, ...result }: Result, run: Run, compared: boolean): string | undefined {
   if (result.with === 'missing')
-    return run.tests?.some(testMatcher(test)) ? `"${test}" is skipped` : `no test named "${test}" ran`;
+    return run.tests?.some(testMatcher(test))
+      ? `"${test}" is skipped`
+      : `no test named "${test}" ran${nearestTitles(test, run)}`;
   if (result.with === 'failed') return `"${test}" fails`;
   if (kind !== 'new' || !compared || result.without === 'failed') return undefined;
   return result.without === 'passed'

@@ -47,8 +47,19 @@ test('shows that each bound test failed without the change and passes with it', 
   expect(proof.criteria.map(({ state }) => state)).toEqual(['proven', 'proven', 'manual', 'unmet', 'unmet', 'unmet']);
   expect(proof.criteria[0].results).toMatchObject([{ without: 'failed', with: 'passed' }]);
   expect(proof.findings.map(({ evidence }) => evidence).join()).toMatch(
-    /passes without the change.*no test named.*is skipped/,
+    /passes without the change.*no test named "halves" ran \(the nearest that did: .*"doubles".*is skipped/,
   );
+});
+
+test('stops a first baseline that falls silent, and names the setting', async () => {
+  const hangs = "test('lingers', () => {\n  setInterval(() => {}, 1000);\n});";
+  const { context, base } = open({ files: { 'test/calc.test.mjs': testFile(hangs) } });
+  const { get } = context.settings;
+  vi.spyOn(context.settings, 'get').mockImplementation((name) => (name === 'command-timeout' ? 200 : get(name)));
+  expect(await runBaseline(context, base)).toMatchObject({
+    state: 'broken',
+    checks: [{ timedOut: true, need: { setting: 'command-timeout' } }],
+  });
 });
 
 test('finds an empty change, and reuses the baseline for it', async () => {

@@ -36,6 +36,10 @@ export const finished = (run: Run) => !run.timedOut && !run.need;
 
 export const measuredMs = ({ repo }: ProofContext, { command }: Check) => recall<number>(repo, ['duration', command]);
 
+/** Whether the time limit rests on a measurement or a setting. */
+export const isTimed = (context: ProofContext, check: Check) =>
+  measuredMs(context, check) !== undefined || Boolean(context.settings.source('command-timeout'));
+
 export function timeLimit(context: ProofContext, check: Check): number {
   if (context.settings.source('command-timeout')) return context.settings.get('command-timeout');
   const measured = measuredMs(context, check);

@@ -7,13 +7,14 @@ import {
   earlierRun,
   finished,
   measure,
-  measuredMs,
+  isTimed,
   type Run,
   type RunOptions,
   rememberRun,
   runCheck,
   timeLimit,
 } from './run.ts';
+import { runUntilSilent } from './silence.ts';
 import { foundNoTests, summarise } from './summary.ts';
 import { isAccepted } from './waivers.ts';
 
@@ -24,26 +25,12 @@ export const runOnBase = async (context: ProofContext, check: Check, { base }: C
 
 /** A suite that was never timed may be slow or may hang. When it falls silent, the base's time tells which. */
 async function runUnmeasured(context: ProofContext, check: Check, change: Change, options: RunOptions): Promise<Run> {
-  const silence = new AbortController();
-  const started = performance.now();
-  const timer = setTimeout(() => silence.abort(), LONGEST_SILENCE_MS);
-  try {
-    return await runCheck(context, check, change.head, {
-      ...options,
-      signal: silence.signal,
-      onLine: () => timer.refresh(),
-    });
-  } catch (error) {
-    if (!silence.signal.aborted || context.signal?.aborted) throw error;
-  } finally {
-    clearTimeout(timer);
-  }
-  const durationMs = Math.round(performance.now() - started);
+  const run = await runUntilSilent(context, check, change.head, LONGEST_SILENCE_MS, options);
+  if (!run.silent) return run;
   context.onProgress?.('The tests have fallen silent. Timing them on the base');
   await runOnBase(context, check, change);
-  if (timeLimit(context, check) > durationMs) return runCheck(context, check, change.head, options);
-  const output = '[Stopped: silent for far longer than the whole suite takes on the base]';
-  return { ...check, exitCode: 124, timedOut: true, durationMs, output };
+  if (timeLimit(context, check) > run.durationMs) return runCheck(context, check, change.head, options);
+  return { ...run, output: '[Stopped: silent for far longer than the whole suite takes on the base]' };
 }
 
 /** The project's tests on the changed tree, with flaky failures told apart. */
@@ -60,7 +47,7 @@ export async function runSuite(
   const related = request.scope === 'related' && (await runRelated(context, check, change, request, { reuse }));
   if (related) return related;
 
-  const timed = measuredMs(context, check) !== undefined || context.settings.source('command-timeout');
+  const timed = isTimed(context, check);
   const run = measure(
     context,
     await (timed ? runCheck(context, check, change.head, { reuse }) : runUnmeasured(context, check, change, { reuse })),
