@@ -98,6 +98,12 @@ test("masks a private value in what a test's failure says", async () => {
   expect(JSON.stringify(proof)).not.toContain('k8Jw2mQx7Lp4');
 });
 
+test('counts a suite as run although one of its files has no tests', async () => {
+  const project = calculator({ command: 'cat tap.txt', files: { 'tap.txt': '1..0 # no tests found\nok 1 - adds\n' } });
+  project.write(REFACTOR);
+  expect(await project.check()).toMatchObject({ state: 'passed' });
+});
+
 test('stops a suite that hangs', async () => {
   const project = calculator({ command: 'sleep 600', settings: 'command-timeout: 0.2s' });
   project.write(REFACTOR);

@@ -54,7 +54,7 @@ test('shows that each bound test failed without the change and passes with it', 
 test('stops a first baseline that falls silent, and names the setting', async () => {
   const hangs = "test('lingers', () => {\n  setInterval(() => {}, 1000);\n});";
   const { context, base } = open({ files: { 'test/calc.test.mjs': testFile(hangs) } });
-  const { get } = context.settings;
+  const get = context.settings.get.bind(context.settings);
   vi.spyOn(context.settings, 'get').mockImplementation((name) => (name === 'command-timeout' ? 200 : get(name)));
   expect(await runBaseline(context, base)).toMatchObject({
     state: 'broken',

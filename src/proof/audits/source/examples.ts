@@ -75,8 +75,9 @@ export function examplesIn(file: string, text: string, old: boolean, mentioned: 
         };
       });
     });
+  const holdsRows = (node: Node) => node.parent?.is('pair') && node.parts.every((part) => part.is('list'));
   const isRow = (node: Node) =>
-    (node.is('list') && node.ancestors.slice(0, 2).some((above) => above.is('list'))) ||
+    (node.is('list') && !holdsRows(node) && node.ancestors.slice(0, 2).some((above) => above.is('list'))) ||
     (node.is('call') && /^(param|arguments|of)$/.test(calledName(node)));
   const rows = root
     .walk(mentions)
@@ -86,7 +87,9 @@ export function examplesIn(file: string, text: string, old: boolean, mentioned: 
         mentions(node),
     );
   const tabled = rows.map((row) => {
-    const all = row.is('string') ? (valueOf(row) ?? '').split(/\s*,\s*/) : testValues(row);
+    // The names of a row's fields are no inputs.
+    const cells = row.kind === 'dictionary' ? row.parts.flatMap((pair) => pair.parts.slice(1)) : [row];
+    const all = row.is('string') ? (valueOf(row) ?? '').split(/\s*,\s*/) : cells.flatMap(testValues);
     const test = tests.find(({ pieces }) => pieces.some((piece) => piece.contains(row)));
     return {
       file,
