@@ -93,6 +93,16 @@ test("each checkout has its own copy of the user's dependencies, and a clean one
   expect(project.read('node_modules/dep/index.js')).toBe('real');
 });
 
+test('the version file that an install generated comes along, and stays out of the commit', async () => {
+  const { project, workspace, base } = setUp({
+    'pyproject.toml': '[tool.hatch]\nbuild.hooks.vcs.version-file = "src/shop/version.py"\n',
+    '.gitignore': 'version.py',
+  });
+  project.write({ 'src/shop/version.py': 'version = "1"' });
+  const worktree = await workspace.worktree('main', base);
+  expect([read(worktree, 'src/shop/version.py'), await worktree.changedPaths()]).toEqual(['version = "1"', []]);
+});
+
 test("submodules are filled from the user's copy, with no fetch", async () => {
   const library = createProject({ 'lib.txt': 'library' });
   const { project, workspace } = setUp({ a: '' });

@@ -26,13 +26,18 @@ const YARN_FILES = [
 ];
 const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 
+/** Where hatch-vcs, setuptools-scm or PDM writes the version. The path can't lead out of the project. */
+const VERSION_FILE = /(?:version[-_]file|write_to)\s*=\s*["']((?:[\w-]+\/)*\w*version\w*\.py)["']/;
+
 /** What an editable install writes beside the source. */
 function generatedByInstall(root: string, folder: string): string[] {
-  return [folder, join(folder, 'src')].flatMap((parent) =>
+  const declared = VERSION_FILE.exec(textOf(join(root, folder, 'pyproject.toml')))?.[1];
+  const usual = [folder, join(folder, 'src')].flatMap((parent) =>
     listDirectory(join(root, parent)).map((name) =>
       name.endsWith('.egg-info') ? join(parent, name) : join(parent, name, '_version.py'),
     ),
   );
+  return [...new Set([...usual, ...(declared ? [join(folder, declared)] : [])])];
 }
 
 /** Poetry names an environment after the project and a hash of its folder. */

@@ -37,7 +37,7 @@ export const LIST_PROJECT_FILES = [
     '*go.sum',
     '*Cargo.toml',
   ],
-  ...['*pyproject.toml', '*requirements*.txt', '*.pnp.*', '*.yarn/cache/*', '*_version.py', '*.egg-info/PKG-INFO'],
+  ...['*pyproject.toml', '*requirements*.txt', '*.pnp.*', '*.yarn/cache/*', '*version*.py', '*.egg-info/PKG-INFO'],
 ];
 
 export const hasLockfile = ({ manifests }: Project): boolean => manifests.some((path) => LOCKFILES.test(path));
