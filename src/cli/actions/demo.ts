@@ -40,8 +40,9 @@ export async function demo(): Promise<Output> {
   const [repo, model] = await Promise.all([createSample(), startScriptedModel(demoScript(unattended ? 0 : PAUSE_MS))]);
   Object.assign(process.env, model.env);
   const introduction = [
-    `${bold('The model in this demo is scripted')}, and its costs are made up. The engine, the agent program, git and the tests are real.`,
-    'Watch the implementer: its first "done" is false, although the test command exits with 0.',
+    `${bold('The model in this demo is scripted')}, and its costs are made up.`,
+    `The engine, the agent program, git and the tests are real.`,
+    'Watch the implementer: its first "done" is false, though the tests exit with 0.',
     '',
     `${dim('$')} kairos run "${DEMO_REQUEST}"`,
   ];

@@ -10,6 +10,7 @@ import { describeGate } from '../gate-text.ts';
 import { optionOf, parseDispositions } from '../reply.ts';
 import { bold, columns, dim, plain, red } from '../style.ts';
 import { askLine, discardTypeAhead } from './ask.ts';
+import { wrapped } from './wrap.ts';
 
 type Typed = Omit<Reply, 'by' | 'via'>;
 
@@ -31,7 +32,7 @@ const LABELS = new Map([
 const MEANT_AS_APPROVAL =
   /^((a|y|yes|ok|okay|approve|lgtm|looks (good|fine)|go (on|ahead)|ship it)\b\W*(\S+(\s\S+)?)?|[a-z]\d+[ =:]+(accept|mitigate|escalate|defer|refute)\b.*)$/i;
 
-const say = (text: string) => void process.stderr.write(`${text}\n`);
+const say = (text: string) => void process.stderr.write(`${wrapped(text)}\n`);
 
 function menu({ choices, artifacts, diff, options }: OpenGate): string {
   const entries = [

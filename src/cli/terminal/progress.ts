@@ -2,6 +2,7 @@ import { createLogUpdate } from 'log-update';
 import type { LiveEvent, Session } from '../../engine/session.ts';
 import { formatCost, formatDuration, oneLine } from '../../rules/format.ts';
 import { bold, dim, plain } from '../style.ts';
+import { wrapped } from './wrap.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -42,7 +43,7 @@ export function showProgress(): Progress {
   function print(line: string): void {
     if (held) return void held.push(line);
     draw.clear();
-    process.stderr.write(`${line}\n`);
+    process.stderr.write(`${wrapped(line)}\n`);
   }
 
   return {
