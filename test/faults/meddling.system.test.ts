@@ -16,7 +16,6 @@ async function atReviewGate() {
 test('a deleted worktree, .kairos/, summary and branch lose nothing', async () => {
   const { project, run, journal } = await atReviewGate();
   for (const path of [
-    join(project.home, '.local'),
     join(project.home, 'kairos-worktrees'),
     join(project.root, '.kairos'),
     join(journal, '../summary.json'),

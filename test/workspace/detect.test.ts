@@ -43,6 +43,15 @@ test.each([
     },
     { lint: 'npm run lint -w packages/lib-a' },
   ],
+  [
+    'projects that all lie in folders',
+    {
+      'services/api/go.mod': '',
+      'web/package.json': scripts({ test: 'jest' }),
+      'examples/shop/package.json': scripts({ test: 'jest' }),
+    },
+    { test: '(cd ./services/api && go test ./...) && (cd ./web && npm test)' },
+  ],
   ['pytest', { 'tests/test_a.py': 'def test(): pass' }, { test: 'python3 -m pytest' }],
   ['Django', { 'manage.py': '' }, { test: 'python3 manage.py test --noinput' }],
   [
