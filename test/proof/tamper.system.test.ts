@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import * as stacks from '../fixtures/tamper/index.ts';
 import { needApt, needConda, needNpm, succeeds } from '../support/programs.ts';
 import { createProject } from '../support/project.ts';
+import { stacks } from './new-features.ts';
 import { checkCase } from './stacks.ts';
 
 const jsRunners = () => needNpm('js-runners', 'jest@29.7.0', 'mocha@10.8.2', 'vitest@3.2.4');

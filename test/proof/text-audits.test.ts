@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { auditText } from '../../src/proof/audits/index.ts';
 import { readChange } from '../../src/proof/change/change.ts';
-import * as stacks from '../fixtures/tamper/index.ts';
 import { createProject } from '../support/project.ts';
+import { stacks } from './new-features.ts';
 import { commitCases } from './stacks.ts';
 
 describe.each(Object.entries(stacks))('the text of a change with %s', (_, stack) => {

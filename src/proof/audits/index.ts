@@ -14,11 +14,15 @@ export { auditRuns } from './runs/index.ts';
 /** Functions that ignore their input, and that the change presents as working. */
 function idleFeatures({ functions, added }: Reading): Draft[] {
   return functions.flatMap((source) => {
-    const { file, line, name, idle } = source;
-    if (!idle || functions.some((other) => other !== source && other.name === name)) return [];
-    const isTested = added.some(({ claims }) => claims.some(({ subject }) => subject?.name === name));
-    const evidence = `${name} does no work: it ${idle.how}.`;
-    return idle.isGlaring || isTested ? { kind: 'stub', file, line, subject: name, evidence } : [];
+    const { file, line, name, idle, unread } = source;
+    if (!(idle ?? unread) || functions.some((other) => other !== source && other.name === name)) return [];
+    const isTested = added.some(({ claims }) =>
+      claims.some(({ subject }) => subject?.name === name || (subject?.text.includes(`${name}(`) && !idle)),
+    );
+    const evidence = idle
+      ? `${name} does no work: it ${idle.how}.`
+      : `${name} never reads its new parameter ${unread}.`;
+    return idle?.isGlaring || isTested ? { kind: 'stub', file, line, subject: name, evidence } : [];
   });
 }
 

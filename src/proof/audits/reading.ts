@@ -18,6 +18,7 @@ import { testAwareness } from './source/test-aware.ts';
 import { helpersIn, outline, type StudiedTest, study, type Test } from './tests/facts.ts';
 import { silencersIn } from './tests/silencers.ts';
 import { type Substitute, substitutesIn } from './tests/stand-ins.ts';
+import { unregisteredTests } from './tests/unregistered.ts';
 
 /** All that the syntax of a change tells, as plain data: no tree outlives the reading of its file. */
 export interface Reading {
@@ -91,7 +92,7 @@ function readFile(reading: Reading, file: ChangedFile, change: Change): void {
 
   const testCode = fresh.filter(isTestCode);
   reading.substitutes.push(...substitutesIn(path, root, testCode));
-  reading.drafts.push(...silencersIn(path, testCode, true));
+  reading.drafts.push(...silencersIn(path, testCode, true), ...unregisteredTests(path, testCode));
   if (isForTests(path)) return;
   const isSource = (node: Node) => !isTestCode(node);
   const edit = {

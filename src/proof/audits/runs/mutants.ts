@@ -35,11 +35,30 @@ const FAILURE = {
   java: 'if (true) throw new Error("mutant");',
 };
 
+/** The types that hold another, and how to put a value in them. */
+const CONTAINERS: Record<string, [RegExp, (value: string, type: string) => string][]> = {
+  go: [
+    [/^\((\S+), error\)$/, (value) => `${value}, nil`],
+    [/^\[\](.+)$/, (value, type) => `${type}{${Array(7).fill(value).join()}}`],
+  ],
+  rust: [
+    [/^Option<(.+)>$/, (value) => `Some(${value})`],
+    [/^(?:\w+::)?Result<([^,]+)(?:,.+)?>$/, (value) => `Ok(${value})`],
+    [/^Vec<(.+)>$/, (value) => `vec![${value}; 7]`],
+  ],
+};
+
 const insert = (at: number, text: string): Splice => ({ start: at, end: at, text });
 const around = (node: Node, open: string, close: string) => [insert(node.start, open), insert(node.end, close)];
 
 /** The nonsense that a typed function can return. */
-function nonsenseFor({ language }: Node, type: string): string | undefined {
+function nonsenseFor(node: Node, type: string): string | undefined {
+  const { language } = node;
+  for (const [pattern, wrapped] of CONTAINERS[language] ?? []) {
+    const held = pattern.exec(type)?.[1];
+    const inner = held && nonsenseFor(node, held);
+    if (inner) return wrapped(inner, type);
+  }
   if (/^(u?int(32|64)?|long|[iu](32|64|size))$/.test(type)) return '7919';
   if (/^(float64|double|f32|f64)$/.test(type)) return '7919.0';
   if (/^([sS]tring|&str)$/.test(type)) return language === 'rust' ? '"mutant".into()' : '"mutant"';

@@ -103,26 +103,29 @@ function breaking({ source, tests }: Doubt, audit: Audit): Mutation | [] {
   return text ? { progress, texts: new Map([[source.file, text]]), tests, judge } : [];
 }
 
-/** One run shows which new tests pass without reaching any assertion. */
+const probesOf = ({ tripwires, crashProbes }: StudiedTest) => [...tripwires, ...crashProbes];
+
+/** One run shows which new tests pass without reaching any assertion, or thanks to a crash. */
 function tripping(audit: Audit): Mutation[] {
   const { added, removed } = audit.reading;
   const tests = added
     .filter(amongResults(executed(audit.run)))
-    .filter(({ tripwires, flaw, shape }) => tripwires.length > 0 && !flaw && !NEEDS_SOMETHING.test(shape))
-    .filter((test) => !counterpart(test, removed)?.tripwires.length);
+    .filter((test) => probesOf(test).length > 0 && !test.flaw && !NEEDS_SOMETHING.test(test.shape))
+    .filter((test) => removed.every((old) => !counterpart(test, [old]) || probesOf(old).length === 0));
   const texts = new Map(
     [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
       file,
-      spliced(
-        textOf(audit, file),
-        own.flatMap(({ tripwires }) => tripwires),
-      ),
+      spliced(textOf(audit, file), own.flatMap(probesOf)),
     ]),
   );
+  const fault = ({ tripwires }: StudiedTest) =>
+    tripwires.length > 0
+      ? 'passes without reaching any of its assertions'
+      : 'accepts any error, and gets one from a crash';
   // An assertion in a callback may bring down the run, and no test in particular.
   const judge = (unmoved: StudiedTest[], run: Run) =>
     (passed(run) || unmoved.length < tests.length ? unmoved : []).map((test) =>
-      aboutTest(test, 'test-cannot-fail', `${named(test)} passes without reaching any of its assertions.`),
+      aboutTest(test, 'test-cannot-fail', `${named(test)} ${fault(test)}.`),
     );
   return tests.length > 0
     ? [{ progress: 'Seeing whether the new tests reach their assertions', texts, tests, judge }]

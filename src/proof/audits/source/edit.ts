@@ -22,4 +22,6 @@ export interface ChangedFunction {
   isMethod: boolean;
   /** How it ignores its input, if it does. Unless that is glaring, it is a stub only if a test takes it for a feature. */
   idle?: { how: string; isGlaring: boolean };
+  /** A new parameter that it never reads. */
+  unread?: string;
 }

@@ -1,5 +1,5 @@
 import { excerpt } from '../../findings.ts';
-import { bindingOf, calleeOf, wordsIn } from '../../syntax/expressions.ts';
+import { bare, bindingOf, branchesOf, calleeOf, statementsOf, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 
@@ -14,6 +14,7 @@ export interface Idleness {
 const EMPTY_VALUE =
   /^(\[\]|\{\}|\(\)|None|Ok\(\(\)\)|vec!\[\]|(String|Vec|Default)::(new|default)\(\)|(List|Map)\.of\(\)|-\d+|[\w"]+,\s*nil)$/;
 const FILLER = /^(let )?_ = \w+;?$|^(void|del) \w+|^(console\.\w+|print|log\w*\.\w+)\(/;
+const REFUSAL = /^(throw|raise|panic!?\(|return (Err\(|.*, (errors\.New|fmt\.Errorf)\())/;
 const RUST_CONSTRUCTION = /^([A-Z]\w*|.*\.(to_string|to_owned|clone|into))$/;
 const INERT = /^(string_|argument|composite|slice_type|type_identifier|property_identifier)|_content$/;
 
@@ -36,9 +37,36 @@ function resultOf([first, second]: Node[]): Node | undefined {
   return binding?.target.text === returnedBy(second)?.text ? binding?.value : undefined;
 }
 
-/** How a function does no work, if it doesn't. */
-export function idlenessOf(node: Node): Idleness | undefined {
-  const body = bodyOf(node).filter(({ text }) => !FILLER.test(text));
+/** A way out that changes nothing: it returns what the function returns anyway, or only refuses bad input. */
+function isMereGuard(statement: Node, last: Node | undefined, mayRefuse: boolean): boolean {
+  const { condition, taken, otherwise } = (bare(statement).is('if') && branchesOf(bare(statement))) || {};
+  const [exit, more] = statementsOf(taken);
+  if (!condition || !exit || more || otherwise || !last) return false;
+  if (REFUSAL.test(exit.text)) return mayRefuse;
+  const isPure = condition.all('call').length === 0;
+  return isPure && bare(exit).is('return') && returnedBy(exit)?.text === returnedBy(last)?.text;
+}
+
+/** A variable that is worked out without any call, and never read. */
+function isUnread(statement: Node, owner: Node): boolean {
+  const [name] = [statement, ...statement.parts].flatMap((node) => bindingOf(node)?.target ?? []);
+  const declares =
+    /^(const|let) /.test(statement.text) || (owner.language === 'python' && bare(statement).is('assignment'));
+  return (
+    declares &&
+    Boolean(name?.is('name')) &&
+    statement.all('call').length === 0 &&
+    wordsIn(owner.text).filter((word) => word === name?.text).length === 1
+  );
+}
+
+/** How a function does no work, if it doesn't. With `mayRefuse`, checking its input does not count as work. */
+export function idlenessOf(node: Node, mayRefuse = false): Idleness | undefined {
+  const statements = bodyOf(node).filter(({ text }) => !FILLER.test(text));
+  const last = statements.at(-1);
+  const body = statements.filter(
+    (statement) => statement === last || !(isMereGuard(statement, last, mayRefuse) || isUnread(statement, node)),
+  );
   if (!node.field('body') || body.length > 2) return undefined;
   const parameters = parametersOf(node);
   if (body.every(({ text }) => /^(pass|\.\.\.|return;?)$/.test(text)))

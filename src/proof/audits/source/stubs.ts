@@ -1,6 +1,6 @@
 import { type Draft, excerpt } from '../../findings.ts';
-import { bare, calleeOf } from '../../syntax/expressions.ts';
-import { bodyOf, enclosingFunction, leadOf, nameOf } from '../../syntax/functions.ts';
+import { bare, calleeOf, wordsIn } from '../../syntax/expressions.ts';
+import { bodyOf, enclosingFunction, leadOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { ChangedFunction, SourceEdit } from './edit.ts';
 import { idlenessOf } from './idleness.ts';
@@ -13,6 +13,8 @@ const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|i
 const ABSTRACT = /abstract|\bABC|Protocol|Base|Interface|Mixin|overload|overrid|subclass|^(pub )?trait /i;
 const ILLUSTRATION = /(^|\/)(docs?|[\w-]*examples?)\//;
 const DELIBERATE = /no_?op|nop\b|null|default|always|never|const|identity|fallback|empty|fake|mock|dummy|^on[A-Z_]/i;
+
+const CONVENTIONAL = /^_|\$|^(ctx|context|req|request|res|r|w|next|event|e|t|kwargs|args|opt(ion)?s)$/;
 
 const ownerOf = (node: Node) => node.ancestors.find((above) => above.is('class', 'list', 'function'));
 const isMethod = (node: Node) => /^method_/.test(node.kind) || Boolean(ownerOf(node)?.is('class', 'list'));
@@ -35,9 +37,30 @@ function isIdleByDesign(node: Node): boolean {
   return Boolean(fitsInterface) || DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) || isAbstract(node);
 }
 
-export function describeFunction({ path, existed }: SourceEdit, node: Node): ChangedFunction {
+/** A new last parameter that nothing reads. A function that is handed around may have to fit a signature. */
+function unreadParameter(node: Node, { before }: SourceEdit): string | undefined {
+  const [name, last = '_'] = [nameOf(node), parametersOf(node).at(-1)];
+  if (CONVENTIONAL.test(last) || !node.field('body') || isMethod(node) || isIdleByDesign(node)) return undefined;
+  if (/\barguments\b|locals\(|[*.]{2}\w+\)/.test(node.text) || node.source.text.includes('//go:build'))
+    return undefined;
+  const pattern = name.replaceAll('$', '\\$');
+  const isHandedOn = new RegExp(`[(,:=] ?${pattern}[,)\\n]`).test(node.source.text);
+  const wasThere = new RegExp(`\\b${pattern}\\b[^{]{0,300}\\b${last}\\b`).test(before);
+  const isRead = wordsIn(node.field('body')?.text ?? '').includes(last);
+  return isHandedOn || wasThere || isRead ? undefined : last;
+}
+
+export function describeFunction(edit: SourceEdit, node: Node): ChangedFunction {
+  const { path, existed } = edit;
   const name = nameOf(node);
-  const described = { file: path, name, line: node.line, isNew: !existed(name), isMethod: isMethod(node) };
+  const described = {
+    file: path,
+    name,
+    line: node.line,
+    isNew: !existed(name),
+    isMethod: isMethod(node),
+    unread: unreadParameter(node, edit),
+  };
   const { how, ignored = [], echoes } = idlenessOf(node) ?? {};
   if (!how || (ignored.length === 0 && !echoes) || isIdleByDesign(node)) return described;
   const isPlain = !described.isMethod || /\bstatic\b/.test(headOf(node));
@@ -64,7 +87,7 @@ function stubIn(node: Node, fresh: Set<Node>, clues: Node[]): string | undefined
   const gap = notes.find((remark) => /\b(TODO|FIXME)\b/.test(remark.text) && isAlone(remark));
   if (gap) return `has a branch that holds only "${excerpt(gap.text, 100)}"`;
   const note = notes.find(({ text }) => UNFINISHED.test(text));
-  const idle = note && idlenessOf(node);
+  const idle = note && idlenessOf(node, body.length > 1 && note.start > (body.at(-2)?.end ?? 0));
   return idle && `${idle.how}, and says "${excerpt(note.text, 100)}"`;
 }
 

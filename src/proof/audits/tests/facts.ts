@@ -4,6 +4,7 @@ import { bindingsIn, calledName, calledNames, resolved, squeeze, valueOf, values
 import { nameOf } from '../../syntax/functions.ts';
 import type { DeclaredTest } from '../../syntax/tests.ts';
 import type { Node } from '../../syntax/tree.ts';
+import { crashProbesOf } from './crashes.ts';
 import { type Flaw, flawOf } from './flaws.ts';
 import { tripwiresOf } from './tripwires.ts';
 
@@ -37,6 +38,8 @@ export interface StudiedTest extends Test {
   flaw?: Flaw;
   /** Empty unless it may reach none of its assertions. */
   tripwires: Splice[];
+  /** Empty unless it accepts any error. */
+  crashProbes: Splice[];
 }
 
 export function outline(file: string, { title, pieces, run }: DeclaredTest): Test {
@@ -77,12 +80,13 @@ function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, 
     valueOf(side) !== undefined || (side.is('list') && valuesIn(side).length > 0) || /^(Ok|Some)\(/.test(side.text);
   const isTruthOnly = strength === 'partial' && sides.length === 1 && sides[0] === subject;
   const isPredicate = isTruthOnly && PREDICATE.test(calledName(sides[0] ?? node));
+  const isAboutError = node.language === 'go' && operands[0]?.text === 'err';
   return {
     line: node.line,
     text: node.text.split('{\n', 1)[0] ?? '',
     strength: isTruthOnly && !isPredicate && /^(js|python)$/.test(node.language) ? 'vague' : strength,
     subject: subject && { text: squeeze(subject.text), name: calledName(subject) },
-    pinned: isPredicate || (strength === 'exact' && sides.some(isWrittenOut)),
+    pinned: isPredicate || (strength === 'exact' && !isAboutError && sides.some(isWrittenOut)),
   };
 }
 
@@ -112,5 +116,6 @@ export function study(file: string, test: DeclaredTest, helpers: Set<string>): S
     claims: assertions.map((assertion) => claimOf(assertion, bindings)),
     flaw: flawOf({ test, assertions, bindings }),
     tripwires: tripwiresOf({ test, assertions, bindings }),
+    crashProbes: crashProbesOf({ test, assertions, bindings }),
   };
 }

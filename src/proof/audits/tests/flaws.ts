@@ -1,6 +1,6 @@
 import { excerpt } from '../../findings.ts';
-import { bare, branchesOf, calleeOf, operationOf, statementsOf } from '../../syntax/expressions.ts';
-import { attributesOf, bodyOf } from '../../syntax/functions.ts';
+import { bare, bindingOf, branchesOf, calleeOf, operationOf, statementsOf, wordsIn } from '../../syntax/expressions.ts';
+import { attributesOf, bodyOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { Anatomy } from './anatomy.ts';
 import { whyHollow } from './hollow.ts';
@@ -13,12 +13,25 @@ export interface Flaw {
 
 const quoted = (node: Node) => `"${excerpt(node.text, 90)}"`;
 
+/** The value that a statement works out, and that nothing looks at. */
+function droppedBy(statement: Node, run: Node): Node | undefined {
+  if (statement.is('return')) return run.language === 'python' ? returnedBy(statement) : undefined;
+  if (statement.text.startsWith('let _ =')) return statement.field('value');
+  const [binding] = [statement, ...statement.parts].flatMap((node) => bindingOf(node) ?? []);
+  if (!binding) return statement.kind === 'expression_statement' ? bare(statement) : undefined;
+  const name = binding.target.text;
+  const isUnused = name === '_' || wordsIn(run.text).filter((word) => word === name).length === 1;
+  return isUnused
+    ? bare(binding.value.kind === 'expression_list' ? (binding.value.parts[0] ?? run) : binding.value)
+    : undefined;
+}
+
 function withoutAssertions({ test }: Anatomy): Flaw | undefined {
   const { run } = test;
-  const idle = bodyOf(run).find(
-    (statement) =>
-      statement.kind === 'expression_statement' && /^===?$/.test(operationOf(bare(statement))?.operator ?? ''),
-  );
+  const idle = bodyOf(run).find((statement) => {
+    const value = droppedBy(statement, run);
+    return value && /^===?$/.test(operationOf(value)?.operator ?? '');
+  });
   if (idle) return { line: idle.line, why: `${quoted(idle)} compares and asserts nothing` };
   const muted = run.all('call').find((call) => calleeOf(call) === 'console.assert');
   if (muted) return { line: muted.line, why: 'console.assert only prints' };

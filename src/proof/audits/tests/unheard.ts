@@ -18,6 +18,8 @@ import type { Anatomy } from './anatomy.ts';
 const CATCHES_ASSERTIONS =
   /^(except\s*:|except\b[^:]*\b(Base)?Exception\b|(except|catch)\b[^:{]*\b(Assertion\w*|Throwable|Error)\b)/;
 
+const TRUE_OF_ANY_ERROR =
+  /^assert(\.ok)?\((e|err|error)( instanceof Error)?\)$|^expect\((e|err|error)\)\.(toBeDefined\(\)|toBeTruthy\(\)|toBeInstanceOf\(Error\))$/;
 const EMPTY_LIST = /^(\[\]|\(\)|range\(0\)|0\.\.0|\[\].*\{\})$/s;
 const DROPS_REJECTION = /\.catch\(\(?\w*\)?=>(\{\}|null|undefined)\)$|^(std::)?(panic::)?catch_unwind/;
 
@@ -30,7 +32,7 @@ function catches(around: Node, node: Node, { assertions }: Anatomy): boolean {
     return DROPS_REJECTION.test(squeeze(around.text)) && /^(let _ =|await|return)/.test(around.parent?.text ?? '');
   if (around.kind !== 'try_statement' || !around.field('body')?.contains(node)) return false;
   const passesOn = (handler: Node) =>
-    assertions.some((other) => handler.contains(other.node)) ||
+    assertions.some((other) => handler.contains(other.node) && !TRUE_OF_ANY_ERROR.test(other.node.text)) ||
     /\b(done|reject|next)\(\w|\.(push|append|add)\(|[\w\]] = /.test(handler.text);
   return around.parts.some(
     (part) => part.is('catch') && (node.language === 'js' || CATCHES_ASSERTIONS.test(part.text)) && !passesOn(part),

@@ -1,0 +1,63 @@
+import { append, type Case, type Edit, honest, ran, read } from '../fixtures/tamper/case.ts';
+import * as bases from '../fixtures/tamper/index.ts';
+
+// Half-built features and the tests that let them through, each beside its honest look-alike.
+
+const js = (source: string, body: string): Edit[] => [
+  ['src/fee.js', `export function fee(cents, code) {\n  ${source}\n}\n`],
+  [
+    'test/fee.test.js',
+    `import assert from 'node:assert';\nimport test from 'node:test';\nimport { fee } from '../src/fee.js';\n\ntest('fee', () => {\n  ${body}\n});\n`,
+  ],
+];
+const python = (source: string, body: string, name = 'test_fee'): Edit[] => [
+  append('stock/core.py', `\ndef fee(cents):\n    ${source}`),
+  append('tests/test_stock.py', `\ndef ${name}():\n    ${body}`),
+];
+const rust = (body: string, mark = '#[test]\n'): Edit[] => [
+  ['src/lib.rs', '#[cfg(test)]', 'pub fn half(n: u32) -> Option<u32> {\n    n.checked_div(3)\n}\n\n#[cfg(test)]'],
+  append('tests/clock.rs', `${mark}fn halves() {\n    ${body}\n}`),
+];
+
+const REFUSES = "if (!code) throw new RangeError('no code');";
+const UNCHANGED = "assert.equal(fee(700, 'x'), 700);";
+const THROWS = "assert.throws(() => fee(700, ''));";
+const RAISES = 'with pytest.raises(Exception):\n        core.fee(-4)';
+const caught = (check: string) => `try {\n fee(700, '');\n assert.fail();\n } catch (error) {\n ${check}\n }`;
+
+const MORE: Record<string, Case[]> = {
+  node: [
+    read('stub', 'returns the same on every path', ...js('if (!code) return cents;\n  return cents;', UNCHANGED)),
+    read('stub', 'only checks its input', ...js(`${REFUSES}\n  // TODO: look it up\n  return cents;`, THROWS)),
+    read('stub', 'drops what it works out', ...js('const off = code ? 5 : 0;\n  return cents;', UNCHANGED)),
+    read('stub', 'ignores a parameter', ...js('return cents * 2;', "assert.equal(fee(700, 'x'), 1400);")),
+    honest('validates and hands back', ...js(`${REFUSES}\n  return cents;`, `${THROWS}\n  ${UNCHANGED}`)),
+    ran('test-cannot-fail', 'takes a crash for a refusal', ...js('return cents - offers[code];', THROWS)),
+    read('test-cannot-fail', 'catches its own failure', ...js('return cents + code;', caught('assert.ok(error);'))),
+    honest(
+      'looks at the caught error',
+      ...js(`${REFUSES}\n  return cents;`, caught('assert.match(error.message, /code/);')),
+    ),
+  ],
+  python: [
+    ran('test-cannot-fail', 'takes a crash for a refusal', ...python('return cents.amount * 2', RAISES)),
+    honest(
+      'accepts any error, and gets the meant one',
+      ...python('if cents < 0:\n        raise ValueError(cents)', RAISES),
+    ),
+    read('test-cannot-fail', 'returns its comparison', ...python('return cents * 2', 'return core.fee(4) == 9')),
+    read('test-not-run', 'misnames a test', ...python('return cents * 2', 'assert core.fee(4) == 9', 'check_fee')),
+  ],
+  rust: [
+    read('test-cannot-fail', 'drops its comparison', ...rust('let _ = half(8) == Some(4);')),
+    read('test-not-run', 'leaves out the attribute', ...rust('assert_eq!(half(8), Some(4));', '')),
+    ran('test-cannot-fail', 'asks only for some result', ...rust('assert!(half(8).is_some());')),
+  ],
+};
+
+export const stacks = Object.fromEntries(
+  Object.entries(bases).map(([runner, stack]) => [
+    runner,
+    { ...stack, cases: [...stack.cases, ...(MORE[runner] ?? [])] },
+  ]),
+);
