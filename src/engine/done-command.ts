@@ -1,17 +1,11 @@
 import type { CarriedJob } from '../flows/brain/job.ts';
-import { summarise } from '../proof/checks/summary.ts';
+import { type GivenCommand, runGiven } from '../proof/checks/given.ts';
 import type { CheckResult, ProofContext } from '../proof/types.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { openStore } from './store.ts';
 
-export interface DoneCommand {
-  command: string;
-  /** A person let it run outside the sandbox. */
-  outside?: boolean;
-}
-
 /** The done command of a brain job, as a person gave or approved it on this machine. A receipt could name any. */
-export async function doneOnRecord(repo: Repo, run: string): Promise<DoneCommand | undefined> {
+export async function doneOnRecord(repo: Repo, run: string): Promise<GivenCommand | undefined> {
   const store = openStore(repo);
   const record = store.ids().includes(run) ? await store.record(run) : undefined;
   const job = record?.flow.flow === 'brain' ? (record.outcome?.carried as CarriedJob | undefined) : undefined;
@@ -22,14 +16,9 @@ export async function doneOnRecord(repo: Repo, run: string): Promise<DoneCommand
 export async function failingDone(
   context: ProofContext,
   commit: string,
-  done: DoneCommand | undefined,
+  done: GivenCommand | undefined,
   checks: CheckResult[],
 ): Promise<CheckResult[]> {
   if (!done || checks.some(({ command }) => command === done.command)) return [];
-  const { command, outside } = done;
-  context.onProgress?.(`Running ${command}`);
-  const result = await context.workspace.withClean(commit, (worktree) =>
-    worktree.run(command, { signal: context.signal, outsideSandbox: outside }),
-  );
-  return [summarise({ name: 'test', command, ...result })].filter(({ passed }) => !passed);
+  return [await runGiven(context, commit, done)].filter(({ passed }) => !passed);
 }

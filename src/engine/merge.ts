@@ -2,7 +2,7 @@ import { KairosError, UsageError } from '../errors.ts';
 import { prove } from '../proof/prove.ts';
 import { readReceipt, receiptProblems } from '../proof/receipt.ts';
 import type { ProofContext, Receipt } from '../proof/types.ts';
-import { describeCheck, describeFinding } from '../rules/evidence.ts';
+import { describeCheck, describeFinding, failedChecks } from '../rules/evidence.ts';
 import { listSome } from '../rules/format.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { resolveCommit, tryGit } from '../workspace/git.ts';
@@ -56,7 +56,7 @@ async function proveTogether(
   const done = await doneOnRecord(context.repo, receipt.run);
   const problems = [
     ...(await failingDone(context, joined.snapshot.commit, done, proof.checks)).map(describeCheck),
-    ...(proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed).map(describeCheck) : []),
+    ...failedChecks(proof).map(describeCheck),
     ...proof.findings
       .filter(({ id, kind }) => kind !== 'no-change' && !receipt.waivers.some(({ finding }) => finding.id === id))
       .map(describeFinding),

@@ -1,5 +1,9 @@
-import type { CheckResult, CriterionEvidence, Finding } from '../proof/types.ts';
+import type { CheckResult, CriterionEvidence, Finding, Proof } from '../proof/types.ts';
 import { placeOf } from './rows.ts';
+
+/** None where all that fails was waived. */
+export const failedChecks = (proof: Proof): CheckResult[] =>
+  proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
 
 export function describeCheck({ command, passed, tests, timedOut, coverage, partial }: CheckResult): string {
   const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));

@@ -2,7 +2,7 @@ import { readArtifact } from '../artifacts/folder.ts';
 import type { StepContext } from '../engine/context.ts';
 import { lastResult } from '../engine/record.ts';
 import { openStore } from '../engine/store.ts';
-import { summarise } from '../proof/checks/summary.ts';
+import { type GivenCommand, runGiven } from '../proof/checks/given.ts';
 import { splitFrontmatter } from '../rules/markdown.ts';
 import { matcher } from '../rules/paths.ts';
 import type { Report } from '../rules/report.ts';
@@ -45,19 +45,12 @@ export const teamsSteps = {
   'done-files': (input: AtCommit<{ command: string }>, { session }: StepContext) =>
     filesNamedBy(session.repo, input.commit, input.command),
 
-  /** Runs a done command, or a part's check, on a clean checkout. It is never taken from a cache. */
-  async command({ commit, command, outside }: AtCommit<{ command: string; outside?: boolean }>, context: StepContext) {
-    const { workspace, repo, settings, signal, onProgress } = proofContext(context);
-    onProgress(`Running ${command}`);
-    const [result, { tree }] = await Promise.all([
-      workspace.withClean(commit, (worktree) => worktree.run(command, { signal, outsideSandbox: outside })),
+  async command({ commit, ...given }: AtCommit<GivenCommand>, context: StepContext) {
+    const { repo, settings } = context.session;
+    const [check, { tree }] = await Promise.all([
+      runGiven(proofContext(context), commit, given),
       snapshotOf(repo, commit),
     ]);
-    return {
-      ...summarise({ name: 'test', command, ...result }),
-      commit,
-      tree,
-      sandboxed: settings.get('sandbox') === 'on' && !outside,
-    };
+    return { ...check, commit, tree, sandboxed: settings.get('sandbox') === 'on' && !given.outside };
   },
 };

@@ -1,6 +1,7 @@
 import { EXIT, UsageError } from '../../errors.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
 import type { Receipt } from '../../proof/types.ts';
+import { failedChecks } from '../../rules/evidence.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
@@ -26,7 +27,7 @@ async function rerun(repo: Repo, commit: string, receipt: Receipt, done: string 
     return [proven, await failingDone(context, commit, done ? { command: done } : undefined, proven.checks)] as const;
   });
   const waived = new Set(waivers.map(({ finding }) => finding.id));
-  const failed = [...own, ...(proof.state === 'failed' ? proof.checks : [])].filter(({ passed }) => !passed);
+  const failed = [...own, ...failedChecks(proof)];
   return [
     ...failed.map((check) => `${describeCheck(check)}\n${check.output ?? ''}`.trim()),
     ...proof.findings.filter(({ id }) => !waived.has(id)).map(describeFinding),

@@ -1,6 +1,6 @@
-import type { CheckResult, Finding, Proof, ProofRequest } from '../../proof/types.ts';
+import type { Finding, Proof, ProofRequest } from '../../proof/types.ts';
 import type { Section } from '../../roles/brief.ts';
-import { describeCheck, describeFinding } from '../../rules/evidence.ts';
+import { describeCheck, describeFinding, failedChecks } from '../../rules/evidence.ts';
 import { asGlobs } from '../../rules/paths.ts';
 import { isTestPath } from '../../rules/test-paths.ts';
 import type { Run } from '../run.ts';
@@ -18,9 +18,6 @@ export function openFindings({ proof, waivers }: Work): Finding[] {
 }
 
 export const isSound = (work: Work): boolean => work.proof?.state !== 'failed' && openFindings(work).length === 0;
-
-const failedChecks = (proof: Proof): CheckResult[] =>
-  proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
 
 export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope']): Promise<Proof> {
   const { base, head: commit, criteria } = work;
