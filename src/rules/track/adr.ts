@@ -41,23 +41,8 @@ function headOf(document: Document): Head {
   return { status: document.get('status'), decisions };
 }
 
-/** A scalar that YAML can only read as this very text. */
-const PLAIN = String.raw`(?!(?:null|true|false)$)([a-z](?:[\w./-]|[: ](?=\w))*)`;
-const ADR_ID = new RegExp(`adr_id: ${PLAIN}\ndecisions:`, 'gimy');
-const ADOPTED = new RegExp(`\n  - id: ${PLAIN}\n    status: ${PLAIN}\n    user_decision_ref: ${PLAIN}$`, 'gimy');
-
-/** Front matter just as `adopt` writes it needs no YAML parser, which takes longer to start than a small track to check. */
-function adoptedHead(head: string): Head | undefined {
-  const list = head.replace(ADR_ID, '');
-  if (list === head || list.replace(ADOPTED, '')) return undefined;
-  const found = [...list.matchAll(ADOPTED)];
-  return { decisions: found.map(([, id, status, user_decision_ref]) => ({ id, status, user_decision_ref })) };
-}
-
 /** The front matter, or what is wrong with it. */
 function parseHead(head: string): Head | string {
-  const known = head ? adoptedHead(head) : { decisions: [] };
-  if (known) return known;
   const document = yaml().parseDocument(head);
   const [error] = document.errors;
   if (error) return error.message.replace(/\n.*/s, '');
