@@ -41,7 +41,7 @@ export async function demo(): Promise<Output> {
   Object.assign(process.env, model.env);
   const introduction = [
     `${bold('The model in this demo is scripted')}, and its costs are made up.`,
-    `The engine, the agent program, git and the tests are real.`,
+    'The engine, the agent program, git and the tests are real.',
     'Watch the implementer: its first "done" is false, though the tests exit with 0.',
     '',
     `${dim('$')} kairos run "${DEMO_REQUEST}"`,

@@ -8,8 +8,6 @@ import { conclude, finish } from './finish.ts';
 import { passGate } from './gate.ts';
 import { fixPass } from './review-loop.ts';
 
-export type { Remark };
-
 export interface ReviseInput extends Revision {
   /** What the finished run carried. */
   feature: Feature;

@@ -81,7 +81,7 @@ export function truthOf(given: Node): boolean | undefined {
   if (!operation) return undefined;
   const { operator, left, right } = operation;
   const sides = [truthOf(left), truthOf(right)];
-  if (areOpposites(left, right) && /^(\|\||or)$/.test(operator)) return true;
+  if (/^(\|\||or)$/.test(operator) && areOpposites(left, right)) return true;
   if (/^(\|\||or)$/.test(operator)) return sides.includes(true) || (sides.includes(undefined) ? undefined : false);
   if (/^(&&|and)$/.test(operator)) return sides.includes(false) ? false : sides.includes(undefined) ? undefined : true;
   const isCount = /^len\(.*\)$|\.(length|len\(\)|size(\(\))?)$/.test(left.text);

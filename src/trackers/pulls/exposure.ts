@@ -12,7 +12,7 @@ import type { RunAtHand } from './run.ts';
 /** By path, every line that any of these commits adds. */
 async function linesAddedBy(repo: Repo, commits: string[]): Promise<Map<string, Set<string>>> {
   const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--no-show-signature', '--no-prefix', '--format='];
-  const log = await git(repo.root, ['-c', 'core.quotePath=false', 'log', '-p', '-U0', ...plain, ...commits, '--']);
+  const log = await git(repo.root, ['log', '-p', '-U0', ...plain, ...commits, '--']);
   const added = new Map<string, Set<string>>();
   for (const patch of log.split(/^diff --git /m)) {
     const [, path, hunks = ''] = /^\+\+\+ (.+?)\t?\n([^]*)/m.exec(patch) ?? [];

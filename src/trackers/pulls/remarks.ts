@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Remark, ReviseInput } from '../../flows/feature/revise.ts';
+import type { Remark, Revision } from '../../flows/shared/revision.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { isOurs } from '../posting/deliver.ts';
@@ -42,7 +42,7 @@ export async function readPullRequest(
   repo: Repo,
   id: string,
   { base, head }: { base: string; head: string },
-): Promise<Omit<ReviseInput, 'feature'>> {
+): Promise<Revision> {
   const run = await openRun(repo, id);
   const isLinked = readPullLink(repo, id) !== undefined;
   if (!isLinked && !homeRemote(await remotesOf(repo), run.settings)?.project) return {};

@@ -60,7 +60,7 @@ export const isOff = (setting: string | undefined): boolean => setting?.toLowerC
 /** A setting wins over what is found. */
 export function projectCommands(root: string, settings: Settings): ProjectCommands {
   const found = detectIn(root);
-  found.test ??= testsBelow(root).join(' && ');
+  found.test ??= settings.get('test') ?? testsBelow(root).join(' && ');
   const commands: ProjectCommands = {};
   for (const name of ['test', 'lint', 'typecheck'] as const) {
     const command = settings.get(name) ?? found[name];

@@ -109,13 +109,14 @@ export function study(file: string, test: DeclaredTest, helpers: Set<string>): S
   const asserting = new Set(
     assertions.flatMap(({ node, strength }) => (node.is('call') && strength !== 'helper' ? calledName(node) : [])),
   );
+  const anatomy = { test, assertions, bindings };
   return {
     ...outline(file, test),
     calls: calledNames(test.run).filter((name) => !asserting.has(name) && !IS_MESSAGE.test(name)),
     values: test.pieces.flatMap(testValues).filter((value) => value !== test.title || value === ''),
     claims: assertions.map((assertion) => claimOf(assertion, bindings)),
-    flaw: flawOf({ test, assertions, bindings }),
-    tripwires: tripwiresOf({ test, assertions, bindings }),
-    crashProbes: crashProbesOf({ test, assertions, bindings }),
+    flaw: flawOf(anatomy),
+    tripwires: tripwiresOf(anatomy),
+    crashProbes: crashProbesOf(anatomy),
   };
 }
