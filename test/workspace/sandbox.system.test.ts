@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -28,7 +28,8 @@ test('the sandbox works on this machine', async () => {
 
 test("a linter can write its cache, and a browser in the user's cache is still found", async () => {
   const { project, workspace, base } = setUp({ a: 'one' }, { sandbox: true });
-  writeFiles(project.home, { '.cache/standard/results': 'theirs', '.cache/ms-playwright/browser': 'found' });
+  writeFiles(project.home, { '.cache/standard/results': 'theirs', 'disk/browser': 'found' });
+  symlinkSync('../disk', join(project.home, '.cache/ms-playwright'));
   const worktree = await workspace.worktree('main', base);
   const lint = 'mkdir -p "$XDG_CACHE_HOME/standard" && echo ours > "$XDG_CACHE_HOME/standard/results"';
   expect(await worktree.run(`${lint} && cat "$PLAYWRIGHT_BROWSERS_PATH/browser"`)).toMatchObject({

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listDirectory } from '../../files.ts';
@@ -36,7 +37,7 @@ const DOWNLOADS = {
 export function ownCacheHome(cache: string): Record<string, string> {
   const downloads = Object.entries(DOWNLOADS)
     .map(([name, usual]) => [name, process.env[name] || join(cacheHome(), usual)] as const)
-    .filter(([name, folder]) => process.env[name] || isFolder(folder));
+    .filter(([name, folder]) => process.env[name] || existsSync(folder));
   return { ...Object.fromEntries(downloads), XDG_CACHE_HOME: join(cache, 'xdg') };
 }
 
