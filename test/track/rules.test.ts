@@ -48,7 +48,7 @@ describe('an ADR', () => {
     expect(retired(`${ADR_TEXT}\n## Status\n\nAccepted; superseded ADR-2`)).toEqual([undefined, undefined]);
   });
 
-  test('is read the same with and without the YAML parser', () => {
+  test('is read the same with and without a comment in its front matter', () => {
     const scalar = fc.oneof(
       fc.constantFrom('D1', 'D2', 'null', 'False', 'superseded', 'kairos:run', 'a #b', 'a: b', '0', '~'),
       fc.stringMatching(/^[a-c:# .-]{0,5}$/),
