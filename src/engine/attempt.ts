@@ -11,6 +11,7 @@ import { type Playback, play } from './replay.ts';
 import { reenter } from './rewind.ts';
 import type { Listener, Session } from './session.ts';
 import type { SharedCap } from './spend.ts';
+import type { RunSummary } from './summary.ts';
 
 export interface DriveOptions {
   /** Aborting leaves a run that resumes. */
@@ -20,6 +21,8 @@ export interface DriveOptions {
   /** Whether to sit out a provider's limit however long it lasts. Otherwise only short ones are. */
   waitOutLimits?: boolean;
   unattended?: boolean;
+  /** Asked once the lock is held, since an earlier holder may have done the job. A yes leaves the run as it is. */
+  unless?: (run: RunSummary) => boolean;
   listeners?: Listener[];
   /** Replaces how agents are called and admitted, as the editor and `batch` do. */
   hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit' | 'reroute'>>;
@@ -166,8 +169,10 @@ export async function attempt(
     for (const { message, remove } of session.inbox.messages()) {
       if (message.type === 'back') return stop({ ...message, remove });
       if (message.type === 'stop') stop({ type: 'stopped' });
-      else session.append(message);
-      remove();
+      else {
+        session.append(message);
+        remove();
+      }
     }
   }
 

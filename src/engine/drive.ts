@@ -9,12 +9,17 @@ import type { NewEvent } from './events.ts';
 import { FOLLOWERS } from './followers.ts';
 import { runPaths } from './layout.ts';
 import { acquireLock } from './lock.ts';
+import type { RunState } from './record.ts';
 import { rewind, startOfPhase } from './rewind.ts';
 import { type Listener, openSession, type Session } from './session.ts';
-import { openStore } from './store.ts';
+import { openStore, savedSummary } from './store.ts';
 import type { RunSummary } from './summary.ts';
 
 export type { DriveOptions, Reopening };
+
+const LOCK_POLL_MS = 25;
+/** In these states a holder only tidies up, or sends its last comments. */
+const HOLDER_LEAVES: (RunState | undefined)[] = ['stopped', 'interrupted', 'failed', 'done'];
 
 function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
   if (why.type === 'done') return why;
@@ -33,6 +38,11 @@ function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
   };
 }
 
+/** A stop stays in the inbox until the journal has it, so that its sender and the next holder can tell. */
+function dropStops({ inbox }: Session): void {
+  for (const { message, remove } of inbox.messages()) if (message.type === 'stop') remove();
+}
+
 async function carryOn(session: Session, options: DriveOptions): Promise<void> {
   const program = { flow: await loadFlow(session.record.flow.flow), handlers: HANDLERS };
   session.append({ type: 'resumed', unattended: options.unattended });
@@ -47,6 +57,7 @@ async function carryOn(session: Session, options: DriveOptions): Promise<void> {
     } else {
       const event = lastEvent(why);
       if (event) session.append(event);
+      if (why.type === 'stopped') dropStops(session);
     }
   }
 }
@@ -72,8 +83,19 @@ export async function withSession<T>(
   }
 }
 
+async function driveHeld(session: Session, options: DriveOptions, reopening?: Reopening): Promise<void> {
+  session.sharedCap = options.sharedCap ?? session.sharedCap;
+  if (session.record.state === 'done') {
+    // A stop that came just too late is not meant for what follows.
+    dropStops(session);
+    if (reopening) session.append({ type: 'flow-started', ...reopening });
+  }
+  if (options.unless?.(session.summary())) return;
+  if (session.record.state !== 'done' || session.inbox.holds('back')) await carryOn(session, options);
+}
+
 /**
- * Takes a run as far as it can go, or gives undefined if another process holds it. A finished run is only read,
+ * Takes a run as far as it can go, or gives undefined if another process works on it. A finished run is only read,
  * unless it is sent back a phase or `reopening` starts a further flow on it. A run of the fleet is left to a worker.
  */
 export async function drive(
@@ -84,22 +106,19 @@ export async function drive(
 ): Promise<RunSummary | undefined> {
   if (!options.play && isFleetRun(repo, id))
     return (await import('../temporal/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
-  return withSession(repo, id, options.listeners ?? [], async (session) => {
-    session.sharedCap = options.sharedCap ?? session.sharedCap;
-    if (session.record.state === 'done') {
-      // A stop that came just too late is not meant for what follows.
-      for (const { message, remove } of session.inbox.messages()) if (message.type === 'stop') remove();
-      if (reopening) session.append({ type: 'flow-started', ...reopening });
-    }
-    const sentBack = session.inbox.messages().some(({ message }) => message.type === 'back');
-    if (session.record.state !== 'done' || sentBack) await carryOn(session, options);
-    return session.summary();
-  });
+  for (;;) {
+    const run = await withSession(repo, id, options.listeners ?? [], async (session) => {
+      await driveHeld(session, options, reopening);
+      return session.summary();
+    });
+    if (run || options.signal?.aborted || !HOLDER_LEAVES.includes(savedSummary(repo, id)?.state)) return run;
+    await sleep(LOCK_POLL_MS);
+  }
 }
 
 /**
- * Sees that what was just put in the inbox takes effect: drives the run if nobody holds it, and otherwise waits
- * until `taken` says that the holder has it. A holder may be on its way out, so the lock is tried again meanwhile.
+ * Sees that what was just put in the inbox takes effect. If the run's holder acts on it, as `taken` tells, that is
+ * all. Otherwise the run is driven here as soon as nobody holds it.
  */
 export async function deliver(
   repo: Repo,
@@ -109,10 +128,10 @@ export async function deliver(
 ): Promise<RunSummary> {
   const store = openStore(repo);
   for (;;) {
-    const driven = await drive(repo, id, options);
+    const driven = await drive(repo, id, { ...options, unless: taken });
     if (driven) return driven;
     const run = await store.summary(id);
     if (taken(run) || options.signal?.aborted) return run;
-    await sleep(25);
+    await sleep(LOCK_POLL_MS);
   }
 }

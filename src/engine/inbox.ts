@@ -23,6 +23,7 @@ export interface Inbox {
   send(message: Message): void;
   /** The waiting messages, oldest first. Each stays until it is removed, so a crash loses none. */
   messages(): { message: Message; remove: () => void }[];
+  holds(type: Message['type']): boolean;
 }
 
 /** For a run of the fleet, this holds what is still to be sent to its worker. */
@@ -55,6 +56,12 @@ function inboxAt(folder: string): Inbox {
     return text === undefined ? undefined : JSON.parse(text);
   }
 
+  const messages = () =>
+    listDirectory(folder).flatMap((name) => {
+      const message = name.startsWith('message-') && read<Message>(name);
+      return message ? { message, remove: () => rmSync(join(folder, name), { force: true }) } : [];
+    });
+
   return {
     folder,
     answer: (gateKey, reply) => create(`answer-${gateKey}`, reply),
@@ -62,10 +69,7 @@ function inboxAt(folder: string): Inbox {
     send(message) {
       create(`message-${Date.now()}-${process.hrtime.bigint()}-${process.pid}`, message);
     },
-    messages: () =>
-      listDirectory(folder).flatMap((name) => {
-        const message = name.startsWith('message-') && read<Message>(name);
-        return message ? { message, remove: () => rmSync(join(folder, name), { force: true }) } : [];
-      }),
+    messages,
+    holds: (type) => messages().some(({ message }) => message.type === type),
   };
 }

@@ -29,8 +29,10 @@ export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> 
   refuseAgents();
   if (run.state === 'stopped') return run;
   if (run.state === 'done') throw new UsageError(`${run.id} is done, so there is nothing to stop.`);
-  openInbox(repo, run.id).send({ type: 'stop' });
-  return deliver(repo, run.id, {}, ({ state }) => state === 'stopped');
+  const inbox = openInbox(repo, run.id);
+  inbox.send({ type: 'stop' });
+  await deliver(repo, run.id, {}, () => !inbox.holds('stop'));
+  return openStore(repo).summary(run.id);
 }
 
 /** Gives a correction to the working agent, and to every later one. */
@@ -58,7 +60,7 @@ export async function sendBack(repo: Repo, id: string, typed: string, options: D
   startOfPhase(await openStore(repo).record(id), phase);
   const inbox = openInbox(repo, id);
   inbox.send({ type: 'back', phase });
-  return deliver(repo, id, options, () => inbox.messages().every(({ message }) => message.type !== 'back'));
+  return deliver(repo, id, options, () => !inbox.holds('back'));
 }
 
 /** What `revise` starts from. */

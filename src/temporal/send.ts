@@ -75,7 +75,7 @@ export async function send(client: Client, fleet: Fleet, id: string, errand: Err
     const reply = inbox.replyTo(gate.key);
     return reply ? { gate, said: `${reply.choice}, by ${reply.by} (${reply.via})` } : [];
   });
-  const stops = inbox.messages().some(({ message }) => message.type === 'stop');
+  const stops = inbox.holds('stop');
   const gates = answered.map(({ gate }) => gate);
   const parcel = await packParcel(repo, id, gates, reopening);
   const letter: Letter = {

@@ -66,7 +66,8 @@ export function openMailbox({ fleet, name }: Station, id: string) {
       orders.reopening !== undefined ||
       orders.resumes === true ||
       gates.some(({ key }) => inbox.replyTo(key)) ||
-      inbox.messages().some(({ message }) => message.type === 'stop' || message.type === 'back'),
+      inbox.holds('stop') ||
+      inbox.holds('back'),
     /** Later letters stay with the workflow. */
     close: () => void (isOpen = false),
     /** Only once a checkpoint has what they held. */

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { openInbox } from '../../src/engine/inbox.ts';
+import { runPaths } from '../../src/engine/layout.ts';
+import { acquireLock } from '../../src/engine/lock.ts';
+import { createScriptedProject, QUICK_FIX, REQUEST, RUN, until } from '../support/run.ts';
+
+test('a run stays stopped when its holder has gone before `stop` looks again', async () => {
+  const implement = ({ call }) => (call === 0 ? { hang: true } : QUICK_FIX.implement);
+  const project = await createScriptedProject({ ...QUICK_FIX, implement });
+  const holder = project.start(['run', REQUEST, '--areas', 'all', '--unattended']);
+  await until(() => project.tasks().includes('implement'), 'the writer');
+
+  holder.child.kill('SIGSTOP');
+  const stop = project.start(['stop', '--json']);
+  await until(() => openInbox(project.repo, RUN).messages().length > 0, 'the stop to be sent');
+  stop.child.kill('SIGSTOP');
+  holder.child.kill('SIGCONT');
+  await holder.finished;
+  stop.child.kill('SIGCONT');
+
+  expect((await stop.finished).json.state).toBe('stopped');
+  expect(project.tasks()).toEqual(['impact', 'implement']);
+  expect((await project.json('resume')).state).toBe('done');
+});
+
+test('a paused run whose holder is still tidying up is waited for, not refused', async () => {
+  const project = await createScriptedProject(QUICK_FIX);
+  await project.run();
+  await project.json('stop');
+  const release = await acquireLock(runPaths(project.repo, RUN).lock);
+  setTimeout(() => release?.(), 1500);
+  expect(await project.json('resume')).toMatchObject({ code: 3, state: 'waiting' });
+});
