@@ -17,6 +17,8 @@ export interface Risk {
   fix?: string;
   file?: string;
   line?: number;
+  /** Its reviewer says that an attacker could use it. */
+  security?: boolean;
 }
 
 /** A risk or a reviewer's finding, for a person to dispose of. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/project.ts';
-import { IMPACT, NO_FINDINGS, result, until } from '../support/run.ts';
+import { edit, IMPACT, NO_FINDINGS, read, result, until, WRITTEN } from '../support/run.ts';
 import { github } from './fakes/github.ts';
 import { gitlab } from './fakes/gitlab.ts';
 import { jiraCloud, jiraDataCenter } from './fakes/jira.ts';
@@ -142,6 +142,31 @@ test('on a public project, no other agent retells a security finding', async () 
   expect(project.briefs('review')[1]).toContain(HOLE.description);
   expect(headings(issue)).toEqual(TRAIL.slice(0, 2));
   expect(JSON.stringify(fake.requests)).not.toMatch(/huge operand|endless loop|enormous input|giant number/);
+});
+
+test('on a public project, a hole that only the code reviewer saw stays out of comments, commits and the pull request', async () => {
+  const hole = { ...HOLE, impact: 'high', security: true };
+  const { fake, project, id, issue } = await projectOn(github, {
+    issue: { description: SECTION },
+    tasks: {
+      review: ({ call }) =>
+        result({ summary: call === 0 ? 'One hole.' : 'The stall is gone.', findings: call === 0 ? [hole] : [] }),
+      fix: [
+        { tools: [read('src/math.js')] },
+        { tools: [edit('src/math.js', 'a + b', 'b + a')] },
+        result({ ...WRITTEN, summary: 'Stop giant numbers from stalling the server' }),
+      ],
+    },
+  });
+  fake.isPrivate = false;
+
+  await approveUntil(project, await project.json('run', '#42', '--post'));
+  expect(await project.json('pr')).toMatchObject({ code: 0 });
+
+  expect(project.briefs('fix')[0]).toContain(HOLE.description);
+  expect(headings(issue)).not.toContain('Code review');
+  expect(fake.pulls[0].description).toContain(WRITTEN.summary);
+  expect(JSON.stringify(fake.requests) + project.git('log', `kairos/${id}`)).not.toMatch(/huge operand|stall/);
 });
 
 test('a tracker that hangs holds no step back, and a later run sends what waited', async () => {

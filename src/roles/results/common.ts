@@ -30,6 +30,7 @@ export const findings = z.array(
     impact: severity,
     description: z.string().describe('What goes wrong, and for which input'),
     fix: z.string(),
+    security: z.boolean().optional().describe('True if an attacker could use it'),
   }),
 );
 

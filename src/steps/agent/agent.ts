@@ -7,6 +7,7 @@ import { loadContract } from '../../roles/contract.ts';
 import { replySchema } from '../../roles/results/index.ts';
 import { oneLine } from '../../rules/format.ts';
 import { mayWrite, type WritablePaths } from '../../rules/paths.ts';
+import { briefsOnHole } from '../../trackers/posting/security.ts';
 import { inertLine } from '../../trackers/text/inert.ts';
 import { credentialMask } from '../../trackers/text/secrets.ts';
 import { changedFiles } from '../../workspace/changes.ts';
@@ -52,9 +53,13 @@ async function commitWork(
   const strayed = (await worktree.changedPaths()).filter((path) => !allowed(path) && !installed.has(path));
   if (strayed.length > 0) await worktree.undo(strayed);
   const summary = reply.status === 'done' ? (reply.result as { summary?: string }).summary : undefined;
-  const snapshot = await worktree.commit(await commitMessage(session, summary ?? 'Keep unfinished work', input.role));
+  const knowsHole = briefsOnHole(input.brief, session.events) || undefined;
+  // Nobody knows yet where the commit will be pushed.
+  const isDiscreet = knowsHole && session.settings.get('post-security') !== 'always';
+  const subject = summary && isDiscreet ? 'Revise the change after review' : summary;
+  const snapshot = await worktree.commit(await commitMessage(session, subject ?? 'Keep unfinished work', input.role));
   const changes = await changedFiles(session.repo, input.commit, snapshot.commit);
-  return { snapshot, changes, strayed, installed: [...installed] };
+  return { snapshot, changes, strayed, installed: [...installed], knowsHole };
 }
 
 const RESUMED = {

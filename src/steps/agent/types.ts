@@ -28,6 +28,8 @@ export interface AgentWork {
   strayed: string[];
   /** Manifests and lockfiles that the engine changed when it added packages. */
   installed: string[];
+  /** It was briefed on a security finding, so its summary may tell of one. */
+  knowsHole?: true;
 }
 
 export type AgentReply =

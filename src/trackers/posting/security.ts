@@ -1,4 +1,5 @@
 import type { JournalEvent } from '../../engine/events.ts';
+import type { Section } from '../../roles/brief.ts';
 import { oneLine } from '../../rules/format.ts';
 import type { Risk } from '../../rules/rows.ts';
 import type { Settings } from '../../settings/settings.ts';
@@ -10,13 +11,14 @@ interface Raised {
   gaps?: string | (string | Partial<Risk & { missing: string }>)[];
   unenforced?: string[];
   questions?: string[];
+  summary?: string;
 }
 
 /** How far a run's security findings have spread. */
 export interface SecurityTrace {
   /** The words of each finding, and of each row or question that may be one retold. */
   findings: string[];
-  /** The roles that have worked since a gate passed a finding on, through the ledger or a request. */
+  /** The roles that have worked since a finding was passed on: by a gate, or to an automatic fix. */
   informed: Set<string>;
 }
 
@@ -37,27 +39,47 @@ export function traceSecurity(events: readonly JournalEvent[]): SecurityTrace {
   const words: string[] = [];
   const holes: Risk[] = [];
   const others: Risk[] = [];
+  let isMarked = false;
   let isPassedOn = false;
   for (const event of events) {
     if (event.type === 'gate-answered') isPassedOn = words.length > 0;
     if (event.type === 'agent-started') {
       roles.set(event.step, event.role);
+      // Only the security reviewer's findings always wait for a gate.
+      isPassedOn ||= isMarked;
       if (isPassedOn) informed.add(event.role);
     }
     if (event.type !== 'step-done' || event.kind !== 'agent') continue;
-    const raised = (event.result as { result?: Raised }).result ?? {};
+    const { result: raised = {}, knowsHole } = event.result as { result?: Raised; knowsHole?: boolean };
     const isSecurity = roles.get(event.step) === 'security-reviewer';
-    if (isSecurity || isPassedOn) words.push(...wordsIn(raised));
-    (isSecurity ? holes : others).push(...(raised.findings ?? []));
+    const marked = raised.findings?.filter(({ security }) => security) ?? [];
+    isMarked ||= !isSecurity && marked.length > 0;
+    words.push(...wordsIn(isSecurity || isPassedOn ? raised : { findings: marked }));
+    if (knowsHole && raised.summary) words.push(raised.summary);
+    for (const finding of raised.findings ?? []) (isSecurity || finding.security ? holes : others).push(finding);
   }
   words.push(...wordsIn({ findings: others.filter((finding) => sharesLine(finding, holes)) }));
   return { findings: words.map((each) => oneLine(each)).filter(Boolean), informed };
 }
 
-const quotes = (text: string, finding: string) => oneLine(text.replaceAll('\\|', '|')).includes(finding);
+export function quotedIn(text: string, findings: string[]): string[] {
+  const flat = findings.length > 0 ? oneLine(text.replaceAll('\\|', '|')) : '';
+  return findings.filter((finding) => flat.includes(finding));
+}
 
-export const quotedIn = (text: string, findings: string[]): string[] =>
-  findings.filter((finding) => quotes(text, finding));
+/** A writer that is briefed on a security finding is likely to name it in its summary. */
+export function briefsOnHole(brief: Section[], events: readonly JournalEvent[]): boolean {
+  const { findings } = traceSecurity(events);
+  return brief.some(
+    (section) =>
+      quotedIn(
+        Object.values(section)
+          .filter((part) => typeof part === 'string')
+          .join('\n'),
+        findings,
+      ).length > 0,
+  );
+}
 
 /** Accepted risks and open constraints repeat a finding word for word, in documents that are no security report. */
 export function withoutFindings(text: string, findings: string[]): string {

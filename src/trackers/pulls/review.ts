@@ -74,7 +74,7 @@ export function queueFindings(
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown) throw new UsageError(`${runId} has no finding "${unknown}".`, suggest(unknown, known));
   const { site, path, number } = pull;
-  const holes = rows.filter(({ reviewer }) => reviewer === 'security-reviewer');
+  const holes = rows.filter(({ reviewer, security }) => security || reviewer === 'security-reviewer');
   for (const row of rows.filter(({ id }) => ids.includes(id) || ids.includes('ALL'))) {
     const { id, impact, file, line, description, fix, misplaced } = row;
     openOutbox(repo, runId).add({
