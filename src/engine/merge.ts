@@ -4,6 +4,8 @@ import { readReceipt, receiptProblems } from '../proof/receipt.ts';
 import type { ProofContext, Receipt } from '../proof/types.ts';
 import { describeCheck, describeFinding, failedChecks } from '../rules/evidence.ts';
 import { listSome } from '../rules/format.ts';
+import { describeSignal } from '../rules/track/chain.ts';
+import { chainOfRun } from '../track/runs.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
@@ -54,7 +56,9 @@ async function proveTogether(
     scope: 'full',
   });
   const done = await doneOnRecord(context.repo, receipt.run);
+  const chain = await chainOfRun(context.repo, receipt.run, joined.snapshot.commit);
   const problems = [
+    ...(chain?.signals.filter(({ color }) => color === 'red').map(describeSignal) ?? []),
     ...(await failingDone(context, joined.snapshot.commit, done, proof.checks)).map(describeCheck),
     ...failedChecks(proof).map(describeCheck),
     ...proof.findings

@@ -2,12 +2,13 @@ import { type ParseError, parse, visit } from 'jsonc-parser';
 import type * as z from 'zod';
 import { UsageError } from '../errors.ts';
 import { readText } from '../files.ts';
+import { placeOf } from '../rules/rows.ts';
 
 export const CORRECT_IT = 'Correct it, then try again.';
 
 /** Where a text stops being JSON. The parser's own message may give no place, and quotes the file, which may hold a key. */
-function faultIn(text: string): string {
-  if (!text.trim()) return ': the file is empty.';
+export function faultIn(text: string): { line?: number; problem: string } {
+  if (!text.trim()) return { problem: 'the file is empty.' };
   const errors: ParseError[] = [];
   parse(text, errors, { disallowComments: true });
   const lines = text.slice(0, errors[0]?.offset).split('\n');
@@ -15,14 +16,15 @@ function faultIn(text: string): string {
   const cause = isConflict
     ? 'it holds a merge conflict'
     : 'it allows no comments, no last comma and only double quotes';
-  return `:${lines.length}: this is not valid JSON: ${cause}.`;
+  return { line: lines.length, problem: `this is not valid JSON: ${cause}.` };
 }
 
 export function parseJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new UsageError(file + faultIn(text), CORRECT_IT);
+    const { line, problem } = faultIn(text);
+    throw new UsageError(`${placeOf({ file, line })}: ${problem}`, CORRECT_IT);
   }
 }
 

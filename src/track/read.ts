@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { messageOf } from '../errors.ts';
-import { parseJson } from '../hosts/json-file.ts';
+import { faultIn } from '../hosts/json-file.ts';
 import { normalized, parseAdr } from '../rules/track/adr.ts';
 import { type Chain, type Signal, worstOf } from '../rules/track/chain.ts';
 import { type Documents, itemsOf, type RecordedAdr } from '../rules/track/documents.ts';
@@ -33,14 +33,10 @@ function parse<Name extends FormatName>(
   const text = texts.get(file);
   if (text === undefined) return undefined;
   try {
-    return parseFormat(format, parseJson(text, ''));
+    return parseFormat(format, JSON.parse(text));
   } catch (error) {
-    unreadable.push({
-      file,
-      problem: messageOf(error)
-        .replace(/^:(\d+)/, 'line $1')
-        .replace(/^: /, ''),
-    });
+    const { line, problem } = error instanceof SyntaxError ? faultIn(text) : { problem: messageOf(error) };
+    unreadable.push({ file, problem: line ? `line ${line}: ${problem}` : problem });
     return undefined;
   }
 }

@@ -65,8 +65,8 @@ export async function findTrack(
   throw new UsageError(`There is no track "${name}".`, (await import('../rules/nearest.ts')).suggest(typed ?? '', ids));
 }
 
-/** The chain as it stands on a run's branch. Undefined for a run that is no track. */
-export async function chainOfRun(repo: Repo, runId: string): Promise<Chain | undefined> {
+/** The chain as it stands on a run's branch, or at another commit. Undefined for a run that is no track. */
+export async function chainOfRun(repo: Repo, runId: string, commit?: string): Promise<Chain | undefined> {
   const [track, { head, base }] = await Promise.all([trackOf(repo, runId), openStore(repo).summary(runId)]);
-  return track === undefined ? undefined : chainOf(await readTrack(await filesAt(repo, head ?? base), track));
+  return track === undefined ? undefined : chainOf(await readTrack(await filesAt(repo, commit ?? head ?? base), track));
 }

@@ -216,6 +216,17 @@ test('a finding in the code leaves the design alone, and no writer can touch the
   expect(project.git('diff', '--name-only', 'HEAD', `kairos/${RUN}`)).toBe(TOTAL.file);
 });
 
+test('`merge` leaves a track whose chain is red together with the newer commits', async () => {
+  const project = await open({}, without('total.', 'show.', 'bindings', 'plan', 'task-'));
+  expect(await project.track('continue')).toMatchObject(VERIFIED);
+  project.write({ [ADR]: project.read(ADR).replace('whole cents.', 'whole dollars.') });
+  project.git('commit', '-qam', 'Change our mind');
+
+  expect(await project.json('merge')).toMatchObject({ code: 1, left: [{ reason: expect.stringContaining(ADR) }] });
+  project.git('revert', '--no-edit', 'HEAD');
+  expect((await project.json('merge')).code).toBe(0);
+});
+
 test('`revise` sends a request to the diagnoser and proves the branch again, until the track is merged', async () => {
   const rollback = result({ routing_target: 'impl', reason: 'Only the code.', recommended_next_action: 'Say so.' });
   const comment = ({ call }) => [
