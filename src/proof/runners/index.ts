@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { CommandOptions, CommandResult, Worktree } from '../../workspace/types.ts';
 import { cargo } from './cargo.ts';
 import { go } from './go.ts';
+import { gradle } from './gradle.ts';
 import { coverageOf, leftReports } from './left-reports.ts';
 import { locate } from './locate.ts';
 import { node } from './node.ts';
@@ -11,7 +12,7 @@ import { pytest, unittest } from './python.ts';
 import type { Listener, Runner, RunSetup, TestResult } from './types.ts';
 
 /** All of them listen to every run, since one command may start several runners. */
-const RUNNERS: Runner[] = [node, pytest, unittest, go, cargo];
+const RUNNERS: Runner[] = [node, pytest, unittest, go, cargo, gradle];
 
 export interface Observed extends CommandResult {
   /** Absent where no runner that we know reported. */

@@ -52,6 +52,7 @@ export async function locate(root: string, tests: TestResult[]): Promise<TestRes
 
   return tests.map((test) => {
     const file = fileOf(test) ?? test.file;
-    return file ? { ...test, file, group: undefined } : test;
+    const nestedClasses = test.group?.split('$').slice(1) ?? [];
+    return file ? { ...test, file, group: undefined, titles: [...nestedClasses, ...test.titles] } : test;
   });
 }

@@ -38,9 +38,9 @@ export function readResultLines(setup: RunSetup, ending: string): TestResult[] {
   const lines = readReports(setup, ending).flatMap((report) => report.split('\n').filter(Boolean));
   return lines.flatMap((line) =>
     unlessTorn(() => {
-      const { file, titles, status, message, unloadable } = JSON.parse(line) as TestResult;
+      const { file, group, titles, status, message, unloadable } = JSON.parse(line) as TestResult;
       const said = message && shortMessage(setup, message);
-      return [{ file: projectPath(setup, file), titles: titles.map(String), status, message: said, unloadable }];
+      return [{ file: projectPath(setup, file), group, titles: titles.map(String), status, message: said, unloadable }];
     }),
   );
 }

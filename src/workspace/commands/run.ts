@@ -77,7 +77,7 @@ export async function runCommand(place: Place, command: string, options: Command
 
   const { refusedHosts, ...result } = await inTurn(settings.get('services'), signal, () =>
     shell.run({
-      script: gradleSetUp(path, cache) + command,
+      script: gradleSetUp(path, cache, command) + command,
       cwd: path,
       temporary,
       env,

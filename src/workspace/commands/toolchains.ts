@@ -41,12 +41,18 @@ export function ownCacheHome(cache: string): Record<string, string> {
   return { ...Object.fromEntries(downloads), XDG_CACHE_HOME: join(cache, 'xdg') };
 }
 
-/** Shell lines. Gradle locks files in its home, so it gets one of its own that reads the user's downloads. */
-export function gradleSetUp(root: string, cache: string): string {
-  if (!['gradlew', 'build.gradle', 'build.gradle.kts'].some((file) => isFile(join(root, file)))) return '';
+/**
+ * Shell lines. Gradle locks files in its home, so it gets one of its own. That reads the user's downloads, and has
+ * their init scripts, which name the mirrors that the downloads are filed under, and the proof's.
+ */
+export function gradleSetUp(root: string, cache: string, command: string): string {
+  const builds = ['gradlew', 'build.gradle', 'build.gradle.kts'];
+  if (!/\bgradlew?\b/.test(command) && !builds.some((file) => isFile(join(root, file)))) return '';
   const users = process.env.GRADLE_USER_HOME || join(homedir(), '.gradle');
   return `export GRADLE_USER_HOME=${quote(join(cache, 'gradle'))} GRADLE_RO_DEP_CACHE=${quote(join(users, 'caches'))}
-(cd ${quote(users)} && for found in wrapper/dists/*/*/*; do
+mkdir -p "$GRADLE_USER_HOME/init.d"
+[[ $KAIROS_GRADLE_INIT ]] && cp "$KAIROS_GRADLE_INIT" "$GRADLE_USER_HOME/init.d"
+(cd ${quote(users)} && for found in wrapper/dists/*/*/* ./init.gradle* init.d/*; do
   [[ -e $found && $found != *.lck && ! -e $GRADLE_USER_HOME/$found ]] || continue
   mkdir -p "$GRADLE_USER_HOME/\${found%/*}" && ln -s "$PWD/$found" "$GRADLE_USER_HOME/$found"
 done) 2>/dev/null
