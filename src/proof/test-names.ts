@@ -9,8 +9,8 @@ const words = (text: string) =>
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim();
 
-/** A test's title without the parameters that pytest and JUnit append. */
-export const declaredTitle = (title: string) => title.replace(/^(\w+)(\[.*\]|\(.*\)(\[.*\])?)$/s, '$1');
+/** A test's title without the parameters that pytest and JUnit append. Surefire 2 puts them in braces. */
+export const declaredTitle = (title: string) => title.replace(/^(\w+)(\[.*\]|[({].*[)}](\[.*\])?)$/s, '$1');
 
 /** A folder stands for all that is in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
