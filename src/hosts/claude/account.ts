@@ -74,6 +74,6 @@ export function requireClaudeAccount(): Account {
   if (account.description) return account;
   throw new UsageError(
     'There is no key for Claude.',
-    `${KEY_HINT}\nWith a Claude subscription, use the plugin: kairos install claude\nTo try Kairos with no account: kairos demo`,
+    `${KEY_HINT}\nWith a Claude subscription, use the plugin: kairos install claude\nTo use other providers alone, see which roles are still on Claude: kairos capability list\nTo try Kairos with no account: kairos demo`,
   );
 }
