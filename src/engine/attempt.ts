@@ -8,7 +8,7 @@ import type { Handler, StepContext } from './context.ts';
 import type { Gate } from './gate.ts';
 import { preflight } from './preflight.ts';
 import { type Playback, play } from './replay.ts';
-import { reenter } from './rewind.ts';
+import { hasBegun, reenter } from './rewind.ts';
 import type { Listener, Session } from './session.ts';
 import type { SharedCap } from './spend.ts';
 import type { RunSummary } from './summary.ts';
@@ -167,9 +167,12 @@ export async function attempt(
 
   function readMail(): void {
     for (const { message, remove } of session.inbox.messages()) {
-      if (message.type === 'back') return stop({ ...message, remove });
       if (message.type === 'stop') stop({ type: 'stopped' });
-      else {
+      else if (message.type === 'back') {
+        if (hasBegun(record, message.phase)) return stop({ ...message, remove });
+        // An earlier one has taken the run back that far already.
+        remove();
+      } else {
         session.append(message);
         remove();
       }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { explained, messageOf } from '../errors.ts';
+import { explained, KairosError, messageOf } from '../errors.ts';
 import { loadFlow } from '../flows/index.ts';
 import { HANDLERS } from '../steps/index.ts';
 import { isFleetRun } from '../temporal/mark.ts';
@@ -62,14 +62,23 @@ async function carryOn(session: Session, options: DriveOptions): Promise<void> {
   }
 }
 
-/** Holds a run for as long as `use` takes, or gives undefined if another process holds it. */
+async function lockOnceLeft(repo: Repo, id: string, signal?: AbortSignal): Promise<(() => void) | undefined> {
+  for (;;) {
+    const release = await acquireLock(runPaths(repo, id).lock);
+    if (release || signal?.aborted || !HOLDER_LEAVES.includes(savedSummary(repo, id)?.state)) return release;
+    await sleep(LOCK_POLL_MS);
+  }
+}
+
+/** Holds a run for as long as `use` takes, or gives undefined if another process works on it. */
 export async function withSession<T>(
   repo: Repo,
   id: string,
   listeners: Listener[],
   use: (session: Session) => Promise<T>,
+  signal?: AbortSignal,
 ): Promise<T | undefined> {
-  const release = await acquireLock(runPaths(repo, id).lock);
+  const release = await lockOnceLeft(repo, id, signal);
   if (!release) return undefined;
   try {
     const session = openSession(repo, id, [...FOLLOWERS, ...listeners]);
@@ -89,6 +98,12 @@ async function driveHeld(session: Session, options: DriveOptions, reopening?: Re
     // A stop that came just too late is not meant for what follows.
     dropStops(session);
     if (reopening) session.append({ type: 'flow-started', ...reopening });
+  } else if (reopening && !options.play) {
+    const { id } = session.record;
+    throw new KairosError(
+      `Another command has just reopened ${id}, so this one did nothing.`,
+      `See: kairos status ${id}`,
+    );
   }
   if (options.unless?.(session.summary())) return;
   if (session.record.state !== 'done' || session.inbox.holds('back')) await carryOn(session, options);
@@ -106,14 +121,8 @@ export async function drive(
 ): Promise<RunSummary | undefined> {
   if (!options.play && isFleetRun(repo, id))
     return (await import('../temporal/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
-  for (;;) {
-    const run = await withSession(repo, id, options.listeners ?? [], async (session) => {
-      await driveHeld(session, options, reopening);
-      return session.summary();
-    });
-    if (run || options.signal?.aborted || !HOLDER_LEAVES.includes(savedSummary(repo, id)?.state)) return run;
-    await sleep(LOCK_POLL_MS);
-  }
+  const use = (session: Session) => driveHeld(session, options, reopening).then(() => session.summary());
+  return withSession(repo, id, options.listeners ?? [], use, options.signal);
 }
 
 /**

@@ -14,10 +14,17 @@ export async function rewind(session: Session, keep: number, reason: string): Pr
   session.append({ type: 'rewound', keep, reason });
 }
 
+function stepsInPhases(record: RunRecord): { step: string; after: number }[] {
+  const begun = [...record.results, ...[...record.begun].map(([step, after]) => ({ step, after }))];
+  return begun.filter(({ step }) => step.includes('/'));
+}
+
+export const hasBegun = (record: RunRecord, phase: string): boolean =>
+  stepsInPhases(record).some(({ step }) => phaseOf(step) === phase);
+
 /** How many results stood when a phase first began. */
 export function startOfPhase(record: RunRecord, phase: string): number {
-  const begun = [...record.results, ...[...record.begun].map(([step, after]) => ({ step, after }))];
-  const scoped = begun.filter(({ step }) => step.includes('/'));
+  const scoped = stepsInPhases(record);
   const starts = scoped.filter(({ step }) => phaseOf(step) === phase).map(({ after }) => after);
   if (starts.length > 0) return starts.reduce((a, b) => Math.min(a, b));
   const phases = [...new Set(scoped.map(({ step }) => phaseOf(step)))];

@@ -88,7 +88,7 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
     append(event) {
       const written = journal.append(event);
       applyEvent(record, written);
-      if (written.type === 'gate-answered') idle = false;
+      if (written.type === 'gate-answered' || written.type === 'rewound') idle = false;
       if (written.type !== 'step-started') saveSummary();
       emit(written);
     },

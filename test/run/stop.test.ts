@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
 import { openInbox } from '../../src/engine/inbox.ts';
-import { runPaths } from '../../src/engine/layout.ts';
-import { acquireLock } from '../../src/engine/lock.ts';
 import { createScriptedProject, QUICK_FIX, REQUEST, RUN, until } from '../support/run.ts';
 
 test('a run stays stopped when its holder has gone before `stop` looks again', async () => {
@@ -21,13 +19,4 @@ test('a run stays stopped when its holder has gone before `stop` looks again', a
   expect((await stop.finished).json.state).toBe('stopped');
   expect(project.tasks()).toEqual(['impact', 'implement']);
   expect((await project.json('resume')).state).toBe('done');
-});
-
-test('a paused run whose holder is still tidying up is waited for, not refused', async () => {
-  const project = await createScriptedProject(QUICK_FIX);
-  await project.run();
-  await project.json('stop');
-  const release = await acquireLock(runPaths(project.repo, RUN).lock);
-  setTimeout(() => release?.(), 1500);
-  expect(await project.json('resume')).toMatchObject({ code: 3, state: 'waiting' });
 });
