@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeFiles } from '../support/project.ts';
+import { createProject, writeFiles } from '../support/project.ts';
 import { createScriptedProject, IMPACT, QUICK_FIX, REQUEST, result, SAMPLE, until } from '../support/run.ts';
 import { inTerminal } from '../support/terminal.ts';
 
@@ -65,4 +65,26 @@ test('an empty folder is offered a repository', async () => {
   terminal.type('x');
   await terminal.shows(/stopped[\s\S]*exit 1$/);
   expect(existsSync(join(project.root, '.git'))).toBe(true);
+});
+
+test('a yes that was typed ahead is no answer, even on a machine that stalls before the question', async () => {
+  const project = createProject({});
+  const program = `
+    import { existsSync } from 'node:fs';
+    import { askYes } from '${join(import.meta.dirname, '../../src/cli/terminal/ask.ts')}';
+    const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    while (!existsSync('typed')) stall(10);
+    setImmediate(() => {
+      askYes('Sure?').then((isYes) => console.log('answer', isYes));
+      stall(200);
+    });`;
+  const node = [process.execPath, `--import=${import.meta.resolve('tsx')}`, '--input-type=module', '--eval'];
+  const terminal = inTerminal(project, [program], {}, node);
+  terminal.type('y');
+  await terminal.shows(/^y/);
+  project.write({ typed: '' });
+  await terminal.shows(/Sure\?/);
+  terminal.type('n');
+  await terminal.shows(/answer \w+/);
+  expect(terminal.screen()).toContain('answer false');
 });

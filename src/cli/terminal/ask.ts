@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 
 export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
 
@@ -9,6 +9,8 @@ const DRAIN_MS = 30;
 export async function discardTypeAhead(): Promise<void> {
   process.stdin.setRawMode(true).resume();
   await sleep(DRAIN_MS);
+  // On a busy machine the timer may be due before the event loop has once looked for input.
+  await setImmediate();
   process.stdin.setRawMode(false).pause();
 }
 
