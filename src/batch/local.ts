@@ -26,9 +26,9 @@ export async function runHere(batch: Batch, { parallel, unattended, signal, onSe
     const follow: Listener = (event, session) => {
       if (event.type !== 'activity') entry.run = session.summary();
     };
-    // A person may have stopped it while it waited for its turn.
+    // A person may have stopped it while it waited for its turn, or may do so while it waits for the lock.
     if (!isAtRest(await store.summary(id)))
-      await drive(repo, id, { signal, unattended, limits, waitOutLimits: true, listeners: [follow] });
+      await drive(repo, id, { signal, unattended, limits, waitOutLimits: true, unless: isAtRest, listeners: [follow] });
     entry.run = await store.summary(id);
   }
 

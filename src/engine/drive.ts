@@ -9,7 +9,6 @@ import type { NewEvent } from './events.ts';
 import { FOLLOWERS } from './followers.ts';
 import { runPaths } from './layout.ts';
 import { acquireLock } from './lock.ts';
-import type { RunState } from './record.ts';
 import { rewind, startOfPhase } from './rewind.ts';
 import { type Listener, openSession, type Session } from './session.ts';
 import { openStore, savedSummary } from './store.ts';
@@ -18,8 +17,6 @@ import type { RunSummary } from './summary.ts';
 export type { DriveOptions, Reopening };
 
 const LOCK_POLL_MS = 25;
-/** In these states a holder only tidies up, or sends its last comments. */
-const HOLDER_LEAVES: (RunState | undefined)[] = ['stopped', 'interrupted', 'failed', 'done'];
 
 function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
   if (why.type === 'done') return why;
@@ -62,10 +59,14 @@ async function carryOn(session: Session, options: DriveOptions): Promise<void> {
   }
 }
 
+/** Whether the holder only tidies up, or sends its last comments. The journal tells that from one that stays at a gate. */
+const isLeaving = async (repo: Repo, id: string) =>
+  savedSummary(repo, id)?.state !== 'running' && (await openStore(repo).record(id)).state !== 'running';
+
 async function lockOnceLeft(repo: Repo, id: string, signal?: AbortSignal): Promise<(() => void) | undefined> {
   for (;;) {
     const release = await acquireLock(runPaths(repo, id).lock);
-    if (release || signal?.aborted || !HOLDER_LEAVES.includes(savedSummary(repo, id)?.state)) return release;
+    if (release || signal?.aborted || !(await isLeaving(repo, id))) return release;
     await sleep(LOCK_POLL_MS);
   }
 }

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { byTask, createScriptedProject, QUICK_FIX, REQUEST, RUN, until } from '../support/run.ts';
 import { TASKS } from '../trackers/runs.ts';
-import { backlog, requestFor } from './backlog.ts';
+import { backlog, requestFor, runFor } from './backlog.ts';
 import { closeFleets, fleetOf, kill, startTemporal, wholeHistory } from './fleet.ts';
 
 let server;
@@ -104,6 +104,22 @@ test('a run is read, edited, answered and steered from other machines, and outli
   expect(theirs.read('src/math.js')).toContain('The sum.');
   expect(project.git('ls-remote', 'fleet', 'refs/kairos-fleet/parcels/*')).toBe('');
   await kill(second.child);
+});
+
+test('of the letters that wait for a worker, a resume undoes a stop, and a batch does not', async () => {
+  const project = await createScriptedProject(backlog());
+  const fleet = fleetOf(project, server);
+  const theirs = fleet.machine();
+  const batch = (...names) => project.json('batch', ...names.map(requestFor), '--detach', ...fleet.flags);
+  await batch('ape', 'bee');
+  for (const name of ['ape', 'bee']) await theirs.json('stop', name);
+  await batch('ape');
+  await theirs.json('resume', 'bee');
+
+  const worker = await fleet.startWorker(2);
+  const endOf = (name) => until(() => new RegExp(`${runFor(name)}: (?!taken)(\\w+)`).exec(worker.output())?.[1], name);
+  expect([await endOf('ape'), await endOf('bee')]).toEqual(['stopped', 'waiting']);
+  await kill(worker.child);
 });
 
 test('one budget holds across workers', async () => {

@@ -1,35 +1,39 @@
+import { setImmediate } from 'node:timers/promises';
 import { afterAll, expect, test, vi } from 'vitest';
+import { openBatch } from '../../src/batch/batch.ts';
+import { runHere } from '../../src/batch/local.ts';
 import { drive, withSession } from '../../src/engine/drive.ts';
 import { openInbox } from '../../src/engine/inbox.ts';
 import { runPaths } from '../../src/engine/layout.ts';
 import { acquireLock } from '../../src/engine/lock.ts';
+import { openMailbox } from '../../src/temporal/worker/mailbox.ts';
 import { AN_AGENT, closeEditors, openEditor } from '../editor/client.ts';
-import { createScriptedProject, QUICK_FIX, RUN } from '../support/run.ts';
+import { createScriptedProject, QUICK_FIX, REQUEST, RUN } from '../support/run.ts';
 
 afterAll(closeEditors);
 afterAll(() => void vi.unstubAllEnvs());
 
 async function atStartGate() {
   const project = await createScriptedProject(QUICK_FIX);
-  await project.run();
+  await project.json('batch', REQUEST, '--areas', 'all');
   vi.stubEnv('HOME', project.home);
   return project;
 }
 
 test('a paused run whose holder is still tidying up is waited for, not refused', async () => {
   const project = await atStartGate();
-  await project.json('stop');
   const release = await acquireLock(runPaths(project.repo, RUN).lock);
   // The first try at the lock is made before the call returns.
   const state = withSession(project.repo, RUN, [], async ({ record }) => record.state);
   release();
-  expect(await state).toBe('stopped');
+  expect(await state).toBe('waiting');
 });
 
 test('a run that is sent back while its holder waits at a gate is running again', async () => {
   const project = await atStartGate();
   const editor = await openEditor(project);
   await editor.call('start', { command: 'resume' });
+  expect((await project.json('resume')).error).toContain('open in another process');
   expect(await project.json('back', 'impact')).toMatchObject({ code: 0, state: 'running' });
   await editor.follow(editor.call('next'), {}, AN_AGENT);
   expect((await project.json('status', RUN)).state).toBe('running');
@@ -47,4 +51,29 @@ test('a revision is refused, not dropped, where the run is no longer finished', 
   const before = project.journal();
   await expect(drive(project.repo, RUN, {}, { flow: 'revise', input: {} })).rejects.toThrow('reopened');
   expect(project.journal()).toEqual(before);
+});
+
+test('a batch leaves a run that is stopped while the batch waits for its lock', async () => {
+  const { repo } = await atStartGate();
+  const batch = await openBatch(repo, [REQUEST], {});
+  let moving = Promise.resolve();
+  await withSession(repo, RUN, [], async (session) => {
+    session.append({ type: 'paused', state: 'interrupted' });
+    moving = runHere(batch, { parallel: 1, signal: new AbortController().signal, onSettled() {} });
+    await setImmediate();
+    session.append({ type: 'paused', state: 'stopped' });
+  });
+  await moving;
+  expect(batch.entries).toMatchObject([{ run: { state: 'stopped' } }]);
+});
+
+test("a worker wakes a stopped run for a person's letter, and not for a batch's", async () => {
+  const project = await atStartGate();
+  await project.json('stop');
+  const mailbox = openMailbox({ fleet: { repo: project.repo }, name: 'worker' }, RUN);
+  const letter = { hasParcel: false, answers: {}, wakes: true };
+  await mailbox.receive({ ...letter, id: 'batch', pool: 'night' });
+  expect([mailbox.hasUnread({ gates: [] }), Boolean(mailbox.takeOrders().wakes)]).toEqual([false, false]);
+  await mailbox.receive({ ...letter, id: 'resume' });
+  expect(mailbox.takeOrders().wakes).toBe(true);
 });

@@ -1,6 +1,7 @@
 import { membershipOf, writeMembership } from '../../batch/pool.ts';
 import type { Reopening } from '../../engine/attempt.ts';
 import { openOwnInbox } from '../../engine/inbox.ts';
+import { savedSummary } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { writeFile } from '../../write-file.ts';
 import { fleetPaths, type Holder, holderOf } from '../mark.ts';
@@ -30,13 +31,17 @@ export function openMailbox({ fleet, name }: Station, id: string) {
   const save = () => writeFile(fleetPaths(repo, id).holder, JSON.stringify({ worker: name, taken } satisfies Holder));
   save();
 
-  async function takeIn({ id: letter, hasParcel, wakes, unattended, pool }: Letter): Promise<void> {
+  const isStopped = () => inbox.holds('stop') || savedSummary(repo, id)?.state === 'stopped';
+
+  async function takeIn({ id: letter, hasParcel, wakes: isMeantToWake, unattended, pool }: Letter): Promise<void> {
     if (!isOpen || taken.includes(letter)) return;
     const parcel = hasParcel ? await fetchParcel(fleet, id, letter) : undefined;
     if (!isOpen) return;
     parcel?.unpack();
     const membership = membershipOf(repo, id);
     if (pool && membership) writeMembership(repo, id, { ...membership, pool });
+    // A batch goes by what it last saw, and a person may have stopped the run since.
+    const wakes = isMeantToWake && !(pool && isStopped());
     orders = {
       wakes: wakes || orders.wakes,
       resumes: wakes ? !hasParcel : orders.resumes,
@@ -58,7 +63,8 @@ export function openMailbox({ fleet, name }: Station, id: string) {
     },
     takeOrders(): Orders {
       const given = orders;
-      orders = {};
+      // The next drive only takes the stop, so a resume that came after it is for the one that follows.
+      orders = { resumes: given.resumes && inbox.holds('stop') };
       return given;
     },
     /** Whether something came that the run has not acted on. */
