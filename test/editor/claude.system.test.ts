@@ -129,6 +129,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     const started = project.model.requests.filter(isSpecialist);
     expect(started).toMatchObject([{ model: expect.stringContaining('opus') }]);
     expect(started[0].text).not.toContain('it is fine');
+    await until(async () => (await project.json('status', RUN)).state !== 'running', 'the server to follow its editor');
     expect(await project.json('status', RUN)).toMatchObject({ state: 'interrupted', branch: null });
     expect(project.journal().filter(({ type, kind }) => type === 'step-done' && kind === 'agent')).toEqual([]);
   });

@@ -42,7 +42,9 @@ async function openPage(url, options = {}, context?) {
   return page;
 }
 
-const button = (page, name) => page.getByRole('button', { name, exact: true });
+/** A button ignores clicks until the last request is answered, and news of its effect may come sooner. */
+const button = (page, name) =>
+  page.getByRole('button', { name, exact: true }).and(page.locator(':not([aria-busy="true"])'));
 const link = (page, name) => page.getByRole('link', { name });
 const heading = (page, name) => page.getByRole('heading', { name, exact: true, level: 1 });
 const sees = (page, text) => page.getByText(text).first().waitFor();
