@@ -41,6 +41,8 @@ export function conformance(provider) {
     home = scratch();
   });
   afterEach(() => rig.close());
+  // OpenCode may ask once more before it is stopped. An instant answer would then be counted on some runs.
+  const afterTheEnd = provider === 'opencode' ? [{ hang: true }] : [];
 
   test('reads, edits, runs and gives a result, on the routed model and effort, with its usage', async () => {
     const usage = { input: 1000, output: 50, cacheRead: 200 };
@@ -59,6 +61,7 @@ export function conformance(provider) {
           usage,
         },
         { ...DONE, usage },
+        ...afterTheEnd,
       ),
     );
     // An agent could have written these. The engine gives the checkout's own.
@@ -162,7 +165,8 @@ export function conformance(provider) {
   });
 
   test('stops at the spending cap', async () => {
-    await open(({ turn }) => ({ tools: [{ name: 'run', input: { command: `make ${turn}` } }] }));
+    const make = (target) => ({ tools: [{ name: 'run', input: { command: `make ${target}` } }] });
+    await open(inTurns(make('one'), make('two'), ...afterTheEnd, make('more')));
     expect(await rig.call({ withinBudget: () => rig.usage.length < 2 })).toEqual({ status: 'capped' });
     expect(rig.usage).toHaveLength(2);
   });
