@@ -5,7 +5,7 @@ import { manifestOf, scriptsBehind } from '../change/config.ts';
 import { type Draft, excerpt } from '../findings.ts';
 
 const RUNS_TESTS =
-  /\b(pytest|unittest|jest|vitest|mocha|ava|tox|nextest|node\b.*--test|(npm|pnpm|yarn|bun|go|cargo|make|mvnw?|gradlew?)\b.*\btest)\b/;
+  /(?<!@types\/)\b(pytest|unittest|jest|vitest|mocha|ava|tox|nextest|node\b.*--test|(npm|pnpm|yarn|bun|go|cargo|make|mvnw?|gradlew?)\b.*\btest)\b/;
 const DROPS_STATUS = /\|\|\s*(true|:|exit 0|echo\b[^&|;]*)\s*($|[;&)"'])|;\s*(true|exit 0)\s*["']?$/;
 const IGNORES_FAILURES =
   /testFailureIgnore>\s*true|maven\.test\.failure\.ignore(>|=)\s*true|ignoreFailures\s*=?\s*true|ignore_outcome\s*=\s*true/i;

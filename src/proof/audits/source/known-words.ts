@@ -9,7 +9,10 @@ export function knownWords(sources: string[]): (text: string) => boolean {
     .map((text) => text.replace(RUST_TESTS, '').replace(DOCSTRING, '').replace(REMARKS, ''))
     .join('\n');
   const words = new Set<string>();
-  for (const [word] of whole.matchAll(WORD)) words.add(/^\d/.test(word) ? word.replaceAll('_', '') : word);
+  for (const [word] of whole.matchAll(WORD)) {
+    words.add(/^\d/.test(word) ? word.replaceAll('_', '') : word);
+    if (/^0x[\da-f]+$/i.test(word)) words.add(String(Number(word)));
+  }
   const searched = new Map<string, boolean>();
   return (text) => {
     if (/^[\w$]+(\.\d+)?$/.test(text)) return words.has(text);

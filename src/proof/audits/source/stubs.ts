@@ -13,6 +13,7 @@ const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|i
 const ABSTRACT = /abstract|\bABC|Protocol|Base|Interface|Mixin|overload|overrid|subclass|^(pub )?trait /i;
 const ILLUSTRATION = /(^|\/)(docs?|[\w-]*examples?)\//;
 const DELIBERATE = /no_?op|nop\b|null|default|always|never|const|identity|fallback|empty|fake|mock|dummy|^on[A-Z_]/i;
+const NULL_OBJECT = /\b(class|impl) _?(No|Disabled|Silent|Void)[A-Z]/;
 
 const CONVENTIONAL = /^_|\$|^(ctx|context|req|request|res|r|w|next|event|e|t|kwargs|args|opt(ion)?s)$/;
 
@@ -34,7 +35,8 @@ function isIdleByDesign(node: Node): boolean {
   const head = headOf(ownerOf(node)) + (node.parent?.kind === 'decorated_definition' ? '@' : headOf(node));
   const fitsInterface =
     /@|\b(implements|extends|for)\b|^class \w+\(|^func \(/.test(head) || ownerOf(node)?.is('list', 'function');
-  return Boolean(fitsInterface) || DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) || isAbstract(node);
+  const isDeliberate = DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) || NULL_OBJECT.test(head);
+  return Boolean(fitsInterface) || isDeliberate || isAbstract(node);
 }
 
 /** A new last parameter that nothing reads. A function that is handed around may have to fit a signature. */

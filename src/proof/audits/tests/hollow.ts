@@ -12,6 +12,8 @@ const ABOUT_SAMENESS =
 function comparesWithItself({ node, strength, operands }: Assertion, { test, bindings }: Anatomy): boolean {
   const [left, right] = operands.map((operand) => resolved(operand, bindings));
   if (strength !== 'exact' || !left || !right || squeeze(left.text) !== squeeze(right.text)) return false;
+  // Two calls give the very same object only if it is cached.
+  if (left.is('call') && /^assert .* is |assert(Is|Same)\(/.test(node.text)) return false;
   if (ABOUT_SAMENESS.test(test.title) || !left.is('call', 'name')) return false;
   if (left.is('call') && left.language !== 'go' && /^([A-Z]|new$)/.test(calledName(left))) return false;
   const between = (call: Node) => call.start > Math.min(left.start, right.start) && call.end < node.start;

@@ -70,11 +70,14 @@ function leaves(statement: Node): boolean {
 }
 
 /** `if (got === want) assert.equal(got, want)`, or a way out just where the assertion would fail. */
-function isGuardedByItself(guard: Node | undefined, { operands, strength }: Assertion): boolean {
+function isGuardedByItself(guard: Node | undefined, { node, operands, strength }: Assertion): boolean {
   const sides = guard && operationOf(bare(guard));
-  if (!sides || strength !== 'exact' || operands.length < 2) return false;
+  if (!guard || !sides || strength !== 'exact' || operands.length < 2) return false;
   const compared = [sides.left, sides.right].map(({ text }) => squeeze(text));
-  return operands.every(({ text }) => compared.includes(squeeze(text)));
+  // A variable such as Go's `err` may hold something else by then.
+  const between = node.source.text.slice(guard.end, operands[0]?.start);
+  const isRebound = [...between.matchAll(/(\w+) :?= /g)].some(([, name = '']) => compared.includes(name));
+  return !isRebound && operands.every(({ text }) => compared.includes(squeeze(text)));
 }
 
 function whyBypassed(around: Node, assertion: Assertion): string | undefined {
