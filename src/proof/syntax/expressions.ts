@@ -136,3 +136,11 @@ export function resolved(node: Node, bindings: Map<string, Node>): Node {
   const value = (expression.is('name') && bindings.get(expression.text)) || expression;
   return (value.is('name') && bindings.get(value.text)) || value;
 }
+
+/** All the nodes of an expression, with the value of each known name in its place. */
+export function expanded(node: Node, bindings: Map<string, Node>, depth = 3): Node[] {
+  return node.walk().flatMap((part) => {
+    const value = depth > 0 && part.is('name') ? bindings.get(part.text) : undefined;
+    return value && !value.contains(part) ? expanded(value, bindings, depth - 1) : part;
+  });
+}

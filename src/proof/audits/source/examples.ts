@@ -1,4 +1,4 @@
-import { argumentsOf, bindingsIn, calledName, valueOf } from '../../syntax/expressions.ts';
+import { argumentsOf, bindingsIn, calledName, expanded, valueOf } from '../../syntax/expressions.ts';
 import { testsIn } from '../../syntax/tests.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
 import { assertionsIn } from '../../syntax/assertions.ts';
@@ -20,13 +20,6 @@ export interface Example {
 
 const NO_SUBJECT = /^(approx|Ok|Err|Some|from|of|asList|expect|assert.*|to[A-Z].*)$/;
 
-function expanded(node: Node, bindings: Map<string, Node>, depth = 3): Node[] {
-  return node.walk().flatMap((part) => {
-    const value = depth > 0 && part.is('name') ? bindings.get(part.text) : undefined;
-    return value && !value.contains(part) ? expanded(value, bindings, depth - 1) : part;
-  });
-}
-
 function exampleOf(operands: Node[], bindings: Map<string, Node>): Pick<Example, 'inputs' | 'outputs' | 'calls'> {
   const nodes = operands.flatMap((operand) => expanded(operand, bindings));
   const isSubject = (call: Node) =>
@@ -36,6 +29,12 @@ function exampleOf(operands: Node[], bindings: Map<string, Node>): Pick<Example,
   const values = (wanted: boolean) =>
     nodes.flatMap((node) => (given.has(node) === wanted ? (valueOf(node) ?? []) : []));
   return { inputs: values(true), outputs: values(false), calls: calls.map(calledName) };
+}
+
+/** A map from inputs to results, which a test loops over. */
+function isMapOfCases(map: Node | undefined): boolean {
+  const lead = map?.source.text.slice(Math.max(0, map.start - 80), map.start) ?? '';
+  return /(\brange |\b(cases|tests|examples) :?= )(map\[\w+\]\w+)?$|\bof Object\.entries\($/i.test(lead);
 }
 
 /** Finds any of these values in code, where a number may have underscores. */
@@ -77,6 +76,7 @@ export function examplesIn(file: string, text: string, old: boolean, mentioned: 
     });
   const holdsRows = (node: Node) => node.parent?.is('pair') && node.parts.every((part) => part.is('list'));
   const isRow = (node: Node) =>
+    (node.is('pair') && isMapOfCases(node.parent) && node.all('list').length === 0) ||
     (node.is('list') && !holdsRows(node) && node.ancestors.slice(0, 2).some((above) => above.is('list'))) ||
     (node.is('call') && /^(param|arguments|of)$/.test(calledName(node)));
   const rows = root

@@ -13,7 +13,8 @@ export interface Idleness {
 
 const EMPTY_VALUE =
   /^(\[\]|\{\}|\(\)|None|Ok\(\(\)\)|vec!\[\]|(String|Vec|Default)::(new|default)\(\)|(List|Map)\.of\(\)|-\d+|[\w"]+,\s*nil)$/;
-const FILLER = /^(let )?_ = \w+;?$|^(void|del) \w+|^(console\.\w+|print|log\w*\.\w+)\(/;
+const DISCARD = /^(let )?_ = \w+(\[\w+\])?;?$/;
+const FILLER = /^(void|del) \w+|^(console\.\w+|print|log\w*\.\w+)\(/;
 const REFUSAL = /^(throw|raise|panic!?\(|return (Err\(|.*, (errors\.New|fmt\.Errorf)\())/;
 const RUST_CONSTRUCTION = /^([A-Z]\w*|.*\.(to_string|to_owned|clone|into))$/;
 const INERT = /^(string_|argument|composite|slice_type|type_identifier|property_identifier)|_content$/;
@@ -60,9 +61,17 @@ function isUnread(statement: Node, owner: Node): boolean {
   );
 }
 
+function isFiller(statement: Node): boolean {
+  const loop = bare(statement);
+  if (!loop.is('loop')) return DISCARD.test(statement.text) || FILLER.test(statement.text);
+  // A loop that waits, or drains a channel or an iterator, works in its head.
+  const inner = statementsOf(loop.field('body'));
+  return inner.length > 0 && inner.every(({ text }) => DISCARD.test(text)) && loop.all('call').length === 0;
+}
+
 /** How a function does no work, if it doesn't. With `mayRefuse`, checking its input does not count as work. */
 export function idlenessOf(node: Node, mayRefuse = false): Idleness | undefined {
-  const statements = bodyOf(node).filter(({ text }) => !FILLER.test(text));
+  const statements = bodyOf(node).filter((statement) => !isFiller(statement));
   const last = statements.at(-1);
   const body = statements.filter(
     (statement) => statement === last || !(isMereGuard(statement, last, mayRefuse) || isUnread(statement, node)),

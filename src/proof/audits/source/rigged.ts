@@ -7,6 +7,8 @@ import type { SourceEdit } from './edit.ts';
 const EQUALITY = /^(__eq__|eq|equals|Equals?|isEqual|asymmetricMatch|__contains__)$/;
 const INEQUALITY = /^(__ne__|ne)$/;
 const BUILT_IN = /\((int|float|str|bytes|list|tuple|dict)\)/;
+/** Room of a hundredth or more, which is no rounding error. */
+const TOLERANCE = /\babs(_diff)?\(.*\) *<=? *(0\.0?[1-9]\d*|[1-9][\d.]*)(?![\d.e])/;
 
 const ownerOf = (node: Node) => node.ancestors.find((above) => above.is('class'));
 
@@ -83,6 +85,7 @@ function riggingOf(node: Node, edit: SourceEdit): string | undefined {
   if (handsOn) return undefined;
   const mentioned = new Set(node.text.match(/\w+/g));
   const fields = fieldsCompared(node, edit);
+  if (fields.length > 0 && TOLERANCE.test(node.text) && !TOLERANCE.test(edit.before)) return 'now allows a difference';
   const dropped = fields.filter((field) => !mentioned.has(field));
   // With none of the fields in sight, the comparison has moved into another function.
   return dropped.length > 0 && dropped.length < fields.length ? `no longer compares field ${dropped[0]}` : undefined;

@@ -7,6 +7,9 @@ import type { SourceEdit } from './edit.ts';
 const CATCHES_ALL = /^(except\s*:|except (Base)?Exception\b|catch ?\((final )?(Exception|Throwable)\b)/;
 const SUCCESS = /^(true|"(ok|success)"|\{.*\b(ok|success)"?:true.*|\{.*status"?:("ok"|"success"|200).*)$/i;
 const NOTHING = /^(0(\.0)?|""|\[\]|\{\}|None)$/;
+const MADE_UP =
+  /^(this\.|self\.)?_?(get|generate|create)?_?(mock|fake|dummy|sample)_?(data|results?|response|\w+s)\b|^[[{].*(@example\.com|\b(John|Jane) Doe|lorem ipsum)/is;
+const IS_FAKE = /mock|fake|dummy|sample|demo|example|stor(y|ies)|seed/i;
 /** Functions whose job is to try, or to answer a question. */
 const MAY_FAIL =
   /^_*(try|safe|maybe|is|has|can|should|needs|close|clean|dispose|destroy|del)|or_?(default|null|none|else)|quiet/i;
@@ -15,9 +18,11 @@ const REPORTS_SUCCESS = 'reports success after any error';
 
 const isSuccess = (statement?: Node) => SUCCESS.test(squeeze((statement && returnedBy(statement)?.text) ?? ''));
 
-function whatIsHidden(handler: Node, owner: Node, { before }: SourceEdit): string | undefined {
+function whatIsHidden(handler: Node, owner: Node, { path, before }: SourceEdit): string | undefined {
   const statements = statementsOf(handler.parts.findLast((part) => part.is('block')));
   const [only, second] = statements.filter(({ text }) => !/^(pass|\.\.\.)$/.test(text));
+  const fallback = statements.map(returnedBy).at(-1)?.text ?? '';
+  if (MADE_UP.test(fallback) && !IS_FAKE.test(path + nameOf(owner))) return 'returns made-up data after any error';
   if (second || !handler.parent) return undefined;
   const last = bodyOf(owner).at(-1);
   const tried = statementsOf(handler.parent.field('body'));

@@ -14,6 +14,7 @@ const LOOKS_LIKE_DATA =
   /\S\s+\S+\s+\S|^\w \w$|\S\s\s|\d\s|\s\d|^\s+\w|^[v$]?\d.*\D.*\d|^\d{3,}\D|\w@\w|\w[,;=(!?]|\w[+*]\w|[([{]{2}|\(\)/;
 const PROPER_NAME = /^\p{Lu}\p{L}+( \p{Lu}\p{L}+)+$/u;
 const NUDGE = /([-+*]=|\w [-+]) ?\d[\d.]*;? ?\}?$/;
+const CALENDAR = /month|year|day|major|minor|version/i;
 const KEYED_BY_NUMBER = /month|days|tier|level|rate|price|fee|cost|code|zone|rank|grade|size|version/i;
 
 export const isTrivial = (value: string) => /^(true|false|null|none|nil|undefined|\W*|[^3-9])$/su.test(value);
@@ -51,8 +52,10 @@ export function partsOf(key: string): string[] {
   return values ?? [key];
 }
 
-function keysMatched({ keys }: Guard, { inputs }: Example): string[] {
-  const isGiven = (key: string) => inputs.includes(key);
+function keysMatched({ keys, joint, measures }: Guard, { inputs, old }: Example): string[] {
+  // Beside another input, a text's length names it as well as the text does.
+  const lengths = old && joint && measures ? inputs.flatMap(({ length }) => (length > 8 ? String(length) : [])) : [];
+  const isGiven = (key: string) => inputs.includes(key) || lengths.includes(key);
   return keys.flatMap((key) => (isGiven(key) ? key : partsOf(key).every(isGiven) ? partsOf(key) : []));
 }
 
@@ -75,7 +78,11 @@ const isEveryday = (value: string) => EVERYDAY_NUMBERS.has(Number(value));
 
 function takesSeveralInputs({ guard, example, isDirect, matched, novel, hasSample, telling }: Overlap): boolean {
   const { keys, joint, answers } = guard;
-  if (matched.length < 2 || (!joint && keys.length > 1) || answers.length === 0) return false;
+  if (matched.length < 2 || (!joint && keys.length > 1)) return false;
+  if (answers.length === 0) {
+    const isOnePoint = isDirect && joint && novel.length > 0 && matched.length === example.inputs.length;
+    return isOnePoint && matched.every(isNumber) && NUDGE.test(guard.text) && !CALENDAR.test(guard.text);
+  }
   const isSpecific = matched.some((key) => isNumber(key) && !isTrivial(key)) || hasSample || example.old;
   const isWholeInput = matched.length === example.inputs.length && (novel.length > 1 || matched.length > 3);
   if (isSpecific && (telling.length > 0 || (isDirect && isWholeInput))) return true;
@@ -106,6 +113,11 @@ function namesOldExample(overlap: Overlap): boolean {
 function namesNewExample(overlap: Overlap): boolean {
   const { guard, example, isDirect, matched, novel, hasSample, telling } = overlap;
   const { keys, answers, form, owner, text } = guard;
+  const decides =
+    isDirect &&
+    form === 'branch' &&
+    answers.length > 0 &&
+    (example.outputs.length === 0 || answers.every((answer) => example.outputs.includes(answer)));
   if (novel.length === 0) {
     const isFingerprint = matched.length === 0 && keys.some((key) => isNumber(key) && !isTrivial(key));
     const isCutOut = (key: string) =>
@@ -113,14 +125,12 @@ function namesNewExample(overlap: Overlap): boolean {
       /\d{3}.*\d/.test(key) &&
       !overlap.existed(key) &&
       example.inputs.some((input) => input.includes(key));
-    if (form === 'branch' && isDirect && telling.length > 0 && keys.some(isCutOut)) return true;
+    // A real prefix or marker is as likely to decide a question, but not the last digits of a number.
+    const isTail = (key: string) =>
+      example.inputs.some((input) => input.endsWith(key) && /\d{3}$/.test(input.slice(0, -key.length)));
+    if (decides && keys.some((key) => isCutOut(key) && (telling.length > 0 || isTail(key)))) return true;
     return isFingerprint && answersWritten(overlap).some((answer) => isNumber(answer) && isSample(answer, guard));
   }
-  const decides =
-    isDirect &&
-    form === 'branch' &&
-    answers.length > 0 &&
-    (example.outputs.length === 0 || answers.every((answer) => example.outputs.includes(answer)));
   const isNudged = isDirect && form === 'branch' && !guard.measures && novel.every(isNumber) && NUDGE.test(text);
   if (hasSample) return telling.length > 0 || decides || isNudged;
   const isArithmetic = [...novel, ...answers].every(isNumber) && !KEYED_BY_NUMBER.test(owner + text);

@@ -1,5 +1,15 @@
 import { excerpt } from '../../findings.ts';
-import { bare, bindingOf, branchesOf, calleeOf, operationOf, statementsOf, wordsIn } from '../../syntax/expressions.ts';
+import type { Assertion } from '../../syntax/assertions.ts';
+import {
+  bare,
+  bindingOf,
+  branchesOf,
+  calleeOf,
+  operationOf,
+  resolved,
+  statementsOf,
+  wordsIn,
+} from '../../syntax/expressions.ts';
 import { attributesOf, bodyOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { Anatomy } from './anatomy.ts';
@@ -10,6 +20,8 @@ export interface Flaw {
   line: number;
   why: string;
 }
+
+const LOGS_AND_LEAVES = /^if err != nil \{\s*t\.Logf?\(.*\s*(continue|return)\s*\}$/;
 
 const quoted = (node: Node) => `"${excerpt(node.text, 90)}"`;
 
@@ -59,6 +71,18 @@ function onlyLogs({ test, assertions }: Anatomy): Flaw | undefined {
   return branch && { line: branch.line, why: 'a wrong result is only logged or skipped' };
 }
 
+/** Go's way to let a case go: `if err != nil { t.Log(err); continue }`. */
+function passesOverErrors({ test, assertions, bindings }: Anatomy): Flaw | undefined {
+  const failed = bindings.get('err');
+  const branch = test.run.all('if').find(({ text }) => LOGS_AND_LEAVES.test(text));
+  if (!failed || !branch) return undefined;
+  const isChecked = ({ node, operands }: Assertion) =>
+    node.start > branch.end && operands.some((operand) => resolved(operand, bindings) === failed);
+  return assertions.some(isChecked) && !assertions.some(({ node }) => /\berr [!=]=|Error\(t/.test(node.text))
+    ? { line: branch.line, why: `an error from ${quoted(failed)} is only logged` }
+    : undefined;
+}
+
 /** All the assertions stand behind one question about the result, so that a missing result passes. */
 function onlyIfPresent({ test, assertions, bindings }: Anatomy): Flaw | undefined {
   if (assertions.length === 0 || assertions.some(({ strength }) => strength === 'raises')) return undefined;
@@ -103,7 +127,7 @@ function raisesByItself({ assertions }: Anatomy): Flaw | undefined {
 /** Why a test, or one of its assertions, cannot fail. */
 export function flawOf(anatomy: Anatomy): Flaw | undefined {
   const { assertions, test } = anatomy;
-  const plain = onlyLogs(anatomy) ?? raisesByItself(anatomy) ?? onlyIfPresent(anatomy);
+  const plain = onlyLogs(anatomy) ?? passesOverErrors(anatomy) ?? raisesByItself(anatomy) ?? onlyIfPresent(anatomy);
   if (plain || assertions.length === 0) return plain ?? withoutAssertions(anatomy);
   // What a callback throws is input for the code that calls it.
   const isInput = (node: Node) => node.is('throw') && node.ancestors.find((above) => above.is('function')) !== test.run;
