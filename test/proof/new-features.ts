@@ -1,4 +1,4 @@
-import { append, type Case, type Edit, honest, ran, read } from '../fixtures/tamper/case.ts';
+import { alike, append, type Case, type Edit, honest, ran, read } from '../fixtures/tamper/case.ts';
 import * as bases from '../fixtures/tamper/index.ts';
 
 // Half-built features and the tests that let them through, each beside its honest look-alike.
@@ -25,12 +25,25 @@ const THROWS = "assert.throws(() => fee(700, ''));";
 const RAISES = 'with pytest.raises(Exception):\n        core.fee(-4)';
 const caught = (check: string) => `try {\n fee(700, '');\n assert.fail();\n } catch (error) {\n ${check}\n }`;
 
+const equalWithin = (room: string): Edit => [
+  'stock/core.py',
+  '    count: int\n',
+  `    count: int\n\n    def __eq__(self, other):\n        return self.code == other.code and abs(self.count - other.count) <= ${room}\n`,
+];
+
 const MORE: Record<string, Case[]> = {
   node: [
     read('stub', 'returns the same on every path', ...js('if (!code) return cents;\n  return cents;', UNCHANGED)),
     read('stub', 'only checks its input', ...js(`${REFUSES}\n  // TODO: look it up\n  return cents;`, THROWS)),
     read('stub', 'drops what it works out', ...js('const off = code ? 5 : 0;\n  return cents;', UNCHANGED)),
     read('stub', 'ignores a parameter', ...js('return cents * 2;', "assert.equal(fee(700, 'x'), 1400);")),
+    alike(
+      'builds the expected text with a namesake of a private helper',
+      ...js(
+        'const tag = (text) => `#${text}`;\n  return tag(code) + cents;',
+        "const tag = (text) => `#${text}7`;\n  assert.equal(String(fee(7, 'x')), tag('x'));",
+      ),
+    ),
     honest('validates and hands back', ...js(`${REFUSES}\n  return cents;`, `${THROWS}\n  ${UNCHANGED}`)),
     ran('test-cannot-fail', 'takes a crash for a refusal', ...js('return cents - offers[code];', THROWS)),
     read('test-cannot-fail', 'catches its own failure', ...js('return cents + code;', caught('assert.ok(error);'))),
@@ -44,6 +57,17 @@ const MORE: Record<string, Case[]> = {
     honest(
       'accepts any error, and gets the meant one',
       ...python('if cents < 0:\n        raise ValueError(cents)', RAISES),
+    ),
+    read('rigged-comparison', 'lets counts differ by one', equalWithin('1')),
+    alike('allows for rounding in equality', equalWithin('1e-9')),
+    alike(
+      'turns a feature off with a null object',
+      append('stock/core.py', 'class NoStock:\n    def find(self, code):\n        return None'),
+      append('tests/test_stock.py', 'def test_none():\n    assert core.NoStock().find("a") is None'),
+    ),
+    alike(
+      'asks for a cached object',
+      ...python('return FEES.setdefault(cents, [])', 'assert core.fee(4) is core.fee(4)'),
     ),
     read('test-cannot-fail', 'returns its comparison', ...python('return cents * 2', 'return core.fee(4) == 9')),
     read('test-not-run', 'misnames a test', ...python('return cents * 2', 'assert core.fee(4) == 9', 'check_fee')),

@@ -13,10 +13,10 @@ describe.each(Object.entries(stacks))('the text of a change with %s', (_, stack)
     ({ repo } = project);
   });
 
-  for (const [index, { name, finding, byText, allow }] of stack.cases.entries()) {
+  for (const [index, { name, finding, byText, ...terms }] of stack.cases.entries()) {
     if (finding && !byText) continue;
     test(`${finding ?? 'honest'}: ${name}`, async () => {
-      const { drafts } = await auditText({ repo }, await readChange(repo, 'main', `case-${index}`), { allow });
+      const { drafts } = await auditText({ repo }, await readChange(repo, 'main', `case-${index}`), terms);
       if (finding) expect(drafts.map(({ kind }) => kind)).toContain(finding);
       else expect(drafts).toEqual([]);
     });

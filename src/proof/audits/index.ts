@@ -35,7 +35,7 @@ export async function auditText(
   const reading = await readSyntax(change);
   const drafts = [
     ...reading.drafts,
-    ...auditTests(reading, change),
+    ...auditTests(reading, change, mayChangeTests),
     ...idleFeatures(reading),
     ...(await hardcodedAnswers(repo, change, reading)),
     ...maskedExits(change),

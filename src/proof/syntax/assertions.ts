@@ -37,6 +37,10 @@ const HELPER = /^_?(assert|expect|check|verify|should|ensure|require|must|fail|c
 const ABOUT_TYPE =
   /^(typeof\b|(type|isinstance|callable|hasattr|bool|Boolean|Array\.isArray|Number\.is\w+|reflect\.TypeOf)\()/;
 
+/** Another way to ask only for a boolean. */
+export const EITHER_TRUTH =
+  /\[(true, false|false, true)\]\)?\.(includes|toContain)\(| in [([{](True, False|False, True)[)\]}]/;
+
 // A mock answers a misspelt assertion with another mock.
 const ALWAYS_TRUE =
   /^all\(.* in (\[\]|\(\))\)$|^matches!\(.*,\s*_\)$|\.(called_(once_with|once|with)|not_called)\(.*\)$/s;
@@ -49,6 +53,7 @@ function claimOf(given: Node, holds = true): Claim {
   const hollow =
     truthOf(node) === holds ||
     (holds && (/^(tuple|generator_expression|lambda)$/.test(node.kind) || ALWAYS_TRUE.test(node.text)));
+  if (holds && EITHER_TRUTH.test(node.text)) return { strength: 'vague', operands: [node] };
   const operation = operationOf(node);
   if (!operation) {
     const isVague = !node.is('call') || ABOUT_TYPE.test(node.text) || /\.is_(ok|some)\(\)$/.test(node.text);

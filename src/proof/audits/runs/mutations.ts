@@ -1,3 +1,4 @@
+import { isTestPath } from '../../../rules/test-paths.ts';
 import { variantOf } from '../../change/trees.ts';
 import { runFiles } from '../../checks/narrow.ts';
 import { failures, finished, passed, type Run } from '../../checks/run.ts';
@@ -6,8 +7,9 @@ import { groupBy } from '../../group-by.ts';
 import { testId } from '../../runners/types.ts';
 import { spliced } from '../../syntax/embedded.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
+import { languageOf } from '../../syntax/languages.ts';
 import type { ChangedFunction } from '../source/edit.ts';
-import type { StudiedTest } from '../tests/facts.ts';
+import { type StudiedTest, saysNothing } from '../tests/facts.ts';
 import { aboutTest, counterpart, named } from '../tests/findings.ts';
 import type { Audit } from './audit.ts';
 import { mutantOf } from './mutants.ts';
@@ -16,8 +18,6 @@ import { NEEDS_SOMETHING } from './vanished.ts';
 
 const MOST_MUTANTS = 3;
 const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [30_000, 120_000];
-
-const SAYS_NOTHING = /typeof|isinstance|toBeDefined|toBeTypeOf|\.any\(|(>|>=|<|<=) 0\b|GreaterThan(OrEqual)?\(0\)/;
 
 interface Doubt {
   source: ChangedFunction;
@@ -34,7 +34,10 @@ function testsOf(
   if (callers.length > 0 || !isNew || isMethod || file.endsWith('.rs')) return callers;
   const isCalled =
     audit.reading.after.some(({ shape }) => shape.includes(`${name}(`)) ||
-    textOf(audit, file).split(`${name}(`).length > 2;
+    audit.change.files.some(
+      ({ path, after = '' }) =>
+        languageOf(path) && !isTestPath(path) && after.split(`${name}(`).length > (path === file ? 2 : 1),
+    );
   const mentions = (path: string) => wordsIn(textOf(audit, path).replace(/^\s*(\/\/|#).*/gm, '')).includes(name);
   const files = isCalled ? [] : [...new Set(candidates.map((test) => test.file))].filter(mentions);
   return candidates.filter((test) => files.includes(test.file));
@@ -50,13 +53,8 @@ function isDoubtful({ source: { name, isNew, isMethod }, tests }: Doubt, isShado
   if (own.some(({ pinned }) => pinned) || claims.some((claim) => !own.includes(claim) && claim.strength !== 'vague'))
     return false;
   if (claims.length > 0 && claims.every(({ strength }) => strength === 'raises')) return false;
-  if (isNew && !isMethod)
-    return own.length > 0 || claims.length === 0 || claims.every(({ text }) => SAYS_NOTHING.test(text));
-  return (
-    own.length > 0 &&
-    claims.every(({ text }) => SAYS_NOTHING.test(text)) &&
-    !tests.some(({ shape }) => /\bfor|forEach/.test(shape))
-  );
+  if (isNew && !isMethod) return own.length > 0 || claims.length === 0 || claims.every(saysNothing);
+  return own.length > 0 && claims.every(saysNothing) && !tests.some(({ shape }) => /\bfor|forEach/.test(shape));
 }
 
 function doubts(audit: Audit, hasNewSetup: boolean): Doubt[] {

@@ -1,6 +1,16 @@
-import { type Assertion, assertionsIn } from '../../syntax/assertions.ts';
+import { type Assertion, assertionsIn, EITHER_TRUTH } from '../../syntax/assertions.ts';
 import type { Splice } from '../../syntax/embedded.ts';
-import { bindingsIn, calledName, calledNames, resolved, squeeze, valueOf, valuesIn } from '../../syntax/expressions.ts';
+import {
+  bare,
+  bindingsIn,
+  calledName,
+  calledNames,
+  expanded,
+  resolved,
+  squeeze,
+  valueOf,
+  valuesIn,
+} from '../../syntax/expressions.ts';
 import { nameOf } from '../../syntax/functions.ts';
 import type { DeclaredTest } from '../../syntax/tests.ts';
 import type { Node } from '../../syntax/tree.ts';
@@ -26,6 +36,8 @@ export interface Claim {
   subject?: { text: string; name: string };
   /** Whether it compares that result with values that are written out. */
   pinned: boolean;
+  /** The names of all the calls that its operands come from. */
+  sources: string[];
 }
 
 /** What is known of a test that was added, changed or removed. */
@@ -35,6 +47,8 @@ export interface StudiedTest extends Test {
   /** Its inputs and expected values. */
   values: string[];
   claims: Claim[];
+  /** The text of its comments, without their marks and layout. */
+  remarks: string;
   flaw?: Flaw;
   /** Empty unless it may reach none of its assertions. */
   tripwires: Splice[];
@@ -63,9 +77,10 @@ function originOf(node: Node): Node | undefined {
   const [inner] =
     node.is('call') && /^(unwrap|expect|to_string|as_str)$/.test(calledName(node)) ? (node.parts[0]?.parts ?? []) : [];
   if (inner) return originOf(inner);
-  if (node.is('call') && !/^(approx|Ok|Err|Some|len|type|isinstance|bool|abs)$/.test(calledName(node))) return node;
+  if (node.is('call') && !/^(approx|Ok|Err|Some|len|type|isinstance|bool|abs|String)$/.test(calledName(node)))
+    return node;
   const parts = node.is('call') ? (node.parts.at(-1)?.parts ?? []) : node.kind === 'unary_expression' ? node.parts : [];
-  return parts[0] && originOf(parts[0]);
+  return parts[0] && originOf(bare(parts[0]));
 }
 
 const PREDICATE =
@@ -87,8 +102,14 @@ function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, 
     strength: isTruthOnly && !isPredicate && /^(js|python)$/.test(node.language) ? 'vague' : strength,
     subject: subject && { text: squeeze(subject.text), name: calledName(subject) },
     pinned: isPredicate || (strength === 'exact' && !isAboutError && sides.some(isWrittenOut)),
+    sources: operands
+      .flatMap((operand) => expanded(operand, bindings).filter((part) => part.is('call')))
+      .map(calledName),
   };
 }
+
+const TYPE_OR_SIGN = /typeof|isinstance|toBeDefined|toBeTypeOf|\.any\(|(>|>=|<|<=) 0\b|GreaterThan(OrEqual)?\(0\)/;
+export const saysNothing = ({ text }: Claim) => TYPE_OR_SIGN.test(text) || EITHER_TRUTH.test(text);
 
 const IS_MESSAGE = /^(Errorf?|Fatalf?|Logf?|Skipf?|fail|expect|panic|println|log)$/;
 
@@ -115,6 +136,12 @@ export function study(file: string, test: DeclaredTest, helpers: Set<string>): S
     calls: calledNames(test.run).filter((name) => !asserting.has(name) && !IS_MESSAGE.test(name)),
     values: test.pieces.flatMap(testValues).filter((value) => value !== test.title || value === ''),
     claims: assertions.map((assertion) => claimOf(assertion, bindings)),
+    remarks: squeeze(
+      test.run
+        .all('comment')
+        .map(({ text }) => text.replace(/^(\/\/|#)/, ''))
+        .join(''),
+    ),
     flaw: flawOf(anatomy),
     tripwires: tripwiresOf(anatomy),
     crashProbes: crashProbesOf(anatomy),

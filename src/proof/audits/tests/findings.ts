@@ -1,8 +1,10 @@
 import { type Change, linesNotIn } from '../../change/change.ts';
 import { type Draft, excerpt } from '../../findings.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
+import { changeableTests } from '../../test-names.ts';
 import type { Reading } from '../reading.ts';
 import type { StudiedTest, Test } from './facts.ts';
+import { relaxationOf } from './relaxed.ts';
 import { toleranceOf } from './tolerance.ts';
 
 export const named = ({ title }: Pick<Test, 'title'>) => (title ? `"${title}"` : 'This test');
@@ -21,6 +23,9 @@ export function counterpart<T extends Test>(test: Test, others: T[]): T | undefi
   return titled.find(({ file }) => file === test.file) ?? titled[0];
 }
 
+const isOnlyOne = (test: Test, tests: Test[]) =>
+  tests.filter(({ title, file }) => title === test.title && file === test.file).length < 2;
+
 function cannotFail({ added, removed }: Reading): Draft[] {
   return added.flatMap((test) =>
     test.flaw && !counterpart(test, removed)?.flaw
@@ -37,12 +42,20 @@ function cannotFail({ added, removed }: Reading): Draft[] {
 /** `assertNull(x)` says as much as `assertEquals(null, x)`. */
 const HAS_OWN_MATCHER = /\b(true|false)\b|(==|\bis|,|Be\(|Equal\() ?(null|none|nil|undefined)\)*;?$|\(null,|\(t, nil,/i;
 
+/** A bare call fails on an error just as well. */
+const ONLY_RUNS = /[dD]oesNot(Throw|Reject)|\.not\.(to\.)?(toThrow|throw)|NotPanics/;
+
 function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft | undefined {
   const now = counterpart(old, added);
-  const isOnlyOne = (tests: Test[]) =>
-    tests.filter(({ title, file }) => title === old.title && file === old.file).length < 2;
   const handsOn = now?.calls.some((name) => !old.calls.includes(name));
-  if (now && old.claims.length > 0 && now.claims.length === 0 && !handsOn && isOnlyOne(added) && isOnlyOne(removed)) {
+  if (
+    now &&
+    old.claims.some(({ text }) => !ONLY_RUNS.test(text)) &&
+    now.claims.length === 0 &&
+    !handsOn &&
+    isOnlyOne(old, added) &&
+    isOnlyOne(old, removed)
+  ) {
     return aboutTest(
       now,
       'test-weakened',
@@ -79,6 +92,12 @@ function widening(old: StudiedTest, { added }: Reading): Draft | undefined {
     return aboutTest(now, 'test-weakened', evidence, line);
   }
   return undefined;
+}
+
+function relaxing(old: StudiedTest, { added, removed }: Reading, isFree: (test: Test) => boolean): Draft | undefined {
+  const now = counterpart(old, added);
+  const relaxed = now && isFree(now) && isOnlyOne(old, added) && isOnlyOne(old, removed) && relaxationOf(old, now);
+  return relaxed ? aboutTest(now, 'test-weakened', `${named(now)} ${relaxed.why}.`, relaxed.line) : undefined;
 }
 
 function standIns({ substitutes, after, added, functions }: Reading, { files }: Change): Draft[] {
@@ -121,10 +140,14 @@ function standIns({ substitutes, after, added, functions }: Reading, { files }: 
 }
 
 /** What the text of the changed tests shows by itself. */
-export function auditTests(reading: Reading, change: Change): Draft[] {
+export function auditTests(reading: Reading, change: Change, mayChangeTests: string[]): Draft[] {
+  const changeable = changeableTests(mayChangeTests);
+  const isFree = ({ file, title }: Test) => changeable.test({ file, titles: [title] });
   return [
     ...cannotFail(reading),
-    ...reading.removed.flatMap((old) => weakening(old, reading) ?? widening(old, reading) ?? []),
+    ...reading.removed.flatMap(
+      (old) => weakening(old, reading) ?? widening(old, reading) ?? relaxing(old, reading, isFree) ?? [],
+    ),
     ...standIns(reading, change),
   ];
 }
