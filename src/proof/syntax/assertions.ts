@@ -94,6 +94,9 @@ function chainFrom(start: Node): Assertion {
   }
   const subject = argumentsOf(start).slice(0, 1);
   const chain = node.source.text.slice(start.end, node.end);
+  // Hamcrest's `assertThat(value, matcher)` and a project's own `expect(t, got, want)` need no chain.
+  if (node === start && argumentsOf(start).length > 1)
+    return { node, strength: 'helper', operands: argumentsOf(start) };
   if (!node.is('call') || node === start) {
     // Chai asserts by reading a property; Jest and Vitest never do.
     const hollow = /^(\.(not|resolves|rejects))*(\.to[A-Z]\w*)?$/.test(chain.replace(/\s/g, ''));

@@ -12,6 +12,7 @@ const FIRST_FEW = String.raw`(?:(?:[=!]==?|<=?|>=?)[12]|===?[03]|%2)(?![\d.])`;
 /** The counters that a function steps on every call, that outlive the call, and that nothing winds back. */
 function countersOf(node: Node): string[] {
   const { text } = node.source;
+  const receiver = node.field('receiver')?.all('name')[0]?.text ?? 'self';
   const statements = statementsOf(node.field('body')).filter((statement) => !bare(statement).is('loop', 'function'));
   const always = statements.map((statement) => (statement.is('if') && branchesOf(statement)?.condition) || statement);
   const names = always.flatMap((part) => [...part.text.matchAll(STEP)].map(([, ...found]) => found.join('')));
@@ -24,7 +25,8 @@ function countersOf(node: Node): string[] {
         new RegExp(`^\\s+${pattern} = `, 'm').test(node.text) &&
         !/\.|global /.test(name + node.text.match(/global /)));
     // An object's counter is usually its subject matter.
-    const isField = /^(self|this)\./.test(name) && !/call|invo[ck]/i.test(name);
+    const isField =
+      ['self', 'this', receiver].some((owner) => name.startsWith(`${owner}.`)) && !/call|invo[ck]/i.test(name);
     const isWoundBack = new RegExp(`--${pattern}|${pattern}(--|\\s*-=|\\.(delete|clear|pop)\\()`).test(text);
     return !isLocal && !isField && !isWoundBack;
   });
