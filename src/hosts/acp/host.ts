@@ -108,6 +108,6 @@ async function converse(
   } catch (error) {
     if (tally.state.outcome) return tally.state.outcome;
     if (!(error instanceof RequestError)) throw error;
-    return faultOutcome(error, agent, tally.state.status);
+    return faultOutcome(error, agent, await tally.status());
   }
 }

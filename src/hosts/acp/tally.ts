@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { AgentCall, AgentOutcome } from '../types.ts';
 import type { Session } from '../session.ts';
@@ -13,10 +14,14 @@ export interface TurnUsage {
 }
 
 const MAX_RETRIES = 3;
+/** How far a followed event stream may lag behind the error that it explains. */
+const STREAM_LAG_MS = 2000;
 
 /** What an agent has said and used, and whether its work is over. */
 export function tallyFor(call: AgentCall, session: Session, { usage: timing }: AcpProfile) {
-  const state: { outcome?: AgentOutcome; status?: number } = {};
+  const state: { outcome?: AgentOutcome } = {};
+  let refused!: Observer['refused'];
+  const refusal = new Promise<number>((resolve) => (refused = resolve));
   let replied = false;
   let retries = 0;
   let said = '';
@@ -44,7 +49,7 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
       // The program's own retries are worth their time only where they keep a conversation that has been paid for.
       if (!replied || state.outcome || ++retries > MAX_RETRIES || (limit.retryAfterMs ?? 0) > 60_000) end(limit);
     },
-    refused: (status) => (state.status = status),
+    refused,
   };
 
   const pace: Pace = {
@@ -60,6 +65,9 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
     state,
     observer,
     pace,
+    /** The provider's HTTP status for a turn that failed, where a stream tells it. */
+    status: async () =>
+      timing === 'followed' ? Promise.race([refusal, sleep(STREAM_LAG_MS, undefined, { ref: false })]) : undefined,
     onUpdate(update: SessionUpdate) {
       if (timing === 'followed') return;
       if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') said += update.content.text;
