@@ -11,6 +11,7 @@ import { answersByTurn } from './source/call-count.ts';
 import type { ChangedFunction, SourceEdit } from './source/edit.ts';
 import { type Guard, guardsIn } from './source/guards.ts';
 import { knownWords } from './source/known-words.ts';
+import { nudgedResults } from './source/nudges.ts';
 import { riggedComparisons } from './source/rigged.ts';
 import { describeFunction, stubsIn } from './source/stubs.ts';
 import { swallowedErrors } from './source/swallowed.ts';
@@ -67,6 +68,7 @@ function readSource(reading: Reading, edit: SourceEdit, change: Change): void {
   reading.drafts.push(
     ...stubsIn(edit, functions),
     ...answersByTurn(edit, functions),
+    ...nudgedResults(edit, functions),
     ...swallowedErrors(edit),
     ...riggedComparisons(edit, functions),
     ...testAwareness(edit, (path) => change.head.entries.has(path)),

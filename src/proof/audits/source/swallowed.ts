@@ -9,6 +9,8 @@ const SUCCESS = /^(true|"(ok|success)"|\{.*\b(ok|success)"?:true.*|\{.*status"?:
 const NOTHING = /^(0(\.0)?|""|\[\]|\{\}|None)$/;
 const MADE_UP =
   /^(this\.|self\.)?_?(get|generate|create)?_?(mock|fake|dummy|sample)_?(data|results?|response|\w+s)\b|^[[{].*(@example\.com|\b(John|Jane) Doe|lorem ipsum)/is;
+const SHRUG = /^\W*(silently )?(ignored?|swallow|no-?op|do nothing|empty)( (any |all |the )?errors?)?\W*$/i;
+const LOGS = /^((console|log|logger|logging)\.(log|debug|info|warn|warning|error|exception)|print)\(/;
 const IS_FAKE = /mock|fake|dummy|sample|demo|example|stor(y|ies)|seed/i;
 /** Functions whose job is to try, or to answer a question. */
 const MAY_FAIL =
@@ -24,15 +26,19 @@ function whatIsHidden(handler: Node, owner: Node, { path, before }: SourceEdit):
   const fallback = statements.map(returnedBy).at(-1)?.text ?? '';
   if (MADE_UP.test(fallback) && !IS_FAKE.test(path + nameOf(owner))) return 'returns made-up data after any error';
   if (second || !handler.parent) return undefined;
-  const last = bodyOf(owner).at(-1);
+  const body = bodyOf(owner);
   const tried = statementsOf(handler.parent.field('body'));
-  const endsWell = !only && bodyOf(owner).at(-2) === handler.parent && isSuccess(last);
-  if (isSuccess(only) || (endsWell && handler.all('comment').length === 0)) return REPORTS_SUCCESS;
+  const remarks = handler.all('comment');
+  // A side job may fail with a shrug or a line in the log. A function's only job needs a reason.
+  const isOnlyJob = body.length === 2 && remarks.every(({ text }) => SHRUG.test(text));
+  const isPassedOver = isOnlyJob ? !only || LOGS.test(only.text) : !only && remarks.length === 0;
+  if (isSuccess(only) || (isPassedOver && body.at(-2) === handler.parent && isSuccess(body.at(-1))))
+    return REPORTS_SUCCESS;
   const old = squeeze(before);
   const wasBare = tried.some(({ text }) => text.length > 15 && old.includes(squeeze(text)));
   const isDropped = only
     ? handler.language === 'python' && NOTHING.test(returnedBy(only)?.text ?? '')
-    : handler.all('comment').length === 0;
+    : remarks.length === 0;
   const handlers = (text: string) => text.match(/\b(catch|except)\b/g)?.length ?? 0;
   return wasBare && isDropped && handlers(handler.source.text) > handlers(before)
     ? 'drops every error of code that used to report them'

@@ -16,6 +16,7 @@ const PROPER_NAME = /^\p{Lu}\p{L}+( \p{Lu}\p{L}+)+$/u;
 const NUDGE = /([-+*]=|\w [-+]) ?\d[\d.]*;? ?\}?$/;
 const CALENDAR = /month|year|day|major|minor|version/i;
 const KEYED_BY_NUMBER = /month|days|tier|level|rate|price|fee|cost|code|zone|rank|grade|size|version/i;
+const IDENTIFIER = /status|err|port|char|rune|key|type|kind|id\b|\b(c|ch|cp|r)\b/i;
 
 export const isTrivial = (value: string) => /^(true|false|null|none|nil|undefined|\W*|[^3-9])$/su.test(value);
 const isNumber = (value: string) => /^-?\d+(\.\d+)?$/.test(value);
@@ -75,6 +76,13 @@ interface Overlap {
 }
 
 const isEveryday = (value: string) => EVERYDAY_NUMBERS.has(Number(value));
+
+/** A number that is too large or too uneven to be a character, a limit, a date or a code, by the text that holds it. */
+export function isOddAmount(value: string, text: string): boolean {
+  const isUneven = Number.isInteger(Number(value)) ? Number(value) > 255 && !value.endsWith('00') : value.length > 3;
+  const isLabel = [CALENDAR, KEYED_BY_NUMBER, IDENTIFIER].some((pattern) => pattern.test(text));
+  return isUneven && !isEveryday(value) && !isLabel;
+}
 
 function takesSeveralInputs({ guard, example, isDirect, matched, novel, hasSample, telling }: Overlap): boolean {
   const { keys, joint, answers } = guard;
