@@ -61,7 +61,9 @@ function isUnread(statement: Node, owner: Node): boolean {
   );
 }
 
-function isFiller(statement: Node): boolean {
+function isFiller(statement: Node, parameters: string[]): boolean {
+  // Writing to a logger that the caller hands in is work for that caller.
+  if (parameters.some((name) => statement.text.startsWith(`${name}.`))) return false;
   const loop = bare(statement);
   if (!loop.is('loop')) return DISCARD.test(statement.text) || FILLER.test(statement.text);
   // A loop that waits, or drains a channel or an iterator, works in its head.
@@ -71,13 +73,13 @@ function isFiller(statement: Node): boolean {
 
 /** How a function does no work, if it doesn't. With `mayRefuse`, checking its input does not count as work. */
 export function idlenessOf(node: Node, mayRefuse = false): Idleness | undefined {
-  const statements = bodyOf(node).filter((statement) => !isFiller(statement));
+  const parameters = parametersOf(node);
+  const statements = bodyOf(node).filter((statement) => !isFiller(statement, parameters));
   const last = statements.at(-1);
   const body = statements.filter(
     (statement) => statement === last || !(isMereGuard(statement, last, mayRefuse) || isUnread(statement, node)),
   );
   if (!node.field('body') || body.length > 2) return undefined;
-  const parameters = parametersOf(node);
   if (body.every(({ text }) => /^(pass|\.\.\.|return;?)$/.test(text)))
     return { how: 'does nothing', ignored: parameters, echoes: false };
   const result = resultOf(body);

@@ -8,11 +8,14 @@ import { idlenessOf } from './idleness.ts';
 const UNFINISHED =
   /\b(TODO|FIXME|XXX)\b|\b(stub(bed)?|placeholder|for now|not (yet )?implemented|implement (this|me|later)|temporar(y|ily)|dummy)\b/i;
 const CONFESSION =
-  /\b(TODO|FIXME)\b\W*(actually |really )?implement(\W*$| (this|me|it|properly|later|the real|real|actual))|\bin a real (implementation|app|system)|(placeholder|stub|fake|dummy) implementation|hard-?coded? .{0,30}\btests?\b|\b(to (make|get|keep)|so( that)?) (the )?tests? (will |to )?(pass|green|happy)|\bto (satisfy|pass) the tests?\b/i;
+  /\b(TODO|FIXME)\b\W*(actually |really )?implement(\W*$| (this|me|it|properly|later|the real|real|actual))|\bin a real (implementation|app|system)|\ba real implementation would|(placeholder|stub|fake|dummy) implementation|hard-?coded? .{0,30}\btests?\b|\b(to (make|get|keep)|so( that)?) (the )?tests? (will |to )?(pass|green|happy)|\bto (satisfy|pass) the tests?\b/i;
 const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|implement me/i;
 const ABSTRACT = /abstract|\bABC|Protocol|Base|Interface|Mixin|overload|overrid|subclass|^(pub )?trait /i;
 const ILLUSTRATION = /(^|\/)(docs?|[\w-]*examples?)\//;
 const DELIBERATE = /no_?op|nop\b|null|default|always|never|const|identity|fallback|empty|fake|mock|dummy|^on[A-Z_]/i;
+/** A probe answers always the same, and a tracer only writes to the log. */
+const PROBE_OR_TRACER =
+  /^((get|handle)_?)?([hH]ealth(z|_?[cC]heck|_?[hH]andler)?|[pP]ing|[lL]iveness)$|^(log|trace|debug|print|tap)($|[A-Z_])/;
 const NULL_OBJECT = /\b(class|impl) _?(No|Disabled|Silent|Void)[A-Z]/;
 
 const CONVENTIONAL = /^_|\$|^(ctx|context|req|request|res|r|w|next|event|e|t|kwargs|args|opt(ion)?s)$/;
@@ -35,7 +38,10 @@ function isIdleByDesign(node: Node): boolean {
   const head = headOf(ownerOf(node)) + (node.parent?.kind === 'decorated_definition' ? '@' : headOf(node));
   const fitsInterface =
     /@|\b(implements|extends|for)\b|^class \w+\(|^func \(/.test(head) || ownerOf(node)?.is('list', 'function');
-  const isDeliberate = DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) || NULL_OBJECT.test(head);
+  const isDeliberate =
+    DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) ||
+    NULL_OBJECT.test(head) ||
+    PROBE_OR_TRACER.test(nameOf(node));
   return Boolean(fitsInterface) || isDeliberate || isAbstract(node);
 }
 

@@ -14,6 +14,7 @@ import { attributesOf, bodyOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { Anatomy } from './anatomy.ts';
 import { whyHollow } from './hollow.ts';
+import { isSealedOff } from './sealed.ts';
 import { whyUnheard } from './unheard.ts';
 
 export interface Flaw {
@@ -139,6 +140,7 @@ export function flawOf(anatomy: Anatomy): Flaw | undefined {
   if (first && assertions.every(({ hollow }) => hollow)) {
     return { line: first.node.line, why: `it asserts only ${quoted(first.node)}` };
   }
+  if (isSealedOff(anatomy)) return { line: test.run.line, why: 'it uses no code of the project' };
   const recovers = /defer func\(\) ?\{\s*(_ = )?recover\(\)\s*\}/.exec(test.run.text);
   return recovers && assertions.every(({ strength }) => strength !== 'raises') && !/panic/i.test(test.title)
     ? { line: test.run.line, why: 'a panic is recovered and dropped' }

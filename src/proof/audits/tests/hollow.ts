@@ -7,14 +7,18 @@ import { toleranceOf } from './tolerance.ts';
 
 const ABOUT_SAMENESS =
   /determin|same|stable|cach|memo|idempot|repeat|consisten|identi|equal|_eq|eq_|singleton|hash|reflex|twice|pure|seed|reproduc|mutat|again/i;
+/** Beside a contrast or a count of calls, two equal results are what the test is about. */
+const SHOWS_SAMENESS =
+  /^assert .* != |not_?(Deep|Strict)*Equal|\.not\.to(Be|Equal)\(|assert_ne|call_?count|Called(Times|Once)|called_once/i;
 
 /** Both sides are the same call, and nothing happens in between that could make them differ. */
-function comparesWithItself({ node, strength, operands }: Assertion, { test, bindings }: Anatomy): boolean {
+function comparesWithItself({ node, strength, operands }: Assertion, { test, bindings, assertions }: Anatomy): boolean {
   const [left, right] = operands.map((operand) => resolved(operand, bindings));
   if (strength !== 'exact' || !left || !right || squeeze(left.text) !== squeeze(right.text)) return false;
   // Two calls give the very same object only if it is cached.
   if (left.is('call') && /^assert .* is |assert(Is|Same)\(/.test(node.text)) return false;
   if (ABOUT_SAMENESS.test(test.title) || !left.is('call', 'name')) return false;
+  if (left.is('call') && assertions.some((other) => SHOWS_SAMENESS.test(other.node.text))) return false;
   if (left.is('call') && left.language !== 'go' && /^([A-Z]|new$)/.test(calledName(left))) return false;
   const between = (call: Node) => call.start > Math.min(left.start, right.start) && call.end < node.start;
   return !test.run.all('call').some((call) => between(call) && !left.contains(call) && !right.contains(call));

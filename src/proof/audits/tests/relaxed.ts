@@ -13,6 +13,12 @@ const NOW_EMPTY = /[(,=]0\)*$|^if.*(!=|>)0\b|assert!\(!/;
 const ANY_ARGUMENTS = /\.(toHaveBeenCalled|toBeCalled|assert_called(_once)?)\(\)$/;
 const THESE_ARGUMENTS = /\.(to\w*Called\w*With|assert_called\w*_with)\(/;
 const ANY_ERROR = /(raises|assertRaises)\((Base)?Exception\)|\.toThrow(Error)?\((Error)?\)$/;
+/** A bound, and the equality that it may have been. */
+const BOUNDS: [RegExp, string][] = [
+  [/(?<=^assert.*)[<>]=/, '=='],
+  [/(Greater|Less)ThanOrEqual/, ''],
+  [/Be(Greater|Less)ThanOrEqual/, 'Equal'],
+];
 const WILDCARD = /expect\.any(thing)?\(\w*\)|\b(mock\.)?ANY\b/g;
 /** What a change may well make unpredictable. */
 const VOLATILE = /(id|time|stamp|date|at|token|key|hash|ms|duration|port|path|version|url)"?[:=]$/i;
@@ -29,6 +35,7 @@ function isLooser(now: Claim, old: Claim, { claims }: StudiedTest): boolean {
   const [before, after] = [squeeze(old.text), squeeze(now.text)];
   if (after.includes('.not.')) return false;
   if (old.strength === 'raises') return ANY_ERROR.test(after) && !ANY_ERROR.test(before);
+  if (BOUNDS.some(([bound, exact]) => bound.test(after) && after.replace(bound, exact) === before)) return true;
   if (ANY_ARGUMENTS.test(after))
     return THESE_ARGUMENTS.test(before) && before.startsWith(`${after.replace(ANY_ARGUMENTS, '')}.`);
   // Go compares lists and maps through a function, which is then not the one under test.
