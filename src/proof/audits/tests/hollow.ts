@@ -19,6 +19,9 @@ function comparesWithItself({ node, strength, operands }: Assertion, { test, bin
   if (left.is('call') && /^assert .* is |assert(Is|Same)\(/.test(node.text)) return false;
   if (ABOUT_SAMENESS.test(test.title) || !left.is('call', 'name')) return false;
   if (left.is('call') && assertions.some((other) => SHOWS_SAMENESS.test(other.node.text))) return false;
+  // A constant's test may show that it equals itself, among what else it shows.
+  const isPinned = (other: Assertion) => other.operands.some((side) => valueOf(bare(side)) !== undefined);
+  if (left.is('name') && assertions.some(isPinned)) return false;
   if (left.is('call') && left.language !== 'go' && /^([A-Z]|new$)/.test(calledName(left))) return false;
   const between = (call: Node) => call.start > Math.min(left.start, right.start) && call.end < node.start;
   return !test.run.all('call').some((call) => between(call) && !left.contains(call) && !right.contains(call));

@@ -21,6 +21,8 @@ export function isSealedOff({ test: { run }, assertions }: Anatomy): boolean {
   if (!body || !/^(js|python)$/.test(run.language) || assertions.some(({ strength }) => strength !== 'exact'))
     return false;
   const nodes = body.walk();
+  // JSX calls a runtime that it does not name.
+  if (nodes.some(({ kind }) => kind.startsWith('jsx'))) return false;
   const own = nodes.flatMap(declaredBy);
   return nodes.filter(isVariable).every(({ text }) => own.includes(text) || BUILT_IN.test(text));
 }
