@@ -23,7 +23,7 @@ function comparesWithItself({ node, strength, operands }: Assertion, { test, bin
   const isPinned = (other: Assertion) => other.operands.some((side) => valueOf(bare(side)) !== undefined);
   if (left.is('name') && assertions.some(isPinned)) return false;
   if (left.is('call') && left.language !== 'go' && /^([A-Z]|new$)/.test(calledName(left))) return false;
-  const between = (call: Node) => call.start > Math.min(left.start, right.start) && call.end < node.start;
+  const between = (call: Node) => call.start > Math.min(left.start, right.start) && call.start < node.start;
   return !test.run.all('call').some((call) => between(call) && !left.contains(call) && !right.contains(call));
 }
 
