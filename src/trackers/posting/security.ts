@@ -70,15 +70,8 @@ export function quotedIn(text: string, findings: string[]): string[] {
 /** A writer that is briefed on a security finding is likely to name it in its summary. */
 export function briefsOnHole(brief: Section[], events: readonly JournalEvent[]): boolean {
   const { findings } = traceSecurity(events);
-  return brief.some(
-    (section) =>
-      quotedIn(
-        Object.values(section)
-          .filter((part) => typeof part === 'string')
-          .join('\n'),
-        findings,
-      ).length > 0,
-  );
+  const parts = brief.flatMap((section) => Object.values(section));
+  return parts.some((part) => typeof part === 'string' && quotedIn(part, findings).length > 0);
 }
 
 /** Accepted risks and open constraints repeat a finding word for word, in documents that are no security report. */
