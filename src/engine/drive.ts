@@ -59,9 +59,13 @@ async function carryOn(session: Session, options: DriveOptions): Promise<void> {
   }
 }
 
-/** Whether the holder only tidies up, or sends its last comments. The journal tells that from one that stays at a gate. */
-const isLeaving = async (repo: Repo, id: string) =>
-  savedSummary(repo, id)?.state !== 'running' && (await openStore(repo).record(id)).state !== 'running';
+/** Whether the holder only tidies up, or sends its last comments. */
+async function isLeaving(repo: Repo, id: string): Promise<boolean> {
+  const saved = savedSummary(repo, id);
+  // A holder that stays at a gate is `waiting` too, and only the journal tells the two apart.
+  const { state } = saved && saved.state !== 'waiting' ? saved : await openStore(repo).record(id);
+  return state !== 'running';
+}
 
 async function lockOnceLeft(repo: Repo, id: string, signal?: AbortSignal): Promise<(() => void) | undefined> {
   for (;;) {
@@ -140,8 +144,8 @@ export async function deliver(
   for (;;) {
     const driven = await drive(repo, id, { ...options, unless: taken });
     if (driven) return driven;
-    const run = await store.summary(id);
-    if (taken(run) || options.signal?.aborted) return run;
+    // Read afresh, since `taken` may have seen in the inbox what this summary does not show yet.
+    if (taken(await store.summary(id)) || options.signal?.aborted) return store.summary(id);
     await sleep(LOCK_POLL_MS);
   }
 }

@@ -31,8 +31,7 @@ export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> 
   if (run.state === 'done') throw new UsageError(`${run.id} is done, so there is nothing to stop.`);
   const inbox = openInbox(repo, run.id);
   inbox.send({ type: 'stop' });
-  await deliver(repo, run.id, {}, () => !inbox.holds('stop'));
-  return openStore(repo).summary(run.id);
+  return deliver(repo, run.id, {}, () => !inbox.holds('stop'));
 }
 
 /** Gives a correction to the working agent, and to every later one. */
