@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import type { Repo } from './workspace/repo.ts';
+import { checkoutOfRun } from './workspace/run-checkout.ts';
 
 /** This module is one folder deep both as source and as a bundled chunk. */
 export const packageRoot = dirname(import.meta.dirname);
@@ -31,5 +32,5 @@ export function recordDirectory(repo: Repo): string {
 
 /** What people read. Without a run, the folder that holds them all. */
 export function artifactDirectory(repo: Repo, runId = ''): string {
-  return join(repo.root, '.kairos', runId);
+  return join(checkoutOfRun(repo, runId).root, '.kairos', runId);
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { listDirectory } from '../files.ts';
 import { artifactDirectory } from '../paths.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { readFromCheckout } from './checkout.ts';
 
 /** The folders under `.kairos/` that belong to a piece of work, whichever tool wrote them. */
@@ -11,7 +12,7 @@ export function workFolders(repo: Repo): string[] {
 }
 
 export function readWorkFile(repo: Repo, folder: string, name: string): string | undefined {
-  return readFromCheckout(repo, join('.kairos', folder, name));
+  return readFromCheckout(checkoutOfRun(repo, folder), join('.kairos', folder, name));
 }
 
 /** The most recently written file of this name among some folders. */

@@ -1,19 +1,20 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { runPaths } from '../engine/layout.ts';
 import { KairosError } from '../errors.ts';
 import { readText } from '../files.ts';
-import { artifactDirectory } from '../paths.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { writeFile } from '../write-file.ts';
 import { staysInside } from './checkout.ts';
 
 /** With `runId` empty, a file that all runs share, such as `_lessons.md`. */
 export function artifactPath(repo: Repo, runId: string, name: string): string {
-  const path = join(artifactDirectory(repo, runId), name);
-  if (staysInside(repo, path)) return path;
+  const checkout = checkoutOfRun(repo, runId);
+  const path = join(checkout.root, '.kairos', runId, name);
+  if (staysInside(checkout, path)) return path;
   throw new KairosError(
-    `${relative(repo.root, path)} leads out of the repo through a link.`,
+    `${relative(checkout.root, path)} leads out of the repo through a link.`,
     'Replace the link with a folder.',
   );
 }
@@ -25,6 +26,23 @@ export function readArtifact(repo: Repo, runId: string, name: string): { text: s
   const original = readText(originalPath(repo, runId, name)) ?? '';
   const text = readText(artifactPath(repo, runId, name))?.replaceAll('\r\n', '\n') ?? original;
   return { text, edited: text !== original.replaceAll('\r\n', '\n') };
+}
+
+/** The names of the artifacts that Kairos has its own copy of. */
+export function writtenArtifacts(repo: Repo, runId: string): string[] {
+  const { originals } = runPaths(repo, runId);
+  const entries = existsSync(originals) ? readdirSync(originals, { recursive: true, withFileTypes: true }) : [];
+  return entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(originals, join(entry.parentPath, entry.name)));
+}
+
+/** Brings back a run's deleted artifacts, such as after `git clean`. */
+export function restoreArtifacts(repo: Repo, runId: string): void {
+  for (const name of writtenArtifacts(repo, runId)) {
+    const path = artifactPath(repo, runId, name);
+    if (!existsSync(path)) writeFile(path, readArtifact(repo, runId, name).text, { durable: false });
+  }
 }
 
 /** Keeps a file's present text beside it, as `<name>-iter<N>`. */

@@ -1,24 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { runPaths } from '../engine/layout.ts';
 import { lastResult } from '../engine/record.ts';
 import type { Listener, Session } from '../engine/session.ts';
 import { ledgerFiles } from '../rules/ledger.ts';
 import { bullets } from '../rules/markdown.ts';
 import type { Report } from '../rules/report.ts';
-import { amendArtifact, artifactPath, writeArtifact } from './folder.ts';
+import { restoreArtifacts, writeArtifact } from './folder.ts';
 import { runFile, trackingFile } from './tracking.ts';
 import { callsIn, usageFile } from './usage.ts';
-
-function restoreDeleted({ repo, record }: Session): void {
-  const { originals } = runPaths(repo, record.id);
-  if (!existsSync(originals)) return;
-  for (const entry of readdirSync(originals, { recursive: true, withFileTypes: true })) {
-    const name = relative(originals, join(entry.parentPath, entry.name));
-    if (entry.isFile() && !existsSync(artifactPath(repo, record.id, name)))
-      amendArtifact(repo, record.id, name, (text) => text);
-  }
-}
 
 function writeTracking(session: Session): void {
   const { repo, record, events } = session;
@@ -39,7 +26,7 @@ function writeTracking(session: Session): void {
 
 /** Keeps the run's folder in step with its journal, at each moment when a person may look. */
 export const followRun: Listener = (event, session) => {
-  if (event.type === 'resumed') restoreDeleted(session);
+  if (event.type === 'resumed') restoreArtifacts(session.repo, session.record.id);
   const decided = event.type === 'gate-answered' && event.answer.by !== 'rule';
   const asAtTheGate =
     event.type === 'paused' && event.state === 'waiting' && session.events.at(-2)?.type === 'gate-opened';

@@ -1,9 +1,15 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { OpenGate } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { describeCheck, describeEvidence } from '../rules/evidence.ts';
 import { formatCost, formatDollars, oneLine } from '../rules/format.ts';
 import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../rules/rows.ts';
 import { bold, dim, green, plain, red, yellow } from './style.ts';
+
+/** The run's folder as seen from here, which may be another linked worktree. */
+const artifactFolder = ({ checkout, id }: RunSummary) =>
+  join(checkout && existsSync(checkout) ? relative('.', checkout) : '', '.kairos', id);
 
 const LONGEST_LINE = 240;
 const OUTPUT_LINES = 10;
@@ -63,7 +69,7 @@ export function describeGate(run: RunSummary, gate: OpenGate): string {
     ),
     ...(gate.asksBecause ? [dim(`Asks because ${gate.asksBecause}.`)] : []),
     ...(gate.artifacts?.length
-      ? [dim(`Read or edit: ${gate.artifacts.map((name) => `.kairos/${run.id}/${name}`).join(', ')}`)]
+      ? [dim(`Read or edit: ${gate.artifacts.map((name) => join(artifactFolder(run), name)).join(', ')}`)]
       : []),
     dim(`Spent ${formatCost(run)}${cap}.${gate.next ? ` Next: ${gate.next}.` : ''}`),
   ].join('\n');

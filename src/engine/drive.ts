@@ -4,6 +4,8 @@ import { loadFlow } from '../flows/index.ts';
 import { HANDLERS } from '../steps/index.ts';
 import { isFleetRun } from '../temporal/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { checkoutOfRun } from '../workspace/run-checkout.ts';
+import { anchorRun } from './anchor.ts';
 import { attempt, type DriveOptions, type Reopening, type Stop } from './attempt.ts';
 import type { NewEvent } from './events.ts';
 import { FOLLOWERS } from './followers.ts';
@@ -86,8 +88,9 @@ export async function withSession<T>(
   const release = await lockOnceLeft(repo, id, signal);
   if (!release) return undefined;
   try {
-    const session = openSession(repo, id, [...FOLLOWERS, ...listeners]);
+    const session = openSession(checkoutOfRun(repo, id), id, [...FOLLOWERS, ...listeners]);
     try {
+      await anchorRun(session.repo, id, session.record.created.base, session.record.flow.input);
       return await use(session);
     } finally {
       await session.close();

@@ -6,9 +6,12 @@ import { describeCheck, describeFinding, failedChecks } from '../rules/evidence.
 import { listSome } from '../rules/format.ts';
 import { describeSignal } from '../rules/track/chain.ts';
 import { chainOfRun } from '../track/runs.ts';
-import { isAncestor } from '../workspace/commits.ts';
-import { resolveCommit, tryGit } from '../workspace/git.ts';
+import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
+import { git, resolveCommit, tryGit } from '../workspace/git.ts';
+import { runRefs } from '../workspace/names.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { foreignCommits } from '../workspace/transplant.ts';
+import type { Joined } from '../workspace/types.ts';
 import { doneOnRecord, failingDone } from './done-command.ts';
 import { withSession } from './drive.ts';
 import type { RunSummary } from './summary.ts';
@@ -37,15 +40,10 @@ export async function requireProven(repo: Repo, { id, state, head, outcome }: Ru
   );
 }
 
-/** Joins a run's commit to one that has moved on, and proves the two together. */
-async function proveTogether(
-  context: ProofContext,
-  onto: string,
-  { commit, receipt }: Proven,
-  message: string,
-): Promise<string> {
-  const joined = await context.workspace.join(onto, [commit], message);
+/** Proves a run's work together with a branch that differs from its base, and gives their joint commit. */
+async function proveTogether(context: ProofContext, onto: string, joined: Joined, receipt: Receipt): Promise<string> {
   if ('conflicts' in joined) throw new KairosError(`It conflicts in ${listSome(joined.conflicts)}.`);
+  if (joined.snapshot.commit === onto) return onto;
   const { mayChangeTests, waivedFailures } = receipt.terms;
   const proof = await prove(context, {
     base: onto,
@@ -70,21 +68,66 @@ async function proveTogether(
   return joined.snapshot.commit;
 }
 
-/** Brings a run into the person's current branch, which only ever moves to a proven tree. */
-export async function mergeRun(context: ProofContext, run: RunSummary): Promise<{ commit: string; already: boolean }> {
-  const { repo } = context;
-  const proven = await requireProven(repo, run);
-  const head = await resolveCommit(repo.root, 'HEAD');
-  if (head && (await isAncestor(repo, proven.commit, head))) return { commit: head, already: true };
-  const isAhead = !head || (await isAncestor(repo, head, proven.commit));
-  const commit = isAhead ? proven.commit : await proveTogether(context, head, proven, `Merge branch '${run.branch}'`);
-  const { exitCode, stderr } = await tryGit(repo.root, [
-    'merge',
-    '--ff-only',
-    '--no-overwrite-ignore',
-    '--quiet',
-    commit,
-  ]);
+/** Holds, under the id of each commit of the run that was transplanted, the commit that took its place. */
+const transplantRefs = (id: string) => `${runRefs(id)}/transplanted/`;
+
+/** The run's commits whose work the current branch got as a transplant. */
+async function transplantedCommits(repo: Repo, id: string): Promise<string[]> {
+  const args = ['for-each-ref', '--merged=HEAD', '--format=%(refname:lstrip=-1)', transplantRefs(id)];
+  return (await git(repo.root, args)).split('\n').filter(Boolean);
+}
+
+/** Whether the current branch has the run's work. */
+export async function isMerged(repo: Repo, { id, head }: RunSummary): Promise<boolean> {
+  if (!head || !(await resolveCommit(repo.root, 'HEAD'))) return false;
+  return (await isAncestor(repo, head, 'HEAD')) || (await transplantedCommits(repo, id)).includes(head);
+}
+
+/** A branch with no commit can take only a run that started from nothing. */
+async function requireEmptyBase(repo: Repo, { base }: RunSummary): Promise<void> {
+  if (await git(repo.root, ['ls-tree', (await snapshotOf(repo, base)).tree]))
+    throw new KairosError(
+      'Your branch has no commit yet, and would get the whole history that the run started from.',
+      'Switch to the branch that the run is for: git switch <branch>',
+    );
+}
+
+async function fastForward(repo: Repo, from: string | undefined, commit: string): Promise<void> {
+  if ((await resolveCommit(repo.root, 'HEAD')) !== from)
+    throw new KairosError('Your branch moved while the result was being proven.', 'Merge again: kairos merge');
+  // Spelled out, since a person's settings could make git stash their edits, or stage the files and not commit.
+  const options = ['--ff-only', '--no-autostash', '--no-squash', '--no-overwrite-ignore', '--quiet'];
+  const { exitCode, stderr } = await tryGit(repo.root, ['merge', ...options, commit]);
   if (exitCode !== 0) throw new KairosError(stderr.trim(), 'Your checkout is as it was.');
-  return { commit, already: false };
+}
+
+export interface Merged {
+  commit: string;
+  already: boolean;
+  /** Commits that the run started from and the branch lacks, as short id and subject. They were not merged. */
+  leftOut: string[];
+}
+
+/** Brings a run's work, and nothing else, into the person's current branch, which only ever moves to a proven tree. */
+export async function mergeRun(context: ProofContext, run: RunSummary): Promise<Merged> {
+  const { repo, workspace } = context;
+  const { commit: proven, receipt } = await requireProven(repo, run);
+  const head = await resolveCommit(repo.root, 'HEAD');
+  if (!head) {
+    await requireEmptyBase(repo, run);
+    await fastForward(repo, head, proven);
+    return { commit: proven, already: false, leftOut: [] };
+  }
+  if (await isMerged(repo, run)) return { commit: head, already: true, leftOut: [] };
+
+  const work = { commit: proven, bases: [run.base, receipt.base, ...(await transplantedCommits(repo, run.id))] };
+  const leftOut = await foreignCommits(repo, work, [head]);
+  const joined = await (leftOut.length > 0
+    ? workspace.transplant(head, work)
+    : workspace.join(head, [proven], `Merge branch '${run.branch}'`));
+  const isAsProven = 'snapshot' in joined && joined.snapshot.commit === proven;
+  const commit = isAsProven ? proven : await proveTogether(context, head, joined, receipt);
+  if (leftOut.length > 0) await updateRefs(repo, [[transplantRefs(run.id) + proven, commit]]);
+  await fastForward(repo, head, commit);
+  return { commit, already: commit === head, leftOut };
 }

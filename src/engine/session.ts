@@ -106,6 +106,7 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
     defer: (work) => void deferred.push(work),
     summary: () =>
       summarize(record, {
+        checkout: repo.root,
         worktree: existsSync(workspace.path) ? workspace.path : undefined,
         budgetUsd: settings.get('budget'),
         idle,

@@ -13,6 +13,8 @@ export interface RunSummary {
   /** Null until the run has a commit. */
   branch: string | null;
   worktree: string | null;
+  /** The person's checkout that holds the run's artifacts. */
+  checkout?: string;
   /** Only for a run of the fleet: the worker that last held it. */
   worker?: string | null;
   base: string;
@@ -38,7 +40,7 @@ export interface RunSummary {
 
 export function summarize(
   record: RunRecord,
-  live: { worktree?: string; budgetUsd?: number; idle?: boolean },
+  live: { checkout?: string; worktree?: string; budgetUsd?: number; idle?: boolean },
 ): RunSummary {
   const { created, limit, outcome, pause } = record;
   const head = headOf(record);
@@ -51,6 +53,7 @@ export function summarize(
     gates: [...record.gates.values()],
     branch: head && head !== created.base ? created.branch : null,
     worktree: live.worktree ?? null,
+    checkout: live.checkout,
     base: created.base,
     head,
     costUsd: Number(record.costUsd.toFixed(6)),

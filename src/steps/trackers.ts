@@ -4,6 +4,7 @@ import { readReceipt } from '../proof/receipt.ts';
 import { changesIn } from '../trackers/pulls/description.ts';
 import { withSection } from '../trackers/epic-plan.ts';
 import { readFileAt } from '../workspace/changes.ts';
+import { foreignCommits } from '../workspace/transplant.ts';
 
 export interface OwedReplies {
   number: number;
@@ -16,10 +17,13 @@ export interface OwedReplies {
 
 export const trackersSteps = {
   async 'merge-in'(
-    { onto, commit, message }: { onto: string; commit: string; message: string },
+    { onto, commit, message, without }: { onto: string; commit: string; message: string; without?: string[] },
     { session }: StepContext,
   ): Promise<{ commit: string } | { conflicts: string[]; branch: string }> {
-    const joined = await session.workspace.join(onto, [commit], message);
+    const { repo, workspace } = session;
+    const work = { commit: onto, bases: without ?? [] };
+    const hasForeign = (await foreignCommits(repo, work, [commit])).length > 0;
+    const joined = await (hasForeign ? workspace.transplant(commit, work) : workspace.join(onto, [commit], message));
     return 'snapshot' in joined
       ? { commit: joined.snapshot.commit }
       : { ...joined, branch: session.record.created.branch };

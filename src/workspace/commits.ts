@@ -84,7 +84,11 @@ export const savedRef = ({ refs }: Context, commit: string): string[] => [
   commit,
 ];
 
-async function mergeTrees(repo: Repo, ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+export async function mergeTrees(
+  repo: Repo,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; conflicts: string[] }> {
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
   const { exitCode, stdout, stderr } = await tryGit(repo.root, args);
   const [tree, ...conflicts] = splitNul(stdout.toString());

@@ -1,11 +1,9 @@
-import { basename, join } from 'node:path';
 import { once } from '../once.ts';
-import { repoStateDirectory, worktreesDirectory } from '../paths.ts';
 import type { Settings } from '../settings/settings.ts';
 import { openShell, type Shell } from './commands/shell.ts';
-import { realPath } from './disk.ts';
 import { git } from './git.ts';
-import { safeName } from './names.ts';
+import { worktreesOf } from './home.ts';
+import { runRefs } from './names.ts';
 import type { Repo } from './repo.ts';
 import { privateValues } from './secrets.ts';
 
@@ -41,8 +39,8 @@ export function createContext(options: WorkspaceOptions): Context {
   const { repo, settings, id } = options;
   return {
     ...options,
-    refs: `refs/kairos/${safeName(id)}`,
-    state: realPath(join(worktreesDirectory(), basename(repoStateDirectory(repo)))),
+    refs: runRefs(id),
+    state: worktreesOf(repo),
     shell: openShell(repo),
     gitConfig: once(() => readGitConfig(repo)),
     privateValues: once(() => privateValues(repo, settings)),

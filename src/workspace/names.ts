@@ -8,3 +8,6 @@ export function safeName(name: string): string {
   if (/^[a-z0-9][a-z0-9_-]{0,79}$/.test(name)) return name;
   return `${name.replace(/[^a-z0-9]+/gi, '-').slice(0, 40)}-${digest(name).slice(0, 8)}`.replace(/^-+/, '');
 }
+
+/** The folder of a run's refs. */
+export const runRefs = (id: string): string => `refs/kairos/${safeName(id)}`;

@@ -80,6 +80,13 @@ export interface Worktree {
 
 export type Joined = { snapshot: Snapshot } | { conflicts: string[] };
 
+/** Something that a person made with git inside a worktree, and the ref of their repo that holds it now. */
+export interface Rescued {
+  kind: 'branch' | 'tag' | 'stash' | 'commit';
+  name: string;
+  ref: string;
+}
+
 /** All the worktrees of one run, or of one `kairos check`. Every commit that it names is in the user's repo. */
 export interface Workspace {
   /** Where the worktree named `main` is or will be. */
@@ -96,8 +103,10 @@ export interface Workspace {
   snapshot(published: string): Promise<Snapshot>;
   /** Merges commits that were made side by side into `onto`. */
   join(onto: string, commits: string[], message: string): Promise<Joined>;
-  /** Removes one worktree, or all. Uncommitted work is first saved to a ref. */
-  remove(name?: string): Promise<void>;
+  /** Applies what `commit` has beyond `bases` to `onto`, as one commit. */
+  transplant(onto: string, work: { commit: string; bases: string[] }): Promise<Joined>;
+  /** Removes one worktree, or all. Uncommitted work, branches and stashes are first saved in the user's repo. */
+  remove(name?: string): Promise<Rescued[]>;
   /** Ends the processes that it started. */
   close(): Promise<void>;
 }

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { listDirectory } from '../files.ts';
 import { catchUp } from './branch.ts';
 import { saveEdits } from './checkout/checkout.ts';
+import { linkClone } from './checkout/clone.ts';
 import { removeEnvFiles } from './checkout/env-files.ts';
 import { borrow, reset, retire } from './checkout/pool.ts';
-import { type Slot, slotAt } from './checkout/slot.ts';
+import { rescueRefs } from './checkout/rescue.ts';
+import { runSlotAt, type Slot } from './checkout/slot.ts';
 import { programFolders } from './commands/environment.ts';
 import { mergeCommits, savedRef, updateRefs } from './commits.ts';
 import { type Context, createContext, type WorkspaceOptions } from './context.ts';
@@ -15,10 +17,20 @@ import { withLock } from './lock.ts';
 import { digest, safeName } from './names.ts';
 import { publish, putAt, takeSnapshot } from './publish.ts';
 import { givenVariables } from './secrets.ts';
-import type { Workspace, Worktree } from './types.ts';
+import { transplant } from './transplant.ts';
+import type { Joined, Rescued, Workspace, Worktree } from './types.ts';
 import { furnish, type Tenancy, worktreeOf } from './worktree.ts';
 
-const locked = <T>(slot: Slot, work: () => Promise<T>) => withLock(`${slot.folder}.lock`, work);
+const locked = <T>(slot: Slot, work: () => Promise<T>) =>
+  withLock(`${slot.folder}.lock`, () => {
+    linkClone(slot);
+    return work();
+  });
+
+async function kept(context: Context, joined: Joined): Promise<Joined> {
+  if ('snapshot' in joined) await updateRefs(context.repo, [savedRef(context, joined.snapshot.commit)]);
+  return joined;
+}
 
 function warmUp({ sandbox, shell, settings }: Context): void {
   if (sandbox) shell.warmUp(settings.get('network'));
@@ -54,7 +66,7 @@ async function withClean<T>(context: Context, revision: string, use: (worktree: 
 export function openWorkspace(options: WorkspaceOptions): Workspace {
   const context = createContext(options);
   const folder = join(context.state, 'runs', safeName(context.id));
-  const slotNamed = (name: string) => slotAt(context, join(folder, safeName(name)));
+  const slotNamed = (name: string) => runSlotAt(context, join(folder, safeName(name)));
   const main = slotNamed('main');
   const tenancies = new Map<string, Tenancy>();
 
@@ -84,20 +96,23 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     withClean: (commit, use) => withClean(context, commit, use),
     publish: (commit) => locked(main, () => publish(main, commit)),
     snapshot: (published) => locked(main, () => takeSnapshot(main, published)),
-    async join(onto, commits, message) {
-      const joined = await mergeCommits(context, onto, commits, message);
-      if ('snapshot' in joined) await updateRefs(context.repo, [savedRef(context, joined.snapshot.commit)]);
-      return joined;
-    },
+    join: async (onto, commits, message) => kept(context, await mergeCommits(context, onto, commits, message)),
+    transplant: async (onto, work) => kept(context, await transplant(context, onto, work)),
     async remove(name) {
       const names =
         name === undefined ? listDirectory(folder).filter((entry) => !entry.endsWith('.lock')) : [safeName(name)];
-      for (const slot of names.map((entry) => slotAt(context, join(folder, entry)))) {
-        await locked(slot, () => saveEdits(slot).then(() => retire(slot)));
+      const rescued: Rescued[] = [];
+      for (const slot of names.map((entry) => runSlotAt(context, join(folder, entry)))) {
+        await locked(slot, async () => {
+          await saveEdits(slot);
+          rescued.push(...(await rescueRefs(slot)));
+          await retire(slot);
+        });
       }
-      if (name !== undefined) return;
+      if (name !== undefined) return rescued;
       if (context.branch !== undefined) await catchUp(context);
       await removePaths([folder]);
+      return rescued;
     },
     close: () => context.shell.close(),
   };

@@ -4,7 +4,14 @@ import { openStore } from '../../engine/store.ts';
 import { KairosError } from '../../errors.ts';
 import { plural } from '../../rules/format.ts';
 import { findRepo } from '../../workspace/repo.ts';
+import type { Rescued } from '../../workspace/types.ts';
 import type { Output } from '../command.ts';
+import { plain } from '../style.ts';
+
+function rescuedLine({ kind, name, ref }: Rescued): string {
+  if (ref.startsWith('refs/heads/')) return `Your branch ${name} is now in this repo.`;
+  return `Your ${kind} "${name}" is kept: git ${kind === 'stash' ? 'stash apply' : 'log'} ${ref}`;
+}
 
 export async function clean(_: object, name: string | undefined): Promise<Output> {
   refuseAgents();
@@ -14,17 +21,16 @@ export async function clean(_: object, name: string | undefined): Promise<Output
     ? [await store.find(name)]
     : (await store.list()).filter(({ state, worktree }) => worktree && (state === 'done' || state === 'stopped'));
   const removed: string[] = [];
+  const rescued: Rescued[] = [];
   for (const { id, head } of runs) {
     const done = await withSession(repo, id, [], async ({ workspace }) => {
       // What a person changed there goes onto the branch first.
       if (head) await workspace.snapshot(head);
-      await workspace.remove();
+      rescued.push(...(await workspace.remove()));
       return removed.push(id);
     });
     if (!done && name) throw new KairosError(`${id} is running.`, `Stop it first: kairos stop --run ${id}`);
   }
-  return {
-    json: { removed },
-    text: `Removed the worktrees of ${plural(removed.length, 'run')}. Branches, artifacts and journals are kept.`,
-  };
+  const summary = `Removed the worktrees of ${plural(removed.length, 'run')}. Branches, artifacts and journals are kept.`;
+  return { json: { removed, rescued }, text: plain([summary, ...rescued.map(rescuedLine)].join('\n')) };
 }

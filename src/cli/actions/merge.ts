@@ -1,8 +1,9 @@
 import { refuseAgents } from '../../engine/answer.ts';
-import { mergeRun } from '../../engine/merge.ts';
+import { isMerged, mergeRun } from '../../engine/merge.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { EXIT, KairosError, UsageError } from '../../errors.ts';
+import { listSome, plural } from '../../rules/format.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
@@ -19,31 +20,31 @@ export async function merge(_: object, names: string[]): Promise<Output> {
       'You are on no branch, so there is nothing to merge into.',
       'Switch to one first: git switch <branch>',
     );
-  const taken =
-    names.length > 0
-      ? ''
-      : await git(repo.root, ['for-each-ref', '--merged=HEAD', '--format=%(refname:short)', 'refs/heads']).catch(
-          () => '',
-        );
-  const unmerged = {
-    ...HAS_RESULT,
-    test: (run: RunSummary) => HAS_RESULT.test(run) && !taken.split('\n').includes(run.branch ?? ''),
-  };
+  const results = names.length > 0 ? [] : (await store.list()).filter(HAS_RESULT.test);
+  const open = new Set<string>();
+  for (const run of results) if (!(await isMerged(repo, run))) open.add(run.id);
+  const unmerged = { ...HAS_RESULT, test: ({ id }: RunSummary) => open.has(id) };
   const runs = await Promise.all(
     names.length > 0 ? names.map((name) => store.find(name)) : [store.find(undefined, unmerged, HAS_RESULT)],
   );
 
-  const merged: { id: string; commit: string }[] = [];
+  const merged: { id: string; commit: string; leftOut: string[] }[] = [];
   const left: { id: string; branch: string | null; reason: string }[] = [];
   const lines: string[] = [];
   await withProofContext(repo, async (context) => {
     for (const run of runs) {
       try {
-        const { commit, already } = await mergeRun(context, run);
-        merged.push({ id: run.id, commit });
+        const { commit, already, leftOut } = await mergeRun(context, run);
+        merged.push({ id: run.id, commit, leftOut });
         lines.push(
           `${green('✓')} ${run.id} ${already ? 'was already in' : 'is merged into'} ${into}${run.outcome?.result === 'unverified' ? ', unverified' : ''}.`,
         );
+        if (leftOut.length > 0 && !already)
+          lines.push(
+            plain(
+              `  Only its own change was taken. Left out: ${plural(leftOut.length, 'commit')} from before it that ${into} lacks (${listSome(leftOut)}).`,
+            ),
+          );
       } catch (error) {
         if (!(error instanceof KairosError) || (runs.length === 1 && error instanceof UsageError)) throw error;
         left.push({ id: run.id, branch: run.branch, reason: error.message });

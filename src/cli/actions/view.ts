@@ -3,8 +3,9 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { workFolders } from '../../artifacts/background.ts';
-import { artifactPath } from '../../artifacts/folder.ts';
-import { matchName } from '../../engine/store.ts';
+import { artifactPath, restoreArtifacts } from '../../artifacts/folder.ts';
+import { runPaths } from '../../engine/layout.ts';
+import { matchName, openStore } from '../../engine/store.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { readText } from '../../files.ts';
 import { artifactDirectory, stateDirectory } from '../../paths.ts';
@@ -49,8 +50,19 @@ async function pick(what: 'run' | 'file', names: string[]): Promise<string> {
 }
 
 function newestFirst(repo: Repo, folders: string[]): string[] {
-  const written = new Map(folders.map((folder) => [folder, statSync(artifactDirectory(repo, folder)).mtimeMs]));
+  const timeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  const written = new Map(
+    folders.map((folder) => [
+      folder,
+      timeOf(artifactDirectory(repo, folder)) ?? timeOf(runPaths(repo, folder).journal),
+    ]),
+  );
   return folders.toSorted((a, b) => (written.get(b) ?? 0) - (written.get(a) ?? 0));
+}
+
+function restored(repo: Repo, folder: string, name: string): string {
+  restoreArtifacts(repo, folder);
+  return artifactPath(repo, folder, name);
 }
 
 async function locate(file: string | undefined, run: string | undefined): Promise<string> {
@@ -59,8 +71,10 @@ async function locate(file: string | undefined, run: string | undefined): Promis
   const repo = await findRepo().catch((error) => {
     throw file ? new UsageError(`There is no file ${file}.`) : error;
   });
-  const all = workFolders(repo);
-  const [folderName, name] = given ? [basename(resolve(file ?? '')), undefined] : [run, file];
+  const all = [...new Set([...workFolders(repo), ...openStore(repo).ids()])];
+  // A path into `.kairos/` names its run, also where the file was deleted or is in another linked worktree.
+  const [, inRun, inner] = /(?:^|\/)\.kairos\/([^/]+_[^/]+)\/?(.+)?$/.exec(file ?? '') ?? [];
+  const [folderName, name] = inRun ? [inRun, inner] : given ? [basename(resolve(file ?? '')), undefined] : [run, file];
   // The top of `.kairos/` holds the files that all runs share, and early KAIROS wrote its phases there.
   const folders = folderName ? [await matchName(folderName, all)] : [...newestFirst(repo, all), '.'];
 
@@ -70,11 +84,14 @@ async function locate(file: string | undefined, run: string | undefined): Promis
     if (withPhases.length === 0)
       throw new UsageError('There are no phase artifacts to show yet.', 'Start a run: kairos run "<request>"');
     const folder = await pick('run', withPhases);
-    return artifactPath(repo, folder, await pick('file', phases(folder)));
+    return restored(repo, folder, await pick('file', phases(folder)));
   }
   const wanted = /\.\w+$/.test(name) ? name : `${name}.md`;
-  const holders = folders.filter((folder) => existsSync(join(artifactDirectory(repo, folder), wanted)));
-  if (holders.length > 0) return artifactPath(repo, await pick('run', holders), wanted);
+  const holders = folders.filter(
+    (folder) =>
+      artifactNames(repo, folder).includes(wanted) || existsSync(join(artifactDirectory(repo, folder), wanted)),
+  );
+  if (holders.length > 0) return restored(repo, await pick('run', holders), wanted);
   const known = [...new Set(folders.flatMap((folder) => artifactNames(repo, folder)))];
   throw new UsageError(
     `There is no file ${name}, here or in ${folderName ? folders[0] : '.kairos/'}.`,

@@ -23,6 +23,8 @@ export interface Revision {
   theirs?: string;
   /** A newer commit of the base branch, which the change is to be proven against. */
   onto?: string;
+  /** Earlier bases whose commits `onto` lacks. The change is moved off them, so that they are not published with it. */
+  without?: string[];
   /** The open pull request, which gets the result after a yes. */
   pull?: { number: number; url: string };
 }
@@ -30,9 +32,17 @@ export interface Revision {
 const REMARKS_FILE = '_remarks.md';
 
 /** Brings a commit into the branch. Nobody's commits are rewritten, and a conflict is a person's to resolve. */
-async function mergeIn(run: Run, work: Work, commit: string, what: string): Promise<void> {
+async function mergeIn(run: Run, work: Work, commit: string, what: string, without?: string[]): Promise<void> {
+  const resolve = without
+    ? `git rebase --onto ${commit.slice(0, 12)} ${work.base.slice(0, 12)}, then`
+    : `git merge ${commit.slice(0, 12)}, then commit and`;
   for (;;) {
-    const merged = await run.step(run.next('merge'), 'merge-in', { onto: work.head, commit, message: `Merge ${what}` });
+    const merged = await run.step(run.next('merge'), 'merge-in', {
+      onto: work.head,
+      commit,
+      message: `Merge ${what}`,
+      ...(without && { without }),
+    });
     if ('commit' in merged) {
       await advance(run, work, merged.commit);
       work.ownsHead &&= merged.commit !== commit;
@@ -43,16 +53,16 @@ async function mergeIn(run: Run, work: Work, commit: string, what: string): Prom
       title: `The branch conflicts with ${what}`,
       attention: [
         `In ${listSome(merged.conflicts)}`,
-        `Resolve it: git switch ${merged.branch} && git merge ${commit.slice(0, 12)}, then commit and switch back.`,
+        `Resolve it: git switch ${merged.branch} && ${resolve} switch back.`,
       ],
       choices: { approve: 'try again, after your merge' },
     });
   }
 }
 
-export async function mergeNewer(run: Run, work: Work, { theirs, onto }: Revision): Promise<void> {
+export async function mergeNewer(run: Run, work: Work, { theirs, onto, without }: Revision): Promise<void> {
   if (theirs) await mergeIn(run, work, theirs, 'the commits on the remote branch');
-  if (onto) await mergeIn(run, work, onto, 'the base branch');
+  if (onto) await mergeIn(run, work, onto, 'the base branch', without);
   work.base = onto ?? work.base;
 }
 

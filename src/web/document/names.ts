@@ -1,12 +1,19 @@
+import { join } from 'node:path';
+import { writtenArtifacts } from '../../artifacts/folder.ts';
 import { listDirectory } from '../../files.ts';
 import { artifactDirectory } from '../../paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
 
-/** What can be shown of a run's folder: its phases in order, its own files, the ledger, then earlier versions. */
+/**
+ * What can be shown of a run's folder, deleted files included: its phases in order, its own files, the ledger, then
+ * earlier versions.
+ */
 export function artifactNames(repo: Repo, folder: string): string[] {
-  const ledger = listDirectory(artifactDirectory(repo, `${folder}/ledger`)).map((name) => `ledger/${name}`);
-  const isEarlier = (name: string) => Number(/-iter\d+\./.test(name));
-  return [...listDirectory(artifactDirectory(repo, folder)), ...ledger]
+  const directory = artifactDirectory(repo, folder);
+  const ledger = listDirectory(join(directory, 'ledger')).map((name) => `ledger/${name}`);
+  const rank = (name: string) => Number(name.includes('/')) + 2 * Number(/-iter\d+\./.test(name));
+  return [...new Set([...listDirectory(directory), ...ledger, ...writtenArtifacts(repo, folder)])]
     .filter((name) => /\.(md|json)$/.test(name))
-    .sort((a, b) => isEarlier(a) - isEarlier(b));
+    .sort()
+    .sort((a, b) => rank(a) - rank(b));
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '../../files.ts';
 import { isFolder, modifiedAt, placeFile, removePaths } from '../disk.ts';
 import { git } from '../git.ts';
 import { digest } from '../names.ts';
@@ -11,11 +12,21 @@ import { readNote, type Slot, slotFile, writeNote } from './slot.ts';
 export const hasClone = (slot: Slot): boolean =>
   isFolder(join(slot.path, '.git')) && existsSync(join(slot.path, '.git/objects'));
 
-/** Clones where there is no clone, or where tags have changed: builds take their version from `git describe`. */
+/** Tells the clone where the user's objects are, which changes when the repo is moved. */
+export function linkClone(slot: Slot): void {
+  const objects = `${join(slot.context.repo.gitDirectory, 'objects')}\n`;
+  const file = '.git/objects/info/alternates';
+  if (hasClone(slot) && readText(join(slot.path, file)) !== objects) placeFile(slot.path, file, objects);
+}
+
+/**
+ * Clones where there is no clone, or where tags have changed: builds take their version from `git describe`. A run's
+ * clone is never replaced, since a person may have branches and stashes in it.
+ */
 export async function refreshClone(slot: Slot): Promise<void> {
   const { gitDirectory } = slot.context.repo;
   const tags = digest(['packed-refs', 'refs/tags', 'shallow'].map((path) => modifiedAt(join(gitDirectory, path))));
-  if (hasClone(slot) && readNote(slot, 'tags') === tags) return;
+  if (hasClone(slot) && (slot.ofRun || readNote(slot, 'tags') === tags)) return linkClone(slot);
 
   const clone = slotFile(slot, 'clone');
   await removePaths([clone, join(slot.path, '.git')]);
@@ -27,11 +38,11 @@ export async function refreshClone(slot: Slot): Promise<void> {
     '--config=remote.origin.pushurl=/dev/null',
   ];
   await git(slot.folder, ['-c', 'protocol.file.allow=always', 'clone', '--quiet', ...options, gitDirectory, clone]);
-  // Git ignores `--shared` for a shallow repo.
-  writeFileSync(join(clone, '.git/objects/info/alternates'), `${join(gitDirectory, 'objects')}\n`);
   placeFile(clone, '.git/info/exclude', [...JUNK, ...slot.context.settings.get('env-files'), ''].join('\n'));
   renameSync(join(clone, '.git'), join(slot.path, '.git'));
   rmdirSync(clone);
+  // Git ignores `--shared` for a shallow repo.
+  linkClone(slot);
   writeNote(slot, 'tags', tags);
 }
 

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { readText } from '../../files.ts';
+import { listDirectory, readText } from '../../files.ts';
 import { writeFile } from '../../write-file.ts';
 import { programFolders } from '../commands/environment.ts';
 import type { Context } from '../context.ts';
@@ -13,12 +14,22 @@ export interface Slot {
   path: string;
   /** The engine's index. The checkout's `.git` gets a copy, and is never read back. */
   index: string;
+  /** A run's own checkout, where a person may work too. The others are in the pool. */
+  ofRun?: boolean;
 }
 
 export function slotAt(context: Context, folder: string): Slot {
   // The sandbox would read these characters as a pattern, and PATH is split at colons.
   const name = basename(context.repo.root).replace(/[*?[\]:]/g, '_') || 'repo';
   return { context, folder, path: join(folder, name), index: join(folder, '.kairos-index') };
+}
+
+/** A run's checkout keeps the name that it was made with, also after the repo's folder is renamed. */
+export function runSlotAt(context: Context, folder: string): Slot {
+  const slot = slotAt(context, folder);
+  const others = listDirectory(folder).filter((name) => !name.startsWith('.kairos-'));
+  const made = [slot.path, ...others.map((name) => join(folder, name))].find((path) => existsSync(join(path, '.git')));
+  return { ...slot, path: made ?? slot.path, ofRun: true };
 }
 
 export const slotFile = (slot: Slot, name: string): string => join(slot.folder, `.kairos-${name}`);
