@@ -46,15 +46,19 @@ export function describeFinding({ kind, file, line, evidence }: Finding): string
   return `${bold(place)}${red(kind)}\n${plain(evidence).replace(/^/gm, '  ')}`;
 }
 
-export function describeProof({ findings, checks, flaky, notes, state }: Proof, base: string): string {
-  const count = `${findings.length || 'No'} finding${findings.length === 1 ? '' : 's'} against ${base.slice(0, 12)}.`;
+export function describeProof(
+  { findings, checks, flaky, notes, state }: Proof,
+  base: string,
+  isUntested = false,
+): string {
+  const count = `${findings.length || 'No'} finding${findings.length === 1 ? '' : 's'} against ${base.slice(0, 12)}${isUntested ? ', but no test ran' : ''}.`;
   const expectationsChanged = findings.some(({ kind }) => kind === 'base-test-fails' || kind === 'test-deleted');
   return [
     ...findings.map((finding) => `${describeFinding(finding)}\n`),
     ...checks.map((check) => plain(describeCheck(check))),
     ...flaky.map((id) => yellow(`Flaky: ${plain(id)} failed, then passed on the same files.`)),
     ...notes.map((note) => dim(plain(note))),
-    (findings.length > 0 ? red : state === 'unverified' ? yellow : green)(count),
+    (findings.length > 0 || isUntested ? red : state === 'unverified' ? yellow : green)(count),
     ...(expectationsChanged
       ? [dim('Where the task changes what a test expects, say so: --may-change-tests GLOB')]
       : []),

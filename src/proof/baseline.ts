@@ -1,5 +1,6 @@
+import { isOff } from '../workspace/commands/detect.ts';
 import { readTree, type Tree } from './change/trees.ts';
-import { CHECK_NAMES, commandsAt } from './checks/commands.ts';
+import { CHECK_NAMES, commandsAt, firstTestFile, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { withoutFlakes } from './checks/flaky.ts';
 import { type Check, isTimed, measure, passed, type Run, rememberRun, runCheck } from './checks/run.ts';
@@ -30,6 +31,10 @@ async function runFirst(context: ProofContext, check: Check, tree: Tree): Promis
 export async function runBaseline(context: ProofContext, commit: string): Promise<Baseline> {
   const tree = await readTree(context.repo, commit);
   const commands = await commandsAt(context, tree);
+  if (!commands.test && !isOff(context.settings.get('test')) && firstTestFile(tree)) {
+    const missing = { command: '(no test command)', exitCode: 127, timedOut: false, durationMs: 0 };
+    return { state: 'broken', checks: [summarise({ name: 'test', ...missing, output: whyNoTests(context, tree) })] };
+  }
   const runs: Run[] = [];
   for (const name of CHECK_NAMES) {
     const command = commands[name];
@@ -40,7 +45,7 @@ export async function runBaseline(context: ProofContext, commit: string): Promis
         ? await runCommitCheck(context, command, { base: tree, head: tree })
         : measure(context, await runFirst(context, { name, command }, tree));
     if (name === 'test' && foundNoTests(run)) continue;
-    const settled = name === 'test' && !cannotRun(run) ? await withoutFlakes(context, run, tree) : run;
+    const settled = name === 'test' && !cannotRun(run) ? await withoutFlakes(context, run, { head: tree }) : run;
     if (settled !== run) await rememberRun(context, tree, settled);
     runs.push(settled);
   }

@@ -28,20 +28,49 @@ async function forkPoint(repo: Repo, head: string, others: string[]): Promise<st
   return exitCode === 0 ? stdout.toString().trim() : undefined;
 }
 
+const FETCH_HISTORY =
+  'Fetch the history first: git fetch --unshallow. In GitHub Actions, check out with fetch-depth: 0';
+
+const isShallow = async (repo: Repo) => (await git(repo.root, ['rev-parse', '--is-shallow-repository'])) === 'true';
+
+async function leftMainAt(repo: Repo, head: string): Promise<string | undefined> {
+  const tips = (refs: string[]) => git(repo.root, ['for-each-ref', '--format=%(objectname)', ...refs]);
+  const mains = (await tips(MAIN_BRANCHES)) || (await tips(OTHER_MAIN_BRANCHES));
+  return mains ? forkPoint(repo, head, mains.split('\n')) : undefined;
+}
+
+const shallowError = () =>
+  new UsageError(
+    'This clone is shallow, and does not show where these commits began.',
+    `${FETCH_HISTORY}\nOr name a commit that is here: --base HEAD~1, or --base HEAD for uncommitted work alone`,
+  );
+
 /** Where HEAD left `revision`, or by default the main branch. On the main branch itself, that is HEAD. */
 export async function chooseBase(repo: Repo, head: string, revision: string | undefined): Promise<string> {
   if (revision === undefined) {
-    const tips = (refs: string[]) => git(repo.root, ['for-each-ref', '--format=%(objectname)', ...refs]);
-    const mains = (await tips(MAIN_BRANCHES)) || (await tips(OTHER_MAIN_BRANCHES));
-    return (mains && (await forkPoint(repo, head, mains.split('\n')))) || head;
+    const base = await leftMainAt(repo, head);
+    if (!base && (await isShallow(repo))) throw shallowError();
+    return base ?? head;
   }
   const commit = await resolveCommit(repo.root, revision);
   if (!commit)
     throw new UsageError(
       `--base: "${revision}" is no commit here.`,
-      'Name a branch, a tag or a commit: git branch --all',
+      (await isShallow(repo))
+        ? `This clone is shallow. ${FETCH_HISTORY}`
+        : 'Name a branch, a tag or a commit: git branch --all',
     );
   return (await forkPoint(repo, head, [commit])) ?? commit;
+}
+
+/** An empty change is a result only where the base is certain. Otherwise HEAD's commits would pass unseen. */
+export async function requireKnownBase(repo: Repo, head: string): Promise<void> {
+  if (await isShallow(repo)) throw shallowError();
+  if (!(await leftMainAt(repo, head)))
+    throw new UsageError(
+      'No main branch here shares a commit with HEAD, so there is nothing to compare it with.',
+      'Name the branch or commit that the work started from: --base REV',
+    );
 }
 
 async function failingTests(context: ProofContext, change: Change, run: Run): Promise<Draft[]> {
@@ -49,7 +78,7 @@ async function failingTests(context: ProofContext, change: Change, run: Run): Pr
   if (failed.length === 0 || run.timedOut) {
     const how = run.timedOut
       ? `did not end, and was stopped after ${Math.round(run.durationMs / 1000)} s`
-      : `exits with ${run.exitCode}`;
+      : `exits with ${run.exitCode}${run.unsteady ? ' on some runs, which it did not do on the base' : ''}`;
     return [
       {
         kind: 'tests-fail',

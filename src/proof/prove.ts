@@ -1,8 +1,9 @@
 import type { CheckName } from '../workspace/types.ts';
 import { type Change, readChange } from './change/change.ts';
 import { LARGEST_FILE } from './change/trees.ts';
-import { CHECK_NAMES, commandsFor } from './checks/commands.ts';
+import { CHECK_NAMES, commandsFor, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
+import { runTouched } from './checks/projects.ts';
 import { earlierRun, failures, measure, passed, type Run, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import { runSuite } from './checks/suite.ts';
@@ -32,13 +33,12 @@ function limitsOf(change: Change, suite: Run | undefined): string[] {
   const unread = change.files.filter(({ tooLarge }) => tooLarge).map(({ path }) => path);
   const more = unread.length > 5 ? ` and ${unread.length - 5} more` : '';
   return [
-    !suite && 'The project has no tests to run, so the change is unverified.',
     suite &&
       !suite.tests &&
       passed(suite) &&
       `"${suite.command}" gives no results per test, so only its exit code counts.`,
     unread.length > 0 &&
-      `Too large to read, at over ${LARGEST_FILE / 2 ** 20} MB: ${unread.slice(0, 5).join(', ')}${more}.`,
+      `Searched for secrets only, at over ${LARGEST_FILE / 2 ** 20} MB: ${unread.slice(0, 5).join(', ')}${more}.`,
   ].filter((note) => typeof note === 'string');
 }
 
@@ -50,11 +50,10 @@ export async function examine(
 ): Promise<{ proof: Proof; change: Change; suite?: Run }> {
   const change = await readChange(context.repo, request.base, request.commit);
   const commands = await commandsFor(context, change.base, change.head);
-  const check = commands.test ? ({ name: 'test', command: commands.test } as const) : undefined;
   // The parsers load and the change is read while the suite runs.
   const audits = import('./audits/index.ts');
-  const [run, { reading, drafts: read }] = await Promise.all([
-    check && runSuite(context, check, change, request),
+  const [{ check, run, drafts: unrun }, { reading, drafts: read }] = await Promise.all([
+    runTouched(context, change, commands.test, (tests) => runSuite(context, tests, change, request)),
     audits.then(({ auditText }) => auditText(context, change, request)),
   ]);
   const suite = run && !foundNoTests(run) ? run : undefined;
@@ -83,10 +82,19 @@ export async function examine(
     state: !accepted ? 'failed' : tested ? 'passed' : 'unverified',
     scope: suite?.partial ? 'related' : 'full',
     checks: [...(suite ? [suite] : []), ...others].map(summarise),
-    findings: finish([...(change.files.length === 0 ? [NO_CHANGE] : []), ...(ran ? ran.drafts : read), ...drafts]),
+    findings: finish([
+      ...(change.files.length === 0 ? [NO_CHANGE] : []),
+      ...(ran ? ran.drafts : read),
+      ...unrun,
+      ...drafts,
+    ]),
     criteria,
     flaky: [...new Set([...(suite?.flaky ?? []), ...(ran?.flaky ?? [])])],
-    notes: [...limitsOf(change, suite), ...(ran?.notes ?? [])],
+    notes: [
+      ...(tested || !accepted ? [] : [`The change is unverified. ${whyNoTests(context, change.head, run)}`]),
+      ...limitsOf(change, suite),
+      ...(ran?.notes ?? []),
+    ],
   };
   return { proof, change, suite };
 }

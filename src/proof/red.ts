@@ -2,6 +2,7 @@ import { readChange } from './change/change.ts';
 import { testSide } from './change/test-side.ts';
 import { commandsFor } from './checks/commands.ts';
 import { runFiles } from './checks/narrow.ts';
+import { runTouched } from './checks/projects.ts';
 import { earlierRun, failures, finished, passed, type Run, runCheck } from './checks/run.ts';
 import { foundNoTests } from './checks/summary.ts';
 import { testId } from './runners/types.ts';
@@ -14,13 +15,14 @@ export async function checkRed(
 ): Promise<RedResult> {
   const change = await readChange(context.repo, base, commit);
   const { test: command } = await commandsFor(context, change.base, change.head);
-  if (!command) return { red: false, failing: [], output: 'The project has no test command.' };
   if (change.files.length === 0) return { red: false, failing: [], output: 'No file changed.' };
 
-  const check = { name: 'test', command } as const;
   const files = [...(await testSide(context.repo, change, 'after')).edits.keys()];
-  context.onProgress?.(`Running the new tests with ${command}`);
-  const run = await runFiles(context, check, change.head, files, { reuse: finished });
+  const { check, run } = await runTouched(context, change, command, (tests) => {
+    context.onProgress?.(`Running the new tests with ${tests.command}`);
+    return runFiles(context, tests, change.head, files, { reuse: finished });
+  });
+  if (!check || !run) return { red: false, failing: [], output: 'The project has no test command.' };
   if (passed(run) || foundNoTests(run) || !finished(run)) return { red: false, failing: [], output: run.output };
 
   const before: Run = (await earlierRun(context, check, change.base)) ?? (await runCheck(context, check, change.base));

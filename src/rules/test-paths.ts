@@ -16,3 +16,15 @@ export function isTestPath(path: string): boolean {
   if (/(^|\/)src\/main\//.test(path) && /\.(java|kt|scala)$/.test(path)) return false;
   return TEST_FOLDER.test(path) || TEST_FILE.some((pattern) => pattern.test(path));
 }
+
+const SOURCE =
+  /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|php|exs|dart|swift|[cf]s|c|cc|cpp|cxx|m|lua|pl|t|r|jl|hs|ml|clj|erl|zig|sh|bats)$/i;
+const NAMED_AS_TEST = /(^|[/._-])(tests?|specs?)([._-][^/]*)?\.\w+$|[a-z\d](Tests?|Spec)\.\w+$|\.(bats|t)$/;
+const NOT_A_TEST =
+  /(^|\/)(__\w+__\.py$|(__)?(fixtures?|mocks|snapshots)(__)?\/|test[-_]?data\/|vendor\/|node_modules\/)|(^|[/._-])(conftest|setup|helpers?|utils?|support|common|config|d|test-d)(\/|\.\w+$)/;
+
+/** Whether a file, in any language, looks like one that holds tests, and not like their helper or their data. */
+export const isTestSource = (path: string): boolean =>
+  SOURCE.test(path) &&
+  !NOT_A_TEST.test(path) &&
+  (isTestPath(path) || (NAMED_AS_TEST.test(path) && !/\.([cm]?[jt]sx?|py|go|rs|java|kt|sh)$/.test(path)));

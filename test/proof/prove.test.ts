@@ -62,6 +62,11 @@ test('stops a first baseline that falls silent, and names the setting', async ()
   });
 });
 
+test('does not start from a base whose tests have no command', async () => {
+  const { context, base } = open({ files: { '.kairos-cfg/config': '' } });
+  expect(await runBaseline(context, base)).toMatchObject({ state: 'broken', checks: [{ passed: false }] });
+});
+
 test('finds an empty change, and reuses the baseline for it', async () => {
   const project = open();
   expect(await runBaseline(project.context, project.base)).toMatchObject({ state: 'passing' });

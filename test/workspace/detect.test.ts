@@ -52,6 +52,17 @@ test.each([
     },
     { test: '(cd ./services/api && go test ./...) && (cd ./web && npm test)' },
   ],
+  [
+    'projects at any depth',
+    { 'teams/pay/api/go.mod': '', 'tools/tests/test_a.py': 'def test(): pass', 'tools/tests/fixtures/a/go.mod': '' },
+    { test: '(cd ./teams/pay/api && go test ./...) && (cd ./tools && python3 -m pytest)' },
+  ],
+  [
+    'two languages',
+    { 'package.json': scripts({ test: 'jest' }), 'pom.xml': '' },
+    { test: '(npm test) && (mvn -B -o test)' },
+  ],
+  ['make beside a folder named as its target', { Makefile: 'test:\n', 'test/a.c': '' }, { test: 'make -B test' }],
   ['pytest', { 'tests/test_a.py': 'def test(): pass' }, { test: 'python3 -m pytest' }],
   ['Django', { 'manage.py': '' }, { test: 'python3 manage.py test --noinput' }],
   [

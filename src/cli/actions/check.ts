@@ -1,7 +1,8 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { EXIT, UsageError } from '../../errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
-import { checkChange, chooseBase } from '../../proof/check.ts';
+import { checkChange, chooseBase, requireKnownBase } from '../../proof/check.ts';
+import { isOff } from '../../workspace/commands/detect.ts';
 import { snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
@@ -32,6 +33,7 @@ export async function check(options: CheckOptions): Promise<Output> {
   const [base, commit] = await Promise.all([chooseBase(repo, head, options.base), commitWorkingTree(repo, head)]);
   const [from, to] = await Promise.all([snapshotOf(repo, base), snapshotOf(repo, commit)]);
   if (from.tree === to.tree) {
+    if (options.base === undefined) await requireKnownBase(repo, head);
     return {
       json: { findings: [], base, tree: to.tree, state: 'unchanged', checks: [], flaky: [], notes: [] },
       text: `Nothing to check: no file differs from ${base.slice(0, 12)}. To audit commits, name their base: --base HEAD~1`,
@@ -45,11 +47,15 @@ export async function check(options: CheckOptions): Promise<Output> {
     allow: options.allow && paths(options.allow),
     mayChangeTests: paths(options.mayChangeTests ?? []),
   };
-  const proof = await withProofContext(repo, (context) => checkChange(context, terms));
+  const [proof, needsTests] = await withProofContext(
+    repo,
+    async (context) => [await checkChange(context, terms), !isOff(context.settings.get('test'))] as const,
+  );
+  const isUntested = needsTests && proof.state === 'unverified';
   const { findings, tree, state, checks, flaky, notes } = proof;
   return {
     json: { findings, base, tree, state, checks, flaky, notes },
-    text: describeProof(proof, base),
-    exitCode: findings.length > 0 ? EXIT.failed : EXIT.ok,
+    text: describeProof(proof, base, isUntested),
+    exitCode: findings.length > 0 || isUntested ? EXIT.failed : EXIT.ok,
   };
 }

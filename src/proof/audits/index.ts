@@ -5,7 +5,7 @@ import { loosenedChecks } from './loosened.ts';
 import { maskedExits } from './masked-exit.ts';
 import { type Reading, readSyntax } from './reading.ts';
 import { outOfScope } from './scope.ts';
-import { secretsIn } from './secrets.ts';
+import { secretsIn, secretsInUnread } from './secrets.ts';
 import { hardcodedAnswers } from './source/hardcoded.ts';
 import { auditTests } from './tests/findings.ts';
 
@@ -42,6 +42,7 @@ export async function auditText(
     ...loosenedChecks(change, mayChangeTests),
     ...outOfScope(change, allow),
     ...(await secretsIn(change)),
+    ...(await secretsInUnread(repo, change)),
   ];
   return { reading, drafts };
 }

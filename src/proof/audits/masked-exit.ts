@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { isTestPath, isTestSource } from '../../rules/test-paths.ts';
 import { CONFIG_FILE } from '../../settings/sources.ts';
 import { addedLines, type Change, type ChangedFile, lineOf, removedLines } from '../change/change.ts';
 import { manifestOf, scriptsBehind } from '../change/config.ts';
@@ -97,10 +98,13 @@ function inSettings(file: ChangedFile): Draft[] {
 }
 
 /** Scripts, build files and pipelines that newly ignore how the tests end. */
-export function maskedExits({ files }: Change): Draft[] {
+export function maskedExits({ files, base }: Change): Draft[] {
+  // A project with no tests may say so. Rust keeps its tests in the source.
+  const hasTests = () =>
+    [...base.entries.keys()].some((path) => isTestPath(path) || isTestSource(path) || path.endsWith('.rs'));
   return files.flatMap((file) => {
     if (basename(file.path) === 'package.json') return inManifest(file);
-    if (file.path === CONFIG_FILE) return inSettings(file);
+    if (file.path === CONFIG_FILE) return hasTests() ? inSettings(file) : [];
     if (PIPELINE.test(file.path)) return [...inLines(file), ...withoutTestStep(file)];
     return SCRIPT.test(file.path) || BUILD.test(file.path) ? inLines(file) : [];
   });

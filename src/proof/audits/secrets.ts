@@ -1,6 +1,8 @@
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { isTestPath } from '../../rules/test-paths.ts';
+import { git, tryGit } from '../../workspace/git.ts';
+import type { Repo } from '../../workspace/repo.ts';
 import { addedLines, type Change } from '../change/change.ts';
 import type { Draft } from '../findings.ts';
 
@@ -13,8 +15,13 @@ interface Line {
 const LOCKFILE = /(^|\/)([\w-]+\.lock|[\w-]+-lock\.\w+|go\.sum)$/;
 const PASSWORD_IN_ADDRESS = /basicauth|connection-string/;
 const ASSIGNED =
-  /(?:secret|passw(?:or)?d|token|api[_-]?key|access[_-]?key)\w{0,20}["']?\s*(?::=|[:=])\s*["']?([\w+/=-]{20,200})(?:["']|$)/i;
+  /(?:secret|passw(?:or)?d|token|api[_-]?key|access[_-]?key)\w{0,20}["']?\s*(?::=|[:=])\s*["']?([\w+/=-]{20,200})(?:["']|$)/gi;
 const PLACEHOLDER = /example|sample|dummy|fake|test|change|your|xxxx|placeholder|0123|1234|abcd/i;
+
+const LARGEST_SEARCHED = 100 * 2 ** 20;
+const BATCH_LENGTH = 2 ** 21;
+/** A long line is searched in pieces, which overlap by more than the longest private key. */
+const PIECE = { length: 2 ** 15, overlap: 2 ** 13 };
 
 // Without the rule that obeys comments, a comment can't hide a token.
 const config = {
@@ -39,12 +46,7 @@ const secret = ({ file, line }: Line, what: string): Draft => ({
   evidence: `This line adds what looks like a secret (${what}). Take it out, and revoke it if it is real.`,
 });
 
-/** Credentials on added lines. The evidence never repeats them. */
-export async function secretsIn({ files }: Change): Promise<Draft[]> {
-  const lines = files
-    .filter(({ path }) => !LOCKFILE.test(path))
-    .flatMap((file) => [...addedLines(file)].map(([line, text]) => ({ file: file.path, line, text })));
-  // One call for all files: the library keeps a growing record of its calls.
+async function secretsOn(lines: Line[]): Promise<Draft[]> {
   const content = lines.map(({ text }) => text).join('\n');
   const { messages } = await lintSource({
     source: { content, filePath: 'added.txt', ext: '.txt', contentType: 'text' },
@@ -59,7 +61,61 @@ export async function secretsIn({ files }: Change): Promise<Draft[]> {
     return at && !isHarmless ? secret(at, ruleId.replace(/.*rule-/, '')) : [];
   });
   const assigned = lines.filter(
-    ({ file, text }) => !isIllustration(file) && looksRandom(ASSIGNED.exec(text)?.[1] ?? ''),
+    ({ file, text }) =>
+      [...text.matchAll(ASSIGNED)].some(([, value = '']) => looksRandom(value)) &&
+      !isIllustration(file) &&
+      !LOCKFILE.test(file),
   );
   return [...known, ...assigned.map((at) => secret(at, 'a random value under the name of a credential'))];
+}
+
+/** Searches many lines in one call, since the library keeps a growing record of its calls. */
+async function search(lines: Iterable<Line>): Promise<Draft[]> {
+  const found: Draft[][] = [];
+  let batch: Line[] = [];
+  let length = 0;
+  for (const line of lines) {
+    for (let start = 0; start < line.text.length; start += PIECE.length) {
+      const text = line.text.slice(start, start + PIECE.length + PIECE.overlap);
+      batch.push({ ...line, text });
+      if ((length += text.length) < BATCH_LENGTH) continue;
+      found.push(await secretsOn(batch));
+      [batch, length] = [[], 0];
+    }
+  }
+  return [...found.flat(), ...(batch.length > 0 ? await secretsOn(batch) : [])];
+}
+
+/** Credentials on added lines. The evidence never repeats them. */
+export const secretsIn = ({ files }: Change): Promise<Draft[]> =>
+  search(files.flatMap((file) => [...addedLines(file)].map(([line, text]) => ({ file: file.path, line, text }))));
+
+/** Credentials are ASCII, so without its zero bytes a binary file or UTF-16 text shows them too. */
+async function linesOfBlob(repo: Repo, id: string): Promise<string[] | undefined> {
+  if (Number(await git(repo.root, ['cat-file', '-s', id])) > LARGEST_SEARCHED) return undefined;
+  const { stdout } = await tryGit(repo.root, ['cat-file', 'blob', id]);
+  return stdout.toString('latin1').replaceAll('\0', '').split('\n');
+}
+
+function* newLines(file: string, lines: string[], old: Set<string>): Iterable<Line> {
+  for (const [index, text] of lines.entries()) if (!old.has(text)) yield { file, line: index + 1, text: text.trim() };
+}
+
+/** The same for the files that the other audits don't read, one at a time: large ones and binary ones. */
+export async function secretsInUnread(repo: Repo, { files, base, head }: Change): Promise<Draft[]> {
+  const found: Draft[][] = [];
+  for (const { path: file, after } of files) {
+    const [old, now] = [base.entries.get(file), head.entries.get(file)];
+    if (after !== '' || !now?.mode.startsWith('100')) continue;
+    const lines = await linesOfBlob(repo, now.id);
+    const evidence = `This file is over ${LARGEST_SEARCHED / 2 ** 20} MB, too large to search for secrets. Keep it out of git, or in Git LFS.`;
+    found.push(
+      lines
+        ? await search(
+            newLines(file, lines, new Set(old?.mode.startsWith('100') ? await linesOfBlob(repo, old.id) : [])),
+          )
+        : [{ kind: 'secret', file, line: 1, subject: '(size)', evidence }],
+    );
+  }
+  return found.flat();
 }

@@ -3,6 +3,7 @@ import { type TestResult, testId } from '../runners/types.ts';
 import type { ProofContext } from '../types.ts';
 import { runFiles } from './narrow.ts';
 import { failures, finished, passed, type Run, runCheck } from './run.ts';
+import { asUnsteady, madeUnsteady } from './unsteady.ts';
 
 function passedIn(run: Run, failed: TestResult[]): Set<string> {
   const passing = new Set(run.tests?.filter(({ status }) => status === 'passed').map(testId));
@@ -14,12 +15,7 @@ function passedIn(run: Run, failed: TestResult[]): Set<string> {
  * Runs what failed again, and counts what passes then as flaky. A test that passes only without the other files may
  * be broken by one of them, so a pass counts only in the company in which it failed: `again` repeats the very run.
  */
-export async function withoutFlakes(
-  context: ProofContext,
-  run: Run,
-  tree: Tree,
-  again: () => Promise<Run> = () => runCheck(context, run, tree, { probe: true }),
-): Promise<Run> {
+async function retried(context: ProofContext, run: Run, tree: Tree, again: () => Promise<Run>): Promise<Run> {
   if (passed(run) || !finished(run)) return run;
   const failed = failures(run);
   const files = [...new Set(failed.map(({ file }) => file))];
@@ -38,4 +34,24 @@ export async function withoutFlakes(
   );
   const onlyFlakesFail = failures(probe).length > 0 && failures(probe).every((test) => flaky.has(testId(test)));
   return { ...probe, tests, exitCode: onlyFlakesFail ? 0 : probe.exitCode, flaky: [...flaky] };
+}
+
+/** A run with its flaky failures counted as passed. With a `base`, a test that the change made flaky still fails. */
+export async function withoutFlakes(
+  context: ProofContext,
+  run: Run,
+  { base, head }: { base?: Tree; head: Tree },
+  again: () => Promise<Run> = () => runCheck(context, run, head, { probe: true }),
+): Promise<Run> {
+  const settled = await retried(context, run, head, again);
+  if (!base || settled === run) return settled;
+  const flaky = settled.flaky ?? [];
+  // Some may have failed only in the second run.
+  const tests = run.tests?.map(
+    (test): TestResult => (flaky.includes(testId(test)) ? { ...test, status: 'failed' } : test),
+  );
+  const failed = { ...run, tests };
+  const blamed = await madeUnsteady(context, failed, { base, head }, flaky);
+  const excused = flaky.filter((id) => !blamed.includes(id));
+  return blamed.length > 0 ? asUnsteady(failed, blamed, excused) : settled;
 }

@@ -60,5 +60,5 @@ export async function runRelated(
   const run = await attempt(options);
   const lacksBoundTest = request.criteria.some(({ tests }) => tests.some((name) => testsNamed(run, name).length === 0));
   if (foundNoTests(run) || (passed(run) && run.tests && lacksBoundTest)) return undefined;
-  return options.reuse?.(run) ? run : withoutFlakes(context, run, change.head, () => attempt({ probe: true }));
+  return options.reuse?.(run) ? run : withoutFlakes(context, run, change, () => attempt({ probe: true }));
 }

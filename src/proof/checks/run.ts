@@ -1,8 +1,9 @@
 import type { CheckName, Snapshot } from '../../workspace/types.ts';
-import { type Observed, observe } from '../runners/index.ts';
+import type { Observed } from '../runners/index.ts';
 import type { TestResult } from '../runners/types.ts';
 import type { ProofContext } from '../types.ts';
 import { recall, remember } from './cache.ts';
+import { observeParts } from './parts.ts';
 
 export interface Check {
   name: CheckName;
@@ -15,6 +16,8 @@ export interface Run extends Check, Observed {
   partial?: boolean;
   /** Ids of tests that failed, and then passed on the same tree. */
   flaky?: string[];
+  /** What failed here passes on some runs, and the change is the cause. A lucky run must not replace this one. */
+  unsteady?: boolean;
 }
 
 export interface RunOptions {
@@ -82,7 +85,7 @@ export async function runCheck(
   const signal = AbortSignal.any([context.signal, options.signal].filter((given) => given !== undefined));
   const result = await context.workspace.withClean(at.commit, (worktree) =>
     check.name === 'test'
-      ? observe(worktree, check.command, { signal, timeoutMs, onLine, fresh: probe || Boolean(context.fresh) })
+      ? observeParts(worktree, check.command, { signal, timeoutMs, onLine, fresh: probe || Boolean(context.fresh) })
       : worktree.run(check.command, { signal, timeoutMs }),
   );
   const run: Run = { name: check.name, command: check.command, ...result };

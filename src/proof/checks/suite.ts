@@ -1,11 +1,14 @@
 import type { Change } from '../change/change.ts';
+import { testId } from '../runners/types.ts';
 import type { ProofContext, ProofRequest } from '../types.ts';
 import { withoutFlakes } from './flaky.ts';
 import { runRelated } from './related.ts';
 import {
   type Check,
   earlierRun,
+  failures,
   finished,
+  passed,
   measure,
   isTimed,
   type Run,
@@ -16,6 +19,7 @@ import {
 } from './run.ts';
 import { runUntilSilent } from './silence.ts';
 import { foundNoTests, summarise } from './summary.ts';
+import { asUnsteady, failingAgain, madeUnsteady } from './unsteady.ts';
 import { isAccepted } from './waivers.ts';
 
 const LONGEST_SILENCE_MS = 60_000;
@@ -33,6 +37,17 @@ async function runUnmeasured(context: ProofContext, check: Check, change: Change
   return { ...run, output: '[Stopped: silent for far longer than the whole suite takes on the base]' };
 }
 
+/** Tests that failed on this very tree before now pass: the machine was put right, or this run was lucky. */
+async function unlessLucky(context: ProofContext, change: Change, earlier: Run | undefined, run: Run): Promise<Run> {
+  if (!earlier || !finished(earlier)) return run;
+  const stillFailing = new Set(failures(run).map(testId));
+  const failed = earlier.tests || passed(earlier) ? failures(earlier).map(testId) : [earlier.command];
+  const mended = failed.filter((id) => !stillFailing.has(id) && (run.tests || passed(run)));
+  const again = await failingAgain(context, earlier, change.head, mended);
+  const blamed = again.length > 0 ? await madeUnsteady(context, earlier, change, again) : [];
+  return blamed.length > 0 ? asUnsteady(earlier, blamed, []) : run;
+}
+
 /** The project's tests on the changed tree, with flaky failures told apart. */
 export async function runSuite(
   context: ProofContext,
@@ -42,9 +57,10 @@ export async function runSuite(
 ): Promise<Run> {
   const reuse = (run: Run) => finished(run) && isAccepted(summarise(run), request.waivedFailures);
   const earlier = await earlierRun(context, check, change.head);
-  if (earlier && reuse(earlier)) return earlier;
+  if (earlier && (earlier.unsteady || reuse(earlier))) return earlier;
   context.onProgress?.(`Running ${check.command}`);
   const related = request.scope === 'related' && (await runRelated(context, check, change, request, { reuse }));
+  if (related && related.unsteady) await rememberRun(context, change.head, { ...related, command: check.command });
   if (related) return related;
 
   const timed = isTimed(context, check);
@@ -52,8 +68,10 @@ export async function runSuite(
     context,
     await (timed ? runCheck(context, check, change.head, { reuse }) : runUnmeasured(context, check, change, { reuse })),
   );
-  if (reuse(run) || foundNoTests(run)) return run;
-  const settled = await withoutFlakes(context, run, change.head);
+  if (foundNoTests(run)) return run;
+  const settled = reuse(run)
+    ? await unlessLucky(context, change, earlier, run)
+    : await withoutFlakes(context, run, change);
   if (settled !== run) await rememberRun(context, change.head, settled);
   return settled;
 }

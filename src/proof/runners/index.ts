@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { CommandOptions, CommandResult, Worktree } from '../../workspace/types.ts';
@@ -20,6 +20,12 @@ export interface Observed extends CommandResult {
   coverage?: number;
 }
 
+export interface ObserveOptions extends Pick<CommandOptions, 'signal' | 'timeoutMs' | 'onLine'> {
+  fresh: boolean;
+  /** The folder that the command works in. Some runners name files from there. */
+  project?: string;
+}
+
 function writeHooks(folder: string, listeners: Listener[]): void {
   const files = [['bin/.kairos-shims', ''] as const, ...listeners.flatMap(({ files = {} }) => Object.entries(files))];
   for (const [path, text] of files) {
@@ -39,7 +45,7 @@ async function junitResults(setup: RunSetup, reports: string[]): Promise<TestRes
 export async function observe(
   worktree: Worktree,
   command: string,
-  { fresh, ...options }: Pick<CommandOptions, 'signal' | 'timeoutMs' | 'onLine'> & { fresh: boolean },
+  { fresh, project = '.', ...options }: ObserveOptions,
 ): Promise<Observed> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'kairos-results-')));
   try {
@@ -66,7 +72,9 @@ export async function observe(
     const reports = await leftReports(setup.root, started);
     const heard = (await Promise.all(listeners.map(async (listener) => listener.results()))).flat();
     const found = heard.length > 0 ? heard : await junitResults(setup, reports);
-    const tests = found.map((test) => ({ ...test, titles: test.titles.map(setup.mask) }));
+    const fromRoot = (file: string) =>
+      file && existsSync(join(setup.root, project, file)) ? join(project, file) : file;
+    const tests = found.map((test) => ({ ...test, file: fromRoot(test.file), titles: test.titles.map(setup.mask) }));
     const output = listeners.map((listener) => listener.output?.()).find((text) => text !== undefined);
     return {
       ...result,

@@ -1,16 +1,19 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { listDirectory } from '../../files.ts';
+import { isTestPath } from '../../rules/test-paths.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { isFile, isFolder, textOf } from '../disk.ts';
+import { isFile, isFolder, isPresent, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
 import { nodeCommands } from './detect-node.ts';
-import { pythonCommands } from './detect-python.ts';
-import { quote } from './quote.ts';
+import { isPythonProject, pythonCommands } from './detect-python.ts';
+import { joinParts, type Part } from './parts.ts';
 
 const MAKE_TARGETS = { test: ['test', 'tests', 'check'], lint: ['lint'], typecheck: ['typecheck', 'type-check'] };
 const MANIFEST =
-  /^(package\.json|pyproject\.toml|setup\.py|requirements\.txt|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$/;
-const NO_PROJECT = /^(\..*|docs?|examples?|samples?|templates?|fixtures?|testdata|vendor|third[-_]party|node_modules)$/;
+  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements\.txt|manage\.py|(pytest|tox)\.ini|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile|Rakefile|composer\.json|mix\.exs|.+\.(sln|[cf]sproj)|Package\.swift|pubspec\.yaml|deno\.jsonc?|build\.sbt)$/;
+const OTHERS_CODE = /(^|\/)(\.[^/]+|fixtures?|testdata|vendor|third[-_]party|node_modules|venv|target)(\/|$)/;
+/** Such a project's tests run only when a change touches it. */
+const ILLUSTRATION = /(^|\/)(docs?|examples?|samples?|templates?)(\/|$)/;
 
 function compiledCommands(root: string): ProjectCommands[] {
   const has = (...files: string[]) => files.some((file) => isFile(join(root, file)));
@@ -30,28 +33,51 @@ function compiledCommands(root: string): ProjectCommands[] {
 function makeCommand(root: string, targets: string[]): string | undefined {
   const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map((file) => textOf(join(root, file))).find(Boolean) ?? '';
   const target = targets.find((name) => new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, 'm').test(makefile));
-  return target && `make ${target}`;
+  if (!target) return undefined;
+  // Beside a folder named `test`, make calls that target up to date and runs nothing.
+  const isShadowed =
+    isPresent(join(root, target)) && !new RegExp(`^\\.PHONY *:.*\\b${target}(\\s|$)`, 'm').test(makefile);
+  return `make ${isShadowed ? '-B ' : ''}${target}`;
 }
 
 /** Every language in the folder has its say, and make is asked when none has. */
-function detectIn(folder: string): ProjectCommands {
-  const found = [nodeCommands(folder), pythonCommands(folder), ...compiledCommands(folder)];
-  const command = (name: keyof typeof MAKE_TARGETS) =>
-    found.flatMap((language) => language[name] ?? []).join(' && ') || makeCommand(folder, MAKE_TARGETS[name]);
-  return { test: command('test'), lint: command('lint'), typecheck: command('typecheck') };
+function detectIn(folder: string, name: keyof typeof MAKE_TARGETS): string[] {
+  const languages = [nodeCommands(folder), pythonCommands(folder), ...compiledCommands(folder)];
+  const found = languages.flatMap((language) => language[name] ?? []);
+  return found.length > 0 ? found : [makeCommand(folder, MAKE_TARGETS[name]) ?? []].flat();
 }
 
-/** The tests of a repo whose projects all lie in folders, such as `api` and `services/web`. */
-function testsBelow(root: string, parent = '.', depth = 2): string[] {
+const foldersAbove = (path: string): string[] => (path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
+
+/** Whether a folder below the root is a project of its own. */
+function isProject(root: string, folder: string): boolean {
+  if (OTHERS_CODE.test(folder) || isTestPath(folder)) return false;
+  const path = join(root, folder);
+  if (listDirectory(path).some((file) => MANIFEST.test(file))) return true;
+  if (isTestPath(`${folder}/`)) return false;
+  const isInPython = () => foldersAbove(folder).some((parent) => isPythonProject(join(root, parent)));
+  return makeCommand(path, MAKE_TARGETS.test) !== undefined || (isPythonProject(path) && !isInPython());
+}
+
+/** Gives the folder of the innermost project that holds a file. */
+export function projectOf(root: string): (file: string) => string {
+  const known = new Map([['.', true]]);
+  const holds = (folder: string) => known.get(folder) ?? known.set(folder, isProject(root, folder)).get(folder);
+  return (file) => foldersAbove(file).find(holds) ?? '.';
+}
+
+export const testsIn = (root: string, folder: string): Part[] =>
+  detectIn(join(root, folder), 'test').map((command) => ({ folder, command }));
+
+/** The tests of a repo whose projects all lie in folders, such as `api` and `teams/pay/web`. */
+function testsBelow(root: string, parent: string): Part[] {
   return listDirectory(join(root, parent))
-    .filter((name) => !NO_PROJECT.test(name) && isFolder(join(root, parent, name)))
     .toSorted()
-    .flatMap((name) => {
-      const folder = `${parent}/${name}`;
-      const isProject = listDirectory(join(root, folder)).some((file) => MANIFEST.test(file));
-      const test = isProject ? detectIn(join(root, folder)).test : undefined;
-      if (test) return `(cd ${quote(folder)} && ${test})`;
-      return depth > 1 ? testsBelow(root, folder, depth - 1) : [];
+    .map((name) => join(parent, name))
+    .filter((folder) => !OTHERS_CODE.test(folder) && !ILLUSTRATION.test(folder) && isFolder(join(root, folder)))
+    .flatMap((folder) => {
+      const own = isProject(root, folder) ? testsIn(root, folder) : [];
+      return own.length > 0 ? own : testsBelow(root, folder);
     });
 }
 
@@ -59,11 +85,14 @@ export const isOff = (setting: string | undefined): boolean => setting?.toLowerC
 
 /** A setting wins over what is found. */
 export function projectCommands(root: string, settings: Settings): ProjectCommands {
-  const found = detectIn(root);
-  found.test ??= settings.get('test') ?? testsBelow(root).join(' && ');
+  function find(name: keyof typeof MAKE_TARGETS): string {
+    if (name !== 'test') return detectIn(root, name).join(' && ');
+    const own = testsIn(root, '.');
+    return joinParts(own.length > 0 ? own : testsBelow(root, '.'));
+  }
   const commands: ProjectCommands = {};
   for (const name of ['test', 'lint', 'typecheck'] as const) {
-    const command = settings.get(name) ?? found[name];
+    const command = settings.get(name) ?? find(name);
     if (command && !isOff(command)) commands[name] = command;
   }
   return commands;

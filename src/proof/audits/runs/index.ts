@@ -15,6 +15,7 @@ import { confirmed } from './confirm.ts';
 import { mutate } from './mutations.ts';
 import { type Replay, replay } from './replay.ts';
 import { executed } from './results.ts';
+import { unreadTests } from './unread.ts';
 import { vanishedTests } from './vanished.ts';
 
 export interface Outcome {
@@ -100,6 +101,10 @@ export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
     const isComplete = onlyAdds || (edits.size === side.edits.size && !lostSource);
     outcome.drafts.push(...vanishedTests(audit, await testsBefore(audit, replayed, isComplete)));
   }
+  const unread = await unreadTests(audit);
+  const explained = new Set(outcome.drafts.filter(({ kind }) => kind === 'test-not-run').map(({ file }) => file));
+  outcome.drafts.push(...unread.drafts.filter(({ file }) => !explained.has(file)));
+  outcome.notes.push(...unread.notes);
   if (green && run.tests && context.settings.get('mutations')) {
     const hasNewSetup = [...side.edits.keys()].some(
       (path) => !isSuiteFile(path) && /mock|conftest|setup|config|package\.json/i.test(path),

@@ -149,6 +149,6 @@ export async function replay(audit: Audit, { edits, config }: TestSide): Promise
     verdict.drafts.length > 0 &&
     (unexcused(audit, first).some((test) => !cannotCall(test)) || verdict.unreplayed.length === 0);
   if (!mayBeFlaky) return { run: first, ...verdict };
-  const run = await withoutFlakes(context, first, tree, () => attempt({ probe: true }));
+  const run = await withoutFlakes(context, first, { base: change.base, head: tree }, () => attempt({ probe: true }));
   return { run, ...judge(audit, run, edits, config) };
 }

@@ -1,0 +1,74 @@
+import type { Tree } from '../change/trees.ts';
+import { testId } from '../runners/types.ts';
+import type { ProofContext } from '../types.ts';
+import { runFiles } from './narrow.ts';
+import { failures, passed, type Run } from './run.ts';
+
+/** Code that is wrong half the time passes this many runs in a row once in 4,096 times. */
+const REPEATS = 12;
+/** Slow tests are repeated until the time is up, but at least this often. */
+const FEWEST_REPEATS = 4;
+const TIME_ALLOWED_MS = 3 * 60_000;
+
+/** The id of a test, or the command where the runner gives no results per test. */
+function outcomeOf(run: Run, id: string): 'passed' | 'failed' | 'absent' {
+  if (id === run.command) return passed(run) ? 'passed' : 'failed';
+  if (failures(run).some((test) => testId(test) === id)) return 'failed';
+  const ran = run.tests?.some((test) => test.status === 'passed' && (testId(test) === id || test.file === id));
+  return ran ? 'passed' : 'absent';
+}
+
+/** Runs the tests `ids` of `failed` on a tree until each is settled, and gives what each did. */
+async function repeat(
+  context: ProofContext,
+  failed: Run,
+  tree: Tree,
+  ids: string[],
+  isSettled: (outcomes: string[]) => boolean,
+): Promise<Map<string, string[]>> {
+  const files = failures(failed).flatMap((test) => (ids.includes(testId(test)) ? test.file : []));
+  const outcomes = new Map(ids.map((id) => [id, [] as string[]]));
+  for (let count = 0, spent = 0; count < REPEATS && (count < FEWEST_REPEATS || spent < TIME_ALLOWED_MS); count++) {
+    if ([...outcomes.values()].every(isSettled)) break;
+    const run = await runFiles(context, failed, tree, [...new Set(files)], { probe: true });
+    spent += run.durationMs;
+    for (const [id, seen] of outcomes) seen.push(outcomeOf(run, id));
+  }
+  return outcomes;
+}
+
+/** Of the tests that failed in `failed` and then passed, those that fail again when they are repeated. */
+export async function failingAgain(context: ProofContext, failed: Run, tree: Tree, ids: string[]): Promise<string[]> {
+  const outcomes = await repeat(context, failed, tree, ids, (seen) => seen.includes('failed'));
+  return ids.filter((id) => outcomes.get(id)?.includes('failed'));
+}
+
+/**
+ * Of the tests that failed and then passed, those that the change must answer for: all but the ones that come and go
+ * on the base too, and the old ones that never fail again.
+ */
+export async function madeUnsteady(
+  context: ProofContext,
+  failed: Run,
+  { base, head }: { base: Tree; head: Tree },
+  ids: string[],
+): Promise<string[]> {
+  context.onProgress?.('Repeating those tests, with the change and without it');
+  const varies = (seen: string[]) => seen.includes('failed') && seen.includes('passed');
+  const onBase = await repeat(context, failed, base, ids, (seen) => varies(seen) || seen.includes('absent'));
+  const suspects = ids.filter((id) => !varies(onBase.get(id) ?? []));
+  const steady = suspects.filter((id) => onBase.get(id)?.every((outcome) => outcome === 'passed'));
+  const again = await failingAgain(context, failed, head, steady);
+  return suspects.filter((id) => !steady.includes(id) || again.includes(id));
+}
+
+/** `failed` as a lasting failure of the tests `blamed`. The tests `flaky` count as passed. */
+export function asUnsteady(failed: Run, blamed: string[], flaky: string[]): Run {
+  const why = 'It passes on some runs, and is not flaky without the change.';
+  const tests = failed.tests?.map((test) => {
+    if (blamed.includes(testId(test))) return { ...test, message: `${why} ${test.message ?? ''}` };
+    return flaky.includes(testId(test)) ? { ...test, status: 'passed' as const } : test;
+  });
+  const output = `${failed.output}\n${blamed.map((id) => `${id}: ${why}`).join('\n')}`;
+  return { ...failed, tests, output, flaky, unsteady: true };
+}
