@@ -1,4 +1,5 @@
 import { workFolders } from '../../artifacts/background.ts';
+import { restoreArtifacts } from '../../artifacts/folder.ts';
 import { baseCommit } from '../../engine/base.ts';
 import { createRunRecord } from '../../engine/create.ts';
 import { startRun } from '../../engine/start.ts';
@@ -39,7 +40,11 @@ export const audit = async (options: StartingOptions) =>
 
 export async function retro(options: StartingOptions, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
+  const store = openStore(repo);
   const folder =
-    name === undefined ? (await openStore(repo).find(name, HAS_RESULT)).id : await matchName(name, workFolders(repo));
+    name === undefined
+      ? (await store.find(name, HAS_RESULT)).id
+      : await matchName(name, [...new Set([...workFolders(repo), ...store.ids()])]);
+  restoreArtifacts(repo, folder);
   return onProject(repo, 'retro', `Retrospective of ${folder}`, options, folder);
 }

@@ -1,14 +1,15 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { requireProven } from '../../engine/merge.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
-import { EXIT } from '../../errors.ts';
-import { plural } from '../../rules/format.ts';
+import { EXIT, KairosError } from '../../errors.ts';
+import { listSome, plural } from '../../rules/format.ts';
 import { findDestination, refuseColleaguesCommits } from '../../trackers/pulls/destination.ts';
 import { countCommits } from '../../trackers/pulls/git.ts';
 import { openRun } from '../../trackers/pulls/run.ts';
 import { sendPull } from '../../trackers/pulls/send.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { findRepo } from '../../workspace/repo.ts';
+import { foreignCommits } from '../../workspace/transplant.ts';
 import type { Output } from '../command.ts';
 import { plain } from '../style.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
@@ -30,10 +31,25 @@ export async function pr(
   const isMerged = await isAncestor(repo, proven.commit, to.base.commit);
   const behind = isMerged ? 0 : await countCommits(repo, proven.commit, to.base.commit);
   const moved = `${to.base.name} has moved on by ${plural(behind, 'commit')}.`;
-  const offer = async () => hasTerminal() && askYes(`${plain(moved)} Merge it in, and prove the result?`);
-  if (behind > 0 && (options.update ?? (await offer()))) {
+  const bases = [summary.base, proven.receipt.base];
+  const published = [to.base.commit, to.tip ?? []].flat();
+  const foreign = await foreignCommits(repo, { commit: proven.commit, bases }, published);
+  const lacks = `${id} started from ${plural(foreign.length, 'commit')} that ${to.base.name} on ${to.home.name} lacks: ${listSome(foreign)}.`;
+  const question =
+    foreign.length > 0
+      ? `${lacks} Move the run's own change onto ${to.base.name}, and prove the result?`
+      : `${moved} Merge it in, and prove the result?`;
+  const isNeeded = behind > 0 || foreign.length > 0;
+  const updates = isNeeded && (options.update ?? (hasTerminal() && (await askYes(plain(question)))));
+  if (foreign.length > 0 && !updates)
+    throw new KairosError(
+      `${lacks} Nothing was pushed.`,
+      `Push those first, name their branch with --base, or leave them out: kairos pr ${id} --update`,
+    );
+  if (updates) {
+    const revision = { onto: to.base.commit, without: foreign.length > 0 ? bases : undefined };
     const { reopening } = await (await import('../reopen.ts')).reopenable(repo, summary);
-    const updating = await (await import('../attend.ts')).attendRun(repo, id, {}, reopening({ onto: to.base.commit }));
+    const updating = await (await import('../attend.ts')).attendRun(repo, id, {}, reopening(revision));
     const updated = await store.summary(id);
     if (updated.state !== 'done')
       return { ...updating, text: `${updating.text}\nNothing is pushed yet. When it is done: kairos pr ${id}` };
