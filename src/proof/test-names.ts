@@ -1,16 +1,10 @@
 import picomatch from 'picomatch';
+import { fixedParts, namesTest, wordsOf } from '../rules/titles.ts';
 import type { TestResult } from './runners/types.ts';
 
 type Named = Pick<TestResult, 'file' | 'titles'>;
 
-const words = (text: string) =>
-  text
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, ' ')
-    .trim();
-
-/** A test's title without the parameters that pytest and JUnit append. Surefire 2 puts them in braces. */
-export const declaredTitle = (title: string) => title.replace(/^(\w+)(\[.*\]|[({].*[)}](\[.*\])?)$/s, '$1');
+export { declaredTitle } from '../rules/titles.ts';
 
 /** A folder stands for all that is in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
@@ -22,25 +16,15 @@ export function pathMatcher(globs: string[]): (path: string) => boolean {
   return (path) => cleaned.includes(path) || (path !== '' && matches(path));
 }
 
-function hasTitle({ file, titles }: Named, name: string): boolean {
-  const wanted = words(name);
-  if (titles.includes(name)) return true;
-  return [titles, titles.map(declaredTitle)].some((parts) =>
-    parts.some((_, last) =>
-      parts.slice(0, last + 1).some((_, first) => {
-        const title = words(parts.slice(first, last + 1).join(' '));
-        if (title === wanted) return wanted !== '';
-        // Python and Java name a test by its module or class too.
-        const module = wanted.endsWith(` ${title}`) && wanted.slice(0, -title.length - 1);
-        return first === 0 && module && ` ${words(file.replace(/\.\w+$/, ''))}`.endsWith(` ${module}`);
-      }),
-    ),
-  );
-}
+/** A suite's name stands for every test in it. */
+const hasTitle = ({ file, titles }: Named, name: string): boolean =>
+  titles.some((_, last) => namesTest(name, titles.slice(0, last + 1), file));
 
-/** Matches the tests that a name stands for: `title`, `suite > title`, or either after `file::`. */
+/** Matches the tests that a name stands for: `title`, `suite > title`, or either after `file::`, as written or as run. */
 export function testMatcher(name: string): (test: Named) => boolean {
   const [, path, title] = /^(\S*[./*]\S*?)\s*::\s*(.+)$/s.exec(name.trim()) ?? [];
+  // A title that is all placeholders would stand for every test of the project.
+  if (!path && !wordsOf(fixedParts(name).join(''))) return ({ titles }) => titles.includes(name.trim());
   if (!path || !title) return (test) => hasTitle(test, name.trim());
   const [file = path, ...suites] = path.split('::');
   const inFile = pathMatcher([file, `**/${file}`]);

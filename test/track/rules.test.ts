@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { adopt, parseAdr, withBody } from '../../src/rules/track/adr.ts';
 import { findClones } from '../../src/rules/track/clones.ts';
 import { packBatches } from '../../src/rules/track/plan.ts';
-import { declarationsIn, testsIn } from '../../src/rules/track/source.ts';
+import { declarationsIn } from '../../src/rules/track/source.ts';
 import { ADR_TEXT, COPIED } from './samples.ts';
 
 describe('an ADR', () => {
@@ -106,27 +106,6 @@ describe('the presence check', () => {
     ['a.rs', 'use crate::Money;\n/// struct Money'],
   ])('takes no mention for one in %s: %s', (path, text) => {
     expect(declarationsIn(path, text)('Money')).toBe(false);
-  });
-});
-
-describe("a test's source", () => {
-  test.each([
-    ["  it('doesn\\'t round', () => {\n    check();\n\n  });", "cart > doesn't round"],
-    ["test.each([\n  [1, 2],\n])('adds', (a) => {\n  check();\n});", 'adds'],
-    ["test.each(['a', 'b'])('adds', (a) => {\n  check();\n});", 'adds'],
-    ["test(\n  'adds',\n  () => check(),\n);", 'adds'],
-    ['@pytest.mark.parametrize(\n    "a", [1],\n)\n@slow\ndef test_adds(a):\n    check()', 'TestCart::test_adds'],
-    ['    def test_adds(self):\n        a = f("""\nflush left\n""")\n# so is this\n        check(a)', 'test_adds'],
-    ['func TestAdds(t *testing.T) {\n\tcheck()\n}', 'TestAdds'],
-    ['    #[test]\n    fn adds() {\n        check();\n    }', 'tests::adds'],
-    ['  @Test\n  void adds()\n  {\n    check();\n  }', 'CartTest.adds'],
-    ["  it 'adds' do\n    check\n  end", 'adds'],
-  ])('is found whole: %s', (source, name) => {
-    expect(testsIn(source.includes('def ') ? 'a.py' : 'a.js', `before()\n\n${source}\n\nafter()\n`)(name)).toBe(source);
-  });
-
-  test('is not found in a comment', () => {
-    expect(testsIn('a.js', "// test('adds', () => {});")('adds')).toBeUndefined();
   });
 });
 

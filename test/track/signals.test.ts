@@ -172,3 +172,15 @@ test('a quotation must occur in the evidence', () => {
     false,
   );
 });
+
+test('a bound test that is skipped is red, and one that its runner may leave out must be judged again', async () => {
+  const { file } = TYPESCRIPT.parts[0].test;
+  const skipped = `${finished[file].replace("test('", "describe.skip('all', () => {\ntest('")}});\n`;
+  expect(await trouble({ ...finished, [file]: skipped })).toEqual([
+    expect.stringMatching(/^red tests AC-01: .*line 5/),
+  ]);
+  const settings = `export default { test: { exclude: [\n  '${file}',\n] } };`;
+  expect(await trouble({ ...finished, 'vitest.config.ts': settings })).toEqual([
+    expect.stringMatching(/^yellow tests AC-01/),
+  ]);
+});

@@ -9,6 +9,13 @@ import { evidenceOf, gateOn, union, type Work } from './work.ts';
 
 const REPAIRS_BEFORE_ASKING = 2;
 
+/** How often a writer may still be sent back with nobody asked. A loop around a check keeps one for all its turns. */
+export interface Repairs {
+  left: number;
+}
+
+export const newRepairs = (): Repairs => ({ left: REPAIRS_BEFORE_ASKING });
+
 export function termsOf({ allow, touched, mayChangeTests, waivedFailures }: Work) {
   return { allow: union(asGlobs(allow), touched.filter(isTestPath)), mayChangeTests, waivedFailures };
 }
@@ -85,16 +92,18 @@ export async function proveUntilSound(
   work: Work,
   scope: ProofRequest['scope'],
   repair: (brief: Section[]) => Promise<unknown>,
+  repairs = newRepairs(),
 ): Promise<{ asked: boolean }> {
   let asked = false;
-  let repairs = 0;
   let repairedTree: string | undefined;
   for (;;) {
     const proof = await proveWork(run, work, scope);
     if (isSound(work)) return { asked };
     const isEnvironment = failedChecks(proof).some(({ need }) => need);
-    if (repairs < REPAIRS_BEFORE_ASKING && proof.tree !== repairedTree && !isEnvironment) {
-      repairs++;
+    // No writer can settle whether a failure is the one that was waived.
+    const isForPerson = proof.state !== 'failed' && openFindings(work).every(({ kind }) => kind === 'old-failure');
+    if (repairs.left > 0 && proof.tree !== repairedTree && !isEnvironment && !isForPerson) {
+      repairs.left--;
       repairedTree = proof.tree;
       await repair(problemsBrief(work));
       continue;
@@ -104,6 +113,6 @@ export async function proveUntilSound(
     const advice = await askAboutProof(run, work, proof);
     if (advice !== undefined) await repair([...problemsBrief(work), { person: advice }]);
     else if (isSound(work) && work.head === seen) return { asked };
-    repairs = REPAIRS_BEFORE_ASKING;
+    repairs.left = 0;
   }
 }

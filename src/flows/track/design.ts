@@ -63,7 +63,8 @@ function phaseOf<T extends 'spec' | 'types' | 'impl-plan'>(author: Author<T>) {
         author: role,
         look,
         repair: write,
-        asksFirst: !isDue && track.input.only !== undefined,
+        // The author of a phase that was not asked for is not called without a person's word.
+        repairs: !isDue && track.input.only !== undefined ? { left: 0 } : undefined,
       });
       const view = author.view(track) ?? '';
       if (!isDue) return author.onApproval?.(track);

@@ -4,7 +4,7 @@ import { describeChange } from '../../rules/track/change.ts';
 import { RECORDS } from '../../rules/track/layout.ts';
 import type { Outcome, Run } from '../run.ts';
 import { startBaseline } from '../shared/baseline.ts';
-import { proveUntilSound } from '../shared/prove.ts';
+import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { type Revision, reviseBy } from '../shared/revision.ts';
 import { isFullyProven, seal } from '../shared/seal.ts';
 import { newWork, takePersonsEdits } from '../shared/work.ts';
@@ -135,19 +135,23 @@ async function begin(run: Run, input: TrackInput, phases: Phase[]): Promise<Trac
 async function complete(run: Run, track: Track, phases: Phase[], redo?: Redo): Promise<Outcome> {
   const { work } = track;
   const final = run.scope('final');
+  // A repair here sends the track through its phases again, where another check may undo it.
+  const [forProof, forSignals] = [newRepairs(), newRepairs()];
   for (;;) {
     const start = work.head;
     redo = await pass(run, track, phases, redo);
     const informal = track.signals.filter(({ awaits }) => awaits === 'record');
     if (!redo && informal.length > 0) redo = await recordGrounds(final, track, informal);
     const open = track.signals.filter(({ color }) => color !== 'blue');
-    if (!redo && open.length > 0 && work.head === start) await askForRepair(final, track, open);
+    if (!redo && open.length > 0 && (work.head === start || forSignals.left-- <= 0))
+      await askForRepair(final, track, open);
     if (redo || open.length > 0) continue;
     if (work.head === work.base) return { result: 'reported', lines: ['Nothing had to change.', ...work.notes] };
 
     const settled = work.head;
     await awaitBaseline(final, track);
-    if (!isFullyProven(work)) await proveUntilSound(final, work, 'full', (brief) => rework(final, track, brief));
+    if (!isFullyProven(work))
+      await proveUntilSound(final, work, 'full', (brief) => rework(final, track, brief), forProof);
     await takePersonsEdits(final, work);
     if (work.head !== settled) await refresh(final, track);
     else return seal(final, work);

@@ -7,7 +7,7 @@ import type { Format } from '../../rules/track/formats.ts';
 import { RECORDS } from '../../rules/track/layout.ts';
 import type { Run } from '../run.ts';
 import { settleBaseline } from '../shared/baseline.ts';
-import { proveUntilSound } from '../shared/prove.ts';
+import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { schedule } from '../shared/schedule.ts';
 import type { Work } from '../shared/work.ts';
 import { write } from '../shared/write.ts';
@@ -84,15 +84,17 @@ export async function hold(run: Run, track: Track, hasNewCode: boolean): Promise
   const { work } = track;
   const look = () => onLinks(track, 'code', 'tests');
   let isProven = !hasNewCode;
+  // A repair for one check may break the other, so neither count starts again.
+  const [forProof, forChain] = [newRepairs(), newRepairs()];
   const repair = async (brief: Section[]) => {
     await rework(run, track, brief);
     isProven = false;
   };
   for (;;) {
     await refresh(run, track);
-    if (!isProven) await proveUntilSound(run, work, 'related', repair);
+    if (!isProven) await proveUntilSound(run, work, 'related', repair, forProof);
     isProven = true;
-    await settle(run, track, { author: 'implementer', look, repair });
+    await settle(run, track, { author: 'implementer', look, repair, repairs: forChain });
     if (!isProven) continue;
     const waivers = look().filter(({ awaits }) => awaits === 'signature');
     if (waivers.length === 0) return;

@@ -2,12 +2,12 @@ import type { Section } from '../../roles/brief.ts';
 import { describeSignal, type Link, type Signal } from '../../rules/track/chain.ts';
 import { trackPath } from '../../rules/track/layout.ts';
 import type { Run } from '../run.ts';
+import { newRepairs, type Repairs } from '../shared/prove.ts';
 import { guard } from './adr.ts';
 import { judge, sign } from './judge.ts';
 import { ask } from './research.ts';
 import type { Track } from './track.ts';
 
-const REPAIRS_BEFORE_ASKING = 2;
 const MOST_SHOWN = 20;
 
 export const onLinks = (track: Track, ...links: Link[]): Signal[] =>
@@ -28,8 +28,8 @@ interface Settling {
   author: string;
   look(): Signal[] | Promise<Signal[]>;
   repair(brief: Section[], red: Signal[]): Promise<unknown>;
-  /** Whether the author is left alone until a person says otherwise, as that of a phase that was not asked for is. */
-  asksFirst?: boolean;
+  /** With none left, the author is left alone until a person says otherwise. */
+  repairs?: Repairs;
 }
 
 const redOnes = (signals: Signal[]) => signals.filter(({ color }) => color === 'red');
@@ -39,7 +39,7 @@ const redOnes = (signals: Signal[]) => signals.filter(({ color }) => color === '
  * overrule a judge, but never a reference that leads nowhere.
  */
 export async function settle(run: Run, track: Track, settling: Settling): Promise<void> {
-  let repairs = settling.asksFirst ? REPAIRS_BEFORE_ASKING : 0;
+  const { repairs = newRepairs() } = settling;
   let last = '';
   for (;;) {
     await guard(run, track);
@@ -55,7 +55,7 @@ export async function settle(run: Run, track: Track, settling: Settling): Promis
     // A judge's doubt is not the author's fault, and a person's broken edit is not the author's to overwrite.
     const faults = track.documents.unreadable.length > 0 ? [] : red.filter(({ awaits }) => awaits !== 'judge');
     const state = JSON.stringify(faults);
-    if (faults.length > 0 && state !== last && repairs++ < REPAIRS_BEFORE_ASKING) {
+    if (faults.length > 0 && state !== last && repairs.left-- > 0) {
       last = state;
       await settling.repair(signalsBrief(faults), faults);
       continue;
@@ -72,7 +72,7 @@ export async function settle(run: Run, track: Track, settling: Settling): Promis
         changes: `send them back to ${settling.author}, with your advice`,
       },
     });
-    repairs = REPAIRS_BEFORE_ASKING;
+    repairs.left = 0;
     if (answer.choice === 'changes') await settling.repair([...signalsBrief(red), { person: answer.text ?? '' }], red);
     else if (!isBroken) await sign(run, track, red, { by: answer.by, reason: answer.text });
   }

@@ -1,5 +1,6 @@
 import { wording } from './adr.ts';
 import { type Finding, type Hash, type Link, type Signal, verdictReader } from './chain.ts';
+import { exclusionsIn, runnerSettingsFor } from './disabled.ts';
 import {
   type Assignment,
   coverageOf,
@@ -16,7 +17,8 @@ import {
 } from './documents.ts';
 import type { Item } from './formats.ts';
 import { ADR_FOLDER, CATALOGUE_SUFFIX, FILES, trackPath } from './layout.ts';
-import { declarationsIn, testsIn } from './source.ts';
+import { declarationsIn } from './source.ts';
+import { testsIn } from './tests.ts';
 
 const BLUE: Finding = { color: 'blue' };
 const NOT_BUILT: Finding = { color: 'yellow', why: 'not built yet' };
@@ -64,6 +66,7 @@ function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
   return {
     ...documents,
     hash,
+    code,
     items,
     entries,
     tasks,
@@ -229,17 +232,27 @@ function codeSignals({ entries, tasks, owners, areBuilt, declarations }: Survey)
   return entries.map((entry) => signal('code', entry.id, entry.file, [entry.id], check(entry)));
 }
 
-function testSignals({ spec, bindings, coverers, areBuilt, tests, judged }: Survey): Signal[] {
+function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }: Survey): Signal[] {
   const bound = new Map(Object.entries(bindings?.criteria ?? {}));
   function check({ id, text }: Item): Finding {
     const binding = bound.get(id);
     if (!areBuilt(coverers.get(id))) return NOT_BUILT;
     if (binding?.waiver) return judged('waiver-verifier', text, binding.waiver);
     if (!binding?.tests.length) return red('it has no test and no waiver');
-    const sources = binding.tests.map(({ file, name }) => ({ file, name, source: tests(file)?.(name) }));
-    const missing = sources.find(({ source }) => source === undefined);
-    if (missing) return red(`${missing.file} has no test named "${missing.name}"`);
-    const evidence = sources.map(({ file, source }) => `In ${file}:\n${source}`).join('\n\n');
+    const sources: string[] = [];
+    for (const { file, name } of binding.tests) {
+      const test = tests(file)?.(name);
+      if (!test) return red(`${file} has no test named "${name}"`);
+      if (test.disabledBy) return red(`"${name}" does not run, because of ${file}, ${test.disabledBy}`);
+      const excluded = runnerSettingsFor(file).flatMap((path) =>
+        exclusionsIn(code.get(path) ?? '', file, name).map((part) => `${path}: ${part}`),
+      );
+      const conditions = [...test.conditions, ...excluded].join('\n');
+      sources.push(
+        `In ${file}:\n${test.source}${conditions && `\nWhether and how it runs depends on:\n${conditions}`}`,
+      );
+    }
+    const evidence = sources.join('\n\n');
     return judged('obligation-fulfillment-verifier', text, evidence);
   }
   return (spec?.acceptance_criteria ?? []).map((item) => signal('tests', item.id, item.text, [item.id], check(item)));
@@ -255,7 +268,9 @@ function linkOfFile(file: string): Link {
 /** The files of the code that the signals look into. */
 export function filesNamedIn(documents: Documents): string[] {
   const tests = Object.values(documents.bindings?.criteria ?? {}).flatMap((binding) => binding.tests);
-  return [...new Set([...documents.catalogues.flatMap(({ entries }) => entries), ...tests].map(({ file }) => file))];
+  const testFiles = [...new Set(tests.map(({ file }) => file))];
+  const sources = documents.catalogues.flatMap(({ entries }) => entries.map(({ file }) => file));
+  return [...new Set([...sources, ...testFiles, ...testFiles.flatMap(runnerSettingsFor)])];
 }
 
 /** Every signal of a track, and for each task the hash of what it would now be built from. */
