@@ -1,9 +1,7 @@
-import { statSync } from 'node:fs';
-import { text as readStream } from 'node:stream/consumers';
 import { readMaterial } from '../engine/attachments.ts';
 import { requireRequestSize, type StartOptions } from '../engine/start.ts';
 import { messageOf, UsageError } from '../errors.ts';
-import { readText } from '../files.ts';
+import { readInput } from '../read-input.ts';
 import { dollars } from '../settings/key.ts';
 
 /** The options of every command that starts a run. */
@@ -26,16 +24,8 @@ export function budgetOf({ budget }: StartingOptions): number | undefined {
   }
 }
 
-async function readRequestFile(path: string): Promise<string> {
-  if (path === '-') return readStream(process.stdin);
-  const file = statSync(path, { throwIfNoEntry: false });
-  if (!file || file.isDirectory()) throw new UsageError(`There is no file ${path}.`);
-  requireRequestSize(file.size);
-  return readText(path) ?? '';
-}
-
 export async function readRequest(options: RequestOptions, words: string[]): Promise<StartOptions> {
-  const fromFile = options.file === undefined ? '' : await readRequestFile(options.file);
+  const fromFile = options.file === undefined ? '' : await readInput(options.file, requireRequestSize);
   const { base, unattended } = options;
   return {
     request: `${words.join(' ')}\n\n${fromFile}`,

@@ -1,7 +1,5 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { requestsInFile } from '../../src/batch/requests.ts';
-import { createProject, scratch, writeFiles } from '../support/project.ts';
+import { createProject } from '../support/project.ts';
 import { byTask, createScriptedProject } from '../support/run.ts';
 import { backlog, requestFor, runFor } from './backlog.ts';
 
@@ -37,20 +35,6 @@ test('the total budget holds back the queue, and binds a run that another comman
   expect(project.tasks()).toEqual(['impact']);
 
   expect(gatesOf(await batch('--budget', '$100'))).toEqual(['review', 'start']);
-});
-
-test('a list is read as people write it', async () => {
-  const folder = scratch();
-  const list =
-    '\ufeff# Backlog\r\n\r\n- [ ] Fix a\r\n- [x] Done already\r\n* #12  \r\n2. Fix b\r\n#13\r\n--json is broken';
-  writeFiles(folder, { list, wide: Buffer.from('Fix a\n', 'utf16le') });
-  expect(await requestsInFile(join(folder, 'list'))).toEqual(['Fix a', '#12', 'Fix b', '#13', '--json is broken']);
-  writeFiles(folder, {
-    notes:
-      '- Fix a, which\n  wraps\n\n\t- a detail\n---\n1. [x] Done\n   and dusted\n- \n<!-- later -->\nFix b\n  Fix c',
-  });
-  expect(await requestsInFile(join(folder, 'notes'))).toEqual(['Fix a, which\nwraps\n- a detail', 'Fix b', 'Fix c']);
-  await expect(requestsInFile(join(folder, 'wide'))).rejects.toThrow('wide:1: The request is not UTF-8 text.');
 });
 
 test.each([

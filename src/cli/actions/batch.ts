@@ -1,9 +1,10 @@
 import { type BatchOptions, openBatch } from '../../batch/batch.ts';
 import { runHere } from '../../batch/local.ts';
 import { batchOutput, watching } from '../../batch/report.ts';
-import { distinctRequests, requestsInFile } from '../../batch/requests.ts';
+import { distinctRequests, readBacklog } from '../../batch/requests.ts';
 import { refuseAgents } from '../../engine/answer.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { listSome, oneLine } from '../../rules/format.ts';
 import { wholeNumber } from '../../settings/key.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
@@ -42,6 +43,15 @@ function refuseLooseWords(typed: string[]): void {
       `"${word}" would be a request of its own.`,
       'Put each request in quotes: kairos batch "Fix the login" "Add a logout button"',
     );
+}
+
+async function requestsInFile(file: string): Promise<string[]> {
+  const { requests, leftOut } = await readBacklog(file);
+  for (const [why, lines] of Object.entries(leftOut)) {
+    const quoted = lines.map((line) => `"${oneLine(line, 40)}"`);
+    process.stderr.write(`${plain(`Left out (${why}): ${listSome(quoted, 3)}`)}\n`);
+  }
+  return requests;
 }
 
 async function requestsOf(
