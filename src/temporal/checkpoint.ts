@@ -6,6 +6,7 @@ import { KairosError } from '../errors.ts';
 import { readText } from '../files.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { tryLock, withLock } from '../workspace/lock.ts';
+import { passPrePushHook } from '../workspace/push.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
@@ -32,7 +33,8 @@ export function checkpointer(remote: Remote, id: string): () => Promise<void> {
     const record = filesUnder(runPaths(repo, id).folder, RECORD);
     const files = new Map([...record, ...filesUnder(artifactPath(repo, id, ''), ARTIFACTS)]);
     for (const path of files.keys()) if (path.startsWith(`${RECORD}fleet/`)) files.delete(path);
-    const { state, commits } = await readRunRefs(repo, id);
+    const { names, state, commits } = await readRunRefs(repo, id);
+    await passPrePushHook(repo, remote.remote, names.tip, commits);
     files.set(BRANCH_FILE, Buffer.from(JSON.stringify(state)));
     last = await commitFiles(repo, files, [...(last ? [last] : []), ...commits]);
     await pushRef(remote, RUN_REFS + id, last);

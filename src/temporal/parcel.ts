@@ -8,6 +8,7 @@ import { openInbox } from '../engine/inbox.ts';
 import { runPaths } from '../engine/layout.ts';
 import { updateRefs } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
+import { passPrePushHook } from '../workspace/push.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { writeFile } from '../write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
@@ -42,7 +43,7 @@ export function noteAnswers(repo: Repo, id: string, letter: string): void {
 /** Gathers what waits here for a run. `answered` are the gates whose answers are among it. */
 export async function packParcel(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
   const { outgoing, consent, tip: knownTip } = fleetPaths(repo, id);
-  const { ownTip: tip } = await readRunRefs(repo, id);
+  const { names, ownTip: tip } = await readRunRefs(repo, id);
   const mail = filesUnder(outgoing, INBOX);
   const files: Files = new Map();
   const blobs = openInbox(repo, id)
@@ -64,6 +65,7 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
   return {
     isEmpty: mail.size === 0 && !reopening && !tip && !hasConsent,
     async push(remote: Remote, letter: string): Promise<void> {
+      if (tip) await passPrePushHook(repo, remote.remote, names.tip, [tip]);
       const commit = await commitFiles(repo, new Map([...files, ...mail]), tip ? [tip] : []);
       await pushRef(remote, refOf(id, letter), commit);
     },

@@ -5,6 +5,8 @@ export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
   signal?: AbortSignal;
+  /** Leaves the person's hooks and locale on. Never for a call in a checkout that an agent has written. */
+  asUser?: boolean;
 }
 
 export interface GitResult {
@@ -22,10 +24,12 @@ const INHERITED_LOCATION = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_I
 /** Runs git and leaves the exit code to the caller. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...NO_FOREIGN_PROGRAMS, '-c', 'core.quotePath=false', ...args], {
+    const flags = options.asUser ? [] : [...NO_FOREIGN_PROGRAMS, '-c', 'core.quotePath=false'];
+    const steady = options.asUser ? {} : { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
+    const child = spawn('git', [...flags, ...args], {
       cwd,
       signal: options.signal,
-      env: { ...process.env, ...INHERITED_LOCATION, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...options.env },
+      env: { ...process.env, ...INHERITED_LOCATION, ...steady, ...options.env },
     });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];

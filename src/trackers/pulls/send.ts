@@ -2,12 +2,13 @@ import type { Proven } from '../../engine/merge.ts';
 import { UsageError } from '../../errors.ts';
 import { plural } from '../../rules/format.ts';
 import { isAncestor } from '../../workspace/commits.ts';
+import { pushBranch } from '../../workspace/push.ts';
 import { hasStatus } from '../http.ts';
 import { type Delivered, deliver, describeDelivery } from '../posting/deliver.ts';
 import type { Pull } from '../types.ts';
 import { type Destination, refuseColleaguesCommits } from './destination.ts';
 import { refuseExposure } from './exposure.ts';
-import { countCommits, push } from './git.ts';
+import { countCommits } from './git.ts';
 import { readPullLink, writePullLink } from './link.ts';
 import { queueReplies } from './replies.ts';
 import type { RunAtHand } from './run.ts';
@@ -67,7 +68,7 @@ export async function sendPull(
   };
   const present = to.pull?.isOpen ? to.pull : undefined;
   const description = await descriptionFor(run, to, proven, present?.description ?? '');
-  if (tip !== commit) await push(repo, origin.name, branch, tip, commit, signal);
+  if (tip !== commit) await pushBranch(repo, origin.name, branch, tip, commit, signal);
   writePullLink(repo, record.id, link);
 
   const pull = present ?? (await openPull(run, to, description));
