@@ -34,6 +34,8 @@ export const unless =
 export interface Connection {
   site: Site;
   timeoutMs: number;
+  /** Whether the person's `can-push` setting names an account, by any of its ids. */
+  isListed: (...ids: (string | undefined)[]) => boolean;
   signal?: AbortSignal;
 }
 

@@ -56,7 +56,7 @@ export interface RemoteIssue extends ListedIssue {
   labels: string[];
   attachments: Attachment[];
   parent?: IssueAddress & { title: string };
-  /** Whether its author belongs to the project. */
+  /** Whether its author is known to be able to push to the project. */
   byMember: boolean;
 }
 

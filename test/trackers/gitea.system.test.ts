@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { listOpenIssues } from '../../src/trackers/issues.ts';
+import { openTracker } from '../../src/trackers/services/index.ts';
+import { createProject } from '../support/project.ts';
 import { createScriptedProject, IMPACT, result, SAMPLE, until } from '../support/run.ts';
 import { startGitea } from './gitea.ts';
 import { useEnv } from './rig.ts';
@@ -125,4 +127,34 @@ test('from an issue to comments, a pull request, a revision and a review', async
   const open = (label) => listOpenIssues(project.repo, loadSettings(project.repo), label);
   expect((await open('size:L')).map(({ reference }) => reference)).toEqual(['#2', '#3', '#4']);
   expect(await open('no such label')).toEqual([]);
+});
+
+test("in an organisation's repo, only those who can push are trusted", async () => {
+  const { call, origin, tokens } = gitea;
+  await call('dev', 'POST', 'orgs', { username: 'acme' });
+  await call('dev', 'POST', 'orgs/acme/repos', { name: 'shop', auto_init: true });
+  const teams = { mia: ['write', 'read'], bystander: ['read', 'write'] };
+  for (const [user, [code, rest]] of Object.entries(teams)) {
+    const units_map = { 'repo.code': code, 'repo.issues': rest, 'repo.pulls': rest };
+    const { id } = await call('dev', 'POST', 'orgs/acme/teams', { name: user, permission: 'read', units_map });
+    await call('dev', 'PUT', `teams/${id}/members/${user}`);
+    await call('dev', 'PUT', `teams/${id}/repos/acme/shop`);
+  }
+  await call('dev', 'POST', 'user/repos', { name: 'own' });
+  await call('dev', 'PUT', 'repos/dev/own/collaborators/mia', { permission: 'write' });
+  await call('dev', 'PUT', 'repos/dev/own/collaborators/bystander', { permission: 'read' });
+  for (const path of ['acme/shop', 'dev/own'])
+    for (const user of ['dev', 'mia', 'bystander']) await call(user, 'POST', `repos/${path}/issues`, { title: user });
+
+  const { repo, home } = createProject({});
+  async function trustedFor(user, path) {
+    useEnv({ GITEA_HOST: origin, GITEA_TOKEN: tokens[user] }, home);
+    const tracker = await openTracker({ site: origin, path }, loadSettings(repo));
+    const issues = await Promise.all(['1', '2', '3'].map((key) => tracker.readIssue(key)));
+    return issues.filter(({ byMember }) => byMember).map(({ title }) => title);
+  }
+  expect(await trustedFor('dev', 'acme/shop')).toEqual(['dev', 'mia']);
+  // Someone who is no admin sees only their own teams.
+  expect(await trustedFor('mia', 'acme/shop')).toEqual(['mia']);
+  expect(await trustedFor('mia', 'dev/own')).toEqual(['dev', 'mia']);
 });

@@ -80,6 +80,13 @@ describe.each(SERVICES)('$name', (service) => {
     expect(issue).toMatchObject({ trusted: false, text: expect.stringContaining('has no description') });
   });
 
+  test('a member who may only read is an outsider, unless the settings say that they can push', async () => {
+    const rig = await inProcess(service, { author: 'reader' });
+    expect((await read(rig, rig.fake.key)).issue.trusted).toBe(false);
+    const listed = await inProcess(service, { author: 'reader' }, `can-push: ${isBitbucket ? '{reader}' : '@Reader'}`);
+    expect((await read(listed, listed.fake.key)).issue.trusted).toBe(true);
+  });
+
   test('names why an issue cannot be read', async () => {
     const rig = await inProcess(service);
     const { fake } = rig;

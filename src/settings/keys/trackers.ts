@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.ts';
-import { key, oneOf, optionalKey, text, wholeNumber, yesNo } from '../key.ts';
+import { key, list, oneOf, optionalKey, text, wholeNumber, yesNo } from '../key.ts';
 
 function jiraProject(value: string): string {
   if (/^[A-Z][A-Z0-9_]+$/i.test(value)) return value.toUpperCase();
@@ -10,6 +10,7 @@ export const trackersKeys = {
   post: optionalKey(yesNo, 'confirmed'),
   'post-security': key(oneOf('private', 'always', 'never'), 'private', 'personal'),
   remote: optionalKey(text, 'confirmed'),
+  'can-push': key(list, [], 'confirmed'),
   'jira-project': optionalKey(jiraProject),
   'close-issue': key(yesNo, false),
   'tracker-timeout': key(wholeNumber, 15),

@@ -1,10 +1,12 @@
+import { once } from '../../once.ts';
 import { type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
 import { toMarkdown } from '../text/markdown.ts';
 import type { Comments, FailedJob, Forge, ListedIssue, Pull, Thread } from '../types.ts';
-import { idOf, memoized, noLog, query } from './shared.ts';
+import { idOf, noLog, query } from './shared.ts';
 
 interface User {
   uuid: string;
+  account_id?: string;
   display_name: string;
 }
 
@@ -63,10 +65,18 @@ export function bitbucket(connection: Connection, path: string): Forge {
   const repo = `repositories/${path}`;
   const all = <T>(list: string) => client.all(list, (page: { values: T[] }) => page.values);
   const about = () => client.get<{ is_private: boolean; mainbranch: { name: string } }>(repo);
-  const isMember = memoized(async (uuid: string | undefined) => {
-    const member = uuid && `workspaces/${path.split('/')[0]}/members/${encodeURIComponent(uuid)}`;
-    return Boolean(member && (await client.get(member).catch(unless(401, 403, 404))));
-  });
+  // Bitbucket gives this list only to the repo's admins.
+  const rights = once(() =>
+    all<{ permission: string; user: User }>(
+      `workspaces/${path.replace('/', '/permissions/repositories/')}?pagelen=100`,
+    ).catch(unless(401, 403, 404)),
+  );
+  async function canPush(author: User | null): Promise<boolean> {
+    if (!author) return false;
+    if (connection.isListed(author.uuid, author.account_id)) return true;
+    const permission = (await rights())?.find(({ user }) => user.uuid === author.uuid)?.permission;
+    return permission === 'write' || permission === 'admin';
+  }
   const isFrom = ({ source }: PullData, project: string) =>
     source.repository?.full_name.toLowerCase() === project.toLowerCase();
 
@@ -113,7 +123,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
       const files = `${repo}/issues/${key}/attachments`;
       const [attached, byMember] = await Promise.all([
         all<{ name: string }>(files).catch(unless(403, 404)),
-        isMember(issue.reporter?.uuid),
+        canPush(issue.reporter),
       ]);
       return {
         ...listedIssue(issue),
@@ -175,7 +185,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
         thread?.comments.push({
           author: user?.display_name ?? 'Former user',
           body: content.raw ?? '',
-          byMember: await isMember(user?.uuid),
+          byMember: await canPush(user),
         });
       }
       return threads.filter((thread) => thread.comments.length > 0);

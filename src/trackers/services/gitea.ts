@@ -1,4 +1,5 @@
-import { type Connection, openClient, unless } from '../http.ts';
+import { once } from '../../once.ts';
+import { type Client, type Connection, hasStatus, openClient, unless } from '../http.ts';
 import type { Comments, Forge, Thread } from '../types.ts';
 import {
   type CommentData,
@@ -25,17 +26,50 @@ interface ReviewComment extends CommentData {
 const threadOf = ({ path, position, original_position }: ReviewComment) =>
   JSON.stringify({ path, new_position: position, old_position: original_position });
 
+interface Team {
+  id: number;
+  permission: string;
+  units_map?: Record<string, string>;
+}
+
+const allowsPush = (permission: string | undefined) => ['write', 'admin', 'owner'].includes(permission ?? '');
+
+/**
+ * No one call says who can push. Only an admin may ask for another user's permission, which leaves out what a team
+ * grants for code alone. An organisation's assignees include teams that may only read.
+ */
+function pushRights({ isListed }: Connection, client: Client, repo: string) {
+  const ask = <T>(path: string) => client.get<T>(path).catch(unless(401, 403, 404));
+  const assignees = once(() => ask<{ login: string }[]>(`${repo}/assignees`));
+  /** Undefined for a repo that a person owns. */
+  const teams = once(() =>
+    ask<Team[]>(`${repo}/teams`).then(
+      (found) => found ?? [],
+      (error) => (hasStatus(error, 405) ? undefined : Promise.reject(error)),
+    ),
+  );
+  return memoized(async (login: string | undefined): Promise<boolean> => {
+    if (login === undefined) return false;
+    if (isListed(login)) return true;
+    if (!(await assignees())?.some((user) => user.login === login)) return false;
+    const granted = await teams();
+    if (!granted) return true;
+    const name = encodeURIComponent(login);
+    const own = await ask<{ permission: string }>(`${repo}/collaborators/${name}/permission`);
+    if (own?.permission === 'admin' || own?.permission === 'owner') return true;
+    const isIn = async ({ id }: Team) => Boolean(await ask(`teams/${id}/members/${name}`));
+    const theirs = (await Promise.all(granted.map(async (team) => ((await isIn(team)) ? team : [])))).flat();
+    if (theirs.some(({ units_map, permission }) => allowsPush(units_map?.['repo.code'] ?? permission))) return true;
+    return own?.permission === 'write';
+  });
+}
+
 export function gitea(connection: Connection, path: string): Forge {
   const client = openClient(connection);
   const repo = `repos/${path}`;
   const { conversation, ...common } = githubLike(client, repo);
 
-  // Only an admin may ask for another user's rights, but anyone may ask who can be assigned.
-  const members = memoized((of: string) =>
-    client.get<{ login: string }[]>(`${of}/assignees`).catch(unless(401, 403, 404)),
-  );
-  const isMember = async (user: { login: string } | null) =>
-    (await members(repo))?.some(({ login }) => login === user?.login) ?? false;
+  const canPush = pushRights(connection, client, repo);
 
   async function reviewComments(number: number): Promise<ReviewComment[]> {
     const reviews = `${repo}/pulls/${number}/reviews`;
@@ -60,7 +94,7 @@ export function gitea(connection: Connection, path: string): Forge {
       );
       if (issue.pull_request) return undefined;
       const attachments = (issue.assets ?? []).map(({ name, browser_download_url: url }) => ({ name, url }));
-      return { ...issueText(issue), attachments, byMember: await isMember(issue.user) };
+      return { ...issueText(issue), attachments, byMember: await canPush(issue.user?.login) };
     },
     async openIssues(label) {
       const issues = await client.all<IssueData>(
@@ -112,7 +146,7 @@ export function gitea(connection: Connection, path: string): Forge {
         thread.comments.push({
           author: comment.user?.login ?? 'ghost',
           body: comment.body,
-          byMember: await isMember(comment.user),
+          byMember: await canPush(comment.user?.login),
         });
         threads.set(id, thread);
       }

@@ -24,8 +24,7 @@ interface ThreadPage {
         fullDatabaseId: string;
         state: string;
         body: string;
-        authorAssociation: string;
-        author: { login: string } | null;
+        author: { __typename: string; login: string } | null;
       }[];
     };
   }[];
@@ -44,7 +43,7 @@ const THREADS = `query($owner: String!, $name: String!, $number: Int!, $after: S
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     pageInfo { hasNextPage endCursor }
     nodes { isResolved path line originalLine
-      comments(first: 100) { nodes { fullDatabaseId state body authorAssociation author { login } } } }
+      comments(first: 100) { nodes { fullDatabaseId state body author { __typename login } } } }
   } } }
 }`;
 
@@ -76,15 +75,15 @@ export function github(connection: Connection, path: string): Forge {
   const repo = `repos/${path}`;
   const { conversation, ...common } = githubLike(client, repo);
 
-  const mayPush = memoized(async (login: string) => {
+  // `author_association` can't tell: MEMBER and COLLABORATOR include people who may only read.
+  const canPush = memoized(async (login: string | undefined) => {
+    if (login === undefined) return false;
+    if (connection.isListed(login)) return true;
     const rights = await client
       .get<{ permission: string }>(`${repo}/collaborators/${encodeURIComponent(login)}/permission`)
       .catch(unless(401, 403, 404));
     return rights?.permission === 'admin' || rights?.permission === 'write';
   });
-  /** To a token that can't see an organisation's private members, they look like any contributor. */
-  const isMember = async (association: string, login: string | undefined) =>
-    ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(association) || (login !== undefined && (await mayPush(login)));
 
   async function threadPage(number: number, after: string | undefined): Promise<ThreadPage> {
     const [owner, name] = path.split('/');
@@ -129,7 +128,7 @@ export function github(connection: Connection, path: string): Forge {
     ...common,
     async readIssue(key) {
       const [issue, parent] = await Promise.all([
-        client.get<IssueData & { author_association: string; body_html?: string }>(`${repo}/issues/${key}`),
+        client.get<IssueData & { body_html?: string }>(`${repo}/issues/${key}`),
         client.get<IssueData>(`${repo}/issues/${key}/parent`).catch(unless(301, 401, 403, 404, 410)),
       ]);
       if (issue.pull_request) return undefined;
@@ -140,7 +139,7 @@ export function github(connection: Connection, path: string): Forge {
         parent: parentPath
           ? { site: web, path: parentPath, key: String(parent.number), title: parent.title }
           : undefined,
-        byMember: await isMember(issue.author_association, issue.user?.login),
+        byMember: await canPush(issue.user?.login),
       };
     },
     async openIssues(label) {
@@ -184,10 +183,11 @@ export function github(connection: Connection, path: string): Forge {
             file,
             line: line ?? originalLine ?? undefined,
             comments: await Promise.all(
-              nodes.map(async ({ author, body, authorAssociation }) => ({
+              nodes.map(async ({ author, body }) => ({
                 author: author?.login ?? 'ghost',
                 body,
-                byMember: await isMember(authorAssociation, author?.login),
+                // GraphQL leaves `[bot]` off an app's login, which may then be that of a person.
+                byMember: await canPush(author?.__typename === 'Bot' ? `${author.login}[bot]` : author?.login),
               })),
             ),
           }),

@@ -53,8 +53,10 @@ interface Note {
   position?: { new_path: string; new_line: number | null; old_line: number | null };
 }
 
-/** Planner is the lowest role above Guest. */
+/** The lowest role that reads every confidential issue. */
 const PLANNER = 15;
+/** The lowest role that can push. */
+const DEVELOPER = 30;
 
 const listedIssue = ({ iid, title, web_url }: IssueData): ListedIssue => ({ key: String(iid), title, url: web_url });
 
@@ -82,12 +84,15 @@ export function gitlab(connection: Connection, path: string): Forge {
   );
   const issueData = (key: string) => client.get<IssueData>(`${project}/issues/${key}`);
   const mergeRequest = (number: number) => client.get<MergeRequest>(`${project}/merge_requests/${number}`);
-  const isMember = memoized(async (id: number) => {
+  const accessLevel = memoized(async (id: number) => {
     const member = await client
-      .get<{ access_level: number }>(`${project}/members/all/${id}`)
+      .get<{ access_level: number; state?: string; membership_state?: string }>(`${project}/members/all/${id}`)
       .catch(unless(401, 403, 404));
-    return (member?.access_level ?? 0) >= PLANNER;
+    const isActive = [member?.state, member?.membership_state].every((state = 'active') => state === 'active');
+    return member && isActive ? member.access_level : 0;
   });
+  const canPush = async ({ id, username }: User) =>
+    connection.isListed(username) || (await accessLevel(id)) >= DEVELOPER;
 
   const notesOf = (parent: string, options = {}): Comments => ({
     list: async () => listed(await client.all<Note>(`${parent}/notes?sort=asc&per_page=100`)),
@@ -132,7 +137,7 @@ export function gitlab(connection: Connection, path: string): Forge {
         parent: epic
           ? { site: connection.site.web, path: String(epic.group_id), key: `&${epic.iid}`, title: epic.title }
           : undefined,
-        byMember: !isServiceDesk(issue) && (await isMember(issue.author.id)),
+        byMember: !isServiceDesk(issue) && (await canPush(issue.author)),
       };
     },
     async openIssues(label) {
@@ -143,7 +148,7 @@ export function gitlab(connection: Connection, path: string): Forge {
       if (key?.startsWith('&')) return false;
       const [{ visibility }, issue] = await Promise.all([about(path), key ? issueData(key) : undefined]);
       // The author of a confidential issue reads it too, and may be anyone.
-      const isConfidential = issue?.confidential && (await isMember(issue.author.id));
+      const isConfidential = issue?.confidential && (await accessLevel(issue.author.id)) >= PLANNER;
       return !(issue && isServiceDesk(issue)) && (visibility === 'private' || isConfidential === true);
     },
     async comments(key) {
@@ -185,7 +190,7 @@ export function gitlab(connection: Connection, path: string): Forge {
       const commentOf = async ({ author, body }: Note) => ({
         author: author.username,
         body,
-        byMember: await isMember(author.id),
+        byMember: await canPush(author),
       });
       return Promise.all(
         open.map(async ({ id, notes }) => {

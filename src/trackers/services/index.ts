@@ -13,7 +13,13 @@ const FORGES = { github, gitlab, gitea, bitbucket };
 async function connect(project: Project, settings: Settings, signal?: AbortSignal): Promise<Connection> {
   const site = (await allSites()).find(({ web }) => web === project.site);
   if (!site) throw unknownSite(project.site);
-  return { site, timeoutMs: settings.get('tracker-timeout') * 1000, signal };
+  const listed = new Set(settings.get('can-push').map((name) => name.replace(/^@/, '').toLowerCase()));
+  return {
+    site,
+    timeoutMs: settings.get('tracker-timeout') * 1000,
+    isListed: (...ids) => ids.some((id) => id !== undefined && listed.has(id.toLowerCase())),
+    signal,
+  };
 }
 
 export async function openTracker(

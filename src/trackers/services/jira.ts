@@ -1,3 +1,4 @@
+import { once } from '../../once.ts';
 import { type Client, type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
 import type { Node } from '../text/document.ts';
 import { readableMarkdown } from '../text/markdown.ts';
@@ -7,7 +8,6 @@ import { idOf, memoized, query } from './shared.ts';
 
 interface User {
   accountId?: string;
-  accountType?: string;
   name?: string;
 }
 
@@ -70,13 +70,12 @@ export function jira(connection: Connection, project: string): Tracker {
     url: `${web}/browse/${key}`,
   });
 
-  /** Who can be given the issue belongs to its project. Customers and visitors who have signed up can't be. */
-  async function isMember(key: string, user: User | null | undefined): Promise<boolean> {
-    const id = user?.accountId ?? user?.name;
-    if (!id || user?.accountType === 'customer') return false;
-    const search = `user/assignable/search?${query({ issueKey: key, [isCloud ? 'accountId' : 'username']: id })}`;
-    const found = await get<User[]>(search).catch(unless(400, 401, 403, 404));
-    return found?.some(({ accountId, name }) => (accountId ?? name) === id) ?? false;
+  const myself = once(() => get<User>('myself').catch(unless(401, 403, 404)));
+  const accountOf = (user: User | null | undefined) => user?.accountId ?? user?.name;
+  /** Jira knows nothing of the repo, so only the person's own account and those that they have listed count. */
+  async function canPush(user: User | null | undefined): Promise<boolean> {
+    const id = accountOf(user);
+    return id !== undefined && (connection.isListed(id) || id === accountOf(await myself()));
   }
 
   function parentOf({ fields, names = {} }: IssueData) {
@@ -105,7 +104,7 @@ export function jira(connection: Connection, project: string): Tracker {
         explainMissing,
       );
       const { description, labels = [], attachment = [], creator, reporter } = issue.fields;
-      const authors = await Promise.all([creator, reporter ?? creator].map((user) => isMember(issue.key, user)));
+      const authors = await Promise.all([creator, reporter ?? creator].map(canPush));
       return {
         ...listedIssue(issue),
         description:

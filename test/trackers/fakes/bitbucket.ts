@@ -77,7 +77,11 @@ export const bitbucket = {
       ...comments(`${REPO}/issues/*`, (n) => fake.issue(n).comments),
       ...comments(`${REPO}/pullrequests/*`, (n) => fake.pull(n).comments),
       [`GET ${REPO}`]: () => ({ is_private: fake.isPrivate, mainbranch: { name: 'main' } }),
-      'GET workspaces/acme/members/*': (_, uuid) => must(uuid !== '{stranger}' && { user: { uuid } }),
+      'GET workspaces/acme/permissions/repositories/shop': (request) =>
+        page(
+          Object.entries({ reader: 'read', me: 'admin', mia: 'write' }).map(([name, permission]) => ({ permission, user: user(name) })),
+          request,
+        ),
       [`GET ${REPO}/issues`]: (request) =>
         page(withLabel(fake, quoted(request, 'component.name')).map(issueData), request),
       [`GET ${REPO}/issues/*`]: (_, n) => issueData(fake.issue(n)),

@@ -48,7 +48,7 @@ export const github = {
       'GET user-attachments/files/1/*': (_, name) => must(fake.files.get(name)),
       [`GET ${REPO}`]: () => ({ private: fake.isPrivate, visibility: fake.visibility, default_branch: 'main' }),
       [`GET ${REPO}/collaborators/*/permission`]: (_, login) => ({
-        permission: login === 'stranger' ? 'read' : 'write',
+        permission: ['stranger', 'reader'].includes(login) ? 'read' : 'write',
       }),
       [`GET ${REPO}/issues`]: (request) =>
         linkPage(withLabel(fake, request.url.searchParams.get('labels')).map(issueData), request),
@@ -125,7 +125,6 @@ export const github = {
               state: pending ? 'PENDING' : 'SUBMITTED',
               body,
               author: { login: author },
-              authorAssociation: association(author),
             })),
           },
         }));

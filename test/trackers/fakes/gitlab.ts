@@ -2,7 +2,7 @@ import { linkPage, must, Raw, relabel, TOKEN, withLabel } from './server.ts';
 
 const PROJECT = 'projects/(?:acme%2Fweb%2Fshop|3)';
 const UPLOAD = '0123456789abcdef0123456789abcdef';
-const user = (username) => ({ id: { stranger: 66, 'support-bot': 67 }[username] ?? 1, username });
+const user = (username) => ({ id: { reader: 20, stranger: 66, 'support-bot': 67 }[username] ?? 1, username });
 
 /** Self-hosted under a subpath, with the project in a subgroup. */
 export const gitlab = {
@@ -79,7 +79,7 @@ export const gitlab = {
         visibility: fake.isPrivate ? 'private' : 'internal',
         default_branch: 'main',
       }),
-      [`GET ${PROJECT}/members/all/*`]: (_, id) => ({ access_level: must({ 1: 30, 66: 10 }[id]) }),
+      [`GET ${PROJECT}/members/all/*`]: (_, id) => ({ access_level: must({ 1: 30, 20: 20, 66: 10 }[id]) }),
       [`GET ${PROJECT}/uploads/${UPLOAD}/*`]: (_, name) => must(fake.files.get(name)),
       [`GET ${PROJECT}/issues`]: (request) =>
         linkPage(withLabel(fake, request.url.searchParams.get('labels')).map(issueData), request),

@@ -67,10 +67,8 @@ function jira(isCloud) {
         withLabel(fake, /project = "PROJ" AND labels = "(.*?)"/.exec(url.searchParams.get('jql'))[1]).map(issueData);
       const number = ({ url }, name) => Number(url.searchParams.get(name) ?? 0);
       return {
-        'GET myself': () => user('me'),
+        'GET myself': () => user('mia'),
         'GET project/PROJ': () => ({ key: 'PROJ' }),
-        'GET user/assignable/search': ({ url }) =>
-          [url.searchParams.get(isCloud ? 'accountId' : 'username')].filter((name) => name !== 'stranger').map(user),
         'GET attachment/content/*': (_, name) => must(fake.files.get(name)),
         'GET issue/PROJ-*': (_, n) => issueData(fake.issue(n)),
         'PUT issue/PROJ-*': ({ body: { update } }, n) =>
