@@ -132,9 +132,13 @@ function requestsIn(block: MarkedToken, next: MarkedToken | undefined, leaveOut:
 /** Reads one request a line, or a Markdown list with one request an item. `path` names the file in errors. */
 export function parseBacklog(text: string, path: string): Backlog {
   const leftOut: Backlog['leftOut'] = {};
-  const leaveOut: LeaveOut = (why, words) => void (hasWord(words) && (leftOut[why] ??= []).push(words.trim()));
+  const leaveOut: LeaveOut = (why, words) => {
+    if (hasWord(words)) (leftOut[why] ??= []).push(words.trim());
+  };
   const body = text.replace(FRONT_MATTER, (found, offset) => (offset === 0 ? '' : found));
-  const blocks = blocksOf(oneBlockPerLine(withoutComments(body, path, leaveOut))).filter(({ type }) => type !== 'space');
+  const blocks = blocksOf(oneBlockPerLine(withoutComments(body, path, leaveOut))).filter(
+    ({ type }) => type !== 'space',
+  );
   const requests = blocks.flatMap((block, index) => requestsIn(block, blocks[index + 1], leaveOut));
   return { requests: requests.filter(hasWord), leftOut };
 }

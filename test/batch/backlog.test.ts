@@ -5,14 +5,22 @@ import { readBacklog } from '../../src/batch/requests.ts';
 import { createProject, scratch, writeFiles } from '../support/project.ts';
 
 test.each([
-  ['plain lines', 'Fix a\n\n# later\n#12\n--json is broken\nFix b\n  Fix c', ['Fix a', '#12', '--json is broken', 'Fix b', 'Fix c']],
+  [
+    'plain lines',
+    'Fix a\n\n# later\n#12\n--json is broken\nFix b\n  Fix c',
+    ['Fix a', '#12', '--json is broken', 'Fix b', 'Fix c'],
+  ],
   ['any mark', '- [ ] a\n* #12  \n2. b\n#13\n• c\n[ ] d\n- \n+ [] e', ['a', '#12', 'b', '#13', 'c', 'd', 'e']],
   ['details', '- a, which\n  wraps\n\n\t- detail\n---\n10. b\n  - [ ] c', ['a, which\nwraps\n- detail', 'b\n- [ ] c']],
   ['ticks', '- [x] a\n  and more\n1. [X] b\n[x] c\n- [x](https://x.test) d', ['[x](https://x.test) d']],
   ['a comment over lines', '- a\n<!--\n- b\n\nc\n-->\n- d <!-- or\n- e -->\n<!-- x --> f', ['a', 'd', 'f']],
   ['a comment under an item', '- a\n  <!--\n  - b\n  -->\n  - c', ['a\n- c']],
   ['comment marks in code', '- Strip `<!--`\n- Strip `-->`', ['Strip `<!--`', 'Strip `-->`']],
-  ['strikes', '~~a~~\n- ~~b~~ (dropped)\n- [ ] **~~c~~**\n~~- d\n- e~~\n- <del>f</del>\n- ~5 ms to ~2', ['~5 ms to ~2']],
+  [
+    'strikes',
+    '~~a~~\n- ~~b~~ (dropped)\n- [ ] **~~c~~**\n~~- d\n- e~~\n- <del>f</del>\n- ~5 ms to ~2',
+    ['~5 ms to ~2'],
+  ],
   ['a struck word', '- Use ~~Redis~~ Postgres', ['Use ~~Redis~~ Postgres']],
   ['open boxes under a tick', '- [x] a\n  - [ ] b\n    more\n  - note\n    - [ ] c\n  - [x] d', ['b\nmore', 'c']],
   ['closed items under an open one', '- a\n    - [x] b\n    - ~~c~~\n    - [ ] d', ['a\n- [ ] d']],

@@ -79,7 +79,10 @@ export const bitbucket = {
       [`GET ${REPO}`]: () => ({ is_private: fake.isPrivate, mainbranch: { name: 'main' } }),
       'GET workspaces/acme/permissions/repositories/shop': (request) =>
         page(
-          Object.entries({ reader: 'read', me: 'admin', mia: 'write' }).map(([name, permission]) => ({ permission, user: user(name) })),
+          Object.entries({ reader: 'read', me: 'admin', mia: 'write' }).map(([name, permission]) => ({
+            permission,
+            user: user(name),
+          })),
           request,
         ),
       [`GET ${REPO}/issues`]: (request) =>
