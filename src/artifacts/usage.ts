@@ -1,9 +1,9 @@
 import type { EventOf, JournalEvent } from '../engine/events.ts';
-import { isUnreported } from '../engine/record.ts';
+import { addUsage, type Spend } from '../engine/spend.ts';
 import { formatCost, formatDuration } from '../rules/format.ts';
 import { table } from '../rules/markdown.ts';
 
-export interface UsageTotal {
+export interface UsageTotal extends Spend {
   calls: number;
   turns: number;
   peakContext: number;
@@ -11,9 +11,6 @@ export interface UsageTotal {
   output: number;
   cacheWrite: number;
   cacheRead: number;
-  costUsd: number;
-  unpricedTokens: number;
-  unreportedCalls: number;
   ms: number;
 }
 
@@ -50,19 +47,17 @@ export function sumUsage(parts: UsageTotal[]): UsageTotal {
 }
 
 function addReply(call: CallUsage, reply: EventOf<'usage'>): void {
-  const { input, output, cacheWrite, cacheRead, costUsd } = reply;
+  const { input, output, cacheWrite, cacheRead } = reply;
   const context = input + cacheWrite + cacheRead;
   // An entry with no context only corrects the figures of the replies before it.
   if (context > 0) call.turns++;
-  if (isUnreported(reply)) call.unreportedCalls++;
-  if (costUsd === undefined) call.unpricedTokens += input + cacheWrite + output;
+  addUsage(call, reply);
   call.model = reply.model;
   call.peakContext = Math.max(call.peakContext, context);
   call.input += input;
   call.output += output;
   call.cacheWrite += cacheWrite;
   call.cacheRead += cacheRead;
-  call.costUsd += costUsd ?? 0;
 }
 
 /** Every agent call of a run, interrupted ones too, since they were paid for. */

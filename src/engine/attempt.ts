@@ -137,6 +137,7 @@ export async function attempt(
       },
       reroute: (route) => route,
       ...options.hosts,
+      ask: (gate) => ask(session, asking, `${step}-${gate.id}-gate`, gate),
       async awaitBudget() {
         while (!withinBudget(session)) {
           // Agents that reach the cap together share one gate.

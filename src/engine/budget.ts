@@ -8,17 +8,18 @@ export const BATCH_GATE = 'batch-budget';
 
 const capOf = ({ record, settings }: Session) => record.budgetUsd ?? settings.get('budget');
 const spentOf = ({ record }: Session) => spendOf(record);
-const withinOwnCap = (session: Session) => spentOf(session) < capOf(session);
+const withinOwnCap = (session: Session, moreUsd = 0) => spentOf(session) + moreUsd < capOf(session);
 
 /** The batch's figures, if it is at its cap and no person has let this run past that. */
-function spentBatch(session: Session): { capUsd: number; spentUsd: number } | undefined {
+function spentBatch(session: Session, moreUsd = 0): { capUsd: number; spentUsd: number } | undefined {
   const shared = session.sharedCap();
   if (!shared || session.record.answers.some(({ gate }) => gate === BATCH_GATE)) return undefined;
-  const spentUsd = shared.othersUsd + spentOf(session);
+  const spentUsd = shared.othersUsd + spentOf(session) + moreUsd;
   return spentUsd < shared.capUsd ? undefined : { capUsd: shared.capUsd, spentUsd };
 }
 
-export const withinBudget = (session: Session): boolean => withinOwnCap(session) && !spentBatch(session);
+export const withinBudget = (session: Session, unreportedUsd = 0): boolean =>
+  withinOwnCap(session, unreportedUsd) && !spentBatch(session, unreportedUsd);
 
 function typedCap(text = ''): number | undefined {
   try {

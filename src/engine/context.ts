@@ -1,4 +1,5 @@
 import type { Host, Route } from '../hosts/types.ts';
+import type { Answer, Gate } from './gate.ts';
 import type { Session } from './session.ts';
 
 /** What a step's handler works with. */
@@ -12,6 +13,8 @@ export interface StepContext {
   hostFor(route: Route): Promise<Host>;
   /** Throws if the route can't serve a role with these needs. */
   admit(route: Route, needs: { writes: boolean; commands: boolean }): Promise<void>;
+  /** Suspends the step until a person answers. The answer is no result of the flow's, so a resume may ask again. */
+  ask: (gate: Gate) => Promise<Answer>;
   /** Suspends the step while the run is at its cap. */
   awaitBudget(): Promise<void>;
   /** Suspends the step until a provider's limit should have reset. */

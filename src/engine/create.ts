@@ -6,6 +6,7 @@ import { artifactDirectory } from '../paths.ts';
 import type { Settings } from '../settings/settings.ts';
 import { resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
+import { refuseAgents } from './answer.ts';
 import { JOURNAL_VERSION, type NewEvent } from './events.ts';
 import { serialize } from './journal.ts';
 import { runPaths, runsDirectory } from './layout.ts';
@@ -43,6 +44,7 @@ export async function createRunRecord<Name extends FlowName>(
   settings: Settings,
   { flow, input, name, title, base, unattended = false, budgetUsd }: NewRun<Name>,
 ): Promise<string> {
+  refuseAgents();
   mkdirSync(runsDirectory(repo), { recursive: true });
   for (let number = 1; ; number++) {
     const id = number === 1 ? name : `${name}-${number}`;

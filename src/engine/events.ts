@@ -32,7 +32,15 @@ export const journalEvent = z.discriminatedUnion('type', [
     hash: z.string().optional(),
     answer: object<Answer>(),
   }),
-  event('agent-started', { step, role: z.string(), provider: z.string(), model: z.string(), effort: z.string() }),
+  event('agent-started', {
+    step,
+    role: z.string(),
+    provider: z.string(),
+    model: z.string(),
+    effort: z.string(),
+    /** The same for calls that give one role the same brief on the same tree. */
+    brief: z.string().optional(),
+  }),
   event('usage', {
     step,
     role: z.string(),

@@ -1,7 +1,8 @@
 import { KairosError } from '../errors.ts';
 import type { Outcome } from '../flows/run.ts';
 import type { EventOf, JournalEvent } from './events.ts';
-import type { OpenGate } from './gate.ts';
+import { BY_RULE, type OpenGate } from './gate.ts';
+import { addUsage, type Spend } from './spend.ts';
 
 export type RunState = 'running' | 'waiting' | 'interrupted' | 'stopped' | 'failed' | 'done';
 
@@ -15,7 +16,7 @@ export interface StepRecord {
 }
 
 /** All that a journal says, folded. */
-export interface RunRecord {
+export interface RunRecord extends Spend {
   id: string;
   created: EventOf<'created'>;
   flow: EventOf<'flow-started'>;
@@ -33,11 +34,8 @@ export interface RunRecord {
   answers: EventOf<'gate-answered'>[];
   rewinds: number;
   limit?: EventOf<'limited'>;
-  costUsd: number;
-  /** Tokens from hosts that report no cost. */
-  unpricedTokens: number;
-  /** Calls on hosts that report no figures at all. */
-  unreportedCalls: number;
+  /** By the key of a brief, how often an agent has answered it since a person last had a say. */
+  briefsAnswered: Map<string, number>;
   budgetUsd?: number;
   corrections: string[];
   attachments: EventOf<'attached'>[];
@@ -45,12 +43,10 @@ export interface RunRecord {
   outcome?: Outcome;
 }
 
-/** How a host says that a call took place, and that it knows nothing of what the call used. */
-export const isUnreported = ({ costUsd, input, output, cacheWrite, cacheRead }: EventOf<'usage'>): boolean =>
-  costUsd === undefined && input + output + cacheWrite + cacheRead === 0;
-
 function addResult(record: RunRecord, result: Omit<StepRecord, 'after'>): void {
   record.results.push({ ...result, after: record.begun.get(result.step) ?? record.results.length });
+  const brief = record.agents.get(result.step)?.brief;
+  if (brief) record.briefsAnswered.set(brief, (record.briefsAnswered.get(brief) ?? 0) + 1);
   record.begun.delete(result.step);
   record.agents.delete(result.step);
 }
@@ -69,6 +65,7 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
     case 'flow-started':
       record.earlierResults = record.earlierResults.concat(record.results);
       Object.assign(record, { flow: event, results: [], outcome: undefined });
+      record.briefsAnswered.clear();
       return clearLiveState(record, 'running');
     case 'resumed':
       Object.assign(record, { unattended: event.unattended ?? record.unattended, outcome: undefined });
@@ -84,6 +81,7 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
     case 'gate-answered':
       record.gates.delete(event.step);
       record.answers.push(event);
+      if (event.answer.by !== BY_RULE) record.briefsAnswered.clear();
       if (event.hash) addResult(record, { step: event.step, kind: 'gate', hash: event.hash, result: event.answer });
       return;
     case 'agent-started':
@@ -91,9 +89,7 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
       record.agents.set(event.step, event);
       return;
     case 'usage':
-      if (isUnreported(event)) record.unreportedCalls++;
-      record.costUsd += event.costUsd ?? 0;
-      if (event.costUsd === undefined) record.unpricedTokens += event.input + event.cacheWrite + event.output;
+      addUsage(record, event);
       return;
     case 'budget-set':
       record.budgetUsd = event.usd;
@@ -112,6 +108,7 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
       record.results.length = Math.min(event.keep, record.results.length);
       record.rewinds++;
       record.begun.clear();
+      record.briefsAnswered.clear();
       return clearLiveState(record, 'running');
     case 'paused':
       Object.assign(record, { state: event.state, pause: event });
@@ -142,6 +139,7 @@ export function foldEvents(id: string, events: JournalEvent[]): RunRecord {
     agents: new Map(),
     gates: new Map(),
     answers: [],
+    briefsAnswered: new Map(),
     rewinds: 0,
     costUsd: 0,
     unpricedTokens: 0,

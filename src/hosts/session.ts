@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { KairosError } from '../errors.ts';
 import { killGroup, spawnOwned } from '../processes.ts';
 import type { Settings } from '../settings/settings.ts';
+import { countTurns, type Turns } from './turns.ts';
 import type { AgentCall, AgentOutcome, AgentTool } from './types.ts';
 
 /** One agent program, for one call. */
@@ -16,6 +17,7 @@ export interface Session {
   over: AbortSignal;
   /** The engine's tools. The program is not counted as silent while it waits for one. */
   tools: AgentTool[];
+  turns: Turns;
   start(
     program: string,
     args: string[],
@@ -34,6 +36,7 @@ export async function supervise(
   call: AgentCall,
   settings: Settings,
   converse: (session: Session) => Promise<AgentOutcome>,
+  turns = countTurns(call, settings.get('turn-limit')),
 ): Promise<AgentOutcome> {
   call.signal.throwIfAborted();
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kairos-host-')));
@@ -84,11 +87,10 @@ export async function supervise(
       };
 
       const end: Session['end'] = (outcome) => void Promise.resolve().then(outcome).then(resolve, reject);
-      converse({ scratch, over: over.signal, tools: call.tools.map(watched), start, heard, fail: reject, end }).then(
-        resolve,
-        (error) =>
-          // A broken pipe comes before the program's exit, which says more.
-          setTimeout(reject, error instanceof KairosError ? 0 : 200, error),
+      const tools = call.tools.map(watched);
+      converse({ scratch, over: over.signal, tools, turns, start, heard, fail: reject, end }).then(resolve, (error) =>
+        // A broken pipe comes before the program's exit, which says more.
+        setTimeout(reject, error instanceof KairosError ? 0 : 200, error),
       );
     });
   } finally {

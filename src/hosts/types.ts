@@ -62,8 +62,8 @@ export interface AgentCall {
   signal: AbortSignal;
   onUsage(usage: Usage): void;
   onActivity(activity: Activity): void;
-  /** Asked before each further request to the model. False ends the call as `capped`. */
-  withinBudget(): boolean;
+  /** Whether the cap allows another request. `unreportedUsd` estimates what was used and is not reported yet. */
+  withinBudget(unreportedUsd: number): boolean;
   /** What a person has told the agent since this was last asked. Asked at least after each tool call. */
   takeCorrections(): string[];
 }
@@ -74,7 +74,8 @@ export type AgentOutcome =
   | { status: 'no-result'; reason: string }
   /** A rate or usage limit, an overloaded service or expired credentials: the run waits, and no retry is spent. */
   | { status: 'limited'; reason: string; retryAfterMs?: number }
-  | { status: 'capped' };
+  | { status: 'capped' }
+  | { status: 'out-of-turns' };
 
 /** A fault that waiting can't mend, such as a wrong key, is thrown as a `KairosError`. An abort rejects. */
 export interface Host {

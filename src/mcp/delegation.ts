@@ -8,6 +8,7 @@ import { supervise } from '../hosts/session.ts';
 import { serveTools } from '../hosts/tools/http.ts';
 import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
 import { ENDED, instructionsFor, NO_RESULT, workbench } from '../hosts/tools/workbench.ts';
+import { countTurns } from '../hosts/turns.ts';
 import type { AgentCall, AgentOutcome } from '../hosts/types.ts';
 import { removeWithEngine } from '../processes.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -36,7 +37,6 @@ export interface Terms extends Omit<Desk, 'url' | 'images'> {
 
 const END_POLL_MS = 50;
 const LAST_WORD_MS = 20_000;
-const NOTHING_USED = { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 };
 
 const refuse = (text: string): ToolAnswer => ({ text, failed: true });
 
@@ -65,13 +65,15 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
 
   const readTranscript = transcriptMeter(new Date().toISOString());
   const inTurn = pLimit(1);
-  let metered = false;
+  const turns = countTurns(call, terms.settings.get('turn-limit'));
   const meter = () =>
     inTurn(async () => {
       const caller = callerOf(id);
       for (const usage of caller ? await readTranscript(caller.transcript) : []) {
-        metered = true;
         call.onUsage(usage);
+        // An entry with no input only adds to the output of the reply before it.
+        const input = usage.input + usage.cacheWrite + usage.cacheRead;
+        if (input > 0) turns.countReply(input);
       }
     });
 
@@ -98,10 +100,15 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     delegation.taken = true;
     rmSync(paths.briefing);
     const signal = AbortSignal.any([call.signal, over.signal]);
-    supervise({ ...call, signal }, terms.settings, (session) => {
-      bench = workbench(call, session, { settled: meter, finish });
-      return ended;
-    }).then(
+    supervise(
+      { ...call, signal },
+      terms.settings,
+      (session) => {
+        bench = workbench(call, session, { settled: meter, finish });
+        return ended;
+      },
+      turns,
+    ).then(
       (silent) => end(outcome ?? silent),
       () => release(),
     );
@@ -135,7 +142,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     withdraw = terms.offer(delegation);
     const result = await ended;
     await meter();
-    if (delegation.taken && !metered) call.onUsage({ model: call.route.model, ...NOTHING_USED });
+    if (delegation.taken) turns.reportUnmetered();
     call.signal.throwIfAborted();
     return result;
   } finally {

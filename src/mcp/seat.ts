@@ -23,6 +23,8 @@ export interface Seat {
   reroute: (route: Route) => Route;
   /** Whether the editor's agents take this route. Any other is run directly. */
   serves(route: Route): boolean;
+  /** Throws where a route that is run directly would get a key without its address. */
+  requireVariables?: (repo: Repo) => void;
   /** What the editor is to start. Throws where its agent would run on another model than the route's. */
   dispatch(route: Route, repo: Repo): { agent: string; model?: string; effort?: string };
 }
@@ -40,6 +42,7 @@ export function seatIn({ host, plugin, patience }: SeatOptions): Seat {
     patienceMs: 1000 * (patience ?? editor.patience),
     cutsForms: isClaude,
     agentOf,
+    requireVariables: editor.requireVariables,
     reroute: (route) => (!isClaude && isUnrouted(route) ? { ...route, provider: host, model: EDITORS_OWN } : route),
     serves: ({ provider, model }) => provider === editor.provider || model === EDITORS_OWN,
     dispatch({ role = '', model, effort, source }, repo) {

@@ -79,7 +79,10 @@ export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch 
     reroute: seat.reroute,
     hostFor: async () => ({ call }),
     async admit(route, needs) {
-      if (!seat.serves(route)) return admit(route, needs, session);
+      if (!seat.serves(route)) {
+        seat.requireVariables?.(session.repo);
+        return admit(route, needs, session);
+      }
       // The editor has the account and the program. The rules for routes hold all the same.
       if (builtInProvider(route.provider)) admitRoute(route, needs, session);
       if (!alone) seat.dispatch(route, session.repo);

@@ -67,7 +67,7 @@ export const anthropic: WireFormat<Body> = {
       output_tokens: 0,
     };
     const id = `msg_${randomUUID()}`;
-    const stop_reason = blocks.at(-1)?.start.type === 'tool_use' ? 'tool_use' : 'end_turn';
+    const stop_reason = answer.stopReason ?? (blocks.at(-1)?.start.type === 'tool_use' ? 'tool_use' : 'end_turn');
     return [
       { type: 'message_start', message: { id, type: 'message', role: 'assistant', model, content: [], usage } },
       ...blocks.flatMap(({ start, delta }, index) => [

@@ -40,6 +40,8 @@ export interface Answer {
   result?: unknown;
   /** By default, a token for every four bytes. */
   usage?: Partial<Tokens>;
+  /** In place of the usual one, such as `max_tokens`. Only in the Messages API. */
+  stopReason?: string;
   delayMs?: number;
 }
 

@@ -55,6 +55,20 @@ describe.concurrent('kairos install', () => {
     },
   );
 
+  test('Codex passes on each key with its address, and an entry that does not is refused until it is renewed', async () => {
+    const old = '[mcp_servers.kairos]\ncommand = "kairos"\nenv_vars = ["ANTHROPIC_API_KEY", "MY_TOKEN"]\n';
+    const project = createProject({ ...SAMPLE, '.codex/config.toml': old });
+    const requireVariables = () => seatIn({ host: 'codex' }).requireVariables(project.repo);
+    expect(requireVariables).toThrow('without ANTHROPIC_BASE_URL');
+    await project.kairos('install', 'codex', '--yes');
+    expect(requireVariables).not.toThrow();
+    const wanted =
+      'ANTHROPIC_BASE_URL ANTHROPIC_AUTH_TOKEN https_proxy CLAUDE_CODE_USE_BEDROCK AWS_REGION GH_HOST MY_TOKEN';
+    expect(parseToml(project.read('.codex/config.toml')).mcp_servers.kairos.env_vars).toEqual(
+      expect.arrayContaining(wanted.split(' ')),
+    );
+  });
+
   test('gives each role a thin agent with its routing, and names the programs as the PATH does', async () => {
     const bin = scratch();
     symlinkSync(KAIROS, join(bin, 'kairos'));

@@ -1,6 +1,7 @@
 import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { spendOf, totalSpend } from '../../src/engine/spend.ts';
 import { needSandbox } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 import { ACCOUNTS } from './accounts.ts';
@@ -169,6 +170,25 @@ export function conformance(provider) {
     await open(inTurns(make('one'), make('two'), ...afterTheEnd, make('more')));
     expect(await rig.call({ withinBudget: () => rig.usage.length < 2 })).toEqual({ status: 'capped' });
     expect(rig.usage).toHaveLength(2);
+  });
+
+  const LOOP = ({ turn }) => ({ tools: [{ name: 'run', input: { command: `make ${turn}` } }] });
+
+  test('reaches the cap on a gateway that reports no usage', async () => {
+    await open((request) => ({ ...LOOP(request), usage: { input: 0, output: 0 } }));
+    const withinBudget = (unreportedUsd) => spendOf(totalSpend(rig.usage)) + unreportedUsd < 0.002;
+    expect(await rig.call({ withinBudget, brief: `Task: change\n\n${'word '.repeat(100)}` })).toEqual({
+      status: 'capped',
+    });
+    expect(spendOf(totalSpend(rig.usage))).toBeGreaterThanOrEqual(0.002);
+    expect(rig.requests.length).toBeLessThan(20);
+  });
+
+  test('stops at the turn limit', async () => {
+    await open((request) => (request.turn < 3 ? LOOP(request) : { hang: true }), { config: 'turn-limit: 3' });
+    expect(await rig.call()).toEqual({ status: 'out-of-turns' });
+    expect(rig.usage.length).toBeLessThanOrEqual(3);
+    expect(rig.requests.length).toBeGreaterThanOrEqual(3);
   });
 
   test('says at the first 401 how to mend the credentials', async () => {

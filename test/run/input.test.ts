@@ -82,3 +82,24 @@ test('setup writes model lines and keeps comments; doctor and completion answer'
   });
   expect((await project.kairos('completion', 'bash')).stdout).toMatch(/approve\) words="[^"]*--gate/);
 });
+
+test("an agent's command starts no run and calls no agent", async () => {
+  const project = await createScriptedProject(QUICK_FIX, { ...SAMPLE, 'brief.md': 'Look.\n' });
+  project.git('commit', '--allow-empty', '-m', 'More');
+  project.write({ '.kairos/feature_old/01-requirements.md': 'Old.\n' });
+  const commands = [
+    'context',
+    'improve',
+    'audit',
+    'retro feature_old',
+    'review HEAD --base HEAD~1',
+    'impact x',
+    'triage x',
+  ];
+  for (const command of [...commands, 'capability exec architect --host terminal --briefing-file brief.md']) {
+    const { code, stderr } = await project.start(command.split(' '), { env: { KAIROS_AGENT: '1' } }).finished;
+    expect([command, code, stderr]).toEqual([command, 1, expect.stringContaining('Only a person')]);
+  }
+  expect((await project.json('status')).runs).toEqual([]);
+  expect(project.model.requests).toEqual([]);
+});

@@ -1,4 +1,5 @@
 import { relative, resolve } from 'node:path';
+import { refuseAgents } from '../../engine/answer.ts';
 import { EXIT, UsageError } from '../../errors.ts';
 import { admit, admitExec } from '../../hosts/admission.ts';
 import type { Job } from '../../hosts/capability/call.ts';
@@ -97,6 +98,7 @@ async function executed(job: Job): Promise<Output> {
 }
 
 export async function exec(options: Options, name: string): Promise<Output> {
+  refuseAgents();
   const seconds = Number(options.timeoutSeconds);
   if (!Number.isInteger(seconds) || seconds < 1 || seconds > MAX_SECONDS)
     throw new UsageError(`--timeout-seconds takes a whole number from 1 to ${MAX_SECONDS}.`);

@@ -57,6 +57,8 @@ export interface Editor {
   patience: number;
   howToStart: string;
   folder(place: Place): string;
+  /** Throws where the editor's settings would give an agent program a key without its address. */
+  requireVariables?: (repo: Repo) => void;
   agentPath(role: string): string;
   agentText(agent: EditorAgent): string;
   commandFiles(command: EditorCommand): Files;

@@ -6,7 +6,10 @@ import type { Entry } from '../formats/types.ts';
 
 type Table = Record<string, unknown>;
 
-/** One table of a TOML file. The rest keeps its comments and layout, and fields that a person has added stay. */
+/**
+ * One table of a TOML file. The rest keeps its comments and layout, and fields that a person has added stay.
+ * A field that is a function gets its present value and gives the new one.
+ */
 export function tomlTable(path: string, [parent, name]: [string, string], fields: Table): Entry {
   // From each header of the table, or of one inside it, to the comments before the next header.
   const sections = new RegExp(
@@ -22,7 +25,11 @@ export function tomlTable(path: string, [parent, name]: [string, string], fields
     }
   }
 
-  const differs = (table: Table, key: string) => !isDeepStrictEqual(table[key], fields[key]);
+  const wanted = (table: Table): Table =>
+    Object.fromEntries(
+      Object.entries(fields).map(([key, value]) => [key, typeof value === 'function' ? value(table[key]) : value]),
+    );
+  const differs = (table: Table, key: string) => !isDeepStrictEqual(table[key], wanted(table)[key]);
   const remove = (text: string) => (tableIn(text) ? text.replace(sections, '') : text);
   return {
     path,
@@ -34,7 +41,7 @@ export function tomlTable(path: string, [parent, name]: [string, string], fields
       const table = tableIn(text) ?? {};
       if (!Object.keys(fields).some((key) => differs(table, key))) return text;
       const rest = remove(text).replace(/[^\n]$/, '$&\n');
-      const ours = `${rest && '\n'}${stringify({ [parent]: { [name]: { ...table, ...fields } } }).trim()}\n`;
+      const ours = `${rest && '\n'}${stringify({ [parent]: { [name]: { ...table, ...wanted(table) } } }).trim()}\n`;
       const merged = rest + (text.includes('\r\n') ? ours.replaceAll('\n', '\r\n') : ours);
       tableIn(merged, `no table can be added to an inline ${parent}`, `Write each server as [${parent}.<name>].`);
       return merged;

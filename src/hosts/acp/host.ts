@@ -13,7 +13,8 @@ import { type Session, supervise } from '../session.ts';
 import { serveTools } from '../tools/http.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
 import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/workbench.ts';
-import type { AgentCall, AgentOutcome, Host, Route, Usage } from '../types.ts';
+import { countTurns } from '../turns.ts';
+import type { AgentCall, AgentOutcome, Host, Route } from '../types.ts';
 import { applyRoute, permit } from './choices.ts';
 import { faultOutcome, namingRefusals } from './faults.ts';
 import { type Agent, launch, type Running, warmUp } from './launch.ts';
@@ -26,19 +27,15 @@ export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
   return {
     async call(call) {
       let running: Running | undefined;
-      let counted = false;
-      const onUsage = (usage: Usage) => {
-        if (!usage.costUsd && usage.input + usage.output + usage.cacheRead + usage.cacheWrite === 0) return;
-        counted = true;
-        call.onUsage(usage);
-      };
-      const ending = supervise(call, agent.settings, (session) =>
-        converse({ ...call, onUsage }, session, agent, (started) => (running = started)),
+      const turns = countTurns(call, agent.settings.get('turn-limit'));
+      const ending = supervise(
+        call,
+        agent.settings,
+        (session) => converse(call, session, agent, (started) => (running = started)),
+        turns,
       );
       const outcome = await namingRefusals(ending, route.provider, async () => running?.refusedHosts() ?? []);
-      // To the engine, a usage of nothing is a call without figures, which still counts towards the cap.
-      if (!counted && outcome.status !== 'limited')
-        call.onUsage({ model: call.route.model, input: 0, output: 0, cacheRead: 0, cacheWrite: 0 });
+      if (outcome.status !== 'limited') turns.reportUnmetered();
       return outcome;
     },
   };
@@ -101,8 +98,8 @@ async function converse(
     for (const prompt of [promptFor(call, agent), [textBlock(REMINDER)]]) {
       const { usage } = await connection.request('session/prompt', { sessionId: opened.sessionId, prompt });
       tally.onTurnEnd(usage);
-      if (tally.state.outcome) return tally.state.outcome;
-      if (!call.withinBudget()) return { status: 'capped' };
+      const ending = tally.state.outcome ?? session.turns.limitReached();
+      if (ending) return ending;
     }
     return NO_RESULT;
   } catch (error) {

@@ -22,13 +22,18 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
   const state: { outcome?: AgentOutcome } = {};
   let refused!: Observer['refused'];
   const refusal = new Promise<number>((resolve) => (refused = resolve));
-  let replied = false;
+  const { turns } = session;
+  let uncountedToolCalls = 0;
   let retries = 0;
   let said = '';
   let costUsd: number | undefined;
   let costCounted = 0;
 
   const end = (fallback: AgentOutcome) => session.end(() => state.outcome ?? fallback);
+  function endAtLimit(): void {
+    const limit = turns.limitReached();
+    if (limit) end(limit);
+  }
   function flush(): void {
     observer.said(said);
     said = '';
@@ -39,21 +44,27 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
       if (text.trim() && !session.over.aborted) call.onActivity({ kind: 'says', text });
     },
     used(usage) {
-      replied = true;
       retries = 0;
-      if (!session.over.aborted) call.onUsage({ model: call.route.model, ...usage });
-      if (timing === 'followed' && !call.withinBudget()) end({ status: 'capped' });
+      if (session.over.aborted) return;
+      const input = usage.input + usage.cacheRead + usage.cacheWrite;
+      if (usage.costUsd || input + usage.output > 0) call.onUsage({ model: call.route.model, ...usage });
+      turns.countReply(input);
+      if (timing === 'followed') endAtLimit();
     },
     ended: () => state.outcome && end(state.outcome),
     retrying(limit) {
       // The program's own retries are worth their time only where they keep a conversation that has been paid for.
-      if (!replied || state.outcome || ++retries > MAX_RETRIES || (limit.retryAfterMs ?? 0) > 60_000) end(limit);
+      if (!turns.hasReplied() || state.outcome || ++retries > MAX_RETRIES || (limit.retryAfterMs ?? 0) > 60_000)
+        end(limit);
     },
     refused,
   };
 
   const pace: Pace = {
-    settled: async () => flush(),
+    async settled() {
+      uncountedToolCalls = 0;
+      flush();
+    },
     async finish(outcome) {
       state.outcome = outcome;
       // Elsewhere the last reply is counted only once its tools have been answered.
@@ -71,6 +82,11 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
     onUpdate(update: SessionUpdate) {
       if (timing === 'followed') return;
       if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') said += update.content.text;
+      // A call that never reaches our tools was of one of the agent's own, on which it can loop too.
+      if (update.sessionUpdate === 'tool_call' && uncountedToolCalls++ > 0) {
+        turns.countToolCall();
+        endAtLimit();
+      }
       if (update.sessionUpdate !== 'usage_update') return;
       if (update.cost?.currency === 'USD') costUsd = update.cost.amount;
       // One figure for the request and its reply together.
@@ -78,7 +94,7 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
     },
     onTurnEnd(usage?: TurnUsage | null) {
       flush();
-      if (timing || (!usage && costUsd === undefined)) return;
+      if (timing || (!usage?.inputTokens && !usage?.outputTokens && !costUsd)) return;
       observer.used({
         input: usage?.inputTokens ?? 0,
         output: (usage?.outputTokens ?? 0) + (usage?.thoughtTokens ?? 0),

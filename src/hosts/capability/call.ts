@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UNPRICED_TOKENS_PER_DOLLAR } from '../../engine/spend.ts';
+import { spendOf, totalSpend } from '../../engine/spend.ts';
 import { asData, describeConventions, fromPerson } from '../../roles/brief.ts';
 import { sharedContract } from '../../roles/contract.ts';
 import { projectConventions } from '../../roles/conventions.ts';
@@ -40,13 +40,8 @@ const Result = z
   .refine(({ result, blocked }) => result || blocked, 'give either result or blocked');
 
 export function totalUsage(replies: Usage[]) {
-  const sum = (of: (usage: Usage) => number) => replies.reduce((total, usage) => total + of(usage), 0);
-  const tokens = ({ input, output, cacheRead, cacheWrite }: Usage) => input + output + cacheRead + cacheWrite;
-  return {
-    tokens: sum(tokens),
-    costUsd: sum((usage) => usage.costUsd ?? 0),
-    unpricedTokens: sum((usage) => (usage.costUsd === undefined ? tokens(usage) : 0)),
-  };
+  const tokens = replies.reduce((sum, used) => sum + used.input + used.output + used.cacheRead + used.cacheWrite, 0);
+  return { tokens, ...totalSpend(replies) };
 }
 
 function briefFor({ briefing, paths, past }: Job): string {
@@ -80,14 +75,15 @@ export async function callCapability(job: Job, host: Host, worktree: Worktree, u
     signal,
     onUsage: (used) => usage.push(used),
     onActivity,
-    withinBudget() {
-      const { costUsd, unpricedTokens } = totalUsage(usage);
-      return costUsd + unpricedTokens / UNPRICED_TOKENS_PER_DOLLAR < budget;
-    },
+    withinBudget: (unreportedUsd) => spendOf(totalSpend(usage)) + unreportedUsd < budget,
     takeCorrections: () => [],
   });
   if (outcome.status === 'capped')
     return { status: 'capped', report: `It reached the cap of ${formatDollars(budget)} (setting: budget).` };
+  if (outcome.status === 'out-of-turns') {
+    const turns = job.settings.get('turn-limit');
+    return { status: 'capped', report: `It had not finished after ${turns} turns (setting: turn-limit).` };
+  }
   if (outcome.status !== 'result')
     return { status: outcome.status === 'limited' ? 'limited' : 'failed', report: outcome.reason };
   const { data, error } = Result.safeParse(outcome.value);

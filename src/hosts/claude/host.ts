@@ -8,6 +8,7 @@ import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
 import { optionsFor, promptFor } from './options.ts';
 import { type Fault, faultOutcome, isAboutCredentials, resultOutcome } from './outcome.ts';
+import { replyCounter } from './replies.ts';
 
 export function claudeHost(settings: Settings): Host {
   return {
@@ -25,14 +26,19 @@ async function converse(call: AgentCall, session: Session, extras: Extras): Prom
   const account = requireClaudeAccount();
   const meter = usageMeter((usage) => session.over.aborted || call.onUsage(usage));
   const fault: Partial<Fault> = {};
-  let replied = false;
-  let capped = false;
+  const { turns } = session;
+  const endOfReply = replyCounter(turns);
+  let limit: AgentOutcome | undefined;
 
   const mayGoOn = async () => {
     meter(await totalsOf(agent));
-    capped = !call.withinBudget();
-    return !capped;
+    limit = turns.limitReached();
+    return !limit;
   };
+  function endAtLimit(): void {
+    const outcome = limit;
+    if (outcome) session.end(() => outcome);
+  }
   const agent = query({
     prompt: promptFor(call),
     options: {
@@ -47,22 +53,28 @@ async function converse(call: AgentCall, session: Session, extras: Extras): Prom
   for (let next = await agent.next(); !next.done; next = await agent.next()) {
     const message = next.value;
     if (message.type === 'system' && message.subtype === 'api_retry') {
-      const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: limit } = message;
-      Object.assign(fault, { retryAfterMs, resetsAt: limit?.resets_at });
+      const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: usageLimit } = message;
+      Object.assign(fault, { retryAfterMs, resetsAt: usageLimit?.resets_at });
       // The host's own few retries keep a conversation that has been paid for, and let it refresh credentials.
-      const worthRetrying = isAboutCredentials(kind) ? account.renewal && message.attempt === 1 : replied || !status;
-      if (worthRetrying && !limit) continue;
+      const worthRetrying = isAboutCredentials(kind)
+        ? account.renewal && message.attempt === 1
+        : turns.hasReplied() || !status;
+      if (worthRetrying && !usageLimit) continue;
       return faultOutcome(
         { ...fault, kind, status, text: `The service answered ${status ?? 'nothing'} (${kind}).` },
         account,
       );
     }
     session.heard();
+    const stopReason = endOfReply(message);
+    // After a reply with no tool call, such as one cut off at `max_tokens`, the host may ask again and run no hook.
+    if (stopReason)
+      mayGoOn().then(
+        () => stopReason !== 'tool_use' && stopReason !== 'end_turn' && endAtLimit(),
+        () => {},
+      );
     if (message.type === 'rate_limit_event' && message.rate_limit_info.status === 'rejected') {
       fault.resetsAt = message.rate_limit_info.resetsAt;
-    } else if (message.type === 'stream_event' && message.event.type === 'message_stop') {
-      replied = true;
-      totalsOf(agent).then(meter, () => {});
     } else if (message.type === 'assistant') {
       fault.kind = message.error;
       for (const block of message.error ? [] : message.message.content) {
@@ -71,7 +83,7 @@ async function converse(call: AgentCall, session: Session, extras: Extras): Prom
     } else if (message.type === 'result') {
       meter(message.modelUsage);
       const outcome = resultOutcome(message, fault, account);
-      return capped && outcome.status === 'no-result' ? { status: 'capped' } : outcome;
+      return limit && outcome.status === 'no-result' ? limit : outcome;
     }
   }
   throw new Error('Claude Code closed its output.');

@@ -21,7 +21,7 @@ export function codexHost(provider: Provider, settings: Settings): Host {
 }
 
 async function converse(call: AgentCall, session: Session, provider: Provider, extras: Extras): Promise<AgentOutcome> {
-  const meter = codexMeter(call);
+  const meter = codexMeter(call, session.turns);
   let resetsAt: number | undefined;
   let turnEnded: (error: TurnError | null) => void;
 
@@ -39,7 +39,8 @@ async function converse(call: AgentCall, session: Session, provider: Provider, e
     'thread/tokenUsage/updated'({ tokenUsage }: { tokenUsage: { total: Tokens } }) {
       meter.catchUp(tokenUsage.total);
       // An agent can loop on Codex's own tools, and never ask for one of ours.
-      if (!call.withinBudget()) session.end(() => ({ status: 'capped' }));
+      const limit = session.turns.limitReached();
+      if (limit) session.end(() => limit);
     },
     'item/completed'({ item }: { item: { type: string; text: string } }) {
       if (item.type === 'agentMessage') call.onActivity({ kind: 'says', text: item.text });
@@ -51,7 +52,7 @@ async function converse(call: AgentCall, session: Session, provider: Provider, e
     },
     error({ error }: { error: TurnError }) {
       // Codex's own retries are worth their time only where they keep a conversation that has been paid for.
-      if (statusOf(error) && !meter.hasReplied()) session.end(() => faultOutcome(error, resetsAt));
+      if (statusOf(error) && !session.turns.hasReplied()) session.end(() => faultOutcome(error, resetsAt));
     },
     'turn/completed': ({ turn }: { turn: { error: TurnError | null } }) => turnEnded(turn.error),
   };
@@ -77,7 +78,8 @@ async function converse(call: AgentCall, session: Session, provider: Provider, e
     const ended = new Promise<TurnError | null>((resolve) => (turnEnded = resolve));
     await codex.request('turn/start', { threadId: thread.id, input, effort: call.route.effort });
     const error = await ended;
-    if (error) return faultOutcome(error, resetsAt);
+    const ending = error ? faultOutcome(error, resetsAt) : session.turns.limitReached();
+    if (ending) return ending;
   }
   return NO_RESULT;
 }

@@ -8,13 +8,6 @@ import { type ToolAnswer, type Toolbox, toolboxOf } from './toolbox.ts';
 
 const SUBMIT = 'submit_result';
 
-/** Some hosts report no usage while they work, so the spending cap alone would not end a loop. */
-const MAX_TOOL_CALLS = 1000;
-const ENDLESS: AgentOutcome = {
-  status: 'no-result',
-  reason: `The agent was stopped after ${MAX_TOOL_CALLS} tool calls.`,
-};
-
 export const ENDED = { text: 'Your work has ended. Stop now.', failed: false };
 
 export const REMINDER = `You have not given your result. Call ${SUBMIT} now.`;
@@ -40,20 +33,21 @@ export function workbench(call: AgentCall, session: Session, { settled, finish }
   // In the order asked, so that a test runs after the edit that came before it.
   const inTurn = pLimit(1);
   let finished = false;
-  let calls = 0;
+  const { turns } = session;
 
   async function answer(name: string, input: unknown): Promise<ToolAnswer> {
     if (finished || session.over.aborted) return ENDED;
     session.heard();
     const objection = name === SUBMIT ? objectTo(input) : undefined;
     const reply = name === SUBMIT ? { text: objection ?? '', failed: true } : await toolbox.call(name, input);
+    turns.add([input, reply.text]);
+    turns.countToolCall();
     await settled();
-    const accepted = name === SUBMIT && !objection;
-    const endless = ++calls > MAX_TOOL_CALLS;
-    if (!accepted && !endless && call.withinBudget())
-      return { ...reply, text: [reply.text, corrections(call)].filter(Boolean).join('\n\n') };
+    const ending: AgentOutcome | undefined =
+      name === SUBMIT && !objection ? { status: 'result', value: input } : turns.limitReached();
+    if (!ending) return { ...reply, text: [reply.text, corrections(call)].filter(Boolean).join('\n\n') };
     finished = true;
-    await finish(accepted ? { status: 'result', value: input } : endless ? ENDLESS : { status: 'capped' });
+    await finish(ending);
     return ENDED;
   }
 

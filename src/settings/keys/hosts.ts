@@ -25,5 +25,6 @@ export const hostKeys = {
   'tools.<role>': key(list, [], 'personal'),
   'provider.<name>': optionalKey(commandWords, 'personal'),
   'provider-needs.<name>': key(list, [], 'personal'),
+  'turn-limit': key(wholeNumber, 200),
   'silence-limit': key(wholeNumber, 600),
 };

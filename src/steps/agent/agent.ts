@@ -13,6 +13,7 @@ import { credentialMask } from '../../trackers/text/secrets.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import type { Worktree } from '../../workspace/types.ts';
 import { type Assignment, prepareCall } from './call.ts';
+import { askForMoreTurns, askIfRepeated, awaitsMoreTurns, briefKey } from './loops.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
 
 function validate(
@@ -75,6 +76,10 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
   // A reader's commands may leave files behind, and other readers share the main worktree.
   const scratch = contract.commands && !paths ? `scratch-${role}` : 'main';
 
+  const key = await briefKey(session.repo, input);
+  await askIfRepeated(context, input, key);
+  if (awaitsMoreTurns(context)) await askForMoreTurns(context, role);
+
   let assignment: Assignment | undefined;
   for (;;) {
     await context.awaitBudget();
@@ -103,9 +108,11 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
       provider: route.provider,
       model: route.model,
       effort: route.effort,
+      brief: key,
     });
     const outcome = await host.call(call);
     if (outcome.status === 'limited') await context.awaitLimit(outcome.reason, outcome.retryAfterMs);
+    else if (outcome.status === 'out-of-turns') await askForMoreTurns(context, role);
     else if (outcome.status !== 'capped') {
       const reply = validate(input, outcome);
       if (paths) return { ...reply, ...(await commitWork(session, assignment, paths, reply)) };

@@ -65,7 +65,7 @@ export async function prepareCall(assignment: Assignment, { session, step, signa
     signal,
     onUsage: (usage) => session.append({ type: 'usage', step, role, ...usage }),
     onActivity: (activity) => session.note({ step, role, ...activity }),
-    withinBudget: () => withinBudget(session),
+    withinBudget: (unreportedUsd) => withinBudget(session, unreportedUsd),
     takeCorrections() {
       const fresh = record.corrections.slice(told);
       told += fresh.length;

@@ -1,0 +1,77 @@
+import { hash } from 'node:crypto';
+import type { StepContext } from '../../engine/context.ts';
+import type { Gate } from '../../engine/gate.ts';
+import type { Section } from '../../roles/brief.ts';
+import { oneLine } from '../../rules/format.ts';
+import { git } from '../../workspace/git.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import type { AgentInput } from './types.ts';
+
+const SAME_BRIEFS_BEFORE_ASKING = 2;
+
+/** What differs between two runs of one command: durations, times of day, ids, process ids and temporary paths. */
+const INCIDENTAL =
+  /\b\d+(\.\d+)? ?([mµn]?s|secs?|seconds)\b|duration\w*\W+[\d.]+|\b\d+:\d\d:\d\d(\.\d+)?|\b(0x)?[\da-f]{7,}\b|\bnode:\d+|\/(tmp|var\/folders)\/\S+/gi;
+
+const revisionsIn = (section: Section) =>
+  'diff' in section ? [section.diff.from, section.diff.to] : 'filesAt' in section ? [section.filesAt] : [];
+
+function gist(section: Section): unknown {
+  if ('text' in section) return [section.title, section.text.replace(INCIDENTAL, '')];
+  if ('diff' in section) return [section.title, section.diff.paths];
+  return 'filesAt' in section ? section.title : section;
+}
+
+/** The same for two calls that give one role the same brief on the same files, whatever the commits are called. */
+export async function briefKey(repo: Repo, { commit, brief, ...rest }: AgentInput): Promise<string> {
+  const revisions = [commit, ...brief.flatMap(revisionsIn)];
+  const trees = await git(repo.root, ['rev-parse', ...revisions.map((revision) => `${revision}^{tree}`)]);
+  const { role, task, paths, packages, model, tier } = rest;
+  return hash('sha256', JSON.stringify([role, task, paths, packages, model, tier, trees, brief.map(gist)])).slice(
+    0,
+    16,
+  );
+}
+
+/** Advice holds for the rest of the run, so every role in the loop hears it. */
+async function askForAdvice({ ask, session }: StepContext, gate: Gate): Promise<void> {
+  const { choice, text } = await ask(gate);
+  if (choice === 'changes' && text) session.append({ type: 'told', text });
+}
+
+/** Waits for a person where the flow goes round in a circle. */
+export async function askIfRepeated(context: StepContext, { role, brief }: AgentInput, key: string): Promise<void> {
+  if ((context.session.record.briefsAnswered.get(key) ?? 0) < SAME_BRIEFS_BEFORE_ASKING) return;
+  const last = brief.findLast((section) => 'text' in section && section.text);
+  await askForAdvice(context, {
+    id: 'repeat',
+    title: `${role} would get the same brief a third time`,
+    attention: [
+      'It has answered this brief twice on the same code, so the run is making no progress.',
+      ...(last && 'text' in last ? [`${last.title}: ${oneLine(last.text, 400)}`] : []),
+    ],
+    choices: { approve: 'call it again all the same', changes: 'tell it how to go on' },
+  });
+}
+
+/** Whether the step was left waiting for more turns, so that a resume must not pass the gate by starting again. */
+export function awaitsMoreTurns({ session, step }: StepContext): boolean {
+  const name = `${step}-turns-gate`;
+  const last = session.events.findLast(
+    (event) => event.type === 'rewound' || event.type === 'flow-started' || ('step' in event && event.step === name),
+  );
+  return last?.type === 'gate-opened';
+}
+
+export function askForMoreTurns(context: StepContext, role: string): Promise<void> {
+  const limit = context.session.settings.get('turn-limit');
+  return askForAdvice(context, {
+    id: 'turns',
+    title: `${role} has not finished after ${limit} turns`,
+    attention: [
+      `It may be stuck in a loop. See what it did: kairos log ${context.session.record.id}`,
+      'For work that needs long calls, raise the setting turn-limit.',
+    ],
+    choices: { approve: `give it ${limit} more`, changes: 'tell it how to go on' },
+  });
+}
