@@ -7,6 +7,7 @@ import type { Settings } from '../settings/settings.ts';
 import { resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { refuseAgents } from './answer.ts';
+import { anchorRun } from './anchor.ts';
 import { JOURNAL_VERSION, type NewEvent } from './events.ts';
 import { serialize } from './journal.ts';
 import { runPaths, runsDirectory } from './layout.ts';
@@ -63,10 +64,12 @@ export async function createRunRecord<Name extends FlowName>(
     try {
       writeFileSync(join(draft, 'journal.jsonl'), events.map(serialize).join(''));
       renameSync(draft, folder);
-      return id;
     } catch (error) {
       rmSync(draft, { recursive: true });
       if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
+      continue;
     }
+    await anchorRun(repo, id, base, input);
+    return id;
   }
 }
