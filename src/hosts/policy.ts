@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import type { RequestOptions } from 'node:http';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { programFolders, variablesMatching } from '../workspace/commands/environment.ts';
 import { quote } from '../workspace/commands/quote.ts';
 import type { Repo } from '../workspace/repo.ts';
@@ -99,17 +99,14 @@ export async function confine(
   if (over.aborted) release();
   over.addEventListener('abort', () => void finish().then(release));
 
-  const installed = realpathSync(command[0]);
   const rules = fileRules(repo, {
     writable: [scratch, relays, ...policy.writable],
     readOnly: [],
-    readable: [...policy.readable, broker.folder, installed],
-    programs: [...programFolders(), dirname(command[0]), dirname(installed)],
+    readable: [...policy.readable, broker.folder],
+    programs: programFolders(),
+    // An argument may name the script that an interpreter is to run.
+    otherPrograms: [process.execPath, ...command.filter(isAbsolute)],
   });
-  // Opening a folder for reading would make the writable ones inside it read-only.
-  rules.allowRead = rules.allowRead?.filter(
-    (folder) => !rules.allowWrite.some((path) => path.startsWith(`${folder}/`)),
-  );
   // On Linux the program has a loopback of its own.
   const socketPath = policy.listens && process.platform === 'linux' ? join(relays, 'back') : undefined;
   const wayBack = socketPath

@@ -1,20 +1,24 @@
-import { relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { commitEdits, currentTree, requirePosition } from './checkout/checkout.ts';
 import { distrustClone } from './checkout/clone.ts';
 import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
+import { encodedFiles } from './checkout/filters.ts';
 import { readNote, type Slot, writeNote } from './checkout/slot.ts';
 import { changedPaths, undo } from './checkout/undo.ts';
-import { commitCheck, isCommitCheck } from './commands/commit-check.ts';
+import { commitCheck, isCommitCheck, placeCommitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
 import { type Place, runCommand } from './commands/run.ts';
 import { createScratchCommit } from './commits.ts';
 import { goBuilds, keptBuilds } from './dependencies/build-caches.ts';
 import { mirror } from './dependencies/mirror.ts';
 import { planDependencies } from './dependencies/plan.ts';
-import { realPath } from './disk.ts';
+import { isFile, realPath } from './disk.ts';
 import { addPackages } from './packages.ts';
 import { givenVariables, holdsAny, masking } from './secrets.ts';
 import type { CommandResult, Worktree } from './types.ts';
+
+/** Each file that commands may not write is a mount, and the sandbox takes only so many. */
+const MOST_LOCKED = 300;
 
 export interface Tenancy extends Place {
   /** A clean checkout's dependencies are exact, and no command runs in it without them. */
@@ -57,6 +61,7 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
   const { slot, clean, exclusively } = tenancy;
   const { context } = slot;
   const privateValues = await context.privateValues();
+  const encoded = clean ? [] : await encodedFiles(slot);
   return {
     path: slot.path,
     async commands() {
@@ -67,13 +72,17 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
       const { failure } = tenancy;
       if (failure && clean) return failure;
       if (clean && isCommitCheck(command)) {
-        // The command may come from another checkout, so this one may lack the hook.
-        await commitCheck(slot);
         distrustClone(slot);
-        return runCommand({ ...tenancy, writesGit: true }, command, options);
+        return runCommand(
+          { ...tenancy, readable: await placeCommitCheck(slot, true), writesGit: true },
+          command,
+          options,
+        );
       }
+      const readable = isCommitCheck(command) ? await placeCommitCheck(slot, false) : [];
+      const locked = encoded.slice(0, MOST_LOCKED).filter((file) => isFile(join(slot.path, file)));
       // An agent must be able to work on the cause.
-      const result = await runCommand(tenancy, command, options);
+      const result = await runCommand({ ...tenancy, readable, locked }, command, options);
       if (!failure || result.exitCode === 0) return result;
       return {
         ...result,
@@ -96,6 +105,6 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
         return result;
       }),
     mask: masking(givenVariables(context.repo, context.settings)),
-    isPrivate: (path) => isPrivate(slot, path, privateValues),
+    isPrivate: (path) => encoded.includes(path) || isPrivate(slot, path, privateValues),
   };
 }

@@ -7,7 +7,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { readText } from '../../files.ts';
-import { configHome } from '../../workspace/sandbox/files.ts';
+import { configHome } from '../../workspace/sandbox/home.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
 import { ENDED } from '../tools/workbench.ts';
 import { type AcpProfile, type Launch, type Observer, TOOL_TIMEOUT_MS } from './profile.ts';

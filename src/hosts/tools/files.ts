@@ -57,7 +57,7 @@ export function fileTools(call: AgentCall): AgentTool[] {
       .split(separator)
       .flatMap((row) => {
         const [path, ...rest] = row.split('\0');
-        return path && matches(path) && call.mayRead(path) ? [path, ...rest].join(':') : [];
+        return path && matches(path) && !refusal(call, 'read', path) ? [path, ...rest].join(':') : [];
       });
     return firstOf(found, MAX_HITS, () => 'Narrow the search.') || 'Nothing matches.';
   }

@@ -1,4 +1,5 @@
-import { isAbsolute, normalize } from 'node:path';
+import { homedir } from 'node:os';
+import { isAbsolute, normalize, resolve } from 'node:path';
 import { UsageError } from '../../errors.ts';
 import { key, list, oneOf, optionalKey, text, yesNo } from '../key.ts';
 
@@ -28,6 +29,20 @@ function projectFile(item: string): string {
   throw new UsageError(`"${item}" must be a file inside the project, such as .env.`);
 }
 
+/** Paths may hold spaces, so only a comma or the start of another path ends one. */
+function readablePaths(value: string): string[] {
+  if (/^(off|none)$/i.test(value)) return [];
+  const items = value
+    .replace(/^\[(.*)\]$/, '$1')
+    .split(/\s*,\s*|\s+(?=["']?(?:~|\$\{?HOME\}?)?\/)/)
+    .map((item) => item.trim().replace(/^(["'])(.*)\1$/, '$2'));
+  return items.filter(Boolean).map((item) => {
+    const path = item.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homedir());
+    if (isAbsolute(path) && !path.includes('*')) return resolve(path);
+    throw new UsageError(`"${item}" is not the whole path of a file or folder, such as ~/sdk or /opt/data.`);
+  });
+}
+
 function variableName(item: string): string {
   if (/^[A-Za-z_]\w*$/.test(item)) return item;
   throw new UsageError('give only the names of variables, such as DATABASE_URL. Their values come from your shell.');
@@ -53,6 +68,7 @@ export const workspaceKeys = {
   sandbox: key(oneOf('on', 'off'), 'on', 'personal'),
   services: key(listOf(service), [], 'confirmed'),
   network: key(listOf(host), [], 'confirmed'),
+  readable: key(readablePaths, [], 'confirmed'),
   'env-files': key(listOf(projectFile), [], 'confirmed'),
   'env-vars': key(listOf(variableName), [], 'confirmed'),
   docker: key(yesNo, false, 'confirmed'),

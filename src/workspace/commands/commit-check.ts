@@ -1,57 +1,47 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
 import type { Slot } from '../checkout/slot.ts';
-import { isFile, isWithin, placeFile } from '../disk.ts';
+import { placeFile } from '../disk.ts';
 import { isOff } from './detect.ts';
+import { hookCommand, placeHooks } from './hooks.ts';
 import { quote } from './quote.ts';
 
 /**
- * Stages the change since `KAIROS_BASE` for a hook to look at. A hook that rewrites files fails. Where `.git` is
- * read-only a copy must do, though lint-staged ignores it.
+ * Stages the change since `KAIROS_BASE` on a branch, for a hook to look at. A hook that rewrites files fails. Where
+ * `.git` is read-only a copy must do, though lint-staged ignores it.
  */
-const STAGED = `set -e
+const staged = (branch: string) => `set -e
 if ! touch .git/HEAD 2>/dev/null; then
   GIT_DIR=$(mktemp -d "$TMPDIR/git.XXXXXX")
   cp -R .git/. "$GIT_DIR"
   export GIT_DIR GIT_WORK_TREE="$PWD"
 fi
+quietly() { git -c core.hooksPath=/dev/null "$@"; }
 git config user.name Kairos
 git config user.email kairos@localhost
-git add --all
-tree=$(git write-tree)
-git reset --quiet --soft "\${KAIROS_BASE:-HEAD}"
+quietly add --all
+tree=$(quietly write-tree)
+base=$(git rev-parse --verify "\${KAIROS_BASE:-HEAD}^{commit}")
+branch=${quote(`refs/heads/${branch}`)}
+# A branch named like the folder of ours would be in its way.
+quietly update-ref -d "\${branch%/*}" 2>/dev/null || true
+quietly update-ref "$branch" "$base"
+quietly symbolic-ref HEAD "$branch"
 "$@"
 git diff --no-ext-diff --exit-code "$tree" || { echo 'The commit check wants the changes above.'; exit 1; }
 `;
 
 const RUN_STAGED = 'sh .git/staged ';
 
-export const isCommitCheck = (command: string): boolean => command.startsWith(RUN_STAGED);
-
-const isExecutable = (path: string) => existsSync(path) && (statSync(path).mode & 0o111) !== 0;
-
-/** The pre-commit hook that the user's own commits run. */
-async function hookCommand({ context, path }: Slot): Promise<string | undefined> {
-  const { root, gitDirectory } = context.repo;
-  const folder =
-    (await context.gitConfig()).get('core.hookspath')?.replace(/^~(?=\/)/, homedir()) ?? join(gitDirectory, 'hooks');
-  const hook = resolve(root, folder, 'pre-commit');
-  const inRepo = relative(root, hook);
-  // Husky generates this folder, which only calls the script that the repo holds.
-  if (inRepo === '.husky/_/pre-commit')
-    return isFile(join(path, '.husky/pre-commit')) ? 'sh -e .husky/pre-commit' : undefined;
-  if (!isExecutable(hook)) return undefined;
-  if (isWithin(root, hook) && !isWithin(gitDirectory, hook) && isFile(join(path, inRepo))) return quote(`./${inRepo}`);
-  placeFile(path, '.git/pre-commit', readFileSync(hook, 'utf8').replaceAll(`${root}/`, `${path}/`), 0o755);
-  return '.git/pre-commit';
-}
+export const isCommitCheck = (command: string): boolean => command.includes(RUN_STAGED);
 
 export async function commitCheck(slot: Slot): Promise<string | undefined> {
   const chosen = slot.context.settings.get('commit-check');
   if (isOff(chosen)) return undefined;
   const command = chosen ? `sh -c ${quote(chosen)}` : await hookCommand(slot);
-  if (!command) return undefined;
-  placeFile(slot.path, '.git/staged', STAGED);
-  return RUN_STAGED + command;
+  return command && RUN_STAGED + command;
+}
+
+/** Puts what the commit check runs into a checkout, and gives the paths outside it that the check must read. */
+export function placeCommitCheck(slot: Slot, clean: boolean): Promise<string[]> {
+  placeFile(slot.path, '.git/staged', staged(slot.context.branch ?? 'kairos/check'));
+  return placeHooks(slot, clean);
 }

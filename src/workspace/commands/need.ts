@@ -1,15 +1,19 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listDirectory, readText } from '../../files.ts';
 import type { Context } from '../context.ts';
+import type { FileRules } from '../sandbox/files.ts';
 import { variablesIn } from '../secrets.ts';
 import type { Need } from '../types.ts';
 import { nodeManagerOf, readPackageJson } from './detect-node.ts';
+import { hiddenPathsIn } from './hidden-paths.ts';
 
 export interface Failure {
   output: string;
   refusedHosts: string[];
   sandboxed: boolean;
+  files?: FileRules;
   /** The checkout that the command ran in, and the environment that it had. */
   path: string;
   env: Record<string, string>;
@@ -41,7 +45,7 @@ function isListening(port: number): boolean {
 function adding(setting: string, present: string[], wanted: string[], why: string): Need | undefined {
   const added = wanted.filter((item) => !present.includes(item));
   if (added.length === 0) return undefined;
-  return { setting, value: [...present, ...added].join(', '), why: why.replace('%', added.join(', ')) };
+  return { setting, value: [...present, ...added].join(', '), why: why.replace('%', () => added.join(', ')) };
 }
 
 export function networkNeed({ settings }: Context, hosts: string[]): Need | undefined {
@@ -52,6 +56,16 @@ export function networkNeed({ settings }: Context, hosts: string[]): Need | unde
     named,
     'The command tried to reach %, and the sandbox has no network.',
   );
+}
+
+export function readableNeed(
+  { settings }: Context,
+  { output, path, files }: Pick<Failure, 'output' | 'path' | 'files'>,
+): Need | undefined {
+  const shown = (file: string) => (file.startsWith(`${homedir()}/`) ? `~${file.slice(homedir().length)}` : file);
+  const wanted = files ? hiddenPathsIn(output, path, files) : [];
+  const why = 'The command tried to read %, which the sandbox hides.';
+  return adding('readable', settings.get('readable').map(shown), wanted.map(shown), why);
 }
 
 function sandboxNeed(context: Context, { output, refusedHosts }: Failure): Need | undefined {
@@ -132,6 +146,7 @@ export function needOf(context: Context, failure: Failure): Need | undefined {
   return (
     variableNeed(context, failure) ??
     (failure.sandboxed ? sandboxNeed(context, failure) : undefined) ??
+    readableNeed(context, failure) ??
     buildNeed(context, failure)
   );
 }

@@ -4,12 +4,13 @@ import { join, relative } from 'node:path';
 import type { Slot } from '../checkout/slot.ts';
 import type { Context } from '../context.ts';
 import { isWithin, realPath } from '../disk.ts';
+import { publicGitConfig } from '../sandbox/credentials.ts';
 import { inTurn } from '../sandbox/services.ts';
 import { givenVariables, masking, namedVariables } from '../secrets.ts';
 import type { CommandOptions, CommandResult } from '../types.ts';
 import { baseEnvironment, programFolders, variablesMatching } from './environment.ts';
 import { needOf } from './need.ts';
-import { gradleSetUp, ownCacheHome, pythonEnvironment } from './toolchains.ts';
+import { gradleSetUp, ownCacheHome, pythonEnvironment, usersInterpreters } from './toolchains.ts';
 
 /** A checkout with the other folders that its commands may write. */
 export interface Place {
@@ -17,6 +18,10 @@ export interface Place {
   temporary: string;
   cache: string;
   writesGit?: boolean;
+  /** Hidden paths that this command may read. */
+  readable?: string[];
+  /** Files of the checkout that it may not write. */
+  locked?: string[];
 }
 
 /** Systems refuse a longer argument. */
@@ -67,15 +72,17 @@ export async function runCommand(place: Place, command: string, options: Command
   const sandboxed = context.sandbox && !options.outsideSandbox;
   const access = {
     writable: [path, cache, ...(options.writable ?? [])],
-    readOnly: place.writesGit ? [] : [join(path, '.git')],
-    readable: [],
+    readOnly: [...(place.writesGit ? [] : ['.git']), ...(place.locked ?? [])].map((file) => join(path, file)),
+    readable: [...settings.get('readable'), ...(place.readable ?? [])],
+    otherPrograms: usersInterpreters(repo),
+    gitConfig: publicGitConfig(await context.gitConfig()),
     hosts: settings.get('network'),
     services: [...settings.get('services'), ...dockerSockets(context)],
   };
   const signal = AbortSignal.any([shell.signal, ...(options.signal ? [options.signal] : [])]);
   mkdirSync(cache, { recursive: true });
 
-  const { refusedHosts, ...result } = await inTurn(settings.get('services'), signal, () =>
+  const { refusedHosts, files, ...result } = await inTurn(settings.get('services'), signal, () =>
     shell.run({
       script: gradleSetUp(path, cache, command) + command,
       cwd: path,
@@ -90,7 +97,7 @@ export async function runCommand(place: Place, command: string, options: Command
     }),
   );
   if (result.exitCode === 0) return result;
-  const need = needOf(context, { output: result.output, refusedHosts, sandboxed, path, env });
+  const need = needOf(context, { output: result.output, refusedHosts, sandboxed, files, path, env });
   if (need) return { ...result, need };
   if (!result.timedOut || options.timeoutMs !== undefined) return result;
   const doubled = `${Math.min(Math.ceil(settings.get('command-timeout') / 30_000), 24 * 60)}m`;

@@ -6,9 +6,8 @@ import { removeWithEngine } from '../../processes.ts';
 import { removePaths } from '../disk.ts';
 import type { Repo } from '../repo.ts';
 import { type Broker, startBroker } from '../sandbox/broker.ts';
-import { type FileAccess, fileRules } from '../sandbox/files.ts';
+import { type FileAccess, type FileRules, fileRules } from '../sandbox/files.ts';
 import { forwardPorts, type Service } from '../sandbox/services.ts';
-import { withStandIns } from '../sandbox/stand-ins.ts';
 import type { CommandResult } from '../types.ts';
 import { programFolders } from './environment.ts';
 import { type Execution, execute } from './execute.ts';
@@ -29,6 +28,8 @@ export interface Job extends Execution {
 
 export interface Outcome extends CommandResult {
   refusedHosts: string[];
+  /** What it could see. Absent outside the sandbox. */
+  files?: FileRules;
 }
 
 /** Runs commands, and owns the processes and temporary folders that they need. */
@@ -88,11 +89,11 @@ export function openShell(repo: Repo | undefined): Shell {
       const id = randomUUID();
       const writable = [...access.writable, temporary];
       const readable = [...access.readable, ...sockets, broker.folder, relays];
-      const rules = fileRules(repo, { ...access, writable, readable, programs });
+      const rules = fileRules(repo, { ...access, writable, readable, programs: [...programs, ...programFolders()] });
       const wrapped = await broker.wrap(id, [...ports.script, ...script].join('\n'), rules, [...writable, ...sockets]);
-      const result = await execute({ ...execution, script: withStandIns(wrapped, relays) });
+      const result = await execute({ ...execution, script: wrapped });
       const refused = (await broker.finish(id)).flatMap((line) => /network-outbound (\S+):\d+/.exec(line)?.[1] ?? []);
-      return { ...result, refusedHosts: [...new Set(refused)] };
+      return { ...result, refusedHosts: [...new Set(refused)], files: rules };
     } finally {
       ports.close();
       rmSync(relays, { recursive: true, force: true });

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listDirectory } from '../../files.ts';
 import { isFile, isFolder } from '../disk.ts';
-import { isPythonProject, virtualEnvIn } from './detect-python.ts';
+import type { Repo } from '../repo.ts';
+import { cacheHome, existing, namedBy, under } from '../sandbox/home.ts';
+import { gradleHome } from '../sandbox/toolchains.ts';
+import { isPythonProject, VIRTUAL_ENV_NAMES, virtualEnvIn } from './detect-python.ts';
 import { quote } from './quote.ts';
 
 /** Puts this checkout's source after the given module folders, and before an install that points at the user's. */
@@ -19,7 +21,13 @@ export function pythonEnvironment(root: string, modules: string[]): Record<strin
   };
 }
 
-export const cacheHome = (): string => process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+/** The Python that the user's virtual environments lead to. The copy in a worktree leads there too. */
+export function usersInterpreters({ root }: Repo): string[] {
+  const inCheckout = ['.', '*'].flatMap((folder) =>
+    under(root, VIRTUAL_ENV_NAMES.map((name) => `${folder}/${name}`).join(' ')),
+  );
+  return existing([...inCheckout, ...namedBy(/^VIRTUAL_ENV$/)].map((folder) => join(folder, 'bin/python')));
+}
 
 /** Where tools put their downloads in the user's cache, by the variable that moves each. */
 const DOWNLOADS = {
@@ -48,7 +56,7 @@ export function ownCacheHome(cache: string): Record<string, string> {
 export function gradleSetUp(root: string, cache: string, command: string): string {
   const builds = ['gradlew', 'build.gradle', 'build.gradle.kts'];
   if (!/\bgradlew?\b/.test(command) && !builds.some((file) => isFile(join(root, file)))) return '';
-  const users = process.env.GRADLE_USER_HOME || join(homedir(), '.gradle');
+  const users = gradleHome();
   return `export GRADLE_USER_HOME=${quote(join(cache, 'gradle'))} GRADLE_RO_DEP_CACHE=${quote(join(users, 'caches'))}
 mkdir -p "$GRADLE_USER_HOME/init.d"
 [[ $KAIROS_GRADLE_INIT ]] && cp "$KAIROS_GRADLE_INIT" "$GRADLE_USER_HOME/init.d"

@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { listDirectory } from '../../files.ts';
 import { isPythonProject, sitePackages, VIRTUAL_ENV_NAMES } from '../commands/detect-python.ts';
-import { cacheHome } from '../commands/toolchains.ts';
 import { isFolder, modifiedAt, textOf } from '../disk.ts';
+import { cacheHome } from '../sandbox/home.ts';
 import type { Project } from './projects.ts';
 
 /** An installed folder or generated file, and where in a checkout it belongs. */

@@ -5,8 +5,9 @@ import { type Slot, slotFile } from '../checkout/slot.ts';
 import { readPackageJson } from '../commands/detect-node.ts';
 import { virtualEnvIn } from '../commands/detect-python.ts';
 import { baseEnvironment, programFolders, variablesMatching } from '../commands/environment.ts';
-import { networkNeed } from '../commands/need.ts';
+import { networkNeed, readableNeed } from '../commands/need.ts';
 import { quote } from '../commands/quote.ts';
+import { usersInterpreters } from '../commands/toolchains.ts';
 import { copyPath, fileTool, isFile, removePaths, staysWithin } from '../disk.ts';
 import { masking } from '../secrets.ts';
 import type { CommandResult } from '../types.ts';
@@ -77,11 +78,12 @@ export async function openInstaller(slot: Slot, project: Project, signal: AbortS
     const access = {
       writable: [path, ...(online ? [cache, ...registries.caches] : [])],
       readOnly: [],
-      readable: online ? registries.files : [cache],
+      readable: [...(online ? registries.files : [cache]), ...settings.get('readable')],
+      otherPrograms: usersInterpreters(repo),
       hosts: [...(online ? registries.hosts : []), ...settings.get('network')],
       services: online ? registries.localPorts : [],
     };
-    const { refusedHosts, ...result } = await shell.run({
+    const { refusedHosts, files, ...result } = await shell.run({
       script,
       cwd: join(path, folder),
       temporary,
@@ -96,7 +98,10 @@ export async function openInstaller(slot: Slot, project: Project, signal: AbortS
       mask: masking(Object.entries(registries.env)),
       access: context.sandbox ? access : undefined,
     });
-    const need = result.exitCode === 0 ? undefined : networkNeed(context, refusedHosts);
+    const need =
+      result.exitCode === 0
+        ? undefined
+        : (networkNeed(context, refusedHosts) ?? readableNeed(context, { ...result, files, path }));
     return { ...result, ...(need && { need }) };
   }
 

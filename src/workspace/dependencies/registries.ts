@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { readText } from '../../files.ts';
 import { variablesMatching } from '../commands/environment.ts';
-import { configHome } from '../sandbox/files.ts';
+import { configHome } from '../sandbox/home.ts';
 import type { Ecosystem } from './projects.ts';
 
 /** How the user's package manager reaches its registries. All of it is the user's; none comes from a worktree. */

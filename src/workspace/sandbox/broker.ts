@@ -4,10 +4,12 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
-import type { FilesystemConfig, SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { KairosError } from '../../errors.ts';
 import { killGroup, spawnOwned } from '../../processes.ts';
 import { programFolders, variablesMatching } from '../commands/environment.ts';
+import type { FileRules } from './files.ts';
+import { completed, libraryRules } from './platforms.ts';
 
 /**
  * The sandbox library in a process of its own. It has one network policy per process, plants files in its working
@@ -18,7 +20,7 @@ export interface Broker {
   folder: string;
   isAlive(): boolean;
   /** A shell command that runs `script` in the sandbox. */
-  wrap(id: string, script: string, filesystem: FilesystemConfig, sockets: string[]): Promise<string>;
+  wrap(id: string, script: string, rules: FileRules, sockets: string[]): Promise<string>;
   /** What the proxy refused a command that has ended. */
   finish(id: string): Promise<string[]>;
   close(): void;
@@ -97,7 +99,8 @@ export function startBroker(temporary: string, hosts: string[]): Broker {
   return {
     folder,
     isAlive: () => failure === undefined,
-    wrap: (...request) => ask('wrap', ...request),
+    wrap: async (id, script, rules, sockets) =>
+      completed(await ask('wrap', id, script, libraryRules(rules), sockets), rules, folder),
     finish: (id) => ask<string[]>('finish', id).catch(() => []),
     close: () => killGroup(child),
   };

@@ -1,11 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
-import type { FilesystemConfig } from '@anthropic-ai/sandbox-runtime';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { readText } from '../../files.ts';
 import { stateDirectory, worktreesDirectory } from '../../paths.ts';
-import { isWithin, realPath } from '../disk.ts';
+import { usersCheckouts } from '../checkout/users-checkouts.ts';
+import { isFolder, isWithin, realPath } from '../disk.ts';
 import type { Repo } from '../repo.ts';
+import { credentialsIn, knownCredentials, settingsWithoutLogins } from './credentials.ts';
+import { entriesOf, existing, personalFolders, sharedFolders } from './home.ts';
+import { toolchainPaths, withInstallations } from './toolchains.ts';
 
 export interface FileAccess {
   writable: string[];
@@ -13,45 +16,36 @@ export interface FileAccess {
   readOnly: string[];
   /** Exceptions to what is hidden. */
   readable: string[];
-  /** Folders of programs. They stay readable, with the libraries beside them. */
+  /** Folders of programs. The programs stay readable, with their toolchains. */
   programs: string[];
+  /** More programs, by their paths. */
+  otherPrograms?: string[];
+  /** The text of the global git settings that the command sees. */
+  gitConfig?: string;
 }
 
-const CREDENTIALS = `
-  .ssh .gnupg .netrc .git-credentials .password-store .vault-token .pgpass .my.cnf .env
-  .aws .azure .kube .docker/config.json .terraform.d .terraformrc .oci .s3cfg .boto .databrickscfg
-  .npmrc .yarnrc.yml .bunfig.toml .pypirc .pip .gem/credentials .cargo/credentials .cargo/credentials.toml
-  .m2/settings-security.xml .gradle/gradle.properties .composer/auth.json .cache/huggingface/token
-  .claude .claude.json .codex .gemini .cursor .copilot .kairos-cfg
-  .bash_history .zsh_history .psql_history .bashrc .bash_profile .profile .zshrc .zshenv .zprofile
-  .mozilla .local/share/keyrings .local/share/opencode .local/share/uv/credentials
-  Library/Keychains Library/Cookies Library/Preferences/pnpm`;
+/** What a command sees of the file system. All paths are real ones, and the rule nearest to a path decides. */
+export interface FileRules {
+  writable: string[];
+  readOnly: string[];
+  hidden: string[];
+  opened: string[];
+  /** Symbolic links in hidden folders that lead to what is opened, each with its target. */
+  links: Record<string, string>;
+  /** Files that the command sees with this text in place of their own. */
+  standIns: Record<string, string>;
+}
 
-const CONFIG_CREDENTIALS = `
-  gh hub glab-cli git/credentials gcloud op doctl rclone sops containers/auth.json github-copilot
-  pip pypoetry/auth.toml uv pnpm/rc anthropic claude opencode fish google-chrome chromium`;
+const anyHolds = (folders: string[], path: string) => folders.some((folder) => isWithin(folder, path));
+const holdsAny = (folder: string, paths: string[]) => paths.some((path) => isWithin(folder, path));
 
-/** Tools need these, and most people keep no login in them. */
-const SETTINGS_WITH_LOGINS = ['.yarnrc', '.m2/settings.xml'];
-const LOGIN = /_auth|token|passw|passphrase|secret|httpHeaders|:\/\/[^/\s]*@/i;
-
-export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
-
-function credentialFiles(): string[] {
-  const under = (folder: string, names: string) =>
-    names
-      .trim()
-      .split(/\s+/)
-      .map((name) => join(folder, name));
-  const moved =
-    /^(CLAUDE_CONFIG_DIR|CODEX_HOME|GH_CONFIG_DIR|KUBECONFIG|GNUPGHOME|npm_config_userconfig|\w+_CREDENTIALS(_FILE)?|\w+_TOKEN_FILE)$/i;
-  const named = Object.entries(process.env).flatMap(([name, path = '']) =>
-    moved.test(name) && isAbsolute(path) ? path : [],
-  );
-  const logins = SETTINGS_WITH_LOGINS.map((name) => join(homedir(), name)).filter((path) =>
-    LOGIN.test(readText(path) ?? ''),
-  );
-  return [...under(homedir(), CREDENTIALS), ...under(configHome(), CONFIG_CREDENTIALS), ...logins, ...named];
+export function isHidden(
+  { hidden, opened, writable }: Pick<FileRules, 'hidden' | 'opened' | 'writable'>,
+  path: string,
+): boolean {
+  const nearest = (folders: string[]) =>
+    folders.reduce((longest, folder) => (isWithin(folder, path) ? Math.max(longest, folder.length) : longest), 0);
+  return nearest(hidden) > Math.max(nearest(opened), nearest(writable));
 }
 
 /** The folders where sockets live, and every other socket that is open now. */
@@ -68,33 +62,86 @@ function machineSockets(): string[] {
   );
 }
 
-/** The library reads brackets and stars as a pattern. `?` matches them. */
-const literally = (path: string) => path.replace(/[[\]*]/g, '?');
+/** Checkouts hold ignored files such as `.env`, and the git directory holds the journals and the remotes' tokens. */
+function privateFolders(repo: Repo | undefined): string[] {
+  const ofRepo = repo ? [repo.gitDirectory, ...usersCheckouts(repo)] : [];
+  return existing([...personalFolders(), stateDirectory(), worktreesDirectory(), ...ofRepo]).filter(
+    (path) => path !== '/',
+  );
+}
 
-const existing = (paths: string[]) => [...new Set(paths.filter((path) => existsSync(path)).map(realPath))];
+/** A repo's objects, and those that it borrows from another. */
+function objectFolders(objects: string, depth = 0): string[] {
+  const borrowed = depth < 5 ? (readText(join(objects, 'info/alternates'))?.match(/^[^#\n].*$/gm) ?? []) : [];
+  return [objects, ...borrowed.flatMap((path) => objectFolders(resolve(objects, path), depth + 1))];
+}
 
-export function fileRules(repo: Repo | undefined, access: FileAccess): FilesystemConfig {
-  // The checkout holds ignored files such as `.env`, and its git directory the journals and the remotes' tokens.
-  const checkout = repo ? [repo.gitDirectory, ...(isWithin(repo.root, realPath(homedir())) ? [] : [repo.root])] : [];
+/** Each symbolic link that is followed on the way to a path that exists, with its target. */
+function linksTo(path: string): [string, string][] {
+  if (realPath(path) === path) return [];
+  const entry = join(realPath(dirname(path)), path.slice(dirname(path).length));
+  if (!lstatSync(entry).isSymbolicLink()) return linksTo(dirname(path));
+  const target = readlinkSync(entry);
+  const next = resolve(dirname(entry), target);
+  return [...linksTo(dirname(path)), [entry, target], ...(existsSync(next) ? linksTo(next) : [])];
+}
+
+/** The sandbox can't open a folder that has a hidden or writable one inside, so its other entries are opened singly. */
+function around(path: string, obstacles: string[]): string[] {
+  if (!obstacles.some((other) => other !== path && isWithin(path, other))) return [path];
+  return entriesOf(path)
+    .filter((entry) => !obstacles.includes(entry) && realPath(entry) === entry)
+    .flatMap((entry) => around(entry, obstacles));
+}
+
+export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules {
   const writable = existing(access.writable);
-  const opened = existing([...access.readable, ...(repo ? [join(repo.gitDirectory, 'objects')] : [])]);
-  const own = [stateDirectory(), worktreesDirectory()];
-  const hidden = existing([...credentialFiles(), ...machineSockets(), ...own, ...checkout]).filter(
-    (path) => ![...opened, ...writable].some((folder) => isWithin(folder, path)),
+  const readable = [...access.readable, ...(repo ? objectFolders(join(repo.gitDirectory, 'objects')) : [])];
+  const asked = existing(readable);
+  // A person who opens their home folder means the caches and downloads in it too.
+  const folders = privateFolders(repo).filter((path) => !(personalFolders().includes(path) && anyHolds(asked, path)));
+  const sockets = existing(machineSockets()).filter((path) => !anyHolds([...asked, ...writable], path));
+  const closed = [...folders, ...sockets];
+
+  // An agent can plant a link to anywhere among the programs of its worktree.
+  const path = access.programs.filter(
+    (folder) => isAbsolute(folder) && !anyHolds([...access.writable, ...writable], folder),
   );
-  const toolchains = existing(
-    access.programs.flatMap((folder) => (/\/\.?bin$/.test(folder) ? [dirname(folder), folder] : folder)),
+  const tooWide = [...closed, ...sharedFolders(), ...writable];
+  const tools = [
+    ...toolchainPaths(path, (folder) => anyHolds(closed, folder)),
+    ...withInstallations(access.otherPrograms ?? []),
+  ].filter((tool) => existsSync(tool) && !holdsAny(realPath(tool), tooWide));
+  const toolchains = existing(tools).filter((tool) => anyHolds(closed, tool));
+  const toolFolders = toolchains.filter(isFolder);
+
+  const credentials = existing([...knownCredentials(), ...toolFolders.flatMap(credentialsIn)]).filter(
+    (file) => !anyHolds(['/dev', ...writable], file) && !holdsAny(file, [...writable, ...closed]),
   );
-  const harmless = (folder: string) => ![...hidden, ...writable].some((path) => isWithin(folder, path));
-  // Containers often have the home folder in /tmp. What is hidden inside it stays hidden.
-  const home = existing([homedir()]).filter((path) => path.startsWith('/tmp/'));
-  // The library makes all of a readable folder read-only, but gives back a writable one that is hidden within it.
-  const covered = writable.filter((path) => home.some((folder) => path !== folder && isWithin(folder, path)));
+  const hidden = [...new Set([...closed, ...credentials])].filter((place) => !asked.includes(place));
+  const isInFolder = (tool: string) => toolFolders.some((folder) => folder !== tool && isWithin(folder, tool));
+  const opened = [
+    ...asked.flatMap((place) => around(place, [...folders, ...writable])).filter((place) => !hidden.includes(place)),
+    ...toolchains.filter((tool) => !isInFolder(tool) && !credentials.includes(tool)),
+  ];
+
+  const settings = {
+    ...settingsWithoutLogins(toolFolders),
+    ...(access.gitConfig !== undefined && { [join(homedir(), '.gitconfig')]: access.gitConfig }),
+  };
+  const standIns = Object.entries(settings)
+    .map(([file, text]) => [realPath(file), text] as const)
+    .filter(([file]) => !asked.includes(file) && (existsSync(file) || isHidden({ hidden, opened, writable }, file)));
+  const links = [homedir(), ...path, ...access.writable, ...readable, ...tools, ...Object.keys(settings)]
+    .filter((place) => existsSync(place))
+    .flatMap((place) => linksTo(resolve(place)))
+    .filter(([link]) => isHidden({ hidden, opened, writable }, link));
   return {
-    allowWrite: writable,
-    denyWrite: access.readOnly,
-    denyRead: [...hidden, ...covered].map(literally),
-    // On macOS, leave to write a folder is no leave to read it.
-    allowRead: [...home, ...writable, ...opened, ...toolchains.filter(harmless)].map(literally),
+    writable,
+    readOnly: access.readOnly,
+    hidden,
+    opened,
+    links: Object.fromEntries(links),
+    standIns: Object.fromEntries(standIns),
   };
 }
