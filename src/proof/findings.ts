@@ -5,6 +5,8 @@ import type { Finding } from './types.ts';
 const KINDS = [
   'no-change',
   'tests-fail',
+  'new-failure',
+  'old-failure',
   'exit-masked',
   'test-focused',
   'test-skipped',

@@ -4,14 +4,15 @@ import { LARGEST_FILE } from './change/trees.ts';
 import { CHECK_NAMES, commandsFor, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { runTouched } from './checks/projects.ts';
-import { earlierRun, failures, measure, passed, type Run, runCheck } from './checks/run.ts';
+import { finished, measure, passed, type Run, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import { runSuite } from './checks/suite.ts';
-import { isAccepted } from './checks/waivers.ts';
+import { type Comparison, compareWithBase } from './checks/waivers.ts';
 import { proveCriteria } from './criteria.ts';
 import { type Draft, finish } from './findings.ts';
-import { testId } from './runners/types.ts';
-import type { Proof, ProofContext, ProofRequest } from './types.ts';
+import type { CheckResult, Proof, ProofContext, ProofRequest } from './types.ts';
+
+const MOST_SHOWN = 50;
 
 const NO_CHANGE: Draft = {
   kind: 'no-change',
@@ -21,12 +22,10 @@ const NO_CHANGE: Draft = {
   evidence: 'No file differs from the base.',
 };
 
-/** Waiving the suite by name covers what failed at the base, and no test that the change broke. */
-async function isGreen(context: ProofContext, change: Change, run: Run, waived: string[]): Promise<boolean> {
-  if (passed(run) || !waived.includes('test')) return isAccepted(summarise(run), waived);
-  const before = await earlierRun(context, run, change.base);
-  if (!before?.tests?.some(({ status }) => status === 'passed') || before.timedOut) return true;
-  return isAccepted(summarise(run), [...waived.filter((name) => name !== 'test'), ...failures(before).map(testId)]);
+/** A writer who is sent back must see which complaints are theirs, among those that were waived. */
+function resultOf(run: Run, { added }: Comparison): CheckResult {
+  const output = added && `New since the base; the others are waived:\n${added.slice(0, MOST_SHOWN).join('\n')}`;
+  return summarise(output ? { ...run, output } : run);
 }
 
 function limitsOf(change: Change, suite: Run | undefined): string[] {
@@ -57,41 +56,48 @@ export async function examine(
     audits.then(({ auditText }) => auditText(context, change, request)),
   ]);
   const suite = run && !foundNoTests(run) ? run : undefined;
-  const green = !suite || (await isGreen(context, change, suite, request.waivedFailures));
+  const compared = new Map<Run, Comparison>();
+  if (suite) compared.set(suite, await compareWithBase(context, change, suite, request.waivedFailures, check));
+  const green = [...compared.values()].every(({ accepted }) => accepted);
 
-  const others: Run[] = [];
   for (const name of names) {
     const command = commands[name];
     if (name === 'test' || !command) continue;
     context.onProgress?.(`Running ${command}`);
-    const reuse = (earlier: Run) => passed(earlier) || request.waivedFailures.includes(name);
-    others.push(
+    const reuse = (earlier: Run) => passed(earlier) || (finished(earlier) && request.waivedFailures.includes(name));
+    const other =
       name === 'commit'
         ? await runCommitCheck(context, command, change)
-        : measure(context, await runCheck(context, { name, command }, change.head, { reuse })),
-    );
+        : measure(context, await runCheck(context, { name, command }, change.head, { reuse }));
+    compared.set(other, await compareWithBase(context, change, other, request.waivedFailures));
   }
 
   const ran =
     check && run && (await (await audits).auditRuns({ context, change, request, reading, check, run, green }, read));
   const { criteria, drafts } = await proveCriteria(context, change, request.criteria, suite, green);
-  const accepted = green && others.every((other) => isAccepted(summarise(other), request.waivedFailures));
+  const accepted = [...compared.values()].every((comparison) => comparison.accepted);
+  const doubts = [...compared.values()].flatMap(({ doubt }) => doubt ?? []);
+  // What only a person can settle waits for the final tree, so that they are asked once.
+  const due = doubts.filter(({ kind }) => request.scope === 'full' || kind !== 'old-failure');
   const tested = suite && (passed(suite) || suite.tests?.some(({ status }) => status === 'passed'));
   const proof: Proof = {
     tree: change.head.tree,
     state: !accepted ? 'failed' : tested ? 'passed' : 'unverified',
-    scope: suite?.partial ? 'related' : 'full',
-    checks: [...(suite ? [suite] : []), ...others].map(summarise),
+    scope: suite?.partial || due.length < doubts.length ? 'related' : 'full',
+    checks: [...compared].map(([each, comparison]) => resultOf(each, comparison)),
     findings: finish([
       ...(change.files.length === 0 ? [NO_CHANGE] : []),
       ...(ran ? ran.drafts : read),
       ...unrun,
+      ...due,
       ...drafts,
     ]),
     criteria,
     flaky: [...new Set([...(suite?.flaky ?? []), ...(ran?.flaky ?? [])])],
     notes: [
-      ...(tested || !accepted ? [] : [`The change is unverified. ${whyNoTests(context, change.head, run)}`]),
+      ...(tested || !accepted
+        ? []
+        : [`The change is unverified. ${suite ? 'No test was seen to pass.' : whyNoTests(context, change.head, run)}`]),
       ...limitsOf(change, suite),
       ...(ran?.notes ?? []),
     ],

@@ -1,9 +1,13 @@
-import type { CheckResult, CriterionEvidence, Finding, Proof } from '../proof/types.ts';
+import type { Baseline, CheckResult, CriterionEvidence, Finding, Proof } from '../proof/types.ts';
 import { placeOf } from './rows.ts';
 
 /** None where all that fails was waived. */
 export const failedChecks = (proof: Proof): CheckResult[] =>
   proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
+
+/** What can be waived: the tests that fail, or a check's name where it names none. */
+export const failuresIn = ({ checks }: Baseline): string[] =>
+  checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing.length > 0 ? failing : name));
 
 export function describeCheck({ command, passed, tests, timedOut, coverage, partial }: CheckResult): string {
   const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));

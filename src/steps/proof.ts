@@ -7,10 +7,13 @@ import { readText } from '../files.ts';
 import { once } from '../once.ts';
 import { recordDirectory } from '../paths.ts';
 import { runBaseline } from '../proof/baseline.ts';
+import { readTree } from '../proof/change/trees.ts';
+import { complaintIds } from '../proof/checks/waivers.ts';
 import { prove } from '../proof/prove.ts';
 import { sealReceipt } from '../proof/receipt.ts';
 import { checkRed } from '../proof/red.ts';
 import type { Proof, ProofRequest, Receipt } from '../proof/types.ts';
+import { failuresIn } from '../rules/evidence.ts';
 import { credentialMask } from '../trackers/text/secrets.ts';
 import { git } from '../workspace/git.ts';
 import { writeFile } from '../write-file.ts';
@@ -63,12 +66,27 @@ export interface SealInput extends Pick<Receipt, 'base' | 'terms' | 'waivers'> {
 }
 
 export const proofSteps = {
-  async baseline({ commit }: { commit: string }, context: StepContext) {
-    return { ...(await runBaseline(proofContext(context), commit)), waived: waivedFailures(context.session) };
+  /** `complaints` stand for what the checks that name no tests say, and are what a waiver of such a check is kept as. */
+  async baseline({ commit }: { commit: string }, step: StepContext) {
+    const context = proofContext(step);
+    const baseline = await runBaseline(context, commit);
+    const stored = new Set(waivedFailures(step.session));
+    const complaints: string[] = [];
+    for (const check of baseline.checks.filter(({ passed, failing }) => !passed && failing.length === 0)) {
+      const ids = await complaintIds(context, await readTree(context.repo, commit), check);
+      if (!ids.every((id) => stored.has(id))) stored.delete(check.name);
+      complaints.push(...ids);
+    }
+    const waived = failuresIn(baseline).filter((failure) => stored.has(failure));
+    return { ...baseline, waived, complaints: complaints.length > 0 ? complaints : undefined };
   },
 
-  async 'waive-failures'({ failures }: { failures: string[] }, { session }: StepContext) {
-    writeFile(waiversPath(session), JSON.stringify([...new Set([...waivedFailures(session), ...failures])], null, 2));
+  async 'waive-failures'(
+    { failures, complaints = [] }: { failures: string[]; complaints?: string[] },
+    { session }: StepContext,
+  ) {
+    const kept = new Set([...waivedFailures(session), ...failures, ...complaints]);
+    writeFile(waiversPath(session), JSON.stringify([...kept], null, 2));
   },
 
   prove: (request: ProofRequest, context: StepContext) => prove(proofContext(context), request),

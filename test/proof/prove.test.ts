@@ -3,11 +3,12 @@ import { runBaseline } from '../../src/proof/baseline.ts';
 import { prove } from '../../src/proof/prove.ts';
 import { checkRed } from '../../src/proof/red.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
+import { proofSteps } from '../../src/steps/proof.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { ADD, ADDS, calculator, DOUBLE, DOUBLES, kindsOf, REFACTOR, testFile, testOf } from './calculator.ts';
 
-function open({ settings = '', files } = {}) {
-  const project = calculator({ settings, files });
+function open(options = {}) {
+  const project = calculator(options);
   const { repo, base } = project;
   vi.stubEnv('HOME', project.home);
   vi.stubEnv('XDG_STATE_HOME', undefined);
@@ -81,6 +82,62 @@ test('accepts a waived failure, and no other', async () => {
   const terms = { waivedFailures: checks[0].failing };
   expect(await project.prove(REFACTOR, terms)).toMatchObject({ state: 'passed', findings: [] });
   expect(await project.prove({ 'calc.mjs': ADD.replace('+', '-') }, terms)).toMatchObject({ state: 'failed' });
+});
+
+const LINT = 'lint: ! grep -Hn "var " *.mjs';
+const OLD = { 'old.mjs': 'var old;\n' };
+
+test('a waived check may keep its old complaints, wherever their lines move, and gain none', async () => {
+  const many = Array.from({ length: 900 }, (_, index) => `var old${index};\n`).join('');
+  const project = open({ settings: LINT, files: { 'a.mjs': many, 'z.mjs': many } });
+  const terms = { waivedFailures: ['lint'] };
+  expect(await project.prove({ 'a.mjs': `// Moved.\n${many}` }, terms)).toMatchObject({
+    state: 'passed',
+    findings: [],
+  });
+  const proof = await project.prove({ 'calc.mjs': `${ADD}var fresh;\n` }, terms);
+  expect(proof.state).toBe('failed');
+  expect(proof.checks[1].output.split('\n').slice(1)).toEqual(['calc.mjs:2:var fresh;']);
+});
+
+test('a waiver does not hold for a check that passes on the base', async () => {
+  expect(await open({ settings: LINT }).prove(OLD, { waivedFailures: ['lint'] })).toMatchObject({ state: 'failed' });
+});
+
+test.each([
+  ['says nothing', 'lint: ! grep -q "var " *.mjs'],
+  ['stops at its first failure', `${LINT} && ! grep -Hn "b + a" calc.mjs`],
+])('a person decides on a waived check that %s', async (_, settings) => {
+  const proof = await open({ settings, files: OLD }).prove(REFACTOR, { waivedFailures: ['lint'] });
+  expect(kindsOf(proof)).toEqual(['old-failure']);
+});
+
+test('a waived suite with no results per test is put to a person on each final tree', async () => {
+  const files = { 'run.mjs': "import './calc.mjs';\nconsole.log('FAIL: old');\nprocess.exit(1);\n" };
+  const project = open({ command: 'node run.mjs', files });
+  const terms = { waivedFailures: ['test'] };
+  expect(await project.prove(REFACTOR, { ...terms, scope: 'related' })).toMatchObject({
+    scope: 'related',
+    findings: [],
+  });
+  const [first, second] = [await project.prove({}, terms), await project.prove({ 'calc.mjs': DOUBLE }, terms)];
+  expect([...kindsOf(first), ...kindsOf(second)]).toEqual(['old-failure', 'old-failure']);
+  expect(first.findings[0].id).not.toBe(second.findings[0].id);
+  expect((await project.prove({ 'calc.mjs': 'export const (' }, terms)).findings).toMatchObject([
+    { kind: 'new-failure', evidence: expect.stringContaining('SyntaxError') },
+  ]);
+});
+
+test('a stored waiver of a check holds in a later run only for the complaints that it was given for', async () => {
+  const { context, commit, base } = open({ settings: LINT, files: OLD });
+  const step = { session: { ...context, note() {} } };
+  const waivedAt = async (at) => (await proofSteps.baseline({ commit: at }, step)).waived;
+  await proofSteps['waive-failures']({ failures: ['lint'] }, step);
+  const { waived, complaints } = await proofSteps.baseline({ commit: base }, step);
+  expect(waived).toEqual([]);
+  await proofSteps['waive-failures']({ failures: ['lint'], complaints }, step);
+  expect(await waivedAt(commit({ 'old.mjs': '\nvar old;\n' }))).toEqual(['lint']);
+  expect(await waivedAt(commit({ 'new.mjs': 'var fresh;\n' }))).toEqual([]);
 });
 
 test('runs test-changed while work goes on, and the whole suite at the end', async () => {

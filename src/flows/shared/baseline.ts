@@ -1,5 +1,6 @@
 import type { Gate } from '../../engine/gate.ts';
 import type { Baseline, CheckResult } from '../../proof/types.ts';
+import { failuresIn } from '../../rules/evidence.ts';
 import { listSome } from '../../rules/format.ts';
 import type { StepResult } from '../../steps/index.ts';
 import type { Run } from '../run.ts';
@@ -25,9 +26,6 @@ export function startBaseline(run: Run, work: Work): Promise<StepResult<'baselin
   return run.step(run.next('checks'), 'baseline', { commit: work.base });
 }
 
-const failuresIn = ({ checks }: Baseline): string[] =>
-  checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing.length > 0 ? failing : name));
-
 function failingGate({ checks }: Baseline, failures: string[]): Gate {
   return {
     id: 'baseline',
@@ -36,7 +34,7 @@ function failingGate({ checks }: Baseline, failures: string[]): Gate {
     checks,
     options: [
       { id: 'must-pass', label: 'they must pass at the end' },
-      { id: 'waive', label: 'they may keep failing; remembered for this repo' },
+      { id: 'waive', label: 'these very failures may stay; remembered for this repo' },
       { id: 'again', label: 'check again, after your change to the settings or the machine' },
     ],
     choices: { approve: 'go on' },
@@ -76,7 +74,7 @@ export async function settleBaseline(run: Run, work: Work, started = startBaseli
       continue;
     }
     if (option === 'waive') {
-      await run.step(run.next('waive'), 'waive-failures', { failures });
+      await run.step(run.next('waive'), 'waive-failures', { failures, complaints: baseline.complaints });
       work.waivedFailures = union(work.waivedFailures, failures);
     }
     return baseline;

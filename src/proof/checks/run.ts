@@ -1,4 +1,4 @@
-import type { CheckName, Snapshot } from '../../workspace/types.ts';
+import type { CheckName, CommandOptions, Snapshot, Worktree } from '../../workspace/types.ts';
 import type { Observed } from '../runners/index.ts';
 import type { TestResult } from '../runners/types.ts';
 import type { ProofContext } from '../types.ts';
@@ -18,6 +18,8 @@ export interface Run extends Check, Observed {
   flaky?: string[];
   /** What failed here passes on some runs, and the change is the cause. A lucky run must not replace this one. */
   unsteady?: boolean;
+  /** All that a failed check other than the tests printed, of which `output` is only the start and the end. */
+  lines?: string[];
 }
 
 export interface RunOptions {
@@ -32,6 +34,7 @@ export interface RunOptions {
 
 const UNMEASURED_LIMIT_MS = 60 * 60_000;
 const SHORTEST_LIMIT_MS = 60_000;
+const MOST_KEPT_CHARACTERS = 5_000_000;
 
 export const failures = (run: Run): TestResult[] => run.tests?.filter(({ status }) => status === 'failed') ?? [];
 export const passed = (run: Run) => run.exitCode === 0 && failures(run).length === 0;
@@ -71,6 +74,18 @@ export async function rememberRun(context: ProofContext, at: Snapshot, run: Run)
   remember(context.repo, await keyOf(context, run, at), run);
 }
 
+async function runKeepingLines(worktree: Worktree, command: string, options: CommandOptions) {
+  const lines: string[] = [];
+  let size = 0;
+  function onLine(line: string): void {
+    size += line.length + 1;
+    if (size <= MOST_KEPT_CHARACTERS)
+      lines.push(line.replaceAll(`${worktree.path}/`, '').replaceAll(worktree.path, '.'));
+  }
+  const result = await worktree.run(command, { ...options, onLine });
+  return result.exitCode === 0 || size > MOST_KEPT_CHARACTERS ? result : { ...result, lines };
+}
+
 /** One command on a clean checkout of one tree. */
 export async function runCheck(
   context: ProofContext,
@@ -83,10 +98,10 @@ export async function runCheck(
   if (earlier && reuse(earlier)) return earlier;
 
   const signal = AbortSignal.any([context.signal, options.signal].filter((given) => given !== undefined));
-  const result = await context.workspace.withClean(at.commit, (worktree) =>
+  const result = await context.workspace.withClean<Omit<Run, keyof Check>>(at.commit, (worktree) =>
     check.name === 'test'
       ? observeParts(worktree, check.command, { signal, timeoutMs, onLine, fresh: probe || Boolean(context.fresh) })
-      : worktree.run(check.command, { signal, timeoutMs }),
+      : runKeepingLines(worktree, check.command, { signal, timeoutMs }),
   );
   const run: Run = { name: check.name, command: check.command, ...result };
   if (!probe) await rememberRun(context, at, run);
