@@ -281,7 +281,7 @@ test('a finished job is revised, and its done command is run again by a person w
 
   const clone = createProject({}, { commit: false });
   clone.git('pull', '-q', project.root, run.branch);
-  const rerun = (...flags) => clone.kairos('verify', '--rerun', ...flags);
+  const rerun = (...flags) => clone.kairos('verify', '--rerun', '--base', run.base, ...flags);
   expect(await rerun()).toMatchObject({ code: 1, stdout: expect.stringContaining('--done COMMAND') });
   expect([(await rerun('--done', 'cat a')).code, (await rerun('--done', 'cat c')).code]).toEqual([0, 1]);
 });

@@ -1,12 +1,18 @@
 import { EXIT, UsageError } from '../../errors.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
+import type { Rerun } from '../../proof/rerun.ts';
 import type { Receipt } from '../../proof/types.ts';
-import { failedChecks } from '../../rules/evidence.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
 import { describeCheck, describeFinding, withProofContext } from '../proof-report.ts';
 import { green, plain, red, yellow } from '../style.ts';
+
+interface Options {
+  rerun?: boolean;
+  base?: string;
+  done?: string;
+}
 
 const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === 'brain');
 
@@ -16,24 +22,55 @@ async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | und
   return done?.outside ? undefined : done?.command;
 }
 
-/** Repeats the proof on the receipt's terms. The commands are the project's or the person's, never those that the receipt names. */
-async function rerun(repo: Repo, commit: string, receipt: Receipt, done: string | undefined): Promise<string[]> {
-  const { base, terms, criteria, waivers, result } = receipt;
-  const { prove } = await import('../../proof/prove.ts');
-  const { failingDone } = await import('../../engine/done-command.ts');
-  const request = { ...terms, base, commit, criteria, scope: 'full' } as const;
-  const [proof, own] = await withProofContext(repo, async (context) => {
-    const proven = await prove({ ...context, fresh: true }, request);
-    return [proven, await failingDone(context, commit, done ? { command: done } : undefined, proven.checks)] as const;
-  });
-  const waived = new Set(waivers.map(({ finding }) => finding.id));
-  const failed = [...own, ...failedChecks(proof)];
+/** Where the commit left the target branch. A receipt could name a later base, to hide what came before it. */
+async function baseOf(repo: Repo, commit: string, receipt: Receipt, target: string | undefined): Promise<string> {
+  const base = await (await import('../../proof/check.ts')).chooseBase(repo, commit, target);
+  if (base !== commit) return base;
+  const store = (await import('../../engine/store.ts')).openStore(repo);
+  const isSealedHere = store.ids().includes(receipt.run) && (await store.summary(receipt.run)).head === commit;
+  if (isSealedHere) return receipt.base;
+  throw new UsageError(
+    `${commit.slice(0, 12)} is already in the target branch, or there is none here, so its base is not known.`,
+    'Name the branch that it is for, or the last commit before the change: --base REV',
+  );
+}
+
+async function rerun(repo: Repo, commit: string, receipt: Receipt, options: Options): Promise<Rerun> {
+  const base = await baseOf(repo, commit, receipt, options.base);
+  const command = options.done ?? (isBrainJob(receipt) ? await sandboxedDone(repo, receipt) : undefined);
+  const { rerunProof } = await import('../../proof/rerun.ts');
+  const done = command === undefined ? undefined : { command };
+  const seen = await withProofContext(repo, (context) => rerunProof(context, receipt, { base, commit, done }));
+  const notes = [
+    base !== receipt.base &&
+      `The receipt names another base, ${receipt.base.slice(0, 12)}. If the change is for another branch: --base BRANCH`,
+    isBrainJob(receipt) && !done && "The job's done command was not run again. Name it: --done COMMAND",
+  ].filter((note) => note !== false);
+  return { ...seen, notes: [...notes, ...seen.notes] };
+}
+
+function problemsIn({ failed, findings, state }: Rerun, { result }: Receipt): string[] {
   return [
     ...failed.map((check) => `${describeCheck(check)}\n${check.output ?? ''}`.trim()),
-    ...proof.findings.filter(({ id }) => !waived.has(id)).map(describeFinding),
-    ...(proof.state === 'unverified' && !done && result === 'verified'
-      ? ['The receipt says verified, and no test runs here.']
+    ...findings.map(describeFinding),
+    ...(state === 'unverified' && result === 'verified' ? ['The receipt says verified, and no test runs here.'] : []),
+  ];
+}
+
+function describeRerun({ base, checks, failed, criteria, flaky, waived, changedTests }: Rerun): string[] {
+  const old = checks.filter((check) => !check.passed && !failed.includes(check));
+  return [
+    `Run again, against ${base.slice(0, 12)}`,
+    ...checks.map(describeCheck),
+    ...criteria.map(({ id, state, text }) => `${id} ${state}: ${text}`),
+    ...flaky.map((id) => `Flaky: ${id}`),
+    ...old.map(({ command, failing }) => `Waived, and fails on the base too: ${failing.join(', ') || command}`),
+    ...(changedTests.length > 0
+      ? [`The receipt lets these tests change, so read them: ${changedTests.join(', ')}`]
       : []),
+    ...waived.map(
+      ({ finding, by, reason }) => `${describeFinding(finding)}\n  The receipt says that ${by} waived this: ${reason}`,
+    ),
   ];
 }
 
@@ -52,31 +89,32 @@ function describeReceipt({ run, base, checks, criteria, terms, waivers, gates, m
   ];
 }
 
-export async function verify(options: { rerun?: boolean; done?: string }, branch: string): Promise<Output> {
+export async function verify(options: Options, branch: string): Promise<Output> {
   if (options.done !== undefined && !(options.rerun && options.done.trim()))
     throw new UsageError('--done takes a command, and goes with --rerun.');
+  if (options.base !== undefined && !options.rerun) throw new UsageError('--base goes with --rerun.');
   const repo = await findRepo();
   const commit = await resolveCommit(repo.root, branch);
   if (!commit) throw new UsageError(`"${branch}" is no branch or commit here.`, 'List the branches: git branch --all');
   const problems = await receiptProblems(repo, branch);
   const receipt = problems.length === 0 ? await readReceipt(repo, commit) : undefined;
-  const hasDone = receipt && options.rerun && isBrainJob(receipt);
-  const done = options.done ?? (hasDone ? await sandboxedDone(repo, receipt) : undefined);
-  if (receipt && options.rerun) problems.push(...(await rerun(repo, commit, receipt, done)));
-  const notes = hasDone && !done ? ["The job's done command was not run again. Name it: --done COMMAND"] : [];
+  const seen = receipt && options.rerun ? await rerun(repo, commit, receipt, options) : undefined;
+  if (receipt && seen) problems.push(...problemsIn(seen, receipt));
+  const notes = seen?.notes ?? [];
+  const facts = seen ? describeRerun(seen) : receipt ? describeReceipt(receipt) : [];
 
   const valid = problems.length === 0;
   const holds = options.rerun
     ? 'The receipt matches the tree, and the proof holds when run again.'
     : 'The receipt is complete and matches the tree.';
-  const verdict =
-    receipt?.result === 'verified' ? green(holds) : yellow(`${holds} The change is unverified: no test ran.`);
+  const isVerified = seen ? seen.state === 'passed' : receipt?.result === 'verified';
+  const verdict = isVerified ? green(holds) : yellow(`${holds} The change is unverified: no test ran.`);
   const ending = valid
     ? [verdict]
     : [red('The receipt does not hold:'), ...problems.map((problem) => `- ${plain(problem)}`)];
   return {
-    json: { valid, commit, rerun: Boolean(receipt && options.rerun), problems, notes, receipt },
-    text: [...(receipt ? describeReceipt(receipt).map(plain) : []), ...ending, ...notes.map(yellow)].join('\n'),
+    json: { valid, commit, rerun: Boolean(seen), problems, notes, seen, receipt },
+    text: [...facts.map(plain), ...ending, ...notes.map((note) => yellow(plain(note)))].join('\n'),
     exitCode: valid ? EXIT.ok : EXIT.failed,
   };
 }

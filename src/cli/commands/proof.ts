@@ -18,6 +18,7 @@ export function addProofCommands(program: Command): void {
       .description('check a branch against its receipt')
       .argument('[branch]', 'a branch or commit', 'HEAD')
       .option('--rerun', 'run the checks and the audit again')
+      .option('--base <rev>', 'with --rerun: the branch that the change goes into (default: the main branch)')
       .option('--done <command>', "with --rerun: a brain job's done command, if it ran on another machine"),
     async () => (await import('../actions/verify.ts')).verify,
   );
