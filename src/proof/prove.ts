@@ -8,6 +8,7 @@ import { finished, measure, passed, type Run, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import { runSuite } from './checks/suite.ts';
 import { type Comparison, compareWithBase } from './checks/waivers.ts';
+import { requiredCoverage } from './coverage.ts';
 import { proveCriteria } from './criteria.ts';
 import { type Draft, finish } from './findings.ts';
 import type { CheckResult, Proof, ProofContext, ProofRequest } from './types.ts';
@@ -107,5 +108,7 @@ export async function examine(
 
 /** Runs the project's checks on a commit, and audits how it differs from its base. */
 export async function prove(context: ProofContext, request: ProofRequest): Promise<Proof> {
-  return (await examine(context, request, CHECK_NAMES)).proof;
+  const { proof } = await examine(context, request, CHECK_NAMES);
+  if (proof.checks.every(({ coverage }) => coverage === undefined)) return proof;
+  return { ...proof, requiredCoverage: await requiredCoverage(context.repo, request.commit) };
 }

@@ -87,6 +87,8 @@ export interface Proof {
   findings: Finding[];
   criteria: CriterionEvidence[];
   flaky: string[];
+  /** The share of lines, in percent, that the project's own settings require its tests to cover. */
+  requiredCoverage?: number;
   /** What the proof could not do, such as results per test from an unknown runner. */
   notes: string[];
 }

@@ -31,3 +31,7 @@ export function describePaths({ allow, tests, deny = [] }: WritablePaths): strin
   const allowed = [...allow, ...(tests ? ['test files'] : [])].join(', ');
   return deny.length > 0 ? `${allowed}; but not ${deny.join(', ')}` : allowed;
 }
+
+/** The paths that changes bear on: a rename has two. */
+export const pathsOf = (changes: { path: string; from?: string }[]): string[] =>
+  changes.flatMap(({ path, from }) => (from ? [from, path] : path));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../errors.ts';
 import { chooseBase } from '../proof/check.ts';
+import { pathsOf } from '../rules/paths.ts';
 import { changedFiles, readFileAt } from '../workspace/changes.ts';
 import { realPath } from '../workspace/disk.ts';
 import { writeFile } from '../write-file.ts';
@@ -11,11 +12,18 @@ import { commitMessage } from './agent/agent.ts';
 export const codeSteps = {
   publish: ({ commit }: { commit: string }, { session }: StepContext) => session.workspace.publish(commit),
 
-  /** The commit with whatever a person has changed since, and which files that is. */
+  /**
+   * The commit with whatever a person has changed since, and which files that is. For the flow's last comparison, also
+   * the paths that the whole run has changed, and the work that did not reach the branch.
+   */
   async snapshot({ commit }: { commit: string }, { session }: StepContext) {
     const snapshot = await session.workspace.snapshot(commit);
     const changes = snapshot.commit === commit ? [] : await changedFiles(session.repo, commit, snapshot.commit);
-    return { ...snapshot, changes };
+    const [whole, leftOut] = await Promise.all([
+      changedFiles(session.repo, session.record.created.base, snapshot.commit),
+      session.workspace.leftOut(),
+    ]);
+    return { ...snapshot, changes, changedPaths: pathsOf(whole), leftOut };
   },
 
   changes: ({ from, to }: { from: string; to: string }, { session }: StepContext) =>

@@ -1,5 +1,7 @@
 import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
+import { accountOf, writeAccount } from './checkout/account.ts';
 import { currentTree, moveTo, positionOf } from './checkout/checkout.ts';
+import { recordUncommittable } from './checkout/left-out.ts';
 import { adoptSpare } from './checkout/pool.ts';
 import type { Slot } from './checkout/slot.ts';
 import { createCommit, isAncestor, snapshotOf } from './commits.ts';
@@ -8,7 +10,10 @@ import type { Snapshot } from './types.ts';
 // Callers hold the slot's lock.
 
 export async function putAt(slot: Slot, commit: string): Promise<Snapshot> {
-  if (!positionOf(slot)) await adoptSpare(slot, commit);
+  if (!positionOf(slot)) {
+    await adoptSpare(slot, commit);
+    if (positionOf(slot)) writeAccount(slot, undefined);
+  }
   const at = await moveTo(slot, commit);
   return { commit: at.commit, tree: at.tree };
 }
@@ -31,7 +36,12 @@ async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
   const tree = await currentTree(main, position);
   if (tree === position.tree || tree === (await snapshotOf(main.context.repo, commit)).tree) return commit;
   const edits = await createCommit(main.context, tree, [position.commit], 'Add changes made by hand');
-  return position.commit === commit ? edits.commit : mergeByHand(main.context, commit, edits.commit, `in ${main.path}`);
+  const merged =
+    position.commit === commit
+      ? edits.commit
+      : await mergeByHand(main.context, commit, edits.commit, `in ${main.path}`);
+  writeAccount(main, { ...accountOf(main), tree });
+  return merged;
 }
 
 export async function takeSnapshot(main: Slot, published: string): Promise<Snapshot> {
@@ -39,6 +49,7 @@ export async function takeSnapshot(main: Slot, published: string): Promise<Snaps
   const onBranch = await withBranchChanges(main.context, branch, published);
   const commit = await withWorktreeEdits(main, onBranch);
   // A run that has written nothing leaves no branch behind.
-  if (commit === published && !branch.tip && !branch.published) return snapshotOf(main.context.repo, commit);
-  return publish(main, commit, branch);
+  if (commit !== published || branch.tip || branch.published) return publish(main, commit, branch);
+  if (positionOf(main)) await recordUncommittable(main);
+  return snapshotOf(main.context.repo, commit);
 }

@@ -1,3 +1,5 @@
+import type { WritablePaths } from '../rules/paths.ts';
+
 export interface Snapshot {
   commit: string;
   tree: string;
@@ -5,6 +7,14 @@ export interface Snapshot {
   branchHeld?: boolean;
   /** From `publish`: a person's commit that the branch has lost. It is saved under `refs/kairos/`. */
   setAside?: string;
+}
+
+/** Work in a worktree that did not reach the branch. */
+export interface LeftOut {
+  cause: 'submodule' | 'ignored' | 'set-aside';
+  paths: string[];
+  /** It holds the files, but for ignored ones. */
+  commit: string;
 }
 
 export interface FileChange {
@@ -66,7 +76,12 @@ export interface Worktree {
   run(command: string, options?: CommandOptions): Promise<CommandResult>;
   /** The paths that differ from the last commit, untracked ones included. A rename is two paths. */
   changedPaths(): Promise<string[]>;
-  /** Puts these paths back as the last commit has them, and deletes those that it lacks. */
+  /**
+   * Lends the files to a writer, which calls `willWrite` before each write of its file tools. Its new files then go
+   * into the next commit even where git ignores them, and its changes can be told from a person's.
+   */
+  writing<T>(paths: WritablePaths, work: (willWrite: (path: string) => void) => Promise<T>): Promise<T>;
+  /** Puts these paths back as the last commit has them, and deletes those that it lacks. They are saved to a ref. */
   undo(paths: string[]): Promise<void>;
   /** Commits all that changed, as the user, into the user's repo. With no change, gives the current commit. */
   commit(message: string): Promise<Snapshot>;
@@ -101,6 +116,8 @@ export interface Workspace {
   publish(commit: string): Promise<Snapshot>;
   /** The published commit, plus whatever a person has since changed in the `main` worktree or on the branch. */
   snapshot(published: string): Promise<Snapshot>;
+  /** All the run's work so far that did not reach the branch, oldest first. */
+  leftOut(): Promise<LeftOut[]>;
   /** Merges commits that were made side by side into `onto`. */
   join(onto: string, commits: string[], message: string): Promise<Joined>;
   /** Applies what `commit` has beyond `bases` to `onto`, as one commit. */

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { listDirectory } from '../files.ts';
 import { catchUp } from './branch.ts';
-import { saveEdits } from './checkout/checkout.ts';
+import { closeAccount } from './checkout/account.ts';
+import { currentTree, positionOf, requirePosition, saveEdits } from './checkout/checkout.ts';
 import { linkClone } from './checkout/clone.ts';
 import { removeEnvFiles } from './checkout/env-files.ts';
+import { listLeftOut, recordSubmoduleEdits } from './checkout/left-out.ts';
 import { borrow, reset, retire } from './checkout/pool.ts';
 import { rescueRefs } from './checkout/rescue.ts';
 import { runSlotAt, type Slot } from './checkout/slot.ts';
@@ -90,12 +92,20 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     async worktree(name, revision) {
       warmUp(context);
       const tenancy = tenancyOf(name);
-      await tenancy.exclusively(async () => furnish(tenancy, (await putAt(tenancy.slot, revision)).commit));
+      const { slot } = tenancy;
+      await tenancy.exclusively(async () => {
+        await furnish(tenancy, (await putAt(slot, revision)).commit);
+        // What `prepare` writes is not a person's edit.
+        closeAccount(slot, {
+          tree: context.settings.get('prepare') && (await currentTree(slot, requirePosition(slot))),
+        });
+      });
       return worktreeOf(tenancy);
     },
     withClean: (commit, use) => withClean(context, commit, use),
     publish: (commit) => locked(main, () => publish(main, commit)),
     snapshot: (published) => locked(main, () => takeSnapshot(main, published)),
+    leftOut: () => listLeftOut(context),
     join: async (onto, commits, message) => kept(context, await mergeCommits(context, onto, commits, message)),
     transplant: async (onto, work) => kept(context, await transplant(context, onto, work)),
     async remove(name) {
@@ -105,6 +115,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       for (const slot of names.map((entry) => runSlotAt(context, join(folder, entry)))) {
         await locked(slot, async () => {
           await saveEdits(slot);
+          if (positionOf(slot)) await recordSubmoduleEdits(slot);
           rescued.push(...(await rescueRefs(slot)));
           await retire(slot);
         });

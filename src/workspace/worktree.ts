@@ -5,6 +5,7 @@ import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
 import { encodedFiles } from './checkout/filters.ts';
 import { readNote, type Slot, writeNote } from './checkout/slot.ts';
 import { changedPaths, undo } from './checkout/undo.ts';
+import { noteWrite, startWriting, stopWriting } from './checkout/writing.ts';
 import { commitCheck, isCommitCheck, placeCommitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
 import { type Place, runCommand } from './commands/run.ts';
@@ -89,6 +90,15 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
         output: `${failure.output.slice(0, 2000)}\n\n${result.output}`,
         need: result.need ?? failure.need,
       };
+    },
+    async writing(paths, work) {
+      await exclusively(() => startWriting(slot, paths));
+      const startedAt = Date.now();
+      try {
+        return await work((path) => noteWrite(slot, path));
+      } finally {
+        await exclusively(() => stopWriting(slot, paths, startedAt));
+      }
     },
     changedPaths: () => exclusively(() => changedPaths(slot)),
     undo: (paths) => exclusively(() => undo(slot, paths)),

@@ -111,7 +111,12 @@ function handlersFor(hooks) {
     }),
     snapshot(input) {
       const snapshot = commit(input.commit, hook('edits') ?? []);
-      return { ...snapshot, changes: changes({ from: input.commit, to: snapshot.commit }) };
+      return {
+        ...snapshot,
+        changes: changes({ from: input.commit, to: snapshot.commit }),
+        changedPaths: Object.keys(trees.get(snapshot.commit)),
+        leftOut: hook('leftOut'),
+      };
     },
     locate: ({ places }) => places.map(({ file }) => file !== 'nowhere.js'),
     'other-plans': () => hook('other-plans') ?? [],

@@ -6,7 +6,7 @@ import type { Outcome, Run } from '../run.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { reviseBy } from '../shared/revision.ts';
-import { seal } from '../shared/seal.ts';
+import { accountForWork, seal } from '../shared/seal.ts';
 import { newWork, takePersonsEdits, type Work } from '../shared/work.ts';
 import { checkSection, runDone, tryDoneFirst } from './done.ts';
 import { type BrainInput, type CarriedJob, consult, type Job, reportGoal } from './job.ts';
@@ -91,7 +91,8 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
       ]);
       if (evidence.length > 0) await answer({ summary: 'the advisor has concerns', evidence, isOpinion: true });
     }
-    await takePersonsEdits(run, work);
+    // Each part of a plan lists the paths that it writes, and those are what the work allows.
+    await accountForWork(run, work, work.allow);
     if (work.head === commit) return sealJob(outer.scope('final'), job, check, report);
   }
 }

@@ -1,15 +1,24 @@
 import type { CheckResult } from '../../proof/types.ts';
-import { isDependencyFile } from '../../rules/file-kinds.ts';
-import { matcher } from '../../rules/paths.ts';
+import { DOC_GLOBS, isDependencyFile } from '../../rules/file-kinds.ts';
+import { matcher, pathsOf } from '../../rules/paths.ts';
 import { isTestPath } from '../../rules/test-paths.ts';
 import type { FileChange } from '../../workspace/types.ts';
 import type { Run } from '../run.ts';
-import type { Feature } from './feature.ts';
+import { noteUnwritten } from '../shared/missing.ts';
+import { type Feature, isDue } from './feature.ts';
+
+/** The planned files that should be changed by now. Documents may be left to the documentation role. */
+export function promisedFiles(feature: Feature): string[] {
+  if (!feature.implementer || feature.stage === 'start') return [];
+  const isLeftForLater = matcher(isDue(feature, 'documentation') ? DOC_GLOBS : []);
+  return feature.planned.filter((path) => !isLeftForLater(path));
+}
 
 /** Reads which files the change now holds, since the later rules rest on that. */
 export async function measureDiff(run: Run, feature: Feature): Promise<FileChange[]> {
   const changes = await run.step(run.next('changes'), 'changes', { from: feature.reviewBase, to: feature.work.head });
   feature.facts.written = changes.map(({ path }) => path);
+  noteUnwritten(feature.work, promisedFiles(feature), pathsOf(changes));
   return changes;
 }
 

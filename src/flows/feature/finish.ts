@@ -1,15 +1,15 @@
 import { openOnes } from '../../rules/ledger.ts';
 import type { Outcome, Run } from '../run.ts';
+import { missingLines } from '../shared/missing.ts';
 import { isSound } from '../shared/prove.ts';
-import { isFullyProven, seal } from '../shared/seal.ts';
-import { takePersonsEdits } from '../shared/work.ts';
+import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';
 import { documentation, qaPlan, releasePlan } from './delivery.ts';
-import { measureDiff } from './diff.ts';
+import { measureDiff, promisedFiles } from './diff.ts';
 import { type Feature, isDue } from './feature.ts';
 import { proveFeature } from './fix.ts';
 import { report } from './report.ts';
 import { review } from './review.ts';
-import { activeReviewers } from './review-loop.ts';
+import { activeReviewers, fixPass } from './review-loop.ts';
 
 const DELIVERY = [
   ['qa-plan', 'qa-plan', qaPlan],
@@ -54,12 +54,12 @@ export async function finish(run: Run, feature: Feature): Promise<Outcome> {
     } else if (!hasWork) {
       return conclude(final, feature, {
         result: 'reported',
-        lines: ['No code was changed.', ...work.notes],
+        lines: ['No code was changed.', ...missingLines(work), ...work.notes],
         findings: !isSound(work),
       });
     } else if (!isFullyProven(work)) await proveFeature(final, feature, 'full');
     else {
-      await takePersonsEdits(final, work);
+      await accountForWork(final, work, promisedFiles(feature), (request) => fixPass(final, feature, [], request));
       if (isFullyProven(work)) return sealFeature(final, feature);
     }
   }

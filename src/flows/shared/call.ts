@@ -2,8 +2,10 @@ import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../roles/brief.ts';
 import type { Blocked, Task, TaskResult } from '../../roles/results/index.ts';
 import { listSome } from '../../rules/format.ts';
+import { pathsOf } from '../../rules/paths.ts';
 import type { AgentInput, AgentWork } from '../../steps/agent/types.ts';
 import type { Run } from '../run.ts';
+import { noteLeftOut } from './missing.ts';
 import { advance, gateOn, union, type Work } from './work.ts';
 
 const ATTEMPTS_BEFORE_ASKING = 2;
@@ -85,11 +87,9 @@ export async function callAgent<T extends Task>(
   }
 }
 
-export function recordWriting(work: Work, role: string, { changes, installed, strayed }: AgentWork): void {
-  work.touched = union(
-    work.touched,
-    changes.flatMap(({ path, from }) => (from ? [from, path] : path)),
-  );
+export function recordWriting(work: Work, role: string, { changes, installed, strayed, leftOut }: AgentWork): void {
+  noteLeftOut(work, leftOut);
+  work.touched = union(work.touched, pathsOf(changes));
   work.allow = union(work.allow, installed);
   if (strayed.length > 0) work.notes.push(`${role} wrote outside its paths, which was undone: ${listSome(strayed)}`);
 }

@@ -6,6 +6,14 @@ import { bullets, table } from '../../rules/markdown.ts';
 import type { Reviewer, ReviewerReport } from '../../rules/review.ts';
 import { isSerious, tally } from '../../rules/rows.ts';
 
+/** Kairos has no threshold of its own: a figure passes or fails only against the project's. */
+function coverageSummary(proof: Proof | undefined) {
+  const line = proof?.checks.find(({ name, partial }) => name === 'test' && !partial)?.coverage;
+  const threshold = proof?.requiredCoverage;
+  if (line === undefined || threshold === undefined) return { status: 'UNKNOWN', line, threshold };
+  return { status: line >= threshold ? 'PASS' : 'FAIL', line, threshold };
+}
+
 function testHead(proof: Proof | undefined) {
   const suite = proof?.checks.find(({ name }) => name === 'test');
   return {
@@ -17,7 +25,7 @@ function testHead(proof: Proof | undefined) {
       tests_failed: suite.tests?.failed,
       tests_skipped: suite.tests?.skipped,
     },
-    coverage_summary: { status: suite?.coverage === undefined ? 'UNKNOWN' : 'PASS', line: suite?.coverage },
+    coverage_summary: coverageSummary(proof),
   };
 }
 
@@ -54,6 +62,7 @@ export function reviewDocument(
       head: {
         phase: 'test-verify',
         ...verdict,
+        ...(coverageSummary(proof).status === 'FAIL' && { status: 'NEEDS_FIXES' }),
         convergence_signal: { ...signal, ac_gaps: result.gaps?.length },
         ...testHead(proof),
       },

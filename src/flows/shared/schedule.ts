@@ -2,6 +2,7 @@ import type { Section } from '../../roles/brief.ts';
 import { listSome } from '../../rules/format.ts';
 import { byUrgency, type PlannedTask } from '../../rules/tasks.ts';
 import type { Run } from '../run.ts';
+import { addMissing } from './missing.ts';
 import { newWork, takePersonsEdits, union, type Work } from './work.ts';
 
 export interface ScheduledTask extends PlannedTask {
@@ -37,6 +38,7 @@ function forkOf(work: Work, { paths, criteria = [] }: ScheduledTask, worktree: s
 function absorb(work: Work, fork: Work): void {
   for (const key of ['allow', 'touched', 'packages', 'mayChangeTests', 'notes'] as const)
     work[key] = union(work[key], fork[key]);
+  addMissing(work, ...(fork.missing ?? []));
   work.waivers.push(...fork.waivers);
   for (const criterion of work.criteria)
     criterion.tests = union(criterion.tests, fork.criteria.find(({ id }) => id === criterion.id)?.tests);
@@ -53,8 +55,8 @@ function joiner(run: Run, work: Work) {
     // A person may have changed the branch while a task's gate waited.
     const theirs = newWork(published);
     const conflicts = (await takePersonsEdits(run, theirs)).length > 0 ? await inTurn('your edits', theirs) : [];
-    if (conflicts.length > 0)
-      work.notes.push(`Your edits conflict with a task's in ${listSome(conflicts)}. They are kept as ${theirs.head}.`);
+    const text = `Your edits conflict with a task's in ${listSome(conflicts)}. They are kept as ${theirs.head}.`;
+    if (conflicts.length > 0) addMissing(work, { id: theirs.head, cause: 'set-aside', paths: conflicts, text });
     published = work.head;
     await run.step(run.next('publish'), 'publish', { commit: published });
   }

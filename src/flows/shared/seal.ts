@@ -1,12 +1,39 @@
 import { describeCheck } from '../../rules/evidence.ts';
 import { plural } from '../../rules/format.ts';
 import type { Outcome, Run } from '../run.ts';
+import { missingLines, unshown } from './missing.ts';
 import { isSound, termsOf } from './prove.ts';
-import type { Work } from './work.ts';
+import { gateOn, takePersonsEdits, type Work } from './work.ts';
 
 /** Whether the whole suite has seen the very commit that the work stands at. */
 export const isFullyProven = (work: Work): boolean =>
   work.proof?.commit === work.head && work.proof.scope === 'full' && isSound(work);
+
+/**
+ * The last look before sealing: takes in a person's edits, and compares the plan and what was written with the diff.
+ * A person decides on each difference that no gate has shown. The work may have moved afterwards.
+ */
+export async function accountForWork(
+  run: Run,
+  work: Work,
+  planned: string[],
+  rework?: (request: string) => Promise<unknown>,
+): Promise<void> {
+  const { head } = work;
+  await takePersonsEdits(run, work, planned);
+  while (work.head === head && unshown(work).length > 0) {
+    const missing = unshown(work).map(({ text }) => text);
+    const { choice, text = '' } = await gateOn(run, work, {
+      id: 'missing',
+      title: 'Some work is not on the branch',
+      choices: {
+        approve: 'finish with what the worktree holds now',
+        ...(rework && { changes: 'tell the implementer what to do about it' }),
+      },
+    });
+    if (choice === 'changes') await rework?.([text, ...missing].join('\n'));
+  }
+}
 
 /** Ends a flow that wrote code: puts the receipt on the branch, and says what was proven. */
 export async function seal(run: Run, work: Work): Promise<Outcome> {
@@ -37,6 +64,7 @@ export async function seal(run: Run, work: Work): Promise<Outcome> {
       work.waivedFailures.length > 0 ? `${plural(work.waivedFailures.length, 'earlier failure')} waived` : [],
       proof.flaky.map((test) => `Flaky: ${test}`),
       proof.notes,
+      missingLines(work),
       work.notes,
     ].flat(),
   };

@@ -6,7 +6,7 @@ import type { Outcome, Run } from '../run.ts';
 import { startBaseline } from '../shared/baseline.ts';
 import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { type Revision, reviseBy } from '../shared/revision.ts';
-import { isFullyProven, seal } from '../shared/seal.ts';
+import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';
 import { newWork, takePersonsEdits } from '../shared/work.ts';
 import { decide } from './adr.ts';
 import { adrBrief, designBrief } from './briefs.ts';
@@ -152,7 +152,8 @@ async function complete(run: Run, track: Track, phases: Phase[], redo?: Redo): P
     await awaitBaseline(final, track);
     if (!isFullyProven(work))
       await proveUntilSound(final, work, 'full', (brief) => rework(final, track, brief), forProof);
-    await takePersonsEdits(final, work);
+    // A task's paths only say where it may write. The signals have compared the plan with the code.
+    await accountForWork(final, work, []);
     if (work.head !== settled) await refresh(final, track);
     else return seal(final, work);
   }

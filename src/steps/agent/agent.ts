@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { StepContext } from '../../engine/context.ts';
 import type { Session } from '../../engine/session.ts';
 import { routeFor } from '../../hosts/routing.ts';
-import type { AgentOutcome, Host } from '../../hosts/types.ts';
+import type { AgentCall, AgentOutcome, Host } from '../../hosts/types.ts';
 import { loadContract } from '../../roles/contract.ts';
 import { replySchema } from '../../roles/results/index.ts';
 import { oneLine } from '../../rules/format.ts';
@@ -42,6 +42,19 @@ export async function commitMessage(
     .trim();
 }
 
+function callWriter(host: Host, call: AgentCall, worktree: Worktree, paths: WritablePaths): Promise<AgentOutcome> {
+  return worktree.writing(paths, (willWrite) =>
+    host.call({
+      ...call,
+      mayWrite(path) {
+        const isAllowed = call.mayWrite?.(path) === true;
+        if (isAllowed) willWrite(path);
+        return isAllowed;
+      },
+    }),
+  );
+}
+
 /** File tools are confined while an agent works. A command can write anywhere in the worktree, so that is undone here. */
 async function commitWork(
   session: Session,
@@ -59,8 +72,11 @@ async function commitWork(
   const isDiscreet = knowsHole && session.settings.get('post-security') !== 'always';
   const subject = summary && isDiscreet ? 'Revise the change after review' : summary;
   const snapshot = await worktree.commit(await commitMessage(session, subject ?? 'Keep unfinished work', input.role));
-  const changes = await changedFiles(session.repo, input.commit, snapshot.commit);
-  return { snapshot, changes, strayed, installed: [...installed], knowsHole };
+  const [changes, leftOut] = await Promise.all([
+    changedFiles(session.repo, input.commit, snapshot.commit),
+    session.workspace.leftOut(),
+  ]);
+  return { snapshot, changes, strayed, installed: [...installed], leftOut, knowsHole };
 }
 
 const RESUMED = {
@@ -110,7 +126,7 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
       effort: route.effort,
       brief: key,
     });
-    const outcome = await host.call(call);
+    const outcome = await (paths ? callWriter(host, call, worktree, paths) : host.call(call));
     if (outcome.status === 'limited') await context.awaitLimit(outcome.reason, outcome.retryAfterMs);
     else if (outcome.status === 'out-of-turns') await askForMoreTurns(context, role);
     else if (outcome.status !== 'capped') {

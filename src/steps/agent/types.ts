@@ -1,7 +1,7 @@
 import type { Section } from '../../roles/brief.ts';
 import type { Blocked, Task } from '../../roles/results/index.ts';
 import type { WritablePaths } from '../../rules/paths.ts';
-import type { FileChange, Snapshot } from '../../workspace/types.ts';
+import type { FileChange, LeftOut, Snapshot } from '../../workspace/types.ts';
 
 export interface AgentInput<T extends Task = Task> {
   role: string;
@@ -28,6 +28,8 @@ export interface AgentWork {
   strayed: string[];
   /** Manifests and lockfiles that the engine changed when it added packages. */
   installed: string[];
+  /** All the run's work so far that did not reach the branch. */
+  leftOut?: LeftOut[];
   /** It was briefed on a security finding, so its summary may tell of one. */
   knowsHole?: true;
 }

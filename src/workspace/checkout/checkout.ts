@@ -3,8 +3,10 @@ import { KairosError } from '../../errors.ts';
 import { createCommit, createScratchCommit, isAncestor, savedRef, snapshotOf, updateRefs } from '../commits.ts';
 import { removePaths } from '../disk.ts';
 import type { Snapshot } from '../types.ts';
+import { closeAccount } from './account.ts';
 import { hasClone, pointClone, refreshClone } from './clone.ts';
 import { editedPaths, storeEdits } from './edits.ts';
+import { recordHandEdits, recordUncommittable } from './left-out.ts';
 import { readNote, type Slot, slotGit, writeNote } from './slot.ts';
 import { fillSubmodules } from './submodules.ts';
 
@@ -29,6 +31,7 @@ export function requirePosition(slot: Slot): Position {
 async function settle(slot: Slot, { commit, tree }: Snapshot): Promise<Snapshot> {
   await pointClone(slot, commit);
   writeNote(slot, 'position', { commit, tree });
+  closeAccount(slot);
   return { commit, tree };
 }
 
@@ -76,7 +79,11 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
   if (!position) return checkOut(slot, commit);
   const tree = await currentTree(slot, position);
   const edited = tree !== position.tree;
+  // A checkout that a crash cut short is nobody's edit.
+  const isWhole = position.changing !== 'files';
+  if (isWhole) await recordUncommittable(slot);
   if (!edited && position.commit === commit) {
+    closeAccount(slot);
     const intact = !position.changing && hasClone(slot);
     return intact ? position : settle(slot, position);
   }
@@ -84,6 +91,7 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
     ? tree === (await snapshotOf(slot.context.repo, commit)).tree
     : await isAncestor(slot.context.repo, position.commit, commit);
   if (!kept) await saveWork(slot, position, tree);
+  if (!kept && edited && isWhole) await recordHandEdits(slot, position, tree);
   return checkOut(slot, commit);
 }
 
@@ -91,7 +99,10 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
 export async function commitEdits(slot: Slot, message: string, ref?: string): Promise<Snapshot> {
   const position = requirePosition(slot);
   const tree = await currentTree(slot, position);
-  if (tree === position.tree) return { commit: position.commit, tree };
+  if (tree === position.tree) {
+    closeAccount(slot);
+    return { commit: position.commit, tree };
+  }
   const snapshot = await createCommit(slot.context, tree, [position.commit], message);
   if (ref) await updateRefs(slot.context.repo, [[ref, snapshot.commit]]);
   return settle(slot, snapshot);

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { splitNul } from '../changes.ts';
 import { isPresent, realPath } from '../disk.ts';
 import { maskInFile } from '../secrets.ts';
+import { accountOf } from './account.ts';
 import { isEnvFile } from './env-files.ts';
 import { type Slot, slotFile, slotGit } from './slot.ts';
 
@@ -23,7 +24,6 @@ export const JUNK = [
   '*.pyc',
   '*.egg-info/',
   '.venv',
-  '/venv/',
   '.tox/',
   '.hypothesis/',
   '.pytest_cache/',
@@ -31,8 +31,23 @@ export const JUNK = [
   '.ruff_cache/',
   '.coverage',
   '.gradle/',
-  '/target/',
 ];
+
+/** Folders with ordinary names, which are a tool's output only where one of these files shows that the tool is used. */
+const TOOL_FOLDERS = {
+  '/target/': ['Cargo.toml', 'pom.xml', 'build.sbt', 'project.clj'],
+  '/venv/': ['venv/pyvenv.cfg'],
+};
+
+export function junkIn(slot: Slot): string[] {
+  const used = Object.entries(TOOL_FOLDERS).filter(([, signs]) =>
+    signs.some((sign) => isPresent(join(slot.path, sign))),
+  );
+  return [...JUNK, ...used.map(([folder]) => folder)];
+}
+
+const includedIn = (slot: Slot) =>
+  accountOf(slot)?.included?.filter((path) => !isEnvFile(slot, path) && isPresent(join(slot.path, path))) ?? [];
 
 /** The paths that differ from the engine's index. Unlike `git add`, this starts no git inside a nested repo. */
 export async function editedPaths(slot: Slot): Promise<string[]> {
@@ -42,11 +57,11 @@ export async function editedPaths(slot: Slot): Promise<string[]> {
     '--modified',
     '--others',
     '--exclude-standard',
-    ...JUNK.map((glob) => `--exclude=${glob}`),
+    ...junkIn(slot).map((glob) => `--exclude=${glob}`),
   ];
   const paths = splitNul(await slotGit(slot, args)).filter((path) => !isEnvFile(slot, path));
   const nestedRepos = paths.filter((path) => path.endsWith('/'));
-  if (nestedRepos.length === 0) return paths;
+  if (nestedRepos.length === 0) return [...new Set([...paths, ...includedIn(slot)])];
   // A scaffolding tool ran `git init` in a folder, which would hide that folder's files from the commit.
   for (const [number, folder] of nestedRepos.entries()) {
     renameSync(join(slot.path, folder, '.git'), slotFile(slot, `nested-${Date.now()}-${number}`));

@@ -1,6 +1,6 @@
 import { splitNul } from '../changes.ts';
 import { git } from '../git.ts';
-import { currentTree, requirePosition } from './checkout.ts';
+import { currentTree, requirePosition, saveEdits } from './checkout.ts';
 import { type Slot, slotGit } from './slot.ts';
 
 // Callers hold the slot's lock.
@@ -13,9 +13,11 @@ export async function changedPaths(slot: Slot): Promise<string[]> {
 }
 
 export async function undo(slot: Slot, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
   const before = new Set(await changedPaths(slot));
   const changed = paths.filter((path) => before.has(path));
   if (changed.length === 0) return;
+  await saveEdits(slot);
   const source = `--source=${requirePosition(slot).commit}`;
   await slotGit(slot, ['restore', source, '--staged', '--worktree', '--pathspec-from-file=-', '--pathspec-file-nul'], {
     input: changed.map((path) => `:(literal)${path}\0`).join(''),

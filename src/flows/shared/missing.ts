@@ -1,0 +1,64 @@
+import { listSome } from '../../rules/format.ts';
+import { matcher } from '../../rules/paths.ts';
+import { isTestPath } from '../../rules/test-paths.ts';
+import type { LeftOut } from '../../workspace/types.ts';
+
+/** Something that was written or planned, and is not on the branch. A person must hear of it before the run ends. */
+export interface Missing {
+  id: string;
+  cause: LeftOut['cause'] | 'planned';
+  paths: string[];
+  text: string;
+  /** `shown` once a person has answered a gate that named it, and `restored` once they have put it on the branch. */
+  state: 'new' | 'shown' | 'restored';
+}
+
+/** Runs that were stored by 0.1.0 have no list. */
+type Holder = { missing?: Missing[] };
+
+const DESCRIPTIONS: Record<LeftOut['cause'], (paths: string, commit: string) => string> = {
+  submodule: (paths, commit) =>
+    `Not on the branch, since a submodule is another repo: the edits to ${paths}. To put the edited files in your checkout: git archive ${commit} | tar -x`,
+  ignored: (paths) =>
+    `Not on the branch, since git ignores it: ${paths}. To keep it, add an exception to .gitignore in the run's worktree.`,
+  'set-aside': (paths, commit) =>
+    `Not on the branch, since it was changed in the middle of a step: ${paths}. To bring it back, in the run's worktree: git cherry-pick -n ${commit}`,
+};
+
+export function addMissing(work: Holder, ...found: Omit<Missing, 'state'>[]): void {
+  const known = work.missing ?? [];
+  const fresh = found.filter(({ id }) => !known.some((each) => each.id === id));
+  work.missing = [...known, ...fresh.map((each): Missing => ({ ...each, state: 'new' }))];
+}
+
+export function noteLeftOut(work: Holder, leftOut: LeftOut[] = []): void {
+  for (const { cause, commit, paths } of leftOut) {
+    const text = DESCRIPTIONS[cause](listSome(paths), commit.slice(0, 12));
+    addMissing(work, { id: commit, cause, paths: paths.slice(0, 100), text });
+  }
+}
+
+export function noteRestored({ missing = [] }: Holder, edited: string[]): void {
+  for (const each of missing)
+    if (each.paths.length > 0 && each.paths.every((path) => edited.includes(path))) each.state = 'restored';
+}
+
+/** Compares a plan with the diff. A planned test counts as written if the tests went into a file of another name. */
+export function noteUnwritten(work: Holder, planned: string[], changed: string[]): void {
+  const isPlanned = matcher(planned);
+  const hasOtherTests = changed.some((path) => isTestPath(path) && !isPlanned(path));
+  const others = work.missing?.filter(({ cause }) => cause !== 'planned') ?? [];
+  const accounted = [...changed, ...others.flatMap(({ paths }) => paths)];
+  const exact = new Set(accounted);
+  const unwritten = planned.filter(
+    (path) => !exact.has(path) && !accounted.some(matcher([path])) && !(hasOtherTests && isTestPath(path)),
+  );
+  work.missing = work.missing?.filter(({ cause, id }) => cause !== 'planned' || unwritten.includes(id));
+  for (const path of unwritten)
+    addMissing(work, { id: path, cause: 'planned', paths: [path], text: `Planned, but not changed: ${path}` });
+}
+
+export const unshown = ({ missing = [] }: Holder): Missing[] => missing.filter(({ state }) => state === 'new');
+
+export const missingLines = ({ missing = [] }: Holder): string[] =>
+  missing.flatMap(({ state, text }) => (state === 'restored' ? [] : text));

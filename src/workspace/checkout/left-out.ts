@@ -1,0 +1,86 @@
+import { rmSync } from 'node:fs';
+import { splitNul } from '../changes.ts';
+import { createScratchCommit, updateRefs } from '../commits.ts';
+import type { Context } from '../context.ts';
+import { git, resolveCommit } from '../git.ts';
+import { digest } from '../names.ts';
+import type { LeftOut, Snapshot } from '../types.ts';
+import { accountOf, changedAfter } from './account.ts';
+import { storeEdits } from './edits.ts';
+import { ignoredSince } from './ignored.ts';
+import { type Slot, slotFile, slotGit } from './slot.ts';
+import { submoduleEdits } from './submodules.ts';
+
+// Work that can't go on the branch gets a ref, which both keeps it and tells the flow of it, also after a crash.
+// Callers hold the slot's lock.
+
+/** A file tool writes at once. A later change to the same file is somebody else's. */
+const WRITE_TAKES_MS = 5000;
+
+async function record(
+  { repo, refs }: Context,
+  what: Omit<LeftOut, 'commit'>,
+  tree: string,
+  parents: string[] = [],
+): Promise<void> {
+  const ref = `${refs}/left-out/${digest([what, tree])}`;
+  if (await resolveCommit(repo.root, ref)) return;
+  const message = `Work that is not on the branch\n\n${JSON.stringify(what)}\n`;
+  await updateRefs(repo, [[ref, await createScratchCommit(repo, tree, parents, message)]]);
+}
+
+export async function listLeftOut({ repo, refs }: Context): Promise<LeftOut[]> {
+  const format = '--format=%(objectname) %(contents:body)';
+  const listed = await git(repo.root, ['for-each-ref', '--sort=committerdate', format, `${refs}/left-out`]);
+  return [...listed.matchAll(/^(\w+) ([^\n]+)/gm)].map(([, commit, what = '']) => ({ ...JSON.parse(what), commit }));
+}
+
+/** A tree, or an empty one, with these paths as the checkout has them. */
+async function treeWith(slot: Slot, paths: string[], base = '--empty'): Promise<string> {
+  const aside = { ...slot, index: slotFile(slot, 'index-aside') };
+  for (const file of [aside.index, `${aside.index}.lock`]) rmSync(file, { force: true });
+  await slotGit(aside, ['read-tree', base]);
+  return storeEdits(aside, paths);
+}
+
+/** A submodule's files belong to another repo, so no commit of this one can hold them. */
+export async function recordSubmoduleEdits(slot: Slot): Promise<void> {
+  const paths = await submoduleEdits(slot);
+  if (paths.length > 0) await record(slot.context, { cause: 'submodule', paths }, await treeWith(slot, paths));
+}
+
+/** Records what a person wrote that no commit would take. Ignored files may be secret or huge, so only their names. */
+export async function recordUncommittable(slot: Slot): Promise<void> {
+  const account = accountOf(slot);
+  if (!account) return;
+  await recordSubmoduleEdits(slot);
+  if (account.leftAt === undefined) return;
+  const paths = (await ignoredSince(slot, account.leftAt)).map(({ path }) => path);
+  if (paths.length > 0) await record(slot.context, { cause: 'ignored', paths }, await treeWith(slot, []));
+}
+
+/** Saves a person's edits that are about to be overwritten, apart from an agent's. Gives their paths. */
+export async function recordHandEdits(
+  slot: Slot,
+  position: Snapshot,
+  tree: string,
+  isLost: (path: string) => boolean = () => true,
+): Promise<string[]> {
+  const account = accountOf(slot);
+  if (!account) return [];
+  const { repo } = slot.context;
+  const agents = Object.entries(account.writing ?? {}).flatMap(([path, time]) =>
+    changedAfter(slot, path, time + WRITE_TAKES_MS) ? [] : path,
+  );
+  let known = account.tree ?? position.tree;
+  if (agents.length > 0) known = await treeWith(slot, agents, known);
+  if (known === tree) return [];
+  const paths = splitNul(await git(repo.root, ['diff-tree', '-r', '-z', '--name-only', known, tree])).filter(isLost);
+  if (paths.length === 0) return [];
+  const parent =
+    known === position.tree
+      ? position.commit
+      : await createScratchCommit(repo, known, [position.commit], 'Unfinished work');
+  await record(slot.context, { cause: 'set-aside', paths }, tree, [parent]);
+  return paths;
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { matcher, mayWrite, type WritablePaths } from '../../rules/paths.ts';
+import { isFile } from '../disk.ts';
+import { accountOf, changedAfter, closeAccount, writeAccount } from './account.ts';
+import { currentTree, requirePosition } from './checkout.ts';
+import { type IgnoredFile, ignoredSince } from './ignored.ts';
+import { recordHandEdits, recordSubmoduleEdits, recordUncommittable } from './left-out.ts';
+import type { Slot } from './slot.ts';
+import { submodulePaths } from './submodules.ts';
+import { undo } from './undo.ts';
+
+// Callers hold the slot's lock.
+
+/** A person may have edited while the writer was suspended. What it may not write itself is set aside. */
+export async function startWriting(slot: Slot, paths: WritablePaths): Promise<void> {
+  const account = accountOf(slot);
+  if (account?.tree) {
+    const position = requirePosition(slot);
+    const allowed = mayWrite(paths);
+    const tree = await currentTree(slot, position);
+    await recordUncommittable(slot);
+    await undo(slot, await recordHandEdits(slot, position, tree, (path) => !allowed(path)));
+  }
+  writeAccount(slot, { tree: account?.tree, included: account?.included, writing: {} });
+}
+
+export function noteWrite(slot: Slot, path: string): void {
+  const account = accountOf(slot);
+  writeAccount(slot, { ...account, writing: { ...account?.writing, [path]: Date.now() } });
+}
+
+/**
+ * The files that belong in the commit even if they are ignored: what the writer's file tools wrote, and what its
+ * commands wrote where the approval names the ignored file or folder. Other ignored files are a build's output.
+ */
+async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number): Promise<string[]> {
+  const isNamed = ({ path, root }: IgnoredFile) =>
+    paths.allow.some((glob) => glob.startsWith(root) && matcher([glob])(path));
+  const [ignored, submodules] = await Promise.all([ignoredSince(slot, startedAt), submodulePaths(slot)]);
+  const allowed = mayWrite(paths);
+  return [
+    ...Object.keys(accountOf(slot)?.writing ?? {}),
+    ...paths.allow.filter((path) => changedAfter(slot, path, startedAt)),
+    ...ignored.filter(isNamed).map(({ path }) => path),
+  ].filter(
+    (path) =>
+      allowed(path) &&
+      isFile(join(slot.path, path)) &&
+      !submodules.some((submodule) => path.startsWith(`${submodule}/`)),
+  );
+}
+
+export async function stopWriting(slot: Slot, paths: WritablePaths, startedAt: number): Promise<void> {
+  const account = accountOf(slot);
+  const included = [...new Set([...(account?.included ?? []), ...(await meantFiles(slot, paths, startedAt))])];
+  writeAccount(slot, { ...account, included });
+  await recordSubmoduleEdits(slot);
+  closeAccount(slot, { tree: await currentTree(slot, requirePosition(slot)), included });
+}
