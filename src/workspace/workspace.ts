@@ -40,9 +40,9 @@ function warmUp({ sandbox, shell, settings }: Context): void {
 
 async function fingerprint(context: Context): Promise<string> {
   const { repo, settings, sandbox } = context;
-  const policy = (['prepare', 'services', 'network', 'docker', 'env-files', 'command-timeout'] as const).map((name) =>
-    settings.get(name),
-  );
+  const policy = (
+    ['prepare', 'services', 'network', 'readable', 'docker', 'env-files', 'command-timeout'] as const
+  ).map((name) => settings.get(name));
   // `npx` and `npm run` add folders that say nothing about the toolchain.
   const toolchain = [process.version, programFolders().filter((folder) => !folder.includes('node_modules'))];
   return digest([sandbox, policy, toolchain, givenVariables(repo, settings), await usersDependencies(context)]);

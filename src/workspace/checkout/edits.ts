@@ -5,6 +5,7 @@ import { isPresent, realPath } from '../disk.ts';
 import { maskInFile } from '../secrets.ts';
 import { accountOf } from './account.ts';
 import { isEnvFile } from './env-files.ts';
+import { storeThroughFilters } from './filters.ts';
 import { type Slot, slotFile, slotGit } from './slot.ts';
 
 /** What installs and test runs leave behind. It is no part of a change even where the repo does not ignore it. */
@@ -85,6 +86,6 @@ export async function storeEdits(slot: Slot, paths: string[]): Promise<string> {
   const update = (chosen: string[], ...flags: string[]) =>
     slotGit(slot, ['update-index', ...flags, '-z', '--stdin'], { input: chosen.map((path) => `${path}\0`).join('') });
   if (deleted.length > 0) await update(deleted, '--force-remove');
-  await update([...stored], '--add', '--remove', '--replace');
+  await update(await storeThroughFilters(slot, [...stored]), '--add', '--remove', '--replace');
   return slotGit(slot, ['write-tree']);
 }

@@ -99,7 +99,8 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
   const readable = [...access.readable, ...(repo ? objectFolders(join(repo.gitDirectory, 'objects')) : [])];
   const asked = existing(readable);
   // A person who opens their home folder means the caches and downloads in it too.
-  const folders = privateFolders(repo).filter((path) => !(personalFolders().includes(path) && anyHolds(asked, path)));
+  const given = personalFolders().filter((path) => anyHolds(asked, path));
+  const folders = privateFolders(repo).filter((path) => !given.includes(path));
   const sockets = existing(machineSockets()).filter((path) => !anyHolds([...asked, ...writable], path));
   const closed = [...folders, ...sockets];
 
