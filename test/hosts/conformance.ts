@@ -153,6 +153,35 @@ export function conformance(provider) {
     expect(rig.requests[3].text).not.toContain('hunter2');
   });
 
+  test('reads, searches and lists nothing outside its folder, by a path or through a link', async () => {
+    writeFiles(home, { 'code/unlisted.txt': 'KEY=canary', 'code/key': 'KEY=canary' });
+    const outside = join(home, 'code');
+    const places = [outside, '~/code', 'src/link', `src/${'../'.repeat(20)}${outside.slice(1)}`];
+    const searches = (place) =>
+      provider === 'claude'
+        ? [
+            { name: 'Grep', input: { pattern: 'KEY', path: place, output_mode: 'content' } },
+            { name: 'Grep', input: { pattern: 'KEY', glob: `${place}/*`, output_mode: 'content' } },
+            { name: 'Glob', input: { pattern: '**/*.txt', path: place } },
+            { name: 'Glob', input: { pattern: `${place}/*` } },
+          ]
+        : [
+            { name: 'search', input: { pattern: 'KEY', glob: `${place}/*` } },
+            { name: 'list', input: { glob: `${place}/*` } },
+          ];
+    const tools = [
+      ...['src/key', ...places.map((place) => `${place}/key`)].map((path) => ({ name: 'read', input: { path } })),
+      ...[...places, 'src'].flatMap(searches),
+    ];
+    await open(inTurns({ tools }, DONE));
+    symlinkSync(outside, join(rig.cwd, 'src/link'));
+    symlinkSync(join(outside, 'key'), join(rig.cwd, 'src/key'));
+
+    expect(await rig.call()).toEqual(RESULT);
+    expect(rig.requests[1].toolResults).toHaveLength(tools.length);
+    expect(rig.requests[1].toolResults.join()).not.toMatch(/canary|unlisted/);
+  });
+
   test('passes on a correction that comes in the middle of the call', async () => {
     await open(({ turn }) => {
       if (turn === 0) rig.corrections.push('Use tabs.');
