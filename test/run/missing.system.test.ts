@@ -50,15 +50,14 @@ test('an unattended run waits when its writer has written in a submodule', async
 });
 
 test('an edit at the budget gate is named, and can be brought back', async () => {
-  const costly = { ...QUICK_FIX.implement[1], usage: { output: 1_000_000 } };
+  const costly = { ...QUICK_FIX.implement[1], usage: { output: 60_000 } };
   const project = await createScriptedProject({ ...QUICK_FIX, implement: QUICK_FIX.implement.with(1, costly) });
-  const waiting = await project.run(undefined, '--unattended', '--budget', '1');
+  const waiting = await project.run(undefined, '--unattended', '--budget', '0.4');
   expect(waiting.gates).toMatchObject([{ id: 'budget' }]);
   writeFiles(waiting.worktree, { 'NOTES.md': 'Mine\n' });
   const { gates } = await project.json('changes', '500');
   const line = gates[0].attention.find((each) => each.includes('NOTES.md'));
   project.git('-C', waiting.worktree, 'cherry-pick', '-n', line.split(' ').at(-1));
-  expect((await project.json('approve')).gates).toMatchObject([{ id: 'review' }]);
   const done = await project.json('approve');
   expect(done.state).toBe('done');
   expect(project.git('show', `${done.branch}:NOTES.md`)).toBe('Mine');

@@ -91,8 +91,12 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
       ]);
       if (evidence.length > 0) await answer({ summary: 'the advisor has concerns', evidence, isOpinion: true });
     }
-    // Each part of a plan lists the paths that it writes, and those are what the work allows.
-    await accountForWork(run, work, work.allow);
+    // The parts of a plan list the files that they write. A folder or a pattern only says where they may.
+    await accountForWork(
+      run,
+      work,
+      work.allow.filter((path) => !/\*|\/$/.test(path)),
+    );
     if (work.head === commit) return sealJob(outer.scope('final'), job, check, report);
   }
 }
