@@ -26,9 +26,9 @@ const browser = build({
 });
 
 // The flows and the engine's replay once more, for Temporal's sandbox, which has nothing of Node.
-const standIns = './src/temporal/workflows/node.ts';
+const standIns = './src/fleet/workflows/node.ts';
 const workflows = build({
-  entryPoints: ['src/temporal/workflows/index.ts'],
+  entryPoints: ['src/fleet/workflows/index.ts'],
   outfile: 'dist/workflows.mjs',
   bundle: true,
   format: 'esm',

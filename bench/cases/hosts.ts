@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { spawnOwned } from '../../src/processes.ts';
+import { spawnOwned } from '../../src/lib/processes.ts';
 import { ACCOUNTS } from '../../test/hosts/accounts.ts';
 import { openRig } from '../../test/hosts/rig.ts';
 import { CLAUDE, needSandbox } from '../../test/support/programs.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { byUrgency } from '../../src/rules/tasks.ts';
+import { byUrgency } from '../../src/flows/shared/tasks.ts';
 import { closeModels, createScriptedProject, result, SAMPLE, write } from '../../test/support/run.ts';
 import { pipeline, wrote } from '../../test/workspace/runs/drive.ts';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { checkoutFiles } from '../../src/track/files.ts';
-import { readTrack } from '../../src/track/read.ts';
+import { checkoutFiles } from '../../src/flows/track/steps/files.ts';
+import { readTrack } from '../../src/flows/track/steps/read.ts';
 import { createProject, KAIROS } from '../../test/support/project.ts';
 import { finishedTrack } from '../../test/track/committed.ts';
 import { item, TRACK, TYPESCRIPT } from '../../test/track/samples.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { packageRoot } from '../../src/paths.ts';
+import { packageRoot } from '../../src/lib/paths.ts';
 import {
   ADD_TEST,
   closeModels,

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDirectory } from '../files.ts';
-import { artifactDirectory } from '../paths.ts';
+import { listDirectory } from '../lib/files.ts';
+import { artifactDirectory } from '../lib/paths.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
-import { readFromCheckout } from './checkout.ts';
+import { readFromCheckout } from '../workspace/checkout-file.ts';
 
 /** The folders under `.kairos/` that belong to a piece of work, whichever tool wrote them. */
 export function workFolders(repo: Repo): string[] {

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { runPaths } from '../engine/layout.ts';
-import { KairosError } from '../errors.ts';
-import { readText } from '../files.ts';
+import { KairosError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
-import { writeFile } from '../write-file.ts';
-import { staysInside } from './checkout.ts';
+import { writeFile } from '../lib/write-file.ts';
+import { staysInside } from '../workspace/checkout-file.ts';
 
 /** With `runId` empty, a file that all runs share, such as `_lessons.md`. */
 export function artifactPath(repo: Repo, runId: string, name: string): string {

@@ -1,8 +1,8 @@
 import { lastResult } from '../engine/record.ts';
 import type { Listener, Session } from '../engine/session.ts';
-import { ledgerFiles } from '../rules/ledger.ts';
-import { bullets } from '../rules/markdown.ts';
-import type { Report } from '../rules/report.ts';
+import { ledgerFiles } from './ledger.ts';
+import { bullets } from '../lib/markdown.ts';
+import type { Report } from './report.ts';
 import { restoreArtifacts, writeArtifact } from './folder.ts';
 import { runFile, trackingFile } from './tracking.ts';
 import { callsIn, usageFile } from './usage.ts';

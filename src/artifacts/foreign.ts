@@ -1,6 +1,6 @@
-import { listDirectory } from '../files.ts';
-import { artifactDirectory } from '../paths.ts';
-import { splitFrontmatter } from '../rules/markdown.ts';
+import { listDirectory } from '../lib/files.ts';
+import { artifactDirectory } from '../lib/paths.ts';
+import { splitFrontmatter } from '../lib/markdown.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { readWorkFile, workFolders } from './background.ts';
 

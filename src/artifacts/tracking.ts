@@ -1,11 +1,11 @@
 import type { JournalEvent } from '../engine/events.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { phaseOf } from '../flows/run.ts';
-import { formatCost, oneLine } from '../rules/format.ts';
-import { emptyLedger, openOnes } from '../rules/ledger.ts';
-import { bullets, frontmatter, sections, table } from '../rules/markdown.ts';
-import type { Report } from '../rules/report.ts';
-import { DISPOSITIONS, type Row } from '../rules/rows.ts';
+import { phaseOf } from '../engine/flow.ts';
+import { formatCost, oneLine } from '../lib/format.ts';
+import { emptyLedger, openOnes } from './ledger.ts';
+import { bullets, frontmatter, sections, table } from '../lib/markdown.ts';
+import type { Report } from './report.ts';
+import { DISPOSITIONS, type Row } from '../engine/rows.ts';
 import type { CallUsage } from './usage.ts';
 
 function logRows(events: readonly JournalEvent[]): string[][] {

@@ -1,7 +1,7 @@
 import { foldEvents, lastResult } from '../engine/record.ts';
 import type { Store } from '../engine/store.ts';
-import type { Report } from '../rules/report.ts';
-import { REVIEWER_ROLES, type ReviewResult } from '../rules/review.ts';
+import type { Report } from './report.ts';
+import { REVIEWER_ROLES, type ReviewResult } from '../contracts/review.ts';
 import { type CallUsage, callsIn, sumUsage, type UsageTotal } from './usage.ts';
 
 export interface UsageReport {

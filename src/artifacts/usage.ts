@@ -1,7 +1,7 @@
 import type { EventOf, JournalEvent } from '../engine/events.ts';
 import { addUsage, type Spend } from '../engine/spend.ts';
-import { formatCost, formatDuration } from '../rules/format.ts';
-import { table } from '../rules/markdown.ts';
+import { formatCost, formatDuration } from '../lib/format.ts';
+import { table } from '../lib/markdown.ts';
 
 export interface UsageTotal extends Spend {
   calls: number;

@@ -1,7 +1,7 @@
 import { type DriveOptions, drive, type Reopening } from '../engine/drive.ts';
 import type { Listener } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { Output } from './command.ts';
 import { describeEvent } from './event-text.ts';

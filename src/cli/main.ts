@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { EXIT, explained, hasCode, messageOf, UsageError } from '../errors.ts';
+import { EXIT, explained, hasCode, messageOf, UsageError } from '../lib/errors.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
 import { plain, red } from './style.ts';
 

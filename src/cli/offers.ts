@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { artifactPath } from '../artifacts/folder.ts';
-import { listDirectory } from '../files.ts';
+import { listDirectory } from '../lib/files.ts';
 import { git, tryGit } from '../workspace/git.ts';
 import { findRepo, type Repo } from '../workspace/repo.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { askYes, hasTerminal } from './terminal/ask.ts';
 
 /** The repo that the person is in. In an empty folder they are offered a new one. */

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { recall, remember } from '../proof/checks/cache.ts';
 import type { CheckResult, Finding, Proof, ProofContext } from '../proof/types.ts';
-import { describeCheck as describeOutcome } from '../rules/evidence.ts';
+import { describeCheck as describeOutcome } from '../proof/describe.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { findProgram } from '../workspace/commands/environment.ts';
 import type { Repo } from '../workspace/repo.ts';

@@ -1,8 +1,8 @@
 import type { Reopening } from '../engine/drive.ts';
-import { finishedFeature } from '../engine/steer.ts';
+import { finishedFeature } from '../app/steer.ts';
 import { openStore } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../lib/errors.ts';
 import type { Revision } from '../flows/shared/revision.ts';
 import type { Work } from '../flows/shared/work.ts';
 import type { TrackInput } from '../flows/track/track.ts';
@@ -15,7 +15,7 @@ interface Reopenable {
 
 /** A track lives on in the checkout once it is merged, and its old branch is no longer where it goes on. */
 async function requireOpenTrack(repo: Repo, { id, outcome }: RunSummary, track: string): Promise<void> {
-  const isOpen = (await (await import('../track/runs.ts')).openRuns(repo)).get(track)?.id === id;
+  const isOpen = (await (await import('../flows/track/steps/runs.ts')).openRuns(repo)).get(track)?.id === id;
   if (isOpen && outcome?.result !== 'reported') return;
   throw new UsageError(
     `${id} ${isOpen ? 'has built nothing yet' : 'is merged, or a later run has taken its track over'}.`,

@@ -1,6 +1,6 @@
 import type { Gate } from '../engine/gate.ts';
-import { UsageError } from '../errors.ts';
-import type { Disposition } from '../rules/rows.ts';
+import { UsageError } from '../lib/errors.ts';
+import type { Disposition } from '../engine/rows.ts';
 
 /** `R1=defer` as an id and its value. */
 export function pairOf(typed: string, example: string): [string, string] {

@@ -1,7 +1,7 @@
 import { readMaterial } from '../engine/attachments.ts';
-import { requireRequestSize, type StartOptions } from '../engine/start.ts';
-import { messageOf, UsageError } from '../errors.ts';
-import { readInput } from '../read-input.ts';
+import { requireRequestSize, type StartOptions } from '../app/start.ts';
+import { messageOf, UsageError } from '../lib/errors.ts';
+import { readInput } from '../lib/read-input.ts';
 import { dollars } from '../settings/key.ts';
 
 /** The options of every command that starts a run. */

@@ -1,7 +1,7 @@
 import type { OpenGate } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { EXIT } from '../errors.ts';
-import { formatCost, formatDuration, oneLine } from '../rules/format.ts';
+import { EXIT } from '../lib/errors.ts';
+import { formatCost, formatDuration, oneLine } from '../lib/format.ts';
 import type { Output } from './command.ts';
 import { describeGate } from './gate-text.ts';
 import { bold, columns, dim, green, plain, red, yellow } from './style.ts';

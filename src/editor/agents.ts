@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readText } from '../files.ts';
+import { readText } from '../lib/files.ts';
 import { extrasFor } from '../hosts/extras.ts';
 import { routeFor } from '../hosts/routing.ts';
 import type { Route } from '../hosts/types.ts';
-import { type Contract, loadContract } from '../roles/contract.ts';
-import { ROLES_DIRECTORY, roleNames } from '../roles/names.ts';
+import { type Contract, loadContract } from '../contracts/contract.ts';
+import { ROLES_DIRECTORY, roleNames } from '../settings/roles.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { EditorAgent, Place } from './formats/types.ts';
 import { AGENT_TOOLS, agentName, fastTwin, isClaudeAlias, isCore, ORCHESTRATOR, RELAY_TOOLS } from './names.ts';

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDirectory, readText } from '../files.ts';
+import { listDirectory, readText } from '../lib/files.ts';
 import type { Attachment } from '../hosts/types.ts';
-import { stateDirectory } from '../paths.ts';
+import { stateDirectory } from '../lib/paths.ts';
 
 /** A call that waits for one of the editor's agents. Hooks and other `kairos mcp` processes find it on disk. */
 export interface Desk {

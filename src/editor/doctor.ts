@@ -1,6 +1,6 @@
 import { basename, join, relative } from 'node:path';
-import { readText } from '../files.ts';
-import { listSome } from '../rules/format.ts';
+import { readText } from '../lib/files.ts';
+import { listSome } from '../lib/format.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { EDITORS } from './editors.ts';
 import { claudeSettingsPath } from './formats/claude.ts';

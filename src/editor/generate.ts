@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDirectory, readText } from '../files.ts';
-import { packageRoot } from '../paths.ts';
-import { SKILLS_DIRECTORY } from '../roles/contract.ts';
+import { listDirectory, readText } from '../lib/files.ts';
+import { packageRoot } from '../lib/paths.ts';
+import { SKILLS_DIRECTORY } from '../contracts/contract.ts';
 import { findProgram } from '../workspace/commands/environment.ts';
 import { editorAgents } from './agents.ts';
 import { editorCommands } from './commands.ts';

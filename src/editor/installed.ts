@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readText } from '../files.ts';
+import { readText } from '../lib/files.ts';
 import type { Editor } from './formats/types.ts';
 import { markOf } from './mark.ts';
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readText } from '../files.ts';
-import { stateDirectory } from '../paths.ts';
+import { readText } from '../lib/files.ts';
+import { stateDirectory } from '../lib/paths.ts';
 
 const pathOf = (id: string) => join(stateDirectory(), 'notices', id);
 

@@ -1,10 +1,10 @@
-import { readText } from '../files.ts';
+import { readText } from '../lib/files.ts';
 import { updateRefs } from '../workspace/commits.ts';
 import { resolveCommit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { checkoutNote } from '../workspace/run-checkout.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 import type { EventOf } from './events.ts';
 
 /**

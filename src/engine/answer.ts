@@ -1,5 +1,5 @@
-import { KairosError, UsageError } from '../errors.ts';
-import { suggest } from '../rules/nearest.ts';
+import { KairosError, UsageError } from '../lib/errors.ts';
+import { suggest } from '../lib/nearest.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { tryGit } from '../workspace/git.ts';
 import type { OpenGate, Reply } from './gate.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Flow, Outcome, StepRequest } from '../flows/run.ts';
+import type { Flow, Outcome, StepRequest } from './flow.ts';
 import { admit } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
 import { type Asking, ask } from './ask.ts';

@@ -1,4 +1,4 @@
-import { formatDollars, plural } from '../rules/format.ts';
+import { formatDollars, plural } from '../lib/format.ts';
 import { dollars } from '../settings/key.ts';
 import { type Asking, ask } from './ask.ts';
 import type { Session } from './session.ts';

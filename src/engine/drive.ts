@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { explained, KairosError, messageOf } from '../errors.ts';
+import { explained, KairosError, messageOf } from '../lib/errors.ts';
 import { loadFlow } from '../flows/index.ts';
 import { HANDLERS } from '../steps/index.ts';
-import { isFleetRun } from '../temporal/mark.ts';
+import { isFleetRun } from '../fleet/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { anchorRun } from './anchor.ts';
 import { attempt, type DriveOptions, type Reopening, type Stop } from './attempt.ts';
 import type { NewEvent } from './events.ts';
-import { FOLLOWERS } from './followers.ts';
+import { FOLLOWERS } from '../steps/followers.ts';
 import { runPaths } from './layout.ts';
 import { acquireLock } from './lock.ts';
 import { rewind, startOfPhase } from './rewind.ts';
@@ -128,7 +128,7 @@ export async function drive(
   reopening?: Reopening,
 ): Promise<RunSummary | undefined> {
   if (!options.play && isFleetRun(repo, id))
-    return (await import('../temporal/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
+    return (await import('../fleet/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
   const use = (session: Session) => driveHeld(session, options, reopening).then(() => session.summary());
   return withSession(repo, id, options.listeners ?? [], use, options.signal);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Outcome } from '../flows/run.ts';
+import type { Outcome } from './flow.ts';
 import type { Answer, Gate } from './gate.ts';
 
 export const JOURNAL_VERSION = 1;

@@ -1,5 +1,5 @@
 import type { CheckResult, CriterionEvidence } from '../proof/types.ts';
-import type { Disposition, Row } from '../rules/rows.ts';
+import type { Disposition, Row } from './rows.ts';
 
 export type Choice = 'approve' | 'changes' | 'skip';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../errors.ts';
-import { listDirectory, readText } from '../files.ts';
-import { fleetPaths, isFleetRun } from '../temporal/mark.ts';
+import { hasCode } from '../lib/errors.ts';
+import { listDirectory, readText } from '../lib/files.ts';
+import { fleetPaths, isFleetRun } from '../fleet/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { Reply } from './gate.ts';
 import { runPaths } from './layout.ts';

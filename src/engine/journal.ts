@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fdatasyncSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { KairosError, messageOf } from '../errors.ts';
+import { KairosError, messageOf } from '../lib/errors.ts';
 import { JOURNAL_VERSION, type JournalEvent, journalEvent, type NewEvent } from './events.ts';
 
 export interface Journal {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { recordDirectory } from '../paths.ts';
+import { recordDirectory } from '../lib/paths.ts';
 import type { Repo } from '../workspace/repo.ts';
 
 export const runsDirectory = (repo: Repo) => join(recordDirectory(repo), 'runs');

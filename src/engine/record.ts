@@ -1,5 +1,5 @@
-import { KairosError } from '../errors.ts';
-import type { Outcome } from '../flows/run.ts';
+import { KairosError } from '../lib/errors.ts';
+import type { Outcome } from './flow.ts';
 import type { EventOf, JournalEvent } from './events.ts';
 import { BY_RULE, type OpenGate } from './gate.ts';
 import { addUsage, type Spend } from './spend.ts';

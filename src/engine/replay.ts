@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { createRun, type Flow, type Outcome, type StepRequest } from '../flows/run.ts';
+import { createRun, type Flow, type Outcome, type StepRequest } from './flow.ts';
 import type { Gate } from './gate.ts';
 
 /** Keys of a step's input that hold wording, which may change between versions without changing what it means. */

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
-import { phaseOf } from '../flows/run.ts';
-import { suggest } from '../rules/nearest.ts';
+import { UsageError } from '../lib/errors.ts';
+import { phaseOf } from './flow.ts';
+import { suggest } from '../lib/nearest.ts';
 import { type Asking, ask } from './ask.ts';
 import type { Answer } from './gate.ts';
 import { headOf, type RunRecord } from './record.ts';

@@ -1,11 +1,11 @@
 import { appendFileSync, existsSync, mkdirSync, watch } from 'node:fs';
 import { EventEmitter } from 'node:events';
-import { sharedCapOf } from '../batch/pool.ts';
+import { sharedCapOf } from './shared-cap.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { Workspace } from '../workspace/types.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 import type { JournalEvent, NewEvent } from './events.ts';
 import { type Inbox, openOwnInbox } from './inbox.ts';
 import { openJournal } from './journal.ts';

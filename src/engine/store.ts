@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
-import { listDirectory, readText } from '../files.ts';
+import { UsageError } from '../lib/errors.ts';
+import { listDirectory, readText } from '../lib/files.ts';
 import type { Activity } from '../hosts/types.ts';
 import { readSettingLines } from '../settings/sources.ts';
-import { asFleetRun, fleetFile, isFleetRun } from '../temporal/mark.ts';
+import { asFleetRun, fleetFile, isFleetRun } from '../fleet/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { JournalEvent } from './events.ts';
 import { runPaths, runsDirectory } from './layout.ts';
@@ -80,7 +80,7 @@ export function openStore(repo: Repo): Store {
   async function pull(): Promise<void> {
     const isJoined = existsSync(fleetFile(repo));
     hasFleet = isJoined || namesFleet(repo);
-    if (hasFleet) await (await import('../temporal/refresh.ts')).refreshFromFleet(repo, isJoined);
+    if (hasFleet) await (await import('../fleet/refresh.ts')).refreshFromFleet(repo, isJoined);
     refreshedAt = Date.now();
   }
 
@@ -135,7 +135,7 @@ export async function matchName(name: string, ids: string[]): Promise<string> {
   const [only, ...others] = ids.filter((id) => id.toLowerCase().includes(name.toLowerCase()));
   if (only && others.length === 0) return only;
   if (only) throw several(`"${name}" fits several runs.`, [only, ...others]);
-  const guess = (await import('../rules/nearest.ts')).nearest(name, ids);
+  const guess = (await import('../lib/nearest.ts')).nearest(name, ids);
   throw new UsageError(
     `There is no run "${name}".`,
     guess ? `Did you mean "${guess}"?` : 'See them all: kairos status',

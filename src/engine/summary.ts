@@ -1,5 +1,5 @@
-import type { Outcome } from '../flows/run.ts';
-import type { Report } from '../rules/report.ts';
+import type { Outcome } from './flow.ts';
+import type { Report } from '../artifacts/report.ts';
 import type { OpenGate } from './gate.ts';
 import { headOf, lastResult, type RunRecord, type RunState } from './record.ts';
 

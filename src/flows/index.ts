@@ -1,13 +1,13 @@
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 import { brainFlows } from './brain/flows.ts';
-import type { Flow } from './run.ts';
+import type { Flow } from '../engine/flow.ts';
 import { trackFlows } from './track/flows.ts';
 
 /** Every flow, by the name that its journal records. Each is loaded only when it runs. */
 const FLOWS = {
   feature: async () => (await import('./feature/flow.ts')).featureFlow,
   revise: async () => (await import('./feature/revise.ts')).reviseFlow,
-  review: async () => (await import('./review.ts')).reviewFlow,
+  review: async () => (await import('./standalone/review.ts')).reviewFlow,
   context: async () => (await import('./standalone/survey.ts')).contextFlow,
   impact: async () => (await import('./standalone/survey.ts')).impactFlow,
   triage: async () => (await import('./standalone/survey.ts')).triageFlow,

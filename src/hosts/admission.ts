@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.ts';
-import { suggest } from '../rules/nearest.ts';
+import { UsageError } from '../lib/errors.ts';
+import { suggest } from '../lib/nearest.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { claudeAccount, requireClaudeAccount } from './claude/account.ts';

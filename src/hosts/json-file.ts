@@ -1,8 +1,8 @@
 import { type ParseError, parse, visit } from 'jsonc-parser';
 import type * as z from 'zod';
-import { UsageError } from '../errors.ts';
-import { readText } from '../files.ts';
-import { placeOf } from '../rules/rows.ts';
+import { UsageError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
+import { placeOf } from '../engine/rows.ts';
 
 export const CORRECT_IT = 'Correct it, then try again.';
 

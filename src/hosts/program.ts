@@ -4,10 +4,10 @@ import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, UsageError } from '../errors.ts';
-import { stateDirectory } from '../paths.ts';
+import { messageOf, UsageError } from '../lib/errors.ts';
+import { stateDirectory } from '../lib/paths.ts';
 import { findProgram } from '../workspace/commands/environment.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 import type { Provider } from './providers.ts';
 
 const VERSION_TIMEOUT_MS = 60_000;

@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { BRIEFING, briefingIdIn, deskOf } from '../editor/briefings.ts';
-import { hasCode, KairosError } from '../errors.ts';
+import { hasCode, KairosError } from '../lib/errors.ts';
 import { asBase64 } from '../hosts/attachments.ts';
 import { fileTools } from '../hosts/tools/files.ts';
 import type { AgentCall, AgentTool } from '../hosts/types.ts';

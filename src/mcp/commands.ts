@@ -2,7 +2,7 @@ import type { AttendOptions } from '../cli/attend.ts';
 import type { Output } from '../cli/command.ts';
 import type { CoreRole } from '../editor/names.ts';
 import type { Phase } from '../flows/track/track.ts';
-import { PIPELINE_HEADING } from '../rules/pipeline-section.ts';
+import { PIPELINE_HEADING } from '../flows/feature/rules/pipeline-section.ts';
 
 /** The terminal's own action, given what the person typed. */
 export type Starter = (options: AttendOptions, text: string) => Promise<Output>;

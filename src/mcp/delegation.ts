@@ -10,7 +10,7 @@ import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
 import { ENDED, instructionsFor, NO_RESULT, workbench } from '../hosts/tools/workbench.ts';
 import { countTurns } from '../hosts/turns.ts';
 import type { AgentCall, AgentOutcome } from '../hosts/types.ts';
-import { removeWithEngine } from '../processes.ts';
+import { removeWithEngine } from '../lib/processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { inParts } from './parts.ts';
 import { transcriptMeter } from './transcript.ts';

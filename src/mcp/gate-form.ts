@@ -4,9 +4,9 @@ import { plain } from '../cli/style.ts';
 import { checkReply } from '../engine/answer.ts';
 import type { OpenGate, Reply } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { UsageError } from '../errors.ts';
-import { oneLine } from '../rules/format.ts';
-import type { Disposition } from '../rules/rows.ts';
+import { UsageError } from '../lib/errors.ts';
+import { oneLine } from '../lib/format.ts';
+import type { Disposition } from '../engine/rows.ts';
 
 /** Shows the person a form that the model never sees. Undefined where they send nothing. */
 export type Ask = (form: ElicitRequestFormParams, signal?: AbortSignal) => Promise<Record<string, unknown> | undefined>;

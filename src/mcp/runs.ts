@@ -2,7 +2,7 @@ import type { Move } from '../cli/attend.ts';
 import { runOutput } from '../cli/run-text.ts';
 import type { CoreRole } from '../editor/names.ts';
 import { matchName } from '../engine/store.ts';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../lib/errors.ts';
 import { COMMANDS, type CommandName, type Starter, starterFor } from './commands.ts';
 import { ending, nextStep, type Turn } from './relay.ts';
 import { type SeatOptions, seatIn } from './seat.ts';

@@ -3,7 +3,7 @@ import { type CallToolResult, McpServer, type ServerContext } from '@modelcontex
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../package.json';
 import { SERVER } from '../editor/names.ts';
-import { KairosError, messageOf } from '../errors.ts';
+import { KairosError, messageOf } from '../lib/errors.ts';
 import { agentToolDefinitions, forward } from './agent-tools.ts';
 import type { Ask } from './gate-form.ts';
 import type { Turn } from './relay.ts';

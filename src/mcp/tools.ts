@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { CORE_ROLES } from '../editor/names.ts';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../lib/errors.ts';
 import { COMMANDS } from './commands.ts';
 import type { Turn } from './relay.ts';
 import type { Runs } from './runs.ts';

@@ -1,4 +1,4 @@
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 import { isAncestor, snapshotOf } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';

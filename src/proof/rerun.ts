@@ -1,4 +1,4 @@
-import { failedChecks } from '../rules/evidence.ts';
+import { failedChecks } from './describe.ts';
 import { changedFiles } from '../workspace/changes.ts';
 import { type GivenCommand, runGiven } from './checks/given.ts';
 import { prove } from './prove.ts';

@@ -1,10 +1,10 @@
 import picomatch from 'picomatch';
-import { fixedParts, namesTest, wordsOf } from '../rules/titles.ts';
+import { fixedParts, namesTest, wordsOf } from '../lib/test-titles.ts';
 import type { TestResult } from './runners/types.ts';
 
 type Named = Pick<TestResult, 'file' | 'titles'>;
 
-export { declaredTitle } from '../rules/titles.ts';
+export { declaredTitle } from '../lib/test-titles.ts';
 
 /** A folder stands for all that is in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {

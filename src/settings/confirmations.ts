@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { readText } from '../files.ts';
-import { recordDirectory } from '../paths.ts';
+import { readText } from '../lib/files.ts';
+import { recordDirectory } from '../lib/paths.ts';
 import type { Repo } from '../workspace/repo.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 
 /** A setting from the repo that takes effect only after a person's yes. */
 export interface Proposal {

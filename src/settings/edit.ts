@@ -1,6 +1,6 @@
-import { readText } from '../files.ts';
-import { roleName } from '../rules/role-names.ts';
-import { writeFile } from '../write-file.ts';
+import { readText } from '../lib/files.ts';
+import { roleName } from '../lib/role-names.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { parseSettingLines } from './lines.ts';
 
 /** Sets keys in a settings file, or removes those given as undefined. Comments and other lines stay as they are. */

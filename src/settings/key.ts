@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.ts';
-import { suggest } from '../rules/nearest.ts';
+import { UsageError } from '../lib/errors.ts';
+import { suggest } from '../lib/nearest.ts';
 
 /**
  * Who may set a key. A repo's settings are a stranger's: it may set a `project` key, can only propose a

@@ -1,4 +1,4 @@
-import { parseKeyValue } from '../rules/key-value.ts';
+import { parseKeyValue } from '../lib/key-value.ts';
 
 export interface SettingLine {
   key: string;

@@ -1,7 +1,7 @@
-import { messageOf, UsageError } from '../errors.ts';
-import { roleNames } from '../roles/names.ts';
-import { nearest, suggest } from '../rules/nearest.ts';
-import { roleName } from '../rules/role-names.ts';
+import { messageOf, UsageError } from '../lib/errors.ts';
+import { roleNames } from './roles.ts';
+import { nearest, suggest } from '../lib/nearest.ts';
+import { roleName } from '../lib/role-names.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { confirmedValues, type Proposal } from './confirmations.ts';
 import type { SettingKey } from './key.ts';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { UsageError } from '../errors.ts';
-import { readText } from '../files.ts';
+import { UsageError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { parseSettingLines, type SettingLine } from './lines.ts';
 

@@ -1,10 +1,10 @@
 import { amendArtifact, artifactPath, keepVersion, writeArtifact } from '../artifacts/folder.ts';
 import type { StepContext } from '../engine/context.ts';
-import { readText } from '../files.ts';
-import { fillDispositions } from '../rules/artifact.ts';
-import type { Report } from '../rules/report.ts';
-import type { Disposition } from '../rules/rows.ts';
-import { writeFile } from '../write-file.ts';
+import { readText } from '../lib/files.ts';
+import { fillDispositions } from '../artifacts/artifact.ts';
+import type { Report } from '../artifacts/report.ts';
+import type { Disposition } from '../engine/rows.ts';
+import { writeFile } from '../lib/write-file.ts';
 
 type Texts = { texts: Record<string, string> };
 

@@ -3,8 +3,8 @@ import { readArtifact } from '../artifacts/folder.ts';
 import type { StepContext } from '../engine/context.ts';
 import { openStore } from '../engine/store.ts';
 import type { FeatureInput } from '../flows/feature/feature.ts';
-import type { TaskResult } from '../roles/results/index.ts';
-import { recurringPatterns } from '../rules/lessons.ts';
+import type { TaskResult } from '../contracts/results.ts';
+import { recurringPatterns } from '../flows/standalone/lessons-file.ts';
 import { issueOf } from '../trackers/link.ts';
 import type { Repo } from '../workspace/repo.ts';
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { StepContext } from '../engine/context.ts';
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 import { chooseBase } from '../proof/check.ts';
-import { pathsOf } from '../rules/paths.ts';
+import { pathsOf } from '../lib/writable-paths.ts';
 import { changedFiles, readFileAt } from '../workspace/changes.ts';
 import { realPath } from '../workspace/disk.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { commitMessage } from './agent/agent.ts';
 
 /** Steps on commits and the run's branch. */

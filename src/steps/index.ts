@@ -5,9 +5,9 @@ import { backgroundSteps } from './background.ts';
 import { codeSteps } from './code.ts';
 import { proofSteps } from './proof.ts';
 import { setupSteps } from './setup.ts';
-import { standaloneSteps } from './standalone.ts';
+import { standaloneSteps } from '../flows/standalone/steps/index.ts';
 import { teamsSteps } from './teams.ts';
-import { trackSteps } from './track.ts';
+import { trackSteps } from '../flows/track/steps/index.ts';
 import { trackersSteps } from './trackers.ts';
 
 /** Every kind of step. A handler may run twice, when a crash comes between its work and its record. */

@@ -3,9 +3,9 @@ import { writeArtifact } from '../artifacts/folder.ts';
 import { callsIn, sumUsage } from '../artifacts/usage.ts';
 import type { StepContext } from '../engine/context.ts';
 import type { Session } from '../engine/session.ts';
-import { readText } from '../files.ts';
-import { once } from '../once.ts';
-import { recordDirectory } from '../paths.ts';
+import { readText } from '../lib/files.ts';
+import { once } from '../lib/once.ts';
+import { recordDirectory } from '../lib/paths.ts';
 import { runBaseline } from '../proof/baseline.ts';
 import { readTree } from '../proof/change/trees.ts';
 import { complaintIds } from '../proof/checks/waivers.ts';
@@ -13,10 +13,10 @@ import { prove } from '../proof/prove.ts';
 import { sealReceipt } from '../proof/receipt.ts';
 import { checkRed } from '../proof/red.ts';
 import type { Proof, ProofRequest, Receipt } from '../proof/types.ts';
-import { failuresIn } from '../rules/evidence.ts';
+import { failuresIn } from '../proof/describe.ts';
 import { credentialMask } from '../trackers/text/secrets.ts';
 import { git } from '../workspace/git.ts';
-import { writeFile } from '../write-file.ts';
+import { writeFile } from '../lib/write-file.ts';
 
 export function proofContext({ session, step, signal }: StepContext) {
   const { repo, workspace, settings } = session;

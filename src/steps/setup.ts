@@ -1,7 +1,7 @@
 import type { StepContext } from '../engine/context.ts';
 import { routeFor } from '../hosts/routing.ts';
 import type { Route } from '../hosts/types.ts';
-import { loadContract } from '../roles/contract.ts';
+import { loadContract } from '../contracts/contract.ts';
 import { editSettingsFile } from '../settings/edit.ts';
 import { localConfigPath } from '../settings/sources.ts';
 import { requireIdentity } from '../workspace/commits.ts';

@@ -3,13 +3,13 @@ import type { StepContext } from '../engine/context.ts';
 import { lastResult } from '../engine/record.ts';
 import { openStore } from '../engine/store.ts';
 import { type GivenCommand, runGiven } from '../proof/checks/given.ts';
-import { splitFrontmatter } from '../rules/markdown.ts';
-import { matcher } from '../rules/paths.ts';
-import type { Report } from '../rules/report.ts';
+import { splitFrontmatter } from '../lib/markdown.ts';
+import { matcher } from '../lib/writable-paths.ts';
+import type { Report } from '../artifacts/report.ts';
 import { listFiles } from '../workspace/changes.ts';
 import { snapshotOf } from '../workspace/commits.ts';
 import { commitMessage } from './agent/agent.ts';
-import { filesNamedBy } from './done-files.ts';
+import { filesNamedBy } from '../flows/brain/steps/done-files.ts';
 import { proofContext } from './proof.ts';
 
 type AtCommit<T> = T & { commit: string };

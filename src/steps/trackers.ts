@@ -1,5 +1,5 @@
 import type { StepContext } from '../engine/context.ts';
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 import { readReceipt } from '../proof/receipt.ts';
 import { changesIn } from '../trackers/pulls/description.ts';
 import { withSection } from '../trackers/epic-plan.ts';

@@ -1,4 +1,4 @@
-import { linesOf } from '../rules/markdown.ts';
+import { linesOf } from '../lib/markdown.ts';
 
 /** `PROJ-10`, or `epic-5` for `&5` and `#5`. Undefined for what can't name a file. */
 export function epicFileName(epic: string): string | undefined {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KairosError, messageOf } from '../errors.ts';
-import { formatDuration, oneLine } from '../rules/format.ts';
+import { KairosError, messageOf } from '../lib/errors.ts';
+import { formatDuration, oneLine } from '../lib/format.ts';
 import type { Site } from './types.ts';
 
 export class TrackerError extends KairosError {

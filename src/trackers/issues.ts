@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { asMaterial, type Material } from '../engine/attachments.ts';
-import { KairosError, UsageError } from '../errors.ts';
+import { KairosError, UsageError } from '../lib/errors.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { hasStatus } from './http.ts';

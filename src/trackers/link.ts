@@ -1,6 +1,6 @@
 import type { JournalEvent } from '../engine/events.ts';
 import type { Issue } from '../flows/feature/feature.ts';
-import type { Size } from '../rules/size.ts';
+import type { Size } from '../flows/feature/rules/size.ts';
 import type { IssueAddress } from './types.ts';
 
 /** An issue as a run's input holds it: what the flow reads, and where it came from. */

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, UsageError } from '../errors.ts';
-import { readText } from '../files.ts';
+import { messageOf, UsageError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
 
 const configFolder = (name: string) => join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), name);
 

@@ -1,4 +1,4 @@
-import { linesOf } from '../rules/markdown.ts';
+import { linesOf } from '../lib/markdown.ts';
 
 /** An issue as a person wrote it. Exactly one of `url`, `number` and `jiraKey` is set. */
 export interface Reference {

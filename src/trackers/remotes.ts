@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../lib/errors.ts';
 import type { Settings } from '../settings/settings.ts';
 import { git, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';

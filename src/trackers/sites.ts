@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../lib/errors.ts';
 import { ghHosts, ghToken, glabConfig, glabToken, jiraConfig, jiraKeychainToken, netrcPassword } from './logins.ts';
 import type { Site } from './types.ts';
 

@@ -1,4 +1,4 @@
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 import { isAncestor, mergeCommits, savedRef, updateRefs } from './commits.ts';
 import type { Context } from './context.ts';
 import { git } from './git.ts';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { KairosError, UsageError } from '../errors.ts';
+import { KairosError, UsageError } from '../lib/errors.ts';
 import { splitNul } from './changes.ts';
 import type { Context } from './context.ts';
 import { git, tryGit } from './git.ts';

@@ -1,4 +1,4 @@
-import { once } from '../once.ts';
+import { once } from '../lib/once.ts';
 import type { Settings } from '../settings/settings.ts';
 import { openShell, type Shell } from './commands/shell.ts';
 import { git } from './git.ts';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { promisify } from 'node:util';
-import { KairosError } from '../errors.ts';
+import { KairosError } from '../lib/errors.ts';
 
 export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(folder + sep);
 

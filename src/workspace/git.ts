@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { hasCode, KairosError } from '../errors.ts';
+import { hasCode, KairosError } from '../lib/errors.ts';
 
 export interface GitOptions {
   input?: string | Buffer;

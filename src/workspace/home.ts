@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { listDirectory, readText } from '../files.ts';
-import { recordDirectory, repoStateDirectory, worktreesDirectory } from '../paths.ts';
-import { writeFile } from '../write-file.ts';
+import { listDirectory, readText } from '../lib/files.ts';
+import { recordDirectory, repoStateDirectory, worktreesDirectory } from '../lib/paths.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { realPath } from './disk.ts';
 import { digest } from './names.ts';
 import type { Repo } from './repo.ts';

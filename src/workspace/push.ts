@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import { KairosError } from '../errors.ts';
-import { worktreesDirectory } from '../paths.ts';
+import { KairosError } from '../lib/errors.ts';
+import { worktreesDirectory } from '../lib/paths.ts';
 import { realPath } from './disk.ts';
 import { type GitOptions, git, resolveCommit, tryGit } from './git.ts';
 import type { Repo } from './repo.ts';

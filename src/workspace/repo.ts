@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../lib/errors.ts';
 import { tryGit } from './git.ts';
 
 /** The user's checkout. */

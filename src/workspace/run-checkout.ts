@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { listDirectory, readText } from '../files.ts';
+import { listDirectory, readText } from '../lib/files.ts';
 import type { Repo } from './repo.ts';
 
 /** Names the checkout that a run was started in. The dot keeps it from being sent to other machines. */

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../errors.ts';
-import { readText } from '../files.ts';
+import { messageOf } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
 import { findProgram } from './commands/environment.ts';
 import { openShell } from './commands/shell.ts';
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { parseEnv } from 'node:util';
-import { readText } from '../files.ts';
+import { readText } from '../lib/files.ts';
 import type { Settings } from '../settings/settings.ts';
 import { isFile } from './disk.ts';
 import { tryGit } from './git.ts';

@@ -1,4 +1,4 @@
-import type { WritablePaths } from '../rules/paths.ts';
+import type { WritablePaths } from '../lib/writable-paths.ts';
 
 export interface Snapshot {
   commit: string;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { listDirectory } from '../files.ts';
+import { listDirectory } from '../lib/files.ts';
 import { catchUp } from './branch.ts';
 import { closeAccount } from './checkout/account.ts';
 import { currentTree, positionOf, requirePosition, saveEdits } from './checkout/checkout.ts';

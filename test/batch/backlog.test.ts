@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseBacklog } from '../../src/batch/backlog.ts';
-import { readBacklog } from '../../src/batch/requests.ts';
+import { parseBacklog } from '../../src/app/batch/backlog.ts';
+import { readBacklog } from '../../src/app/batch/requests.ts';
 import { createProject, scratch, writeFiles } from '../support/project.ts';
 
 test.each([

@@ -9,8 +9,8 @@ import { tomlTable } from '../../src/editor/install/toml-entry.ts';
 import { marked } from '../../src/editor/mark.ts';
 import { PROFILE_FILE } from '../../src/hosts/profile/profile.ts';
 import { seatIn } from '../../src/mcp/seat.ts';
-import { roleNames } from '../../src/roles/names.ts';
-import { splitFrontmatter } from '../../src/rules/markdown.ts';
+import { roleNames } from '../../src/settings/roles.ts';
+import { splitFrontmatter } from '../../src/lib/markdown.ts';
 import { createProject, KAIROS, scratch, writeFiles } from '../support/project.ts';
 import { SAMPLE } from '../support/run.ts';
 

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
-import { startScriptedModel } from '../../src/scripted/server.ts';
+import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { ACCOUNTS, ALL_FORMATS } from '../hosts/accounts.ts';
 import { createProject, writeFiles } from '../support/project.ts';
 import { SAMPLE } from '../support/run.ts';

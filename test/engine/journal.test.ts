@@ -2,7 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openJournal, readJournal, serialize } from '../../src/engine/journal.ts';
-import { createRun } from '../../src/flows/run.ts';
+import { createRun } from '../../src/engine/flow.ts';
 import { scratch } from '../support/project.ts';
 
 function journalWith(text) {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { answerGate } from '../../src/engine/answer.ts';
 import { attempt } from '../../src/engine/attempt.ts';
-import { createRunRecord } from '../../src/engine/create.ts';
+import { createRunRecord } from '../../src/app/create.ts';
 import { withSession } from '../../src/engine/drive.ts';
 import { totalSpend } from '../../src/engine/spend.ts';
 import { totalUsage } from '../../src/hosts/capability/call.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { listDirectory } from '../../src/files.ts';
+import { listDirectory } from '../../src/lib/files.ts';
 import { WHOLE_PIPELINE } from '../support/pipeline.ts';
 import { needApt } from '../support/programs.ts';
 import { createScriptedProject, REQUEST, SAMPLE } from '../support/run.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { requiredCoverage } from '../../src/proof/coverage.ts';
-import { splitFrontmatter } from '../../src/rules/markdown.ts';
+import { splitFrontmatter } from '../../src/lib/markdown.ts';
 import { createProject } from '../support/project.ts';
 import { changes, files, inTurn, PASSING, simulate } from './world.ts';
 

@@ -1,6 +1,6 @@
 import { play } from '../../src/engine/replay.ts';
 import { featureFlow } from '../../src/flows/feature/flow.ts';
-import { replySchema } from '../../src/roles/results/index.ts';
+import { replySchema } from '../../src/contracts/results.ts';
 
 export const files = (count, folder = 'src') =>
   Array.from({ length: count }, (_, index) => ({ path: `${folder}/file${index}.js`, kind: 'code', change: 'Edit' }));

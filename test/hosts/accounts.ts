@@ -1,4 +1,4 @@
-import { anthropic } from '../../src/scripted/anthropic.ts';
+import { anthropic } from '../../src/hosts/scripted/anthropic.ts';
 import { needNpm } from '../support/programs.ts';
 import { bedrock } from './formats/bedrock.ts';
 import { chat } from './formats/chat.ts';

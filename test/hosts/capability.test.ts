@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadCapability } from '../../src/hosts/capability/catalog.ts';
 import { routeFor } from '../../src/hosts/routing.ts';
-import { startScriptedModel } from '../../src/scripted/server.ts';
+import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { createProject } from '../support/project.ts';
 import { blocked, result, shell, write } from '../support/run.ts';
 import { descendantsOf, stillRunning } from './processes.ts';

@@ -1,5 +1,5 @@
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startScriptedModel } from '../../src/scripted/server.ts';
+import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { needSandbox } from '../support/programs.ts';
 import { createProject, writeFiles } from '../support/project.ts';
 import {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { admit } from '../../src/hosts/admission.ts';
 import { hostFor } from '../../src/hosts/host.ts';
-import { startScriptedModel } from '../../src/scripted/server.ts';
+import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { cleanEnv, scratch, writeFiles } from '../support/project.ts';
 import { ACCOUNTS, ALL_FORMATS } from './accounts.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { chooseImplementer, decide } from '../../src/rules/derivation.ts';
-import { autoFixBudget, effortOf } from '../../src/rules/effort.ts';
-import { gatePolicy, SIGNALS } from '../../src/rules/gate-policy.ts';
-import { sizeOf } from '../../src/rules/size.ts';
+import { chooseImplementer, decide } from '../../src/flows/feature/rules/derivation.ts';
+import { autoFixBudget, effortOf } from '../../src/flows/feature/rules/effort.ts';
+import { gatePolicy, SIGNALS } from '../../src/flows/feature/rules/gate-policy.ts';
+import { sizeOf } from '../../src/flows/feature/rules/size.ts';
 
 const QUIET = {
   effort: 'medium',

@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { afterAll, expect, test, vi } from 'vitest';
-import { openBatch } from '../../src/batch/batch.ts';
-import { runHere } from '../../src/batch/local.ts';
+import { openBatch } from '../../src/app/batch/batch.ts';
+import { runHere } from '../../src/app/batch/local.ts';
 import { drive, withSession } from '../../src/engine/drive.ts';
 import { openInbox } from '../../src/engine/inbox.ts';
 import { runPaths } from '../../src/engine/layout.ts';
 import { acquireLock } from '../../src/engine/lock.ts';
-import { openMailbox } from '../../src/temporal/worker/mailbox.ts';
+import { openMailbox } from '../../src/fleet/worker/mailbox.ts';
 import { AN_AGENT, closeEditors, openEditor } from '../editor/client.ts';
 import { createScriptedProject, QUICK_FIX, REQUEST, RUN } from '../support/run.ts';
 

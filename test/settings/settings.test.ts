@@ -3,7 +3,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { confirm } from '../../src/settings/confirmations.ts';
 import { editSettingsFile } from '../../src/settings/edit.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
-import { readText } from '../../src/files.ts';
+import { readText } from '../../src/lib/files.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startScriptedModel } from '../../src/scripted/server.ts';
+import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { createProject } from './project.ts';
 
 export const read = (path) => ({ name: 'read', input: { path } });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { brainFlow } from '../../src/flows/brain/flow.ts';
-import { replySchema } from '../../src/roles/results/index.ts';
-import { advisorProblem, splitJob } from '../../src/rules/brain.ts';
+import { replySchema } from '../../src/contracts/results.ts';
+import { advisorProblem, splitJob } from '../../src/flows/brain/rules.ts';
 import { changes, inTurn } from '../flows/world.ts';
 import { createProject } from '../support/project.ts';
 import { briefText, simulateTeam } from './world.ts';

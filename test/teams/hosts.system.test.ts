@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { startScriptedModel } from '../../src/scripted/server.ts';
+import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { ACCOUNTS, ALL_FORMATS } from '../hosts/accounts.ts';
 import { profile, row } from '../hosts/profiles.ts';
 import { needSandbox } from '../support/programs.ts';

@@ -1,11 +1,11 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createRun } from '../../src/flows/run.ts';
+import { createRun } from '../../src/engine/flow.ts';
 import { schedule } from '../../src/flows/shared/schedule.ts';
 import { newWork } from '../../src/flows/shared/work.ts';
-import { matcher } from '../../src/rules/paths.ts';
-import { sharedPaths, taskProblems, wavesOf } from '../../src/rules/tasks.ts';
+import { matcher } from '../../src/lib/writable-paths.ts';
+import { sharedPaths, taskProblems, wavesOf } from '../../src/flows/shared/tasks.ts';
 
 const task = (id, needs = [], paths = [`src/${id}.js`]) => ({ id, needs, paths });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { replySchema } from '../../src/roles/results/index.ts';
-import { editedTasks, wavesSection } from '../../src/rules/plan.ts';
+import { replySchema } from '../../src/contracts/results.ts';
+import { editedTasks, wavesSection } from '../../src/flows/shared/plan.ts';
 import { files, PASSING, RESULTS } from '../flows/world.ts';
 import { briefText, simulateTeam } from './world.ts';
 

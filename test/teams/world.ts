@@ -1,4 +1,4 @@
-import { matcher } from '../../src/rules/paths.ts';
+import { matcher } from '../../src/lib/writable-paths.ts';
 import { simulate } from '../flows/world.ts';
 
 /** The flows' in-memory world, with the steps that only teams take. Adds `calls`, every agent's input in order. */

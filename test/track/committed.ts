@@ -1,9 +1,9 @@
-import { trackResults } from '../../src/roles/results/track.ts';
-import { adopt } from '../../src/rules/track/adr.ts';
-import { FILES, toJson } from '../../src/rules/track/layout.ts';
-import { derivePlan } from '../../src/rules/track/plan.ts';
-import type { Files } from '../../src/track/files.ts';
-import { readTrack, sha256 } from '../../src/track/read.ts';
+import { trackResults } from '../../src/flows/track/results.ts';
+import { adopt } from '../../src/flows/track/rules/adr.ts';
+import { FILES, toJson } from '../../src/flows/track/rules/layout.ts';
+import { derivePlan } from '../../src/flows/track/rules/plan.ts';
+import type { Files } from '../../src/flows/track/steps/files.ts';
+import { readTrack, sha256 } from '../../src/flows/track/steps/read.ts';
 import { ADR, ADR_TEXT, FOLDER, layersOf, planOf, REQUEST, SPEC, TRACK, TYPESCRIPT } from './samples.ts';
 
 const inMemory = (texts): Files => ({

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { chainOfRun } from '../../src/track/runs.ts';
+import { chainOfRun } from '../../src/flows/track/steps/runs.ts';
 import { profile, row } from '../hosts/profiles.ts';
 import { needApt } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/project.ts';

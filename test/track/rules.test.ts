@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { adopt, parseAdr, withBody } from '../../src/rules/track/adr.ts';
-import { findClones } from '../../src/rules/track/clones.ts';
-import { packBatches } from '../../src/rules/track/plan.ts';
-import { declarationsIn } from '../../src/rules/track/source.ts';
+import { adopt, parseAdr, withBody } from '../../src/flows/track/rules/adr.ts';
+import { findClones } from '../../src/flows/track/rules/clones.ts';
+import { packBatches } from '../../src/flows/track/rules/plan.ts';
+import { declarationsIn } from '../../src/flows/track/rules/source.ts';
 import { ADR_TEXT, COPIED } from './samples.ts';
 
 describe('an ADR', () => {

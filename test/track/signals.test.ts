@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { quotes } from '../../src/rules/track/chain.ts';
+import { quotes } from '../../src/flows/track/rules/chain.ts';
 import { edited, finishedTrack, readingOf } from './committed.ts';
 import { ADR, ADR_TEXT, FOLDER, PYTHON, TYPESCRIPT } from './samples.ts';
 

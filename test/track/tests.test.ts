@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { testMatcher } from '../../src/proof/test-names.ts';
-import { testsIn } from '../../src/rules/track/tests.ts';
+import { testsIn } from '../../src/flows/track/rules/tests.ts';
 
 const find = (file, source, name) => testsIn(file, source)(name);
 

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { parsePipelineSection } from '../../src/rules/pipeline-section.ts';
+import { parsePipelineSection } from '../../src/flows/feature/rules/pipeline-section.ts';
 import { listOpenIssues, readFirstIssue } from '../../src/trackers/issues.ts';
 import { referencesIn } from '../../src/trackers/reference.ts';
 import { bitbucket } from './fakes/bitbucket.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { parseCorrections } from '../../src/rules/corrections.ts';
-import { parsePipelineSection } from '../../src/rules/pipeline-section.ts';
+import { parseCorrections } from '../../src/flows/feature/rules/corrections.ts';
+import { parsePipelineSection } from '../../src/flows/feature/rules/pipeline-section.ts';
 import { withSection } from '../../src/trackers/epic-plan.ts';
 import { parseDocument } from '../../src/trackers/text/document.ts';
 import { inertLine } from '../../src/trackers/text/inert.ts';

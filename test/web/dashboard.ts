@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runPaths } from '../../src/engine/layout.ts';
-import { readText } from '../../src/files.ts';
+import { readText } from '../../src/lib/files.ts';
 import { scratch } from '../support/project.ts';
 import { until } from '../support/run.ts';
 

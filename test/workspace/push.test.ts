@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { worktreesDirectory } from '../../src/paths.ts';
+import { worktreesDirectory } from '../../src/lib/paths.ts';
 import { passPrePushHook, pushBranch } from '../../src/workspace/push.ts';
 import { createProject, scratch, writeFiles } from '../support/project.ts';
 

@@ -1,8 +1,8 @@
 import { workFolders } from '../../artifacts/background.ts';
 import { restoreArtifacts } from '../../artifacts/folder.ts';
-import { baseCommit } from '../../engine/base.ts';
-import { createRunRecord } from '../../engine/create.ts';
-import { startRun } from '../../engine/start.ts';
+import { baseCommit } from '../../app/base.ts';
+import { createRunRecord } from '../../app/create.ts';
+import { startRun } from '../../app/start.ts';
 import { HAS_RESULT, matchName, openStore } from '../../engine/store.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';

@@ -1,8 +1,8 @@
 import { checkReply, findGate, personIn, refuseAgents } from '../../engine/answer.ts';
 import { attach, readMaterial } from '../../engine/attachments.ts';
 import type { Choice, Reply } from '../../engine/gate.ts';
-import { checkRequest } from '../../engine/start.ts';
-import { answerAndGoOn } from '../../engine/steer.ts';
+import { checkRequest } from '../../app/start.ts';
+import { answerAndGoOn } from '../../app/steer.ts';
 import { openStore } from '../../engine/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend } from '../attend.ts';

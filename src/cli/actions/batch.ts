@@ -1,10 +1,10 @@
-import { type BatchOptions, openBatch } from '../../batch/batch.ts';
-import { runHere } from '../../batch/local.ts';
-import { batchOutput, watching } from '../../batch/report.ts';
-import { distinctRequests, readBacklog } from '../../batch/requests.ts';
+import { type BatchOptions, openBatch } from '../../app/batch/batch.ts';
+import { runHere } from '../../app/batch/local.ts';
+import { batchOutput, watching } from '../../app/batch/report.ts';
+import { distinctRequests, readBacklog } from '../../app/batch/requests.ts';
 import { refuseAgents } from '../../engine/answer.ts';
-import { messageOf, UsageError } from '../../errors.ts';
-import { listSome, oneLine } from '../../rules/format.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
+import { listSome, oneLine } from '../../lib/format.ts';
 import { wholeNumber } from '../../settings/key.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
@@ -95,7 +95,7 @@ async function onWorkers(repo: Repo, requests: string[], start: BatchOptions, op
       '--parallel: with Temporal, each worker sets its own.',
       'Start them with: kairos worker --parallel N',
     );
-  const { runOnFleet } = await import('../../batch/fleet.ts');
+  const { runOnFleet } = await import('../../app/batch/fleet.ts');
   const { temporal, remote, detach } = options;
   const where = { temporal: temporal || undefined, remote, detach };
   return batchOutput(await untilInterrupted(({ signal }) => runOnFleet(repo, requests, start, { ...where, signal })));

@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { refuseAgents } from '../../engine/answer.ts';
-import { EXIT, UsageError } from '../../errors.ts';
+import { EXIT, UsageError } from '../../lib/errors.ts';
 import { admit, admitExec } from '../../hosts/admission.ts';
 import type { Job } from '../../hosts/capability/call.ts';
 import { loadCapability } from '../../hosts/capability/catalog.ts';
@@ -9,8 +9,8 @@ import { claudeAdapter } from '../../hosts/profile/adapters.ts';
 import { readRepoFile } from '../../hosts/profile/repo-file.ts';
 import { providerNames } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
-import { formatCost, listSome, oneLine } from '../../rules/format.ts';
-import { suggest } from '../../rules/nearest.ts';
+import { formatCost, listSome, oneLine } from '../../lib/format.ts';
+import { suggest } from '../../lib/nearest.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';

@@ -1,4 +1,4 @@
-import { EXIT, KairosError } from '../../errors.ts';
+import { EXIT, KairosError } from '../../lib/errors.ts';
 import { admitRoute } from '../../hosts/admission.ts';
 import { loadCapability } from '../../hosts/capability/catalog.ts';
 import { refuseDrift } from '../../hosts/profile/adapters.ts';

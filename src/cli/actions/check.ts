@@ -1,5 +1,5 @@
 import { isAbsolute, relative, resolve } from 'node:path';
-import { EXIT, UsageError } from '../../errors.ts';
+import { EXIT, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
 import { checkChange, chooseBase, requireKnownBase } from '../../proof/check.ts';
 import { isOff } from '../../workspace/commands/detect.ts';

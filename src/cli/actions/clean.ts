@@ -1,8 +1,8 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { withSession } from '../../engine/drive.ts';
 import { openStore } from '../../engine/store.ts';
-import { KairosError } from '../../errors.ts';
-import { plural } from '../../rules/format.ts';
+import { KairosError } from '../../lib/errors.ts';
+import { plural } from '../../lib/format.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Rescued } from '../../workspace/types.ts';
 import type { Output } from '../command.ts';

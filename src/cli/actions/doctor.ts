@@ -1,12 +1,12 @@
 import { editorProblems, installedEditors } from '../../editor/doctor.ts';
 import { EDITORS } from '../../editor/editors.ts';
-import { EXIT, KairosError, messageOf } from '../../errors.ts';
+import { EXIT, KairosError, messageOf } from '../../lib/errors.ts';
 import { admit, admitRoute, describeAccount } from '../../hosts/admission.ts';
 import { builtInProvider } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
 import { seatIn } from '../../mcp/seat.ts';
-import { loadContract } from '../../roles/contract.ts';
-import { roleNames } from '../../roles/names.ts';
+import { loadContract } from '../../contracts/contract.ts';
+import { roleNames } from '../../settings/roles.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { projectCommands } from '../../workspace/commands/detect.ts';
 import { requireIdentity } from '../../workspace/commits.ts';

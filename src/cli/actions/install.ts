@@ -16,8 +16,8 @@ import {
   uninstallPlugin,
 } from '../../editor/install/plugin.ts';
 import { type ClaudeLayout, claudeNames, type EditorName, ORCHESTRATOR } from '../../editor/names.ts';
-import { EXIT, UsageError } from '../../errors.ts';
-import { listSome, plural } from '../../rules/format.ts';
+import { EXIT, UsageError } from '../../lib/errors.ts';
+import { listSome, plural } from '../../lib/format.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
 import { bold, plain } from '../style.ts';

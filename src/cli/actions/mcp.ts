@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import type { SeatOptions } from '../../mcp/seat.ts';
 import { serve } from '../../mcp/server.ts';
 import type { Output } from '../command.ts';

@@ -1,9 +1,9 @@
 import { refuseAgents } from '../../engine/answer.ts';
-import { isMerged, mergeRun } from '../../engine/merge.ts';
+import { isMerged, mergeRun } from '../../app/merge.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import { EXIT, KairosError, UsageError } from '../../errors.ts';
-import { listSome, plural } from '../../rules/format.ts';
+import { EXIT, KairosError, UsageError } from '../../lib/errors.ts';
+import { listSome, plural } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';

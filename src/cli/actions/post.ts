@@ -1,9 +1,9 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { ANY_RUN, openStore } from '../../engine/store.ts';
-import { EXIT, UsageError } from '../../errors.ts';
-import type { ReviewRow } from '../../rules/review.ts';
+import { EXIT, UsageError } from '../../lib/errors.ts';
+import type { ReviewRow } from '../../contracts/review.ts';
 import { loadSettings } from '../../settings/settings.ts';
-import { isFleetRun } from '../../temporal/mark.ts';
+import { isFleetRun } from '../../fleet/mark.ts';
 import { issueOf, type TrackedIssue } from '../../trackers/link.ts';
 import { deliver, describeDelivery, runsWithWaitingPosts } from '../../trackers/posting/deliver.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
@@ -62,7 +62,7 @@ async function writeBack(repo: Repo, id: string): Promise<Output> {
 
 /** It is the worker that posts for a run of the fleet. */
 async function tellWorker(repo: Repo, id: string): Promise<void> {
-  if (isFleetRun(repo, id)) await (await import('../../temporal/send.ts')).forward(repo, id, { wakes: false });
+  if (isFleetRun(repo, id)) await (await import('../../fleet/send.ts')).forward(repo, id, { wakes: false });
 }
 
 async function cancel(repo: Repo, id: string): Promise<Output> {

@@ -1,8 +1,8 @@
 import { refuseAgents } from '../../engine/answer.ts';
-import { requireProven } from '../../engine/merge.ts';
+import { requireProven } from '../../app/merge.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
-import { EXIT, KairosError } from '../../errors.ts';
-import { listSome, plural } from '../../rules/format.ts';
+import { EXIT, KairosError } from '../../lib/errors.ts';
+import { listSome, plural } from '../../lib/format.ts';
 import { findDestination, refuseColleaguesCommits } from '../../trackers/pulls/destination.ts';
 import { countCommits } from '../../trackers/pulls/git.ts';
 import { openRun } from '../../trackers/pulls/run.ts';

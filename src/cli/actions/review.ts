@@ -1,10 +1,10 @@
 import { refuseAgents } from '../../engine/answer.ts';
-import { createRunRecord } from '../../engine/create.ts';
+import { createRunRecord } from '../../app/create.ts';
 import { openStore } from '../../engine/store.ts';
-import { UsageError } from '../../errors.ts';
-import type { ReviewInput } from '../../flows/review.ts';
+import { UsageError } from '../../lib/errors.ts';
+import type { ReviewInput } from '../../flows/standalone/review.ts';
 import { chooseBase } from '../../proof/check.ts';
-import { slugOf } from '../../rules/slug.ts';
+import { slugOf } from '../../lib/slug.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { namesPull } from '../../trackers/reference.ts';
 import { git, resolveCommit } from '../../workspace/git.ts';

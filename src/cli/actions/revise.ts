@@ -1,8 +1,8 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { attach, readMaterial } from '../../engine/attachments.ts';
-import { checkRequest } from '../../engine/start.ts';
+import { checkRequest } from '../../app/start.ts';
 import { HAS_RESULT, openStore } from '../../engine/store.ts';
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import type { Revision } from '../../flows/shared/revision.ts';
 import type { Work } from '../../flows/shared/work.ts';
 import { mayBePushed } from '../../trackers/pulls/link.ts';

@@ -1,8 +1,8 @@
-import { checkRequest, startRun } from '../../engine/start.ts';
+import { checkRequest, startRun } from '../../app/start.ts';
 import { openStore } from '../../engine/store.ts';
-import { UsageError } from '../../errors.ts';
-import { parseAreas } from '../../rules/areas.ts';
-import type { Area } from '../../rules/pipeline.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { parseAreas } from '../../flows/feature/rules/areas.ts';
+import type { Area } from '../../flows/feature/rules/pipeline.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { issueOf } from '../../trackers/link.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';

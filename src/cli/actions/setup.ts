@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf, UsageError } from '../../errors.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
 import { PROFILE_MIXES, writeProfile } from '../../hosts/profile/mixes.ts';
-import { loadContract } from '../../roles/contract.ts';
-import { roleNames } from '../../roles/names.ts';
-import { PIPELINE_ROLES } from '../../rules/pipeline.ts';
-import { roleName } from '../../rules/role-names.ts';
+import { loadContract } from '../../contracts/contract.ts';
+import { roleNames } from '../../settings/roles.ts';
+import { PIPELINE_ROLES } from '../../flows/feature/rules/pipeline.ts';
+import { roleName } from '../../lib/role-names.ts';
 import { editSettingsFile } from '../../settings/edit.ts';
 import { KEYS } from '../../settings/keys/index.ts';
 import { CONFIG_FILE } from '../../settings/sources.ts';

@@ -1,7 +1,7 @@
 import { foreignFolderNames, readForeignFolder } from '../../artifacts/foreign.ts';
 import { matchName, openStore } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import { formatDollars, oneLine } from '../../rules/format.ts';
+import { formatDollars, oneLine } from '../../lib/format.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import type { Output } from '../command.ts';
 import { describeRun } from '../run-text.ts';

@@ -1,5 +1,5 @@
 import { findGate, refuseAgents } from '../../engine/answer.ts';
-import { sendBack, stopRun, tellRun } from '../../engine/steer.ts';
+import { sendBack, stopRun, tellRun } from '../../app/steer.ts';
 import { ANY_RUN, type Fit, openStore, RUNNING, UNFINISHED } from '../../engine/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend, attendRun } from '../attend.ts';

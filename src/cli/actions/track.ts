@@ -1,7 +1,7 @@
-import { checkRequest } from '../../engine/start.ts';
-import { UsageError } from '../../errors.ts';
+import { checkRequest } from '../../app/start.ts';
+import { UsageError } from '../../lib/errors.ts';
 import type { Phase } from '../../flows/track/track.ts';
-import { continueTrack, startTrack } from '../../track/start.ts';
+import { continueTrack, startTrack } from '../../app/track.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
 import type { Output } from '../command.ts';

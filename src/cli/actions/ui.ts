@@ -1,5 +1,5 @@
 import { refuseAgents } from '../../engine/answer.ts';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { startDashboard } from '../../web/server/server.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';

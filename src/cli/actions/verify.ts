@@ -1,4 +1,4 @@
-import { EXIT, UsageError } from '../../errors.ts';
+import { EXIT, UsageError } from '../../lib/errors.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
 import type { Rerun } from '../../proof/rerun.ts';
 import type { Receipt } from '../../proof/types.ts';
@@ -18,7 +18,7 @@ const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === '
 
 /** Only the run itself and its merge use a person's leave to run the command outside the sandbox. */
 async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | undefined> {
-  const done = await (await import('../../engine/done-command.ts')).doneOnRecord(repo, run);
+  const done = await (await import('../../flows/brain/steps/done-command.ts')).doneOnRecord(repo, run);
   return done?.outside ? undefined : done?.command;
 }
 

@@ -1,8 +1,8 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { loadSettings } from '../../settings/settings.ts';
-import { type FleetOptions, joinFleet } from '../../temporal/fleet.ts';
-import { sdkPath } from '../../temporal/sdk.ts';
-import { runWorker } from '../../temporal/worker/worker.ts';
+import { type FleetOptions, joinFleet } from '../../fleet/fleet.ts';
+import { sdkPath } from '../../fleet/sdk.ts';
+import { runWorker } from '../../fleet/worker/worker.ts';
 import { requireIdentity } from '../../workspace/commits.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';

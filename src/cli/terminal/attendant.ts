@@ -1,6 +1,6 @@
 import { answerGate, personIn } from '../../engine/answer.ts';
 import type { Listener, Session } from '../../engine/session.ts';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 import { describeEvent } from '../event-text.ts';
 import { dim, plain, red } from '../style.ts';
 import { promptGate } from './gate.ts';

@@ -4,7 +4,7 @@ import { artifactPath } from '../../artifacts/folder.ts';
 import { checkReply } from '../../engine/answer.ts';
 import type { Choice, OpenGate, Reply } from '../../engine/gate.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { describeGate } from '../gate-text.ts';
 import { optionOf, parseDispositions } from '../reply.ts';

@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import type { LiveEvent, Session } from '../../engine/session.ts';
-import { formatCost, formatDuration, oneLine } from '../../rules/format.ts';
+import { formatCost, formatDuration, oneLine } from '../../lib/format.ts';
 import { bold, dim, plain } from '../style.ts';
 import { wrapped } from './wrap.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import { UsageError } from '../../errors.ts';
-import { readText } from '../../files.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { readText } from '../../lib/files.ts';
 import { tomlTable } from '../install/toml-entry.ts';
 import { agentName, SERVER } from '../names.ts';
 import { commandAsSkill, flatName, rootOf, USUAL_PATIENCE } from './shared.ts';

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { tryGit } from '../../workspace/git.ts';
-import { writeFile } from '../../write-file.ts';
+import { writeFile } from '../../lib/write-file.ts';
 import type { Change } from './plan.ts';
 
 /** Makes a change. Folders under `root` that it leaves empty go too. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { CORRECT_IT } from '../../hosts/json-file.ts';
 import type { Entry } from '../formats/types.ts';
 import { withoutValue, withValue } from './json-edit.ts';

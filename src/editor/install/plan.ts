@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { UsageError } from '../../errors.ts';
-import { readText } from '../../files.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { readText } from '../../lib/files.ts';
 import { pathWithin } from '../../hosts/confinement.ts';
 import type { Editor, Entry, Files, Place } from '../formats/types.ts';
 import { markOf, unixLines } from '../mark.ts';

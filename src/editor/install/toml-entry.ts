@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { CORRECT_IT } from '../../hosts/json-file.ts';
 import type { Entry } from '../formats/types.ts';
 

@@ -1,7 +1,7 @@
-import type { Chore } from '../../rules/brain.ts';
-import { listSome, plural } from '../../rules/format.ts';
-import { table } from '../../rules/markdown.ts';
-import type { Run } from '../run.ts';
+import type { Chore } from './rules.ts';
+import { listSome, plural } from '../../lib/format.ts';
+import { table } from '../../lib/markdown.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import type { Lane } from '../shared/schedule.ts';
 import { advance, union } from '../shared/work.ts';

@@ -1,9 +1,9 @@
 import type { CheckResult } from '../../proof/types.ts';
-import type { Section } from '../../roles/brief.ts';
-import { usesDocker } from '../../rules/brain.ts';
-import { describeCheck } from '../../rules/evidence.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { usesDocker } from './rules.ts';
+import { describeCheck } from '../../proof/describe.ts';
 import type { StepResult } from '../../steps/index.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { offerNeeds } from '../shared/baseline.ts';
 import { gateOn, union } from '../shared/work.ts';
 import type { Job } from './job.ts';

@@ -1,8 +1,8 @@
 import type { CheckResult } from '../../proof/types.ts';
-import type { Section } from '../../roles/brief.ts';
-import { describeCheck } from '../../rules/evidence.ts';
-import { plural } from '../../rules/format.ts';
-import type { Outcome, Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeCheck } from '../../proof/describe.ts';
+import { plural } from '../../lib/format.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { reviseBy } from '../shared/revision.ts';

@@ -1,6 +1,6 @@
-import type { Section } from '../../roles/brief.ts';
-import { oneLine } from '../../rules/format.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { oneLine } from '../../lib/format.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import type { Revision } from '../shared/revision.ts';
 import type { Work } from '../shared/work.ts';

@@ -1,8 +1,8 @@
-import type { Section } from '../../roles/brief.ts';
-import type { TaskResult } from '../../roles/results/index.ts';
-import type { Part } from '../../rules/brain.ts';
-import { describeCheck } from '../../rules/evidence.ts';
-import { listSome } from '../../rules/format.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { TaskResult } from '../../contracts/results.ts';
+import type { Part } from './rules.ts';
+import { describeCheck } from '../../proof/describe.ts';
+import { listSome } from '../../lib/format.ts';
 import { recordWriting, requestsOf } from '../shared/call.ts';
 import type { Lane } from '../shared/schedule.ts';
 import { advance } from '../shared/work.ts';

@@ -1,7 +1,7 @@
-import type { Section } from '../../roles/brief.ts';
-import { errorSignature, type Progress, stallOf } from '../../rules/brain.ts';
-import { listSome } from '../../rules/format.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { errorSignature, type Progress, stallOf } from './rules.ts';
+import { listSome } from '../../lib/format.ts';
+import type { Run } from '../../engine/flow.ts';
 import { gateOn, takePersonsEdits } from '../shared/work.ts';
 import { consult, type Job, reportGoal } from './job.ts';
 import { planRound } from './plan.ts';

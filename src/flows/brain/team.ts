@@ -1,6 +1,6 @@
-import { choreTask, isOneChain, type Part } from '../../rules/brain.ts';
-import { type PlannedTask, wavesOf } from '../../rules/tasks.ts';
-import type { Run } from '../run.ts';
+import { choreTask, isOneChain, type Part } from './rules.ts';
+import { type PlannedTask, wavesOf } from '../shared/tasks.ts';
+import type { Run } from '../../engine/flow.ts';
 import { type Lane, schedule } from '../shared/schedule.ts';
 import { union } from '../shared/work.ts';
 import { batchesOf, gather, withNewFiles, workBatch } from './chores.ts';

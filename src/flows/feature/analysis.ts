@@ -1,6 +1,6 @@
-import { criteriaIn, describeCriterion, numberCriteria } from '../../rules/artifact.ts';
-import { gatePolicy } from '../../rules/gate-policy.ts';
-import type { Run } from '../run.ts';
+import { criteriaIn, describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
+import { gatePolicy } from './rules/gate-policy.ts';
+import type { Run } from '../../engine/flow.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
 import { analysisBrief, briefOf, type Feature, isDue, isRework } from './feature.ts';
 import { approveDocument } from './phase.ts';

@@ -1,12 +1,12 @@
 import type { Gate } from '../../engine/gate.ts';
-import { areasInPhrase, parseAreas, readsAsBug } from '../../rules/areas.ts';
-import { parseCorrections } from '../../rules/corrections.ts';
-import { emptyLedger } from '../../rules/ledger.ts';
-import { splitFrontmatter } from '../../rules/markdown.ts';
-import { amendPipeline, emptyPipeline, PIPELINE_ROLES, type Pipeline } from '../../rules/pipeline.ts';
-import { parsePipelineSection } from '../../rules/pipeline-section.ts';
+import { areasInPhrase, parseAreas, readsAsBug } from './rules/areas.ts';
+import { parseCorrections } from './rules/corrections.ts';
+import { emptyLedger } from '../../artifacts/ledger.ts';
+import { splitFrontmatter } from '../../lib/markdown.ts';
+import { amendPipeline, emptyPipeline, PIPELINE_ROLES, type Pipeline } from './rules/pipeline.ts';
+import { parsePipelineSection } from './rules/pipeline-section.ts';
 import type { StepResult } from '../../steps/index.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { newWork } from '../shared/work.ts';
 import type { Feature, FeatureInput } from './feature.ts';
 

@@ -1,5 +1,5 @@
-import { isTestPath } from '../../rules/test-paths.ts';
-import type { Run } from '../run.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import type { Run } from '../../engine/flow.ts';
 import { seeRed } from '../shared/red.ts';
 import { approvedPaths, write } from '../shared/write.ts';
 import type { Feature } from './feature.ts';

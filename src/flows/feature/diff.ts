@@ -1,9 +1,9 @@
 import type { CheckResult } from '../../proof/types.ts';
-import { DOC_GLOBS, isDependencyFile } from '../../rules/file-kinds.ts';
-import { matcher, pathsOf } from '../../rules/paths.ts';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { DOC_GLOBS, isDependencyFile } from '../../lib/file-kinds.ts';
+import { matcher, pathsOf } from '../../lib/writable-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import type { FileChange } from '../../workspace/types.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { noteUnwritten } from '../shared/missing.ts';
 import { type Feature, isDue } from './feature.ts';
 

@@ -1,10 +1,10 @@
-import type { Task, TaskResult } from '../../roles/results/index.ts';
-import { criteriaSection, numberCriteria, questionList, renderArtifact, rowTable } from '../../rules/artifact.ts';
-import { plural } from '../../rules/format.ts';
-import { bullets, table } from '../../rules/markdown.ts';
-import { isSerious, tally } from '../../rules/rows.ts';
-import { EFFORT_OF_SIZE, type Size, sizeOf } from '../../rules/size.ts';
-import { TEST_CHANGES } from '../../rules/terms.ts';
+import type { Task, TaskResult } from '../../contracts/results.ts';
+import { criteriaSection, numberCriteria, questionList, renderArtifact, rowTable } from '../../artifacts/artifact.ts';
+import { plural } from '../../lib/format.ts';
+import { bullets, table } from '../../lib/markdown.ts';
+import { isSerious, tally } from '../../engine/rows.ts';
+import { EFFORT_OF_SIZE, type Size, sizeOf } from './rules/size.ts';
+import { TEST_CHANGES } from '../shared/terms.ts';
 import type { Draft } from './phase.ts';
 
 type Drafted<T extends Task> = Omit<Draft<TaskResult<T>>, 'signals'>;

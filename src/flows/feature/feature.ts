@@ -1,14 +1,14 @@
 import type { Baseline } from '../../proof/types.ts';
-import type { Section } from '../../roles/brief.ts';
-import { describeCriterion } from '../../rules/artifact.ts';
-import { chooseImplementer, DERIVED_ROLES, decide, type Facts, type Stage } from '../../rules/derivation.ts';
-import { type Estimates, effortOf, takesPresets } from '../../rules/effort.ts';
-import { type Ledger, ledgerDigest } from '../../rules/ledger.ts';
-import type { Layered } from '../../rules/layers.ts';
-import type { Area, Implementer, Pipeline, PipelineRole } from '../../rules/pipeline.ts';
-import type { WaveTask } from '../../rules/plan.ts';
-import type { Review } from '../../rules/review.ts';
-import type { Size } from '../../rules/size.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeCriterion } from '../../artifacts/artifact.ts';
+import { chooseImplementer, DERIVED_ROLES, decide, type Facts, type Stage } from './rules/derivation.ts';
+import { type Estimates, effortOf, takesPresets } from './rules/effort.ts';
+import { type Ledger, ledgerDigest } from '../../artifacts/ledger.ts';
+import type { Layered } from './layered/rules.ts';
+import type { Area, Implementer, Pipeline, PipelineRole } from './rules/pipeline.ts';
+import type { WaveTask } from '../shared/plan.ts';
+import type { Review } from '../../contracts/review.ts';
+import type { Size } from './rules/size.ts';
 import type { Work } from '../shared/work.ts';
 
 export interface Issue {

@@ -1,5 +1,5 @@
-import { openOnes } from '../../rules/ledger.ts';
-import type { Outcome, Run } from '../run.ts';
+import { openOnes } from '../../artifacts/ledger.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { missingLines } from '../shared/missing.ts';
 import { isSound } from '../shared/prove.ts';
 import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';

@@ -1,7 +1,7 @@
-import type { Section } from '../../roles/brief.ts';
-import type { WaveTask } from '../../rules/plan.ts';
-import { fixByLayers } from '../layered/fix.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { WaveTask } from '../shared/plan.ts';
+import { fixByLayers } from './layered/fix.ts';
+import type { Run } from '../../engine/flow.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { union } from '../shared/work.ts';
 import { type Written, write } from '../shared/write.ts';

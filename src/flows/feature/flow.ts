@@ -1,5 +1,5 @@
-import { chooseImplementer } from '../../rules/derivation.ts';
-import type { Outcome, Run } from '../run.ts';
+import { chooseImplementer } from './rules/derivation.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
 import { proveAsItIs } from '../shared/prove.ts';
 import { analyse, isAnalysisDue } from './analysis.ts';

@@ -1,10 +1,10 @@
 import type { Answer, Gate } from '../../engine/gate.ts';
-import { dispositionsIn } from '../../rules/artifact.ts';
-import { parseCorrections } from '../../rules/corrections.ts';
-import { addQuestion, openOnes, recordAnswers, recordDispositions } from '../../rules/ledger.ts';
-import { amendPipeline, emptyPipeline, type PipelineRole } from '../../rules/pipeline.ts';
-import { type Disposition, dispositionOf, isSerious, type Row, refutesPremise } from '../../rules/rows.ts';
-import type { Run } from '../run.ts';
+import { dispositionsIn } from '../../artifacts/artifact.ts';
+import { parseCorrections } from './rules/corrections.ts';
+import { addQuestion, openOnes, recordAnswers, recordDispositions } from '../../artifacts/ledger.ts';
+import { amendPipeline, emptyPipeline, type PipelineRole } from './rules/pipeline.ts';
+import { type Disposition, dispositionOf, isSerious, type Row, refutesPremise } from '../../engine/rows.ts';
+import type { Run } from '../../engine/flow.ts';
 import { gateOn, union } from '../shared/work.ts';
 import { type Feature, nextRole } from './feature.ts';
 import { pipelineLines, report } from './report.ts';

@@ -1,12 +1,12 @@
-import type { Section } from '../../roles/brief.ts';
-import { chooseImplementer } from '../../rules/derivation.ts';
-import { plural } from '../../rules/format.ts';
-import type { Implementer } from '../../rules/pipeline.ts';
-import { editedTasks, type WaveTask, wavesSection } from '../../rules/plan.ts';
-import { taskProblems, wavesOf } from '../../rules/tasks.ts';
-import { offerLayers } from '../layered/offer.ts';
-import { planLayers } from '../layered/plan.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { chooseImplementer } from './rules/derivation.ts';
+import { plural } from '../../lib/format.ts';
+import type { Implementer } from './rules/pipeline.ts';
+import { editedTasks, type WaveTask, wavesSection } from '../shared/plan.ts';
+import { taskProblems, wavesOf } from '../shared/tasks.ts';
+import { offerLayers } from './layered/offer.ts';
+import { planLayers } from './layered/plan.ts';
+import type { Run } from '../../engine/flow.ts';
 import { type Feature, factsOf, namesLead } from './feature.ts';
 import { approveDocument } from './phase.ts';
 import {

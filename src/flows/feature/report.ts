@@ -1,8 +1,8 @@
-import { chooseImplementer, DERIVED_ROLES, type Derived, decide, type Stage } from '../../rules/derivation.ts';
-import { autoFixBudget } from '../../rules/effort.ts';
-import { AREAS, type PipelineRole } from '../../rules/pipeline.ts';
-import type { Report } from '../../rules/report.ts';
-import type { Run } from '../run.ts';
+import { chooseImplementer, DERIVED_ROLES, type Derived, decide, type Stage } from './rules/derivation.ts';
+import { autoFixBudget } from './rules/effort.ts';
+import { AREAS, type PipelineRole } from './rules/pipeline.ts';
+import type { Report } from '../../artifacts/report.ts';
+import type { Run } from '../../engine/flow.ts';
 import { type Feature, factsOf, isQuickFix, isRework, runs } from './feature.ts';
 
 const STAGES: Stage[] = ['start', 'implementation gate', 'review gate'];

@@ -1,6 +1,6 @@
-import { autoFixBudget } from '../../rules/effort.ts';
-import { plural } from '../../rules/format.ts';
-import { resolveConstraints } from '../../rules/ledger.ts';
+import { autoFixBudget } from './rules/effort.ts';
+import { plural } from '../../lib/format.ts';
+import { resolveConstraints } from '../../artifacts/ledger.ts';
 import {
   blockingIn,
   describeRow,
@@ -9,9 +9,9 @@ import {
   type Reviewer,
   type ReviewRow,
   rowsOf,
-} from '../../rules/review.ts';
-import type { Row } from '../../rules/rows.ts';
-import type { Run } from '../run.ts';
+} from '../../contracts/review.ts';
+import type { Row } from '../../engine/rows.ts';
+import type { Run } from '../../engine/flow.ts';
 import { settleBaseline } from '../shared/baseline.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 import { measureDiff } from './diff.ts';

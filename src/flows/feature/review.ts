@@ -1,9 +1,9 @@
-import { describeFinding } from '../../rules/evidence.ts';
-import { listSome } from '../../rules/format.ts';
-import { resolveConstraints } from '../../rules/ledger.ts';
-import { REVIEWERS, type ReviewRow, rowsOf } from '../../rules/review.ts';
-import { isAsked } from '../../rules/rows.ts';
-import type { Run } from '../run.ts';
+import { describeFinding } from '../../proof/describe.ts';
+import { listSome } from '../../lib/format.ts';
+import { resolveConstraints } from '../../artifacts/ledger.ts';
+import { REVIEWERS, type ReviewRow, rowsOf } from '../../contracts/review.ts';
+import { isAsked } from '../../engine/rows.ts';
+import type { Run } from '../../engine/flow.ts';
 import { isSound, openFindings } from '../shared/prove.ts';
 import { evidenceOf, union } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';

@@ -1,5 +1,5 @@
-import type { Row } from '../../rules/rows.ts';
-import type { Outcome, Run } from '../run.ts';
+import type { Row } from '../../engine/rows.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { mergeNewer, offerPush, type Remark, type Revision, remarksGate, unchanged } from '../shared/revision.ts';
 import { takePersonsEdits, union } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';

@@ -1,6 +1,6 @@
 import type { Criterion } from '../../proof/types.ts';
-import { isLarger, sizeOf } from '../../rules/size.ts';
-import type { Terms } from '../../rules/terms.ts';
+import { isLarger, sizeOf } from './rules/size.ts';
+import type { Terms } from '../shared/terms.ts';
 import { union } from '../shared/work.ts';
 import { type Feature, factsOf } from './feature.ts';
 

@@ -1,6 +1,6 @@
-import type { TaskResult } from '../../roles/results/index.ts';
-import { gatePolicy } from '../../rules/gate-policy.ts';
-import type { Run } from '../run.ts';
+import type { TaskResult } from '../../contracts/results.ts';
+import { gatePolicy } from './rules/gate-policy.ts';
+import type { Run } from '../../engine/flow.ts';
 import { foundRootCause, triageDocument } from './documents.ts';
 import { analysisBrief, type Feature } from './feature.ts';
 import { approveDocument } from './phase.ts';

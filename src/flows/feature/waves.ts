@@ -1,8 +1,8 @@
-import { listSome, plural } from '../../rules/format.ts';
-import { gatePolicy, SIGNALS } from '../../rules/gate-policy.ts';
-import { planFor, type WaveTask } from '../../rules/plan.ts';
-import { wavesOf } from '../../rules/tasks.ts';
-import type { Run } from '../run.ts';
+import { listSome, plural } from '../../lib/format.ts';
+import { gatePolicy, SIGNALS } from './rules/gate-policy.ts';
+import { planFor, type WaveTask } from '../shared/plan.ts';
+import { wavesOf } from '../shared/tasks.ts';
+import type { Run } from '../../engine/flow.ts';
 import { type Lane, schedule } from '../shared/schedule.ts';
 import { union } from '../shared/work.ts';
 import { bindTests } from '../shared/write.ts';

@@ -1,9 +1,9 @@
 import type { Gate } from '../../engine/gate.ts';
 import type { Baseline, CheckResult } from '../../proof/types.ts';
-import { failuresIn } from '../../rules/evidence.ts';
-import { listSome } from '../../rules/format.ts';
+import { failuresIn } from '../../proof/describe.ts';
+import { listSome } from '../../lib/format.ts';
 import type { StepResult } from '../../steps/index.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { union, type Work } from './work.ts';
 
 /** What the sandbox kept from failed checks, as part of a gate. `accept` saves it, and reads the settings again. */

@@ -1,10 +1,10 @@
 import type { Gate } from '../../engine/gate.ts';
-import type { Section } from '../../roles/brief.ts';
-import type { Blocked, Task, TaskResult } from '../../roles/results/index.ts';
-import { listSome } from '../../rules/format.ts';
-import { pathsOf } from '../../rules/paths.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { Blocked, Task, TaskResult } from '../../contracts/results.ts';
+import { listSome } from '../../lib/format.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
 import type { AgentInput, AgentWork } from '../../steps/agent/types.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { noteLeftOut } from './missing.ts';
 import { advance, gateOn, union, type Work } from './work.ts';
 

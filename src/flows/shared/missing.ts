@@ -1,6 +1,6 @@
-import { listSome } from '../../rules/format.ts';
-import { matcher } from '../../rules/paths.ts';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { listSome } from '../../lib/format.ts';
+import { matcher } from '../../lib/writable-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import type { LeftOut } from '../../workspace/types.ts';
 
 /** Something that was written or planned, and is not on the branch. A person must hear of it before the run ends. */

@@ -1,9 +1,9 @@
 import type { Finding, Proof, ProofRequest } from '../../proof/types.ts';
-import type { Section } from '../../roles/brief.ts';
-import { describeCheck, describeFinding, failedChecks } from '../../rules/evidence.ts';
-import { asGlobs } from '../../rules/paths.ts';
-import { isTestPath } from '../../rules/test-paths.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeCheck, describeFinding, failedChecks } from '../../proof/describe.ts';
+import { asGlobs } from '../../lib/writable-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import type { Run } from '../../engine/flow.ts';
 import { offerNeeds } from './baseline.ts';
 import { evidenceOf, gateOn, union, type Work } from './work.ts';
 

@@ -1,6 +1,6 @@
-import type { Section } from '../../roles/brief.ts';
-import { isTestPath } from '../../rules/test-paths.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import type { Run } from '../../engine/flow.ts';
 import { gateOn, type Work } from './work.ts';
 import { approvedPaths, type Written, write } from './write.ts';
 

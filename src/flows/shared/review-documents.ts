@@ -1,10 +1,10 @@
 import type { Proof } from '../../proof/types.ts';
-import { renderArtifact, rowTable } from '../../rules/artifact.ts';
-import { describeCheck } from '../../rules/evidence.ts';
-import { plural } from '../../rules/format.ts';
-import { bullets, table } from '../../rules/markdown.ts';
-import type { Reviewer, ReviewerReport } from '../../rules/review.ts';
-import { isSerious, tally } from '../../rules/rows.ts';
+import { renderArtifact, rowTable } from '../../artifacts/artifact.ts';
+import { describeCheck } from '../../proof/describe.ts';
+import { plural } from '../../lib/format.ts';
+import { bullets, table } from '../../lib/markdown.ts';
+import type { Reviewer, ReviewerReport } from '../../contracts/review.ts';
+import { isSerious, tally } from '../../engine/rows.ts';
 
 /** Kairos has no threshold of its own: a figure passes or fails only against the project's. */
 function coverageSummary(proof: Proof | undefined) {

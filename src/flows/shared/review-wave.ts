@@ -1,6 +1,6 @@
 import type { Proof } from '../../proof/types.ts';
-import type { Section } from '../../roles/brief.ts';
-import { describeCheck, describeEvidence, describeFinding } from '../../rules/evidence.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeCheck, describeEvidence, describeFinding } from '../../proof/describe.ts';
 import {
   describeRow,
   gapsIn,
@@ -10,10 +10,10 @@ import {
   type ReviewerReport,
   type ReviewResult,
   type ReviewRow,
-} from '../../rules/review.ts';
-import { type Risk, toRows } from '../../rules/rows.ts';
+} from '../../contracts/review.ts';
+import { type Risk, toRows } from '../../engine/rows.ts';
 import type { AgentInput } from '../../steps/agent/types.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from './call.ts';
 import { reviewDocument } from './review-documents.ts';
 

@@ -1,9 +1,9 @@
 import type { Gate } from '../../engine/gate.ts';
-import type { Section } from '../../roles/brief.ts';
-import { listSome, plural } from '../../rules/format.ts';
-import { fenced, sections } from '../../rules/markdown.ts';
-import { dispositionOf, placeOf, type Risk, type Row, toRows } from '../../rules/rows.ts';
-import type { Outcome, Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { listSome, plural } from '../../lib/format.ts';
+import { fenced, sections } from '../../lib/markdown.ts';
+import { dispositionOf, placeOf, type Risk, type Row, toRows } from '../../engine/rows.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { advance, gateOn, takePersonsEdits, union, type Work } from './work.ts';
 
 export interface Remark extends Risk {

@@ -1,7 +1,7 @@
-import type { Section } from '../../roles/brief.ts';
-import { listSome } from '../../rules/format.ts';
-import { byUrgency, type PlannedTask } from '../../rules/tasks.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { listSome } from '../../lib/format.ts';
+import { byUrgency, type PlannedTask } from './tasks.ts';
+import type { Run } from '../../engine/flow.ts';
 import { addMissing } from './missing.ts';
 import { newWork, takePersonsEdits, union, type Work } from './work.ts';
 

@@ -1,6 +1,6 @@
-import { describeCheck } from '../../rules/evidence.ts';
-import { plural } from '../../rules/format.ts';
-import type { Outcome, Run } from '../run.ts';
+import { describeCheck } from '../../proof/describe.ts';
+import { plural } from '../../lib/format.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { missingLines, unshown } from './missing.ts';
 import { isSound, termsOf } from './prove.ts';
 import { gateOn, takePersonsEdits, type Work } from './work.ts';

@@ -1,7 +1,7 @@
 import { type Answer, BY_RULE, type Gate } from '../../engine/gate.ts';
 import type { Criterion, Proof, Receipt } from '../../proof/types.ts';
-import { pathsOf } from '../../rules/paths.ts';
-import type { Run } from '../run.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
+import type { Run } from '../../engine/flow.ts';
 import { addMissing, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';
 
 /** A change under way: where it stands, and what people have allowed it. Flows update it in place. */

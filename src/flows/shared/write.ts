@@ -1,8 +1,8 @@
-import type { Section } from '../../roles/brief.ts';
-import type { Task, TaskResult } from '../../roles/results/index.ts';
-import type { WritablePaths } from '../../rules/paths.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { Task, TaskResult } from '../../contracts/results.ts';
+import type { WritablePaths } from '../../lib/writable-paths.ts';
 import type { AgentInput } from '../../steps/agent/types.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from './call.ts';
 import type { Work } from './work.ts';
 

@@ -1,8 +1,8 @@
-import { renderArtifact } from '../../rules/artifact.ts';
-import { plural } from '../../rules/format.ts';
-import { bullets, table } from '../../rules/markdown.ts';
-import { tally } from '../../rules/rows.ts';
-import type { Outcome, Run } from '../run.ts';
+import { renderArtifact } from '../../artifacts/artifact.ts';
+import { plural } from '../../lib/format.ts';
+import { bullets, table } from '../../lib/markdown.ts';
+import { tally } from '../../engine/rows.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { consult } from './survey.ts';
 
 /** `kairos audit`: a backlog of dependency and technical debt, from what the package managers really report. */

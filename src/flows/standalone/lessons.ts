@@ -1,9 +1,9 @@
-import { renderArtifact } from '../../rules/artifact.ts';
-import { oneLine, plural } from '../../rules/format.ts';
-import { FEATURES_FOR_A_PATTERN, loggedFeatures } from '../../rules/lessons.ts';
-import { bullets, sections } from '../../rules/markdown.ts';
-import { slugOf } from '../../rules/slug.ts';
-import type { Outcome, Run } from '../run.ts';
+import { renderArtifact } from '../../artifacts/artifact.ts';
+import { oneLine, plural } from '../../lib/format.ts';
+import { FEATURES_FOR_A_PATTERN, loggedFeatures } from './lessons-file.ts';
+import { bullets, sections } from '../../lib/markdown.ts';
+import { slugOf } from '../../lib/slug.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { consult } from './survey.ts';
 
 /** `kairos retro`: what one finished piece of work teaches, added to the project's lessons. */

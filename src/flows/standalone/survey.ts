@@ -1,13 +1,13 @@
-import type { Section } from '../../roles/brief.ts';
-import type { Task, TaskResult } from '../../roles/results/index.ts';
-import { renderArtifact } from '../../rules/artifact.ts';
-import { toRows } from '../../rules/rows.ts';
-import { EFFORT_OF_SIZE } from '../../rules/size.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { Task, TaskResult } from '../../contracts/results.ts';
+import { renderArtifact } from '../../artifacts/artifact.ts';
+import { toRows } from '../../engine/rows.ts';
+import { EFFORT_OF_SIZE } from '../feature/rules/size.ts';
 import { impactDocument, sizeOfImpact, triageDocument } from '../feature/documents.ts';
 import { type FeatureInput, requestBrief } from '../feature/feature.ts';
 import { IMPACT_FILE } from '../feature/start.ts';
 import { TRIAGE_FILE } from '../feature/triage.ts';
-import type { Outcome, Run } from '../run.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 
 /** One role that a person started, reading the project at `commit`. */

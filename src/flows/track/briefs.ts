@@ -1,13 +1,6 @@
-import type { Section } from '../../roles/brief.ts';
-import { splitFrontmatter } from '../../rules/markdown.ts';
-import {
-  type Assignment,
-  describeEntry,
-  describeItem,
-  entriesOf,
-  itemsOf,
-  tasksOf,
-} from '../../rules/track/documents.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { splitFrontmatter } from '../../lib/markdown.ts';
+import { type Assignment, describeEntry, describeItem, entriesOf, itemsOf, tasksOf } from './rules/documents.ts';
 import type { Track } from './track.ts';
 
 type Data = { title: string; text: string };

@@ -1,6 +1,6 @@
-import type { Section } from '../../roles/brief.ts';
-import { toJson } from '../../rules/track/layout.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { toJson } from './rules/layout.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { adrBrief, designBrief, planBrief } from './briefs.ts';
 import { ask } from './research.ts';

@@ -1,6 +1,6 @@
-import type { Section } from '../../roles/brief.ts';
-import type { Signal } from '../../rules/track/chain.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { Signal } from './rules/chain.ts';
+import type { Run } from '../../engine/flow.ts';
 import { union } from '../shared/work.ts';
 import { awaitBaseline, fixBy, hold } from './implement.ts';
 import { settle } from './settle.ts';

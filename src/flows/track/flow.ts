@@ -1,8 +1,8 @@
-import type { Section } from '../../roles/brief.ts';
-import { describeColors, JUDGES, type Signal } from '../../rules/track/chain.ts';
-import { describeChange } from '../../rules/track/change.ts';
-import { RECORDS } from '../../rules/track/layout.ts';
-import type { Outcome, Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeColors, JUDGES, type Signal } from './rules/chain.ts';
+import { describeChange } from './rules/change.ts';
+import { RECORDS } from './rules/layout.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
 import { startBaseline } from '../shared/baseline.ts';
 import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { type Revision, reviseBy } from '../shared/revision.ts';

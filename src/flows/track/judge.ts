@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
-import type { Section } from '../../roles/brief.ts';
-import type { TaskResult } from '../../roles/results/index.ts';
-import { plural } from '../../rules/format.ts';
-import { type Case, JUDGES, MISQUOTED, misquoted, quotes, type Signal } from '../../rules/track/chain.ts';
-import type { Verdict } from '../../rules/track/formats.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { TaskResult } from '../../contracts/results.ts';
+import { plural } from '../../lib/format.ts';
+import { type Case, JUDGES, MISQUOTED, misquoted, quotes, type Signal } from './rules/chain.ts';
+import type { Verdict } from './rules/formats.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { save, type Track, textsOf, tiersOf } from './track.ts';
 

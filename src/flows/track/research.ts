@@ -1,8 +1,8 @@
 import type { Answer, Gate } from '../../engine/gate.ts';
-import type { Section } from '../../roles/brief.ts';
-import { oneLine } from '../../rules/format.ts';
-import { bullets } from '../../rules/markdown.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { oneLine } from '../../lib/format.ts';
+import { bullets } from '../../lib/markdown.ts';
+import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { gateOn, type Work } from '../shared/work.ts';
 import { researchBrief } from './briefs.ts';

@@ -1,7 +1,7 @@
-import type { Section } from '../../roles/brief.ts';
-import { describeSignal, type Link, type Signal } from '../../rules/track/chain.ts';
-import { trackPath } from '../../rules/track/layout.ts';
-import type { Run } from '../run.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeSignal, type Link, type Signal } from './rules/chain.ts';
+import { trackPath } from './rules/layout.ts';
+import type { Run } from '../../engine/flow.ts';
 import { newRepairs, type Repairs } from '../shared/prove.ts';
 import { guard } from './adr.ts';
 import { judge, sign } from './judge.ts';

@@ -1,12 +1,12 @@
 import type { Criterion } from '../../proof/types.ts';
-import type { Section } from '../../roles/brief.ts';
-import { matcher } from '../../rules/paths.ts';
-import type { Signal } from '../../rules/track/chain.ts';
-import { type Assignment, type Documents, tasksOf } from '../../rules/track/documents.ts';
-import { FILES, isRecord, toJson, trackPath } from '../../rules/track/layout.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { matcher } from '../../lib/writable-paths.ts';
+import type { Signal } from './rules/chain.ts';
+import { type Assignment, type Documents, tasksOf } from './rules/documents.ts';
+import { FILES, isRecord, toJson, trackPath } from './rules/layout.ts';
 import type { StepResult } from '../../steps/index.ts';
-import type { Reading } from '../../track/read.ts';
-import type { Run } from '../run.ts';
+import type { Reading } from './steps/read.ts';
+import type { Run } from '../../engine/flow.ts';
 import type { Revision } from '../shared/revision.ts';
 import { advance, type Work } from '../shared/work.ts';
 

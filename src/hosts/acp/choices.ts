@@ -5,8 +5,8 @@ import type {
   RequestPermissionResponse,
   SessionConfigOption,
 } from '@agentclientprotocol/sdk/unstable';
-import { messageOf, UsageError } from '../../errors.ts';
-import { suggest } from '../../rules/nearest.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
+import { suggest } from '../../lib/nearest.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
 import type { Route } from '../types.ts';
 import type { Agent } from './launch.ts';

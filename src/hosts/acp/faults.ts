@@ -1,5 +1,5 @@
 import type { RequestError } from '@agentclientprotocol/sdk/unstable';
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import type { AgentOutcome } from '../types.ts';
 import type { Agent } from './launch.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync, watch, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readText } from '../../files.ts';
+import { readText } from '../../lib/files.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
 import { type AcpProfile, type Launch, type Observer, TOOL_TIMEOUT_MS } from './profile.ts';
 

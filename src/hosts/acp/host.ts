@@ -7,7 +7,7 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk/unstable';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { asBase64, asText, isImage } from '../attachments.ts';
 import { type Session, supervise } from '../session.ts';
 import { serveTools } from '../tools/http.ts';

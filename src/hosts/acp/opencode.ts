@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { readText } from '../../files.ts';
+import { readText } from '../../lib/files.ts';
 import { configHome } from '../../workspace/sandbox/home.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
 import { ENDED } from '../tools/workbench.ts';

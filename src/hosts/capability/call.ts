@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { spendOf, totalSpend } from '../../engine/spend.ts';
-import { asData, describeConventions, fromPerson } from '../../roles/brief.ts';
-import { sharedContract } from '../../roles/contract.ts';
-import { projectConventions } from '../../roles/conventions.ts';
-import { formatDollars } from '../../rules/format.ts';
-import { describePaths, mayWrite, type WritablePaths } from '../../rules/paths.ts';
+import { asData, describeConventions, fromPerson } from '../../contracts/brief.ts';
+import { sharedContract } from '../../contracts/contract.ts';
+import { projectConventions } from '../../contracts/conventions.ts';
+import { formatDollars } from '../../lib/format.ts';
+import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { runTool } from '../../steps/agent/tools.ts';
 import type { Repo } from '../../workspace/repo.ts';

@@ -1,7 +1,7 @@
-import { messageOf, UsageError } from '../../errors.ts';
-import { loadContract } from '../../roles/contract.ts';
-import { roleNames } from '../../roles/names.ts';
-import { suggest } from '../../rules/nearest.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
+import { loadContract } from '../../contracts/contract.ts';
+import { roleNames } from '../../settings/roles.ts';
+import { suggest } from '../../lib/nearest.ts';
 import { list, yesNo } from '../../settings/key.ts';
 import { KEYS } from '../../settings/keys/index.ts';
 import type { Settings } from '../../settings/settings.ts';

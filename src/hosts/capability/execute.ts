@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, UsageError } from '../../errors.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
-import { mayWrite } from '../../rules/paths.ts';
+import { mayWrite } from '../../lib/writable-paths.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { requireIdentity, snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';

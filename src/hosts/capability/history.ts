@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readText } from '../../files.ts';
-import { recordDirectory } from '../../paths.ts';
+import { readText } from '../../lib/files.ts';
+import { recordDirectory } from '../../lib/paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Route } from '../types.ts';
 

@@ -1,5 +1,5 @@
 import type { SDKAssistantMessageError, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import type { AgentOutcome } from '../types.ts';
 import { type Account, KEY_HINT } from './account.ts';
 

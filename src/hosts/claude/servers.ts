@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { McpServerConfig } from '@anthropic-ai/claude-agent-sdk';
 import * as z from 'zod';
-import { UsageError } from '../../errors.ts';
-import { suggest } from '../../rules/nearest.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { suggest } from '../../lib/nearest.ts';
 import { readJsonFile } from '../json-file.ts';
 
 const Server = z.looseObject({ command: z.string().optional(), args: z.array(z.string()).optional() });

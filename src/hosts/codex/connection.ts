@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 
 interface Message {
   id?: number | string;

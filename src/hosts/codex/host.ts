@@ -1,4 +1,4 @@
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { type Extras, extrasFor } from '../extras.ts';
 import { commandOf } from '../program.ts';

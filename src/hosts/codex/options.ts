@@ -1,5 +1,5 @@
-import { UsageError } from '../../errors.ts';
-import { suggest } from '../../rules/nearest.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { suggest } from '../../lib/nearest.ts';
 import { asBase64, asText, isImage } from '../attachments.ts';
 import type { Extras } from '../extras.ts';
 import type { Toolbox } from '../tools/toolbox.ts';

@@ -1,4 +1,4 @@
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import type { AgentOutcome } from '../types.ts';
 
 export interface TurnError {

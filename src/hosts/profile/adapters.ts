@@ -1,5 +1,5 @@
-import { UsageError } from '../../errors.ts';
-import { splitFrontmatter } from '../../rules/markdown.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { splitFrontmatter } from '../../lib/markdown.ts';
 import { parseSettingLines } from '../../settings/lines.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Route } from '../types.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { listDirectory } from '../../files.ts';
-import { roleNames } from '../../roles/names.ts';
+import { listDirectory } from '../../lib/files.ts';
+import { roleNames } from '../../settings/roles.ts';
 import type { Repo } from '../../workspace/repo.ts';
 
 export const CONTRACTS_FOLDER = '.harness/capabilities';

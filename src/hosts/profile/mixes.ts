@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../../errors.ts';
-import { roleNames } from '../../roles/names.ts';
-import { suggest } from '../../rules/nearest.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { roleNames } from '../../settings/roles.ts';
+import { suggest } from '../../lib/nearest.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { writeFile } from '../../write-file.ts';
+import { writeFile } from '../../lib/write-file.ts';
 import { pathWithin } from '../confinement.ts';
 import { EFFORTS } from '../providers.ts';
 import { defaultMode } from './capabilities.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { UsageError } from '../../errors.ts';
-import { suggest } from '../../rules/nearest.ts';
-import { roleName } from '../../rules/role-names.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { suggest } from '../../lib/nearest.ts';
+import { roleName } from '../../lib/role-names.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { CORRECT_IT, parseJson, repeatedKeys } from '../json-file.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 import { leanSchema } from '../json-schema.ts';
 import type { AgentTool } from '../types.ts';
 

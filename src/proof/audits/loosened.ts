@@ -1,4 +1,4 @@
-import { isTestPath } from '../../rules/test-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import { addedLines, type Change, type ChangedFile, removedLines } from '../change/change.ts';
 import { isTestConfig } from '../change/config.ts';
 import { type Draft, excerpt } from '../findings.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isTestPath, isTestSource } from '../../rules/test-paths.ts';
+import { isTestPath, isTestSource } from '../../lib/test-paths.ts';
 import { CONFIG_FILE } from '../../settings/sources.ts';
 import { addedLines, type Change, type ChangedFile, lineOf, removedLines } from '../change/change.ts';
 import { manifestOf, scriptsBehind } from '../change/config.ts';

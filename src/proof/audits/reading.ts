@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import { addedLines, type Change, type ChangedFile } from '../change/change.ts';
 import { isTestConfig } from '../change/config.ts';
 import type { Draft } from '../findings.ts';

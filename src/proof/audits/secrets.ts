@@ -1,6 +1,6 @@
 import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import { git, tryGit } from '../../workspace/git.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { addedLines, type Change } from '../change/change.ts';

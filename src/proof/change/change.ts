@@ -1,5 +1,5 @@
 import type { Repo } from '../../workspace/repo.ts';
-import { groupBy } from '../group-by.ts';
+import { groupBy } from '../../lib/group-by.ts';
 import { readBlobs, readTree, type Tree } from './trees.ts';
 
 /** A rename is a deletion and an addition: the audits compare across all files, so that any move is seen as one. */

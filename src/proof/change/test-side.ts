@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { languageOf } from '../syntax/languages.ts';
 import type { Change, ChangedFile } from './change.ts';

@@ -1,11 +1,11 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
-import { listDirectory, readText } from '../../files.ts';
-import { recordDirectory } from '../../paths.ts';
+import { listDirectory, readText } from '../../lib/files.ts';
+import { recordDirectory } from '../../lib/paths.ts';
 import { digest } from '../../workspace/names.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { writeFile } from '../../write-file.ts';
+import { writeFile } from '../../lib/write-file.ts';
 
 const MOST_ENTRIES = 400;
 

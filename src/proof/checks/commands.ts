@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isTestSource } from '../../rules/test-paths.ts';
+import { isTestSource } from '../../lib/test-paths.ts';
 import { isOff } from '../../workspace/commands/detect.ts';
 import type { ProjectCommands, Snapshot } from '../../workspace/types.ts';
 import type { Tree } from '../change/trees.ts';

@@ -1,6 +1,6 @@
 import type { Repo } from '../../workspace/repo.ts';
 import { readFiles, type Tree } from '../change/trees.ts';
-import { groupBy } from '../group-by.ts';
+import { groupBy } from '../../lib/group-by.ts';
 
 /** One thing that a failed check printed, in a form that stays the same when lines move. */
 export interface Complaint {

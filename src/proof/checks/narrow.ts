@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { readFiles, type Tree, variantOf } from '../change/trees.ts';
 import type { ProofContext } from '../types.ts';

@@ -1,8 +1,8 @@
-import { isTestSource } from '../../rules/test-paths.ts';
-import { isProductionPath } from '../../rules/file-kinds.ts';
+import { isTestSource } from '../../lib/test-paths.ts';
+import { isProductionPath } from '../../lib/file-kinds.ts';
 import { projectOf, testsIn } from '../../workspace/commands/detect.ts';
 import { joinParts, type Part, splitParts } from '../../workspace/commands/parts.ts';
-import { groupBy } from '../group-by.ts';
+import { groupBy } from '../../lib/group-by.ts';
 import type { Change } from '../change/change.ts';
 import type { Tree } from '../change/trees.ts';
 import type { Draft } from '../findings.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { quote } from '../../workspace/commands/quote.ts';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import type { Change } from '../change/change.ts';
 import { withConfigOf } from '../change/config.ts';
 import { filesHolding } from '../change/trees.ts';

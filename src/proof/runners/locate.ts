@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { splitNul } from '../../workspace/changes.ts';
 import { tryGit } from '../../workspace/git.ts';
-import { groupBy } from '../group-by.ts';
+import { groupBy } from '../../lib/group-by.ts';
 import type { TestResult } from './types.ts';
 
 const gitOutput = async (root: string, ...args: string[]) => (await tryGit(root, args)).stdout.toString();

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { listDirectory, readText } from '../../files.ts';
+import { listDirectory, readText } from '../../lib/files.ts';
 import { MESSAGE_LENGTH, type RunSetup, type TestResult } from './types.ts';
 
 const LARGEST_REPORT = 64 * 2 ** 20;

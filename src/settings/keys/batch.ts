@@ -1,4 +1,4 @@
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { key, optionalKey, text, wholeNumber } from '../key.ts';
 
 const TEMPORAL_PORT = 7233;

@@ -1,5 +1,5 @@
-import { UsageError } from '../../errors.ts';
-import { nearest } from '../../rules/nearest.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { nearest } from '../../lib/nearest.ts';
 import { key, list, optionalKey, wholeNumber } from '../key.ts';
 
 const MODEL_ALIASES = ['opus', 'sonnet', 'haiku', 'fable'];

@@ -1,4 +1,4 @@
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { key, optionalKey, yesNo } from '../key.ts';
 
 function relatedCommand(value: string): string {

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { dollars, key, optionalKey, text, yesNo } from '../key.ts';
 
 function relativeFolder(value: string): string {

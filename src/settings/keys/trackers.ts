@@ -1,4 +1,4 @@
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { key, list, oneOf, optionalKey, text, wholeNumber, yesNo } from '../key.ts';
 
 function jiraProject(value: string): string {

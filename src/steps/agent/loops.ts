@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { StepContext } from '../../engine/context.ts';
 import type { Gate } from '../../engine/gate.ts';
-import type { Section } from '../../roles/brief.ts';
-import { oneLine } from '../../rules/format.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { oneLine } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { AgentInput } from './types.ts';

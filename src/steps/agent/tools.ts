@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 import type { AgentTool } from '../../hosts/types.ts';
 import type { CommandResult, Worktree } from '../../workspace/types.ts';
 

@@ -1,6 +1,6 @@
-import type { Section } from '../../roles/brief.ts';
-import type { Blocked, Task } from '../../roles/results/index.ts';
-import type { WritablePaths } from '../../rules/paths.ts';
+import type { Section } from '../../contracts/brief.ts';
+import type { Blocked, Task } from '../../contracts/results.ts';
+import type { WritablePaths } from '../../lib/writable-paths.ts';
 import type { FileChange, LeftOut, Snapshot } from '../../workspace/types.ts';
 
 export interface AgentInput<T extends Task = Task> {

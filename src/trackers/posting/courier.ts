@@ -1,7 +1,7 @@
 import { plain } from '../../cli/style.ts';
 import type { JournalEvent } from '../../engine/events.ts';
 import type { LiveEvent, Session } from '../../engine/session.ts';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 import type { TrackedIssue } from '../link.ts';
 import type { Delivered } from './deliver.ts';
 import { openOutbox } from './outbox.ts';

@@ -1,8 +1,8 @@
 import { openStore } from '../../engine/store.ts';
-import { KairosError } from '../../errors.ts';
-import { plural } from '../../rules/format.ts';
+import { KairosError } from '../../lib/errors.ts';
+import { plural } from '../../lib/format.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { isFleetRun } from '../../temporal/mark.ts';
+import { isFleetRun } from '../../fleet/mark.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { digest } from '../../workspace/names.ts';
 import type { Repo } from '../../workspace/repo.ts';

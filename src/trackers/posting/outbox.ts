@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
-import { listDirectory, readText } from '../../files.ts';
+import { listDirectory, readText } from '../../lib/files.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { fleetPaths, isFleetRun } from '../../temporal/mark.ts';
+import { fleetPaths, isFleetRun } from '../../fleet/mark.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { writeFile } from '../../write-file.ts';
+import { writeFile } from '../../lib/write-file.ts';
 import type { Draft } from '../text/fit.ts';
 import type { IssueAddress, PullAddress } from '../types.ts';
 

@@ -1,7 +1,7 @@
 import type { JournalEvent } from '../../engine/events.ts';
-import type { Section } from '../../roles/brief.ts';
-import { oneLine } from '../../rules/format.ts';
-import type { Risk } from '../../rules/rows.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { oneLine } from '../../lib/format.ts';
+import type { Risk } from '../../engine/rows.ts';
 import type { Settings } from '../../settings/settings.ts';
 
 /** What any role's result may raise. Each becomes a row or a ledger entry, word for word. */

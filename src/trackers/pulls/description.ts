@@ -1,9 +1,9 @@
 import { lastResult, type RunRecord, type StepRecord } from '../../engine/record.ts';
 import type { CriterionEvidence, Receipt } from '../../proof/types.ts';
-import { describeCheck, describeFinding } from '../../rules/evidence.ts';
-import { formatDollars, plural } from '../../rules/format.ts';
-import { bullets, sections, table } from '../../rules/markdown.ts';
-import type { Report } from '../../rules/report.ts';
+import { describeCheck, describeFinding } from '../../proof/describe.ts';
+import { formatDollars, plural } from '../../lib/format.ts';
+import { bullets, sections, table } from '../../lib/markdown.ts';
+import type { Report } from '../../artifacts/report.ts';
 import type { AgentResult } from '../../steps/agent/types.ts';
 
 // Link definitions, which no service shows. Bitbucket would show an HTML comment.

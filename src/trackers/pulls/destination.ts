@@ -1,4 +1,4 @@
-import { KairosError, UsageError } from '../../errors.ts';
+import { KairosError, UsageError } from '../../lib/errors.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { tryGit } from '../../workspace/git.ts';
 import { unless } from '../http.ts';

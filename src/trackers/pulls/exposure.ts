@@ -1,11 +1,11 @@
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import { secretsIn } from '../../proof/audits/secrets.ts';
 import { readChange } from '../../proof/change/change.ts';
-import { listSome } from '../../rules/format.ts';
+import { listSome } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { mayPostSecurity, traceSecurity } from '../posting/security.ts';
-import type { Proven } from '../../engine/merge.ts';
+import type { Proven } from '../../app/merge.ts';
 import type { Destination } from './destination.ts';
 import type { RunAtHand } from './run.ts';
 

@@ -1,4 +1,4 @@
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import { git, resolveCommit, tryGit } from '../../workspace/git.ts';
 import { digest } from '../../workspace/names.ts';
 import { remoteEnv as env } from '../../workspace/push.ts';

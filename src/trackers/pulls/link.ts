@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
-import { readText } from '../../files.ts';
-import { isFleetRun } from '../../temporal/mark.ts';
+import { readText } from '../../lib/files.ts';
+import { isFleetRun } from '../../fleet/mark.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { writeFile } from '../../write-file.ts';
+import { writeFile } from '../../lib/write-file.ts';
 
 /** What is remembered of a run's branch once it has been pushed. */
 export interface PullLink {

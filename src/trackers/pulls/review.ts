@@ -1,8 +1,8 @@
-import { KairosError, UsageError } from '../../errors.ts';
-import type { ReviewInput } from '../../flows/review.ts';
-import { suggest } from '../../rules/nearest.ts';
-import type { ReviewRow } from '../../rules/review.ts';
-import { placeOf } from '../../rules/rows.ts';
+import { KairosError, UsageError } from '../../lib/errors.ts';
+import type { ReviewInput } from '../../flows/standalone/review.ts';
+import { suggest } from '../../lib/nearest.ts';
+import type { ReviewRow } from '../../contracts/review.ts';
+import { placeOf } from '../../engine/rows.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { git } from '../../workspace/git.ts';
 import type { Repo } from '../../workspace/repo.ts';

@@ -1,6 +1,6 @@
-import type { Proven } from '../../engine/merge.ts';
-import { UsageError } from '../../errors.ts';
-import { plural } from '../../rules/format.ts';
+import type { Proven } from '../../app/merge.ts';
+import { UsageError } from '../../lib/errors.ts';
+import { plural } from '../../lib/format.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { pushBranch } from '../../workspace/push.ts';
 import { hasStatus } from '../http.ts';

@@ -1,5 +1,5 @@
-import type { Proven } from '../../engine/merge.ts';
-import { oneLine } from '../../rules/format.ts';
+import type { Proven } from '../../app/merge.ts';
+import { oneLine } from '../../lib/format.ts';
 import { issueOf } from '../link.ts';
 import { mayPostSecurity, quotedIn, traceSecurity, withoutFindings } from '../posting/security.ts';
 import { fitBody } from '../text/fit.ts';

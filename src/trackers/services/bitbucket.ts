@@ -1,4 +1,4 @@
-import { once } from '../../once.ts';
+import { once } from '../../lib/once.ts';
 import { type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
 import { toMarkdown } from '../text/markdown.ts';
 import type { Comments, FailedJob, Forge, ListedIssue, Pull, Thread } from '../types.ts';

@@ -1,4 +1,4 @@
-import { once } from '../../once.ts';
+import { once } from '../../lib/once.ts';
 import { type Client, type Connection, hasStatus, openClient, unless } from '../http.ts';
 import type { Comments, Forge, Thread } from '../types.ts';
 import {

@@ -1,4 +1,4 @@
-import { once } from '../../once.ts';
+import { once } from '../../lib/once.ts';
 import { type Client, type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
 import type { Node } from '../text/document.ts';
 import { readableMarkdown } from '../text/markdown.ts';

@@ -1,4 +1,4 @@
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import { hasStatus } from '../http.ts';
 import type { Comments } from '../types.ts';
 

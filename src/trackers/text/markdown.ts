@@ -1,4 +1,4 @@
-import { fenced } from '../../rules/markdown.ts';
+import { fenced } from '../../lib/markdown.ts';
 import type { Node } from './document.ts';
 import { withoutClosing } from './inert.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { writtenArtifacts } from '../../artifacts/folder.ts';
-import { listDirectory } from '../../files.ts';
-import { artifactDirectory } from '../../paths.ts';
+import { listDirectory } from '../../lib/files.ts';
+import { artifactDirectory } from '../../lib/paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
 
 /**

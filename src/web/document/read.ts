@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { Lexer, type MarkedToken } from 'marked';
 import { parseDocument } from 'yaml';
-import { messageOf, UsageError } from '../../errors.ts';
-import { bullets, fenced, linesOf, sections, splitFrontmatter, table } from '../../rules/markdown.ts';
-import { SEVERITIES } from '../../rules/rows.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
+import { bullets, fenced, linesOf, sections, splitFrontmatter, table } from '../../lib/markdown.ts';
+import { SEVERITIES } from '../../engine/rows.ts';
 import { label, type Tone, toneOf } from '../tone.ts';
 import { isDispositionColumn, type Markup, markupOf, wordsOf } from './markup.ts';
 

@@ -1,5 +1,5 @@
 import type { DriveOptions } from '../../engine/drive.ts';
-import { messageOf } from '../../errors.ts';
+import { messageOf } from '../../lib/errors.ts';
 
 /** Drives runs behind the requests that set them going. */
 export interface Pilot {

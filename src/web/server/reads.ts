@@ -3,7 +3,7 @@ import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { readArtifact } from '../../artifacts/folder.ts';
 import type { Store } from '../../engine/store.ts';
-import { chainOfRun } from '../../track/runs.ts';
+import { chainOfRun } from '../../flows/track/steps/runs.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { artifactNames } from '../document/names.ts';
 import { parseArtifact } from '../document/read.ts';

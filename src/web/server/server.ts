@@ -6,7 +6,7 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
 import { openStore } from '../../engine/store.ts';
-import { hasCode, KairosError, messageOf, UsageError } from '../../errors.ts';
+import { hasCode, KairosError, messageOf, UsageError } from '../../lib/errors.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { readAsset } from '../assets.ts';
 import { actionRoutes } from './actions.ts';

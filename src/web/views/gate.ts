@@ -5,9 +5,9 @@ import { foldEvents, lastResult } from '../../engine/record.ts';
 import type { Store } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import type { Finding, Proof } from '../../proof/types.ts';
-import { dispositionsIn } from '../../rules/artifact.ts';
-import { describeFinding } from '../../rules/evidence.ts';
-import type { Disposition } from '../../rules/rows.ts';
+import { dispositionsIn } from '../../artifacts/artifact.ts';
+import { describeFinding } from '../../proof/describe.ts';
+import type { Disposition } from '../../engine/rows.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { type Artifact, parseArtifact } from '../document/read.ts';
 

@@ -1,8 +1,8 @@
 import type { OpenGate } from '../../engine/gate.ts';
 import type { RunState } from '../../engine/record.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import { oneLine } from '../../rules/format.ts';
-import { isSerious, tally } from '../../rules/rows.ts';
+import { oneLine } from '../../lib/format.ts';
+import { isSerious, tally } from '../../engine/rows.ts';
 import { label } from '../tone.ts';
 
 const PAGE = 50;

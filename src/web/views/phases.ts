@@ -1,7 +1,7 @@
 import type { RunSummary } from '../../engine/summary.ts';
-import { phaseOf } from '../../flows/run.ts';
-import type { Report } from '../../rules/report.ts';
-import { roleName } from '../../rules/role-names.ts';
+import { phaseOf } from '../../engine/flow.ts';
+import type { Report } from '../../artifacts/report.ts';
+import { roleName } from '../../lib/role-names.ts';
 import { label } from '../tone.ts';
 import type { Span } from './timeline.ts';
 

@@ -4,8 +4,8 @@ import { foldEvents, lastResult } from '../../engine/record.ts';
 import type { Store } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import type { Proof } from '../../proof/types.ts';
-import { oneLine } from '../../rules/format.ts';
-import type { Report } from '../../rules/report.ts';
+import { oneLine } from '../../lib/format.ts';
+import type { Report } from '../../artifacts/report.ts';
 import { phasesOf } from './phases.ts';
 import { spansIn, timelineOf } from './timeline.ts';
 

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../files.ts';
+import { readText } from '../../lib/files.ts';
 import { isFolder, modifiedAt, placeFile, removePaths } from '../disk.ts';
 import { git } from '../git.ts';
 import { digest } from '../names.ts';

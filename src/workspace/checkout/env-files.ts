@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../../errors.ts';
+import { UsageError } from '../../lib/errors.ts';
 import { isFile, isPresent, placeFile, realPath, staysWithin } from '../disk.ts';
 import type { Slot } from './slot.ts';
 

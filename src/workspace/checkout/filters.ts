@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { KairosError } from '../../errors.ts';
-import { writeFile } from '../../write-file.ts';
+import { KairosError } from '../../lib/errors.ts';
+import { writeFile } from '../../lib/write-file.ts';
 import { splitNul } from '../changes.ts';
 import { isFile } from '../disk.ts';
 import { git, tryGit } from '../git.ts';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import type { Context } from '../context.ts';
 import { mirroredPaths } from '../dependencies/mirror.ts';
 import { removePaths } from '../disk.ts';

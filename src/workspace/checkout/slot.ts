@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { listDirectory, readText } from '../../files.ts';
-import { writeFile } from '../../write-file.ts';
+import { listDirectory, readText } from '../../lib/files.ts';
+import { writeFile } from '../../lib/write-file.ts';
 import { programFolders } from '../commands/environment.ts';
 import type { Context } from '../context.ts';
 import { git, type GitOptions } from '../git.ts';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { KairosError } from '../../errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import { splitNul } from '../changes.ts';
 import { isFile, isFolder, staysWithin } from '../disk.ts';
 import { git, resolveCommit } from '../git.ts';

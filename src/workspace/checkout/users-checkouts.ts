@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { listDirectory, readText } from '../../files.ts';
+import { listDirectory, readText } from '../../lib/files.ts';
 import type { Repo } from '../repo.ts';
 
 /** Every checkout of the repo that git knows: this one, the main one, and the linked worktrees. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { matcher, mayWrite, type WritablePaths } from '../../rules/paths.ts';
+import { matcher, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import { isFile } from '../disk.ts';
 import { accountOf, changedAfter, closeAccount, writeAccount } from './account.ts';
 import { currentTree, requirePosition } from './checkout.ts';

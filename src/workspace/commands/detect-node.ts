@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import picomatch from 'picomatch';
-import { listDirectory } from '../../files.ts';
-import { yaml } from '../../yaml.cjs';
+import { listDirectory } from '../../lib/files.ts';
+import { yaml } from '../../lib/yaml.cjs';
 import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
 import { quote } from './quote.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
 import { findProgram } from './environment.ts';

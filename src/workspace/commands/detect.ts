@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { listDirectory } from '../../files.ts';
-import { isTestPath } from '../../rules/test-paths.ts';
+import { listDirectory } from '../../lib/files.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { isFile, isFolder, isPresent, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { killGroup, spawnOwned } from '../../processes.ts';
+import { killGroup, spawnOwned } from '../../lib/processes.ts';
 import type { CommandResult } from '../types.ts';
 import { readLines, trimmedOutput } from './output.ts';
 

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { splitNul } from '../changes.ts';
 import type { Slot } from '../checkout/slot.ts';
 import { usersCheckouts } from '../checkout/users-checkouts.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { listDirectory, readText } from '../../files.ts';
+import { listDirectory, readText } from '../../lib/files.ts';
 import type { Context } from '../context.ts';
 import type { FileRules } from '../sandbox/files.ts';
 import { variablesIn } from '../secrets.ts';

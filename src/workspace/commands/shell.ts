@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { removeWithEngine } from '../../processes.ts';
+import { removeWithEngine } from '../../lib/processes.ts';
 import { removePaths } from '../disk.ts';
 import type { Repo } from '../repo.ts';
 import { type Broker, startBroker } from '../sandbox/broker.ts';

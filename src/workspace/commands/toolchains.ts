@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { isFile, isFolder } from '../disk.ts';
 import type { Repo } from '../repo.ts';
 import { cacheHome, existing, namedBy, under } from '../sandbox/home.ts';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { type Slot, slotFile } from '../checkout/slot.ts';
 import { findProgram, programFolders } from '../commands/environment.ts';
 import { type Place, runCommand } from '../commands/run.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { isPythonProject, sitePackages, VIRTUAL_ENV_NAMES } from '../commands/detect-python.ts';
 import { isFolder, modifiedAt, textOf } from '../disk.ts';
 import { cacheHome } from '../sandbox/home.ts';

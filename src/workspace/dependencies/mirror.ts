@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { splitNul } from '../changes.ts';
 import { readNote, type Slot, slotFile, writeNote } from '../checkout/slot.ts';
 import { copyPath, fileTool, isFolder, isPresent, removePaths, staysWithin } from '../disk.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { readText } from '../../files.ts';
+import { readText } from '../../lib/files.ts';
 import { variablesMatching } from '../commands/environment.ts';
 import { configHome } from '../sandbox/home.ts';
 import type { Ecosystem } from './projects.ts';

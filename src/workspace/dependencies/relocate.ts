@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { sitePackages } from '../commands/detect-python.ts';
 import { isFile, isFolder, isWithin, placeFile } from '../disk.ts';
 import type { Installed } from './installed.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { sitePackages } from '../commands/detect-python.ts';
 import { isFile, placeFile, textOf } from '../disk.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { checkOut } from '../checkout/checkout.ts';
 import { readNote, type Slot, slotAt, writeNote } from '../checkout/slot.ts';
 import type { Context } from '../context.ts';

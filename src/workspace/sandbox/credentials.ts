@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readText } from '../../files.ts';
+import { readText } from '../../lib/files.ts';
 import { isFile } from '../disk.ts';
 import { configHome, existing, namedBy, under } from './home.ts';
 import { cargoHome, gradleHome } from './toolchains.ts';

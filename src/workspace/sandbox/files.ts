@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { readText } from '../../files.ts';
-import { stateDirectory, worktreesDirectory } from '../../paths.ts';
+import { readText } from '../../lib/files.ts';
+import { stateDirectory, worktreesDirectory } from '../../lib/paths.ts';
 import { usersCheckouts } from '../checkout/users-checkouts.ts';
 import { isFolder, isWithin, realPath } from '../disk.ts';
 import type { Repo } from '../repo.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { listDirectory } from '../../files.ts';
+import { listDirectory } from '../../lib/files.ts';
 import { realPath } from '../disk.ts';
 
 export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), '.config');

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { stateDirectory } from '../../paths.ts';
+import { stateDirectory } from '../../lib/paths.ts';
 import { quote } from '../commands/quote.ts';
 import { safeName } from '../names.ts';
 import { withLock } from '../lock.ts';

@@ -1,4 +1,4 @@
-import { anthropic } from '../../../src/scripted/anthropic.ts';
+import { anthropic } from '../../../src/hosts/scripted/anthropic.ts';
 
 /** Requests to Bedrock, which a script can refuse. Its answers are a binary stream that we don't write. */
 export const bedrock = {

@@ -1,9 +1,9 @@
-import { isTestPath } from '../../../rules/test-paths.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import { variantOf } from '../../change/trees.ts';
 import { runFiles } from '../../checks/narrow.ts';
 import { failures, finished, passed, type Run } from '../../checks/run.ts';
 import type { Draft } from '../../findings.ts';
-import { groupBy } from '../../group-by.ts';
+import { groupBy } from '../../../lib/group-by.ts';
 import { testId } from '../../runners/types.ts';
 import { spliced } from '../../syntax/embedded.ts';
 import { wordsIn } from '../../syntax/expressions.ts';

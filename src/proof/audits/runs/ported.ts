@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../change/change.ts';
 import { rustTestItems, testsIn } from '../../syntax/tests.ts';
 import { parse } from '../../syntax/tree.ts';
-import { isTestPath } from '../../../rules/test-paths.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import type { Reading } from '../reading.ts';
 import { type StudiedTest, testValues } from '../tests/facts.ts';
 

@@ -1,4 +1,4 @@
-import { isTestPath } from '../../../rules/test-paths.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import { lineOf } from '../../change/change.ts';
 import type { TestSide } from '../../change/test-side.ts';
 import { type Edits, variantOf } from '../../change/trees.ts';

@@ -1,4 +1,4 @@
-import { isTestSource } from '../../../rules/test-paths.ts';
+import { isTestSource } from '../../../lib/test-paths.ts';
 import type { ChangedFile } from '../../change/change.ts';
 import { variantOf } from '../../change/trees.ts';
 import { failures, finished, passed, runCheck } from '../../checks/run.ts';

@@ -1,6 +1,6 @@
 import { lineOf } from '../../change/change.ts';
 import type { Draft } from '../../findings.ts';
-import { groupBy } from '../../group-by.ts';
+import { groupBy } from '../../../lib/group-by.ts';
 import { type TestResult, testId } from '../../runners/types.ts';
 import { squeeze } from '../../syntax/expressions.ts';
 import { changeableTests } from '../../test-names.ts';

@@ -1,9 +1,9 @@
-import { isTestPath } from '../../../rules/test-paths.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import type { Repo } from '../../../workspace/repo.ts';
 import type { Change } from '../../change/change.ts';
 import { filesHolding, readFiles } from '../../change/trees.ts';
 import type { Draft } from '../../findings.ts';
-import { groupBy } from '../../group-by.ts';
+import { groupBy } from '../../../lib/group-by.ts';
 import { languageOf } from '../../syntax/languages.ts';
 import type { Reading } from '../reading.ts';
 import { anyOf, type Example, examplesIn } from './examples.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isTestPath } from '../../../rules/test-paths.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import { type Draft, excerpt } from '../../findings.ts';
 import {
   bare,

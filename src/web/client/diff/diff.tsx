@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
-import { plural } from '../../../rules/format.ts';
+import { plural } from '../../../lib/format.ts';
 import type { DiffFile } from '../../views/diff.ts';
 import { useData } from '../api.ts';
 import { Badge, Load } from '../parts/basics.tsx';

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import type { Choice, OpenGate } from '../../../engine/gate.ts';
 import type { RunSummary } from '../../../engine/summary.ts';
-import { formatCost, formatDollars, oneLine, plural } from '../../../rules/format.ts';
+import { formatCost, formatDollars, oneLine, plural } from '../../../lib/format.ts';
 import { call, useAction } from '../api.ts';
 import { type Commenting, placeOfComment } from '../diff/notes.ts';
 import { Problem } from '../parts/basics.tsx';

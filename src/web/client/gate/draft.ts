@@ -1,6 +1,6 @@
 import type { OpenGate } from '../../../engine/gate.ts';
-import { oneLine } from '../../../rules/format.ts';
-import type { Disposition } from '../../../rules/rows.ts';
+import { oneLine } from '../../../lib/format.ts';
+import type { Disposition } from '../../../engine/rows.ts';
 import { type Comment, placeOfComment } from '../diff/notes.ts';
 import { useStored } from '../stored.ts';
 

@@ -1,6 +1,6 @@
 import type { OpenGate } from '../../../engine/gate.ts';
-import { plural } from '../../../rules/format.ts';
-import { DISPOSITIONS, type Disposition, dispositionOf, isSerious } from '../../../rules/rows.ts';
+import { plural } from '../../../lib/format.ts';
+import { DISPOSITIONS, type Disposition, dispositionOf, isSerious } from '../../../engine/rows.ts';
 import type { Tone } from '../../tone.ts';
 import { Icon } from '../parts/icon.tsx';
 

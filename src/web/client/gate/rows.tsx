@@ -1,4 +1,4 @@
-import { DISPOSITIONS, type Disposition, dispositionOf, placeOf, type Row, SEVERITIES } from '../../../rules/rows.ts';
+import { DISPOSITIONS, type Disposition, dispositionOf, placeOf, type Row, SEVERITIES } from '../../../engine/rows.ts';
 import { dispositionTone } from '../../tone.ts';
 import { Badge, Card } from '../parts/basics.tsx';
 

@@ -1,5 +1,5 @@
-import { plural } from '../../../rules/format.ts';
-import { SEVERITIES } from '../../../rules/rows.ts';
+import { plural } from '../../../lib/format.ts';
+import { SEVERITIES } from '../../../engine/rows.ts';
 import type { Inbox } from '../../views/lists.ts';
 import { Ago, Badge, Card, Empty } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,5 +1,5 @@
 import type { RunState } from '../../../engine/record.ts';
-import { plural } from '../../../rules/format.ts';
+import { plural } from '../../../lib/format.ts';
 import { label } from '../../tone.ts';
 import type { RunList } from '../../views/lists.ts';
 import { useData } from '../api.ts';

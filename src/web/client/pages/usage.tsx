@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { UsageTotal } from '../../../artifacts/usage.ts';
-import { formatCost, formatDollars, formatDuration } from '../../../rules/format.ts';
+import { formatCost, formatDollars, formatDuration } from '../../../lib/format.ts';
 import { label } from '../../tone.ts';
 import type { Usage } from '../../views/usage.ts';
 import { useData } from '../api.ts';

@@ -1,5 +1,5 @@
 import { type ComponentChildren, h } from 'preact';
-import { formatDuration } from '../../../rules/format.ts';
+import { formatDuration } from '../../../lib/format.ts';
 import { label, type Tone, toneOf } from '../../tone.ts';
 import type { Loaded } from '../api.ts';
 import { useNow } from '../live.ts';

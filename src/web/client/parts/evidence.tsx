@@ -1,6 +1,6 @@
 import type { CheckResult, CriterionEvidence } from '../../../proof/types.ts';
-import { describeCheck } from '../../../rules/evidence.ts';
-import { formatDuration } from '../../../rules/format.ts';
+import { describeCheck } from '../../../proof/describe.ts';
+import { formatDuration } from '../../../lib/format.ts';
 import { label, toneOf } from '../../tone.ts';
 import { Badge, Card } from './basics.tsx';
 import { Icon } from './icon.tsx';

@@ -1,4 +1,4 @@
-import { formatCost, formatDollars } from '../../../rules/format.ts';
+import { formatCost, formatDollars } from '../../../lib/format.ts';
 import type { RunRow } from '../../views/lists.ts';
 import { hrefOf } from '../route.ts';
 import { Ago, isPartlyUnknown, State } from './basics.tsx';

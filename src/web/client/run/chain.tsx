@@ -1,5 +1,12 @@
 import { useState } from 'preact/hooks';
-import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../../../rules/track/chain.ts';
+import {
+  type Chain,
+  type Color,
+  describeColors,
+  LINKS,
+  type Signal,
+  worstOf,
+} from '../../../flows/track/rules/chain.ts';
 import { label, type Tone } from '../../tone.ts';
 import { useData } from '../api.ts';
 import { Badge, Load } from '../parts/basics.tsx';

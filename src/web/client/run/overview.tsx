@@ -1,5 +1,5 @@
 import type { RunSummary } from '../../../engine/summary.ts';
-import { formatCost, formatDollars } from '../../../rules/format.ts';
+import { formatCost, formatDollars } from '../../../lib/format.ts';
 import { label, toneOf } from '../../tone.ts';
 import type { RunView } from '../../views/run.ts';
 import { Ago, Card, isPartlyUnknown, Problem, percent } from '../parts/basics.tsx';

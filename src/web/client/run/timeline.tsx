@@ -1,4 +1,4 @@
-import { formatDuration } from '../../../rules/format.ts';
+import { formatDuration } from '../../../lib/format.ts';
 import { label } from '../../tone.ts';
 import type { Timeline } from '../../views/timeline.ts';
 import { Card, percent } from '../parts/basics.tsx';

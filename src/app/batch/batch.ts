@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import { baseCommit } from '../base.ts';
+import { type StartOptions, startRun } from '../start.ts';
+import { openStore } from '../../engine/store.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { KairosError } from '../../lib/errors.ts';
+import { recordDirectory } from '../../lib/paths.ts';
+import { openOutbox } from '../../trackers/posting/outbox.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { digest } from '../../workspace/names.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { membershipOf, readPool, spendOfRuns, writeMembership, writePool } from '../../engine/shared-cap.ts';
+
+/** One request of a batch. Until its turn comes, it has neither a run nor an error. */
+export interface Entry {
+  request: string;
+  run?: RunSummary;
+  /** Why its run could not be started or moved. */
+  error?: string;
+}
+
+export interface BatchOptions extends Omit<StartOptions, 'request' | 'budgetUsd'> {
+  /** For all the runs together. Without one, the cap that they had before holds. */
+  capUsd?: number;
+  /** Whether a request whose run is done or stopped gets a new one. */
+  again?: boolean;
+}
+
+export interface Batch {
+  readonly repo: Repo;
+  /** Names its pool. */
+  readonly id: string;
+  readonly entries: Entry[];
+  readonly capUsd?: number;
+  spentUsd(): number;
+  /** Gives the id of an entry's run, which is recorded first if it has none. */
+  runOf(entry: Entry): Promise<string>;
+}
+
+export const isAtRest = (run?: RunSummary): boolean => run?.state === 'done' || run?.state === 'stopped';
+
+/** A fault of one request must not cost the others their night. */
+export async function forEntry(entry: Entry, work: () => Promise<unknown>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof KairosError)) throw error;
+    entry.error = [error.message, error.hint].filter(Boolean).join(' ');
+  }
+}
+
+/** A request keeps the run that any earlier batch gave it, so a list may be reordered, cut or added to. */
+export async function openBatch(repo: Repo, requests: string[], options: BatchOptions): Promise<Batch> {
+  const { again, post, capUsd: givenCap, ...start } = options;
+  const store = openStore(repo);
+  const base = await baseCommit(repo, start.base);
+  const id = digest(requests.toSorted());
+  const lock = join(recordDirectory(repo), 'batches', 'lock');
+
+  const looked = new Set<string>();
+  const latest = new Map<string, RunSummary>();
+  async function lookForRuns(): Promise<void> {
+    for (const runId of store.ids().filter((each) => !looked.has(each))) {
+      looked.add(runId);
+      const request = membershipOf(repo, runId)?.request;
+      const run = request && (await store.summary(runId).catch(() => undefined));
+      if (run && !(again && isAtRest(run)) && run.createdAt >= (latest.get(request)?.createdAt ?? ''))
+        latest.set(request, run);
+    }
+  }
+
+  await store.refresh();
+  await withLock(lock, lookForRuns);
+  const entries: Entry[] = requests.map((request) => ({ request, run: latest.get(digest(request)) }));
+  const runIds = () => entries.flatMap(({ run }) => run?.id ?? []);
+  const earlierPools = new Set([id, ...runIds().flatMap((run) => membershipOf(repo, run)?.pool ?? [])]);
+  const capUsd = givenCap ?? [...earlierPools].flatMap((pool) => readPool(repo, pool)?.capUsd ?? [])[0];
+
+  /** Given to `startRun`, a yes would refuse the requests that name no issue. A run's own no outlasts it. */
+  function passConsent(run: string): void {
+    const outbox = openOutbox(repo, run);
+    const consent = post ? 'yes' : 'no';
+    if (![consent, 'no'].includes(outbox.consent() ?? '')) outbox.setConsent(consent);
+  }
+
+  function enrol(joining: Entry[]): void {
+    writePool(repo, id, { capUsd, runs: runIds() });
+    for (const { request, run } of joining) {
+      if (!run) continue;
+      if (membershipOf(repo, run.id)?.pool !== id)
+        writeMembership(repo, run.id, { request: digest(request), pool: id });
+      if (post !== undefined && !isAtRest(run)) passConsent(run.id);
+    }
+  }
+  enrol(entries);
+
+  async function create(entry: Entry): Promise<string> {
+    // The same batch may be under way in another terminal.
+    await lookForRuns();
+    const { request } = entry;
+    entry.run = latest.get(digest(request)) ?? (await store.summary(await startRun(repo, { ...start, base, request })));
+    enrol([entry]);
+    return entry.run.id;
+  }
+
+  let turn: Promise<unknown> = Promise.resolve();
+  return {
+    repo,
+    id,
+    entries,
+    capUsd,
+    spentUsd: () => spendOfRuns(repo, runIds()),
+    async runOf(entry) {
+      if (entry.run) return entry.run.id;
+      const created = turn.then(() => withLock(lock, () => create(entry)));
+      turn = created.catch(() => {});
+      return created;
+    },
+  };
+}

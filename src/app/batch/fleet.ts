@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import pLimit from 'p-limit';
+import { BATCH_GATE } from '../../engine/budget.ts';
+import { spendOf } from '../../engine/spend.ts';
+import { openStore } from '../../engine/store.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { type Fleet, type FleetOptions, joinFleet } from '../../fleet/fleet.ts';
+import { isFleetRun } from '../../fleet/mark.ts';
+import { type BatchState, batchWorkflowId } from '../../fleet/protocol.ts';
+import { namespace, sdkPath, unreachable, withClient } from '../../fleet/sdk.ts';
+import { send } from '../../fleet/send.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { type Batch, type BatchOptions, type Entry, forEntry, isAtRest, openBatch } from './batch.ts';
+import { watching } from './report.ts';
+
+const SENT_AT_A_TIME = 32;
+const POLL_MS = 500;
+
+const onlyAPersonMoves = ({ state, gates }: RunSummary) =>
+  state === 'waiting' && gates.every(({ id }) => id !== BATCH_GATE);
+
+/** Gives every unfinished run to the workers. From then on the batch needs nothing of this machine. */
+async function submit(
+  client: Client,
+  fleet: Fleet,
+  batch: Batch,
+  { unattended, signal }: { unattended?: boolean; signal: AbortSignal },
+): Promise<void> {
+  const { repo, entries, capUsd, id: pool } = batch;
+  const store = openStore(repo);
+  for (const entry of entries) if (!signal.aborted) await forEntry(entry, () => batch.runOf(entry));
+
+  const runs = entries.flatMap(({ run }) => run ?? []);
+  const state: BatchState = {
+    capUsd,
+    runs: Object.fromEntries(runs.map((run) => [run.id, { spentUsd: spendOf(run), done: run.state === 'done' }])),
+    limits: {},
+  };
+  const start = { workflowId: batchWorkflowId(fleet.queue, pool), taskQueue: fleet.queue, args: [state] };
+  await client.workflow
+    .signalWithStart('batch', { ...start, signal: 'open', signalArgs: [state] })
+    .catch((error) => Promise.reject(unreachable(fleet.address, error)));
+
+  await pLimit(SENT_AT_A_TIME).map(entries, (entry) =>
+    forEntry(entry, async () => {
+      const { run } = entry;
+      if (!run || isAtRest(run) || signal.aborted) return;
+      const wakes = unattended || !isFleetRun(repo, run.id) || !onlyAPersonMoves(run);
+      await send(client, fleet, run.id, { wakes, unattended, pool });
+      entry.run = await store.summary(run.id);
+    }),
+  );
+}
+
+/** Follows the runs until none can move by itself. */
+async function follow(batch: Batch, signal: AbortSignal, onSettled: (entry: Entry) => void): Promise<void> {
+  const store = openStore(batch.repo);
+  const isMoving = ({ run, error }: Entry) => !error && run?.state === 'running';
+  while (!signal.aborted && batch.entries.some(isMoving)) {
+    await sleep(POLL_MS);
+    await store.refresh();
+    for (const entry of batch.entries) {
+      const wasMoving = isMoving(entry);
+      if (entry.run && entry.run.state !== 'done') entry.run = await store.summary(entry.run.id);
+      if (wasMoving && !isMoving(entry)) onSettled(entry);
+    }
+  }
+}
+
+export async function runOnFleet(
+  repo: Repo,
+  requests: string[],
+  start: BatchOptions,
+  { detach, signal, ...where }: FleetOptions & { detach?: boolean; signal: AbortSignal },
+): Promise<Batch> {
+  sdkPath('client');
+  const fleet = await joinFleet(repo, where);
+  const batch = await withClient(fleet.address, async (client) => {
+    const opened = await openBatch(repo, requests, start);
+    await watching(opened, 'Sending.', () => submit(client, fleet, opened, { unattended: start.unattended, signal }));
+    const { pollers } = await client.connection.workflowService.describeTaskQueue({
+      namespace: namespace(),
+      taskQueue: { name: fleet.queue },
+    });
+    if (pollers.length === 0) console.error('No worker is up, so the runs wait. Start one in a clone: kairos worker');
+    return opened;
+  });
+  if (!detach)
+    await watching(batch, 'Ctrl-C leaves them to the workers.', (onSettled) => follow(batch, signal, onSettled));
+  return batch;
+}

@@ -1,0 +1,75 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasCode, UsageError } from '../lib/errors.ts';
+import type { FlowInput, FlowName } from '../flows/index.ts';
+import { artifactDirectory } from '../lib/paths.ts';
+import type { Settings } from '../settings/settings.ts';
+import { resolveCommit, tryGit } from '../workspace/git.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { refuseAgents } from '../engine/answer.ts';
+import { anchorRun } from '../engine/anchor.ts';
+import { JOURNAL_VERSION, type NewEvent } from '../engine/events.ts';
+import { serialize } from '../engine/journal.ts';
+import { runPaths, runsDirectory } from '../engine/layout.ts';
+
+export interface NewRun<Name extends FlowName> {
+  flow: Name;
+  input: FlowInput<Name>;
+  /** The folder's name, such as `feature_add-json-flag`. A number is added where it is taken. */
+  name: string;
+  title: string;
+  base: string;
+  unattended?: boolean;
+  budgetUsd?: number;
+}
+
+async function branchFor(repo: Repo, settings: Settings, id: string): Promise<string> {
+  const template = settings.get('branch');
+  const branch = template.replaceAll('{run}', id).replaceAll('{slug}', id.replace(/^[^_]*_/, ''));
+  const isDefault = settings.source('branch') === undefined;
+  if (
+    isDefault ||
+    (branch !== template && (await tryGit(repo.root, ['check-ref-format', '--branch', branch])).exitCode === 0)
+  ) {
+    return branch;
+  }
+  throw new UsageError(
+    `${settings.source('branch')}: "${template}" does not give each run a valid branch of its own.`,
+    'Use {run} or {slug} in it, as in feature/{slug}.',
+  );
+}
+
+/** Writes a run's first journal lines under a name that no run, folder or branch has, and gives that name. */
+export async function createRunRecord<Name extends FlowName>(
+  repo: Repo,
+  settings: Settings,
+  { flow, input, name, title, base, unattended = false, budgetUsd }: NewRun<Name>,
+): Promise<string> {
+  refuseAgents();
+  mkdirSync(runsDirectory(repo), { recursive: true });
+  for (let number = 1; ; number++) {
+    const id = number === 1 ? name : `${name}-${number}`;
+    const { folder } = runPaths(repo, id);
+    if (existsSync(folder) || existsSync(artifactDirectory(repo, id))) continue;
+    const branch = await branchFor(repo, settings, id);
+    if (await resolveCommit(repo.root, `refs/heads/${branch}`)) continue;
+
+    const events: NewEvent[] = [
+      { type: 'created', version: JOURNAL_VERSION, title, base, branch, unattended },
+      { type: 'flow-started', flow, input },
+    ];
+    if (budgetUsd !== undefined) events.push({ type: 'budget-set', usd: budgetUsd });
+    // The run appears whole or not at all, and of two that pick one name only one gets it.
+    const draft = mkdtempSync(join(runsDirectory(repo), '.new-'));
+    try {
+      writeFileSync(join(draft, 'journal.jsonl'), events.map(serialize).join(''));
+      renameSync(draft, folder);
+    } catch (error) {
+      rmSync(draft, { recursive: true });
+      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
+      continue;
+    }
+    await anchorRun(repo, id, base, input);
+    return id;
+  }
+}

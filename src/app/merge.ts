@@ -1,0 +1,133 @@
+import { KairosError, UsageError } from '../lib/errors.ts';
+import { prove } from '../proof/prove.ts';
+import { readReceipt, receiptProblems } from '../proof/receipt.ts';
+import type { ProofContext, Receipt } from '../proof/types.ts';
+import { describeCheck, describeFinding, failedChecks } from '../proof/describe.ts';
+import { listSome } from '../lib/format.ts';
+import { describeSignal } from '../flows/track/rules/chain.ts';
+import { chainOfRun } from '../flows/track/steps/runs.ts';
+import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
+import { git, resolveCommit, tryGit } from '../workspace/git.ts';
+import { runRefs } from '../workspace/names.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { foreignCommits } from '../workspace/transplant.ts';
+import type { Joined } from '../workspace/types.ts';
+import { doneOnRecord, failingDone } from '../flows/brain/steps/done-command.ts';
+import { withSession } from '../engine/drive.ts';
+import type { RunSummary } from '../engine/summary.ts';
+
+export interface Proven {
+  commit: string;
+  receipt: Receipt;
+}
+
+/** Looks at a finished run's tree again, with whatever a person has changed since, before it goes anywhere. */
+export async function requireProven(repo: Repo, { id, state, head, outcome }: RunSummary): Promise<Proven> {
+  if (state !== 'done')
+    throw new UsageError(
+      `${id} is ${state}, and only a finished run has a result to take.`,
+      `See: kairos status ${id}`,
+    );
+  if (!head || outcome?.result === 'reported') throw new UsageError(`${id} wrote no code.`);
+  const now = await withSession(repo, id, [], ({ workspace }) => workspace.snapshot(head));
+  if (!now) throw new KairosError(`${id} is held by another process.`, 'Try again when that has ended.');
+  const [problem] = await receiptProblems(repo, now.commit);
+  const receipt = await readReceipt(repo, now.commit);
+  if (now.commit === head && receipt && !problem) return { commit: head, receipt };
+  throw new KairosError(
+    now.commit === head ? `${id}: ${problem}` : `The code of ${id} has changed since it was proven.`,
+    `Prove it again: kairos revise ${id}`,
+  );
+}
+
+/** Proves a run's work together with a branch that differs from its base, and gives their joint commit. */
+async function proveTogether(context: ProofContext, onto: string, joined: Joined, receipt: Receipt): Promise<string> {
+  if ('conflicts' in joined) throw new KairosError(`It conflicts in ${listSome(joined.conflicts)}.`);
+  if (joined.snapshot.commit === onto) return onto;
+  const { mayChangeTests, waivedFailures } = receipt.terms;
+  const proof = await prove(context, {
+    base: onto,
+    commit: joined.snapshot.commit,
+    mayChangeTests,
+    waivedFailures,
+    criteria: [],
+    scope: 'full',
+  });
+  const done = await doneOnRecord(context.repo, receipt.run);
+  const chain = await chainOfRun(context.repo, receipt.run, joined.snapshot.commit);
+  const problems = [
+    ...(chain?.signals.filter(({ color }) => color === 'red').map(describeSignal) ?? []),
+    ...(await failingDone(context, joined.snapshot.commit, done, proof.checks)).map(describeCheck),
+    ...failedChecks(proof).map(describeCheck),
+    ...proof.findings
+      .filter(({ id, kind }) => kind !== 'no-change' && !receipt.waivers.some(({ finding }) => finding.id === id))
+      .map(describeFinding),
+  ];
+  if (problems.length > 0)
+    throw new KairosError(`Together with the newer commits, it does not hold:\n${problems.join('\n')}`);
+  return joined.snapshot.commit;
+}
+
+/** Holds, under the id of each commit of the run that was transplanted, the commit that took its place. */
+const transplantRefs = (id: string) => `${runRefs(id)}/transplanted/`;
+
+/** The run's commits whose work the current branch got as a transplant. */
+async function transplantedCommits(repo: Repo, id: string): Promise<string[]> {
+  const args = ['for-each-ref', '--merged=HEAD', '--format=%(refname:lstrip=-1)', transplantRefs(id)];
+  return (await git(repo.root, args)).split('\n').filter(Boolean);
+}
+
+/** Whether the current branch has the run's work. */
+export async function isMerged(repo: Repo, { id, head }: RunSummary): Promise<boolean> {
+  if (!head || !(await resolveCommit(repo.root, 'HEAD'))) return false;
+  return (await isAncestor(repo, head, 'HEAD')) || (await transplantedCommits(repo, id)).includes(head);
+}
+
+/** A branch with no commit can take only a run that started from nothing. */
+async function requireEmptyBase(repo: Repo, { base }: RunSummary): Promise<void> {
+  if (await git(repo.root, ['ls-tree', (await snapshotOf(repo, base)).tree]))
+    throw new KairosError(
+      'Your branch has no commit yet, and would get the whole history that the run started from.',
+      'Switch to the branch that the run is for: git switch <branch>',
+    );
+}
+
+async function fastForward(repo: Repo, from: string | undefined, commit: string): Promise<void> {
+  if ((await resolveCommit(repo.root, 'HEAD')) !== from)
+    throw new KairosError('Your branch moved while the result was being proven.', 'Merge again: kairos merge');
+  // Spelled out, since a person's settings could make git stash their edits, or stage the files and not commit.
+  const options = ['--ff-only', '--no-autostash', '--no-squash', '--no-overwrite-ignore', '--quiet'];
+  const { exitCode, stderr } = await tryGit(repo.root, ['merge', ...options, commit]);
+  if (exitCode !== 0) throw new KairosError(stderr.trim(), 'Your checkout is as it was.');
+}
+
+export interface Merged {
+  commit: string;
+  already: boolean;
+  /** Commits that the run started from and the branch lacks, as short id and subject. They were not merged. */
+  leftOut: string[];
+}
+
+/** Brings a run's work, and nothing else, into the person's current branch, which only ever moves to a proven tree. */
+export async function mergeRun(context: ProofContext, run: RunSummary): Promise<Merged> {
+  const { repo, workspace } = context;
+  const { commit: proven, receipt } = await requireProven(repo, run);
+  const head = await resolveCommit(repo.root, 'HEAD');
+  if (!head) {
+    await requireEmptyBase(repo, run);
+    await fastForward(repo, head, proven);
+    return { commit: proven, already: false, leftOut: [] };
+  }
+  if (await isMerged(repo, run)) return { commit: head, already: true, leftOut: [] };
+
+  const work = { commit: proven, bases: [run.base, receipt.base, ...(await transplantedCommits(repo, run.id))] };
+  const leftOut = await foreignCommits(repo, work, [head]);
+  const joined = await (leftOut.length > 0
+    ? workspace.transplant(head, work)
+    : workspace.join(head, [proven], `Merge branch '${run.branch}'`));
+  const isAsProven = 'snapshot' in joined && joined.snapshot.commit === proven;
+  const commit = isAsProven ? proven : await proveTogether(context, head, joined, receipt);
+  if (leftOut.length > 0) await updateRefs(repo, [[transplantRefs(run.id) + proven, commit]]);
+  await fastForward(repo, head, commit);
+  return { commit, already: commit === head, leftOut };
+}

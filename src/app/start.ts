@@ -1,0 +1,88 @@
+import { UsageError } from '../lib/errors.ts';
+import type { Area } from '../flows/feature/rules/pipeline.ts';
+import { slugOf, titleOf } from '../lib/slug.ts';
+import { loadSettings, type Settings } from '../settings/settings.ts';
+import { openOutbox } from '../trackers/posting/outbox.ts';
+import { referencesIn } from '../trackers/reference.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { refuseAgents } from '../engine/answer.ts';
+import { attach, type Material } from '../engine/attachments.ts';
+import { baseCommit } from './base.ts';
+import { createRunRecord } from './create.ts';
+
+/** A request goes into every agent's brief. */
+export const MOST_REQUEST_BYTES = 100_000;
+
+export function requireRequestSize(bytes: number): void {
+  if (bytes <= MOST_REQUEST_BYTES) return;
+  throw new UsageError(
+    `The request is ${bytes} bytes, and may be at most ${MOST_REQUEST_BYTES}, since every agent reads it.`,
+    'Commit the long material to the repo, and name its path in the request.',
+  );
+}
+
+export function checkRequest(typed: string): string {
+  requireRequestSize(Buffer.byteLength(typed));
+  if (typed.includes('\0')) throw new UsageError('The request is not UTF-8 text.', 'Save it as UTF-8.');
+  const request = typed.replace(/\r\n?/g, '\n').trim();
+  if (!request)
+    throw new UsageError(
+      'The request is empty.',
+      'Say what you want: kairos run "Add a --json flag to the report command"',
+    );
+  return request;
+}
+
+export interface StartOptions {
+  request: string;
+  /** `impact` and `triage` run that one role on the request. */
+  flow?: 'feature' | 'impact' | 'triage';
+  base?: string;
+  areas?: Area[];
+  material?: Material[];
+  unattended?: boolean;
+  budgetUsd?: number;
+  /** False where nothing in the request is to be taken for an issue. */
+  issue?: boolean;
+  /** A person's yes or no to posting on the issue. Without one, the settings decide. */
+  post?: boolean;
+}
+
+async function issueIn(repo: Repo, settings: Settings, request: string) {
+  const references = referencesIn(request);
+  if (references.length === 0) return undefined;
+  return (await import('../trackers/issues.ts')).readFirstIssue(repo, settings, references);
+}
+
+/** Records a new run for a request, and gives its id. Every way in starts here, and then drives it. */
+export async function startRun(
+  repo: Repo,
+  { flow = 'feature', areas, material = [], ...options }: StartOptions,
+): Promise<string> {
+  refuseAgents();
+  const typed = checkRequest(options.request);
+  const settings = loadSettings(repo);
+  const base = await baseCommit(repo, options.base);
+  const { unattended, budgetUsd, post } = options;
+  const read = options.issue === false ? undefined : await issueIn(repo, settings, typed);
+  if (post && !read)
+    throw new UsageError('--post: the request names no issue to post on.', "Name one: kairos run '#42' --post");
+  const issue = read?.issue;
+  const request = issue && !/\s/.test(typed) ? `Work on issue ${issue.reference}.` : typed;
+  // Another project's issue may only be background to the request.
+  const subject = read && (read.issue.link.isOwn || request !== typed) ? read : undefined;
+  const title = titleOf(subject?.title ?? request);
+  const prefix = subject?.issue.link.address.key.replace(/^\d+$/, 'issue-$&') ?? 'feature';
+  const id = await createRunRecord(repo, settings, {
+    flow,
+    input: { request, base, areas, issue },
+    name: `${prefix}_${slugOf(title)}`,
+    title,
+    base,
+    unattended,
+    budgetUsd,
+  });
+  attach(repo, id, [...material, ...(read?.material ?? [])]);
+  if (issue && post !== undefined) openOutbox(repo, id).setConsent(post ? 'yes' : 'no');
+  return id;
+}

@@ -1,0 +1,75 @@
+import { UsageError } from '../lib/errors.ts';
+import type { Feature } from '../flows/feature/feature.ts';
+import { roleName } from '../lib/role-names.ts';
+import { isFleetRun } from '../fleet/mark.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { answerGate, refuseAgents } from '../engine/answer.ts';
+import { type DriveOptions, deliver } from '../engine/drive.ts';
+import type { OpenGate, Reply } from '../engine/gate.ts';
+import { openInbox } from '../engine/inbox.ts';
+import { startOfPhase } from '../engine/rewind.ts';
+import { checkRequest } from './start.ts';
+import { openStore } from '../engine/store.ts';
+import type { RunSummary } from '../engine/summary.ts';
+
+/** Answers a gate, and takes the run on from there unless another process holds it. */
+export function answerAndGoOn(
+  repo: Repo,
+  id: string,
+  gate: OpenGate,
+  reply: Reply,
+  options: DriveOptions,
+): Promise<RunSummary> {
+  answerGate(repo, id, gate, reply);
+  return deliver(repo, id, options, ({ gates }) => gates.every(({ key }) => key !== gate.key));
+}
+
+/** Ends the run's agents and commands. All that it has done is kept, and it can be resumed. */
+export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> {
+  refuseAgents();
+  if (run.state === 'stopped') return run;
+  if (run.state === 'done') throw new UsageError(`${run.id} is done, so there is nothing to stop.`);
+  const inbox = openInbox(repo, run.id);
+  inbox.send({ type: 'stop' });
+  return deliver(repo, run.id, {}, () => !inbox.holds('stop'));
+}
+
+/** Gives a correction to the working agent, and to every later one. */
+export async function tellRun(repo: Repo, { id, state }: RunSummary, text: string): Promise<void> {
+  if (state === 'done') throw new UsageError(`${id} is done.`, `Reopen it: kairos revise ${id} "<text>"`);
+  openInbox(repo, id).send({ type: 'told', text: checkRequest(text) });
+  if (isFleetRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
+}
+
+const PHASE_OF_ROLE: Record<string, string> = {
+  'bug-triage': 'triage',
+  'impact-assessment': 'impact',
+  pm: 'requirements',
+  architect: 'architecture',
+  design: 'architecture',
+  implementer: 'implementation',
+  'code-reviewer': 'review',
+  'release-planner': 'release-plan',
+};
+
+/** Does a phase again, and all that came after it. */
+export async function sendBack(repo: Repo, id: string, typed: string, options: DriveOptions): Promise<RunSummary> {
+  refuseAgents();
+  const phase = new Map(Object.entries(PHASE_OF_ROLE)).get(roleName(typed)) ?? roleName(typed);
+  startOfPhase(await openStore(repo).record(id), phase);
+  const inbox = openInbox(repo, id);
+  inbox.send({ type: 'back', phase });
+  return deliver(repo, id, options, () => !inbox.holds('back'));
+}
+
+/** What `revise` starts from. */
+export async function finishedFeature(repo: Repo, { id, state, flow }: RunSummary): Promise<Feature> {
+  if (flow !== 'feature' && flow !== 'revise')
+    throw new UsageError(`${id} is a ${flow} run, and only one from \`kairos run\` can be revised.`);
+  if (state !== 'done')
+    throw new UsageError(
+      `${id} is ${state}, and only a finished run can be revised.`,
+      `Steer it instead: kairos changes --run ${id} "<text>"`,
+    );
+  return (await openStore(repo).record(id)).outcome?.carried as Feature;
+}

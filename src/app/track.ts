@@ -1,0 +1,168 @@
+import { statSync } from 'node:fs';
+import { basename, relative, resolve } from 'node:path';
+import { refuseAgents } from '../engine/answer.ts';
+import { attach } from '../engine/attachments.ts';
+import { baseCommit } from './base.ts';
+import { createRunRecord } from './create.ts';
+import { type Reopening, withSession } from '../engine/drive.ts';
+import { checkRequest, MOST_REQUEST_BYTES, type StartOptions } from './start.ts';
+import { openStore } from '../engine/store.ts';
+import { UsageError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
+import { type Carried, openTasks, type Phase, type TrackInput } from '../flows/track/track.ts';
+import { splitFrontmatter } from '../lib/markdown.ts';
+import { slugOf, titleOf } from '../lib/slug.ts';
+import { normalized, parseAdr } from '../flows/track/rules/adr.ts';
+import { ADR_FOLDER, isAdrPath } from '../flows/track/rules/layout.ts';
+import { loadSettings } from '../settings/settings.ts';
+import { quote } from '../workspace/commands/quote.ts';
+import { realPath } from '../workspace/disk.ts';
+import { resolveCommit } from '../workspace/git.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
+import { type Reading, readAdr, readTrack, trackIds } from '../flows/track/steps/read.ts';
+import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
+
+export interface TrackOptions extends Omit<StartOptions, 'flow' | 'areas' | 'request'> {
+  only?: Phase;
+  /** Runs the duplication check, whatever the settings say. */
+  dry?: boolean;
+}
+
+function readOwnAdr(path: string): string {
+  const file = statSync(path, { throwIfNoEntry: false });
+  if (!file?.isFile()) throw new UsageError(`--adr: there is no file ${path}.`);
+  if (file.size > MOST_REQUEST_BYTES)
+    throw new UsageError(`--adr: ${path} is ${file.size} bytes, and may be at most ${MOST_REQUEST_BYTES}.`);
+  const text = normalized(readText(path) ?? '');
+  if (/[\0\ufffd]/.test(text)) throw new UsageError(`--adr: ${path} is not UTF-8 text.`, 'Save it as UTF-8.');
+  if (!text.trim()) throw new UsageError(`--adr: ${path} is empty.`, 'Leave out --adr to have one drafted.');
+  const { problem } = parseAdr(text);
+  if (problem?.includes('front matter')) throw new UsageError(`--adr: ${path}: ${problem}`);
+  return text;
+}
+
+function unused(name: string, isTaken: (name: string) => boolean): string {
+  for (let number = 1; ; number++) {
+    const numbered = number === 1 ? name : `${name}-${number}`;
+    if (!isTaken(numbered)) return numbered;
+  }
+}
+
+/** Where the track's record goes. One from elsewhere is copied in, and never over another. */
+function adrPathFor(repo: Repo, files: Files, id: string, given: string | undefined): string {
+  const inRepo = given && relative(repo.root, realPath(resolve(given)));
+  if (inRepo && isAdrPath(inRepo)) return inRepo;
+  const taken = [...files.list(ADR_FOLDER), ...checkoutFiles(repo).list(ADR_FOLDER)];
+  const name = given ? slugOf(basename(given).replace(/\.\w+$/, '')) : id;
+  return `${ADR_FOLDER}/${unused(name, (each) => taken.includes(`${each}.md`))}.md`;
+}
+
+const wantsDry = (repo: Repo, { dry, only }: TrackOptions) =>
+  only === 'dry' || (!only && (dry ?? loadSettings(repo).get('track-dry')));
+
+function record(repo: Repo, input: TrackInput, title: string, { unattended, budgetUsd }: TrackOptions) {
+  const run = {
+    flow: 'track',
+    input,
+    name: `track_${input.id}`,
+    title,
+    base: input.base,
+    unattended,
+    budgetUsd,
+  } as const;
+  return createRunRecord(repo, loadSettings(repo), run);
+}
+
+/** Records the run of a new track, and gives the run's id. With an ADR, its title will do for a request. */
+export async function startTrack(
+  repo: Repo,
+  options: TrackOptions & { request: string; adr?: string },
+): Promise<string> {
+  refuseAgents();
+  const adrText = options.adr === undefined ? undefined : readOwnAdr(options.adr);
+  const asked = options.request.trim() || titleOf(splitFrontmatter(adrText ?? '').body);
+  if (!asked)
+    throw new UsageError('The request is empty.', 'Say what you want: kairos track "Keep money in whole cents"');
+  const request = checkRequest(asked);
+  const base = await baseCommit(repo, options.base);
+  const files = await filesAt(repo, base);
+  const title = titleOf(request);
+  const taken = [...trackIds(files), ...(await openRuns(repo)).keys()];
+  const id = unused(slugOf(title), (each) => taken.includes(each));
+  const adr = adrPathFor(repo, files, id, options.adr);
+  const committed = await readAdr(files, adr);
+  // The branch gets its own, approved copy. Git could not merge that with one that the base lacks.
+  if (checkoutFiles(repo).list(ADR_FOLDER).includes(basename(adr)) && committed.text !== adrText)
+    throw new UsageError(
+      `--adr: ${adr} is not committed as it stands, so the track could not be merged.`,
+      `Commit it first: git add ${quote(adr)} && git commit ${quote(adr)}`,
+    );
+  const opening = { title, request, adr, adrText, approvedText: committed.approval?.text };
+  const runId = await record(
+    repo,
+    { id, base, opening, only: options.only, dry: wantsDry(repo, options) },
+    title,
+    options,
+  );
+  attach(repo, runId, options.material ?? []);
+  return runId;
+}
+
+/** The command that must come first, if any must. */
+function missingFor(only: Phase | undefined, reading: Reading): string | undefined {
+  const { spec, catalogues, plan, unreadable } = reading.documents;
+  const stages = [
+    ['spec', 'spec-design', spec],
+    ['types', 'type-design', catalogues[0]],
+    ['plan', 'impl-plan', plan],
+    ['implementation', 'implement', openTasks(reading).length === 0],
+  ] as const;
+  for (const [phase, command, isDone] of only && unreadable.length === 0 ? stages : []) {
+    if (phase === only) break;
+    if (!isDone) return command;
+  }
+  return undefined;
+}
+
+/** For a track with no code yet, its last phase so far. A diagnosis redoes what exists, and goes no further. */
+function designReached({ documents: { catalogues, plan } }: Reading): Phase | undefined {
+  if (!plan) return catalogues[0] ? 'types' : 'spec';
+  return plan.tasks.some(({ status }) => status === 'done') ? undefined : 'plan';
+}
+
+/**
+ * Goes on with a track: on its last run's branch while that is unmerged, and otherwise in a new run from the checkout's
+ * commit. Gives what `drive` takes.
+ */
+export async function continueTrack(
+  repo: Repo,
+  name: string | undefined,
+  options: TrackOptions & Pick<TrackInput, 'advice' | 'finding'>,
+): Promise<{ runId: string; reopening?: Reopening }> {
+  refuseAgents();
+  const { advice, finding } = options;
+  const head = await baseCommit(repo, options.base);
+  const runs = options.base === undefined ? await openRuns(repo) : new Map<string, never>();
+  const id = await findTrack(name, trackIds(await filesAt(repo, head)), runs);
+  const run = runs.get(id);
+  if (run && run.state !== 'done')
+    throw new UsageError(
+      `The track's run, ${run.id}, is ${run.state}.`,
+      `Finish it first: kairos resume --run ${run.id}`,
+    );
+
+  const reading = await readTrack(await filesAt(repo, run?.head ?? head), id);
+  const only = finding ? designReached(reading) : options.only;
+  const missing = missingFor(only, reading);
+  if (missing)
+    throw new UsageError(`The track ${id} is not ready for that phase.`, `First: kairos track ${missing} ${id}`);
+  const { about } = reading.documents;
+  const since = about && (only === 'review' || only === 'dry') ? await resolveCommit(repo.root, about.base) : undefined;
+  const input: TrackInput = { id, base: run?.base ?? head, only, advice, finding, since, dry: wantsDry(repo, options) };
+  if (!run) return { runId: await record(repo, input, about?.title ?? id, options) };
+  const usd = options.budgetUsd;
+  if (usd) await withSession(repo, run.id, [], async (session) => session.append({ type: 'budget-set', usd }));
+  const carried = (await openStore(repo).record(run.id)).outcome?.carried as Carried;
+  return { runId: run.id, reopening: { flow: 'track', input: { ...input, carried } } };
+}

@@ -1,0 +1,161 @@
+import { table } from '../lib/markdown.ts';
+import { type Disposition, dispositionOf, type Row } from '../engine/rows.ts';
+
+export const CONSTRAINT_CATEGORIES = [
+  'PERFORMANCE',
+  'SCALE',
+  'SECURITY',
+  'PRIVACY',
+  'COMPLIANCE',
+  'ACCESSIBILITY',
+  'I18N',
+  'TEAM',
+  'TIMELINE',
+  'COMPATIBILITY',
+  'VERIFICATION',
+  'OTHER',
+] as const;
+export type ConstraintCategory = (typeof CONSTRAINT_CATEGORIES)[number];
+
+export interface Constraint {
+  id: string;
+  text: string;
+  category: ConstraintCategory;
+  source: string;
+  status: 'open' | 'resolved';
+  updatedBy?: string;
+  note?: string;
+}
+
+export interface Decision {
+  id: string;
+  text: string;
+  phase: string;
+  rationale: string;
+}
+
+export interface LedgerQuestion {
+  id: string;
+  text: string;
+  raisedBy: string;
+  status: 'open' | 'answered' | 'deferred';
+  answeredBy?: string;
+  answer?: string;
+}
+
+/** What every later agent must honour, and what is still undecided. */
+export interface Ledger {
+  constraints: Constraint[];
+  decisions: Decision[];
+  questions: LedgerQuestion[];
+  acceptedRisks: string[];
+}
+
+export const emptyLedger = (): Ledger => ({ constraints: [], decisions: [], questions: [], acceptedRisks: [] });
+
+/** Adds an entry unless its text is there already, as it is when an agent is run again. */
+function add<T extends { id: string; text: string }>(entries: T[], prefix: string, entry: Omit<T, 'id'>): T {
+  const existing = entries.find(({ text }) => text === (entry as T).text);
+  if (existing) return existing;
+  const added = { id: `${prefix}${Number(entries.at(-1)?.id.slice(prefix.length) ?? 0) + 1}`, ...entry } as T;
+  entries.push(added);
+  return added;
+}
+
+export const addConstraint = (ledger: Ledger, entry: Omit<Constraint, 'id' | 'status'>): Constraint =>
+  add(ledger.constraints, 'C', { ...entry, status: 'open' });
+
+export const addDecision = (ledger: Ledger, entry: Omit<Decision, 'id'>): Decision => add(ledger.decisions, 'D', entry);
+
+export const addQuestion = (ledger: Ledger, text: string, raisedBy: string): LedgerQuestion =>
+  add(ledger.questions, 'Q', { text, raisedBy, status: 'open' });
+
+export const openOnes = <T extends { status: string }>(entries: T[]): T[] =>
+  entries.filter(({ status }) => status === 'open');
+
+export function recordAnswers(ledger: Ledger, answers: Record<string, string>, by: string): void {
+  for (const question of ledger.questions) {
+    const answer = answers[question.id];
+    if (!answer?.trim()) continue;
+    Object.assign(question, { status: 'answered', answeredBy: by, answer });
+    const blocked = ledger.constraints.find(({ note }) => note === `BLOCKING — see ${question.id}`);
+    if (blocked)
+      Object.assign(blocked, { status: 'resolved', updatedBy: by, note: `see the answer to ${question.id}` });
+  }
+}
+
+/** A constraint that any reviewer's row still names stays open, whoever else says that it is met. */
+export function resolveConstraints(ledger: Ledger, met: string[], by: string, doubts: Row[]): void {
+  const doubted = new Set(doubts.flatMap(({ description }) => description.match(/\bC\d+\b/g) ?? []));
+  for (const constraint of ledger.constraints) {
+    if (doubted.has(constraint.id)) constraint.status = 'open';
+    else if (met.includes(constraint.id)) Object.assign(constraint, { status: 'resolved', updatedBy: by });
+  }
+}
+
+export function recordDispositions(
+  ledger: Ledger,
+  phase: string,
+  rows: Row[],
+  chosen: Record<string, Disposition> | undefined,
+): void {
+  for (const row of rows) {
+    const source = `${phase} ${row.id}`;
+    const disposition = dispositionOf(row, chosen);
+    if (disposition === 'accept') {
+      const accepted = `${source} (${row.impact}): ${row.description}`;
+      if (!ledger.acceptedRisks.includes(accepted)) ledger.acceptedRisks.push(accepted);
+    } else if (disposition === 'mitigate') {
+      const text = row.fix ? `${row.description} → ${row.fix}` : row.description;
+      addConstraint(ledger, { text, category: 'OTHER', source: phase, note: `MUST — from ${source}` });
+    } else if (disposition === 'defer') {
+      Object.assign(addQuestion(ledger, row.description, source), { status: 'deferred', answer: 'deferred risk' });
+    } else {
+      const question = addQuestion(ledger, row.description, source);
+      const note = `BLOCKING — see ${question.id}`;
+      question.answer = `blocks ${addConstraint(ledger, { text: row.description, category: 'OTHER', source: phase, note }).id}`;
+    }
+  }
+}
+
+/** The ledger as an agent needs it: one line for each entry that still binds. */
+export function ledgerDigest({ constraints, decisions, questions }: Ledger): string {
+  return [
+    ...constraints.map(
+      ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
+    ),
+    ...decisions.map(({ id, text }) => `${id} decided: ${text}`),
+    ...questions.map(
+      ({ id, status, text, answer }) => `${id} ${status}: ${text}${status === 'answered' ? ` Answer: ${answer}` : ''}`,
+    ),
+  ].join('\n');
+}
+
+const STATUS = { open: '🔴 open', resolved: '✓ resolved', answered: '✓ answered', deferred: '⚠ deferred' };
+
+export function ledgerFiles({ constraints, decisions, questions }: Ledger): Record<string, string> {
+  const file = (title: string, content: string) => `# ${title}\n\n${content || 'None.'}\n`;
+  return {
+    'ledger/constraints.md': file(
+      'Constraints',
+      table(
+        ['ID', 'Constraint', 'Category', 'Source', 'Status', 'Updated by', 'Note'],
+        constraints.map((c) => [c.id, c.text, c.category, c.source, STATUS[c.status], c.updatedBy, c.note]),
+      ),
+    ),
+    'ledger/decisions.md': file(
+      'Decisions',
+      table(
+        ['ID', 'Decision', 'Phase', 'Rationale', 'Constraint impact', 'Supersedes'],
+        decisions.map((d) => [d.id, d.text, d.phase, d.rationale, d.rationale.match(/\bC\d+\b/g)?.join(', '), '']),
+      ),
+    ),
+    'ledger/open-questions.md': file(
+      'Open questions',
+      table(
+        ['ID', 'Question', 'Raised by', 'Status', 'Answered by', 'Answer'],
+        questions.map((q) => [q.id, q.text, q.raisedBy, STATUS[q.status], q.answeredBy, q.answer]),
+      ),
+    ),
+  };
+}

@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { readFromCheckout } from '../workspace/checkout-file.ts';
+import { UsageError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
+import { packageRoot } from '../lib/paths.ts';
+import { splitFrontmatter } from '../lib/markdown.ts';
+import { suggest } from '../lib/nearest.ts';
+import { list } from '../settings/key.ts';
+import { parseSettingLines } from '../settings/lines.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { ROLES_DIRECTORY, roleNames } from '../settings/roles.ts';
+
+export interface Contract {
+  role: string;
+  description: string;
+  model: string;
+  /** For the fast tier, where no profile names one. */
+  fastModel?: string;
+  effort: string;
+  /** Whether it may change files at all. Which ones is up to each call. */
+  writes: boolean;
+  commands: boolean;
+  skills: string[];
+  /** The prompt: the role's name, its own text, its checklists, and the project's additions. */
+  text: string;
+}
+
+export const SKILLS_DIRECTORY = join(packageRoot, 'skills');
+
+const bodyOf = (text: string | undefined) => splitFrontmatter(text ?? '').body;
+
+/** What every role is told first. */
+export const sharedContract = (): string => bodyOf(readText(join(ROLES_DIRECTORY, '_shared.md')));
+
+/**
+ * A project replaces a role's text with `.kairos-cfg/roles/<role>.md`, and adds to it with `<role>.extend.md`.
+ * What the role may do always comes from the package, since a repo is a stranger's.
+ */
+export function loadContract(role: string, repo?: Repo): Contract {
+  if (!roleNames().includes(role)) throw new UsageError(`There is no role "${role}".`, suggest(role, roleNames()));
+  const { head, body } = splitFrontmatter(readText(join(ROLES_DIRECTORY, `${role}.md`)) ?? '');
+  const fields = new Map(parseSettingLines(head).lines.map(({ key, value }) => [key, value]));
+  const skills = list(fields.get('skills') ?? '');
+  const fromProject = (suffix: string) => {
+    const read = (name: string) => repo && readFromCheckout(repo, `.kairos-cfg/roles/${name}${suffix}`);
+    return bodyOf(read(role) ?? read(`${role}-agent`));
+  };
+  const parts = [
+    `Role: ${role}`,
+    fromProject('.md') || body,
+    ...skills.map((skill) => bodyOf(readText(join(SKILLS_DIRECTORY, skill, 'SKILL.md')))),
+    fromProject('.extend.md'),
+  ];
+  return {
+    role,
+    description: fields.get('description') ?? '',
+    model: fields.get('model') ?? 'sonnet',
+    fastModel: fields.get('fast-model'),
+    effort: fields.get('effort') ?? 'medium',
+    writes: fields.get('writes') === 'yes',
+    commands: fields.get('commands') === 'yes',
+    skills,
+    text: parts.filter(Boolean).join('\n\n'),
+  };
+}

@@ -1,0 +1,57 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import picomatch from 'picomatch';
+import { readFromCheckout } from '../workspace/checkout-file.ts';
+import { splitFrontmatter } from '../lib/markdown.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { yaml } from '../lib/yaml.cjs';
+
+export interface Convention {
+  file: string;
+  text: string;
+}
+
+const RULES = '.claude/rules';
+
+/** One of the two files is often a link to, or a copy of, the other. */
+function read(repo: Repo, files: string[]): Convention[] {
+  const found = files.map((file) => ({ file, text: readFromCheckout(repo, file)?.trim() ?? '' }));
+  return found.filter(({ text }, index) => text && found.findIndex((other) => other.text === text) === index);
+}
+
+function globsOf(head: string): string[] {
+  // Unquoted globs are no valid YAML, and people write them all the same.
+  const quoted = head.replace(/^(\s*(?:-|paths:)\s+)([*{].*\S)/gm, (_, key, glob) => key + JSON.stringify(glob));
+  const paths: unknown = yaml().parse(quoted, { logLevel: 'silent' })?.paths ?? [];
+  return [paths].flat().flatMap((value) => String(value).split(/,\s*(?![^{]*\})/));
+}
+
+function rules(repo: Repo): (Convention & { globs: string[] })[] {
+  if (!existsSync(join(repo.root, RULES))) return [];
+  const names = readdirSync(join(repo.root, RULES), { recursive: true, encoding: 'utf8' }).sort();
+  return read(
+    repo,
+    names.filter((name) => name.endsWith('.md')).map((name) => `${RULES}/${name}`),
+  ).map(({ file, text }) => {
+    const { head, body } = splitFrontmatter(text);
+    return { file, text: body, globs: globsOf(head) };
+  });
+}
+
+/** The project's instructions that hold everywhere. They come from the checkout, which no agent can write. */
+export function projectConventions(repo: Repo): Convention[] {
+  const general = rules(repo).filter(({ globs }) => globs.length === 0);
+  return [...read(repo, ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md']), ...general];
+}
+
+/** Those that hold only for some paths: instructions in their folders, and rules that name them. */
+export function conventionsFor(repo: Repo, paths: string[]): Convention[] {
+  const folders = new Set<string>();
+  for (const path of paths) {
+    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) folders.add(folder);
+  }
+  const nested = [...folders].sort().flatMap((folder) => [`${folder}/CLAUDE.md`, `${folder}/AGENTS.md`]);
+  const applies = (globs: string[]) =>
+    globs.length > 0 && paths.some((path) => picomatch.isMatch(path, globs, { dot: true }));
+  return [...read(repo, nested), ...rules(repo).filter(({ globs }) => applies(globs))];
+}

@@ -1,0 +1,124 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Client, StartOptions } from '@temporalio/client';
+import type { Reopening } from '../engine/attempt.ts';
+import { openInbox } from '../engine/inbox.ts';
+import { runPaths } from '../engine/layout.ts';
+import { acquireLock } from '../engine/lock.ts';
+import { openStore, savedSummary } from '../engine/store.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { KairosError, messageOf } from '../lib/errors.ts';
+import { listDirectory } from '../lib/files.ts';
+import { loadSettings } from '../settings/settings.ts';
+import { openOutbox } from '../trackers/posting/outbox.ts';
+import type { Repo } from '../workspace/repo.ts';
+import { writeFile } from '../lib/write-file.ts';
+import { checkpointer, checkpointOf } from './checkpoint.ts';
+import { currentFleet, type Fleet } from './fleet.ts';
+import { fleetPaths, holderOf, type Sent } from './mark.ts';
+import { dropParcels, newLetterId, noteAnswers, packParcel } from './parcel.ts';
+import { type Letter, type RunStart, runWorkflowId } from './protocol.ts';
+import { Overtaken } from './remote.ts';
+import { isNamed, sdk, unreachable, withClient } from './sdk.ts';
+
+export interface Errand extends Partial<Pick<Letter, 'wakes' | 'unattended' | 'pool'>> {
+  reopening?: Reopening;
+}
+
+/** An update needs a worker to accept it. */
+const UPDATE_MS = 10_000;
+
+/** Gives a local run to the fleet. From then on only workers drive it. */
+async function handOver(fleet: Fleet, id: string): Promise<void> {
+  const { repo } = fleet;
+  if (checkpointOf(repo, id)) return;
+  const release = await acquireLock(runPaths(repo, id).lock);
+  if (!release) throw new KairosError(`${id} is open in another process.`);
+  try {
+    // Every worker must mark the run's comments alike, to know them again.
+    openOutbox(repo, id).secret();
+    mkdirSync(fleetPaths(repo, id).folder, { recursive: true });
+    await checkpointer(fleet, id)();
+  } catch (error) {
+    if (!(error instanceof Overtaken)) throw error;
+    rmSync(fleetPaths(repo, id).folder, { recursive: true });
+    throw new KairosError(`The fleet has another run named ${id}.`, 'Stop this one, and start it anew with --again.');
+  } finally {
+    release();
+  }
+}
+
+/** Gives the workflow's reason if it refuses the letter. */
+async function post(client: Client, start: StartOptions, letter: Letter): Promise<string | undefined> {
+  if (Object.keys(letter.answers).length > 0) {
+    const startWorkflowOperation = new (sdk('client').WithStartWorkflowOperation)('run', start);
+    const update = () => client.workflow.executeUpdateWithStart('answer', { args: [letter], startWorkflowOperation });
+    try {
+      await client.connection.withDeadline(Date.now() + UPDATE_MS, update);
+      return undefined;
+    } catch (error) {
+      if (isNamed(error, 'WorkflowUpdateFailedError')) return messageOf(error.cause);
+      console.error('No worker has confirmed the answer. Temporal keeps it, and it counts unless another came first.');
+    }
+  }
+  await client.workflow.signalWithStart('run', { ...start, signal: 'send', signalArgs: [letter] });
+  return undefined;
+}
+
+/** Sends a run's workflow all that waits here for it. */
+export async function send(client: Client, fleet: Fleet, id: string, errand: Errand): Promise<void> {
+  const { repo, queue } = fleet;
+  const { reopening, wakes = true, unattended, pool } = errand;
+  await handOver(fleet, id);
+  const inbox = openInbox(repo, id);
+  const answered = (savedSummary(repo, id)?.gates ?? []).flatMap((gate) => {
+    const reply = inbox.replyTo(gate.key);
+    return reply ? { gate, said: `${reply.choice}, by ${reply.by} (${reply.via})` } : [];
+  });
+  const stops = inbox.holds('stop');
+  const gates = answered.map(({ gate }) => gate);
+  const parcel = await packParcel(repo, id, gates, reopening);
+  const letter: Letter = {
+    id: newLetterId(gates),
+    hasParcel: !parcel.isEmpty,
+    answers: Object.fromEntries(answered.map(({ gate, said }) => [gate.key, said])),
+    wakes: wakes || stops || answered.length > 0,
+    unattended,
+    pool,
+  };
+  if (letter.hasParcel) await parcel.push(fleet, letter.id);
+
+  const patienceMs = loadSettings(repo).get('worker-timeout') * 1000;
+  const args: [RunStart] = [{ run: id, home: holderOf(repo, id).worker, patienceMs }];
+  const start = { workflowId: runWorkflowId(queue, id), taskQueue: queue, args };
+  const refusal = await post(client, { ...start, workflowIdConflictPolicy: 'USE_EXISTING' }, letter).catch((error) =>
+    Promise.reject(unreachable(fleet.address, error)),
+  );
+  parcel.clear(refusal === undefined);
+  if (refusal !== undefined) {
+    await dropParcels(fleet, id, [letter.id]);
+    throw new KairosError(refusal);
+  }
+  noteAnswers(repo, id, letter.id);
+  const sent: Sent = { letter: letter.id, state: stops ? 'stopped' : 'running' };
+  if (letter.wakes) writeFile(join(fleetPaths(repo, id).sent, `${Date.now()}.json`), JSON.stringify(sent));
+}
+
+/** What driving a run means where workers drive it. */
+export async function forward(repo: Repo, id: string, errand: Errand): Promise<RunSummary> {
+  const store = openStore(repo);
+  const inbox = openInbox(repo, id);
+  const run = await store.summary(id);
+  const hasNews = errand.reopening || inbox.messages().length > 0 || existsSync(fleetPaths(repo, id).consent);
+  if (run.state === 'done' && !hasNews) return run;
+  const fleet = await currentFleet(repo);
+  try {
+    await withClient(fleet.address, (client) => send(client, fleet, id, errand));
+  } catch (error) {
+    const isKept = listDirectory(inbox.folder).length > 0;
+    if (!(error instanceof KairosError) || !isKept) throw error;
+    const kept = `What you sent is kept here. To send it again: kairos resume --run ${id}`;
+    throw new KairosError(error.message, [error.hint, kept].filter(Boolean).join('\n'));
+  }
+  return store.summary(id);
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { KairosError, messageOf } from '../../lib/errors.ts';
+import { readText } from '../../lib/files.ts';
+import { repoStateDirectory } from '../../lib/paths.ts';
+import { plural } from '../../lib/format.ts';
+import { tryLock } from '../../workspace/lock.ts';
+import type { Repo } from '../../workspace/repo.ts';
+import { writeFile } from '../../lib/write-file.ts';
+import type { Fleet } from '../fleet.ts';
+import { workerQueue } from '../protocol.ts';
+import { connectionOptions, namespace, sdk, unreachable, withClient } from '../sdk.ts';
+import { workflowBundle } from './bundle.ts';
+import { holdingCodec } from './codec.ts';
+import { openHolds } from './hold.ts';
+import { openTheatre } from './playback.ts';
+import { HEARTBEAT_MS, type Station } from './station.ts';
+
+/** Steps and returning runs wait in this process, so Temporal need not hold them back. */
+const MOST_OWN_ACTIVITIES = 10_000;
+/** A waiting run's workflow is short, and quick to read again. */
+const CACHED_RUNS = 50;
+/** How long a workflow's next task waits for the worker that has it cached. */
+const STICKY_MS = 2_000;
+const GRACE_MS = 10_000;
+
+/** It is kept beside the worktrees, so that a restarted worker gets its own runs back. */
+function workerName(repo: Repo): string {
+  const path = join(repoStateDirectory(repo), 'worker');
+  if (!readText(path)) writeFile(path, `${hostname().split('.')[0]}-${randomUUID().slice(0, 6)}`);
+  return readText(path) ?? '';
+}
+
+async function serve(station: Station, slots: number): Promise<void> {
+  const { name, fleet, codec, say } = station;
+  const { DefaultLogger, NativeConnection, Runtime, Worker } = sdk('worker');
+  Runtime.install({
+    logger: new DefaultLogger('ERROR', ({ message, meta }) =>
+      say(`Temporal: ${message}${meta?.error ? `: ${messageOf(meta.error)}` : ''}`),
+    ),
+    shutdownSignals: [],
+    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+  });
+  const connection = await NativeConnection.connect(connectionOptions(fleet.address)).catch((error) =>
+    Promise.reject(unreachable(fleet.address, error)),
+  );
+  // Both connections have it now, and some agent programs inherit the environment.
+  delete process.env.TEMPORAL_API_KEY;
+
+  const theatre = openTheatre(station);
+  const { activities, released } = openHolds(station, theatre, slots);
+  const common = {
+    connection,
+    namespace: namespace(),
+    identity: name,
+    workflowBundle: await workflowBundle(),
+    stickyQueueScheduleToStartTimeout: STICKY_MS,
+    maxHeartbeatThrottleInterval: HEARTBEAT_MS,
+    shutdownGraceTime: GRACE_MS,
+  };
+  const workers = await Promise.all([
+    Worker.create({
+      ...common,
+      taskQueue: fleet.queue,
+      activities,
+      maxConcurrentActivityTaskExecutions: slots,
+      maxCachedWorkflows: CACHED_RUNS,
+    }),
+    Worker.create({
+      ...common,
+      taskQueue: workerQueue(fleet.queue, name),
+      activities: { ...activities, ...theatre.activities },
+      sinks: theatre.sinks,
+      dataConverter: { payloadCodecs: [codec] },
+      maxConcurrentActivityTaskExecutions: MOST_OWN_ACTIVITIES,
+      maxCachedWorkflows: 2 * slots + CACHED_RUNS,
+    }),
+  ]);
+  say(`Worker ${name} is ready for ${plural(slots, 'run')} at a time, from ${fleet.address}. Ctrl-C hands them back.`);
+  await Promise.all(workers.map((worker) => worker.runUntil(released)));
+  await connection.close();
+}
+
+/** Takes runs from the fleet until `stopping` aborts, and gives the worker's name. */
+export async function runWorker(
+  fleet: Fleet,
+  { slots, stopping, say }: Pick<Station, 'stopping' | 'say'> & { slots: number },
+): Promise<string> {
+  const release = tryLock(join(repoStateDirectory(fleet.repo), 'worker.lock'));
+  if (!release) throw new KairosError('This clone has a worker already.', 'Give that one more slots with --parallel.');
+  const name = workerName(fleet.repo);
+  const codec = holdingCodec();
+  setMaxListeners(0, stopping);
+  await withClient(
+    fleet.address,
+    (client) => serve({ name, fleet, client, codec, limits: new Map(), stopping, say }, slots),
+    [codec],
+  ).finally(release);
+  return name;
+}

@@ -1,0 +1,50 @@
+import { chooseImplementer } from '../rules/derivation.ts';
+import { layersOf, MOST_FIX_ROUNDS } from './rules.ts';
+import { amendPipeline, emptyPipeline } from '../rules/pipeline.ts';
+import { type Feature, factsOf } from '../feature.ts';
+import { passGate } from '../gate.ts';
+import type { Run } from '../../../engine/flow.ts';
+
+const OPTIONS = [
+  { id: 'single', label: 'a single agent: implementer-tdd' },
+  { id: 'layered', label: 'Layered Mode: a lead, a tests agent, and one agent for each layer' },
+];
+
+const LEAD = 'implementer-lead';
+
+/** Asks whether to build in layers, where the rule offers it or a person has named the lead. */
+export async function offerLayers(run: Run, feature: Feature): Promise<boolean> {
+  const role = () => chooseImplementer(factsOf(feature), feature.pipeline).role;
+  const layers = layersOf(feature.facts.domains);
+  const isOffered = role() === 'implementer-tdd' && layers.length >= 2 && !feature.pipeline.skip.includes(LEAD);
+  if (!isOffered && role() !== LEAD) return false;
+
+  const { option, feedback } = await passGate(run, feature, 'architect', () => ({
+    id: 'layered',
+    title: 'Build this in layers?',
+    decided: [
+      role() === LEAD
+        ? `The pipeline names ${LEAD}.`
+        : `Offered because the change is test-first and spans ${layers.join(', ')}.`,
+      'It pays where the layers must agree on binding contracts. It makes more calls, of which the lead’s are the dear ones.',
+    ],
+    options: role() === LEAD ? OPTIONS.toReversed() : OPTIONS,
+    next: 'the plan',
+    choices: { approve: 'plan it so', changes: 'correct the pipeline, or advise the planner', skip: undefined },
+    // With nobody there, the single agent builds it. A named lead waits for a yes.
+    clear: role() !== LEAD,
+  }));
+  if (feedback) {
+    feature.input.request += `\n\n${feedback}`;
+    return offerLayers(run, feature);
+  }
+  const isLayered = option ? option === 'layered' : role() === LEAD;
+  if (isLayered !== (role() === LEAD))
+    feature.pipeline = amendPipeline(feature.pipeline, {
+      ...emptyPipeline(),
+      add: [isLayered ? LEAD : 'implementer-tdd'],
+    });
+  const { autoFix } = feature.pipeline;
+  if (isLayered && autoFix) feature.pipeline.autoFix = Math.min(autoFix, MOST_FIX_ROUNDS);
+  return isLayered;
+}

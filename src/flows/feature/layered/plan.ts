@@ -1,0 +1,97 @@
+import type { Section } from '../../../contracts/brief.ts';
+import { chooseImplementer } from '../rules/derivation.ts';
+import { codeLayers, editedOwnership, ownershipOf, ownershipSection } from './rules.ts';
+import { recordAnswers } from '../../../artifacts/ledger.ts';
+import { describeRow } from '../../../contracts/review.ts';
+import type { Row } from '../../../engine/rows.ts';
+import { architecture } from '../analysis.ts';
+import { type Feature, factsOf } from '../feature.ts';
+import { approveDocument } from '../phase.ts';
+import {
+  absorbPlan,
+  approvedTerms,
+  mendingBrief,
+  PLAN_FILE,
+  planDocument,
+  planGate,
+  plannerBrief,
+  termsOfPlan,
+} from '../plan-parts.ts';
+import { allow } from '../terms.ts';
+import type { Run } from '../../../engine/flow.ts';
+import { union } from '../../shared/work.ts';
+import { CONTRACTS_FILE, contractsDocument } from './documents.ts';
+import { handoff } from './layers.ts';
+
+const DIVERGENCE = 'Contract divergence: ';
+
+const isDivergence = ({ description }: Row) => description.startsWith(DIVERGENCE);
+
+async function returnToArchitect(run: Run, feature: Feature, rows: Row[]): Promise<void> {
+  const { ledger } = feature;
+  await architecture(run.scope(run.next('architecture')), feature, rows.map(describeRow));
+  const raised = ledger.questions.filter(({ text }) => rows.some(({ description }) => description === text));
+  recordAnswers(ledger, Object.fromEntries(raised.map(({ id }) => [id, 'See the revised design.'])), 'architect');
+}
+
+/** The lead's contracts and plan, and their gate. */
+export async function planLayers(run: Run, feature: Feature, mending: Section[] = []): Promise<void> {
+  const role = 'implementer-lead';
+  const teammates = ['tests', 'database', 'backend', 'frontend'].map((layer) => `teammate-${layer}`);
+  await run.step(run.next('setup'), 'setup', { roles: [role, ...teammates] });
+  let warnings: string[] = [];
+  const approved = await approveDocument(run, feature, {
+    role,
+    after: 'architect',
+    task: 'contracts',
+    file: PLAN_FILE,
+    brief: async () => [...plannerBrief(feature), ...(await handoff(run, CONTRACTS_FILE)), ...mending],
+    async absorb(result) {
+      const { mismatches, contracts } = result;
+      result.risks.push(...mismatches.map((risk) => ({ ...risk, description: DIVERGENCE + risk.description })));
+      warnings = await absorbPlan(run, feature, result);
+      await run.step(run.next('artifacts'), 'artifacts', { texts: { [CONTRACTS_FILE]: contractsDocument(contracts) } });
+    },
+    document(draft) {
+      const owned = ownershipOf(draft.result.files);
+      const head = { total_waves: 1, layers_in_scope: codeLayers(owned) };
+      return planDocument(draft, role, { head, body: ownershipSection(owned) });
+    },
+    gate({ result, rows }) {
+      const gate = planGate(feature, result, [`Layers: ${codeLayers(ownershipOf(result.files)).join(', ')}`], warnings);
+      const diverges = rows.some(isDivergence);
+      return {
+        ...gate,
+        title: 'Contracts and plan',
+        attention: union(
+          gate.attention,
+          diverges ? ['Escalating a contract divergence returns it to the architect.'] : [],
+        ),
+        artifacts: [PLAN_FILE, CONTRACTS_FILE],
+        clear: gate.clear && !diverges,
+      };
+    },
+  });
+
+  const { result, text, edited, rows, verdict } = approved;
+  const escalated = rows.filter((row) => isDivergence(row) && verdict.chosen[row.id] === 'escalate');
+  if (escalated.length > 0) {
+    await returnToArchitect(run, feature, escalated);
+    return planLayers(run, feature, [{ title: 'Your last plan, from before the design was revised', text }]);
+  }
+  const terms = approvedTerms(approved);
+  const { owned, problems } = edited
+    ? editedOwnership(text, terms.paths, termsOfPlan(result).paths)
+    : { owned: ownershipOf(result.files), problems: [] };
+  if (problems.length > 0) {
+    feature.work.notes.push(`Your edit went back to the lead. ${problems.join(' ')}`);
+    return planLayers(run, feature, mendingBrief(text, problems));
+  }
+  const paths = union(...Object.values(owned));
+  allow(feature, { ...terms, paths });
+  // A correction at the gate may have given the work to a single agent after all.
+  const { role: implementer } = chooseImplementer(factsOf(feature), feature.pipeline);
+  Object.assign(feature, { planned: paths, tasks: undefined, implementer });
+  feature.layered = implementer === role ? { owned, misses: {}, accepted: [] } : undefined;
+  feature.documents.plan = text;
+}

@@ -1,0 +1,148 @@
+import * as z from 'zod';
+import { TRAITS } from './rules/size.ts';
+import {
+  constraints,
+  constraintsMet,
+  criteria,
+  decisions,
+  domains,
+  findings,
+  listOf,
+  plannedFiles,
+  prose,
+  questions,
+  risks,
+  severity,
+  strings,
+  summary,
+  testChanges,
+  written,
+} from '../../contracts/result-fields.ts';
+
+const impact = z.object({
+  summary,
+  kind: z.enum(['feature', 'bug', 'refactor', 'docs', 'analysis']),
+  files: plannedFiles,
+  domains,
+  endpoints: z.int().nonnegative().default(0).describe('Added or changed'),
+  traits: listOf(z.enum(TRAITS)),
+  test_suite: z.boolean().optional(),
+  contract_change: z.boolean(),
+  criteria,
+  test_changes: testChanges,
+  reusable: prose,
+  gaps: prose,
+  risks,
+  questions,
+});
+
+const triage = z.object({
+  summary,
+  reproduced: z.enum(['yes', 'no', 'cannot-reproduce-here']),
+  severity,
+  reproduction: prose,
+  root_cause: prose.describe('Empty unless you found it'),
+  evidence: prose,
+  recommended_entry: z.enum(['quick-fix', 'full-pipeline', 'not-a-defect']),
+  questions,
+});
+
+const requirements = z.object({
+  summary,
+  scope: z.string(),
+  slices: prose,
+  use_cases: prose,
+  criteria: criteria.min(1),
+  outcome: prose,
+  integration_points: prose,
+  constraints,
+  decisions,
+  risks,
+  questions,
+});
+
+const architecture = z.object({
+  summary,
+  options: prose,
+  selected: z.string(),
+  behaviour_delta: prose.describe('What users or callers will notice; empty if nothing'),
+  technology: prose,
+  integration_points: prose,
+  data_model: prose,
+  api_contracts: prose,
+  errors: prose,
+  performance: prose,
+  threats: listOf(z.object({ threat: z.string(), control: z.string() })),
+  gaps: strings.describe('What an implementer would still have to guess'),
+  domains,
+  contract_change: z.boolean(),
+  test_first: z.boolean(),
+  constraints,
+  decisions,
+  risks,
+  questions,
+});
+
+const review = z.object({ summary, findings, checked: prose, constraints_met: constraintsMet });
+
+const securityReview = review.extend({
+  unenforced: strings.describe('Controls that the design promises and the code lacks'),
+  compliance: prose,
+});
+
+const testVerification = review.extend({
+  gaps: listOf(z.object({ criterion: z.string(), missing: z.string() })),
+  uncovered: listOf(
+    z.object({ file: z.string(), lines: z.string(), reason: z.string(), route: z.enum(['QA', 'Dev', 'none']) }),
+  ),
+});
+
+const qaPlan = z.object({
+  summary,
+  complement: prose.describe('What the automated tests leave open'),
+  cases: z
+    .array(z.object({ title: z.string(), setup: z.string(), steps: z.array(z.string()), expected: z.string() }))
+    .max(5),
+  charters: strings,
+  retests: strings,
+  sign_off: strings,
+  risks,
+  questions,
+});
+
+const releasePlan = z.object({
+  summary,
+  steps: z.array(z.string()),
+  rollback: z.string(),
+  monitoring: prose,
+  scope_gaps: strings,
+  constraints_met: constraintsMet,
+  risks,
+  questions,
+});
+
+const documentation = z.object({
+  summary: written.shape.summary,
+  readme: prose,
+  api_reference: prose,
+  changelog: prose,
+  gaps: risks,
+});
+
+export const featureResults = {
+  impact,
+  triage,
+  requirements,
+  architecture,
+  implement: written,
+  red: written,
+  green: written.extend({ tidy: strings.describe('What is worth a refactoring pass; empty if nothing') }),
+  refactor: written,
+  fix: written,
+  review,
+  'security-review': securityReview,
+  'test-verification': testVerification,
+  'qa-plan': qaPlan,
+  'release-plan': releasePlan,
+  documentation,
+};

@@ -1,0 +1,45 @@
+import { decide } from '../feature/rules/derivation.ts';
+import { describeCheck, describeFinding } from '../../proof/describe.ts';
+import { emptyPipeline } from '../feature/rules/pipeline.ts';
+import { describeRow, REVIEWER_ROLES, rowsOf } from '../../contracts/review.ts';
+import { isSerious } from '../../engine/rows.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
+import { proveAsItIs } from '../shared/prove.ts';
+import { reviewWave } from '../shared/review-wave.ts';
+
+export interface ReviewInput {
+  base: string;
+  commit: string;
+  /** What the author says of the change: commit messages, or a pull request's description. */
+  description: string;
+}
+
+/** `kairos review`: the proof and the review wave on anyone's branch. It only reports, and carries the rows. */
+export async function reviewFlow(root: Run, { base, commit, description }: ReviewInput): Promise<Outcome> {
+  const run = root.scope('review');
+  await run.step('setup', 'setup', { roles: REVIEWER_ROLES });
+  const [changes, proof] = await Promise.all([
+    run.step('changes', 'changes', { from: base, to: commit }),
+    proveAsItIs(run, base, commit),
+  ]);
+  const facts = { effort: 'medium' as const, written: changes.map(({ path }) => path), constraints: [] };
+  const reviewers = REVIEWER_ROLES.filter((reviewer) => decide(reviewer, facts, emptyPipeline()).runs);
+  const rows = rowsOf(
+    await reviewWave(
+      run,
+      { base, commit, proof, brief: [{ title: "The author's description", text: description }] },
+      reviewers,
+    ),
+  );
+  return {
+    result: 'reported',
+    lines: [
+      ...proof.checks.map(describeCheck),
+      ...proof.notes,
+      ...proof.findings.map(describeFinding),
+      ...(rows.length > 0 ? rows.map(describeRow) : ['The reviewers found nothing.']),
+    ],
+    findings: proof.state === 'failed' || proof.findings.length > 0 || rows.some(isSerious),
+    carried: rows,
+  };
+}

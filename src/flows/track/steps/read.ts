@@ -1,0 +1,84 @@
+import { hash } from 'node:crypto';
+import { messageOf } from '../../../lib/errors.ts';
+import { faultIn } from '../../../hosts/json-file.ts';
+import { normalized, parseAdr } from '../rules/adr.ts';
+import { type Chain, type Signal, worstOf } from '../rules/chain.ts';
+import { type Documents, itemsOf, type RecordedAdr } from '../rules/documents.ts';
+import { type FormatName, parseFormat } from '../rules/formats.ts';
+import { approvalPath, CATALOGUE_SUFFIX, FILES, isAdrPath, TRACKS_FOLDER, trackPath } from '../rules/layout.ts';
+import { filesNamedIn, signalsOf } from '../rules/signals.ts';
+import type { Files } from './files.ts';
+
+export const sha256 = (text: string): string => hash('sha256', text);
+
+export interface Reading {
+  documents: Documents;
+  signals: Signal[];
+  /** By task, the hash of what it would now be built from. */
+  bases: Record<string, string>;
+}
+
+export const trackIds = (files: Files): string[] =>
+  files
+    .list(TRACKS_FOLDER)
+    .filter((id) => files.list(trackPath(id)).some((name) => name === FILES.about || name === FILES.spec));
+
+/** A file that is there and can't be read is added to `unreadable`. */
+function parse<Name extends FormatName>(
+  format: Name,
+  file: string,
+  texts: Map<string, string>,
+  unreadable: Documents['unreadable'],
+) {
+  const text = texts.get(file);
+  if (text === undefined) return undefined;
+  try {
+    return parseFormat(format, JSON.parse(text));
+  } catch (error) {
+    const { line, problem } = error instanceof SyntaxError ? faultIn(text) : { problem: messageOf(error) };
+    unreadable.push({ file, problem: line ? `line ${line}: ${problem}` : problem });
+    return undefined;
+  }
+}
+
+export async function readAdr(
+  files: Files,
+  file: string,
+  unreadable: Documents['unreadable'] = [],
+): Promise<RecordedAdr> {
+  const texts = await files.read([file, approvalPath(file)]);
+  const [text, approval] = [texts.get(file), parse('approval', approvalPath(file), texts, unreadable)];
+  if (text === undefined) return { decisions: [], problem: 'there is no such file', approval };
+  return { ...parseAdr(text), text: normalized(text), approval };
+}
+
+async function readDocuments(files: Files, id: string): Promise<Documents> {
+  const unreadable: Documents['unreadable'] = [];
+  const layers = files.list(trackPath(id)).filter((name) => name.endsWith(CATALOGUE_SUFFIX));
+  const texts = await files.read([...Object.values(FILES), ...layers].map((name) => trackPath(id, name)));
+  const catalogues = layers.flatMap((name) => parse('catalogue', trackPath(id, name), texts, unreadable) ?? []);
+  const documents: Documents = { id, catalogues, adrs: {}, unreadable };
+  for (const [format, name] of Object.entries(FILES))
+    Object.assign(documents, { [format]: parse(format as keyof typeof FILES, trackPath(id, name), texts, unreadable) });
+
+  const cited = itemsOf(documents).flatMap(({ adr_refs }) => adr_refs.map(({ file }) => file));
+  for (const file of [...new Set([documents.about?.adr ?? '', ...cited])].filter(isAdrPath))
+    documents.adrs[file] = await readAdr(files, file, unreadable);
+  return documents;
+}
+
+/** A track's files and its signals. It calls no model and runs nothing. */
+export async function readTrack(files: Files, id: string): Promise<Reading> {
+  const documents = await readDocuments(files, id);
+  return { documents, ...signalsOf(documents, await files.read(filesNamedIn(documents)), sha256) };
+}
+
+/** What screens show of a reading. */
+export function chainOf({ documents: { id, about, spec }, signals }: Reading): Chain {
+  return {
+    track: id,
+    title: spec?.title ?? about?.title ?? id,
+    color: worstOf(signals),
+    signals: signals.map((signal) => (signal.case ? { ...signal, case: undefined } : signal)),
+  };
+}

@@ -1,0 +1,26 @@
+import type { Baseline, CheckResult, CriterionEvidence, Finding, Proof } from './types.ts';
+import { placeOf } from '../engine/rows.ts';
+
+/** None where all that fails was waived. */
+export const failedChecks = (proof: Proof): CheckResult[] =>
+  proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
+
+/** What can be waived: the tests that fail, or a check's name where it names none. */
+export const failuresIn = ({ checks }: Baseline): string[] =>
+  checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing.length > 0 ? failing : name));
+
+export function describeCheck({ command, passed, tests, timedOut, coverage, partial }: CheckResult): string {
+  const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
+  const outcome = timedOut ? 'timed out' : counts.join(', ') || (passed ? 'passed' : 'failed');
+  const covered = coverage === undefined ? '' : `, ${coverage}% of lines covered`;
+  return `${passed ? '✓' : '✗'} ${command}: ${outcome}${covered}${partial ? ' (related tests only)' : ''}`;
+}
+
+export function describeFinding(finding: Finding): string {
+  return `${finding.kind}${finding.file ? ` at ${placeOf(finding)}` : ''}: ${finding.evidence}`;
+}
+
+export function describeEvidence({ id, text, state, results }: CriterionEvidence): string {
+  const tests = results.map(({ test, without, with: after }) => `${test} (${without} → ${after})`);
+  return `${id} ${state}: ${text}${tests.length > 0 ? ` — ${tests.join('; ')}` : ''}`;
+}
