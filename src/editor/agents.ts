@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readText } from '../lib/files.ts';
 import { extrasFor } from '../hosts/extras.ts';
 import { routeFor } from '../hosts/routing.ts';
-import type { Route } from '../hosts/types.ts';
+import type { Route } from '../engine/host.ts';
 import { type Contract, loadContract } from '../contracts/contract.ts';
 import { ROLES_DIRECTORY, roleNames } from '../settings/roles.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDirectory, readText } from '../lib/files.ts';
-import type { Attachment } from '../hosts/types.ts';
+import type { Attachment } from '../engine/host.ts';
 import { stateDirectory } from '../lib/paths.ts';
 
 /** A call that waits for one of the editor's agents. Hooks and other `kairos mcp` processes find it on disk. */

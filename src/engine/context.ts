@@ -1,4 +1,4 @@
-import type { Host, Route } from '../hosts/types.ts';
+import type { Host, Route } from './host.ts';
 import type { Answer, Gate } from './gate.ts';
 import type { Session } from './session.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { UsageError } from '../lib/errors.ts';
 import { listDirectory, readText } from '../lib/files.ts';
-import type { Activity } from '../hosts/types.ts';
+import type { Activity } from './host.ts';
 import { readSettingLines } from '../settings/sources.ts';
 import { asFleetRun, fleetFile, isFleetRun } from '../fleet/mark.ts';
 import type { Repo } from '../workspace/repo.ts';

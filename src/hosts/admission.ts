@@ -9,7 +9,7 @@ import { admitGrok, refuseDrift } from './profile/adapters.ts';
 import { PROFILE_FILE } from './profile/profile.ts';
 import { requireProgram } from './program.ts';
 import { findProvider, type Provider, providerNames } from './providers.ts';
-import type { Route } from './types.ts';
+import type { Route } from '../engine/host.ts';
 
 export interface Needs {
   writes: boolean;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { UsageError } from '../lib/errors.ts';
-import type { Attachment } from './types.ts';
+import type { Attachment } from '../engine/host.ts';
 
 export const PDF = 'application/pdf';
 

@@ -1,6 +1,6 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import type { AgentCall } from './types.ts';
+import type { AgentCall } from '../engine/host.ts';
 
 export type Reach = Pick<AgentCall, 'cwd' | 'mayRead' | 'mayWrite'>;
 

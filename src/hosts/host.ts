@@ -2,7 +2,7 @@ import { UsageError } from '../lib/errors.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { findProvider } from './providers.ts';
-import type { Host, Route } from './types.ts';
+import type { Host, Route } from '../engine/host.ts';
 
 /** The host that serves a route. Each is loaded only when a role needs it. A host policy hides `repo` from the program. */
 export async function hostFor(route: Route, { settings, repo }: { settings: Settings; repo?: Repo }): Promise<Host> {

@@ -2,7 +2,7 @@ import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { skillAdapter } from './profile/adapters.ts';
 import { loadProfile, PROFILE_FILE } from './profile/profile.ts';
-import type { Route } from './types.ts';
+import type { Route } from '../engine/host.ts';
 
 export interface RoutingContext {
   repo: Repo;

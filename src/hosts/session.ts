@@ -7,7 +7,7 @@ import { KairosError } from '../lib/errors.ts';
 import { killGroup, spawnOwned } from '../lib/processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { countTurns, type Turns } from './turns.ts';
-import type { AgentCall, AgentOutcome, AgentTool } from './types.ts';
+import type { AgentCall, AgentOutcome, AgentTool } from '../engine/host.ts';
 
 /** One agent program, for one call. */
 export interface Session {

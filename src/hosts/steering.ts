@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AgentCall } from './types.ts';
+import type { AgentCall } from '../engine/host.ts';
 
 const MAX_OBJECTIONS = 2;
 

@@ -1,5 +1,5 @@
 import { spendOf, totalSpend, UNREPORTED_CALL_DOLLARS } from '../engine/spend.ts';
-import type { AgentCall, AgentOutcome, Usage } from './types.ts';
+import type { AgentCall, AgentOutcome, Usage } from '../engine/host.ts';
 
 const BYTES_PER_TOKEN = 4;
 

@@ -7,7 +7,7 @@ import { BRIEFING, briefingIdIn, deskOf } from '../editor/briefings.ts';
 import { hasCode, KairosError } from '../lib/errors.ts';
 import { asBase64 } from '../hosts/attachments.ts';
 import { fileTools } from '../hosts/tools/files.ts';
-import type { AgentCall, AgentTool } from '../hosts/types.ts';
+import type { AgentCall, AgentTool } from '../engine/host.ts';
 import { packagesTool, runTool } from '../steps/agent/tools.ts';
 import { MORE } from './parts.ts';
 

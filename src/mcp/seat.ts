@@ -2,7 +2,7 @@ import { EDITORS } from '../editor/editors.ts';
 import { installedAgent } from '../editor/installed.ts';
 import { agentName, claudeNames, type EditorName, fastTwin, isClaudeAlias } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
-import type { Route } from '../hosts/types.ts';
+import type { Route } from '../engine/host.ts';
 import type { Repo } from '../workspace/repo.ts';
 
 export interface SeatOptions {

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import type { Usage } from '../hosts/types.ts';
+import type { Usage } from '../engine/host.ts';
 
 const count = z.number().catch(0);
 

@@ -8,7 +8,7 @@ import { plain } from '../cli/style.ts';
 import { admit, admitRoute } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
 import { builtInProvider } from '../hosts/providers.ts';
-import type { AgentCall } from '../hosts/types.ts';
+import type { AgentCall } from '../engine/host.ts';
 import { type Delegation, delegate } from './delegation.ts';
 import type { Seat } from './seat.ts';
 

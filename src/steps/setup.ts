@@ -1,6 +1,6 @@
 import type { StepContext } from '../engine/context.ts';
 import { routeFor } from '../hosts/routing.ts';
-import type { Route } from '../hosts/types.ts';
+import type { Route } from '../engine/host.ts';
 import { loadContract } from '../contracts/contract.ts';
 import { editSettingsFile } from '../settings/edit.ts';
 import { localConfigPath } from '../settings/sources.ts';

@@ -4,7 +4,7 @@ import { attempt } from '../../src/engine/attempt.ts';
 import { createRunRecord } from '../../src/app/create.ts';
 import { withSession } from '../../src/engine/drive.ts';
 import { totalSpend } from '../../src/engine/spend.ts';
-import { totalUsage } from '../../src/hosts/capability/call.ts';
+import { totalUsage } from '../../src/app/capability/call.ts';
 import { countTurns } from '../../src/hosts/turns.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { HANDLERS } from '../../src/steps/index.ts';

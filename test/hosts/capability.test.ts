@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { loadCapability } from '../../src/hosts/capability/catalog.ts';
+import { loadCapability } from '../../src/hosts/profile/catalog.ts';
 import { routeFor } from '../../src/hosts/routing.ts';
 import { startScriptedModel } from '../../src/hosts/scripted/server.ts';
 import { createProject } from '../support/project.ts';

@@ -2,9 +2,9 @@ import { relative, resolve } from 'node:path';
 import { refuseAgents } from '../../engine/answer.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import { admit, admitExec } from '../../hosts/admission.ts';
-import type { Job } from '../../hosts/capability/call.ts';
-import { loadCapability } from '../../hosts/capability/catalog.ts';
-import { lastCall } from '../../hosts/capability/history.ts';
+import type { Job } from '../../app/capability/call.ts';
+import { loadCapability } from '../../hosts/profile/catalog.ts';
+import { lastCall } from '../../app/capability/history.ts';
 import { claudeAdapter } from '../../hosts/profile/adapters.ts';
 import { readRepoFile } from '../../hosts/profile/repo-file.ts';
 import { providerNames } from '../../hosts/providers.ts';
@@ -69,7 +69,7 @@ function stopSignal(seconds: number): AbortSignal {
 
 async function executed(job: Job): Promise<Output> {
   const { report, usage, changes, strayed, base, commit, branch, status } = await (
-    await import('../../hosts/capability/execute.ts')
+    await import('../../app/capability/execute.ts')
   ).execute(job);
   const { provider, model, effort } = job.route;
   const fields = {

@@ -1,6 +1,6 @@
 import { EXIT, KairosError } from '../../lib/errors.ts';
 import { admitRoute } from '../../hosts/admission.ts';
-import { loadCapability } from '../../hosts/capability/catalog.ts';
+import { loadCapability } from '../../hosts/profile/catalog.ts';
 import { refuseDrift } from '../../hosts/profile/adapters.ts';
 import { capabilityNames } from '../../hosts/profile/capabilities.ts';
 import { PROFILE_FILE } from '../../hosts/profile/profile.ts';

@@ -8,7 +8,7 @@ import type {
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { suggest } from '../../lib/nearest.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
-import type { Route } from '../types.ts';
+import type { Route } from '../../engine/host.ts';
 import type { Agent } from './launch.ts';
 
 const valuesOf = (option: SessionConfigOption) =>

@@ -1,6 +1,6 @@
 import type { RequestError } from '@agentclientprotocol/sdk/unstable';
 import { KairosError } from '../../lib/errors.ts';
-import type { AgentOutcome } from '../types.ts';
+import type { AgentOutcome } from '../../engine/host.ts';
 import type { Agent } from './launch.ts';
 
 const AUTHENTICATION_REQUIRED = -32000;

@@ -12,14 +12,14 @@ import { asBase64, asText, isImage } from '../attachments.ts';
 import { type Session, supervise } from '../session.ts';
 import { serveTools } from '../tools/http.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
-import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/workbench.ts';
+import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/agent-tools.ts';
 import { countTurns } from '../turns.ts';
-import type { AgentCall, AgentOutcome, Host, Route } from '../types.ts';
+import type { AgentCall, AgentOutcome, Host, Route } from '../../engine/host.ts';
 import { applyRoute, permit } from './choices.ts';
 import { faultOutcome, namingRefusals } from './faults.ts';
 import { type Agent, launch, type Running, warmUp } from './launch.ts';
 import { acpProfile } from './profiles.ts';
-import { tallyFor } from './tally.ts';
+import { tallyFor } from './progress.ts';
 
 export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
   const agent = { ...context, profile: acpProfile(route.provider) };

@@ -5,7 +5,7 @@ import { brokerFor, confine, environmentUnder, type Policy, policyOf, unconfined
 import { commandOf } from '../program.ts';
 import type { Provider } from '../providers.ts';
 import type { Session } from '../session.ts';
-import type { Route } from '../types.ts';
+import type { Route } from '../../engine/host.ts';
 import type { AcpProfile, Launch, Observer } from './profile.ts';
 
 export interface Agent {

@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { readText } from '../../lib/files.ts';
 import { configHome } from '../../workspace/sandbox/home.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
-import { ENDED } from '../tools/workbench.ts';
+import { ENDED } from '../tools/agent-tools.ts';
 import { type AcpProfile, type Launch, type Observer, TOOL_TIMEOUT_MS } from './profile.ts';
 
 /** By the part of a model's name before the slash. Other addresses come from OpenCode's own settings and catalogue. */

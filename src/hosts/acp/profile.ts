@@ -1,5 +1,5 @@
 import type { RequestOptions } from 'node:http';
-import type { AgentOutcome, Route, Usage } from '../types.ts';
+import type { AgentOutcome, Route, Usage } from '../../engine/host.ts';
 
 export interface Launch {
   route: Route;

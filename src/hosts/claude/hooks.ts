@@ -3,7 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 import type { HookCallback, HookJSONOutput, Options } from '@anthropic-ai/claude-agent-sdk';
 import { pathWithin, refusal } from '../confinement.ts';
 import { corrections, resultObjector } from '../steering.ts';
-import type { Activity, AgentCall } from '../types.ts';
+import type { Activity, AgentCall } from '../../engine/host.ts';
 
 type Input = Record<string, unknown>;
 

@@ -2,7 +2,7 @@ import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { Settings } from '../../settings/settings.ts';
 import { type Extras, extrasFor } from '../extras.ts';
 import { type Session, supervise } from '../session.ts';
-import type { AgentCall, AgentOutcome, Host } from '../types.ts';
+import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
 import { requireClaudeAccount } from './account.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';

@@ -1,5 +1,5 @@
 import type { ModelUsage } from '@anthropic-ai/claude-agent-sdk';
-import type { Usage } from '../types.ts';
+import type { Usage } from '../../engine/host.ts';
 
 /** Turns the host's running totals into what was used since the last reading, so the parts add up to its total. */
 export function usageMeter(report: (usage: Usage) => void): (totals: Record<string, ModelUsage>) => void {

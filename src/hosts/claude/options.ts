@@ -12,7 +12,7 @@ import { leanSchema } from '../json-schema.ts';
 import type { Session } from '../session.ts';
 import { answerMcp, type McpRequest, TOOL_SERVER } from '../tools/mcp.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
-import type { AgentCall, AgentTool, Attachment } from '../types.ts';
+import type { AgentCall, AgentTool, Attachment } from '../../engine/host.ts';
 import type { Account } from './account.ts';
 import { userServers } from './servers.ts';
 

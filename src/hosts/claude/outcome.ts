@@ -1,6 +1,6 @@
 import type { SDKAssistantMessageError, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
 import { KairosError } from '../../lib/errors.ts';
-import type { AgentOutcome } from '../types.ts';
+import type { AgentOutcome } from '../../engine/host.ts';
 import { type Account, KEY_HINT } from './account.ts';
 
 export interface Fault {

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Turns } from '../turns.ts';
-import type { AgentCall } from '../types.ts';
+import type { AgentCall } from '../../engine/host.ts';
 
 const REST_OF_REPLY_MS = 3000;
 

@@ -3,8 +3,8 @@ import { suggest } from '../../lib/nearest.ts';
 import { asBase64, asText, isImage } from '../attachments.ts';
 import type { Extras } from '../extras.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
-import { instructionsFor } from '../tools/workbench.ts';
-import type { AgentCall } from '../types.ts';
+import { instructionsFor } from '../tools/agent-tools.ts';
+import type { AgentCall } from '../../engine/host.ts';
 
 /** Codex's own tools, and whatever it would fetch, start or put in the prompt by itself. */
 const SWITCHED_OFF = [

@@ -1,5 +1,5 @@
 import { KairosError } from '../../lib/errors.ts';
-import type { AgentOutcome } from '../types.ts';
+import type { AgentOutcome } from '../../engine/host.ts';
 
 export interface TurnError {
   message: string;

@@ -2,7 +2,7 @@ import { UsageError } from '../../lib/errors.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { parseSettingLines } from '../../settings/lines.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import type { Route } from '../types.ts';
+import type { Route } from '../../engine/host.ts';
 import { readRepoFile } from './repo-file.ts';
 
 /** A file through which a host's own user interface reaches a capability. */

@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import { tryGit } from '../../workspace/git.ts';
 import { pathWithin, refusal } from '../confinement.ts';
-import type { AgentCall, AgentTool } from '../types.ts';
+import type { AgentCall, AgentTool } from '../../engine/host.ts';
 
 const MAX_ANSWER = 60_000;
 const MAX_FILE_BYTES = 20_000_000;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../lib/errors.ts';
 import { leanSchema } from '../json-schema.ts';
-import type { AgentTool } from '../types.ts';
+import type { AgentTool } from '../../engine/host.ts';
 
 export interface ToolAnswer {
   text: string;

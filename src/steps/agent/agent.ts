@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { StepContext } from '../../engine/context.ts';
 import type { Session } from '../../engine/session.ts';
 import { routeFor } from '../../hosts/routing.ts';
-import type { AgentCall, AgentOutcome, Host } from '../../hosts/types.ts';
+import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
 import { loadContract } from '../../contracts/contract.ts';
 import { replySchema } from '../../contracts/results.ts';
 import { oneLine } from '../../lib/format.ts';

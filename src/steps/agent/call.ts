@@ -3,7 +3,7 @@ import { withinBudget } from '../../engine/budget.ts';
 import type { StepContext } from '../../engine/context.ts';
 import { runPaths } from '../../engine/layout.ts';
 import { readText } from '../../lib/files.ts';
-import type { AgentCall, Route } from '../../hosts/types.ts';
+import type { AgentCall, Route } from '../../engine/host.ts';
 import { buildBrief, describeConventions, type Section } from '../../contracts/brief.ts';
 import { type Contract, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';

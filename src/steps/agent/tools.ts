@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../../lib/errors.ts';
-import type { AgentTool } from '../../hosts/types.ts';
+import type { AgentTool } from '../../engine/host.ts';
 import type { CommandResult, Worktree } from '../../workspace/types.ts';
 
 function describe({ exitCode, timedOut, output, need }: CommandResult): string {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
-import type { AgentCall, AgentOutcome } from '../types.ts';
+import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import type { Session } from '../session.ts';
-import type { Pace } from '../tools/workbench.ts';
+import type { Pace } from '../tools/agent-tools.ts';
 import type { AcpProfile, Observer } from './profile.ts';
 
 export interface TurnUsage {

@@ -7,10 +7,10 @@ import { KEYS } from '../../settings/keys/index.ts';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Needs } from '../admission.ts';
-import { claudeAdapter, readFrontmatter, skillAdapter } from '../profile/adapters.ts';
-import { CONTRACTS_FOLDER, capabilityNames, defaultMode } from '../profile/capabilities.ts';
-import { loadProfile, type ProfileRow } from '../profile/profile.ts';
-import { readRepoFile } from '../profile/repo-file.ts';
+import { claudeAdapter, readFrontmatter, skillAdapter } from './adapters.ts';
+import { CONTRACTS_FOLDER, capabilityNames, defaultMode } from './capabilities.ts';
+import { loadProfile, type ProfileRow } from './profile.ts';
+import { readRepoFile } from './repo-file.ts';
 import { EFFORTS } from '../providers.ts';
 
 /** A role as `capability` sees it: one of ours, or a contract of the project's own. */

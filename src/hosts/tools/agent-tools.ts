@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { leanSchema } from '../json-schema.ts';
 import type { Session } from '../session.ts';
 import { corrections, resultObjector } from '../steering.ts';
-import type { AgentCall, AgentOutcome } from '../types.ts';
+import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import { fileTools } from './files.ts';
 import { type ToolAnswer, type Toolbox, toolboxOf } from './toolbox.ts';
 

@@ -9,8 +9,8 @@ import type { Settings } from '../../settings/settings.ts';
 import { runTool } from '../../steps/agent/tools.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Worktree } from '../../workspace/types.ts';
-import type { Activity, Host, Route, Usage } from '../types.ts';
-import type { Capability } from './catalog.ts';
+import type { Activity, Host, Route, Usage } from '../../engine/host.ts';
+import type { Capability } from '../../hosts/profile/catalog.ts';
 import type { PastCall } from './history.ts';
 
 export interface Job {

@@ -8,8 +8,8 @@ import { resolveCommit } from '../../workspace/git.ts';
 import { sandboxProblem } from '../../workspace/sandbox.ts';
 import type { Workspace, Worktree } from '../../workspace/types.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
-import { hostFor } from '../host.ts';
-import type { Usage } from '../types.ts';
+import { hostFor } from '../../hosts/host.ts';
+import type { Usage } from '../../engine/host.ts';
 import { callCapability, type Job, type Reply, totalUsage } from './call.ts';
 import { recordCall } from './history.ts';
 

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { readText } from '../../lib/files.ts';
 import { recordDirectory } from '../../lib/paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import type { Route } from '../types.ts';
+import type { Route } from '../../engine/host.ts';
 
 const PastCall = z.object({
   provider: z.string(),
