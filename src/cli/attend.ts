@@ -3,10 +3,10 @@ import type { Listener } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { KairosError } from '../lib/errors.ts';
 import type { Repo } from '../workspace/repo.ts';
-import type { Output } from './command.ts';
-import { describeEvent } from './event-text.ts';
-import { runOutput } from './run-text.ts';
-import { plain } from './style.ts';
+import type { Output } from '../app/text/output.ts';
+import { describeEvent } from '../app/text/event.ts';
+import { runOutput } from '../app/text/run.ts';
+import { plain } from '../lib/style.ts';
 import { hasTerminal } from './terminal/ask.ts';
 
 export type Move = (options: DriveOptions) => Promise<RunSummary>;
@@ -42,7 +42,7 @@ export function attend({ unattended, attendant }: AttendOptions, move: Move): Pr
   return untilInterrupted(async (interruption) => {
     const { signal } = interruption;
     if (!hasTerminal()) return runOutput(await move({ signal, unattended, listeners: [logToStderr] }));
-    const terminal = (await import('./terminal/attendant.ts')).attendInTerminal(() => interruption.abort());
+    const terminal = (await import('./terminal/follow.ts')).attendInTerminal(() => interruption.abort());
     const options = { signal, unattended, listeners: [terminal.listener], waitAtGates: true, waitOutLimits: true };
     const run = await move(options).finally(() => terminal.close());
     return runOutput(run, { gates: !signal.aborted });

@@ -1,11 +1,5 @@
 import type { Command } from 'commander';
-
-/** How a command ends. `json` is printed under `--json`, and `text` otherwise. */
-export interface Output {
-  json: unknown;
-  text?: string;
-  exitCode?: number;
-}
+import type { Output } from '../app/text/output.ts';
 
 export interface CommonOptions {
   json?: boolean;

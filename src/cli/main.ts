@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { EXIT, explained, hasCode, messageOf, UsageError } from '../lib/errors.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
-import { plain, red } from './style.ts';
+import { plain, red } from '../lib/style.ts';
 
 const program = new Command('kairos').description(description).version(version).exitOverride();
 for (const addCommands of COMMAND_GROUPS) addCommands(program);

@@ -7,7 +7,7 @@ import { findProgram } from '../workspace/commands/environment.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { sandboxProblem } from '../workspace/sandbox.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
-import { bold, dim, green, plain, red, yellow } from './style.ts';
+import { bold, dim, green, plain, red, yellow } from '../lib/style.ts';
 
 const say = (text: string) => void process.stderr.write(`${plain(text)}\n`);
 

@@ -1,4 +1,4 @@
-import { plain } from '../cli/style.ts';
+import { plain } from '../lib/style.ts';
 import { messageOf } from '../lib/errors.ts';
 import { loadSettings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';

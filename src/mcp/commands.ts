@@ -1,5 +1,5 @@
 import type { AttendOptions } from '../cli/attend.ts';
-import type { Output } from '../cli/command.ts';
+import type { Output } from '../app/text/output.ts';
 import type { CoreRole } from '../editor/names.ts';
 import type { Phase } from '../flows/track/track.ts';
 import { PIPELINE_HEADING } from '../flows/feature/rules/pipeline-section.ts';

@@ -1,6 +1,6 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
-import { describeGate } from '../cli/gate-text.ts';
-import { plain } from '../cli/style.ts';
+import { describeGate } from '../app/text/gate.ts';
+import { plain } from '../lib/style.ts';
 import { checkReply } from '../engine/answer.ts';
 import type { OpenGate, Reply } from '../engine/gate.ts';
 import type { RunSummary } from '../engine/summary.ts';

@@ -1,5 +1,5 @@
 import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
-import { within } from './patience.ts';
+import { within } from './within.ts';
 
 export const MORE = 'more';
 

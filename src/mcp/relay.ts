@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { describeGate } from '../cli/gate-text.ts';
-import { describeRun } from '../cli/run-text.ts';
+import { describeGate } from '../app/text/gate.ts';
+import { describeRun } from '../app/text/run.ts';
 import { briefingName, promptFor } from '../editor/briefings.ts';
 import { leaveNotice, takeNotice } from '../editor/notices.ts';
 import { answerGate, personIn } from '../engine/answer.ts';
@@ -10,9 +10,9 @@ import { issueOf } from '../trackers/link.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import type { Delegation } from './delegation.ts';
 import { type Ask, askGate } from './gate-form.ts';
-import { within } from './patience.ts';
-import type { Seat } from './seat.ts';
-import type { Watch } from './watch.ts';
+import { within } from './within.ts';
+import type { Seat } from './editor.ts';
+import type { Watch } from './held-run.ts';
 
 /** One tool call of the editor's. */
 export interface Turn {

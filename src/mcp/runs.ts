@@ -1,12 +1,12 @@
 import type { Move } from '../cli/attend.ts';
-import { runOutput } from '../cli/run-text.ts';
+import { runOutput } from '../app/text/run.ts';
 import type { CoreRole } from '../editor/names.ts';
 import { matchName } from '../engine/store.ts';
 import { UsageError } from '../lib/errors.ts';
 import { COMMANDS, type CommandName, type Starter, starterFor } from './commands.ts';
 import { ending, nextStep, type Turn } from './relay.ts';
-import { type SeatOptions, seatIn } from './seat.ts';
-import { type Watch, watchRun } from './watch.ts';
+import { type SeatOptions, seatIn } from './editor.ts';
+import { type Watch, watchRun } from './held-run.ts';
 
 /** The runs that one server holds. Each call gives what the editor's model is to do next. */
 export interface Runs {

@@ -8,7 +8,7 @@ import { agentToolDefinitions, forward } from './agent-tools.ts';
 import type { Ask } from './gate-form.ts';
 import type { Turn } from './relay.ts';
 import type { Runs } from './runs.ts';
-import type { SeatOptions } from './seat.ts';
+import type { SeatOptions } from './editor.ts';
 import { relayTools } from './tools.ts';
 
 /** A gate waits for as long as a timer can. */

@@ -8,7 +8,7 @@ import { jsonItems, jsonObject } from '../../src/editor/install/json-entry.ts';
 import { tomlTable } from '../../src/editor/install/toml-entry.ts';
 import { marked } from '../../src/editor/mark.ts';
 import { PROFILE_FILE } from '../../src/hosts/profile/profile.ts';
-import { seatIn } from '../../src/mcp/seat.ts';
+import { seatIn } from '../../src/mcp/editor.ts';
 import { roleNames } from '../../src/settings/roles.ts';
 import { splitFrontmatter } from '../../src/lib/markdown.ts';
 import { createProject, KAIROS, scratch, writeFiles } from '../support/project.ts';

@@ -1,7 +1,7 @@
 import { createLogUpdate } from 'log-update';
-import type { Output } from '../../cli/command.ts';
-import { exitCodeOf } from '../../cli/run-text.ts';
-import { bold, columns, dim, plain } from '../../cli/style.ts';
+import type { Output } from '../text/output.ts';
+import { exitCodeOf } from '../text/run.ts';
+import { bold, columns, dim, plain } from '../../lib/style.ts';
 import { EXIT } from '../../lib/errors.ts';
 import { formatDollars, oneLine } from '../../lib/format.ts';
 import type { Batch, Entry } from './batch.ts';

@@ -7,8 +7,8 @@ import { HAS_RESULT, matchName, openStore } from '../../engine/store.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { budgetOf, type RequestOptions, readRequest, type StartingOptions } from '../request.ts';
+import type { Output } from '../../app/text/output.ts';
+import { budgetOf, type RequestOptions, readRequest, type StartingOptions } from '../../app/options.ts';
 
 const onRequest =
   (flow: 'impact' | 'triage') => async (options: RequestOptions & { issue?: boolean }, words: string[]) => {

@@ -6,8 +6,8 @@ import { answerAndGoOn } from '../../app/steer.ts';
 import { openStore } from '../../engine/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { optionOf, pairOf, parseDispositions } from '../reply.ts';
+import type { Output } from '../../app/text/output.ts';
+import { optionOf, pairOf, parseDispositions } from '../../app/reply.ts';
 
 interface AnswerOptions {
   run?: string;

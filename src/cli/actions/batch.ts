@@ -9,10 +9,10 @@ import { wholeNumber } from '../../settings/key.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { offerToIgnoreArtifacts } from '../offers.ts';
-import { budgetOf, type StartingOptions } from '../request.ts';
-import { plain } from '../style.ts';
+import { budgetOf, type StartingOptions } from '../../app/options.ts';
+import { plain } from '../../lib/style.ts';
 import { areasOf } from './run.ts';
 
 interface Options extends StartingOptions {

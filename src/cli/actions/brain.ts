@@ -14,9 +14,9 @@ import { KEYS } from '../../settings/keys/index.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { findOrOfferRepo, offerToIgnoreArtifacts } from '../offers.ts';
-import { type RequestOptions, readRequest } from '../request.ts';
+import { type RequestOptions, readRequest } from '../../app/options.ts';
 
 interface BrainOptions extends RequestOptions {
   done?: string;

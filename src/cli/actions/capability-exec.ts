@@ -13,8 +13,8 @@ import { formatCost, listSome, oneLine } from '../../lib/format.ts';
 import { suggest } from '../../lib/nearest.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { dim, plain } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { dim, plain } from '../../lib/style.ts';
 
 interface Options {
   host: string;

@@ -7,8 +7,8 @@ import { PROFILE_FILE } from '../../hosts/profile/profile.ts';
 import { type RoutingContext, routeFor } from '../../hosts/routing.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { bold, columns, plain, red, yellow } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { bold, columns, plain, red, yellow } from '../../lib/style.ts';
 
 function rowFor(name: string, context: RoutingContext) {
   const capability = loadCapability(name, context);

@@ -6,7 +6,7 @@ import { isOff } from '../../workspace/commands/detect.ts';
 import { snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { describeProof, withProofContext } from '../proof-report.ts';
 
 interface CheckOptions {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 
 const wordsOf = (command: Command) => [
   ...command.commands.map((sub) => sub.name()),

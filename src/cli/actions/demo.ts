@@ -10,8 +10,8 @@ import { git } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { bold, dim } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { bold, dim } from '../../lib/style.ts';
 import { hasTerminal } from '../terminal/ask.ts';
 
 /** Slow enough for a person to follow. */

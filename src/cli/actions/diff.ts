@@ -4,7 +4,8 @@ import { readReceipt } from '../../proof/receipt.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { CommonOptions, Output } from '../command.ts';
+import type { CommonOptions } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 
 export async function diff(options: CommonOptions & { stat?: boolean }, name: string | undefined): Promise<Output> {
   const repo = await findRepo();

@@ -4,7 +4,7 @@ import { EXIT, KairosError, messageOf } from '../../lib/errors.ts';
 import { admit, admitRoute, describeAccount } from '../../hosts/admission.ts';
 import { builtInProvider } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
-import { seatIn } from '../../mcp/seat.ts';
+import { seatIn } from '../../mcp/editor.ts';
 import { loadContract } from '../../contracts/contract.ts';
 import { roleNames } from '../../settings/roles.ts';
 import { loadSettings } from '../../settings/settings.ts';
@@ -13,8 +13,8 @@ import { requireIdentity } from '../../workspace/commits.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { sandboxProblem } from '../../workspace/sandbox.ts';
-import type { Output } from '../command.ts';
-import { green, plain, red, yellow } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { green, plain, red, yellow } from '../../lib/style.ts';
 
 interface Diagnosis {
   name: string;

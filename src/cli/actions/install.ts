@@ -19,8 +19,8 @@ import { type ClaudeLayout, claudeNames, type EditorName, ORCHESTRATOR } from '.
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { bold, plain } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { bold, plain } from '../../lib/style.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
 
 interface InstallOptions {

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { LiveEvent } from '../../engine/session.ts';
 import { ANY_RUN, openStore, RUNNING, type Store, UNFINISHED } from '../../engine/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { CommonOptions, Output } from '../command.ts';
-import { describeEvent } from '../event-text.ts';
-import { dim, plain } from '../style.ts';
+import type { CommonOptions } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
+import { describeEvent } from '../../app/text/event.ts';
+import { dim, plain } from '../../lib/style.ts';
 
 const POLL_MS = 250;
 

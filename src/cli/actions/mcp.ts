@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../lib/errors.ts';
-import type { SeatOptions } from '../../mcp/seat.ts';
+import type { SeatOptions } from '../../mcp/editor.ts';
 import { serve } from '../../mcp/server.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 
 export async function mcp({ project = '.', ...options }: SeatOptions & { project?: string }): Promise<Output> {
   if (!existsSync(project)) throw new UsageError(`--project: there is no folder ${project}.`);

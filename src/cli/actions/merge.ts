@@ -6,9 +6,9 @@ import { EXIT, KairosError, UsageError } from '../../lib/errors.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { withProofContext } from '../proof-report.ts';
-import { green, plain, red } from '../style.ts';
+import { green, plain, red } from '../../lib/style.ts';
 
 export async function merge(_: object, names: string[]): Promise<Output> {
   refuseAgents();

@@ -11,8 +11,8 @@ import { type PullReviewInput, queueFindings } from '../../trackers/pulls/review
 import { openTracker } from '../../trackers/services/index.ts';
 import { correctedSection, correctionsOf, hasCorrections, withCorrections } from '../../trackers/write-back.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { plain } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { plain } from '../../lib/style.ts';
 
 async function send(repo: Repo, ids: string[]): Promise<Output> {
   const settings = loadSettings(repo);

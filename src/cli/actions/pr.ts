@@ -10,8 +10,8 @@ import { sendPull } from '../../trackers/pulls/send.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { foreignCommits } from '../../workspace/transplant.ts';
-import type { Output } from '../command.ts';
-import { plain } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { plain } from '../../lib/style.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
 
 export async function pr(
@@ -48,7 +48,7 @@ export async function pr(
     );
   if (updates) {
     const revision = { onto: to.base.commit, without: foreign.length > 0 ? bases : undefined };
-    const { reopening } = await (await import('../reopen.ts')).reopenable(repo, summary);
+    const { reopening } = await (await import('../../app/revise.ts')).reopenable(repo, summary);
     const updating = await (await import('../attend.ts')).attendRun(repo, id, {}, reopening(revision));
     const updated = await store.summary(id);
     if (updated.state !== 'done')

@@ -10,8 +10,8 @@ import { namesPull } from '../../trackers/reference.ts';
 import { git, resolveCommit } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { budgetOf, type StartingOptions } from '../request.ts';
+import type { Output } from '../../app/text/output.ts';
+import { budgetOf, type StartingOptions } from '../../app/options.ts';
 import { askLine, discardTypeAhead, hasTerminal } from '../terminal/ask.ts';
 
 interface ReviewOptions extends StartingOptions {

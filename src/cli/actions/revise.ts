@@ -8,8 +8,8 @@ import type { Work } from '../../flows/shared/work.ts';
 import { mayBePushed } from '../../trackers/pulls/link.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { reopenable } from '../reopen.ts';
+import type { Output } from '../../app/text/output.ts';
+import { reopenable } from '../../app/revise.ts';
 
 interface ReviseOptions {
   run?: string;

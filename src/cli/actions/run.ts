@@ -8,10 +8,10 @@ import { issueOf } from '../../trackers/link.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { findOrOfferRepo, offerToIgnoreArtifacts } from '../offers.ts';
-import { type RequestOptions, readRequest } from '../request.ts';
-import { plain } from '../style.ts';
+import { type RequestOptions, readRequest } from '../../app/options.ts';
+import { plain } from '../../lib/style.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
 
 export function areasOf(typed: string | undefined): Area[] | undefined {

@@ -10,9 +10,9 @@ import { editSettingsFile } from '../../settings/edit.ts';
 import { KEYS } from '../../settings/keys/index.ts';
 import { CONFIG_FILE } from '../../settings/sources.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { pairOf } from '../reply.ts';
-import { columns, red } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { pairOf } from '../../app/reply.ts';
+import { columns, red } from '../../lib/style.ts';
 import { askLine, hasTerminal } from '../terminal/ask.ts';
 
 interface SetupOptions {

@@ -3,8 +3,8 @@ import { sendBack, stopRun, tellRun } from '../../app/steer.ts';
 import { ANY_RUN, type Fit, openStore, RUNNING, UNFINISHED } from '../../engine/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend, attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { describeRun } from '../run-text.ts';
+import type { Output } from '../../app/text/output.ts';
+import { describeRun } from '../../app/text/run.ts';
 
 interface SteerOptions {
   run?: string;

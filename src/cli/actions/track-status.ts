@@ -6,8 +6,8 @@ import { checkoutFiles, filesAt } from '../../flows/track/steps/files.ts';
 import { chainOf, readTrack, trackIds } from '../../flows/track/steps/read.ts';
 import { findTrack, openRuns } from '../../flows/track/steps/runs.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { blue, bold, dim, plain, red, yellow } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { blue, bold, dim, plain, red, yellow } from '../../lib/style.ts';
 
 /** A chain, with the run on whose branch it was read, and what has changed in each ADR since its approval. */
 type Shown = Chain & { run?: string; changes: Record<string, string> };

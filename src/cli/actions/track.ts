@@ -4,9 +4,9 @@ import type { Phase } from '../../flows/track/track.ts';
 import { continueTrack, startTrack } from '../../app/track.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { findOrOfferRepo, offerToIgnoreArtifacts } from '../offers.ts';
-import { budgetOf, type RequestOptions, readRequest } from '../request.ts';
+import { budgetOf, type RequestOptions, readRequest } from '../../app/options.ts';
 
 interface Options extends RequestOptions {
   adr?: string;

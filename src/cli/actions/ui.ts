@@ -3,8 +3,9 @@ import { UsageError } from '../../lib/errors.ts';
 import { startDashboard } from '../../web/server/server.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';
-import { openInBrowser } from '../browser.ts';
-import type { CommonOptions, Output } from '../command.ts';
+import { openInBrowser } from '../../lib/browser.ts';
+import type { CommonOptions } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 
 interface UiOptions extends CommonOptions {
   port?: string;

@@ -2,8 +2,8 @@ import { USAGE_COLUMNS, type UsageTotal, usageCells } from '../../artifacts/usag
 import { usageReport } from '../../artifacts/usage-report.ts';
 import { openStore } from '../../engine/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
-import { bold, columns, plain } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { bold, columns, plain } from '../../lib/style.ts';
 
 const MOST_RUNS_SHOWN = 20;
 

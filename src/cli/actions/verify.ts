@@ -4,9 +4,9 @@ import type { Rerun } from '../../proof/rerun.ts';
 import type { Receipt } from '../../proof/types.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
-import type { Output } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
 import { describeCheck, describeFinding, withProofContext } from '../proof-report.ts';
-import { green, plain, red, yellow } from '../style.ts';
+import { green, plain, red, yellow } from '../../lib/style.ts';
 
 interface Options {
   rerun?: boolean;

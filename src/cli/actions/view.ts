@@ -11,14 +11,15 @@ import { readText } from '../../lib/files.ts';
 import { artifactDirectory, stateDirectory } from '../../lib/paths.ts';
 import { listSome } from '../../lib/format.ts';
 import { suggest } from '../../lib/nearest.ts';
-import { artifactNames } from '../../web/document/names.ts';
+import { artifactNames } from '../../artifacts/names.ts';
 import { artifactPage } from '../../web/document/page.tsx';
 import { parseArtifact, requireArtifactSize } from '../../web/document/read.ts';
 import { findRepo, type Repo } from '../../workspace/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
-import { openInBrowser } from '../browser.ts';
-import type { CommonOptions, Output } from '../command.ts';
-import { plain } from '../style.ts';
+import { openInBrowser } from '../../lib/browser.ts';
+import type { CommonOptions } from '../command.ts';
+import type { Output } from '../../app/text/output.ts';
+import { plain } from '../../lib/style.ts';
 import { askLine, hasTerminal } from '../terminal/ask.ts';
 
 interface ViewOptions extends CommonOptions {

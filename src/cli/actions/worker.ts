@@ -6,8 +6,8 @@ import { runWorker } from '../../fleet/worker/worker.ts';
 import { requireIdentity } from '../../workspace/commits.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';
-import type { Output } from '../command.ts';
-import { plain } from '../style.ts';
+import type { Output } from '../../app/text/output.ts';
+import { plain } from '../../lib/style.ts';
 import { slotsOf } from './batch.ts';
 
 export async function worker(options: FleetOptions & { parallel?: string }): Promise<Output> {

@@ -6,9 +6,9 @@ import type { Choice, OpenGate, Reply } from '../../engine/gate.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError } from '../../lib/errors.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { describeGate } from '../gate-text.ts';
-import { optionOf, parseDispositions } from '../reply.ts';
-import { bold, columns, dim, plain, red } from '../style.ts';
+import { describeGate } from '../../app/text/gate.ts';
+import { optionOf, parseDispositions } from '../../app/reply.ts';
+import { bold, columns, dim, plain, red } from '../../lib/style.ts';
 import { askLine, discardTypeAhead } from './ask.ts';
 import { wrapped } from './wrap.ts';
 

@@ -1,7 +1,7 @@
 import { createLogUpdate } from 'log-update';
 import type { LiveEvent, Session } from '../../engine/session.ts';
 import { formatCost, formatDuration, oneLine } from '../../lib/format.ts';
-import { bold, dim, plain } from '../style.ts';
+import { bold, dim, plain } from '../../lib/style.ts';
 import { wrapped } from './wrap.ts';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';

@@ -1,4 +1,4 @@
-import { plain } from '../../cli/style.ts';
+import { plain } from '../../lib/style.ts';
 import type { JournalEvent } from '../../engine/events.ts';
 import type { LiveEvent, Session } from '../../engine/session.ts';
 import { messageOf } from '../../lib/errors.ts';

@@ -11,7 +11,7 @@ import { DISPOSITIONS, type Disposition } from '../../engine/rows.ts';
 import { dollars } from '../../settings/key.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { showingOf } from '../views/gate.ts';
-import type { Pilot } from './pilot.ts';
+import type { Pilot } from './background.ts';
 import { runIdIn } from './reads.ts';
 import type { RunIndex } from './run-index.ts';
 

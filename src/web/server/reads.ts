@@ -5,7 +5,7 @@ import { readArtifact } from '../../artifacts/folder.ts';
 import type { Store } from '../../engine/store.ts';
 import { chainOfRun } from '../../flows/track/steps/runs.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { artifactNames } from '../document/names.ts';
+import { artifactNames } from '../../artifacts/names.ts';
 import { parseArtifact } from '../document/read.ts';
 import { diffOf } from '../views/diff.ts';
 import { gateView } from '../views/gate.ts';

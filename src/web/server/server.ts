@@ -11,7 +11,7 @@ import type { Repo } from '../../workspace/repo.ts';
 import { readAsset } from '../assets.ts';
 import { actionRoutes } from './actions.ts';
 import { contentPolicy, guard, newSecret } from './guard.ts';
-import { createPilot } from './pilot.ts';
+import { createPilot } from './background.ts';
 import { readRoutes } from './reads.ts';
 import { openRunIndex, type RunIndex } from './run-index.ts';
 

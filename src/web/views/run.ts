@@ -1,5 +1,5 @@
 import { type CallUsage, callsIn, sumUsage } from '../../artifacts/usage.ts';
-import { describeEvent } from '../../cli/event-text.ts';
+import { describeEvent } from '../../app/text/event.ts';
 import { foldEvents, lastResult } from '../../engine/record.ts';
 import type { Store } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';

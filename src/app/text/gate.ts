@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { OpenGate } from '../engine/gate.ts';
-import type { RunSummary } from '../engine/summary.ts';
-import { describeCheck, describeEvidence } from '../proof/describe.ts';
-import { formatCost, formatDollars, oneLine } from '../lib/format.ts';
-import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../engine/rows.ts';
-import { bold, dim, green, plain, red, yellow } from './style.ts';
+import type { OpenGate } from '../../engine/gate.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { describeCheck, describeEvidence } from '../../proof/describe.ts';
+import { formatCost, formatDollars, oneLine } from '../../lib/format.ts';
+import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../../engine/rows.ts';
+import { bold, dim, green, plain, red, yellow } from '../../lib/style.ts';
 
 /** The run's folder as seen from here, which may be another linked worktree. */
 const artifactFolder = ({ checkout, id }: RunSummary) =>

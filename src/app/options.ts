@@ -1,5 +1,5 @@
 import { readMaterial } from '../engine/attachments.ts';
-import { requireRequestSize, type StartOptions } from '../app/start.ts';
+import { requireRequestSize, type StartOptions } from './start.ts';
 import { messageOf, UsageError } from '../lib/errors.ts';
 import { readInput } from '../lib/read-input.ts';
 import { dollars } from '../settings/key.ts';

@@ -1,10 +1,10 @@
-import type { OpenGate } from '../engine/gate.ts';
-import type { RunSummary } from '../engine/summary.ts';
-import { EXIT } from '../lib/errors.ts';
-import { formatCost, formatDuration, oneLine } from '../lib/format.ts';
-import type { Output } from './command.ts';
-import { describeGate } from './gate-text.ts';
-import { bold, columns, dim, green, plain, red, yellow } from './style.ts';
+import type { OpenGate } from '../../engine/gate.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { EXIT } from '../../lib/errors.ts';
+import { formatCost, formatDuration, oneLine } from '../../lib/format.ts';
+import type { Output } from './output.ts';
+import { describeGate } from './gate.ts';
+import { bold, columns, dim, green, plain, red, yellow } from '../../lib/style.ts';
 
 /** As a shell reports a command that Ctrl-C ended. */
 const INTERRUPTED = 130;

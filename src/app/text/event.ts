@@ -1,9 +1,9 @@
-import { BY_RULE } from '../engine/gate.ts';
-import type { LiveEvent } from '../engine/session.ts';
-import type { Baseline, Proof, RedResult } from '../proof/types.ts';
-import { describeCheck, describeFinding } from '../proof/describe.ts';
-import { formatDollars, oneLine, plural } from '../lib/format.ts';
-import type { AgentResult } from '../steps/agent/types.ts';
+import { BY_RULE } from '../../engine/gate.ts';
+import type { LiveEvent } from '../../engine/session.ts';
+import type { Baseline, Proof, RedResult } from '../../proof/types.ts';
+import { describeCheck, describeFinding } from '../../proof/describe.ts';
+import { formatDollars, oneLine, plural } from '../../lib/format.ts';
+import type { AgentResult } from '../../steps/agent/types.ts';
 
 const MOST_FINDINGS = 5;
 

@@ -1,8 +1,8 @@
 import { answerGate, personIn } from '../../engine/answer.ts';
 import type { Listener, Session } from '../../engine/session.ts';
 import { messageOf } from '../../lib/errors.ts';
-import { describeEvent } from '../event-text.ts';
-import { dim, plain, red } from '../style.ts';
+import { describeEvent } from '../../app/text/event.ts';
+import { dim, plain, red } from '../../lib/style.ts';
 import { promptGate } from './gate.ts';
 import { showProgress } from './progress.ts';
 

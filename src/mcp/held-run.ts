@@ -3,14 +3,14 @@ import type { Move } from '../cli/attend.ts';
 import type { DriveOptions } from '../engine/drive.ts';
 import type { Listener, Session } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { describeEvent } from '../cli/event-text.ts';
-import { plain } from '../cli/style.ts';
+import { describeEvent } from '../app/text/event.ts';
+import { plain } from '../lib/style.ts';
 import { admit, admitRoute } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
 import { builtInProvider } from '../hosts/providers.ts';
 import type { AgentCall } from '../engine/host.ts';
 import { type Delegation, delegate } from './delegation.ts';
-import type { Seat } from './seat.ts';
+import type { Seat } from './editor.ts';
 
 /** A run that this server holds. It goes on between the editor's tool calls. */
 export interface Watch {

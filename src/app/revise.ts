@@ -1,5 +1,5 @@
 import type { Reopening } from '../engine/drive.ts';
-import { finishedFeature } from '../app/steer.ts';
+import { finishedFeature } from './steer.ts';
 import { openStore } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { UsageError } from '../lib/errors.ts';
