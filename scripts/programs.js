@@ -4,10 +4,10 @@ import { build } from 'esbuild';
 const PROGRAMS = { kairos: 'src/cli/main.ts', 'kairos-hook': 'src/editor/hook/main.ts' };
 
 /** Commands that people and shell prompts call all day, and that need little. */
-const BUILT_IN = ['src/cli/actions/status.ts'];
+const BUILT_IN = ['src/app/status.ts'];
 
 /** Commands that hooks and CI call, and that need too much to be built in. Each is a CommonJS file of its own. */
-const APART = ['src/cli/actions/track-status.ts'];
+const APART = ['src/app/track-status.ts'];
 
 const nameOf = (source) => source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
 

@@ -27,7 +27,7 @@ export const COMMANDS = {
   resume: async (options, text) => (await import('../cli/actions/steer.ts')).resume(options, text || undefined),
   revise: async (options, text) => (await import('../cli/actions/revise.ts')).revise(options, text.split(' ')),
   brain: async (options, text) =>
-    (await import('../cli/actions/brain.ts')).brain({ ...options, maxRounds: BRAIN_ROUNDS }, [text]),
+    (await import('../app/brain.ts')).brain({ ...options, maxRounds: BRAIN_ROUNDS }, [text]),
   'track:start': async (options, text) => (await track()).start(options, [text]),
   'track:spec-design': async (options, text) => (await track()).specDesign(options, [text]),
   'track:diagnose': async (options, text) => (await track()).diagnose(options, [text]),

@@ -22,10 +22,10 @@ const tool = <Shape extends z.ZodRawShape>(
 const namesOf = <Name extends string>(table: Record<Name, unknown>) => z.enum(Object.keys(table) as Name[]);
 
 const SCREENS = {
-  status: async (name?: string) => (await import('../cli/actions/status.ts')).status({}, name),
-  usage: async (name?: string) => (await import('../cli/actions/usage.ts')).usage({}, name),
-  track: async (name?: string) => (await import('../cli/actions/track-status.ts')).status({}, name),
-  view: async (name?: string, run?: string) => (await import('../cli/actions/view.ts')).view({ run, open: true }, name),
+  status: async (name?: string) => (await import('../app/status.ts')).status({}, name),
+  usage: async (name?: string) => (await import('../app/usage.ts')).usage({}, name),
+  track: async (name?: string) => (await import('../app/track-status.ts')).status({}, name),
+  view: async (name?: string, run?: string) => (await import('../app/view.ts')).view({ run, open: true }, name),
 };
 
 async function setup({ ask }: Turn): Promise<string> {

@@ -102,7 +102,7 @@ export function addRunCommands(program: Command): void {
   program.commandsGroup('Where things stand:');
   act(
     command('status', 'list the runs, or show one').argument('[run]'),
-    async () => (await import('../actions/status.ts')).status,
+    async () => (await import('../../app/status.ts')).status,
   );
   act(
     command('log', "show a run's steps")
@@ -116,7 +116,7 @@ export function addRunCommands(program: Command): void {
   );
   act(
     command('usage', 'tokens, cost and time by role, model and run').argument('[run]'),
-    async () => (await import('../actions/usage.ts')).usage,
+    async () => (await import('../../app/usage.ts')).usage,
   );
 
   program.commandsGroup('Taking the result:');
@@ -131,6 +131,6 @@ export function addRunCommands(program: Command): void {
       '[run]',
       'also one that is not finished',
     ),
-    async () => (await import('../actions/clean.ts')).clean,
+    async () => (await import('../../app/clean.ts')).clean,
   );
 }

@@ -11,6 +11,6 @@ export function addTeamsCommands(program: Command): void {
       .option('--max-rounds <count>', 'how many rounds of planning and building before you are asked', '30')
       .option('--brain-model <model>', 'the model that plans (default: opus)')
       .option('--advisor <model>', 'a model that advises the brain, ranked at or above it (default: none)'),
-    async () => (await import('../actions/brain.ts')).brain,
+    async () => (await import('../../app/brain.ts')).brain,
   );
 }

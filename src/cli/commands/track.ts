@@ -29,7 +29,7 @@ export function addTrackCommands(program: Command): void {
       .argument('[track]')
       .option('--strict', 'exit 1 on yellow too, as before a merge')
       .option('--all', 'list the blue signals too'),
-    async () => (await import('../actions/track-status.ts')).status,
+    async () => (await import('../../app/track-status.ts')).status,
   );
   act(
     starting(command('diagnose', 'find the phase that owns a finding, and redo it and what rests on it'))

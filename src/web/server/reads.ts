@@ -6,7 +6,7 @@ import type { Store } from '../../engine/store.ts';
 import { chainOfRun } from '../../flows/track/steps/runs.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { artifactNames } from '../../artifacts/names.ts';
-import { parseArtifact } from '../document/read.ts';
+import { parseArtifact } from '../../app/document/read.ts';
 import { diffOf } from '../views/diff.ts';
 import { gateView } from '../views/gate.ts';
 import { inboxOf, searchRuns } from '../views/lists.ts';

@@ -8,7 +8,7 @@ import { streamSSE } from 'hono/streaming';
 import { openStore } from '../../engine/store.ts';
 import { hasCode, KairosError, messageOf, UsageError } from '../../lib/errors.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { readAsset } from '../assets.ts';
+import { readAsset } from '../../app/document/assets.ts';
 import { actionRoutes } from './actions.ts';
 import { contentPolicy, guard, newSecret } from './guard.ts';
 import { createPilot } from './background.ts';

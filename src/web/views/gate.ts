@@ -9,7 +9,7 @@ import { dispositionsIn } from '../../artifacts/artifact.ts';
 import { describeFinding } from '../../proof/describe.ts';
 import type { Disposition } from '../../engine/rows.ts';
 import type { Repo } from '../../workspace/repo.ts';
-import { type Artifact, parseArtifact } from '../document/read.ts';
+import { type Artifact, parseArtifact } from '../../app/document/read.ts';
 
 export interface Showing {
   gate: OpenGate;

@@ -3,7 +3,7 @@ import type { RunState } from '../../engine/record.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { oneLine } from '../../lib/format.ts';
 import { isSerious, tally } from '../../engine/rows.ts';
-import { label } from '../tone.ts';
+import { label } from '../../app/document/tone.ts';
 
 const PAGE = 50;
 const LONGEST_LINE = 200;

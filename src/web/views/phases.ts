@@ -2,7 +2,7 @@ import type { RunSummary } from '../../engine/summary.ts';
 import { phaseOf } from '../../engine/flow.ts';
 import type { Report } from '../../artifacts/report.ts';
 import { roleName } from '../../lib/role-names.ts';
-import { label } from '../tone.ts';
+import { label } from '../../app/document/tone.ts';
 import type { Span } from './timeline.ts';
 
 export interface Phase {

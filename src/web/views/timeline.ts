@@ -1,5 +1,5 @@
 import type { JournalEvent } from '../../engine/events.ts';
-import { label } from '../tone.ts';
+import { label } from '../../app/document/tone.ts';
 
 /** A stretch of time in which an agent or a check worked, or a gate was open. */
 export interface Span {

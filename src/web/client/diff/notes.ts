@@ -1,4 +1,4 @@
-import type { Tone } from '../../tone.ts';
+import type { Tone } from '../../../app/document/tone.ts';
 import type { DiffLine } from '../../views/diff.ts';
 
 /** A reviewer's or the proof's finding, to stand beside its line. */

@@ -1,7 +1,7 @@
 import type { OpenGate } from '../../../engine/gate.ts';
 import { plural } from '../../../lib/format.ts';
 import { DISPOSITIONS, type Disposition, dispositionOf, isSerious } from '../../../engine/rows.ts';
-import type { Tone } from '../../tone.ts';
+import type { Tone } from '../../../app/document/tone.ts';
 import { Icon } from '../parts/icon.tsx';
 
 /** How things stand, in as few lines as stay in sight beside the choices. */

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { SentAnswer } from '../../server/actions.ts';
-import { label } from '../../tone.ts';
+import { label } from '../../../app/document/tone.ts';
 import type { GateView, Showing } from '../../views/gate.ts';
 import { call, Refusal, useData } from '../api.ts';
 import { Ago, Empty, Load } from '../parts/basics.tsx';

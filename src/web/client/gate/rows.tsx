@@ -1,5 +1,5 @@
 import { DISPOSITIONS, type Disposition, dispositionOf, placeOf, type Row, SEVERITIES } from '../../../engine/rows.ts';
-import { dispositionTone } from '../../tone.ts';
+import { dispositionTone } from '../../../app/document/tone.ts';
 import { Badge, Card } from '../parts/basics.tsx';
 
 interface Props {

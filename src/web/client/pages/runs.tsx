@@ -1,6 +1,6 @@
 import type { RunState } from '../../../engine/record.ts';
 import { plural } from '../../../lib/format.ts';
-import { label } from '../../tone.ts';
+import { label } from '../../../app/document/tone.ts';
 import type { RunList } from '../../views/lists.ts';
 import { useData } from '../api.ts';
 import { Empty, Load } from '../parts/basics.tsx';

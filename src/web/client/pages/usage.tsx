@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { UsageTotal } from '../../../artifacts/usage.ts';
 import { formatCost, formatDollars, formatDuration } from '../../../lib/format.ts';
-import { label } from '../../tone.ts';
+import { label } from '../../../app/document/tone.ts';
 import type { Usage } from '../../views/usage.ts';
 import { useData } from '../api.ts';
 import { Card, compact, Empty, isPartlyUnknown, Load, percent } from '../parts/basics.tsx';

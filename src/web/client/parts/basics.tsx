@@ -1,6 +1,6 @@
 import { type ComponentChildren, h } from 'preact';
 import { formatDuration } from '../../../lib/format.ts';
-import { label, type Tone, toneOf } from '../../tone.ts';
+import { label, type Tone, toneOf } from '../../../app/document/tone.ts';
 import type { Loaded } from '../api.ts';
 import { useNow } from '../live.ts';
 import { Icon, type IconName } from './icon.tsx';

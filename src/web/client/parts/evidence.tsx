@@ -1,7 +1,7 @@
 import type { CheckResult, CriterionEvidence } from '../../../proof/types.ts';
 import { describeCheck } from '../../../proof/describe.ts';
 import { formatDuration } from '../../../lib/format.ts';
-import { label, toneOf } from '../../tone.ts';
+import { label, toneOf } from '../../../app/document/tone.ts';
 import { Badge, Card } from './basics.tsx';
 import { Icon } from './icon.tsx';
 

@@ -7,7 +7,7 @@ import {
   type Signal,
   worstOf,
 } from '../../../flows/track/rules/chain.ts';
-import { label, type Tone } from '../../tone.ts';
+import { label, type Tone } from '../../../app/document/tone.ts';
 import { useData } from '../api.ts';
 import { Badge, Load } from '../parts/basics.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';

@@ -1,4 +1,4 @@
-import { label, type Tone } from '../../tone.ts';
+import { label, type Tone } from '../../../app/document/tone.ts';
 import type { Phase } from '../../views/phases.ts';
 import { Card } from '../parts/basics.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';

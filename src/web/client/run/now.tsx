@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { label } from '../../tone.ts';
+import { label } from '../../../app/document/tone.ts';
 import type { RunView } from '../../views/run.ts';
 import { call, useAction } from '../api.ts';
 import { Card, Elapsed, Problem } from '../parts/basics.tsx';

@@ -1,6 +1,6 @@
 import type { RunSummary } from '../../../engine/summary.ts';
 import { formatCost, formatDollars } from '../../../lib/format.ts';
-import { label, toneOf } from '../../tone.ts';
+import { label, toneOf } from '../../../app/document/tone.ts';
 import type { RunView } from '../../views/run.ts';
 import { Ago, Card, isPartlyUnknown, Problem, percent } from '../parts/basics.tsx';
 import { Evidence } from '../parts/evidence.tsx';

@@ -1,7 +1,7 @@
 import type { RunSummary } from '../../../engine/summary.ts';
-import { ArtifactView } from '../../document/artifact-view.tsx';
-import type { Artifact } from '../../document/read.ts';
-import { label } from '../../tone.ts';
+import { ArtifactView } from '../../../app/document/artifact-view.tsx';
+import type { Artifact } from '../../../app/document/read.ts';
+import { label } from '../../../app/document/tone.ts';
 import type { Log, RunView } from '../../views/run.ts';
 import { call, useAction, useData } from '../api.ts';
 import { Diff } from '../diff/diff.tsx';

@@ -1,5 +1,5 @@
 import { formatDuration } from '../../../lib/format.ts';
-import { label } from '../../tone.ts';
+import { label } from '../../../app/document/tone.ts';
 import type { Timeline } from '../../views/timeline.ts';
 import { Card, percent } from '../parts/basics.tsx';
 

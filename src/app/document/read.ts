@@ -4,7 +4,7 @@ import { parseDocument } from 'yaml';
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { bullets, fenced, linesOf, sections, splitFrontmatter, table } from '../../lib/markdown.ts';
 import { SEVERITIES } from '../../engine/rows.ts';
-import { label, type Tone, toneOf } from '../tone.ts';
+import { label, type Tone, toneOf } from './tone.ts';
 import { isDispositionColumn, type Markup, markupOf, wordsOf } from './markup.ts';
 
 export interface Tile {

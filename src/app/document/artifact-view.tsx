@@ -1,5 +1,5 @@
 import { type ComponentChild, h } from 'preact';
-import { label, toneOf } from '../tone.ts';
+import { label, toneOf } from './tone.ts';
 import type { Markup } from './markup.ts';
 import type { Artifact } from './read.ts';
 

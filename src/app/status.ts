@@ -1,11 +1,11 @@
-import { foreignFolderNames, readForeignFolder } from '../../artifacts/foreign.ts';
-import { matchName, openStore } from '../../engine/store.ts';
-import type { RunSummary } from '../../engine/summary.ts';
-import { formatDollars, oneLine } from '../../lib/format.ts';
-import { findRepo, type Repo } from '../../workspace/repo.ts';
-import type { Output } from '../../app/text/output.ts';
-import { describeRun } from '../../app/text/run.ts';
-import { bold, columns, dim, plain } from '../../lib/style.ts';
+import { foreignFolderNames, readForeignFolder } from '../artifacts/foreign.ts';
+import { matchName, openStore } from '../engine/store.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { formatDollars, oneLine } from '../lib/format.ts';
+import { findRepo, type Repo } from '../workspace/repo.ts';
+import type { Output } from './text/output.ts';
+import { describeRun } from './text/run.ts';
+import { bold, columns, dim, plain } from '../lib/style.ts';
 
 const MOST_FINISHED_SHOWN = 20;
 

@@ -1,12 +1,12 @@
-import { refuseAgents } from '../../engine/answer.ts';
-import { withSession } from '../../engine/drive.ts';
-import { openStore } from '../../engine/store.ts';
-import { KairosError } from '../../lib/errors.ts';
-import { plural } from '../../lib/format.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import type { Rescued } from '../../workspace/types.ts';
-import type { Output } from '../../app/text/output.ts';
-import { plain } from '../../lib/style.ts';
+import { refuseAgents } from '../engine/answer.ts';
+import { withSession } from '../engine/drive.ts';
+import { openStore } from '../engine/store.ts';
+import { KairosError } from '../lib/errors.ts';
+import { plural } from '../lib/format.ts';
+import { findRepo } from '../workspace/repo.ts';
+import type { Rescued } from '../workspace/types.ts';
+import type { Output } from './text/output.ts';
+import { plain } from '../lib/style.ts';
 
 function rescuedLine({ kind, name, ref }: Rescued): string {
   if (ref.startsWith('refs/heads/')) return `Your branch ${name} is now in this repo.`;

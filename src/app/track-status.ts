@@ -1,13 +1,13 @@
-import { EXIT } from '../../lib/errors.ts';
-import { oneLine } from '../../lib/format.ts';
-import { wording } from '../../flows/track/rules/adr.ts';
-import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../../flows/track/rules/chain.ts';
-import { checkoutFiles, filesAt } from '../../flows/track/steps/files.ts';
-import { chainOf, readTrack, trackIds } from '../../flows/track/steps/read.ts';
-import { findTrack, openRuns } from '../../flows/track/steps/runs.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../../app/text/output.ts';
-import { blue, bold, dim, plain, red, yellow } from '../../lib/style.ts';
+import { EXIT } from '../lib/errors.ts';
+import { oneLine } from '../lib/format.ts';
+import { wording } from '../flows/track/rules/adr.ts';
+import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../flows/track/rules/chain.ts';
+import { checkoutFiles, filesAt } from '../flows/track/steps/files.ts';
+import { chainOf, readTrack, trackIds } from '../flows/track/steps/read.ts';
+import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
+import { findRepo } from '../workspace/repo.ts';
+import type { Output } from './text/output.ts';
+import { blue, bold, dim, plain, red, yellow } from '../lib/style.ts';
 
 /** A chain, with the run on whose branch it was read, and what has changed in each ADR since its approval. */
 type Shown = Chain & { run?: string; changes: Record<string, string> };
@@ -48,7 +48,7 @@ export async function status(options: { strict?: boolean; all?: boolean }, name:
     const changes: Shown['changes'] = {};
     for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
       if (text && approval && wording(text) !== wording(approval.text))
-        changes[file] = (await import('../../flows/track/rules/change.ts')).describeChange(approval.text, text);
+        changes[file] = (await import('../flows/track/rules/change.ts')).describeChange(approval.text, text);
     tracks.push({ ...chainOf(reading), run: run?.id, changes });
   }
   const blocks = tracks.some(({ color }) => color === 'red' || (options.strict && color === 'yellow'));

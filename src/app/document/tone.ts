@@ -1,4 +1,4 @@
-import type { Severity } from '../engine/rows.ts';
+import type { Severity } from '../../engine/rows.ts';
 
 /** What a badge's colour says. Each is a class in the style sheet. */
 export type Tone = Severity | 'good' | 'bad' | 'waiting' | 'active' | 'neutral';

@@ -1,9 +1,9 @@
-import { USAGE_COLUMNS, type UsageTotal, usageCells } from '../../artifacts/usage.ts';
-import { usageReport } from '../../artifacts/usage-report.ts';
-import { openStore } from '../../engine/store.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../../app/text/output.ts';
-import { bold, columns, plain } from '../../lib/style.ts';
+import { USAGE_COLUMNS, type UsageTotal, usageCells } from '../artifacts/usage.ts';
+import { usageReport } from '../artifacts/usage-report.ts';
+import { openStore } from '../engine/store.ts';
+import { findRepo } from '../workspace/repo.ts';
+import type { Output } from './text/output.ts';
+import { bold, columns, plain } from '../lib/style.ts';
 
 const MOST_RUNS_SHOWN = 20;
 

@@ -1,5 +1,5 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { dispositionTone, toneOf } from '../tone.ts';
+import { dispositionTone, toneOf } from './tone.ts';
 
 /** Markdown as a tree of our own tags. It has no place for a link, a source or a handler, so it can load nothing. */
 export type Markup = string | { tag: string; class?: string; start?: number; children: Markup[] };

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { renderToString } from 'preact-render-to-string';
-import { readAsset } from '../assets.ts';
+import { readAsset } from './assets.ts';
 import { ArtifactView } from './artifact-view.tsx';
 import type { Artifact } from './read.ts';
 
