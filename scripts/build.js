@@ -1,6 +1,6 @@
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { noticesOf } from './notices.js';
 import { buildPrograms } from './programs.js';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -45,9 +45,5 @@ const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 
 const bundledPackages = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-const notices = [...bundledPackages].flatMap((folder) =>
-  readdirSync(folder)
-    .filter((name) => /^licen[cs]e/i.test(name))
-    .map((name) => `# ${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, name), 'utf8')}`),
-);
+const notices = [...bundledPackages].flatMap(noticesOf);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n\n'));

@@ -1,4 +1,4 @@
-import type { Criterion } from '../proof/types.ts';
+import type { Criterion } from '../engine/evidence.ts';
 import { oneLine } from '../lib/format.ts';
 import { bullets, bulletsIn, cellsOf, frontmatter, sections, table } from '../lib/markdown.ts';
 import { DISPOSITIONS, type Disposition, isSerious, placeOf, type Row } from '../engine/rows.ts';

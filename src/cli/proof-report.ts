@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { recall, remember } from '../proof/checks/cache.ts';
-import type { CheckResult, Finding, Proof, ProofContext } from '../proof/types.ts';
+import type { CheckResult } from '../engine/evidence.ts';
+import type { Finding, Proof, ProofContext } from '../proof/types.ts';
 import { describeCheck as describeOutcome } from '../proof/describe.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { findProgram } from '../workspace/commands/environment.ts';

@@ -1,4 +1,4 @@
-import type { CheckResult, CriterionEvidence } from '../proof/types.ts';
+import type { CheckResult, CriterionEvidence } from './evidence.ts';
 import type { Disposition, Row } from './rows.ts';
 
 export type Choice = 'approve' | 'changes' | 'skip';

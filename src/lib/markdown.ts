@@ -1,5 +1,8 @@
 import { oneLine } from './format.ts';
 
+// Writes Markdown, and reads it back line by line. marked parses everything else, but loading it more than doubles
+// the start-up of `track status`, and it drops what people type here: `#Files`, an indented list, a row after a gap.
+
 type Cell = string | number | undefined;
 
 const cell = (value: Cell) => oneLine(String(value ?? '')).replaceAll('|', '\\|');

@@ -3,7 +3,7 @@ import { readTree, type Tree } from './change/trees.ts';
 import { CHECK_NAMES, commandsAt, firstTestFile, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { withoutFlakes } from './checks/flaky.ts';
-import { type Check, isTimed, measure, passed, type Run, rememberRun, runCheck } from './checks/run.ts';
+import { type Check, isTimed, measure, passed, type CheckRun, rememberRun, runCheck } from './checks/run.ts';
 import { runUntilSilent } from './checks/silence.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import type { Baseline, ProofContext } from './types.ts';
@@ -12,7 +12,7 @@ const CANNOT_START =
   /command not found|: not found$|No module named|Cannot find (module|package)|Missing script|not recognized|could not (resolve|compile)|COMPILATION ERROR|Could not resolve|failed to (download|get)/im;
 
 /** No test got as far as passing or failing by itself. */
-function cannotRun(run: Run): boolean {
+function cannotRun(run: CheckRun): boolean {
   if (passed(run)) return false;
   if (run.timedOut || run.need) return true;
   if (run.tests) return run.tests.every((test) => test.unloadable);
@@ -20,7 +20,7 @@ function cannotRun(run: Run): boolean {
 }
 
 /** A suite that was never timed may take long, but one that prints nothing for a command's whole time limit hangs. */
-async function runFirst(context: ProofContext, check: Check, tree: Tree): Promise<Run> {
+async function runFirst(context: ProofContext, check: Check, tree: Tree): Promise<CheckRun> {
   if (check.name !== 'test' || isTimed(context, check)) return runCheck(context, check, tree);
   const { silent, ...run } = await runUntilSilent(context, check, tree, context.settings.get('command-timeout'));
   const why = 'The tests printed nothing for a long time: they hang, or need more time.';
@@ -35,7 +35,7 @@ export async function runBaseline(context: ProofContext, commit: string): Promis
     const missing = { command: '(no test command)', exitCode: 127, timedOut: false, durationMs: 0 };
     return { state: 'broken', checks: [summarise({ name: 'test', ...missing, output: whyNoTests(context, tree) })] };
   }
-  const runs: Run[] = [];
+  const runs: CheckRun[] = [];
   for (const name of CHECK_NAMES) {
     const command = commands[name];
     if (!command) continue;

@@ -3,7 +3,7 @@ import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { type Change, lineOf } from './change/change.ts';
 import { readFiles } from './change/trees.ts';
-import { earlierRun, failures, passed, type Run } from './checks/run.ts';
+import { earlierRun, failures, passed, type CheckRun } from './checks/run.ts';
 import { type Draft, excerpt, finish } from './findings.ts';
 import { examine } from './prove.ts';
 import { testId } from './runners/types.ts';
@@ -73,7 +73,7 @@ export async function requireKnownBase(repo: Repo, head: string): Promise<void> 
     );
 }
 
-async function failingTests(context: ProofContext, change: Change, run: Run): Promise<Draft[]> {
+async function failingTests(context: ProofContext, change: Change, run: CheckRun): Promise<Draft[]> {
   const failed = failures(run).slice(0, MOST_FAILURES);
   if (failed.length === 0 || run.timedOut) {
     const how = run.timedOut

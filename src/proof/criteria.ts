@@ -3,19 +3,25 @@ import type { Change } from './change/change.ts';
 import { testSide } from './change/test-side.ts';
 import { variantOf } from './change/trees.ts';
 import { runFiles } from './checks/narrow.ts';
-import { failures, finished, passed, type Run, runCheck } from './checks/run.ts';
+import { failures, finished, passed, type CheckRun, runCheck } from './checks/run.ts';
 import type { Draft } from './findings.ts';
 import type { TestResult } from './runners/types.ts';
 import { testMatcher } from './test-names.ts';
-import type { Criterion, CriterionEvidence, ProofContext } from './types.ts';
+import type { Criterion, CriterionEvidence } from '../engine/evidence.ts';
+import type { ProofContext } from './types.ts';
 
 type Result = CriterionEvidence['results'][number];
 
-export const testsNamed = (run: Run, name: string): TestResult[] =>
+export const testsNamed = (run: CheckRun, name: string): TestResult[] =>
   run.tests?.filter(testMatcher(name)).filter(({ status }) => status !== 'skipped') ?? [];
 
 /** The change's tests on the base's source. */
-async function runWithoutChange(context: ProofContext, change: Change, run: Run, bound: TestResult[]): Promise<Run> {
+async function runWithoutChange(
+  context: ProofContext,
+  change: Change,
+  run: CheckRun,
+  bound: TestResult[],
+): Promise<CheckRun> {
   context.onProgress?.('Running the new tests without the change');
   const { edits } = await testSide(context.repo, change, 'after');
   if (edits.size === 0) return runCheck(context, run, change.base, { reuse: finished });
@@ -24,7 +30,7 @@ async function runWithoutChange(context: ProofContext, change: Change, run: Run,
   return runFiles(context, run, tree, files, { reuse: finished });
 }
 
-function resultOf(name: string, run: Run, without: Run | undefined): Result {
+function resultOf(name: string, run: CheckRun, without: CheckRun | undefined): Result {
   const now = testsNamed(run, name);
   const outcome = now.length === 0 ? 'missing' : now.every(({ status }) => status === 'passed') ? 'passed' : 'failed';
   if (!without || outcome === 'missing') return { test: name, without: 'not-run', with: outcome };
@@ -36,7 +42,7 @@ function resultOf(name: string, run: Run, without: Run | undefined): Result {
 }
 
 /** A title that is built in a loop is easy to get wrong. */
-function nearestTitles(name: string, run: Run): string {
+function nearestTitles(name: string, run: CheckRun): string {
   const wanted = name.replace(/^\S*[./]\S*?\s*::\s*/, '');
   const nearest = (run.tests ?? [])
     .filter(({ status, titles }) => status !== 'skipped' && titles.length > 0)
@@ -50,7 +56,12 @@ function nearestTitles(name: string, run: Run): string {
   return nearest.length > 0 ? ` (the nearest that did: ${nearest.join(', ')})` : '';
 }
 
-function shortfall({ kind }: Criterion, { test, ...result }: Result, run: Run, compared: boolean): string | undefined {
+function shortfall(
+  { kind }: Criterion,
+  { test, ...result }: Result,
+  run: CheckRun,
+  compared: boolean,
+): string | undefined {
   if (result.with === 'missing')
     return run.tests?.some(testMatcher(test))
       ? `"${test}" is skipped`
@@ -67,7 +78,7 @@ export async function proveCriteria(
   context: ProofContext,
   change: Change,
   criteria: Criterion[],
-  run: Run | undefined,
+  run: CheckRun | undefined,
   green: boolean,
 ): Promise<{ criteria: CriterionEvidence[]; drafts: Draft[] }> {
   const bound = run

@@ -1,4 +1,5 @@
-import type { Baseline, CheckResult, CriterionEvidence, Finding, Proof } from './types.ts';
+import type { CheckResult, CriterionEvidence } from '../engine/evidence.ts';
+import type { Baseline, Finding, Proof } from './types.ts';
 import { placeOf } from '../engine/rows.ts';
 
 /** None where all that fails was waived. */

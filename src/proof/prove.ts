@@ -4,14 +4,15 @@ import { LARGEST_FILE } from './change/trees.ts';
 import { CHECK_NAMES, commandsFor, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { runTouched } from './checks/projects.ts';
-import { finished, measure, passed, type Run, runCheck } from './checks/run.ts';
+import { finished, measure, passed, type CheckRun, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
 import { runSuite } from './checks/suite.ts';
 import { type Comparison, compareWithBase } from './checks/waivers.ts';
 import { requiredCoverage } from './coverage.ts';
 import { proveCriteria } from './criteria.ts';
 import { type Draft, finish } from './findings.ts';
-import type { CheckResult, Proof, ProofContext, ProofRequest } from './types.ts';
+import type { CheckResult } from '../engine/evidence.ts';
+import type { Proof, ProofContext, ProofRequest } from './types.ts';
 
 const MOST_SHOWN = 50;
 
@@ -24,12 +25,12 @@ const NO_CHANGE: Draft = {
 };
 
 /** A writer who is sent back must see which complaints are theirs, among those that were waived. */
-function resultOf(run: Run, { added }: Comparison): CheckResult {
+function resultOf(run: CheckRun, { added }: Comparison): CheckResult {
   const output = added && `New since the base; the others are waived:\n${added.slice(0, MOST_SHOWN).join('\n')}`;
   return summarise(output ? { ...run, output } : run);
 }
 
-function limitsOf(change: Change, suite: Run | undefined): string[] {
+function limitsOf(change: Change, suite: CheckRun | undefined): string[] {
   const unread = change.files.filter(({ tooLarge }) => tooLarge).map(({ path }) => path);
   const more = unread.length > 5 ? ` and ${unread.length - 5} more` : '';
   return [
@@ -47,7 +48,7 @@ export async function examine(
   context: ProofContext,
   request: ProofRequest,
   names: readonly CheckName[],
-): Promise<{ proof: Proof; change: Change; suite?: Run }> {
+): Promise<{ proof: Proof; change: Change; suite?: CheckRun }> {
   const change = await readChange(context.repo, request.base, request.commit);
   const commands = await commandsFor(context, change.base, change.head);
   // The parsers load and the change is read while the suite runs.
@@ -57,7 +58,7 @@ export async function examine(
     audits.then(({ auditText }) => auditText(context, change, request)),
   ]);
   const suite = run && !foundNoTests(run) ? run : undefined;
-  const compared = new Map<Run, Comparison>();
+  const compared = new Map<CheckRun, Comparison>();
   if (suite) compared.set(suite, await compareWithBase(context, change, suite, request.waivedFailures, check));
   const green = [...compared.values()].every(({ accepted }) => accepted);
 
@@ -65,7 +66,8 @@ export async function examine(
     const command = commands[name];
     if (name === 'test' || !command) continue;
     context.onProgress?.(`Running ${command}`);
-    const reuse = (earlier: Run) => passed(earlier) || (finished(earlier) && request.waivedFailures.includes(name));
+    const reuse = (earlier: CheckRun) =>
+      passed(earlier) || (finished(earlier) && request.waivedFailures.includes(name));
     const other =
       name === 'commit'
         ? await runCommitCheck(context, command, change)

@@ -3,7 +3,7 @@ import { testSide } from './change/test-side.ts';
 import { commandsFor } from './checks/commands.ts';
 import { runFiles } from './checks/narrow.ts';
 import { runTouched } from './checks/projects.ts';
-import { earlierRun, failures, finished, passed, type Run, runCheck } from './checks/run.ts';
+import { earlierRun, failures, finished, passed, type CheckRun, runCheck } from './checks/run.ts';
 import { foundNoTests } from './checks/summary.ts';
 import { testId } from './runners/types.ts';
 import type { ProofContext, RedResult } from './types.ts';
@@ -25,7 +25,8 @@ export async function checkRed(
   if (!check || !run) return { red: false, failing: [], output: 'The project has no test command.' };
   if (passed(run) || foundNoTests(run) || !finished(run)) return { red: false, failing: [], output: run.output };
 
-  const before: Run = (await earlierRun(context, check, change.base)) ?? (await runCheck(context, check, change.base));
+  const before: CheckRun =
+    (await earlierRun(context, check, change.base)) ?? (await runCheck(context, check, change.base));
   const failedBefore = new Set(failures(before).map(testId));
   const failing = [...new Set(failures(run).map(testId))].filter((id) => !failedBefore.has(id));
   const brokeOff = failures(run).length === 0 && (passed(before) || foundNoTests(before) || before.tests !== undefined);

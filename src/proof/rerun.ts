@@ -3,7 +3,8 @@ import { changedFiles } from '../workspace/changes.ts';
 import { type GivenCommand, runGiven } from './checks/given.ts';
 import { prove } from './prove.ts';
 import { changeableTests } from './test-names.ts';
-import type { CheckResult, Finding, Proof, ProofContext, Receipt } from './types.ts';
+import type { CheckResult } from '../engine/evidence.ts';
+import type { Finding, Proof, ProofContext, Receipt } from './types.ts';
 
 /** What a second proof of a receipt's commit saw. Only the reasons and names in `waived` are the receipt's word. */
 export interface Rerun extends Pick<Proof, 'state' | 'checks' | 'criteria' | 'flaky' | 'notes'> {

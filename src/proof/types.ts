@@ -1,6 +1,7 @@
+import type { CheckResult, Criterion, CriterionEvidence } from '../engine/evidence.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../workspace/repo.ts';
-import type { CheckName, Need, Workspace } from '../workspace/types.ts';
+import type { Workspace } from '../workspace/types.ts';
 
 export interface ProofContext {
   repo: Repo;
@@ -10,27 +11,6 @@ export interface ProofContext {
   onProgress?(text: string): void;
   /** Runs every check again, whatever the cache holds. */
   fresh?: boolean;
-}
-
-export interface CheckResult {
-  name: CheckName;
-  command: string;
-  passed: boolean;
-  exitCode: number;
-  timedOut: boolean;
-  durationMs: number;
-  cached: boolean;
-  /** Whether only the tests related to the change ran. */
-  partial: boolean;
-  /** Absent where the runner is unknown, and only the exit code counts. */
-  tests?: { passed: number; failed: number; skipped: number };
-  /** Ids of the tests that failed. */
-  failing: string[];
-  /** Covered lines in percent, where the project produces coverage. */
-  coverage?: number;
-  /** The trimmed output of a failed check. */
-  output?: string;
-  need?: Need;
 }
 
 export interface Baseline {
@@ -46,21 +26,6 @@ export interface Finding {
   file: string;
   line: number;
   evidence: string;
-}
-
-export interface Criterion {
-  id: string;
-  text: string;
-  /** `new`: its tests must fail without the change. `kept`: they need only pass. `manual`: a person checks it. */
-  kind: 'new' | 'kept' | 'manual';
-  /** Test titles as the writer names them, optionally as `file::title`. */
-  tests: string[];
-}
-
-export interface CriterionEvidence extends Criterion {
-  /** `unproven`: the runner gives no results per test. `unmet` comes with a finding that says why. */
-  state: 'proven' | 'manual' | 'unproven' | 'unmet';
-  results: { test: string; without: 'failed' | 'passed' | 'not-run'; with: 'failed' | 'passed' | 'missing' }[];
 }
 
 export interface ProofRequest {

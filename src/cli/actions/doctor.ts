@@ -22,11 +22,11 @@ interface Diagnosis {
   detail: string;
 }
 
-type Finding = Omit<Diagnosis, 'name'>;
+type Observation = Omit<Diagnosis, 'name'>;
 
-const ok = (detail: string): Finding => ({ state: 'ok', detail });
-const warning = (detail: string): Finding => ({ state: 'warning', detail });
-const problem = (error: unknown): Finding => ({
+const ok = (detail: string): Observation => ({ state: 'ok', detail });
+const warning = (detail: string): Observation => ({ state: 'warning', detail });
+const problem = (error: unknown): Observation => ({
   state: 'problem',
   detail: [messageOf(error), error instanceof KairosError && error.hint].filter(Boolean).join(' '),
 });
@@ -34,7 +34,7 @@ const problem = (error: unknown): Finding => ({
 /** `merge-tree --write-tree` came with this version. */
 const OLDEST_GIT = '2.38';
 
-async function gitVersion(): Promise<Finding[]> {
+async function gitVersion(): Promise<Observation[]> {
   const version = (await git('.', ['--version'])).replace('git version ', '');
   return [
     version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0
@@ -43,14 +43,14 @@ async function gitVersion(): Promise<Finding[]> {
   ];
 }
 
-async function sandbox(repo: Repo | undefined): Promise<Finding[]> {
+async function sandbox(repo: Repo | undefined): Promise<Observation[]> {
   if (loadSettings(repo).get('sandbox') === 'off')
     return [warning("off in your settings: agents' commands can reach all that you can")];
   const missing = await sandboxProblem({ thorough: true });
   return [missing ? warning(missing) : ok('ready')];
 }
 
-function settings(repo: Repo | undefined): Finding[] {
+function settings(repo: Repo | undefined): Observation[] {
   const { warnings, proposals } = loadSettings(repo);
   const found = [
     ...warnings,
@@ -59,7 +59,7 @@ function settings(repo: Repo | undefined): Finding[] {
   return found.length > 0 ? found.map(warning) : [ok('valid')];
 }
 
-function checks(repo: Repo): Finding[] {
+function checks(repo: Repo): Observation[] {
   const commands = projectCommands(repo.root, loadSettings(repo));
   const found = Object.entries(commands).map(([name, command]) => ok(`${name}: ${command}`));
   return commands.test
@@ -68,11 +68,11 @@ function checks(repo: Repo): Finding[] {
 }
 
 /** An editor brings its own account, so what only the terminal lacks is no fault of a person who works in one. */
-async function roles(repo: Repo): Promise<Finding[]> {
+async function roles(repo: Repo): Promise<Observation[]> {
   const context = { repo, settings: loadSettings(repo) };
   const editors = installedEditors(repo).map((host) => ({ label: EDITORS[host].label, seat: seatIn({ host }) }));
   const providers = new Set<string>();
-  const found = new Map<string, Finding>();
+  const found = new Map<string, Observation>();
   for (const contract of roleNames().map((role) => loadContract(role, repo))) {
     const route = routeFor(contract.role, contract, context);
     providers.add(route.provider);
@@ -93,7 +93,7 @@ async function roles(repo: Repo): Promise<Finding[]> {
 
 export async function doctor(): Promise<Output> {
   const repo = await findRepo().catch(() => undefined);
-  const examinations: Record<string, () => Finding[] | Promise<Finding[]>> = {
+  const examinations: Record<string, () => Observation[] | Promise<Observation[]>> = {
     node: () => [ok(`${process.version} on ${process.platform}`)],
     git: gitVersion,
     settings: () => settings(repo),

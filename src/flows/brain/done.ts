@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../proof/types.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { usesDocker } from './rules.ts';
 import { describeCheck } from '../../proof/describe.ts';

@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../proof/types.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
 import { DOC_GLOBS, isDependencyFile } from '../../lib/file-kinds.ts';
 import { matcher, pathsOf } from '../../lib/writable-paths.ts';
 import { isTestPath } from '../../lib/test-paths.ts';

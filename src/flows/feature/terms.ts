@@ -1,4 +1,4 @@
-import type { Criterion } from '../../proof/types.ts';
+import type { Criterion } from '../../engine/evidence.ts';
 import { isLarger, sizeOf } from './rules/size.ts';
 import type { Terms } from '../shared/terms.ts';
 import { union } from '../shared/work.ts';

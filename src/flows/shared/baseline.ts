@@ -1,5 +1,6 @@
 import type { Gate } from '../../engine/gate.ts';
-import type { Baseline, CheckResult } from '../../proof/types.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
+import type { Baseline } from '../../proof/types.ts';
 import { failuresIn } from '../../proof/describe.ts';
 import { listSome } from '../../lib/format.ts';
 import type { StepResult } from '../../steps/index.ts';

@@ -1,5 +1,6 @@
 import { type Answer, BY_RULE, type Gate } from '../../engine/gate.ts';
-import type { Criterion, Proof, Receipt } from '../../proof/types.ts';
+import type { Criterion } from '../../engine/evidence.ts';
+import type { Proof, Receipt } from '../../proof/types.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
 import type { Run } from '../../engine/flow.ts';
 import { addMissing, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';

@@ -1,4 +1,4 @@
-import type { Criterion } from '../../proof/types.ts';
+import type { Criterion } from '../../engine/evidence.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { matcher } from '../../lib/writable-paths.ts';
 import type { Signal } from './rules/chain.ts';

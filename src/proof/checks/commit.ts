@@ -1,13 +1,13 @@
 import type { Change } from '../change/change.ts';
 import type { ProofContext } from '../types.ts';
-import type { Run } from './run.ts';
+import type { CheckRun } from './run.ts';
 
 /** The project's pre-commit hook, with the change staged. It may live outside the tree, so it is never cached. */
 export async function runCommitCheck(
   context: ProofContext,
   command: string,
   { base, head }: Pick<Change, 'base' | 'head'>,
-): Promise<Run> {
+): Promise<CheckRun> {
   const result = await context.workspace.withClean(head.commit, async (worktree) => {
     // Asking for the commands is what puts the hook into this checkout.
     await worktree.commands();

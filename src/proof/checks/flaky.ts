@@ -2,10 +2,10 @@ import type { Tree } from '../change/trees.ts';
 import { type TestResult, testId } from '../runners/types.ts';
 import type { ProofContext } from '../types.ts';
 import { runFiles } from './narrow.ts';
-import { failures, finished, passed, type Run, runCheck } from './run.ts';
+import { failures, finished, passed, type CheckRun, runCheck } from './run.ts';
 import { asUnsteady, madeUnsteady } from './unsteady.ts';
 
-function passedIn(run: Run, failed: TestResult[]): Set<string> {
+function passedIn(run: CheckRun, failed: TestResult[]): Set<string> {
   const passing = new Set(run.tests?.filter(({ status }) => status === 'passed').map(testId));
   for (const test of failures(run)) passing.delete(testId(test));
   return new Set(failed.filter((test) => passing.has(testId(test)) || (test.unloadable && passed(run))).map(testId));
@@ -15,7 +15,12 @@ function passedIn(run: Run, failed: TestResult[]): Set<string> {
  * Runs what failed again, and counts what passes then as flaky. A test that passes only without the other files may
  * be broken by one of them, so a pass counts only in the company in which it failed: `again` repeats the very run.
  */
-async function retried(context: ProofContext, run: Run, tree: Tree, again: () => Promise<Run>): Promise<Run> {
+async function retried(
+  context: ProofContext,
+  run: CheckRun,
+  tree: Tree,
+  again: () => Promise<CheckRun>,
+): Promise<CheckRun> {
   if (passed(run) || !finished(run)) return run;
   const failed = failures(run);
   const files = [...new Set(failed.map(({ file }) => file))];
@@ -39,10 +44,10 @@ async function retried(context: ProofContext, run: Run, tree: Tree, again: () =>
 /** A run with its flaky failures counted as passed. With a `base`, a test that the change made flaky still fails. */
 export async function withoutFlakes(
   context: ProofContext,
-  run: Run,
+  run: CheckRun,
   { base, head }: { base?: Tree; head: Tree },
-  again: () => Promise<Run> = () => runCheck(context, run, head, { probe: true }),
-): Promise<Run> {
+  again: () => Promise<CheckRun> = () => runCheck(context, run, head, { probe: true }),
+): Promise<CheckRun> {
   const settled = await retried(context, run, head, again);
   if (!base || settled === run) return settled;
   const flaky = settled.flaky ?? [];

@@ -1,4 +1,5 @@
-import type { CheckResult, ProofContext } from '../types.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
+import type { ProofContext } from '../types.ts';
 import { summarise } from './summary.ts';
 
 export interface GivenCommand {

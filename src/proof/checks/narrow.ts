@@ -3,7 +3,7 @@ import { isTestPath } from '../../lib/test-paths.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import { readFiles, type Tree, variantOf } from '../change/trees.ts';
 import type { ProofContext } from '../types.ts';
-import { type Check, failures, type Run, type RunOptions, runCheck } from './run.ts';
+import { type Check, failures, type CheckRun, type RunOptions, runCheck } from './run.ts';
 
 const NAMED_AS_TEST =
   /([._-](test|spec)\.[cm]?[jt]sx?|(^|\/)(test_[^/]*|tests|[^/]*_test)\.py|_test\.go|Tests?\.(java|kt)|(^|\/)tests\/[^/]+\.rs)$/;
@@ -58,10 +58,10 @@ export async function runFiles(
   tree: Tree,
   files: string[],
   options: RunOptions,
-): Promise<Run> {
+): Promise<CheckRun> {
   const part = files.length > 0 ? await narrowed(context.repo, tree, files) : tree;
   if (part !== tree) {
-    const reuse = (run: Run) => !run.timedOut && (failures(run).length === 0 || Boolean(options.reuse?.(run)));
+    const reuse = (run: CheckRun) => !run.timedOut && (failures(run).length === 0 || Boolean(options.reuse?.(run)));
     const run = await runCheck(context, check, part, { ...options, reuse });
     if (run.timedOut || failures(run).length > 0 || run.exitCode === 0) return { ...run, partial: true };
     // With files left out, a coverage threshold fails a run in which every test passed.

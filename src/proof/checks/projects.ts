@@ -8,7 +8,7 @@ import type { Tree } from '../change/trees.ts';
 import type { Draft } from '../findings.ts';
 import type { ProofContext } from '../types.ts';
 import { recall, remember } from './cache.ts';
-import { type Check, earlierRun, finished, type Run } from './run.ts';
+import { type Check, earlierRun, finished, type CheckRun } from './run.ts';
 
 interface Project {
   folder: string;
@@ -45,7 +45,7 @@ async function widenToTouched(
   context: ProofContext,
   change: Change,
   check: Check | undefined,
-  run: Run | undefined,
+  run: CheckRun | undefined,
 ): Promise<{ check?: Check; drafts: Draft[] }> {
   const touched = change.files.map(({ path }) => path).filter((path) => isProductionPath(path) || isTestSource(path));
   const known = check ? splitParts(check.command) : [];
@@ -77,8 +77,8 @@ export async function runTouched(
   context: ProofContext,
   change: Change,
   command: string | undefined,
-  runTests: (check: Check) => Promise<Run>,
-): Promise<{ check?: Check; run?: Run; drafts: Draft[] }> {
+  runTests: (check: Check) => Promise<CheckRun>,
+): Promise<{ check?: Check; run?: CheckRun; drafts: Draft[] }> {
   const own = command ? ({ name: 'test', command } as const) : undefined;
   const run = own && (await runTests(own));
   if (run && !finished(run)) return { check: own, run, drafts: [] };

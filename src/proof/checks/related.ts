@@ -8,7 +8,16 @@ import { testsNamed } from '../criteria.ts';
 import type { ProofContext, ProofRequest } from '../types.ts';
 import { withoutFlakes } from './flaky.ts';
 import { isSuiteFile, runFiles } from './narrow.ts';
-import { type Check, earlierRun, failures, measuredMs, passed, type Run, type RunOptions, runCheck } from './run.ts';
+import {
+  type Check,
+  earlierRun,
+  failures,
+  measuredMs,
+  passed,
+  type CheckRun,
+  type RunOptions,
+  runCheck,
+} from './run.ts';
 import { foundNoTests } from './summary.ts';
 
 /** Below this, a suite is mostly start-up, and one whole run that the final proof reuses costs least. */
@@ -45,12 +54,12 @@ export async function runRelated(
   change: Change,
   request: ProofRequest,
   options: RunOptions,
-): Promise<Run | undefined> {
+): Promise<CheckRun | undefined> {
   const template = context.settings.get('test-changed');
   if (template === 'off' || change.files.some((file) => withConfigOf(file, 'before'))) return undefined;
   if (!template && (measuredMs(context, check) ?? 0) < WORTH_NARROWING_MS) return undefined;
   const files = template ? [] : await relatedFiles(context, check, change, request);
-  async function attempt(given: RunOptions): Promise<Run> {
+  async function attempt(given: RunOptions): Promise<CheckRun> {
     if (!template) return runFiles(context, check, change.head, files, given);
     return {
       ...(await runCheck(context, { ...check, command: fillIn(template, change) }, change.head, given)),

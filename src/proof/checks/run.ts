@@ -10,7 +10,7 @@ export interface Check {
   command: string;
 }
 
-export interface Run extends Check, Observed {
+export interface CheckRun extends Check, Observed {
   cached?: boolean;
   /** Whether some test files were left out. */
   partial?: boolean;
@@ -24,7 +24,7 @@ export interface Run extends Check, Observed {
 
 export interface RunOptions {
   /** Which earlier result will do. By default, only a pass. */
-  reuse?: (run: Run) => boolean;
+  reuse?: (run: CheckRun) => boolean;
   /** Bypasses every cache, and leaves nothing in ours. */
   probe?: boolean;
   timeoutMs?: number;
@@ -36,9 +36,9 @@ const UNMEASURED_LIMIT_MS = 60 * 60_000;
 const SHORTEST_LIMIT_MS = 60_000;
 const MOST_KEPT_CHARACTERS = 5_000_000;
 
-export const failures = (run: Run): TestResult[] => run.tests?.filter(({ status }) => status === 'failed') ?? [];
-export const passed = (run: Run) => run.exitCode === 0 && failures(run).length === 0;
-export const finished = (run: Run) => !run.timedOut && !run.need;
+export const failures = (run: CheckRun): TestResult[] => run.tests?.filter(({ status }) => status === 'failed') ?? [];
+export const passed = (run: CheckRun) => run.exitCode === 0 && failures(run).length === 0;
+export const finished = (run: CheckRun) => !run.timedOut && !run.need;
 
 export const measuredMs = ({ repo }: ProofContext, { command }: Check) => recall<number>(repo, ['duration', command]);
 
@@ -53,7 +53,7 @@ export function timeLimit(context: ProofContext, check: Check): number {
 }
 
 /** Notes how long a whole check takes, which sets its time limit from now on. A run that broke off tells nothing. */
-export function measure(context: ProofContext, run: Run): Run {
+export function measure(context: ProofContext, run: CheckRun): CheckRun {
   const ranThrough = !run.timedOut && (passed(run) || run.tests?.some(({ status }) => status === 'passed'));
   if (ranThrough && run.durationMs > (measuredMs(context, run) ?? -1)) {
     remember(context.repo, ['duration', run.command], run.durationMs);
@@ -65,12 +65,12 @@ async function keyOf({ workspace }: ProofContext, { command }: Check, { tree }: 
   return ['run', tree, command, await workspace.fingerprint()];
 }
 
-export async function earlierRun(context: ProofContext, check: Check, at: Snapshot): Promise<Run | undefined> {
-  const run = context.fresh ? undefined : recall<Run>(context.repo, await keyOf(context, check, at));
+export async function earlierRun(context: ProofContext, check: Check, at: Snapshot): Promise<CheckRun | undefined> {
+  const run = context.fresh ? undefined : recall<CheckRun>(context.repo, await keyOf(context, check, at));
   return run && { ...run, name: check.name, cached: true };
 }
 
-export async function rememberRun(context: ProofContext, at: Snapshot, run: Run): Promise<void> {
+export async function rememberRun(context: ProofContext, at: Snapshot, run: CheckRun): Promise<void> {
   remember(context.repo, await keyOf(context, run, at), run);
 }
 
@@ -92,18 +92,18 @@ export async function runCheck(
   check: Check,
   at: Snapshot,
   options: RunOptions = {},
-): Promise<Run> {
+): Promise<CheckRun> {
   const { reuse = passed, probe = false, timeoutMs = timeLimit(context, check), onLine } = options;
   const earlier = probe ? undefined : await earlierRun(context, check, at);
   if (earlier && reuse(earlier)) return earlier;
 
   const signal = AbortSignal.any([context.signal, options.signal].filter((given) => given !== undefined));
-  const result = await context.workspace.withClean<Omit<Run, keyof Check>>(at.commit, (worktree) =>
+  const result = await context.workspace.withClean<Omit<CheckRun, keyof Check>>(at.commit, (worktree) =>
     check.name === 'test'
       ? observeParts(worktree, check.command, { signal, timeoutMs, onLine, fresh: probe || Boolean(context.fresh) })
       : runKeepingLines(worktree, check.command, { signal, timeoutMs }),
   );
-  const run: Run = { name: check.name, command: check.command, ...result };
+  const run: CheckRun = { name: check.name, command: check.command, ...result };
   if (!probe) await rememberRun(context, at, run);
   return run;
 }

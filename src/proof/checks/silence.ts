@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../workspace/types.ts';
 import type { ProofContext } from '../types.ts';
-import { type Check, type Run, type RunOptions, runCheck } from './run.ts';
+import { type Check, type CheckRun, type RunOptions, runCheck } from './run.ts';
 
 /** Runs a suite, and stops it once it has printed nothing for `silenceMs`. */
 export async function runUntilSilent(
@@ -9,7 +9,7 @@ export async function runUntilSilent(
   at: Snapshot,
   silenceMs: number,
   options: RunOptions = {},
-): Promise<Run & { silent?: boolean }> {
+): Promise<CheckRun & { silent?: boolean }> {
   const silence = new AbortController();
   const started = performance.now();
   const timer = setTimeout(() => silence.abort(), silenceMs);

@@ -11,7 +11,7 @@ import {
   passed,
   measure,
   isTimed,
-  type Run,
+  type CheckRun,
   type RunOptions,
   rememberRun,
   runCheck,
@@ -24,11 +24,16 @@ import { isAccepted } from './waivers.ts';
 
 const LONGEST_SILENCE_MS = 60_000;
 
-export const runOnBase = async (context: ProofContext, check: Check, { base }: Change): Promise<Run> =>
+export const runOnBase = async (context: ProofContext, check: Check, { base }: Change): Promise<CheckRun> =>
   measure(context, await runCheck(context, check, base, { reuse: (run) => !run.timedOut }));
 
 /** A suite that was never timed may be slow or may hang. When it falls silent, the base's time tells which. */
-async function runUnmeasured(context: ProofContext, check: Check, change: Change, options: RunOptions): Promise<Run> {
+async function runUnmeasured(
+  context: ProofContext,
+  check: Check,
+  change: Change,
+  options: RunOptions,
+): Promise<CheckRun> {
   const run = await runUntilSilent(context, check, change.head, LONGEST_SILENCE_MS, options);
   if (!run.silent) return run;
   context.onProgress?.('The tests have fallen silent. Timing them on the base');
@@ -38,7 +43,12 @@ async function runUnmeasured(context: ProofContext, check: Check, change: Change
 }
 
 /** Tests that failed on this very tree before now pass: the machine was put right, or this run was lucky. */
-async function unlessLucky(context: ProofContext, change: Change, earlier: Run | undefined, run: Run): Promise<Run> {
+async function unlessLucky(
+  context: ProofContext,
+  change: Change,
+  earlier: CheckRun | undefined,
+  run: CheckRun,
+): Promise<CheckRun> {
   if (!earlier || !finished(earlier)) return run;
   const stillFailing = new Set(failures(run).map(testId));
   const failed = earlier.tests || passed(earlier) ? failures(earlier).map(testId) : [earlier.command];
@@ -54,8 +64,8 @@ export async function runSuite(
   check: Check,
   change: Change,
   request: ProofRequest,
-): Promise<Run> {
-  const reuse = (run: Run) => finished(run) && isAccepted(summarise(run), request.waivedFailures);
+): Promise<CheckRun> {
+  const reuse = (run: CheckRun) => finished(run) && isAccepted(summarise(run), request.waivedFailures);
   const earlier = await earlierRun(context, check, change.head);
   if (earlier && (earlier.unsteady || reuse(earlier))) return earlier;
   context.onProgress?.(`Running ${check.command}`);

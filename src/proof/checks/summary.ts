@@ -1,10 +1,10 @@
 import { testId } from '../runners/types.ts';
-import type { CheckResult } from '../types.ts';
-import { failures, passed, type Run } from './run.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
+import { failures, passed, type CheckRun } from './run.ts';
 
 export { foundNoTests } from '../runners/no-tests.ts';
 
-export function summarise(run: Run): CheckResult {
+export function summarise(run: CheckRun): CheckResult {
   const { name, command, exitCode, timedOut, durationMs, tests, coverage, need } = run;
   const count = (status: string) => tests?.filter((test) => test.status === status).length ?? 0;
   return {

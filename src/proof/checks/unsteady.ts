@@ -2,7 +2,7 @@ import type { Tree } from '../change/trees.ts';
 import { testId } from '../runners/types.ts';
 import type { ProofContext } from '../types.ts';
 import { runFiles } from './narrow.ts';
-import { failures, passed, type Run } from './run.ts';
+import { failures, passed, type CheckRun } from './run.ts';
 
 /** Code that is wrong half the time passes this many runs in a row once in 4,096 times. */
 const REPEATS = 12;
@@ -11,7 +11,7 @@ const FEWEST_REPEATS = 4;
 const TIME_ALLOWED_MS = 3 * 60_000;
 
 /** The id of a test, or the command where the runner gives no results per test. */
-function outcomeOf(run: Run, id: string): 'passed' | 'failed' | 'absent' {
+function outcomeOf(run: CheckRun, id: string): 'passed' | 'failed' | 'absent' {
   if (id === run.command) return passed(run) ? 'passed' : 'failed';
   if (failures(run).some((test) => testId(test) === id)) return 'failed';
   const ran = run.tests?.some((test) => test.status === 'passed' && (testId(test) === id || test.file === id));
@@ -21,7 +21,7 @@ function outcomeOf(run: Run, id: string): 'passed' | 'failed' | 'absent' {
 /** Runs the tests `ids` of `failed` on a tree until each is settled, and gives what each did. */
 async function repeat(
   context: ProofContext,
-  failed: Run,
+  failed: CheckRun,
   tree: Tree,
   ids: string[],
   isSettled: (outcomes: string[]) => boolean,
@@ -38,7 +38,12 @@ async function repeat(
 }
 
 /** Of the tests that failed in `failed` and then passed, those that fail again when they are repeated. */
-export async function failingAgain(context: ProofContext, failed: Run, tree: Tree, ids: string[]): Promise<string[]> {
+export async function failingAgain(
+  context: ProofContext,
+  failed: CheckRun,
+  tree: Tree,
+  ids: string[],
+): Promise<string[]> {
   const outcomes = await repeat(context, failed, tree, ids, (seen) => seen.includes('failed'));
   return ids.filter((id) => outcomes.get(id)?.includes('failed'));
 }
@@ -49,7 +54,7 @@ export async function failingAgain(context: ProofContext, failed: Run, tree: Tre
  */
 export async function madeUnsteady(
   context: ProofContext,
-  failed: Run,
+  failed: CheckRun,
   { base, head }: { base: Tree; head: Tree },
   ids: string[],
 ): Promise<string[]> {
@@ -63,7 +68,7 @@ export async function madeUnsteady(
 }
 
 /** `failed` as a lasting failure of the tests `blamed`. The tests `flaky` count as passed. */
-export function asUnsteady(failed: Run, blamed: string[], flaky: string[]): Run {
+export function asUnsteady(failed: CheckRun, blamed: string[], flaky: string[]): CheckRun {
   const why = 'It passes on some runs, and is not flaky without the change.';
   const tests = failed.tests?.map((test) => {
     if (blamed.includes(testId(test))) return { ...test, message: `${why} ${test.message ?? ''}` };

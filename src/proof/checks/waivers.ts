@@ -3,10 +3,11 @@ import type { Change } from '../change/change.ts';
 import type { Tree } from '../change/trees.ts';
 import { type Draft, excerpt } from '../findings.ts';
 import { testId } from '../runners/types.ts';
-import type { CheckResult, ProofContext } from '../types.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
+import type { ProofContext } from '../types.ts';
 import { runCommitCheck } from './commit.ts';
 import { complaintsIn, keyOf, SOUNDS_BAD, statedTotal, without } from './complaints.ts';
-import { earlierRun, failures, finished, passed, type Run, runCheck } from './run.ts';
+import { earlierRun, failures, finished, passed, type CheckRun, runCheck } from './run.ts';
 
 /** Whether a check passed, or all that failed in it has a waiver by name. Only `compareWithBase` says that one holds. */
 export function isAccepted(
@@ -27,7 +28,7 @@ export interface Comparison {
   added?: string[];
 }
 
-const linesOf = ({ lines, output }: Pick<Run, 'lines' | 'output'>) => lines ?? output.split('\n');
+const linesOf = ({ lines, output }: Pick<CheckRun, 'lines' | 'output'>) => lines ?? output.split('\n');
 
 const STOPPED =
   /^g?make(\[\d+\])?: \*\*\*|stopping after \d+ fail|^\[INFO\].* SKIPPED$|could not compile|not shown|too many errors|^\[\d+ lines left out\]|--bail|-failfast|--fail-fast/im;
@@ -35,7 +36,7 @@ const ONLY_PREPARES = /^[\s(]*(cd|export|source|\.|mkdir|echo|printf)\s/;
 const RUNS_TESTS = /test|spec|jest|mocha|\b(ava|tap|tox)\b/;
 
 /** Whether the first failure may have kept the rest of the check from running, or from being printed. */
-function mayHaveStoppedEarly(run: Run): boolean {
+function mayHaveStoppedEarly(run: CheckRun): boolean {
   // A package manager prints the script that it runs.
   const scripts = [run.command, ...linesOf(run).flatMap((line) => /^[>$] (.*&&.*)/.exec(line)?.[1] ?? [])];
   const earlier = scripts.flatMap((script) => script.split('&&').slice(0, -1));
@@ -46,7 +47,7 @@ function mayHaveStoppedEarly(run: Run): boolean {
   );
 }
 
-function runOnBase(context: ProofContext, { name, command }: Run, base: Tree): Promise<Run> {
+function runOnBase(context: ProofContext, { name, command }: CheckRun, base: Tree): Promise<CheckRun> {
   if (name === 'commit') return runCommitCheck(context, command, { base, head: base });
   return runCheck(context, { name, command }, base, { reuse: finished });
 }
@@ -55,10 +56,10 @@ function runOnBase(context: ProofContext, { name, command }: Run, base: Tree): P
 export async function compareWithBase(
   context: ProofContext,
   { base, head }: Pick<Change, 'base' | 'head'>,
-  run: Run,
+  run: CheckRun,
   waived: string[],
   /** The check as the base runs it, where `run` was narrowed to some files. */
-  whole: Pick<Run, 'command'> = run,
+  whole: Pick<CheckRun, 'command'> = run,
 ): Promise<Comparison> {
   if (passed(run)) return { accepted: true };
   const failing = failures(run).map(testId);

@@ -1,5 +1,6 @@
 import { lastResult, type RunRecord, type StepRecord } from '../../engine/record.ts';
-import type { CriterionEvidence, Receipt } from '../../proof/types.ts';
+import type { CriterionEvidence } from '../../engine/evidence.ts';
+import type { Receipt } from '../../proof/types.ts';
 import { describeCheck, describeFinding } from '../../proof/describe.ts';
 import { formatDollars, plural } from '../../lib/format.ts';
 import { bullets, sections, table } from '../../lib/markdown.ts';

@@ -1,6 +1,7 @@
 import type { CarriedJob } from '../job.ts';
 import { type GivenCommand, runGiven } from '../../../proof/checks/given.ts';
-import type { CheckResult, ProofContext } from '../../../proof/types.ts';
+import type { CheckResult } from '../../../engine/evidence.ts';
+import type { ProofContext } from '../../../proof/types.ts';
 import type { Repo } from '../../../workspace/repo.ts';
 import { openStore } from '../../../engine/store.ts';
 

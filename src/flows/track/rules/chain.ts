@@ -55,7 +55,7 @@ export interface Chain {
 }
 
 export type Hash = (text: string) => string;
-export type Finding = Pick<Signal, 'color' | 'why' | 'awaits' | 'case'>;
+export type Rating = Pick<Signal, 'color' | 'why' | 'awaits' | 'case'>;
 
 export const worstOf = (signals: Signal[]): Color =>
   COLORS.find((color) => signals.some((signal) => signal.color === color)) ?? 'blue';
@@ -71,7 +71,7 @@ export const describeSignal = ({ id, why }: Signal): string => `${id}: ${why}`;
 /** Gives a claim the color of the verdict on record for exactly this claim and evidence. */
 export function verdictReader(verdicts: Verdict[], hash: Hash) {
   const byHash = new Map(verdicts.map((verdict) => [verdict.hash, verdict]));
-  return (judge: Case['judge'], claim: string, evidence: string): Finding => {
+  return (judge: Case['judge'], claim: string, evidence: string): Rating => {
     const open = { judge, claim, evidence, hash: hash(`${judge}\0${claim}\0${evidence}`) };
     const { verdict, quote = '', reason = 'no reason was given', signed } = byHash.get(open.hash) ?? {};
     if (!verdict) return { color: 'yellow', why: 'not judged as it now stands', awaits: 'judge', case: open };

@@ -1,5 +1,5 @@
 import { wording } from './adr.ts';
-import { type Finding, type Hash, type Link, type Signal, verdictReader } from './chain.ts';
+import { type Rating, type Hash, type Link, type Signal, verdictReader } from './chain.ts';
 import { exclusionsIn, runnerSettingsFor } from './disabled.ts';
 import {
   type Assignment,
@@ -20,11 +20,11 @@ import { ADR_FOLDER, CATALOGUE_SUFFIX, FILES, trackPath } from './layout.ts';
 import { declarationsIn } from './source.ts';
 import { testsIn } from './tests.ts';
 
-const BLUE: Finding = { color: 'blue' };
-const NOT_BUILT: Finding = { color: 'yellow', why: 'not built yet' };
-const red = (why: string): Finding => ({ color: 'red', why });
+const BLUE: Rating = { color: 'blue' };
+const NOT_BUILT: Rating = { color: 'yellow', why: 'not built yet' };
+const red = (why: string): Rating => ({ color: 'red', why });
 
-const signal = (link: Link, id: string, text: string, restsOn: string[], finding: Finding): Signal => ({
+const signal = (link: Link, id: string, text: string, restsOn: string[], finding: Rating): Signal => ({
   link,
   id,
   text,
@@ -84,14 +84,14 @@ function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
 }
 type Survey = ReturnType<typeof survey>;
 
-function approvalOf({ text, approval, problem }: RecordedAdr, hash: Hash): Finding {
+function approvalOf({ text, approval, problem }: RecordedAdr, hash: Hash): Rating {
   if (!approval) return problem ? red(problem) : { ...red('no person has approved it'), awaits: 'person' };
   if (text !== undefined && hash(wording(text)) === approval.sha256) return BLUE;
   const why = `${text === undefined ? 'deleted' : 'changed'} since ${approval.approved_by} approved it`;
   return { ...red(why), awaits: 'person' };
 }
 
-const GROUNDS: Record<string, Finding> = {
+const GROUNDS: Record<string, Rating> = {
   person: BLUE,
   finding: { color: 'yellow', why: 'it comes from a review, and no person has adopted it', awaits: 'person' },
   none: { ...red('nobody stands behind it: it has no user_decision_ref'), awaits: 'person' },
@@ -117,11 +117,7 @@ function adrSignals({ adrs, about, hash }: Survey): Signal[] {
 export const headline = (decision: string): string => /[^#\s].*/.exec(decision)?.[0] ?? '';
 
 /** `cited` holds what each reference leads to: a text, or a finding that says why there is none. */
-function grounded(
-  cited: (string | Finding)[],
-  informal: Item['informal_grounds'],
-  judge: (evidence: string) => Finding,
-) {
+function grounded(cited: (string | Rating)[], informal: Item['informal_grounds'], judge: (evidence: string) => Rating) {
   const dangling = cited.find((each) => typeof each !== 'string');
   if (dangling) return dangling;
   if (informal.length > 0) {
@@ -164,7 +160,7 @@ function typeSignals(track: Survey): Signal[] {
       : red(`it cites ${file === spec ? '' : `${file}#`}${anchor}, which is no item of the spec`);
   };
   const hasBegun = track.tasks.some(({ status }) => status === 'done');
-  function check(entry: LayerEntry): Finding {
+  function check(entry: LayerEntry): Rating {
     const { id, action, name, file } = entry;
     if (entriesById.get(id)?.[0] !== entry) return red('two entries of this layer have this name');
     if (action !== 'add' && !hasBegun && !declarations(file)?.(name))
@@ -191,7 +187,7 @@ function planSignals(track: Survey): Signal[] {
     const [batch] = batchesOf.get(id) ?? [];
     return batch ? batch.index * tasks.length + batch.task_ids.indexOf(id) : Infinity;
   };
-  function check(task: Assignment): Finding {
+  function check(task: Assignment): Rating {
     const { id, covers, depends_on, status } = task;
     const unknown = [
       ...covers.filter((item) => !itemsById.has(item)),
@@ -222,7 +218,7 @@ function planSignals(track: Survey): Signal[] {
 
 function codeSignals({ entries, tasks, owners, areBuilt, declarations }: Survey): Signal[] {
   const hasBegun = tasks.some(({ status }) => status === 'done');
-  function check({ id, action, name, file }: LayerEntry): Finding {
+  function check({ id, action, name, file }: LayerEntry): Rating {
     if (!(action === 'reference' ? hasBegun : areBuilt(owners.get(id)))) return NOT_BUILT;
     const declares = declarations(file);
     if (action === 'delete') return declares?.(name) ? red(`${file} still declares ${name}`) : BLUE;
@@ -234,7 +230,7 @@ function codeSignals({ entries, tasks, owners, areBuilt, declarations }: Survey)
 
 function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }: Survey): Signal[] {
   const bound = new Map(Object.entries(bindings?.criteria ?? {}));
-  function check({ id, text }: Item): Finding {
+  function check({ id, text }: Item): Rating {
     const binding = bound.get(id);
     if (!areBuilt(coverers.get(id))) return NOT_BUILT;
     if (binding?.waiver) return judged('waiver-verifier', text, binding.waiver);

@@ -1,5 +1,5 @@
 import type { Change } from '../../change/change.ts';
-import type { Check, Run } from '../../checks/run.ts';
+import type { Check, CheckRun } from '../../checks/run.ts';
 import type { ProofContext, ProofRequest } from '../../types.ts';
 import type { Reading } from '../reading.ts';
 
@@ -11,6 +11,6 @@ export interface Audit {
   reading: Reading;
   /** The project's test command, and what it gave on the changed tree. */
   check: Check;
-  run: Run;
+  run: CheckRun;
   green: boolean;
 }

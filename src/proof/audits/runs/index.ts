@@ -2,7 +2,7 @@ import { addedLines, type Change } from '../../change/change.ts';
 import { testSide, type TestSide } from '../../change/test-side.ts';
 import { commandsAt } from '../../checks/commands.ts';
 import { isSuiteFile } from '../../checks/narrow.ts';
-import { earlierRun, failures, finished, type Run } from '../../checks/run.ts';
+import { earlierRun, failures, finished, type CheckRun } from '../../checks/run.ts';
 import { runOnBase } from '../../checks/suite.ts';
 import { foundNoTests } from '../../checks/summary.ts';
 import type { Draft } from '../../findings.ts';
@@ -25,7 +25,7 @@ export interface Outcome {
 }
 
 /** A run that ends well with no test to show for it, or with a file that reported nothing. */
-const isHollow = (run: Run) =>
+const isHollow = (run: CheckRun) =>
   foundNoTests(run) ||
   Boolean(
     run.tests?.some(

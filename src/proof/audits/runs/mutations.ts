@@ -1,7 +1,7 @@
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { variantOf } from '../../change/trees.ts';
 import { runFiles } from '../../checks/narrow.ts';
-import { failures, finished, passed, type Run } from '../../checks/run.ts';
+import { failures, finished, passed, type CheckRun } from '../../checks/run.ts';
 import type { Draft } from '../../findings.ts';
 import { groupBy } from '../../../lib/group-by.ts';
 import { testId } from '../../runners/types.ts';
@@ -81,7 +81,7 @@ interface Mutation {
   progress: string;
   texts: Map<string, string>;
   tests: StudiedTest[];
-  judge: (unmoved: StudiedTest[], run: Run) => Draft[];
+  judge: (unmoved: StudiedTest[], run: CheckRun) => Draft[];
 }
 
 const textOf = ({ change }: Audit, file: string) => change.files.find(({ path }) => path === file)?.after ?? '';
@@ -89,7 +89,7 @@ const textOf = ({ change }: Audit, file: string) => change.files.find(({ path })
 function breaking({ source, tests }: Doubt, audit: Audit): Mutation | [] {
   const text = mutantOf(textOf(audit, source.file), source);
   const failing = new Set(failures(audit.run).map(testId));
-  const judge = (unmoved: StudiedTest[], run: Run) => {
+  const judge = (unmoved: StudiedTest[], run: CheckRun) => {
     const [test] = unmoved;
     // An old function's old tests notice, which says nothing for the new ones.
     const isNoticed = source.isNew && failures(run).some((failed) => !failing.has(testId(failed)));
@@ -121,7 +121,7 @@ function tripping(audit: Audit): Mutation[] {
       ? 'passes without reaching any of its assertions'
       : 'accepts any error, and gets one from a crash';
   // An assertion in a callback may bring down the run, and no test in particular.
-  const judge = (unmoved: StudiedTest[], run: Run) =>
+  const judge = (unmoved: StudiedTest[], run: CheckRun) =>
     (passed(run) || unmoved.length < tests.length ? unmoved : []).map((test) =>
       aboutTest(test, 'test-cannot-fail', `${named(test)} ${fault(test)}.`),
     );

@@ -4,7 +4,7 @@ import type { TestSide } from '../../change/test-side.ts';
 import { type Edits, variantOf } from '../../change/trees.ts';
 import { withoutFlakes } from '../../checks/flaky.ts';
 import { runFiles } from '../../checks/narrow.ts';
-import { failures, finished, passed, type Run, type RunOptions, runCheck } from '../../checks/run.ts';
+import { failures, finished, passed, type CheckRun, type RunOptions, runCheck } from '../../checks/run.ts';
 import { foundNoTests } from '../../checks/summary.ts';
 import { type Draft, excerpt } from '../../findings.ts';
 import { type TestResult, testId } from '../../runners/types.ts';
@@ -17,7 +17,7 @@ import { isPorted, valuesLost } from './ported.ts';
 import { titleOf } from './results.ts';
 
 export interface Replay {
-  run: Run;
+  run: CheckRun;
   drafts: Draft[];
   /** The changed test files whose old version could not run on the new source. */
   unreplayed: string[];
@@ -30,7 +30,7 @@ const CANNOT_CALL =
 const cannotCall = ({ unloadable, message = '' }: TestResult) => Boolean(unloadable) || CANNOT_CALL.test(message);
 
 /** The failures that are the change's to answer for. */
-function unexcused({ run, request }: Audit, replay: Run): TestResult[] {
+function unexcused({ run, request }: Audit, replay: CheckRun): TestResult[] {
   const excused = new Set([...failures(run).map(testId), ...(run.flaky ?? []), ...request.waivedFailures]);
   const changeable = changeableTests(request.mayChangeTests);
   return failures(replay).filter((test) => !excused.has(testId(test)) && (test.unloadable || !changeable.test(test)));
@@ -102,7 +102,7 @@ function notCarriedOver({ reading, change, request }: Audit, paths: string[], ca
     });
 }
 
-function judge(audit: Audit, replay: Run, edits: Edits, config: string[]): Omit<Replay, 'run'> {
+function judge(audit: Audit, replay: CheckRun, edits: Edits, config: string[]): Omit<Replay, 'run'> {
   const failed = unexcused(audit, replay);
   const edited = [...edits.keys()];
   const blamed = config[0] ?? edited[0] ?? '';

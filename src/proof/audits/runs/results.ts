@@ -1,9 +1,9 @@
-import type { Run } from '../../checks/run.ts';
+import type { CheckRun } from '../../checks/run.ts';
 import type { TestResult } from '../../runners/types.ts';
 import { declaredTitle } from '../../test-names.ts';
 import type { Test } from '../tests/facts.ts';
 
-export const executed = (run: Run | undefined): TestResult[] =>
+export const executed = (run: CheckRun | undefined): TestResult[] =>
   run?.tests?.filter(({ status, titles }) => status !== 'skipped' && titles.length > 0) ?? [];
 
 /** The title in the test's declaration, which all its rows and subtests share. */

@@ -1,4 +1,4 @@
-import type { CheckResult, CriterionEvidence } from '../../../proof/types.ts';
+import type { CheckResult, CriterionEvidence } from '../../../engine/evidence.ts';
 import { describeCheck } from '../../../proof/describe.ts';
 import { formatDuration } from '../../../lib/format.ts';
 import { label, toneOf } from '../../../app/document/tone.ts';

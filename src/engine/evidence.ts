@@ -1,0 +1,39 @@
+import type { CheckName, Need } from '../workspace/types.ts';
+
+// What a gate shows of a proof.
+
+export interface CheckResult {
+  name: CheckName;
+  command: string;
+  passed: boolean;
+  exitCode: number;
+  timedOut: boolean;
+  durationMs: number;
+  cached: boolean;
+  /** Whether only the tests related to the change ran. */
+  partial: boolean;
+  /** Absent where the runner is unknown, and only the exit code counts. */
+  tests?: { passed: number; failed: number; skipped: number };
+  /** Ids of the tests that failed. */
+  failing: string[];
+  /** Covered lines in percent, where the project produces coverage. */
+  coverage?: number;
+  /** The trimmed output of a failed check. */
+  output?: string;
+  need?: Need;
+}
+
+export interface Criterion {
+  id: string;
+  text: string;
+  /** `new`: its tests must fail without the change. `kept`: they need only pass. `manual`: a person checks it. */
+  kind: 'new' | 'kept' | 'manual';
+  /** Test titles as the writer names them, optionally as `file::title`. */
+  tests: string[];
+}
+
+export interface CriterionEvidence extends Criterion {
+  /** `unproven`: the runner gives no results per test. `unmet` comes with a finding that says why. */
+  state: 'proven' | 'manual' | 'unproven' | 'unmet';
+  results: { test: string; without: 'failed' | 'passed' | 'not-run'; with: 'failed' | 'passed' | 'missing' }[];
+}
