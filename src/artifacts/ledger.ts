@@ -1,20 +1,7 @@
+import type { CONSTRAINT_CATEGORIES } from '../contracts/result-fields.ts';
 import { table } from '../lib/markdown.ts';
 import { type Disposition, dispositionOf, type Row } from '../engine/rows.ts';
 
-export const CONSTRAINT_CATEGORIES = [
-  'PERFORMANCE',
-  'SCALE',
-  'SECURITY',
-  'PRIVACY',
-  'COMPLIANCE',
-  'ACCESSIBILITY',
-  'I18N',
-  'TEAM',
-  'TIMELINE',
-  'COMPATIBILITY',
-  'VERIFICATION',
-  'OTHER',
-] as const;
 export type ConstraintCategory = (typeof CONSTRAINT_CATEGORIES)[number];
 
 export interface Constraint {

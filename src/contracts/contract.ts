@@ -34,7 +34,7 @@ export const sharedContract = (): string => bodyOf(readText(join(ROLES_DIRECTORY
 
 /**
  * A project replaces a role's text with `.kairos-cfg/roles/<role>.md`, and adds to it with `<role>.extend.md`.
- * What the role may do always comes from the package, since a repo is a stranger's.
+ * What the role may do always comes from the package, since a repo's files are not trusted.
  */
 export function loadContract(role: string, repo?: Repo): Contract {
   if (!roleNames().includes(role)) throw new UsageError(`There is no role "${role}".`, suggest(role, roleNames()));

@@ -44,7 +44,7 @@ export function projectConventions(repo: Repo): Convention[] {
   return [...read(repo, ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md']), ...general];
 }
 
-/** Those that hold only for some paths: instructions in their folders, and rules that name them. */
+/** The instructions that apply only to some paths: instructions in their folders, and rules that name them. */
 export function conventionsFor(repo: Repo, paths: string[]): Convention[] {
   const folders = new Set<string>();
   for (const path of paths) {

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { CONSTRAINT_CATEGORIES } from '../artifacts/ledger.ts';
 import { SEVERITIES } from '../engine/rows.ts';
 
 /** A list that the agent may leave out. */
@@ -35,6 +34,21 @@ export const findings = z.array(
 );
 
 export const questions = strings.describe('Only what the person alone can decide');
+
+export const CONSTRAINT_CATEGORIES = [
+  'PERFORMANCE',
+  'SCALE',
+  'SECURITY',
+  'PRIVACY',
+  'COMPLIANCE',
+  'ACCESSIBILITY',
+  'I18N',
+  'TEAM',
+  'TIMELINE',
+  'COMPATIBILITY',
+  'VERIFICATION',
+  'OTHER',
+] as const;
 
 export const constraints = listOf(z.object({ text: z.string(), category: z.enum(CONSTRAINT_CATEGORIES) }));
 

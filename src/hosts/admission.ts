@@ -24,7 +24,7 @@ interface Context {
 /** SoTOHE's own limits on where a profile may send a capability. */
 const ONLY_ON: Record<string, string[]> = { 'dry-fix-lead': ['codex', 'grok'], 'pr-reviewer': ['codex'] };
 
-/** The part of admission that rests on the repo and the settings, and not on what this machine has. */
+/** Checks a route against the repo and the settings, without looking at this machine's programs and accounts. */
 export function admitRoute(route: Route, needs: Needs, { repo, settings }: Context): Provider {
   const { role = 'This role', provider: name, effort, source } = route;
   const provider = findProvider(name, settings);
@@ -52,7 +52,7 @@ export function admitRoute(route: Route, needs: Needs, { repo, settings }: Conte
   return provider;
 }
 
-/** For one call outside any flow. */
+/** Checks a route for `capability exec`. */
 export function admitExec(
   route: Route,
   capability: Needs & { role: string; mode: string },
@@ -66,7 +66,7 @@ export function admitExec(
     );
   }
   admitRoute(route, capability, context);
-  // Otherwise a subagent of that name is the project's own affair, and has nothing to do with this call.
+  // In other cases a subagent of the same name is not used for this call, so it need not match.
   if (context.inHost || route.source === PROFILE_FILE) refuseDrift(context.repo, role, route);
 }
 
@@ -82,7 +82,7 @@ async function requireSandbox({ label }: Provider): Promise<void> {
   sandboxWorks = true;
 }
 
-/** Throws, before anything is paid, where a route can't serve a role. Nothing ever falls back to another. */
+/** Throws, before anything is paid, where a route can't serve a role. There is no fallback to another route. */
 export async function admit(route: Route, needs: Needs, context: Context): Promise<void> {
   const provider = admitRoute(route, needs, context);
   if (route.provider === 'claude') {

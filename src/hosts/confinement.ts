@@ -4,7 +4,7 @@ import type { AgentCall } from '../engine/host.ts';
 
 export type Reach = Pick<AgentCall, 'cwd' | 'mayRead' | 'mayWrite'>;
 
-/** Where a path leads, also if its end does not exist yet. Throws on a link to nothing, which a write would follow. */
+/** Resolves links in a path whose end may not exist yet. Throws on a dangling link, which a write would follow. */
 function destination(path: string): string {
   if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
   return join(destination(dirname(path)), basename(path));

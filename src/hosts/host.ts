@@ -4,7 +4,7 @@ import type { Repo } from '../workspace/repo.ts';
 import { findProvider } from './providers.ts';
 import type { Host, Route } from '../engine/host.ts';
 
-/** The host that serves a route. Each is loaded only when a role needs it. A host policy hides `repo` from the program. */
+/** Loads the host for a route. A sandboxed agent program can't read `repo`. */
 export async function hostFor(route: Route, { settings, repo }: { settings: Settings; repo?: Repo }): Promise<Host> {
   if (route.provider === 'claude') return (await import('./claude/host.ts')).claudeHost(settings);
   const provider = findProvider(route.provider, settings);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** A schema as the model sees it. It is sent with every request, so it holds nothing that tells the model nothing. */
+/** The JSON schema for a model. It is sent with every request, so defaults and meaningless bounds are left out. */
 export function leanSchema(schema: z.ZodType): Record<string, unknown> {
   const { $schema: _, ...lean } = z.toJSONSchema(schema, {
     io: 'input',

@@ -9,19 +9,19 @@ import type { Repo } from '../workspace/repo.ts';
 import { type Broker, startBroker } from '../workspace/sandbox/broker.ts';
 import { fileRules } from '../workspace/sandbox/files.ts';
 import { forwardPorts } from '../workspace/sandbox/services.ts';
-import type { Session } from './session.ts';
+import type { HostSession } from './session.ts';
 
 /** All that an agent program may reach: its provider, its own login and state, and nothing of the project. */
 export interface Policy {
   hosts: string[];
-  /** Of this machine: a local model, and our tools. */
+  /** Local ports that it may connect to: a local model's, and that of our tools. */
   ports: number[];
   writable: string[];
   readable: string[];
   variables: string[];
-  /** A port on which the program serves us. */
+  /** A port on which the program listens for us. */
   listens?: number;
-  /** It uses no port before its first input, so it may load while they are opened. */
+  /** The program connects to nothing before its first input, so it can start while ports are being forwarded. */
   waitsForInput?: boolean;
 }
 
@@ -59,7 +59,7 @@ function temporaryRoot(): string {
   return (temporary = folder);
 }
 
-/** One for each list of hosts, so that opening a provider's address opens it to nothing else. */
+/** Each list of hosts has its own broker, so that no other program can reach a provider's address. */
 export function brokerFor({ hosts }: Policy): Broker {
   const known = brokers.get(hosts.join());
   const broker = known?.isAlive() ? known : startBroker(temporaryRoot(), hosts);
@@ -71,7 +71,7 @@ export interface Confined {
   command: [string, ...string[]];
   /** Where to reach the port on which it listens. */
   address: RequestOptions;
-  /** The hosts that the program asked for in vain. */
+  /** The hosts that the sandbox kept the program from. */
   refusedHosts: () => Promise<string[]>;
 }
 
@@ -83,7 +83,7 @@ export function unconfined(command: Confined['command'], { listens }: Policy): C
 export async function confine(
   command: [string, ...string[]],
   policy: Policy,
-  { scratch, over }: Session,
+  { scratch, over }: HostSession,
   repo?: Repo,
 ): Promise<Confined> {
   const broker = brokerFor(policy);
@@ -109,15 +109,15 @@ export async function confine(
   });
   // On Linux the program has a loopback of its own.
   const socketPath = policy.listens && process.platform === 'linux' ? join(relays, 'back') : undefined;
-  const wayBack = socketPath
+  const reverseRelay = socketPath
     ? [`(socat UNIX-LISTEN:${socketPath} TCP:127.0.0.1:${policy.listens},nodelay >/dev/null 2>&1 &)`]
     : [];
   const opensLater = policy.waitsForInput && ports.script.length > 0;
   const input = opensLater ? ` < <(${ports.script.join('; ')}; exec cat)` : '';
   const script = [
-    ...wayBack,
+    ...reverseRelay,
     ...(opensLater ? [] : ports.script),
-    // The sandbox would also exempt private addresses, where a team's own model may be, and it has no route to them.
+    // By default private addresses bypass the sandbox's proxy and are unreachable, but a team's model may be at one.
     'export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1',
     `cd ${quote(scratch)} && TMPDIR=${quote(scratch)} exec ${command.map(quote).join(' ')}${input}`,
   ];

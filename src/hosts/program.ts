@@ -25,7 +25,7 @@ export function commandOf({ label, command = [], install }: Provider): [string, 
   );
 }
 
-/** Asking a program for its version can take a second, so a yes is remembered until the file changes. */
+/** Asking a program for its version can take a second, so a passed check is cached until the file changes. */
 export async function requireProgram(provider: Provider): Promise<void> {
   const [path] = commandOf(provider);
   const { label, since, install } = provider;

@@ -22,7 +22,7 @@ function withModel(route: Route, typed: string, source: string, ownEffort: strin
   return { ...route, provider, model: rest ?? typed, source, ...effort };
 }
 
-/** First wins: a flag, a `model.` line for this repo, the profile, a `model.` line in the home folder, the role's own. */
+/** In order of priority: a flag, a `model.` line for this repo, the profile, one in the home folder, the role's default. */
 export function routeFor(
   role: string,
   defaults: { model: string; effort: string; fastModel?: string },

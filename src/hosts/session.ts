@@ -9,9 +9,9 @@ import type { Settings } from '../settings/settings.ts';
 import { countTurns, type Turns } from './turns.ts';
 import type { AgentCall, AgentOutcome, AgentTool } from '../engine/host.ts';
 
-/** One agent program, for one call. */
-export interface Session {
-  /** An empty folder that goes with the program. */
+/** What a host gets for running its agent program during one call. */
+export interface HostSession {
+  /** An empty folder that is deleted when the program exits. */
   scratch: string;
   /** Aborts when the call has ended, in whatever way. */
   over: AbortSignal;
@@ -23,7 +23,7 @@ export interface Session {
     args: string[],
     options: { cwd?: string; env: NodeJS.ProcessEnv },
   ): ChildProcessWithoutNullStreams;
-  heard: () => void;
+  resetSilence: () => void;
   fail: (error: unknown) => void;
   /** Ends the call at once, with what `outcome` gives or throws. */
   end(outcome: () => AgentOutcome): void;
@@ -31,11 +31,11 @@ export interface Session {
 
 const STDERR_KEPT = 1500;
 
-/** What holds on every host: a deadline on silence, cancellation, and no process or file left behind. */
+/** Runs a call on any host, with a time limit on silence, cancellation, and clean-up of its process and files. */
 export async function supervise(
   call: AgentCall,
   settings: Settings,
-  converse: (session: Session) => Promise<AgentOutcome>,
+  converse: (session: HostSession) => Promise<AgentOutcome>,
   turns = countTurns(call, settings.get('turn-limit')),
 ): Promise<AgentOutcome> {
   call.signal.throwIfAborted();
@@ -52,7 +52,7 @@ export async function supervise(
         const reason = `${call.route.provider} was silent for ${seconds} s (setting: silence-limit).`;
         if (toolsAtWork === 0) resolve({ status: 'no-result', reason });
       }, seconds * 1000);
-      const heard = () => {
+      const resetSilence = () => {
         if (!over.signal.aborted) silence.refresh();
       };
       over.signal.addEventListener('abort', () => clearTimeout(silence));
@@ -64,12 +64,12 @@ export async function supervise(
           toolsAtWork++;
           return tool.call(input).finally(() => {
             toolsAtWork--;
-            heard();
+            resetSilence();
           });
         },
       });
 
-      const start: Session['start'] = (program, args, options) => {
+      const start: HostSession['start'] = (program, args, options) => {
         over.signal.throwIfAborted();
         const started = spawnOwned(program, args, options);
         let stderr = '';
@@ -86,11 +86,13 @@ export async function supervise(
         return started;
       };
 
-      const end: Session['end'] = (outcome) => void Promise.resolve().then(outcome).then(resolve, reject);
+      const end: HostSession['end'] = (outcome) => void Promise.resolve().then(outcome).then(resolve, reject);
       const tools = call.tools.map(watched);
-      converse({ scratch, over: over.signal, tools, turns, start, heard, fail: reject, end }).then(resolve, (error) =>
-        // A broken pipe comes before the program's exit, which says more.
-        setTimeout(reject, error instanceof KairosError ? 0 : 200, error),
+      converse({ scratch, over: over.signal, tools, turns, start, resetSilence, fail: reject, end }).then(
+        resolve,
+        (error) =>
+          // A broken pipe is reported before the program's exit, whose error is more useful, so wait for that.
+          setTimeout(reject, error instanceof KairosError ? 0 : 200, error),
       );
     });
   } finally {

@@ -7,7 +7,7 @@ import { leanSchema } from '../hosts/json-schema.ts';
 import { supervise } from '../hosts/session.ts';
 import { serveTools } from '../hosts/tools/http.ts';
 import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
-import { ENDED, instructionsFor, NO_RESULT, workbench } from '../hosts/tools/agent-tools.ts';
+import { ENDED, instructionsFor, NO_RESULT, agentTools } from '../hosts/tools/agent-tools.ts';
 import { countTurns } from '../hosts/turns.ts';
 import type { AgentCall, AgentOutcome } from '../engine/host.ts';
 import { removeWithEngine } from '../lib/processes.ts';
@@ -104,7 +104,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
       { ...call, signal },
       terms.settings,
       (session) => {
-        bench = workbench(call, session, { settled: meter, finish });
+        bench = agentTools(call, session, { settled: meter, finish });
         return ended;
       },
       turns,

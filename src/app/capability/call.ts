@@ -22,7 +22,7 @@ export interface Job {
   /** Absent for a capability that only reads. */
   paths?: WritablePaths;
   past?: PastCall;
-  /** Its reason is the report of a call that it ends. */
+  /** When it ends the call, its reason becomes the report. */
   signal: AbortSignal;
   onActivity: (activity: Activity) => void;
 }

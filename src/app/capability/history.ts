@@ -19,7 +19,7 @@ export type PastCall = z.infer<typeof PastCall>;
 
 const folderOf = (repo: Repo) => join(recordDirectory(repo), 'capabilities');
 
-/** One line for each call, with whatever else is given, such as its usage. */
+/** Appends a call to the role's log, with any further fields such as its usage. */
 export function recordCall<Call extends PastCall>(repo: Repo, role: string, call: Call): void {
   mkdirSync(folderOf(repo), { recursive: true });
   appendFileSync(join(folderOf(repo), `${role}.jsonl`), `${JSON.stringify({ at: new Date(), ...call })}\n`);

@@ -28,7 +28,7 @@ export async function applyRoute(
   const hint = `It is set in ${route.source}. See: kairos capability list`;
 
   async function choose(what: 'model' | 'effort', category: string): Promise<boolean> {
-    if (profile.settles?.includes(what)) return true;
+    if (profile.configures?.includes(what)) return true;
     const option = options.find((candidate) => candidate.category === category);
     if (!option) return false;
     const [value, values] = [route[what], valuesOf(option)];
@@ -41,7 +41,7 @@ export async function applyRoute(
   }
 
   if (!(await choose('model', 'model'))) {
-    // The call that ACP had before it had options.
+    // Older agents have this method in place of session options.
     await connection.request('session/set_model', { sessionId, modelId: route.model }).catch((error: unknown) => {
       throw new UsageError(`${provider.label} can't be set to the model "${route.model}": ${messageOf(error)}`, hint);
     });
@@ -50,7 +50,7 @@ export async function applyRoute(
   await choose('effort', 'thought_level');
 }
 
-/** Yes to our own tools, and no to all else. ACP names a tool only in its title, which each agent words its own way. */
+/** Allows our own tools and denies all others. ACP names a tool only in its title, whose format varies by agent. */
 export function permit({ toolCall, options }: RequestPermissionRequest, tools: string[]): RequestPermissionResponse {
   const words = (toolCall.title ?? '')
     .split(/[^a-z]+/i)

@@ -17,7 +17,7 @@ export function faultOutcome(error: RequestError, { provider, profile }: Agent, 
   throw new KairosError(`${provider.label} could not answer. ${cause}`, hint);
 }
 
-/** To the program, an address that its policy lacks looks like an outage or a wrong key. */
+/** Adds the hosts that the sandbox refused to an error, since the program reports them as an outage or a wrong key. */
 export async function namingRefusals(
   ending: Promise<AgentOutcome>,
   provider: string,

@@ -38,7 +38,7 @@ function settingsFor({ route: { model, effort }, tools, toolNames }: Launch) {
   };
 }
 
-/** Gemini sits out a limit for minutes, and says so only in its log. */
+/** Gemini waits on a limit for minutes, and says so only in its log. */
 function followLog(log: string, observer: Observer, signal: AbortSignal): void {
   let seen = 0;
   watch(log, { signal }, () => {
@@ -69,7 +69,7 @@ export const gemini: AcpProfile = {
       join(homedir(), '.config/gcloud/application_default_credentials.json'),
   ],
   login: 'set GEMINI_API_KEY, or run gemini once to sign in',
-  settles: ['instructions', 'tools', 'model', 'effort'],
+  configures: ['instructions', 'tools', 'model', 'effort'],
   usage: 'before-tools',
   waitsForInput: true,
 

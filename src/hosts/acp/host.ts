@@ -9,17 +9,17 @@ import {
 } from '@agentclientprotocol/sdk/unstable';
 import { UsageError } from '../../lib/errors.ts';
 import { asBase64, asText, isImage } from '../attachments.ts';
-import { type Session, supervise } from '../session.ts';
+import { type HostSession, supervise } from '../session.ts';
 import { serveTools } from '../tools/http.ts';
 import { TOOL_SERVER } from '../tools/mcp.ts';
-import { instructionsFor, NO_RESULT, REMINDER, workbench } from '../tools/agent-tools.ts';
+import { instructionsFor, NO_RESULT, REMINDER, agentTools } from '../tools/agent-tools.ts';
 import { countTurns } from '../turns.ts';
 import type { AgentCall, AgentOutcome, Host, Route } from '../../engine/host.ts';
 import { applyRoute, permit } from './choices.ts';
 import { faultOutcome, namingRefusals } from './faults.ts';
 import { type Agent, launch, type Running, warmUp } from './launch.ts';
 import { acpProfile } from './profiles.ts';
-import { tallyFor } from './progress.ts';
+import { trackProgress } from './progress.ts';
 
 export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
   const agent = { ...context, profile: acpProfile(route.provider) };
@@ -48,32 +48,32 @@ function promptFor(call: AgentCall, { profile }: Agent): ContentBlock[] {
     (file): ContentBlock =>
       isImage(file) ? { type: 'image', mimeType: file.mediaType, data: asBase64(file) } : textBlock(asText(file)),
   );
-  const instructions = profile.settles?.includes('instructions') ? [] : [textBlock(instructionsFor(call))];
+  const instructions = profile.configures?.includes('instructions') ? [] : [textBlock(instructionsFor(call))];
   return [...instructions, textBlock(call.brief), ...attached];
 }
 
 async function converse(
   call: AgentCall,
-  session: Session,
+  session: HostSession,
   agent: Agent,
   onStart: (running: Running) => void,
 ): Promise<AgentOutcome> {
   const { route } = call;
   const { profile, provider } = agent;
-  const tally = tallyFor(call, session, profile);
-  const toolbox = workbench(call, session, tally.pace);
+  const progress = trackProgress(call, session, profile);
+  const toolbox = agentTools(call, session, progress.toolEvents);
   const tools = await serveTools(toolbox, session.over);
   const toolNames = toolbox.definitions.map(({ name }) => name);
   const running = await launch(
     agent,
     { route, scratch: session.scratch, instructions: instructionsFor(call), tools, toolNames },
     session,
-    tally.observer,
+    progress.observer,
   );
   onStart(running);
   const { agent: connection } = client({ name: 'kairos' })
     .onRequest('session/request_permission', ({ params }) => permit(params, toolNames))
-    .onNotification('session/update', ({ params }) => tally.onUpdate(params.update))
+    .onNotification('session/update', ({ params }) => progress.onUpdate(params.update))
     .connect(ndJsonStream(Writable.toWeb(running.child.stdin), Readable.toWeb(running.child.stdout) as never));
 
   try {
@@ -89,7 +89,7 @@ async function converse(
         `${provider.label} takes no ${lacking}, which ${call.role} needs.`,
         'Update it, or route the role to another provider.',
       );
-    const mcpServers: McpServer[] = profile.settles?.includes('tools')
+    const mcpServers: McpServer[] = profile.configures?.includes('tools')
       ? []
       : [{ type: 'http', name: TOOL_SERVER, url: tools.href, headers: [] }];
     const opened = await connection.request('session/new', { cwd: session.scratch, mcpServers });
@@ -97,14 +97,14 @@ async function converse(
 
     for (const prompt of [promptFor(call, agent), [textBlock(REMINDER)]]) {
       const { usage } = await connection.request('session/prompt', { sessionId: opened.sessionId, prompt });
-      tally.onTurnEnd(usage);
-      const ending = tally.state.outcome ?? session.turns.limitReached();
+      progress.onTurnEnd(usage);
+      const ending = progress.state.outcome ?? session.turns.limitReached();
       if (ending) return ending;
     }
     return NO_RESULT;
   } catch (error) {
-    if (tally.state.outcome) return tally.state.outcome;
+    if (progress.state.outcome) return progress.state.outcome;
     if (!(error instanceof RequestError)) throw error;
-    return faultOutcome(error, agent, await tally.status());
+    return faultOutcome(error, agent, await progress.status());
   }
 }

@@ -4,7 +4,7 @@ import type { Repo } from '../../workspace/repo.ts';
 import { brokerFor, confine, environmentUnder, type Policy, policyOf, unconfined } from '../policy.ts';
 import { commandOf } from '../program.ts';
 import type { Provider } from '../providers.ts';
-import type { Session } from '../session.ts';
+import type { HostSession } from '../session.ts';
 import type { Route } from '../../engine/host.ts';
 import type { AcpProfile, Launch, Observer } from './profile.ts';
 
@@ -37,7 +37,7 @@ export function warmUp(agent: Agent, route: Route): void {
 }
 
 /** Starts the program in an empty folder, under its host policy. */
-export async function launch(agent: Agent, job: Launch, session: Session, observer: Observer): Promise<Running> {
+export async function launch(agent: Agent, job: Launch, session: HostSession, observer: Observer): Promise<Running> {
   const { profile, provider, repo } = agent;
   const { args = [], env, follow } = (await profile.start?.(job)) ?? {};
   const policy = { ...policyFor(agent, job.route), listens: follow?.port, waitsForInput: profile.waitsForInput };
@@ -51,6 +51,6 @@ export async function launch(agent: Agent, job: Launch, session: Session, observ
     cwd: session.scratch,
     env: { ...environmentUnder(policy), KAIROS_AGENT: '1', ...env },
   });
-  child.stdout.on('data', session.heard);
+  child.stdout.on('data', session.resetSilence);
   return { child, refusedHosts, follow: async () => follow?.start(address, observer, session.over) };
 }

@@ -144,7 +144,7 @@ export const opencode: AcpProfile = {
   needs,
   readable: settingsFiles,
   login: 'opencode auth login',
-  settles: ['instructions', 'tools'],
+  configures: ['instructions', 'tools'],
   usage: 'followed',
 
   async start(launch) {

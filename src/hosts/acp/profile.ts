@@ -3,7 +3,7 @@ import type { AgentOutcome, Route, Usage } from '../../engine/host.ts';
 
 export interface Launch {
   route: Route;
-  /** The program's working folder, which is empty and goes with the call. */
+  /** The program's working folder, which starts empty and is deleted after the call. */
   scratch: string;
   instructions: string;
   /** Where our tools are served. */
@@ -17,7 +17,7 @@ export interface Observer {
   used(usage: Omit<Usage, 'model'>): void;
   /** The reply that ended the work has been counted. */
   ended(): void;
-  /** A limit that the program would sit out by itself, unseen. */
+  /** The program has met a limit, and would wait and retry without telling us. */
   retrying(limit: Extract<AgentOutcome, { status: 'limited' }>): void;
   /** The provider's HTTP status, for the error that ACP is about to give as mere text. */
   refused(status: number): void;
@@ -37,9 +37,9 @@ export interface AcpProfile {
   readable?(): string[];
   login: string;
   start?(launch: Launch): Started | Promise<Started>;
-  /** What `start` has settled, and ACP so need not. */
-  settles?: ('instructions' | 'tools' | 'model' | 'effort')[];
-  /** Whether it is known to reach for nothing before it is first spoken to. */
+  /** What `start` has already configured, so that it is not set again over ACP. */
+  configures?: ('instructions' | 'tools' | 'model' | 'effort')[];
+  /** Whether it is known to make no connection before its first input. */
   waitsForInput?: boolean;
   /** When usage is known: by default only at the end of a turn. */
   usage?: 'before-tools' | 'followed';

@@ -35,7 +35,7 @@ const PROFILES: Record<string, AcpProfile> = {
         '--disable-builtin-mcps',
       ],
     }),
-    settles: ['model', 'effort'],
+    configures: ['model', 'effort'],
   },
 };
 

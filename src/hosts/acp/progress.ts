@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
-import type { Session } from '../session.ts';
-import type { Pace } from '../tools/agent-tools.ts';
+import type { HostSession } from '../session.ts';
+import type { ToolEvents } from '../tools/agent-tools.ts';
 import type { AcpProfile, Observer } from './profile.ts';
 
 export interface TurnUsage {
@@ -18,7 +18,7 @@ const MAX_RETRIES = 3;
 const STREAM_LAG_MS = 2000;
 
 /** What an agent has said and used, and whether its work is over. */
-export function tallyFor(call: AgentCall, session: Session, { usage: timing }: AcpProfile) {
+export function trackProgress(call: AgentCall, session: HostSession, { usage: timing }: AcpProfile) {
   const state: { outcome?: AgentOutcome } = {};
   let refused!: Observer['refused'];
   const refusal = new Promise<number>((resolve) => (refused = resolve));
@@ -53,21 +53,21 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
     },
     ended: () => state.outcome && end(state.outcome),
     retrying(limit) {
-      // The program's own retries are worth their time only where they keep a conversation that has been paid for.
+      // The program may retry only briefly, and only to keep a conversation that has been paid for.
       if (!turns.hasReplied() || state.outcome || ++retries > MAX_RETRIES || (limit.retryAfterMs ?? 0) > 60_000)
         end(limit);
     },
     refused,
   };
 
-  const pace: Pace = {
+  const toolEvents: ToolEvents = {
     async settled() {
       uncountedToolCalls = 0;
       flush();
     },
     async finish(outcome) {
       state.outcome = outcome;
-      // Elsewhere the last reply is counted only once its tools have been answered.
+      // Other agents report the last reply's usage only after its tool calls are answered, so they must go on.
       if (timing === 'before-tools') await new Promise(() => end(outcome));
     },
   };
@@ -75,7 +75,7 @@ export function tallyFor(call: AgentCall, session: Session, { usage: timing }: A
   return {
     state,
     observer,
-    pace,
+    toolEvents,
     /** The provider's HTTP status for a turn that failed, where a stream tells it. */
     status: async () =>
       timing === 'followed' ? Promise.race([refusal, sleep(STREAM_LAG_MS, undefined, { ref: false })]) : undefined,

@@ -5,7 +5,7 @@ import { UsageError } from '../../lib/errors.ts';
 import { readJsonFile } from '../json-file.ts';
 
 export interface Account {
-  /** Absent where there is nothing to sign requests with. */
+  /** Absent where there are no credentials. */
   description?: string;
   /** For credentials that expire: how a person gets new ones. */
   renewal?: string;

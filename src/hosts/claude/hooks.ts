@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type { HookCallback, HookJSONOutput, Options } from '@anthropic-ai/claude-agent-sdk';
 import { pathWithin, refusal } from '../confinement.ts';
-import { corrections, resultObjector } from '../steering.ts';
+import { corrections, resultChecker } from '../steering.ts';
 import type { Activity, AgentCall } from '../../engine/host.ts';
 
 type Input = Record<string, unknown>;
@@ -41,7 +41,7 @@ function guardFile(call: AgentCall, scratch: string, tool: string, access: 'read
   const refused = refusal(call, access, path);
   const kind: Activity['kind'] = access === 'read' ? 'reads' : 'edits';
   if (!refused) call.onActivity({ kind, text: pattern || (pathWithin(call.cwd, path) ?? path) });
-  // The host gets the very path that was checked, so it can't read `~` or `..` another way.
+  // The host gets the resolved path that was checked, so it can't interpret `~` or `..` differently.
   return decide(refused, { ...input, [field]: path });
 }
 
@@ -56,12 +56,12 @@ function withoutRefusedFiles(call: AgentCall, found: Input): Input {
 }
 
 /** Every hook fails closed: where one throws, the tool does not run. */
-export function hooksFor(call: AgentCall, scratch: string, mayGoOn: () => Promise<boolean>): Options['hooks'] {
-  const objectTo = resultObjector(call);
+export function hooksFor(call: AgentCall, scratch: string, mayContinue: () => Promise<boolean>): Options['hooks'] {
+  const problemWith = resultChecker(call);
   const hook: HookCallback = async (event) => {
     if (event.hook_event_name === 'PreToolUse') {
       const { tool_name: tool, tool_input: input } = event;
-      if (tool === 'StructuredOutput') return decide(objectTo(input));
+      if (tool === 'StructuredOutput') return decide(problemWith(input));
       const access = FILE_TOOLS[tool];
       return access ? guardFile(call, scratch, tool, access, input as Input) : decide(undefined);
     }
@@ -69,7 +69,7 @@ export function hooksFor(call: AgentCall, scratch: string, mayGoOn: () => Promis
       const updatedToolOutput = withoutRefusedFiles(call, event.tool_response as Input);
       return { hookSpecificOutput: { hookEventName: 'PostToolUse', updatedToolOutput } };
     }
-    if (!(await mayGoOn())) return { continue: false };
+    if (!(await mayContinue())) return { continue: false };
     if (event.hook_event_name !== 'PostToolBatch') return {};
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: corrections(call) } };
   };

@@ -1,7 +1,7 @@
 import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { Settings } from '../../settings/settings.ts';
 import { type Extras, extrasFor } from '../extras.ts';
-import { type Session, supervise } from '../session.ts';
+import { type HostSession, supervise } from '../session.ts';
 import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
 import { requireClaudeAccount } from './account.ts';
 import { hooksFor } from './hooks.ts';
@@ -16,13 +16,13 @@ export function claudeHost(settings: Settings): Host {
   };
 }
 
-/** The one way to the host's own prices before the call ends. The SDK's version is pinned, and a test holds it to this. */
+/** The only source of the host's prices during a call. It is experimental, so the SDK's version is pinned. */
 async function totalsOf(agent: Query) {
   return (await agent.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true })).session
     .model_usage;
 }
 
-async function converse(call: AgentCall, session: Session, extras: Extras): Promise<AgentOutcome> {
+async function converse(call: AgentCall, session: HostSession, extras: Extras): Promise<AgentOutcome> {
   const account = requireClaudeAccount();
   const meter = usageMeter((usage) => session.over.aborted || call.onUsage(usage));
   const fault: Partial<Fault> = {};
@@ -30,7 +30,7 @@ async function converse(call: AgentCall, session: Session, extras: Extras): Prom
   const endOfReply = replyCounter(turns);
   let limit: AgentOutcome | undefined;
 
-  const mayGoOn = async () => {
+  const mayContinue = async () => {
     meter(await totalsOf(agent));
     limit = turns.limitReached();
     return !limit;
@@ -43,7 +43,7 @@ async function converse(call: AgentCall, session: Session, extras: Extras): Prom
     prompt: promptFor(call),
     options: {
       ...optionsFor(call, session, account, extras),
-      hooks: hooksFor(call, session.scratch, mayGoOn),
+      hooks: hooksFor(call, session.scratch, mayContinue),
       spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
     },
   });
@@ -65,11 +65,11 @@ async function converse(call: AgentCall, session: Session, extras: Extras): Prom
         account,
       );
     }
-    session.heard();
+    session.resetSilence();
     const stopReason = endOfReply(message);
     // After a reply with no tool call, such as one cut off at `max_tokens`, the host may ask again and run no hook.
     if (stopReason)
-      mayGoOn().then(
+      mayContinue().then(
         () => stopReason !== 'tool_use' && stopReason !== 'end_turn' && endAtLimit(),
         () => {},
       );

@@ -9,7 +9,7 @@ import {
 import { asBase64, asText, isImage, PDF } from '../attachments.ts';
 import type { Extras } from '../extras.ts';
 import { leanSchema } from '../json-schema.ts';
-import type { Session } from '../session.ts';
+import type { HostSession } from '../session.ts';
 import { answerMcp, type McpRequest, TOOL_SERVER } from '../tools/mcp.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
 import type { AgentCall, AgentTool, Attachment } from '../../engine/host.ts';
@@ -47,7 +47,12 @@ function inProcessServer(tools: AgentTool[]): McpSdkServerConfigWithInstance {
   return { type: 'sdk', name: TOOL_SERVER, instance: { connect } as never };
 }
 
-export function optionsFor(call: AgentCall, { scratch, tools }: Session, account: Account, extras: Extras): Options {
+export function optionsFor(
+  call: AgentCall,
+  { scratch, tools }: HostSession,
+  account: Account,
+  extras: Extras,
+): Options {
   return {
     cwd: call.cwd,
     model: call.route.model,

@@ -15,7 +15,7 @@ export interface Fault {
 export const isAboutCredentials = (kind: SDKAssistantMessageError) =>
   kind === 'authentication_failed' || kind === 'cloud_credential_error';
 
-/** Goes by the host's own typing of a fault and never by words, which an agent may be writing about. */
+/** Classifies a fault by the host's error code. The message is not used, since it may quote the agent's own text. */
 export function faultOutcome({ kind, status, text, resetsAt, retryAfterMs }: Fault, account: Account): AgentOutcome {
   if (isAboutCredentials(kind)) {
     const refused = `Claude refused the credentials for ${account.description}. ${text}`;

@@ -10,7 +10,7 @@ interface Message {
   error?: { message: string };
 }
 
-/** By method. What one returns for a request is its answer. */
+/** A handler for each JSON-RPC method. For a request, its return value is sent as the response. */
 export type Handlers = Record<string, (params: never) => unknown>;
 
 export interface Connection {

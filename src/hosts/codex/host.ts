@@ -3,8 +3,8 @@ import type { Settings } from '../../settings/settings.ts';
 import { type Extras, extrasFor } from '../extras.ts';
 import { commandOf } from '../program.ts';
 import type { Provider } from '../providers.ts';
-import { type Session, supervise } from '../session.ts';
-import { NO_RESULT, REMINDER, workbench } from '../tools/agent-tools.ts';
+import { type HostSession, supervise } from '../session.ts';
+import { NO_RESULT, REMINDER, agentTools } from '../tools/agent-tools.ts';
 import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
 import { connect } from './connection.ts';
 import { codexMeter, type Tokens } from './meter.ts';
@@ -20,13 +20,18 @@ export function codexHost(provider: Provider, settings: Settings): Host {
   };
 }
 
-async function converse(call: AgentCall, session: Session, provider: Provider, extras: Extras): Promise<AgentOutcome> {
+async function converse(
+  call: AgentCall,
+  session: HostSession,
+  provider: Provider,
+  extras: Extras,
+): Promise<AgentOutcome> {
   const meter = codexMeter(call, session.turns);
   let resetsAt: number | undefined;
   let turnEnded: (error: TurnError | null) => void;
 
-  // An answer would start another request, so the call ends with the tool still waiting.
-  const toolbox = workbench(call, session, {
+  // Answering the last tool call would start another paid request, so it is left unanswered.
+  const toolbox = agentTools(call, session, {
     settled: meter.settled,
     finish: (outcome) => new Promise(() => session.end(() => outcome)),
   });
@@ -51,14 +56,14 @@ async function converse(call: AgentCall, session: Session, provider: Provider, e
         undefined;
     },
     error({ error }: { error: TurnError }) {
-      // Codex's own retries are worth their time only where they keep a conversation that has been paid for.
+      // Before the first reply nothing is paid for, so the engine handles the retry and not Codex.
       if (statusOf(error) && !session.turns.hasReplied()) session.end(() => faultOutcome(error, resetsAt));
     },
     'turn/completed': ({ turn }: { turn: { error: TurnError | null } }) => turnEnded(turn.error),
   };
   const [program, ...args] = commandOf(provider);
   const child = session.start(program, [...args, ...LEAN_ARGUMENTS], { cwd: session.scratch, env: process.env });
-  child.stdout.on('data', session.heard);
+  child.stdout.on('data', session.resetSilence);
   const codex = connect(child, handlers, session.fail);
 
   await codex.request('initialize', {

@@ -28,7 +28,7 @@ export function codexMeter(call: AgentCall, turns: Turns) {
   }
 
   return {
-    // A stream that breaks off never completes.
+    // A broken stream sends no completion event, so the wait has a limit.
     settled: async () =>
       streaming && Promise.race([streaming, setTimeout(REST_OF_REPLY_MS, undefined, { ref: false })]),
     catchUp(total: Tokens) {

@@ -6,7 +6,7 @@ import type { Toolbox } from '../tools/toolbox.ts';
 import { instructionsFor } from '../tools/agent-tools.ts';
 import type { AgentCall } from '../../engine/host.ts';
 
-/** Codex's own tools, and whatever it would fetch, start or put in the prompt by itself. */
+/** Settings that are turned off: Codex's own tools, and whatever it would fetch, start or add to the prompt. */
 const SWITCHED_OFF = [
   ...`shell_tool unified_exec shell_snapshot view_image image_generation browser_use computer_use sleep_tool tool_suggest
     multi_agent goals memories hooks apps plugins remote_plugin pets daemon_auto_start daemon_updates

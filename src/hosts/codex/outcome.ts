@@ -23,7 +23,7 @@ export function statusOf({ codexErrorInfo: info }: TurnError): number | undefine
   return (info && typeof info === 'object' && Object.values(info)[0]?.httpStatusCode) || undefined;
 }
 
-/** Goes by Codex's own typing of a fault and never by words, which an agent may be writing about. */
+/** Classifies a fault by Codex's error code. The message is not used, since it may quote the agent's own text. */
 export function faultOutcome(error: TurnError, resetsAt?: number): AgentOutcome {
   const { codexErrorInfo: info, additionalDetails, message } = error;
   const reason = additionalDetails || message;

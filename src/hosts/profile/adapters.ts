@@ -49,7 +49,7 @@ function requireFields({ path, fields }: Adapter, expected: Record<string, strin
   }
 }
 
-/** Inside a host, the adapter alone sets the model and the effort, so one that differs would quietly win. */
+/** Inside a host the adapter sets the model and the effort, so it must agree with the route. */
 export function refuseDrift(repo: Repo, role: string, route: Route): void {
   const { provider, model, effort } = route;
   const adapter = provider === 'claude' ? claudeAdapter(repo, role) : skillAdapter(repo, role);

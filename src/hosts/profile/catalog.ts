@@ -41,7 +41,7 @@ const CONTRACT_KEYS = new Map<string, (value: string) => string | boolean>([
   ['description', String],
 ]);
 
-/** What a contract says of itself. A line that can't be read is refused, since the default would quietly win. */
+/** Reads a contract's front matter. An invalid line is an error, so that a default never applies unnoticed. */
 function readContract(path: string, text: string): Partial<typeof READER> & { body: string } {
   const { fields, body } = readFrontmatter(text);
   if (!body) throw new UsageError(`${path} is empty.`, 'Write the contract, or delete the file.');
@@ -59,7 +59,7 @@ function readContract(path: string, text: string): Partial<typeof READER> & { bo
   return { ...Object.fromEntries(values), body };
 }
 
-/** SoTOHE keeps permissions in the adapters. */
+/** Reads a capability's permissions from its adapter files, where SoTOHE keeps them. */
 function grantedByAdapters(repo: Repo, role: string): Needs {
   const tools = list(
     claudeAdapter(repo, role)

@@ -11,7 +11,7 @@ import { readRepoFile } from './repo-file.ts';
 
 export const PROFILE_FILE = '.harness/config/agent-profiles.json';
 
-/** For a row that may name no model. */
+/** The model of a row that is allowed to name none. */
 export const CODEX_MODEL = 'gpt-6.2-sol';
 
 const quoted = (value: unknown) => JSON.stringify(value);
@@ -144,7 +144,7 @@ export function loadProfile(repo: Repo, settings: Settings): Map<string, Profile
   const faults = Object.entries(data.capabilities).flatMap(([typed, row]) => {
     const role = routable.includes(typed) ? typed : roleName(typed);
     const found = [...rowFaults(role, row, data.providers, providerNames(settings))];
-    // The role that was meant would stay on its default provider, unnoticed.
+    // With a mistyped name, the intended role would stay on its default provider unnoticed.
     if (!routable.includes(role)) found.push(`unknown capability. ${suggest(role, routable)}`);
     if (rows.has(role)) found.push(`${role} has two rows.`);
     rows.set(role, tiersOf(row));

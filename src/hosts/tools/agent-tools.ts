@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { leanSchema } from '../json-schema.ts';
-import type { Session } from '../session.ts';
-import { corrections, resultObjector } from '../steering.ts';
+import type { HostSession } from '../session.ts';
+import { corrections, resultChecker } from '../steering.ts';
 import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import { fileTools } from './files.ts';
 import { type ToolAnswer, type Toolbox, toolboxOf } from './toolbox.ts';
@@ -19,32 +19,32 @@ export function instructionsFor({ system }: AgentCall): string {
   return [system[0], tools, system[1]].join('\n\n');
 }
 
-export interface Pace {
+export interface ToolEvents {
   /** Resolves once the reply that asked for a tool has been counted. */
   settled: () => Promise<void>;
   /** Ends the conversation, on a result or at the cap. */
   finish: (outcome: AgentOutcome) => Promise<void>;
 }
 
-/** All the tools of an agent on a host whose own are switched off: files, the engine's, and one for the result. */
-export function workbench(call: AgentCall, session: Session, { settled, finish }: Pace): Toolbox {
+/** An agent's tools on a host whose own tools are off: file tools, the engine's tools, and one for the result. */
+export function agentTools(call: AgentCall, session: HostSession, { settled, finish }: ToolEvents): Toolbox {
   const toolbox = toolboxOf([...fileTools(call), ...session.tools]);
-  const objectTo = resultObjector(call);
-  // In the order asked, so that a test runs after the edit that came before it.
+  const problemWith = resultChecker(call);
+  // Tools run one at a time, so that a test runs after the edit that came before it.
   const inTurn = pLimit(1);
   let finished = false;
   const { turns } = session;
 
   async function answer(name: string, input: unknown): Promise<ToolAnswer> {
     if (finished || session.over.aborted) return ENDED;
-    session.heard();
-    const objection = name === SUBMIT ? objectTo(input) : undefined;
-    const reply = name === SUBMIT ? { text: objection ?? '', failed: true } : await toolbox.call(name, input);
+    session.resetSilence();
+    const problem = name === SUBMIT ? problemWith(input) : undefined;
+    const reply = name === SUBMIT ? { text: problem ?? '', failed: true } : await toolbox.call(name, input);
     turns.add([input, reply.text]);
     turns.countToolCall();
     await settled();
     const ending: AgentOutcome | undefined =
-      name === SUBMIT && !objection ? { status: 'result', value: input } : turns.limitReached();
+      name === SUBMIT && !problem ? { status: 'result', value: input } : turns.limitReached();
     if (!ending) return { ...reply, text: [reply.text, corrections(call)].filter(Boolean).join('\n\n') };
     finished = true;
     await finish(ending);

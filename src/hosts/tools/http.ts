@@ -8,7 +8,7 @@ import type { Toolbox } from './toolbox.ts';
 
 const KEEP_ALIVE_MS = 20_000;
 
-/** Serves tools over MCP on loopback until `over` aborts. Only who is told the address can call them. */
+/** Serves tools over MCP on loopback until `over` aborts. The address holds a secret, so nobody else can call them. */
 export async function serveTools(toolbox: Toolbox, over: AbortSignal): Promise<URL> {
   const path = `/${randomUUID()}`;
 
