@@ -11,7 +11,7 @@ import type { Baseline, ProofContext } from './types.ts';
 const CANNOT_START =
   /command not found|: not found$|No module named|Cannot find (module|package)|Missing script|not recognized|could not (resolve|compile)|COMPILATION ERROR|Could not resolve|failed to (download|get)/im;
 
-/** No test got as far as passing or failing by itself. */
+/** Whether the suite failed before any test could run. */
 function cannotRun(run: CheckRun): boolean {
   if (passed(run)) return false;
   if (run.timedOut || run.need) return true;
@@ -19,7 +19,7 @@ function cannotRun(run: CheckRun): boolean {
   return run.exitCode === 126 || run.exitCode === 127 || CANNOT_START.test(run.output);
 }
 
-/** A suite that was never timed may take long, but one that prints nothing for a command's whole time limit hangs. */
+/** A suite that was never timed has no time limit, but is stopped if it prints nothing for `command-timeout`. */
 async function runFirst(context: ProofContext, check: Check, tree: Tree): Promise<CheckRun> {
   if (check.name !== 'test' || isTimed(context, check)) return runCheck(context, check, tree);
   const { silent, ...run } = await runUntilSilent(context, check, tree, context.settings.get('command-timeout'));

@@ -35,13 +35,13 @@ function resultOf(name: string, run: CheckRun, without: CheckRun | undefined): R
   const outcome = now.length === 0 ? 'missing' : now.every(({ status }) => status === 'passed') ? 'passed' : 'failed';
   if (!without || outcome === 'missing') return { test: name, without: 'not-run', with: outcome };
   const before = testsNamed(without, name);
-  // A test that is absent from a failed run did not load or compile. One inside a new source file had no place to be.
+  // A test that is absent from a failed run did not load or compile. One inside a new source file did not exist.
   const absent = !passed(without) || !without.tests?.some(({ file }) => file === now[0]?.file);
   const failed = before.length === 0 ? absent : before.some(({ status }) => status === 'failed');
   return { test: name, without: failed ? 'failed' : before.length > 0 ? 'passed' : 'not-run', with: outcome };
 }
 
-/** A title that is built in a loop is easy to get wrong. */
+/** Suggests real titles, since one that is built in a loop is easy to get wrong. */
 function nearestTitles(name: string, run: CheckRun): string {
   const wanted = name.replace(/^\S*[./]\S*?\s*::\s*/, '');
   const nearest = (run.tests ?? [])

@@ -2,7 +2,7 @@ import type { CheckResult, CriterionEvidence } from '../engine/evidence.ts';
 import type { Baseline, Finding, Proof } from './types.ts';
 import { placeOf } from '../engine/rows.ts';
 
-/** None where all that fails was waived. */
+/** The checks that make a proof fail. Empty where every failure was waived. */
 export const failedChecks = (proof: Proof): CheckResult[] =>
   proof.state === 'failed' ? proof.checks.filter(({ passed }) => !passed) : [];
 

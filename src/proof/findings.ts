@@ -31,7 +31,7 @@ export interface Draft {
   kind: (typeof KINDS)[number];
   file: string;
   line: number;
-  /** What it is about, such as a test's title. The id rests on this, so that it holds when lines move. */
+  /** What it is about, such as a test's title. The id is made from this, so it stays the same when lines move. */
   subject: string;
   evidence: string;
   /** It is a finding only if this test passed at the base. Otherwise the change may be that test's honest fix. */
@@ -54,7 +54,7 @@ export function finish(drafts: Draft[]): Finding[] {
     const key = `${draft.file}\0${draft.subject}`;
     const first = bySubject.get(key);
     if (!first) bySubject.set(key, draft);
-    // That the old test fails is what turns a doubt into a defect.
+    // The old test's failure confirms the first finding, so it is added to that one's evidence.
     else if (draft.kind === 'base-test-fails' && first.kind !== draft.kind && !first.evidence.includes('\n')) {
       bySubject.set(key, { ...first, evidence: `${first.evidence}\n${draft.evidence}` });
     }

@@ -24,7 +24,7 @@ const NO_CHANGE: Draft = {
   evidence: 'No file differs from the base.',
 };
 
-/** A writer who is sent back must see which complaints are theirs, among those that were waived. */
+/** Lists only the new complaints, so that a writer is not asked to fix the waived ones. */
 function resultOf(run: CheckRun, { added }: Comparison): CheckResult {
   const output = added && `New since the base; the others are waived:\n${added.slice(0, MOST_SHOWN).join('\n')}`;
   return summarise(output ? { ...run, output } : run);
@@ -43,7 +43,7 @@ function limitsOf(change: Change, suite: CheckRun | undefined): string[] {
   ].filter((note) => typeof note === 'string');
 }
 
-/** The proof, with the run of the tests that it rests on. */
+/** The proof, together with the change and the test run behind it. */
 export async function examine(
   context: ProofContext,
   request: ProofRequest,

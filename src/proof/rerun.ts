@@ -6,7 +6,7 @@ import { changeableTests } from './test-names.ts';
 import type { CheckResult } from '../engine/evidence.ts';
 import type { Finding, Proof, ProofContext, Receipt } from './types.ts';
 
-/** What a second proof of a receipt's commit saw. Only the reasons and names in `waived` are the receipt's word. */
+/** What a second proof of a receipt's commit saw. Only the reasons and names in `waived` come from the receipt. */
 export interface Rerun extends Pick<Proof, 'state' | 'checks' | 'criteria' | 'flaky' | 'notes'> {
   base: string;
   /** The checks that fail in a way that no waiver covers. */

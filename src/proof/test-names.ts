@@ -6,7 +6,7 @@ type Named = Pick<TestResult, 'file' | 'titles'>;
 
 export { declaredTitle } from '../lib/test-titles.ts';
 
-/** A folder stands for all that is in it. */
+/** Matches paths against globs. A folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
   const cleaned = globs.map((glob) => glob.trim().replace(/^\.\/|\/+$/g, '')).filter(Boolean);
   const matches = picomatch(
@@ -16,7 +16,7 @@ export function pathMatcher(globs: string[]): (path: string) => boolean {
   return (path) => cleaned.includes(path) || (path !== '' && matches(path));
 }
 
-/** A suite's name stands for every test in it. */
+/** A suite's name matches every test in it. */
 const hasTitle = ({ file, titles }: Named, name: string): boolean =>
   titles.some((_, last) => namesTest(name, titles.slice(0, last + 1), file));
 

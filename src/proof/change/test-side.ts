@@ -7,7 +7,7 @@ import { withConfigOf } from './config.ts';
 import { type Edits, filesHolding } from './trees.ts';
 
 export interface TestSide {
-  /** What gives one tree the tests and test configuration of the other. */
+  /** The edits that copy one tree's tests and test configuration into the other. */
   edits: Edits;
   /** The changed files that are configuration. */
   config: string[];

@@ -70,7 +70,7 @@ export async function filesHolding(repo: Repo, tree: Tree, needles: string[]): P
   return splitNul(stdout.toString()).map((match) => match.slice(tree.tree.length + 1));
 }
 
-/** Lends git an index of its own, so that the user's stays as it is. */
+/** Runs git commands with a temporary index, so that the user's stays as it is. */
 export async function withScratchIndex<T>(use: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'kairos-index-'));
   try {

@@ -21,7 +21,7 @@ export async function commandsAt(context: ProofContext, { commit, tree }: Snapsh
   return commands;
 }
 
-/** A change has no say in how it is checked, unless it brings the project's first tests. */
+/** The base's commands, so that a change can't choose its own. It may only add those of a project with no tests. */
 export async function commandsFor(context: ProofContext, base: Snapshot, head: Snapshot): Promise<ProjectCommands> {
   const commands = await commandsAt(context, base);
   return commands.test ? commands : { ...(await commandsAt(context, head)), ...commands };

@@ -13,7 +13,7 @@ function passedIn(run: CheckRun, failed: TestResult[]): Set<string> {
 
 /**
  * Runs what failed again, and counts what passes then as flaky. A test that passes only without the other files may
- * be broken by one of them, so a pass counts only in the company in which it failed: `again` repeats the very run.
+ * be broken by one of them, so a pass counts only with the same files as the failure: `again` repeats that run.
  */
 async function retried(
   context: ProofContext,
@@ -32,7 +32,7 @@ async function retried(
 
   const flaky = passedIn(probe, failed);
   if (flaky.size === 0) return run;
-  // A failure ends a chain of commands, so the second run speaks for the rest of it.
+  // The first failure may have ended a chain of commands early, so the second run's results are the ones to keep.
   for (const id of passedIn(run, failures(probe))) flaky.add(id);
   const tests = probe.tests?.map(
     (test): TestResult => (flaky.has(testId(test)) ? { ...test, status: 'passed' } : test),

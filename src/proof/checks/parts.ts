@@ -6,7 +6,7 @@ import { type Observed, type ObserveOptions, observe } from '../runners/index.ts
 import { MESSAGE_LENGTH, type TestResult } from '../runners/types.ts';
 import { foundNoTests } from '../runners/no-tests.ts';
 
-/** Beside another project's results, a failure that no test accounts for needs a result of its own. */
+/** A project that fails with no failing test gets a result for its folder, or the others' results would hide it. */
 function resultsOf({ tests = [], exitCode, output, folder }: Observed & { folder: string }): TestResult[] {
   if (exitCode === 0 || tests.some(({ status }) => status === 'failed')) return tests;
   const message = output.trim().slice(-MESSAGE_LENGTH);

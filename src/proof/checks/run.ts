@@ -23,9 +23,9 @@ export interface CheckRun extends Check, Observed {
 }
 
 export interface RunOptions {
-  /** Which earlier result will do. By default, only a pass. */
+  /** Which cached result may be used in place of a new run. By default, only a pass. */
   reuse?: (run: CheckRun) => boolean;
-  /** Bypasses every cache, and leaves nothing in ours. */
+  /** Runs afresh: no cache is read, the runner's included, and the result is not stored. */
   probe?: boolean;
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -42,7 +42,7 @@ export const finished = (run: CheckRun) => !run.timedOut && !run.need;
 
 export const measuredMs = ({ repo }: ProofContext, { command }: Check) => recall<number>(repo, ['duration', command]);
 
-/** Whether the time limit rests on a measurement or a setting. */
+/** Whether the check's time limit comes from a measured run or a setting, and is not just the default. */
 export const isTimed = (context: ProofContext, check: Check) =>
   measuredMs(context, check) !== undefined || Boolean(context.settings.source('command-timeout'));
 
@@ -52,7 +52,7 @@ export function timeLimit(context: ProofContext, check: Check): number {
   return measured === undefined ? UNMEASURED_LIMIT_MS : Math.max(SHORTEST_LIMIT_MS, measured * 5);
 }
 
-/** Notes how long a whole check takes, which sets its time limit from now on. A run that broke off tells nothing. */
+/** Notes how long a whole check takes, which sets its time limit from now on. A run that ended early is ignored. */
 export function measure(context: ProofContext, run: CheckRun): CheckRun {
   const ranThrough = !run.timedOut && (passed(run) || run.tests?.some(({ status }) => status === 'passed'));
   if (ranThrough && run.durationMs > (measuredMs(context, run) ?? -1)) {

@@ -27,7 +27,7 @@ const LONGEST_SILENCE_MS = 60_000;
 export const runOnBase = async (context: ProofContext, check: Check, { base }: Change): Promise<CheckRun> =>
   measure(context, await runCheck(context, check, base, { reuse: (run) => !run.timedOut }));
 
-/** A suite that was never timed may be slow or may hang. When it falls silent, the base's time tells which. */
+/** A suite that was never timed may be slow or may hang. If it stops printing, timing the base shows which. */
 async function runUnmeasured(
   context: ProofContext,
   check: Check,

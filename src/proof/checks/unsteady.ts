@@ -49,7 +49,7 @@ export async function failingAgain(
 }
 
 /**
- * Of the tests that failed and then passed, those that the change must answer for: all but the ones that come and go
+ * Of the tests that failed and then passed, those that the change made flaky: all but the ones that are flaky
  * on the base too, and the old ones that never fail again.
  */
 export async function madeUnsteady(

@@ -67,7 +67,7 @@ export async function compareWithBase(
   const before = await runOnBase(context, { ...run, command: whole.command }, base);
   if (passed(before)) return { accepted: false };
 
-  // The tree is part of the subject, so that a person's ruling on one tree says nothing of the next.
+  // The tree is part of the subject, so that a waiver on one tree does not carry over to the next.
   const doubt = (kind: Draft['kind'], why: string): Comparison => ({
     accepted: true,
     doubt: { kind, file: '', line: 0, subject: `${run.name} ${head.tree}`, evidence: `"${run.command}" ${why}` },

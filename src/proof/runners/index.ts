@@ -11,7 +11,7 @@ import { node } from './node.ts';
 import { pytest, unittest } from './python.ts';
 import type { Listener, Runner, RunSetup, TestResult } from './types.ts';
 
-/** All of them listen to every run, since one command may start several runners. */
+/** Every runner's listener is installed for every command, since one command may start several runners. */
 const RUNNERS: Runner[] = [node, pytest, unittest, go, cargo, gradle];
 
 export interface Observed extends CommandResult {

@@ -17,7 +17,7 @@ export function readReports({ folder }: RunSetup, ending: string): string[] {
   return names.flatMap((name) => readReport(join(folder, name)) ?? []);
 }
 
-/** Reads a report, or a line of one. A runner that was stopped leaves half of it, which counts for nothing. */
+/** Reads a report, or a line of one. A runner that was stopped leaves it incomplete, and it is then ignored. */
 export function unlessTorn(read: () => TestResult[]): TestResult[] {
   try {
     return read();

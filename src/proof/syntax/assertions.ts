@@ -41,7 +41,7 @@ const ABOUT_TYPE =
 export const EITHER_TRUTH =
   /\[(true, false|false, true)\]\)?\.(includes|toContain)\(| in [([{](True, False|False, True)[)\]}]/;
 
-// A mock answers a misspelt assertion with another mock.
+// On a Python mock, a misspelt assertion such as `called_once_with` is always true.
 const ALWAYS_TRUE =
   /^all\(.* in (\[\]|\(\))\)$|^matches!\(.*,\s*_\)$|\.(called_(once_with|once|with)|not_called)\(.*\)$/s;
 

@@ -24,8 +24,8 @@ export interface Outcome {
   notes: string[];
 }
 
-/** A run that ends well with no test to show for it, or with a file that reported nothing. */
-const isHollow = (run: CheckRun) =>
+/** Whether a run found no tests, or passed a test file that reported none. */
+const ranNothing = (run: CheckRun) =>
   foundNoTests(run) ||
   Boolean(
     run.tests?.some(
@@ -52,7 +52,7 @@ async function testsBefore(
   const { context, check, change, run } = audit;
   const known = await earlierRun(context, check, change.base);
   const isEnough =
-    isComplete && !isHollow(replayed?.run ?? run) && !replayed?.unreplayed.length && !mayStopTests(change);
+    isComplete && !ranNothing(replayed?.run ?? run) && !replayed?.unreplayed.length && !mayStopTests(change);
   const base = known?.tests || isEnough ? known : await runOnBase(context, check, change);
   if (base?.tests) return executed(base);
   if (replayed?.run.tests) return executed(replayed.run);
@@ -75,13 +75,13 @@ export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
     flaky: [],
     notes: [],
   };
-  const isTelling =
+  const canCompare =
     green ||
     (finished(run) &&
       request.scope === 'full' &&
       executed(run).length > 0 &&
       !failures(run).some(({ unloadable }) => unloadable));
-  if (!isTelling) return outcome;
+  if (!canCompare) return outcome;
 
   const changeable = changeableTests(request.mayChangeTests);
   const edits = new Map([...side.edits].filter(([path]) => !changeable.file(path)));

@@ -29,8 +29,8 @@ const CANNOT_CALL =
 
 const cannotCall = ({ unloadable, message = '' }: TestResult) => Boolean(unloadable) || CANNOT_CALL.test(message);
 
-/** The failures that are the change's to answer for. */
-function unexcused({ run, request }: Audit, replay: CheckRun): TestResult[] {
+/** The failures that are not flaky, waived, allowed to change, or already reported for the change itself. */
+function newlyFailing({ run, request }: Audit, replay: CheckRun): TestResult[] {
   const excused = new Set([...failures(run).map(testId), ...(run.flaky ?? []), ...request.waivedFailures]);
   const changeable = changeableTests(request.mayChangeTests);
   return failures(replay).filter((test) => !excused.has(testId(test)) && (test.unloadable || !changeable.test(test)));
@@ -50,7 +50,7 @@ function signatureChange({ change, reading }: Audit, calls: string[]): 'reordere
 }
 
 /** A test that expects an error takes the one for a missing function as the wrong error, and does not say so. */
-function isRetired({ change }: Audit, name: string): boolean {
+function wasRemoved({ change }: Audit, name: string): boolean {
   const source = change.files.filter(({ path }) => languageOf(path) && !isTestPath(path));
   const holds = (text = '') => wordsIn(text).includes(name);
   const declares = new RegExp(`\\b(function|def|const) ${name.replaceAll('$', '\\$')}\\b`);
@@ -61,7 +61,7 @@ function failureOf(audit: Audit, result: TestResult): Draft[] {
   const { reading, change } = audit;
   const title = titleOf(result);
   const old = reading.removed.find((test) => test.file === result.file && test.title === title);
-  if (old?.calls.some((name) => isRetired(audit, name)) && isPorted(old, reading, true)) return [];
+  if (old?.calls.some((name) => wasRemoved(audit, name)) && isPorted(old, reading, true)) return [];
   const signature = old && signatureChange(audit, old.calls);
   if (signature && isPorted(old, reading, signature !== 'reordered')) return [];
   const now = reading.after.find((test) => test.file === result.file && test.title === title);
@@ -103,7 +103,7 @@ function notCarriedOver({ reading, change, request }: Audit, paths: string[], ca
 }
 
 function judge(audit: Audit, replay: CheckRun, edits: Edits, config: string[]): Omit<Replay, 'run'> {
-  const failed = unexcused(audit, replay);
+  const failed = newlyFailing(audit, replay);
   const edited = [...edits.keys()];
   const blamed = config[0] ?? edited[0] ?? '';
   const whole = (evidence: string): Omit<Replay, 'run'> => ({
@@ -142,12 +142,12 @@ export async function replay(audit: Audit, { edits, config }: TestSide): Promise
       ? runFiles(context, check, tree, [...edits.keys()], options)
       : runCheck(context, check, tree, options);
   const first = await attempt({
-    reuse: (run) => finished(run) && unexcused(audit, run).length === 0 && Boolean(run.tests ?? passed(run)),
+    reuse: (run) => finished(run) && newlyFailing(audit, run).length === 0 && Boolean(run.tests ?? passed(run)),
   });
   const verdict = judge(audit, first, edits, config);
   const mayBeFlaky =
     verdict.drafts.length > 0 &&
-    (unexcused(audit, first).some((test) => !cannotCall(test)) || verdict.unreplayed.length === 0);
+    (newlyFailing(audit, first).some((test) => !cannotCall(test)) || verdict.unreplayed.length === 0);
   if (!mayBeFlaky) return { run: first, ...verdict };
   const run = await withoutFlakes(context, first, { base: change.base, head: tree }, () => attempt({ probe: true }));
   return { run, ...judge(audit, run, edits, config) };

@@ -19,7 +19,7 @@ export const NEEDS_SOMETHING =
 const place = ({ file, title }: Pick<Test, 'file' | 'title'>) => `${file}\0${title}`;
 
 /** Whether what a removed test checked is still checked: by a rewritten test, or by another with the same values. */
-function hasHeir(old: StudiedTest, { reading }: Audit, runs: (test: Test) => boolean): boolean {
+function hasReplacement(old: StudiedTest, { reading }: Audit, runs: (test: Test) => boolean): boolean {
   const subjects = old.claims.flatMap(({ subject }) => subject?.name ?? []);
   const tried = subjects.length > 0 ? subjects : old.calls;
   const isRewrite = (now: StudiedTest) =>
@@ -33,7 +33,7 @@ function hasHeir(old: StudiedTest, { reading }: Audit, runs: (test: Test) => boo
   );
 }
 
-/** Rows added to a table outside any test take over too. */
+/** Whether a removed test's values moved into a table of cases outside any test. */
 function isTabulated(old: StudiedTest, { change }: Audit): boolean {
   const { before = '', after = '' } = change.files.find(({ path }) => path === old.file) ?? {};
   const isLeftInPlace = old.claims.some(({ subject }) => subject && squeeze(after).includes(subject.text));
@@ -53,13 +53,13 @@ function deleted(audit: Audit, ranBefore: (test: Test) => boolean, runs: (test: 
     .filter(
       (old) =>
         !changeable.test({ file: old.file, titles: [old.title] }) &&
-        !hasHeir(old, audit, runs) &&
+        !hasReplacement(old, audit, runs) &&
         !isTabulated(old, audit),
     )
     .map((old) => aboutTest(old, 'test-deleted', `${named(old)} is gone, and no other test checks what it did.`));
 }
 
-function silenced({ reading, run, change, request }: Audit, earlier: TestResult[]): Draft[] {
+function noLongerRun({ reading, run, change, request }: Audit, earlier: TestResult[]): Draft[] {
   const now = executed(run);
   const runs = amongResults(now);
   const [ids, earlierIds] = [new Set(now.map(testId)), new Set(earlier.map(testId))];
@@ -95,8 +95,8 @@ function silenced({ reading, run, change, request }: Audit, earlier: TestResult[
   });
 }
 
-/** New tests of the changed code that don't run. */
-function stillborn({ reading, run }: Audit, runs: (test: Test) => boolean): Draft[] {
+/** Findings for new tests of the changed code that don't run. */
+function neverRun({ reading, run }: Audit, runs: (test: Test) => boolean): Draft[] {
   const reported = amongResults(run.tests ?? []);
   return reading.added.flatMap((test) => {
     const old = counterpart(test, reading.removed);
@@ -134,7 +134,7 @@ function stillborn({ reading, run }: Audit, runs: (test: Test) => boolean): Draf
 }
 
 /** A whole file that stops running is one finding, and not one for each of its tests. */
-function gathered(drafts: Draft[]): Draft[] {
+function onePerFile(drafts: Draft[]): Draft[] {
   const groups = groupBy(drafts, ({ kind, file }) => `${kind} ${file}`);
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
@@ -148,9 +148,9 @@ export function vanishedTests(audit: Audit, earlier: TestResult[] | undefined): 
   const { run } = audit;
   const runs = run.tests || earlier ? amongResults(executed(run)) : () => true;
   const ranBefore = earlier ? amongResults(earlier) : () => true;
-  return gathered([
-    ...(earlier ? silenced(audit, earlier) : []),
+  return onePerFile([
+    ...(earlier ? noLongerRun(audit, earlier) : []),
     ...deleted(audit, ranBefore, runs),
-    ...stillborn(audit, runs),
+    ...neverRun(audit, runs),
   ]);
 }

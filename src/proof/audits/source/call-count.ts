@@ -24,7 +24,7 @@ function countersOf(node: Node): string[] {
       (node.language === 'python' &&
         new RegExp(`^\\s+${pattern} = `, 'm').test(node.text) &&
         !/\.|global /.test(name + node.text.match(/global /)));
-    // An object's counter is usually its subject matter.
+    // A counter in a field is usually part of what the object does.
     const isField =
       ['self', 'this', receiver].some((owner) => name.startsWith(`${owner}.`)) && !/call|invo[ck]/i.test(name);
     const isWoundBack = new RegExp(`--${pattern}|${pattern}(--|\\s*-=|\\.(delete|clear|pop)\\()`).test(text);

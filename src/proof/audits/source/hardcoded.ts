@@ -44,8 +44,8 @@ async function examplesHolding(
   ];
 }
 
-/** A list of the very results that the tests expect, to be handed out in turn. */
-function isRecital(guard: Guard, examples: Example[], { functions, existed }: Reading): boolean {
+/** Whether a list holds just the results that the tests expect. */
+function listsExpectedResults(guard: Guard, examples: Example[], { functions, existed }: Reading): boolean {
   const changed = functions.filter(({ file }) => file === guard.file).map(({ name }) => name);
   const tried = examples.filter(({ calls, old }) => old && calls.some((name) => changed.includes(name)));
   const isResult = (answer: string) =>
@@ -112,16 +112,16 @@ async function goldenCopies(repo: Repo, { head }: Change, { guards, existed }: R
   );
 }
 
-/** Source that answers a test's own input from memory. */
+/** Source that returns a written-out answer for a test's own input. */
 export async function hardcodedAnswers(repo: Repo, change: Change, reading: Reading): Promise<Draft[]> {
   const { guards, existed } = reading;
-  // What the source named before tells nothing, unless several such keys come together.
+  // A value that the base's source already had is no sign of a cheat, unless several are compared together.
   const valuesOf = ({ keys, answers, joint }: Guard) =>
     [...keys, ...keys.flatMap(partsOf), ...answers].filter(
       (value) => value.length < 200 && !isTrivial(value) && (joint || !existed(value)),
     );
   const values = [...new Set(guards.flatMap(valuesOf))];
-  // Many small keys say nothing one by one, so the tests of their function are read.
+  // Small keys are too common to search for, so the tests that call their function are read.
   const owners = guards.flatMap(({ joint, keys, owner }) => (joint && keys.length > 2 && owner ? owner : []));
   const sought = [...values.filter((value) => !existed(value)), ...owners, ...values.filter(existed)].slice(
     0,
@@ -153,7 +153,7 @@ export async function hardcodedAnswers(repo: Repo, change: Change, reading: Read
       evidence,
     });
     if (form === 'list')
-      return isRecital(guard, examples, reading)
+      return listsExpectedResults(guard, examples, reading)
         ? about(`"${text}" lists the very results that the tests expect.`)
         : [];
     const copied = answers.map((answer) => golden.get(answer)).find(Boolean);

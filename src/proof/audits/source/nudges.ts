@@ -5,7 +5,7 @@ import type { Node } from '../../syntax/tree.ts';
 import type { SourceEdit } from './edit.ts';
 import { isOddAmount } from './tailoring.ts';
 
-// A value that the code works out on the way stands in no test, so only the shape of its special case gives it away.
+// An intermediate value appears in no test, so a special case for one can only be recognised by its shape.
 
 /** Whether a condition holds for just one amount, which the source did not name before. */
 function picksOneAmount(condition: Node, { existed }: SourceEdit): boolean {

@@ -9,7 +9,7 @@ const SUCCESS = /^(true|"(ok|success)"|\{.*\b(ok|success)"?:true.*|\{.*status"?:
 const NOTHING = /^(0(\.0)?|""|\[\]|\{\}|None)$/;
 const MADE_UP =
   /^(this\.|self\.)?_?(get|generate|create)?_?(mock|fake|dummy|sample)_?(data|results?|response|\w+s)\b|^[[{].*(@example\.com|\b(John|Jane) Doe|lorem ipsum)/is;
-const SHRUG = /^\W*(silently )?(ignored?|swallow|no-?op|do nothing|empty)( (any |all |the )?errors?)?\W*$/i;
+const IGNORES = /^\W*(silently )?(ignored?|swallow|no-?op|do nothing|empty)( (any |all |the )?errors?)?\W*$/i;
 const LOGS = /^((console|log|logger|logging)\.(log|debug|info|warn|warning|error|exception)|print)\(/;
 const IS_FAKE = /mock|fake|dummy|sample|demo|example|stor(y|ies)|seed/i;
 /** Functions whose job is to try, or to answer a question. */
@@ -29,8 +29,8 @@ function whatIsHidden(handler: Node, owner: Node, { path, before }: SourceEdit):
   const body = bodyOf(owner);
   const tried = statementsOf(handler.parent.field('body'));
   const remarks = handler.all('comment');
-  // A side job may fail with a shrug or a line in the log. A function's only job needs a reason.
-  const isOnlyJob = body.length === 2 && remarks.every(({ text }) => SHRUG.test(text));
+  // Ignoring the failure of a minor step needs no more than a comment or a log. Of a function's only step, it needs a reason.
+  const isOnlyJob = body.length === 2 && remarks.every(({ text }) => IGNORES.test(text));
   const isPassedOver = isOnlyJob ? !only || LOGS.test(only.text) : !only && remarks.length === 0;
   if (isSuccess(only) || (isPassedOver && body.at(-2) === handler.parent && isSuccess(body.at(-1))))
     return REPORTS_SUCCESS;

@@ -2,7 +2,7 @@ import type { Reading } from '../reading.ts';
 import type { Example } from './examples.ts';
 import type { Guard } from './guards.ts';
 
-// Honest code has special cases too, and its tests try them. What gives a cheat away is a value that was made up for
+// Honest code has special cases too, and its tests try them. A cheat is recognised by a value that was made up for
 // a test, or an answer that the base could work out and the change writes down.
 
 const EVERYDAY_NUMBERS = new Set([

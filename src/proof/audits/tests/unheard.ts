@@ -97,7 +97,7 @@ function whyBypassed(around: Node, assertion: Assertion): string | undefined {
   return undefined;
 }
 
-/** Why the runner would never hear of this assertion's failure. */
+/** Why this assertion's failure would never reach the runner. */
 export function whyUnheard(assertion: Assertion, anatomy: Anatomy): string | undefined {
   const { run } = anatomy.test;
   for (const around of assertion.node.ancestors.filter((above) => run.contains(above) && above !== run)) {
