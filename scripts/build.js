@@ -25,6 +25,12 @@ const browser = build({
   logLevel: 'warning',
 });
 
+/** A flow's steps run on the worker, outside the sandbox. */
+function withoutSteps(plugin) {
+  plugin.onResolve({ filter: /^\.\/steps\/index\.ts$/ }, ({ path }) => ({ path, namespace: 'empty' }));
+  plugin.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+}
+
 // The flows and the engine's replay once more, for Temporal's sandbox, which has nothing of Node.
 const standIns = './src/fleet/workflows/node.ts';
 const workflows = build({
@@ -36,6 +42,7 @@ const workflows = build({
   external: ['@temporalio/workflow'],
   alias: { 'node:crypto': standIns },
   inject: [standIns],
+  plugins: [{ name: 'without-steps', setup: withoutSteps }],
   metafile: true,
   logLevel: 'warning',
 });

@@ -1,5 +1,5 @@
 import { refuseAgents } from '../engine/answer.ts';
-import { withSession } from '../engine/drive.ts';
+import { withSession } from '../flows/drive.ts';
 import { openStore } from '../engine/store.ts';
 import { KairosError } from '../lib/errors.ts';
 import { plural } from '../lib/format.ts';

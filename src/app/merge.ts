@@ -4,16 +4,15 @@ import { readReceipt, receiptProblems } from '../proof/receipt.ts';
 import type { ProofContext, Receipt } from '../proof/types.ts';
 import { describeCheck, describeFinding, failedChecks } from '../proof/describe.ts';
 import { listSome } from '../lib/format.ts';
-import { describeSignal } from '../flows/track/rules/chain.ts';
-import { chainOfRun } from '../flows/track/steps/runs.ts';
+import { openStore } from '../engine/store.ts';
+import { hooksOf } from '../flows/index.ts';
 import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
 import type { Joined } from '../workspace/types.ts';
-import { doneOnRecord, failingDone } from '../flows/brain/steps/done-command.ts';
-import { withSession } from '../engine/drive.ts';
+import { withSession } from '../flows/drive.ts';
 import type { RunSummary } from '../engine/summary.ts';
 
 export interface Proven {
@@ -53,11 +52,10 @@ async function proveTogether(context: ProofContext, onto: string, joined: Joined
     criteria: [],
     scope: 'full',
   });
-  const done = await doneOnRecord(context.repo, receipt.run);
-  const chain = await chainOfRun(context.repo, receipt.run, joined.snapshot.commit);
+  const record = await openStore(context.repo).record(receipt.run);
+  const hooks = await hooksOf(record.flow.flow);
   const problems = [
-    ...(chain?.signals.filter(({ color }) => color === 'red').map(describeSignal) ?? []),
-    ...(await failingDone(context, joined.snapshot.commit, done, proof.checks)).map(describeCheck),
+    ...((await hooks.problemsAt?.(context, record, joined.snapshot.commit, proof.checks)) ?? []),
     ...failedChecks(proof).map(describeCheck),
     ...proof.findings
       .filter(({ id, kind }) => kind !== 'no-change' && !receipt.waivers.some(({ finding }) => finding.id === id))

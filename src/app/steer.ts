@@ -1,10 +1,10 @@
 import { UsageError } from '../lib/errors.ts';
-import type { Feature } from '../flows/feature/feature.ts';
+import { definitionOf } from '../flows/index.ts';
 import { roleName } from '../lib/role-names.ts';
 import { isFleetRun } from '../fleet/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { answerGate, refuseAgents } from '../engine/answer.ts';
-import { type DriveOptions, deliver } from '../engine/drive.ts';
+import { type DriveOptions, deliver } from '../flows/drive.ts';
 import type { OpenGate, Reply } from '../engine/gate.ts';
 import { openInbox } from '../engine/inbox.ts';
 import { startOfPhase } from '../engine/rewind.ts';
@@ -41,35 +41,14 @@ export async function tellRun(repo: Repo, { id, state }: RunSummary, text: strin
   if (isFleetRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
 }
 
-const PHASE_OF_ROLE: Record<string, string> = {
-  'bug-triage': 'triage',
-  'impact-assessment': 'impact',
-  pm: 'requirements',
-  architect: 'architecture',
-  design: 'architecture',
-  implementer: 'implementation',
-  'code-reviewer': 'review',
-  'release-planner': 'release-plan',
-};
-
 /** Does a phase again, and all that came after it. */
 export async function sendBack(repo: Repo, id: string, typed: string, options: DriveOptions): Promise<RunSummary> {
   refuseAgents();
-  const phase = new Map(Object.entries(PHASE_OF_ROLE)).get(roleName(typed)) ?? roleName(typed);
-  startOfPhase(await openStore(repo).record(id), phase);
+  const record = await openStore(repo).record(id);
+  const name = roleName(typed);
+  const phase = definitionOf(record.flow.flow).phases?.find(({ roles }) => roles.includes(name))?.name ?? name;
+  startOfPhase(record, phase);
   const inbox = openInbox(repo, id);
   inbox.send({ type: 'back', phase });
   return deliver(repo, id, options, () => !inbox.holds('back'));
-}
-
-/** What `revise` starts from. */
-export async function finishedFeature(repo: Repo, { id, state, flow }: RunSummary): Promise<Feature> {
-  if (flow !== 'feature' && flow !== 'revise')
-    throw new UsageError(`${id} is a ${flow} run, and only one from \`kairos run\` can be revised.`);
-  if (state !== 'done')
-    throw new UsageError(
-      `${id} is ${state}, and only a finished run can be revised.`,
-      `Steer it instead: kairos changes --run ${id} "<text>"`,
-    );
-  return (await openStore(repo).record(id)).outcome?.carried as Feature;
 }

@@ -4,7 +4,7 @@ import { refuseAgents } from '../engine/answer.ts';
 import { attach } from '../engine/attachments.ts';
 import { baseCommit } from './base.ts';
 import { createRunRecord } from './create.ts';
-import { type Reopening, withSession } from '../engine/drive.ts';
+import { type Reopening, withSession } from '../flows/drive.ts';
 import { checkRequest, MOST_REQUEST_BYTES, type StartOptions } from './start.ts';
 import { openStore } from '../engine/store.ts';
 import { UsageError } from '../lib/errors.ts';

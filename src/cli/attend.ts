@@ -1,4 +1,4 @@
-import { type DriveOptions, drive, type Reopening } from '../engine/drive.ts';
+import { type DriveOptions, drive, type Reopening } from '../flows/drive.ts';
 import type { Listener } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { KairosError } from '../lib/errors.ts';

@@ -34,6 +34,11 @@ export interface DriveOptions {
   play?: (session: Session, hooks: PlayHooks) => Playback;
 }
 
+export interface Program {
+  flow: Flow;
+  handlers: Record<string, Handler>;
+}
+
 export type PlayHooks = Parameters<typeof play>[2];
 
 export interface Reopening {
@@ -54,11 +59,7 @@ const BACKOFF_MS = [2_000, 10_000, 30_000, 120_000, 300_000];
 const SHORT_WAIT_MS = 60_000;
 
 /** Plays the flow over the journal and runs its further steps, until it ends or something stops it. */
-export async function attempt(
-  session: Session,
-  { flow, handlers }: { flow: Flow; handlers: Record<string, Handler> },
-  options: DriveOptions,
-): Promise<Stop> {
+export async function attempt(session: Session, { flow, handlers }: Program, options: DriveOptions): Promise<Stop> {
   const { record, repo } = session;
   const controller = new AbortController();
   const { signal } = controller;

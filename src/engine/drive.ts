@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explained, KairosError, messageOf } from '../lib/errors.ts';
-import { loadFlow } from '../flows/index.ts';
-import { HANDLERS } from '../steps/index.ts';
 import { isFleetRun } from '../fleet/mark.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { anchorRun } from './anchor.ts';
-import { attempt, type DriveOptions, type Reopening, type Stop } from './attempt.ts';
+import { attempt, type DriveOptions, type Program, type Reopening, type Stop } from './attempt.ts';
 import type { NewEvent } from './events.ts';
-import { FOLLOWERS } from '../steps/followers.ts';
 import { runPaths } from './layout.ts';
 import { acquireLock } from './lock.ts';
 import { rewind, startOfPhase } from './rewind.ts';
@@ -16,7 +13,12 @@ import { type Listener, openSession, type Session } from './session.ts';
 import { openStore, savedSummary } from './store.ts';
 import type { RunSummary } from './summary.ts';
 
-export type { DriveOptions, Reopening };
+/** All that the engine knows of flows. */
+export interface Catalogue {
+  load: (flow: string) => Promise<Program>;
+  /** They hear the events of every run. */
+  followers: Listener[];
+}
 
 const LOCK_POLL_MS = 25;
 
@@ -42,8 +44,8 @@ function dropStops({ inbox }: Session): void {
   for (const { message, remove } of inbox.messages()) if (message.type === 'stop') remove();
 }
 
-async function carryOn(session: Session, options: DriveOptions): Promise<void> {
-  const program = { flow: await loadFlow(session.record.flow.flow), handlers: HANDLERS };
+async function carryOn({ load }: Catalogue, session: Session, options: DriveOptions): Promise<void> {
+  const program = await load(session.record.flow.flow);
   session.append({ type: 'resumed', unattended: options.unattended });
   while (session.record.state === 'running') {
     const why = await attempt(session, program, options);
@@ -77,30 +79,12 @@ async function lockOnceLeft(repo: Repo, id: string, signal?: AbortSignal): Promi
   }
 }
 
-/** Holds a run for as long as `use` takes, or gives undefined if another process works on it. */
-export async function withSession<T>(
-  repo: Repo,
-  id: string,
-  listeners: Listener[],
-  use: (session: Session) => Promise<T>,
-  signal?: AbortSignal,
-): Promise<T | undefined> {
-  const release = await lockOnceLeft(repo, id, signal);
-  if (!release) return undefined;
-  try {
-    const session = openSession(checkoutOfRun(repo, id), id, [...FOLLOWERS, ...listeners]);
-    try {
-      await anchorRun(session.repo, id, session.record.created.base, session.record.flow.input);
-      return await use(session);
-    } finally {
-      await session.close();
-    }
-  } finally {
-    release();
-  }
-}
-
-async function driveHeld(session: Session, options: DriveOptions, reopening?: Reopening): Promise<void> {
+async function driveHeld(
+  catalogue: Catalogue,
+  session: Session,
+  options: DriveOptions,
+  reopening?: Reopening,
+): Promise<void> {
   session.sharedCap = options.sharedCap ?? session.sharedCap;
   if (session.record.state === 'done') {
     // A stop that came just too late is not meant for what follows.
@@ -114,41 +98,68 @@ async function driveHeld(session: Session, options: DriveOptions, reopening?: Re
     );
   }
   if (options.unless?.(session.summary())) return;
-  if (session.record.state !== 'done' || session.inbox.holds('back')) await carryOn(session, options);
+  if (session.record.state !== 'done' || session.inbox.holds('back')) await carryOn(catalogue, session, options);
 }
 
-/**
- * Takes a run as far as it can go, or gives undefined if another process works on it. A finished run is only read,
- * unless it is sent back a phase or `reopening` starts a further flow on it. A run of the fleet is left to a worker.
- */
-export async function drive(
-  repo: Repo,
-  id: string,
-  options: DriveOptions,
-  reopening?: Reopening,
-): Promise<RunSummary | undefined> {
-  if (!options.play && isFleetRun(repo, id))
-    return (await import('../fleet/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
-  const use = (session: Session) => driveHeld(session, options, reopening).then(() => session.summary());
-  return withSession(repo, id, options.listeners ?? [], use, options.signal);
-}
-
-/**
- * Sees that what was just put in the inbox takes effect. If the run's holder acts on it, as `taken` tells, that is
- * all. Otherwise the run is driven here as soon as nobody holds it.
- */
-export async function deliver(
-  repo: Repo,
-  id: string,
-  options: DriveOptions,
-  taken: (run: RunSummary) => boolean,
-): Promise<RunSummary> {
-  const store = openStore(repo);
-  for (;;) {
-    const driven = await drive(repo, id, { ...options, unless: taken });
-    if (driven) return driven;
-    // Read afresh, since `taken` may have seen in the inbox what this summary does not show yet.
-    if (taken(await store.summary(id)) || options.signal?.aborted) return store.summary(id);
-    await sleep(LOCK_POLL_MS);
+export function driverFor(catalogue: Catalogue) {
+  /** Holds a run for as long as `use` takes, or gives undefined if another process works on it. */
+  async function withSession<T>(
+    repo: Repo,
+    id: string,
+    listeners: Listener[],
+    use: (session: Session) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    const release = await lockOnceLeft(repo, id, signal);
+    if (!release) return undefined;
+    try {
+      const session = openSession(checkoutOfRun(repo, id), id, [...catalogue.followers, ...listeners]);
+      try {
+        await anchorRun(session.repo, id, session.record.created.base, session.record.flow.input);
+        return await use(session);
+      } finally {
+        await session.close();
+      }
+    } finally {
+      release();
+    }
   }
+
+  /**
+   * Takes a run as far as it can go, or gives undefined if another process works on it. A finished run is only read,
+   * unless it is sent back a phase or `reopening` starts a further flow on it. A run of the fleet is left to a worker.
+   */
+  async function drive(
+    repo: Repo,
+    id: string,
+    options: DriveOptions,
+    reopening?: Reopening,
+  ): Promise<RunSummary | undefined> {
+    if (!options.play && isFleetRun(repo, id))
+      return (await import('../fleet/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
+    const use = (session: Session) => driveHeld(catalogue, session, options, reopening).then(() => session.summary());
+    return withSession(repo, id, options.listeners ?? [], use, options.signal);
+  }
+
+  /**
+   * Sees that what was just put in the inbox takes effect. If the run's holder acts on it, as `taken` tells, that is
+   * all. Otherwise the run is driven here as soon as nobody holds it.
+   */
+  async function deliver(
+    repo: Repo,
+    id: string,
+    options: DriveOptions,
+    taken: (run: RunSummary) => boolean,
+  ): Promise<RunSummary> {
+    const store = openStore(repo);
+    for (;;) {
+      const driven = await drive(repo, id, { ...options, unless: taken });
+      if (driven) return driven;
+      // Read afresh, since `taken` may have seen in the inbox what this summary does not show yet.
+      if (taken(await store.summary(id)) || options.signal?.aborted) return store.summary(id);
+      await sleep(LOCK_POLL_MS);
+    }
+  }
+
+  return { withSession, drive, deliver };
 }

@@ -1,5 +1,11 @@
 import type { Answer, Gate } from './gate.ts';
-import type { StepInput, StepKind, StepResult } from '../steps/index.ts';
+
+/** The handler of each kind of step. The files that hold handlers add to this, so that the engine names none. */
+export interface Steps {}
+
+export type StepKind = keyof Steps;
+export type StepInput<Kind extends StepKind> = Parameters<Steps[Kind]>[0];
+export type StepResult<Kind extends StepKind> = Awaited<ReturnType<Steps[Kind]>>;
 
 export interface StepRequest {
   name: string;

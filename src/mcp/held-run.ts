@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Move } from '../cli/attend.ts';
-import type { DriveOptions } from '../engine/drive.ts';
+import type { DriveOptions } from '../flows/drive.ts';
 import type { Listener, Session } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { describeEvent } from '../app/text/event.ts';

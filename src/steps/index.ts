@@ -1,29 +1,42 @@
-import type { Handler } from '../engine/context.ts';
+import type { ZodType } from 'zod';
+import { replySchema, SHARED_RESULTS, type Task } from '../contracts/results.ts';
+import type { Handler, StepContext } from '../engine/context.ts';
 import { runAgent } from './agent/agent.ts';
+import type { AgentInput, AgentResult } from './agent/types.ts';
 import { artifactSteps } from './artifacts.ts';
 import { backgroundSteps } from './background.ts';
 import { codeSteps } from './code.ts';
 import { proofSteps } from './proof.ts';
 import { setupSteps } from './setup.ts';
-import { standaloneSteps } from '../flows/standalone/steps/index.ts';
-import { teamsSteps } from './teams.ts';
-import { trackSteps } from '../flows/track/steps/index.ts';
+import { taskSteps } from './tasks.ts';
 import { trackersSteps } from './trackers.ts';
 
-/** Every kind of step. A handler may run twice, when a crash comes between its work and its record. */
-export const HANDLERS = {
-  agent: runAgent,
+const STEPS = {
   ...artifactSteps,
   ...backgroundSteps,
   ...codeSteps,
   ...proofSteps,
   ...setupSteps,
-  ...standaloneSteps,
-  ...teamsSteps,
-  ...trackSteps,
+  ...taskSteps,
   ...trackersSteps,
-} satisfies Record<string, Handler>;
+};
 
-export type StepKind = keyof typeof HANDLERS;
-export type StepInput<Kind extends StepKind> = Parameters<(typeof HANDLERS)[Kind]>[0];
-export type StepResult<Kind extends StepKind> = Awaited<ReturnType<(typeof HANDLERS)[Kind]>>;
+declare module '../engine/flow.ts' {
+  interface Steps extends Readonly<typeof STEPS> {
+    agent: (input: AgentInput, context: StepContext) => Promise<AgentResult>;
+  }
+}
+
+/**
+ * The steps that every flow has, given the results of its own tasks. A handler may run twice, when a crash comes
+ * between its work and its record.
+ */
+export function sharedSteps(ownResults: Partial<Record<Task, ZodType>>): Record<string, Handler> {
+  const results: typeof ownResults = { ...SHARED_RESULTS, ...ownResults };
+  function agent(input: AgentInput, context: StepContext) {
+    const result = results[input.task];
+    if (!result) throw new Error(`This flow defines no result for the task "${input.task}".`);
+    return runAgent(input, replySchema(result, input.paths !== undefined), context);
+  }
+  return { ...STEPS, agent };
+}

@@ -2,12 +2,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { answerGate } from '../../src/engine/answer.ts';
 import { attempt } from '../../src/engine/attempt.ts';
 import { createRunRecord } from '../../src/app/create.ts';
-import { withSession } from '../../src/engine/drive.ts';
+import { withSession } from '../../src/flows/drive.ts';
 import { totalSpend } from '../../src/engine/spend.ts';
 import { totalUsage } from '../../src/app/capability/call.ts';
 import { countTurns } from '../../src/hosts/turns.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
-import { HANDLERS } from '../../src/steps/index.ts';
+import { sharedSteps } from '../../src/steps/index.ts';
 import { replaceEnv } from '../hosts/rig.ts';
 import { cleanEnv, createProject, writeFiles } from '../support/project.ts';
 import { SAMPLE } from '../support/run.ts';
@@ -43,7 +43,7 @@ async function given(briefs, answer = () => CLEAN) {
   }
   const go = () =>
     withSession(repo, id, [], async (session) => {
-      const { type, error } = await attempt(session, { flow, handlers: HANDLERS }, { hosts });
+      const { type, error } = await attempt(session, { flow, handlers: sharedSteps({}) }, { hosts });
       if (error) throw error;
       return { type, gate: [...session.record.gates.values()][0] };
     });

@@ -1,6 +1,22 @@
 import { play } from '../../src/engine/replay.ts';
 import { featureFlow } from '../../src/flows/feature/flow.ts';
-import { replySchema } from '../../src/contracts/results.ts';
+import { SHARED_RESULTS } from '../../src/contracts/results.ts';
+import { brainResults } from '../../src/flows/brain/results.ts';
+import { layeredResults } from '../../src/flows/feature/layered/results.ts';
+import { featureResults } from '../../src/flows/feature/results.ts';
+import { planResults } from '../../src/flows/shared/plan-results.ts';
+import { standaloneResults } from '../../src/flows/standalone/results.ts';
+import { trackResults } from '../../src/flows/track/results.ts';
+
+const SCHEMAS = {
+  ...SHARED_RESULTS,
+  ...featureResults,
+  ...planResults,
+  ...layeredResults,
+  ...standaloneResults,
+  ...brainResults,
+  ...trackResults,
+};
 
 export const files = (count, folder = 'src') =>
   Array.from({ length: count }, (_, index) => ({ path: `${folder}/file${index}.js`, kind: 'code', change: 'Edit' }));
@@ -72,7 +88,7 @@ function handlersFor(hooks) {
 
   function agent(input) {
     const { writes, reply, ...more } = hook(input.task, input) ?? {};
-    const { result } = replySchema(input.task, false).parse({ result: { ...RESULTS[input.task], ...more } });
+    const result = SCHEMAS[input.task].parse({ ...RESULTS[input.task], ...more });
     const work = { changes: [], strayed: [], installed: [] };
     if (!input.paths) return { status: 'done', result, ...work, ...reply };
     const usual = {

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { afterAll, expect, test, vi } from 'vitest';
 import { openBatch } from '../../src/app/batch/batch.ts';
 import { runHere } from '../../src/app/batch/local.ts';
-import { drive, withSession } from '../../src/engine/drive.ts';
+import { drive, withSession } from '../../src/flows/drive.ts';
 import { openInbox } from '../../src/engine/inbox.ts';
 import { runPaths } from '../../src/engine/layout.ts';
 import { acquireLock } from '../../src/engine/lock.ts';

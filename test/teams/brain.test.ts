@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { brainFlow } from '../../src/flows/brain/flow.ts';
-import { replySchema } from '../../src/contracts/results.ts';
+import { brainResults } from '../../src/flows/brain/results.ts';
 import { advisorProblem, splitJob } from '../../src/flows/brain/rules.ts';
 import { changes, inTurn } from '../flows/world.ts';
 import { createProject } from '../support/project.ts';
@@ -47,7 +47,7 @@ test('builders work to the contract, and done needs the command, the proof and t
 });
 
 test('parts that are built side by side need a contract', () => {
-  const { error } = replySchema('brain-plan', false).safeParse({ result: { ...PLAN, contract: '' } });
+  const { error } = brainResults['brain-plan'].safeParse({ ...PLAN, contract: '' });
   expect(error.message).toContain('write the contract');
 });
 

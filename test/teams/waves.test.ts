@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { replySchema } from '../../src/contracts/results.ts';
+import { planResults } from '../../src/flows/shared/plan-results.ts';
 import { editedTasks, wavesSection } from '../../src/flows/shared/plan.ts';
 import { files, PASSING, RESULTS } from '../flows/world.ts';
 import { briefText, simulateTeam } from './world.ts';
@@ -66,7 +66,7 @@ test.each([
   [{ tasks: TASKS.slice(0, 2) }, 'No task owns src/file2.js'],
   [{ files: files(13) }, 'Give tasks'],
 ])('a plan that cannot run is no valid result: %#', (plan, problem) => {
-  const { error } = replySchema('plan', false).safeParse({ result: { ...RESULTS.plan, ...plan } });
+  const { error } = planResults.plan.safeParse({ ...RESULTS.plan, ...plan });
   expect(error.message).toContain(problem);
 });
 

@@ -18,7 +18,11 @@ const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === '
 
 /** Only the run itself and its merge use a person's leave to run the command outside the sandbox. */
 async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | undefined> {
-  const done = await (await import('../../flows/brain/steps/done-command.ts')).doneOnRecord(repo, run);
+  const store = (await import('../../engine/store.ts')).openStore(repo);
+  if (!store.ids().includes(run)) return undefined;
+  const record = await store.record(run);
+  const hooks = await (await import('../../flows/index.ts')).hooksOf(record.flow.flow);
+  const done = hooks.doneCommand?.(record);
   return done?.outside ? undefined : done?.command;
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { type DriveOptions, drive } from '../../engine/drive.ts';
+import { type DriveOptions, drive } from '../../flows/drive.ts';
 import type { RunState } from '../../engine/record.ts';
 import type { Listener } from '../../engine/session.ts';
 import { savedSummary } from '../../engine/store.ts';

@@ -1,7 +1,7 @@
 import { defineSignal, proxyActivities, proxySinks, setHandler } from '@temporalio/workflow';
 import { play } from '../../engine/replay.ts';
 import { KairosError, messageOf } from '../../lib/errors.ts';
-import { loadFlow } from '../../flows/index.ts';
+import { definitionOf } from '../../flows/index.ts';
 import type { StepRequest } from '../../engine/flow.ts';
 import {
   type FlowActivities,
@@ -51,7 +51,7 @@ export async function flow({
   }
 
   const playback = play(
-    await loadFlow(name),
+    await definitionOf(name).flow(),
     { id: run, input: input as never, results },
     {
       start(request, meaning) {

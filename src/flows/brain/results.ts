@@ -1,67 +1,17 @@
 import * as z from 'zod';
 import { isOneChain, teamProblems } from './rules.ts';
-import { LAYERS, ownershipOf, ownershipProblems } from '../feature/layered/rules.ts';
 import {
-  constraints,
   findings,
   listOf,
   projectPath,
   prose,
   questions,
-  risks,
   strings,
   summary,
   testChanges,
   written,
 } from '../../contracts/result-fields.ts';
-import { MOST_TASKS, planFile, plannedTask, singlePlan, taskId, withoutProblems } from '../shared/plan-results.ts';
-
-const layer = z.enum(LAYERS);
-const clauses = z.array(z.string());
-
-const contracts = singlePlan
-  .extend({
-    files: z.array(planFile.extend({ layer })).min(1),
-    contracts: z.object({ api: strings, database: strings, test: clauses.min(1), pattern: clauses.min(1) }),
-    mismatches: risks.describe('Where the design, the requirements and the code disagree'),
-  })
-  .superRefine(
-    withoutProblems(({ files, contracts: { api, database } }) => {
-      const owned = ownershipOf(files);
-      return [
-        ...ownershipProblems(owned),
-        ...(owned.backend && api.length === 0 ? ['The backend is in scope, so it needs an api contract.'] : []),
-        ...(owned.database && database.length === 0 ? ['The database is in scope, so it needs a contract.'] : []),
-      ];
-    }),
-  );
-
-const layerTasks = listOf(
-  z.object({ layer, task: z.string(), paths: listOf(projectPath).describe('Only files that no layer owns yet') }),
-);
-
-const layered = {
-  contracts,
-  layer: z.object({
-    summary: written.shape.summary,
-    notes: prose,
-    requests: listOf(z.object({ layer, change: z.string() })).describe("What you need in another layer's files"),
-    risks,
-    questions,
-  }),
-  verify: z.object({
-    summary,
-    mismatches: listOf(
-      z.object({ layer, field: z.string().describe('The clause: API-2'), expected: z.string(), found: z.string() }),
-    ),
-    fixes: layerTasks,
-    tidy: layerTasks,
-    needs_human: strings,
-    risks,
-    constraints,
-  }),
-  scope: z.object({ summary: written.shape.summary, fixes: layerTasks, risks, questions }),
-};
+import { MOST_TASKS, plannedTask, taskId, withoutProblems } from '../shared/plan-results.ts';
 
 const chore = z.object({
   id: taskId,
@@ -91,7 +41,7 @@ const firstPlanProblems = (plan: z.output<typeof team>) => [
   ...(plan.contract.trim() || isOneChain(plan.parts) ? [] : ['Parts are built side by side, so write the contract.']),
 ];
 
-const brain = {
+export const brainResults = {
   'brain-plan': team.superRefine(withoutProblems(firstPlanProblems)),
   'brain-propose': team
     .extend({ done: z.string().min(1).describe('The shell command whose success proves the job') })
@@ -109,5 +59,3 @@ const brain = {
   }),
   advice: z.object({ summary, concerns: strings.describe('Only what should change the course') }),
 };
-
-export const teamsResults = { ...layered, ...brain };

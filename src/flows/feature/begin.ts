@@ -5,8 +5,7 @@ import { emptyLedger } from '../../artifacts/ledger.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { amendPipeline, emptyPipeline, PIPELINE_ROLES, type Pipeline } from './rules/pipeline.ts';
 import { parsePipelineSection } from './rules/pipeline-section.ts';
-import type { StepResult } from '../../steps/index.ts';
-import type { Run } from '../../engine/flow.ts';
+import type { Run, StepResult } from '../../engine/flow.ts';
 import { newWork } from '../shared/work.ts';
 import type { Feature, FeatureInput } from './feature.ts';
 

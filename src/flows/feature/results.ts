@@ -6,7 +6,6 @@ import {
   criteria,
   decisions,
   domains,
-  findings,
   listOf,
   plannedFiles,
   prose,
@@ -83,20 +82,6 @@ const architecture = z.object({
   questions,
 });
 
-const review = z.object({ summary, findings, checked: prose, constraints_met: constraintsMet });
-
-const securityReview = review.extend({
-  unenforced: strings.describe('Controls that the design promises and the code lacks'),
-  compliance: prose,
-});
-
-const testVerification = review.extend({
-  gaps: listOf(z.object({ criterion: z.string(), missing: z.string() })),
-  uncovered: listOf(
-    z.object({ file: z.string(), lines: z.string(), reason: z.string(), route: z.enum(['QA', 'Dev', 'none']) }),
-  ),
-});
-
 const qaPlan = z.object({
   summary,
   complement: prose.describe('What the automated tests leave open'),
@@ -135,13 +120,9 @@ export const featureResults = {
   requirements,
   architecture,
   implement: written,
-  red: written,
   green: written.extend({ tidy: strings.describe('What is worth a refactoring pass; empty if nothing') }),
   refactor: written,
   fix: written,
-  review,
-  'security-review': securityReview,
-  'test-verification': testVerification,
   'qa-plan': qaPlan,
   'release-plan': releasePlan,
   documentation,

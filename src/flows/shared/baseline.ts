@@ -3,8 +3,7 @@ import type { CheckResult } from '../../engine/evidence.ts';
 import type { Baseline } from '../../proof/types.ts';
 import { failuresIn } from '../../proof/describe.ts';
 import { listSome } from '../../lib/format.ts';
-import type { StepResult } from '../../steps/index.ts';
-import type { Run } from '../../engine/flow.ts';
+import type { Run, StepResult } from '../../engine/flow.ts';
 import { union, type Work } from './work.ts';
 
 /** What the sandbox kept from failed checks, as part of a gate. `accept` saves it, and reads the settings again. */

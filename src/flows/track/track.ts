@@ -4,9 +4,8 @@ import { matcher } from '../../lib/writable-paths.ts';
 import type { Signal } from './rules/chain.ts';
 import { type Assignment, type Documents, tasksOf } from './rules/documents.ts';
 import { FILES, isRecord, toJson, trackPath } from './rules/layout.ts';
-import type { StepResult } from '../../steps/index.ts';
 import type { Reading } from './steps/read.ts';
-import type { Run } from '../../engine/flow.ts';
+import type { Run, StepResult } from '../../engine/flow.ts';
 import type { Revision } from '../shared/revision.ts';
 import { advance, type Work } from '../shared/work.ts';
 

@@ -4,7 +4,7 @@ import type { Session } from '../../engine/session.ts';
 import { routeFor } from '../../hosts/routing.ts';
 import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
 import { loadContract } from '../../contracts/contract.ts';
-import { replySchema } from '../../contracts/results.ts';
+import type { ReplySchema } from '../../contracts/results.ts';
 import { oneLine } from '../../lib/format.ts';
 import { mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import { briefsOnHole } from '../../trackers/posting/security.ts';
@@ -16,12 +16,9 @@ import { type Assignment, prepareCall } from './call.ts';
 import { askForMoreTurns, askIfRepeated, awaitsMoreTurns, briefKey } from './loops.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
 
-function validate(
-  { task, paths }: AgentInput,
-  outcome: Extract<AgentOutcome, { status: 'result' | 'no-result' }>,
-): AgentReply {
+function validate(schema: ReplySchema, outcome: Extract<AgentOutcome, { status: 'result' | 'no-result' }>): AgentReply {
   if (outcome.status === 'no-result') return { status: 'failed', reason: outcome.reason };
-  const parsed = replySchema(task, paths !== undefined).safeParse(outcome.value);
+  const parsed = schema.safeParse(outcome.value);
   if (!parsed.success)
     return { status: 'failed', reason: `Its result was not valid:\n${z.prettifyError(parsed.error)}` };
   const { result, blocked } = parsed.data;
@@ -84,7 +81,7 @@ const RESUMED = {
 };
 
 /** One agent call. A cap or a provider's limit suspends it here, and is never its result. */
-export async function runAgent(input: AgentInput, context: StepContext): Promise<AgentResult> {
+export async function runAgent(input: AgentInput, schema: ReplySchema, context: StepContext): Promise<AgentResult> {
   const { session, step } = context;
   const { role, paths, model, tier } = input;
   const contract = loadContract(role, session.repo);
@@ -111,6 +108,7 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
     const brief = assignment && paths ? [...input.brief, RESUMED] : input.brief;
     assignment = {
       input: { ...input, brief },
+      schema,
       contract,
       route,
       worktree,
@@ -130,7 +128,7 @@ export async function runAgent(input: AgentInput, context: StepContext): Promise
     if (outcome.status === 'limited') await context.awaitLimit(outcome.reason, outcome.retryAfterMs);
     else if (outcome.status === 'out-of-turns') await askForMoreTurns(context, role);
     else if (outcome.status !== 'capped') {
-      const reply = validate(input, outcome);
+      const reply = validate(schema, outcome);
       if (paths) return { ...reply, ...(await commitWork(session, assignment, paths, reply)) };
       return { ...reply, changes: [], strayed: [], installed: [] };
     }

@@ -7,7 +7,7 @@ import type { AgentCall, Route } from '../../engine/host.ts';
 import { buildBrief, describeConventions, type Section } from '../../contracts/brief.ts';
 import { type Contract, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';
-import { replySchema } from '../../contracts/results.ts';
+import type { ReplySchema } from '../../contracts/results.ts';
 import { describePaths, mayWrite } from '../../lib/writable-paths.ts';
 import type { Worktree } from '../../workspace/types.ts';
 import { packagesTool, runTool } from './tools.ts';
@@ -15,6 +15,7 @@ import type { AgentInput } from './types.ts';
 
 export interface Assignment {
   input: AgentInput;
+  schema: ReplySchema;
   contract: Contract;
   route: Route;
   worktree: Worktree;
@@ -61,7 +62,7 @@ export async function prepareCall(assignment: Assignment, { session, step, signa
       ...(contract.commands ? [runTool(worktree, signal)] : []),
       ...(contract.commands && paths ? [packagesTool(worktree, packages, installed, signal)] : []),
     ],
-    result: replySchema(task, paths !== undefined),
+    result: assignment.schema,
     signal,
     onUsage: (usage) => session.append({ type: 'usage', step, role, ...usage }),
     onActivity: (activity) => session.note({ step, role, ...activity }),

@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import * as z from 'zod';
 import { personIn } from '../../engine/answer.ts';
-import { type DriveOptions, drive } from '../../engine/drive.ts';
+import { type DriveOptions, drive } from '../../flows/drive.ts';
 import { checkRequest, MOST_REQUEST_BYTES, startRun } from '../../app/start.ts';
 import { answerAndGoOn, stopRun, tellRun } from '../../app/steer.ts';
 import type { Store } from '../../engine/store.ts';

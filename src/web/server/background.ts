@@ -1,4 +1,4 @@
-import type { DriveOptions } from '../../engine/drive.ts';
+import type { DriveOptions } from '../../flows/drive.ts';
 import { messageOf } from '../../lib/errors.ts';
 
 /** Drives runs behind the requests that set them going. */

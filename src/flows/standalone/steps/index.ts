@@ -6,6 +6,9 @@ import { listDirectory } from '../../../lib/files.ts';
 import { artifactDirectory } from '../../../lib/paths.ts';
 import { addPatterns, logFeature } from '../lessons-file.ts';
 import { writeFile } from '../../../lib/write-file.ts';
+import { sharedSteps } from '../../../steps/index.ts';
+import type { FlowHooks } from '../../shared/definition.ts';
+import { standaloneResults } from '../results.ts';
 import { hotspots, scanDependencies } from './dependency-scan.ts';
 
 const LESSONS = '_lessons.md';
@@ -18,8 +21,7 @@ interface LessonsInput {
   patterns?: { pattern: string; features: string[] }[];
 }
 
-/** Steps for the roles that a person starts. */
-export const standaloneSteps = {
+const steps = {
   /** The final artifacts of one piece of work, whichever tool wrote them. */
   async 'read-work'({ folder }: { folder: string }, { session: { repo } }: StepContext) {
     const inFolder = (name: string) =>
@@ -57,3 +59,12 @@ export const standaloneSteps = {
     };
   },
 };
+
+declare module '../../../engine/flow.ts' {
+  interface Steps extends Readonly<typeof steps> {}
+}
+declare module '../../../contracts/results.ts' {
+  interface Results extends Readonly<typeof standaloneResults> {}
+}
+
+export const hooks: FlowHooks = { handlers: { ...sharedSteps(standaloneResults), ...steps } };

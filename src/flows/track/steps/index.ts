@@ -1,9 +1,18 @@
 import type { StepContext } from '../../../engine/context.ts';
 import { routeFor } from '../../../hosts/routing.ts';
 import { loadContract } from '../../../contracts/contract.ts';
+import { UsageError } from '../../../lib/errors.ts';
+import { sharedSteps } from '../../../steps/index.ts';
+import type { FlowHooks } from '../../shared/definition.ts';
+import { trackResults } from '../results.ts';
+import { describeSignal } from '../rules/chain.ts';
+import type { Carried, TrackInput } from '../track.ts';
+import { duplicationIn } from './duplication.ts';
+import { filesAt } from './files.ts';
+import { readTrack, sha256 } from './read.ts';
+import { chainOfRun, openRuns } from './runs.ts';
 
-// What reads a track is loaded only by one, as every run loads this table.
-export const trackSteps = {
+const steps = {
   /** Admits each role's fast tier, and gives the roles for which that is a route of its own. */
   async 'track-setup'({ roles }: { roles: string[] }, context: StepContext) {
     const { repo, settings } = context.session;
@@ -19,14 +28,42 @@ export const trackSteps = {
   },
 
   async 'track-read'({ track, commit }: { track: string; commit: string }, { session }: StepContext) {
-    const [{ filesAt }, { readTrack }] = await Promise.all([import('./files.ts'), import('./read.ts')]);
     return readTrack(await filesAt(session.repo, commit), track);
   },
 
   async 'track-clones'(input: { track: string; from: string; commit: string }, { session }: StepContext) {
-    const { duplicationIn } = await import('./duplication.ts');
     return duplicationIn(session.repo, input.track, input.from, input.commit);
   },
 
-  'track-hash': async ({ text }: { text: string }) => (await import('./read.ts')).sha256(text),
+  'track-hash': async ({ text }: { text: string }) => sha256(text),
+};
+
+declare module '../../../engine/flow.ts' {
+  interface Steps extends Readonly<typeof steps> {}
+}
+declare module '../../../contracts/results.ts' {
+  interface Results extends Readonly<typeof trackResults> {}
+}
+
+export const hooks: FlowHooks = {
+  handlers: { ...sharedSteps(trackResults), ...steps },
+  async reopen(repo, { id: runId, flow, outcome }) {
+    const { id, base, dry } = flow.input as TrackInput;
+    // Once a track is merged, it goes on from the checkout and not from its old branch.
+    const isOpen = (await openRuns(repo)).get(id)?.id === runId;
+    if (!isOpen || !outcome || outcome.result === 'reported')
+      throw new UsageError(
+        `${runId} ${isOpen ? 'has built nothing yet' : 'is merged, or a later run has taken its track over'}.`,
+        `Say what is wrong: kairos track diagnose --track ${id} "<text>"`,
+      );
+    const carried = outcome.carried as Carried;
+    return {
+      work: carried.work,
+      reopening: (revision) => ({ flow: flow.flow, input: { id, base, dry, carried, revision } }),
+    };
+  },
+  async problemsAt({ repo }, { id }, commit) {
+    const chain = await chainOfRun(repo, id, commit);
+    return chain?.signals.filter(({ color }) => color === 'red').map(describeSignal) ?? [];
+  },
 };

@@ -1,3 +1,0 @@
-export const brainFlows = {
-  brain: async () => (await import('./flow.ts')).brainFlow,
-};

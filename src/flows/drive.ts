@@ -1,0 +1,13 @@
+import * as engine from '../engine/drive.ts';
+import { FOLLOWERS } from '../steps/followers.ts';
+import { definitionOf, hooksOf } from './index.ts';
+
+export type { DriveOptions, Reopening } from '../engine/attempt.ts';
+
+const catalogue: engine.Catalogue = {
+  followers: FOLLOWERS,
+  load: async (name) => ({ flow: await definitionOf(name).flow(), handlers: (await hooksOf(name)).handlers }),
+};
+
+/** The engine's entry points, with this product's flows handed in. */
+export const { drive, deliver, withSession } = engine.driverFor(catalogue);

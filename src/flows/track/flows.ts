@@ -1,3 +1,0 @@
-export const trackFlows = {
-  track: async () => (await import('./flow.ts')).trackFlow,
-};
