@@ -1,7 +1,7 @@
 import { UsageError } from '../lib/errors.ts';
 import { requireIdentity } from '../workspace/commits.ts';
 import { git, resolveCommit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 /** The commit that a run starts from. An empty repo gets an empty one, which only the run's branch holds. */
 export async function baseCommit(repo: Repo, revision?: string): Promise<string> {

@@ -12,7 +12,7 @@ import { slugOf, titleOf } from '../lib/slug.ts';
 import { wholeNumber } from '../settings/key.ts';
 import { KEYS } from '../settings/keys/index.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { attendRun } from '../cli/attend.ts';
 import type { Output } from './text/output.ts';
 import { findOrOfferRepo, offerToIgnoreArtifacts } from '../cli/offers.ts';

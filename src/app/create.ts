@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { join } from 'node:path';
 import { hasCode, UsageError } from '../lib/errors.ts';
 import type { FlowInput, FlowName } from '../flows/index.ts';
-import { artifactDirectory } from '../lib/paths.ts';
+import { artifactDirectory } from '../workspace/run-checkout.ts';
 import type { Settings } from '../settings/settings.ts';
 import { resolveCommit, tryGit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { refuseAgents } from '../engine/answer.ts';
 import { anchorRun } from '../engine/anchor.ts';
 import { JOURNAL_VERSION, type NewEvent } from '../engine/events.ts';

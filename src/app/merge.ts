@@ -9,7 +9,7 @@ import { hooksOf } from '../flows/index.ts';
 import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
 import type { Joined } from '../workspace/types.ts';
 import { withSession } from '../flows/drive.ts';

@@ -3,7 +3,7 @@ import type { RunSummary } from '../engine/summary.ts';
 import { hooksOf } from '../flows/index.ts';
 import type { Reopenable } from '../flows/shared/definition.ts';
 import { UsageError } from '../lib/errors.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 /** What a finished run has built, and how its flow takes it up again. */
 export async function reopenable(repo: Repo, run: RunSummary): Promise<Reopenable> {

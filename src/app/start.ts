@@ -4,7 +4,7 @@ import { slugOf, titleOf } from '../lib/slug.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import { referencesIn } from '../trackers/reference.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { refuseAgents } from '../engine/answer.ts';
 import { attach, type Material } from '../engine/attachments.ts';
 import { baseCommit } from './base.ts';

@@ -2,7 +2,7 @@ import { UsageError } from '../lib/errors.ts';
 import { definitionOf } from '../flows/index.ts';
 import { roleName } from '../lib/role-names.ts';
 import { isFleetRun } from '../fleet/mark.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { answerGate, refuseAgents } from '../engine/answer.ts';
 import { type DriveOptions, deliver } from '../flows/drive.ts';
 import type { OpenGate, Reply } from '../engine/gate.ts';

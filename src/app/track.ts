@@ -18,7 +18,7 @@ import { loadSettings } from '../settings/settings.ts';
 import { quote } from '../workspace/commands/quote.ts';
 import { realPath } from '../workspace/disk.ts';
 import { resolveCommit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
 import { type Reading, readAdr, readTrack, trackIds } from '../flows/track/steps/read.ts';
 import { findTrack, openRuns } from '../flows/track/steps/runs.ts';

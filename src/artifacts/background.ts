@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDirectory } from '../lib/files.ts';
-import { artifactDirectory } from '../lib/paths.ts';
-import type { Repo } from '../workspace/repo.ts';
-import { checkoutOfRun } from '../workspace/run-checkout.ts';
+import type { Repo } from '../lib/repo.ts';
+import { artifactDirectory, checkoutOfRun } from '../workspace/run-checkout.ts';
 import { readFromCheckout } from '../workspace/checkout-file.ts';
 
 /** The folders under `.kairos/` that belong to a piece of work, whichever tool wrote them. */

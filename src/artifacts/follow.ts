@@ -3,7 +3,7 @@ import type { Listener, Session } from '../engine/session.ts';
 import { ledgerFiles } from './ledger.ts';
 import { bullets } from '../lib/markdown.ts';
 import type { Report } from './report.ts';
-import { restoreArtifacts, writeArtifact } from './folder.ts';
+import { restoreArtifacts, writeArtifact } from '../engine/artifact-files.ts';
 import { runFile, trackingFile } from './tracking.ts';
 import { callsIn, usageFile } from './usage.ts';
 

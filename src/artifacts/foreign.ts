@@ -1,7 +1,7 @@
 import { listDirectory } from '../lib/files.ts';
-import { artifactDirectory } from '../lib/paths.ts';
+import { artifactDirectory } from '../workspace/run-checkout.ts';
 import { splitFrontmatter } from '../lib/markdown.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { readWorkFile, workFolders } from './background.ts';
 
 /** A folder under `.kairos/` with no journal here: KAIROS wrote it, or a colleague committed it. It is only read. */

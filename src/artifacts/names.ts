@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { writtenArtifacts } from './folder.ts';
+import { writtenArtifacts } from '../engine/artifact-files.ts';
 import { listDirectory } from '../lib/files.ts';
-import { artifactDirectory } from '../lib/paths.ts';
-import type { Repo } from '../workspace/repo.ts';
+import { artifactDirectory } from '../workspace/run-checkout.ts';
+import type { Repo } from '../lib/repo.ts';
 
 /**
  * What can be shown of a run's folder, deleted files included: its phases in order, its own files, the ledger, then

@@ -2,7 +2,7 @@ import { type DriveOptions, drive, type Reopening } from '../flows/drive.ts';
 import type { Listener } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { KairosError } from '../lib/errors.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { Output } from '../app/text/output.ts';
 import { describeEvent } from '../app/text/event.ts';
 import { runOutput } from '../app/text/run.ts';

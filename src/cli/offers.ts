@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { artifactPath } from '../artifacts/folder.ts';
+import { artifactPath } from '../engine/artifact-files.ts';
 import { listDirectory } from '../lib/files.ts';
 import { git, tryGit } from '../workspace/git.ts';
-import { findRepo, type Repo } from '../workspace/repo.ts';
+import { findRepo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { askYes, hasTerminal } from './terminal/ask.ts';
 

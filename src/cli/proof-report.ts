@@ -5,7 +5,7 @@ import type { Finding, Proof, ProofContext } from '../proof/types.ts';
 import { describeCheck as describeOutcome } from '../proof/describe.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { findProgram } from '../workspace/commands/environment.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { sandboxProblem } from '../workspace/sandbox.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { bold, dim, green, plain, red, yellow } from '../lib/style.ts';

@@ -1,5 +1,5 @@
 import { changedFiles, diffText, listFiles } from '../workspace/changes.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { type Convention, conventionsFor } from './conventions.ts';
 
 /** A part of a brief. Only `say` and `person` are instructions; the rest reaches the agent marked as data. */

@@ -7,7 +7,7 @@ import { splitFrontmatter } from '../lib/markdown.ts';
 import { suggest } from '../lib/nearest.ts';
 import { list } from '../settings/key.ts';
 import { parseSettingLines } from '../settings/lines.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { ROLES_DIRECTORY, roleNames } from '../settings/roles.ts';
 
 export interface Contract {

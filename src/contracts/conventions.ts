@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import { readFromCheckout } from '../workspace/checkout-file.ts';
 import { splitFrontmatter } from '../lib/markdown.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { yaml } from '../lib/yaml.cjs';
 
 export interface Convention {

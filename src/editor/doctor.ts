@@ -1,7 +1,7 @@
 import { basename, join, relative } from 'node:path';
 import { readText } from '../lib/files.ts';
 import { listSome } from '../lib/format.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { EDITORS } from './editors.ts';
 import { claudeSettingsPath } from './formats/claude.ts';
 import { rootOf } from './formats/shared.ts';

@@ -2,7 +2,7 @@ import { readText } from '../lib/files.ts';
 import { updateRefs } from '../workspace/commits.ts';
 import { resolveCommit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { checkoutNote } from '../workspace/run-checkout.ts';
 import { writeFile } from '../lib/write-file.ts';
 import type { EventOf } from './events.ts';

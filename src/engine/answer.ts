@@ -1,6 +1,6 @@
 import { KairosError, UsageError } from '../lib/errors.ts';
 import { suggest } from '../lib/nearest.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { tryGit } from '../workspace/git.ts';
 import type { OpenGate, Reply } from './gate.ts';
 import { openInbox } from './inbox.ts';

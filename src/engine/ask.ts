@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
-import { readArtifact } from '../artifacts/folder.ts';
+import { readArtifact } from './artifact-files.ts';
 import { type Answer, BY_RULE, type Gate, type Reply } from './gate.ts';
 import type { Session } from './session.ts';
 

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { UsageError } from '../lib/errors.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { openInbox } from './inbox.ts';
 import { runPaths } from './layout.ts';

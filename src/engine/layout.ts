@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { recordDirectory } from '../lib/paths.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 export const runsDirectory = (repo: Repo) => join(recordDirectory(repo), 'runs');
 

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, watch } from 'node:fs';
 import { EventEmitter } from 'node:events';
 import { sharedCapOf } from './shared-cap.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { Workspace } from '../workspace/types.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { writeFile } from '../lib/write-file.ts';

@@ -4,7 +4,7 @@ import { type SharedCap, spendOf } from './spend.ts';
 import { savedSummary } from './store.ts';
 import { readText } from '../lib/files.ts';
 import { recordDirectory } from '../lib/paths.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 
 /** Runs that share one cap. It is kept on disk, so that it binds whichever process drives one of them. */

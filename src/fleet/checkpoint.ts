@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import pLimit from 'p-limit';
-import { artifactPath, keepVersion, readArtifact } from '../artifacts/folder.ts';
+import { artifactPath, keepVersion, readArtifact } from '../engine/artifact-files.ts';
 import { runPaths } from '../engine/layout.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { tryLock, withLock } from '../workspace/lock.ts';
 import { passPrePushHook } from '../workspace/push.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
 import { noteAnswers, PARCEL_REFS } from './parcel.ts';

@@ -3,7 +3,7 @@ import { readText } from '../lib/files.ts';
 import { temporalAddress } from '../settings/keys/batch.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { tryGit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { fleetFile } from './mark.ts';
 import { commitFiles, FLEET_REFS, pushRef, readRemote, type Remote } from './remote.ts';

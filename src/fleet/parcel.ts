@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readArtifact } from '../artifacts/folder.ts';
+import { readArtifact } from '../engine/artifact-files.ts';
 import type { Reopening } from '../engine/attempt.ts';
 import type { OpenGate } from '../engine/gate.ts';
 import { openInbox } from '../engine/inbox.ts';
@@ -9,7 +9,7 @@ import { runPaths } from '../engine/layout.ts';
 import { updateRefs } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
 import { passPrePushHook } from '../workspace/push.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { fleetPaths, isFleetRun } from './mark.ts';
 import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';

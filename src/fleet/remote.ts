@@ -4,7 +4,7 @@ import { recordDirectory } from '../lib/paths.ts';
 import { splitNul } from '../workspace/changes.ts';
 import { type GitResult, git, tryGit } from '../workspace/git.ts';
 import { withLock } from '../workspace/lock.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { coalesced } from './coalesced.ts';
 
 /** Outside `refs/heads`, so that no ordinary clone, fetch or CI job picks them up. */

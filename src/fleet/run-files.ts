@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { artifactPath } from '../artifacts/folder.ts';
+import { artifactPath } from '../engine/artifact-files.ts';
 import { runPaths } from '../engine/layout.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import type { Files } from './remote.ts';
 

@@ -5,7 +5,7 @@ import { readText } from '../lib/files.ts';
 import { updateRefs } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
 import { safeName } from '../workspace/names.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { fleetPaths } from './mark.ts';
 

@@ -11,7 +11,7 @@ import { KairosError, messageOf } from '../lib/errors.ts';
 import { listDirectory } from '../lib/files.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { checkpointer, checkpointOf } from './checkpoint.ts';
 import { currentFleet, type Fleet } from './fleet.ts';

@@ -1,7 +1,7 @@
 import { UsageError } from '../lib/errors.ts';
 import { suggest } from '../lib/nearest.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { claudeAccount, requireClaudeAccount } from './claude/account.ts';
 import { userServers } from './claude/servers.ts';
 import { extrasFor } from './extras.ts';

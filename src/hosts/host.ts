@@ -1,6 +1,6 @@
 import { UsageError } from '../lib/errors.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { findProvider } from './providers.ts';
 import type { Host, Route } from '../engine/host.ts';
 

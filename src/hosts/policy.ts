@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { programFolders, variablesMatching } from '../workspace/commands/environment.ts';
 import { quote } from '../workspace/commands/quote.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { type Broker, startBroker } from '../workspace/sandbox/broker.ts';
 import { fileRules } from '../workspace/sandbox/files.ts';
 import { forwardPorts } from '../workspace/sandbox/services.ts';

@@ -1,5 +1,5 @@
 import type { Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { skillAdapter } from './profile/adapters.ts';
 import { loadProfile, PROFILE_FILE } from './profile/profile.ts';
 import type { Route } from '../engine/host.ts';

@@ -1,8 +1,7 @@
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import type { Repo } from '../workspace/repo.ts';
-import { checkoutOfRun } from '../workspace/run-checkout.ts';
+import type { Repo } from './repo.ts';
 
 /** The folder that Kairos is installed in, found alike from the source and from the built files. */
 export const packageRoot = dirname(createRequire(import.meta.url).resolve('#package'));
@@ -29,9 +28,4 @@ export function repoStateDirectory(repo: Repo): string {
 /** Journals and cached results: inside the git directory, which agents can't write and a clone doesn't bring. */
 export function recordDirectory(repo: Repo): string {
   return join(repo.gitDirectory, 'kairos');
-}
-
-/** What people read. Without a run, the folder that holds them all. */
-export function artifactDirectory(repo: Repo, runId = ''): string {
-  return join(checkoutOfRun(repo, runId).root, '.kairos', runId);
 }

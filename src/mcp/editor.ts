@@ -3,7 +3,7 @@ import { installedAgent } from '../editor/installed.ts';
 import { agentName, claudeNames, type EditorName, fastTwin, isClaudeAlias } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Route } from '../engine/host.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 export interface SeatOptions {
   host: EditorName;

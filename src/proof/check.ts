@@ -1,6 +1,6 @@
 import { UsageError } from '../lib/errors.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { type Change, lineOf } from './change/change.ts';
 import { readFiles } from './change/trees.ts';
 import { earlierRun, failures, passed, type CheckRun } from './checks/run.ts';

@@ -1,5 +1,5 @@
 import { listFiles, readFileAt } from '../workspace/changes.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 const SETTINGS =
   /^(package\.json|pyproject\.toml|setup\.cfg|(tox|pytest)\.ini|Makefile|\.coveragerc|\.(nyc|c8)rc[.\w]*|(jest|vitest|vite|nyc|c8)\.config\.\w+)$/;

@@ -1,7 +1,7 @@
 import { KairosError } from '../lib/errors.ts';
 import { isAncestor, snapshotOf } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { isAccepted } from './checks/waivers.ts';
 import { findingId } from './findings.ts';
 import type { Receipt } from './types.ts';

@@ -1,6 +1,6 @@
 import type { CheckResult, Criterion, CriterionEvidence } from '../engine/evidence.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { Workspace } from '../workspace/types.ts';
 
 export interface ProofContext {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readText } from '../lib/files.ts';
 import { recordDirectory } from '../lib/paths.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 
 /** A setting from the repo that takes effect only after a person's yes. */

@@ -2,7 +2,7 @@ import { messageOf, UsageError } from '../lib/errors.ts';
 import { roleNames } from './roles.ts';
 import { nearest, suggest } from '../lib/nearest.ts';
 import { roleName } from '../lib/role-names.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { confirmedValues, type Proposal } from './confirmations.ts';
 import type { SettingKey } from './key.ts';
 import { KEYS } from './keys/index.ts';

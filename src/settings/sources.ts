@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { parseSettingLines, type SettingLine } from './lines.ts';
 
 export const CONFIG_FILE = '.kairos-cfg/config';

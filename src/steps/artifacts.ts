@@ -1,4 +1,4 @@
-import { amendArtifact, artifactPath, keepVersion, writeArtifact } from '../artifacts/folder.ts';
+import { amendArtifact, artifactPath, keepVersion, writeArtifact } from '../engine/artifact-files.ts';
 import type { StepContext } from '../engine/context.ts';
 import { readText } from '../lib/files.ts';
 import { fillDispositions } from '../artifacts/artifact.ts';

@@ -1,12 +1,12 @@
 import { newestFile, readWorkFile, sameWork, workFolders } from '../artifacts/background.ts';
-import { readArtifact } from '../artifacts/folder.ts';
+import { readArtifact } from '../engine/artifact-files.ts';
 import type { StepContext } from '../engine/context.ts';
 import { openStore } from '../engine/store.ts';
 import type { FeatureInput } from '../flows/feature/feature.ts';
 import type { TaskResult } from '../contracts/results.ts';
 import { recurringPatterns } from '../flows/standalone/lessons-file.ts';
 import { issueOf } from '../trackers/link.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 export interface Earlier<T extends 'impact' | 'triage'> {
   folder: string;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { writeArtifact } from '../artifacts/folder.ts';
+import { writeArtifact } from '../engine/artifact-files.ts';
 import { callsIn, sumUsage } from '../artifacts/usage.ts';
 import type { StepContext } from '../engine/context.ts';
 import type { Session } from '../engine/session.ts';

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { asMaterial, type Material } from '../engine/attachments.ts';
 import { KairosError, UsageError } from '../lib/errors.ts';
 import type { Settings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { hasStatus } from './http.ts';
 import { nameOf, SIZE_LABEL, sizeIn, type TrackedIssue } from './link.ts';
 import { jiraConfig } from './logins.ts';

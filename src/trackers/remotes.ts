@@ -1,7 +1,7 @@
 import { UsageError } from '../lib/errors.ts';
 import type { Settings } from '../settings/settings.ts';
 import { git, tryGit } from '../workspace/git.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { outputOf } from './logins.ts';
 import { forgeSites, locate, unknownSite } from './sites.ts';
 import type { Project } from './types.ts';

@@ -1,5 +1,5 @@
 import { git, tryGit } from './git.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { FileChange } from './types.ts';
 
 // Plumbing, so that the user's diff settings can't reshape the output.

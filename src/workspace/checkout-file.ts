@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { readText } from '../lib/files.ts';
 import { realPath } from './disk.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 /** A repo is a stranger's: a link in it must not lead a read or a write to somewhere else on the machine. */
 export function staysInside(repo: Repo, path: string): boolean {

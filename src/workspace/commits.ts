@@ -3,7 +3,7 @@ import { KairosError, UsageError } from '../lib/errors.ts';
 import { splitNul } from './changes.ts';
 import type { Context } from './context.ts';
 import { git, tryGit } from './git.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { Joined, Snapshot } from './types.ts';
 
 const NO_GUESSED_IDENTITY = ['-c', 'user.useConfigOnly=true'];

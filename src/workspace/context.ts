@@ -4,7 +4,7 @@ import { openShell, type Shell } from './commands/shell.ts';
 import { git } from './git.ts';
 import { worktreesOf } from './home.ts';
 import { runRefs } from './names.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { privateValues } from './secrets.ts';
 
 export interface WorkspaceOptions {

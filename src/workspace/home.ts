@@ -5,7 +5,7 @@ import { recordDirectory, repoStateDirectory, worktreesDirectory } from '../lib/
 import { writeFile } from '../lib/write-file.ts';
 import { realPath } from './disk.ts';
 import { digest } from './names.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 const nameFile = (gitDirectory: string) => join(gitDirectory, 'kairos', 'worktrees-folder');
 const savedName = (gitDirectory: string) => /^\w+/.exec(readText(nameFile(gitDirectory)) ?? '')?.[0];

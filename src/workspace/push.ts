@@ -4,7 +4,7 @@ import { KairosError } from '../lib/errors.ts';
 import { worktreesDirectory } from '../lib/paths.ts';
 import { realPath } from './disk.ts';
 import { type GitOptions, git, resolveCommit, tryGit } from './git.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 // A pre-push hook is often a secret scanner, so no commit of a run leaves the machine without passing it.
 

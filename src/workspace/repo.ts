@@ -1,12 +1,8 @@
 import { UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
 import { tryGit } from './git.ts';
 
-/** The user's checkout. */
-export interface Repo {
-  root: string;
-  /** The common directory, which linked worktrees share. */
-  gitDirectory: string;
-}
+export type { Repo };
 
 export async function findRepo(cwd = process.cwd()): Promise<Repo> {
   const result = await tryGit(cwd, ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir']);

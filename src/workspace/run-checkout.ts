@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { listDirectory, readText } from '../lib/files.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 /** Names the checkout that a run was started in. The dot keeps it from being sent to other machines. */
 export const checkoutNote = (repo: Repo, id: string): string => join(repo.gitDirectory, 'kairos/runs', id, '.checkout');
@@ -30,3 +30,6 @@ export function checkoutOfRun(repo: Repo, id: string): Repo {
   const roots = [repo.root, ...[dirname(repo.gitDirectory), ...linked].filter((root) => isCheckoutOf(repo, root))];
   return { ...repo, root: roots.find((root) => existsSync(join(root, '.kairos', id))) ?? repo.root };
 }
+
+/** The folder of a run's artifacts. Without a run, the folder that holds those of all runs. */
+export const artifactDirectory = (repo: Repo, id = ''): string => join(checkoutOfRun(repo, id).root, '.kairos', id);

@@ -6,7 +6,7 @@ import { readText } from '../lib/files.ts';
 import type { Settings } from '../settings/settings.ts';
 import { isFile } from './disk.ts';
 import { tryGit } from './git.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 const MASK = '[masked]';
 const SECRET_NAME = /pass|pwd|secret|token|key|credential|auth|salt|private|dsn/i;

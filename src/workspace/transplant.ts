@@ -1,7 +1,7 @@
 import { createCommit, createScratchCommit, isAncestor, mergeTrees, snapshotOf } from './commits.ts';
 import type { Context } from './context.ts';
 import { git } from './git.ts';
-import type { Repo } from './repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { Joined } from './types.ts';
 
 /** A run's work: what `commit` has and none of `bases` has. */

@@ -8,7 +8,7 @@ import { recordDirectory } from '../../lib/paths.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { digest } from '../../workspace/names.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { membershipOf, readPool, spendOfRuns, writeMembership, writePool } from '../../engine/shared-cap.ts';
 
 /** One request of a batch. Until its turn comes, it has neither a run nor an error. */

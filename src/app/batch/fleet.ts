@@ -10,7 +10,7 @@ import { isFleetRun } from '../../fleet/mark.ts';
 import { type BatchState, batchWorkflowId } from '../../fleet/protocol.ts';
 import { namespace, sdkPath, unreachable, withClient } from '../../fleet/sdk.ts';
 import { send } from '../../fleet/send.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { type Batch, type BatchOptions, type Entry, forEntry, isAtRest, openBatch } from './batch.ts';
 import { watching } from './report.ts';
 

@@ -1,11 +1,12 @@
 import { workFolders } from '../../artifacts/background.ts';
-import { restoreArtifacts } from '../../artifacts/folder.ts';
+import { restoreArtifacts } from '../../engine/artifact-files.ts';
 import { baseCommit } from '../../app/base.ts';
 import { createRunRecord } from '../../app/create.ts';
 import { startRun } from '../../app/start.ts';
 import { HAS_RESULT, matchName, openStore } from '../../engine/store.ts';
 import { loadSettings } from '../../settings/settings.ts';
-import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { attendRun } from '../attend.ts';
 import type { Output } from '../../app/text/output.ts';
 import { budgetOf, type RequestOptions, readRequest, type StartingOptions } from '../../app/options.ts';

@@ -12,7 +12,8 @@ import { routeFor } from '../../hosts/routing.ts';
 import { formatCost, listSome, oneLine } from '../../lib/format.ts';
 import { suggest } from '../../lib/nearest.ts';
 import { loadSettings } from '../../settings/settings.ts';
-import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Output } from '../../app/text/output.ts';
 import { dim, plain } from '../../lib/style.ts';
 

@@ -18,7 +18,8 @@ import {
 import { type ClaudeLayout, claudeNames, type EditorName, ORCHESTRATOR } from '../../editor/names.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import { listSome, plural } from '../../lib/format.ts';
-import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Output } from '../../app/text/output.ts';
 import { bold, plain } from '../../lib/style.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';

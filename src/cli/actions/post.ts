@@ -10,7 +10,8 @@ import { openOutbox } from '../../trackers/posting/outbox.ts';
 import { type PullReviewInput, queueFindings } from '../../trackers/pulls/review.ts';
 import { openTracker } from '../../trackers/services/index.ts';
 import { correctedSection, correctionsOf, hasCorrections, withCorrections } from '../../trackers/write-back.ts';
-import { findRepo, type Repo } from '../../workspace/repo.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Output } from '../../app/text/output.ts';
 import { plain } from '../../lib/style.ts';
 

@@ -6,7 +6,7 @@ import type { Area } from '../../flows/feature/rules/pipeline.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { issueOf } from '../../trackers/link.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { attendRun } from '../attend.ts';
 import type { Output } from '../../app/text/output.ts';
 import { findOrOfferRepo, offerToIgnoreArtifacts } from '../offers.ts';

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { artifactPath } from '../../artifacts/folder.ts';
+import { artifactPath } from '../../engine/artifact-files.ts';
 import { checkReply } from '../../engine/answer.ts';
 import type { Choice, OpenGate, Reply } from '../../engine/gate.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError } from '../../lib/errors.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { describeGate } from '../../app/text/gate.ts';
 import { optionOf, parseDispositions } from '../../app/reply.ts';
 import { bold, columns, dim, plain, red } from '../../lib/style.ts';

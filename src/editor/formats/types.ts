@@ -1,5 +1,5 @@
 import type { Extras } from '../../hosts/extras.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 
 /** Where files are installed: in a repo, or without one for all of a person's projects. */
 export type Place = Repo | undefined;

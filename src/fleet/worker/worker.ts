@@ -7,7 +7,7 @@ import { readText } from '../../lib/files.ts';
 import { repoStateDirectory } from '../../lib/paths.ts';
 import { plural } from '../../lib/format.ts';
 import { tryLock } from '../../workspace/lock.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 import type { Fleet } from '../fleet.ts';
 import { workerQueue } from '../protocol.ts';

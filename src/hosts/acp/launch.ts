@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Settings } from '../../settings/settings.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { brokerFor, confine, environmentUnder, type Policy, policyOf, unconfined } from '../policy.ts';
 import { commandOf } from '../program.ts';
 import type { Provider } from '../providers.ts';

@@ -1,7 +1,7 @@
 import { UsageError } from '../../lib/errors.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { parseSettingLines } from '../../settings/lines.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Route } from '../../engine/host.ts';
 import { readRepoFile } from './repo-file.ts';
 

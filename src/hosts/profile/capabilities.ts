@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
 import { roleNames } from '../../settings/roles.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 
 export const CONTRACTS_FOLDER = '.harness/capabilities';
 

@@ -5,7 +5,7 @@ import { suggest } from '../../lib/nearest.ts';
 import { list, yesNo } from '../../settings/key.ts';
 import { KEYS } from '../../settings/keys/index.ts';
 import type { Settings } from '../../settings/settings.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Needs } from '../admission.ts';
 import { claudeAdapter, readFrontmatter, skillAdapter } from './adapters.ts';
 import { CONTRACTS_FOLDER, capabilityNames, defaultMode } from './capabilities.ts';

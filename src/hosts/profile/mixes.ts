@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { UsageError } from '../../lib/errors.ts';
 import { roleNames } from '../../settings/roles.ts';
 import { suggest } from '../../lib/nearest.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 import { pathWithin } from '../confinement.ts';
 import { EFFORTS } from '../providers.ts';

@@ -3,7 +3,7 @@ import { UsageError } from '../../lib/errors.ts';
 import { suggest } from '../../lib/nearest.ts';
 import { roleName } from '../../lib/role-names.ts';
 import type { Settings } from '../../settings/settings.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { CORRECT_IT, parseJson, repeatedKeys } from '../json-file.ts';
 import { EFFORTS, providerNames } from '../providers.ts';
 import { capabilityNames, MODES } from './capabilities.ts';

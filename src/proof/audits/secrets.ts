@@ -2,7 +2,7 @@ import { lintSource } from '@secretlint/core';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { isTestPath } from '../../lib/test-paths.ts';
 import { git, tryGit } from '../../workspace/git.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { addedLines, type Change } from '../change/change.ts';
 import type { Draft } from '../findings.ts';
 

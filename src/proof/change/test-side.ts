@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { isTestPath } from '../../lib/test-paths.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { languageOf } from '../syntax/languages.ts';
 import type { Change, ChangedFile } from './change.ts';
 import { withConfigOf } from './config.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { splitNul } from '../../workspace/changes.ts';
 import { createScratchCommit, snapshotOf } from '../../workspace/commits.ts';
 import { git, tryGit } from '../../workspace/git.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Snapshot } from '../../workspace/types.ts';
 
 export interface Entry {

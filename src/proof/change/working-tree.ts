@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { splitNul } from '../../workspace/changes.ts';
 import { createScratchCommit } from '../../workspace/commits.ts';
 import { git } from '../../workspace/git.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { withScratchIndex } from './trees.ts';
 
 const LEFT_BEHIND = ['/.kairos/', 'node_modules', '.venv', '__pycache__/', '.pytest_cache/', '/target/', '.DS_Store'];

@@ -4,7 +4,7 @@ import { version } from '../../../package.json';
 import { listDirectory, readText } from '../../lib/files.ts';
 import { recordDirectory } from '../../lib/paths.ts';
 import { digest } from '../../workspace/names.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 
 const MOST_ENTRIES = 400;

@@ -1,4 +1,4 @@
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { readFiles, type Tree } from '../change/trees.ts';
 import { groupBy } from '../../lib/group-by.ts';
 

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { isTestPath } from '../../lib/test-paths.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { readFiles, type Tree, variantOf } from '../change/trees.ts';
 import type { ProofContext } from '../types.ts';
 import { type Check, failures, type CheckRun, type RunOptions, runCheck } from './run.ts';

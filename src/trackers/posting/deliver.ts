@@ -5,7 +5,7 @@ import type { Settings } from '../../settings/settings.ts';
 import { isFleetRun } from '../../fleet/mark.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { digest } from '../../workspace/names.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { hasStatus, TrackerError } from '../http.ts';
 import { sizeIn } from '../link.ts';
 import { openTracker } from '../services/index.ts';

@@ -4,7 +4,7 @@ import { runPaths } from '../../engine/layout.ts';
 import { listDirectory, readText } from '../../lib/files.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { fleetPaths, isFleetRun } from '../../fleet/mark.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 import type { Draft } from '../text/fit.ts';
 import type { IssueAddress, PullAddress } from '../types.ts';

@@ -1,4 +1,4 @@
-import { readArtifact } from '../../artifacts/folder.ts';
+import { readArtifact } from '../../engine/artifact-files.ts';
 import type { JournalEvent } from '../../engine/events.ts';
 import { lastResult } from '../../engine/record.ts';
 import type { Session } from '../../engine/session.ts';

@@ -3,7 +3,7 @@ import { secretsIn } from '../../proof/audits/secrets.ts';
 import { readChange } from '../../proof/change/change.ts';
 import { listSome } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { mayPostSecurity, traceSecurity } from '../posting/security.ts';
 import type { Proven } from '../../app/merge.ts';
 import type { Destination } from './destination.ts';

@@ -2,7 +2,7 @@ import { KairosError } from '../../lib/errors.ts';
 import { git, resolveCommit, tryGit } from '../../workspace/git.ts';
 import { digest } from '../../workspace/names.ts';
 import { remoteEnv as env } from '../../workspace/push.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 
 /** The commit that a ref of a remote holds now, or undefined where it has no such ref. */
 export async function fetchRef(

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
 import { readText } from '../../lib/files.ts';
 import { isFleetRun } from '../../fleet/mark.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 
 /** What is remembered of a run's branch once it has been pushed. */

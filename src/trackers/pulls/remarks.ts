@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Remark, Revision } from '../../flows/shared/revision.ts';
 import { isAncestor } from '../../workspace/commits.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { isOurs } from '../posting/deliver.ts';
 import { homeRemote, remotesOf } from '../remotes.ts';
 import { withoutSecrets } from '../text/secrets.ts';

@@ -5,7 +5,7 @@ import type { ReviewRow } from '../../contracts/review.ts';
 import { placeOf } from '../../engine/rows.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { git } from '../../workspace/git.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { openOutbox } from '../posting/outbox.ts';
 import { sharesLine } from '../posting/security.ts';
 import { type ForgeRemote, homeRemote, projectPath, remotesOf, requireForge, sameProject } from '../remotes.ts';

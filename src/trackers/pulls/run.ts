@@ -2,7 +2,7 @@ import type { JournalEvent } from '../../engine/events.ts';
 import { foldEvents, type RunRecord } from '../../engine/record.ts';
 import { openStore } from '../../engine/store.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 
 export interface RunAtHand {
   repo: Repo;

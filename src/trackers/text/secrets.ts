@@ -1,5 +1,5 @@
 import type { Settings } from '../../settings/settings.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { givenVariables, masking, privateValues } from '../../workspace/secrets.ts';
 
 const MASK = '[masked]';

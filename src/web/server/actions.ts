@@ -9,7 +9,7 @@ import type { Store } from '../../engine/store.ts';
 import { KairosError, UsageError } from '../../lib/errors.ts';
 import { DISPOSITIONS, type Disposition } from '../../engine/rows.ts';
 import { dollars } from '../../settings/key.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { showingOf } from '../views/gate.ts';
 import type { Pilot } from './background.ts';
 import { runIdIn } from './reads.ts';

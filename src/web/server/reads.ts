@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { readArtifact } from '../../artifacts/folder.ts';
+import { readArtifact } from '../../engine/artifact-files.ts';
 import type { Store } from '../../engine/store.ts';
 import { chainOfRun } from '../../flows/track/steps/runs.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { artifactNames } from '../../artifacts/names.ts';
 import { parseArtifact } from '../../app/document/read.ts';
 import { diffOf } from '../views/diff.ts';

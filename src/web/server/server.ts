@@ -7,7 +7,7 @@ import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
 import { openStore } from '../../engine/store.ts';
 import { hasCode, KairosError, messageOf, UsageError } from '../../lib/errors.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { readAsset } from '../../app/document/assets.ts';
 import { actionRoutes } from './actions.ts';
 import { contentPolicy, guard, newSecret } from './guard.ts';

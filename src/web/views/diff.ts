@@ -1,5 +1,5 @@
 import { changedFiles, diffText } from '../../workspace/changes.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { FileChange } from '../../workspace/types.ts';
 
 export interface DiffLine {

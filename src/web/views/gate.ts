@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readArtifact } from '../../artifacts/folder.ts';
+import { readArtifact } from '../../engine/artifact-files.ts';
 import type { OpenGate, Reply } from '../../engine/gate.ts';
 import { foldEvents, lastResult } from '../../engine/record.ts';
 import type { Store } from '../../engine/store.ts';
@@ -8,7 +8,7 @@ import type { Finding, Proof } from '../../proof/types.ts';
 import { dispositionsIn } from '../../artifacts/artifact.ts';
 import { describeFinding } from '../../proof/describe.ts';
 import type { Disposition } from '../../engine/rows.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { type Artifact, parseArtifact } from '../../app/document/read.ts';
 
 export interface Showing {

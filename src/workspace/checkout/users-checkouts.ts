@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { listDirectory, readText } from '../../lib/files.ts';
-import type { Repo } from '../repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 
 /** Every checkout of the repo that git knows: this one, the main one, and the linked worktrees. */
 export function usersCheckouts({ root, gitDirectory }: Repo): string[] {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { removeWithEngine } from '../../lib/processes.ts';
 import { removePaths } from '../disk.ts';
-import type { Repo } from '../repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { type Broker, startBroker } from '../sandbox/broker.ts';
 import { type FileAccess, type FileRules, fileRules } from '../sandbox/files.ts';
 import { forwardPorts, type Service } from '../sandbox/services.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
 import { isFile, isFolder } from '../disk.ts';
-import type { Repo } from '../repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { cacheHome, existing, namedBy, under } from '../sandbox/home.ts';
 import { gradleHome } from '../sandbox/toolchains.ts';
 import { isPythonProject, VIRTUAL_ENV_NAMES, virtualEnvIn } from './detect-python.ts';

@@ -5,7 +5,7 @@ import { readText } from '../../lib/files.ts';
 import { stateDirectory, worktreesDirectory } from '../../lib/paths.ts';
 import { usersCheckouts } from '../checkout/users-checkouts.ts';
 import { isFolder, isWithin, realPath } from '../disk.ts';
-import type { Repo } from '../repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { credentialsIn, knownCredentials, settingsWithoutLogins } from './credentials.ts';
 import { entriesOf, existing, personalFolders, sharedFolders } from './home.ts';
 import { toolchainPaths, withInstallations } from './toolchains.ts';

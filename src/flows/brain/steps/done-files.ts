@@ -2,7 +2,7 @@ import { manifestOf, scriptsBehind } from '../../../proof/change/config.ts';
 import { matcher } from '../../../lib/writable-paths.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { listFiles, readFileAt } from '../../../workspace/changes.ts';
-import type { Repo } from '../../../workspace/repo.ts';
+import type { Repo } from '../../../lib/repo.ts';
 
 const RUNS_SCRIPT = /\b(?:npm|pnpm|yarn|bun)\s+(?:-\S+\s+)*(?:run(?:-script)?\s+(?:-\S+\s+)*)?([\w:.-]+)/g;
 const LONGEST_PATH = 4096;

@@ -1,4 +1,4 @@
-import { readArtifact } from '../../../artifacts/folder.ts';
+import { readArtifact } from '../../../engine/artifact-files.ts';
 import type { Report } from '../../../artifacts/report.ts';
 import type { StepContext } from '../../../engine/context.ts';
 import { lastResult } from '../../../engine/record.ts';

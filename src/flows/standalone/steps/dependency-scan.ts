@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { hasCode } from '../../../lib/errors.ts';
 import { oneLine } from '../../../lib/format.ts';
 import { git } from '../../../workspace/git.ts';
-import type { Repo } from '../../../workspace/repo.ts';
+import type { Repo } from '../../../lib/repo.ts';
 
 const MOST_OUTPUT = 40_000;
 const TIME_LIMIT_MS = 180_000;

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { readWorkFile } from '../../../artifacts/background.ts';
-import { artifactPath } from '../../../artifacts/folder.ts';
+import { artifactPath } from '../../../engine/artifact-files.ts';
 import type { StepContext } from '../../../engine/context.ts';
 import { listDirectory } from '../../../lib/files.ts';
-import { artifactDirectory } from '../../../lib/paths.ts';
+import { artifactDirectory } from '../../../workspace/run-checkout.ts';
 import { addPatterns, logFeature } from '../lessons-file.ts';
 import { writeFile } from '../../../lib/write-file.ts';
 import { sharedSteps } from '../../../steps/index.ts';

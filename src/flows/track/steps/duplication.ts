@@ -3,7 +3,7 @@ import { readFiles, readTree } from '../../../proof/change/trees.ts';
 import { isProductionPath } from '../../../lib/file-kinds.ts';
 import { type Signal, verdictReader } from '../rules/chain.ts';
 import { findClones, type Passage } from '../rules/clones.ts';
-import type { Repo } from '../../../workspace/repo.ts';
+import type { Repo } from '../../../lib/repo.ts';
 import { filesAt } from './files.ts';
 import { readTrack, sha256 } from './read.ts';
 

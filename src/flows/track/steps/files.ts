@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readFromCheckout, staysInside } from '../../../workspace/checkout-file.ts';
 import { listDirectory, readText } from '../../../lib/files.ts';
-import type { Repo } from '../../../workspace/repo.ts';
+import type { Repo } from '../../../lib/repo.ts';
 
 /** The project's files, in the checkout or at a commit. */
 export interface Files {

@@ -6,7 +6,7 @@ import { listSome } from '../../../lib/format.ts';
 import type { Chain } from '../rules/chain.ts';
 import { trackPath } from '../rules/layout.ts';
 import { git, resolveCommit, tryGit } from '../../../workspace/git.ts';
-import type { Repo } from '../../../workspace/repo.ts';
+import type { Repo } from '../../../lib/repo.ts';
 import { filesAt } from './files.ts';
 import { chainOf, readTrack } from './read.ts';
 

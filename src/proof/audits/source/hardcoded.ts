@@ -1,5 +1,5 @@
 import { isTestPath } from '../../../lib/test-paths.ts';
-import type { Repo } from '../../../workspace/repo.ts';
+import type { Repo } from '../../../lib/repo.ts';
 import type { Change } from '../../change/change.ts';
 import { filesHolding, readFiles } from '../../change/trees.ts';
 import type { Draft } from '../../findings.ts';

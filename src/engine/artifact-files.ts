@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { runPaths } from '../engine/layout.ts';
+import { runPaths } from './layout.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { staysInside } from '../workspace/checkout-file.ts';
