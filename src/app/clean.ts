@@ -1,6 +1,6 @@
 import { refuseAgents } from '../engine/answer.ts';
 import { withSession } from '../flows/drive.ts';
-import { openStore } from '../engine/store.ts';
+import { openSyncedStore } from './store.ts';
 import { KairosError } from '../lib/errors.ts';
 import { plural } from '../lib/format.ts';
 import { findRepo } from '../workspace/repo.ts';
@@ -16,7 +16,7 @@ function rescuedLine({ kind, name, ref }: Rescued): string {
 export async function clean(_: object, name: string | undefined): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const runs = name
     ? [await store.find(name)]
     : (await store.list()).filter(({ state, worktree }) => worktree && (state === 'done' || state === 'stopped'));

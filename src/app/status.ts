@@ -1,5 +1,5 @@
 import { foreignFolderNames, readForeignFolder } from '../artifacts/foreign.ts';
-import { matchName, openStore } from '../engine/store.ts';
+import { matchName, openSyncedStore } from './store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { formatDollars, oneLine } from '../lib/format.ts';
 import { findRepo } from '../workspace/repo.ts';
@@ -48,7 +48,7 @@ function foreignStatus(repo: Repo, id: string): Output {
 
 export async function status(_: object, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   await store.refresh();
   const ids = store.ids();
   const folders = foreignFolderNames(repo, ids);

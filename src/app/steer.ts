@@ -1,10 +1,11 @@
 import { UsageError } from '../lib/errors.ts';
 import { definitionOf } from '../flows/index.ts';
 import { roleName } from '../lib/role-names.ts';
-import { isFleetRun } from '../fleet/mark.ts';
+import { isRemoteRun } from '../engine/remote-run.ts';
 import type { Repo } from '../lib/repo.ts';
 import { answerGate, refuseAgents } from '../engine/answer.ts';
-import { type DriveOptions, deliver } from '../flows/drive.ts';
+import type { DriveOptions } from '../flows/drive.ts';
+import { deliver } from './drive.ts';
 import type { OpenGate, Reply } from '../engine/gate.ts';
 import { openInbox } from '../engine/inbox.ts';
 import { startOfPhase } from '../engine/rewind.ts';
@@ -38,7 +39,7 @@ export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> 
 export async function tellRun(repo: Repo, { id, state }: RunSummary, text: string): Promise<void> {
   if (state === 'done') throw new UsageError(`${id} is done.`, `Reopen it: kairos revise ${id} "<text>"`);
   openInbox(repo, id).send({ type: 'told', text: checkRequest(text) });
-  if (isFleetRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
+  if (isRemoteRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
 }
 
 /** Does a phase again, and all that came after it. */

@@ -1,6 +1,6 @@
 import { USAGE_COLUMNS, type UsageTotal, usageCells } from '../artifacts/usage.ts';
 import { usageReport } from '../artifacts/usage-report.ts';
-import { openStore } from '../engine/store.ts';
+import { openSyncedStore } from './store.ts';
 import { findRepo } from '../workspace/repo.ts';
 import type { Output } from './text/output.ts';
 import { bold, columns, plain } from '../lib/style.ts';
@@ -20,7 +20,7 @@ function usageTable(title: string, groups: Record<string, UsageTotal>): string {
 }
 
 export async function usage(_: object, name: string | undefined): Promise<Output> {
-  const store = openStore(await findRepo());
+  const store = openSyncedStore(await findRepo());
   const ids =
     name === undefined
       ? (await store.list()).flatMap(({ id, flow }) => (flow ? id : []))

@@ -1,4 +1,5 @@
-import { type DriveOptions, drive, type Reopening } from '../flows/drive.ts';
+import { type DriveOptions, type Reopening } from '../flows/drive.ts';
+import { drive } from '../app/drive.ts';
 import type { Listener } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { KairosError } from '../lib/errors.ts';

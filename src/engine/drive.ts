@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explained, KairosError, messageOf } from '../lib/errors.ts';
-import { isFleetRun } from '../fleet/mark.ts';
+import { isRemoteRun } from './remote-run.ts';
 import type { Repo } from '../workspace/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { anchorRun } from './anchor.ts';
@@ -127,7 +127,7 @@ export function driverFor(catalogue: Catalogue) {
 
   /**
    * Takes a run as far as it can go, or gives undefined if another process works on it. A finished run is only read,
-   * unless it is sent back a phase or `reopening` starts a further flow on it. A run of the fleet is left to a worker.
+   * unless it is sent back a phase or `reopening` starts a further flow on it.
    */
   async function drive(
     repo: Repo,
@@ -135,31 +135,10 @@ export function driverFor(catalogue: Catalogue) {
     options: DriveOptions,
     reopening?: Reopening,
   ): Promise<RunSummary | undefined> {
-    if (!options.play && isFleetRun(repo, id))
-      return (await import('../fleet/send.ts')).forward(repo, id, { unattended: options.unattended, reopening });
+    if (!options.play && isRemoteRun(repo, id)) throw new KairosError(`${id} has been handed to the workers.`);
     const use = (session: Session) => driveHeld(catalogue, session, options, reopening).then(() => session.summary());
     return withSession(repo, id, options.listeners ?? [], use, options.signal);
   }
 
-  /**
-   * Sees that what was just put in the inbox takes effect. If the run's holder acts on it, as `taken` tells, that is
-   * all. Otherwise the run is driven here as soon as nobody holds it.
-   */
-  async function deliver(
-    repo: Repo,
-    id: string,
-    options: DriveOptions,
-    taken: (run: RunSummary) => boolean,
-  ): Promise<RunSummary> {
-    const store = openStore(repo);
-    for (;;) {
-      const driven = await drive(repo, id, { ...options, unless: taken });
-      if (driven) return driven;
-      // Read afresh, since `taken` may have seen in the inbox what this summary does not show yet.
-      if (taken(await store.summary(id)) || options.signal?.aborted) return store.summary(id);
-      await sleep(LOCK_POLL_MS);
-    }
-  }
-
-  return { withSession, drive, deliver };
+  return { withSession, drive };
 }

@@ -3,7 +3,7 @@ import { linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../lib/errors.ts';
 import { listDirectory, readText } from '../lib/files.ts';
-import { fleetPaths, isFleetRun } from '../fleet/mark.ts';
+import { remotePaths, isRemoteRun } from './remote-run.ts';
 import type { Repo } from '../workspace/repo.ts';
 import type { Reply } from './gate.ts';
 import { runPaths } from './layout.ts';
@@ -28,7 +28,7 @@ export interface Inbox {
 
 /** For a run of the fleet, this holds what is still to be sent to its worker. */
 export function openInbox(repo: Repo, id: string): Inbox {
-  return isFleetRun(repo, id) ? inboxAt(fleetPaths(repo, id).outgoing) : openOwnInbox(repo, id);
+  return isRemoteRun(repo, id) ? inboxAt(remotePaths(repo, id).outgoing) : openOwnInbox(repo, id);
 }
 
 /** The inbox that the run's holder reads. */

@@ -9,7 +9,7 @@ import { tryLock, withLock } from '../workspace/lock.ts';
 import { passPrePushHook } from '../workspace/push.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
-import { fleetPaths, isFleetRun } from './mark.ts';
+import { remotePaths, isRemoteRun } from '../engine/remote-run.ts';
 import { noteAnswers, PARCEL_REFS } from './parcel.ts';
 import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
@@ -22,7 +22,7 @@ const RUN_REFS = `${FLEET_REFS}/runs/`;
 const BRANCH_FILE = 'branch.json';
 const RESTORES_AT_A_TIME = 8;
 
-export const checkpointOf = (repo: Repo, id: string): string | undefined => readText(fleetPaths(repo, id).checkpoint);
+export const checkpointOf = (repo: Repo, id: string): string | undefined => readText(remotePaths(repo, id).checkpoint);
 
 /** Gives the function that pushes a run as it stands. Calls must not overlap. */
 export function checkpointer(remote: Remote, id: string): () => Promise<void> {
@@ -38,7 +38,7 @@ export function checkpointer(remote: Remote, id: string): () => Promise<void> {
     files.set(BRANCH_FILE, Buffer.from(JSON.stringify(state)));
     last = await commitFiles(repo, files, [...(last ? [last] : []), ...commits]);
     await pushRef(remote, RUN_REFS + id, last);
-    writeFile(fleetPaths(repo, id).checkpoint, last, { durable: false });
+    writeFile(remotePaths(repo, id).checkpoint, last, { durable: false });
   };
 }
 
@@ -57,16 +57,16 @@ async function restore(repo: Repo, id: string, commit: string): Promise<void> {
   const since = checkpointOf(repo, id);
   if (since === commit) return;
   const { files, gone } = await filesIn(repo, commit, since);
-  mkdirSync(fleetPaths(repo, id).folder, { recursive: true });
+  mkdirSync(remotePaths(repo, id).folder, { recursive: true });
   keepEdits(repo, id, files);
   writeRunFiles(repo, id, files);
   for (const place of gone.flatMap((path) => placeOf(repo, id, path) ?? [])) rmSync(place, { force: true });
   const branch = files.get(BRANCH_FILE);
   if (branch) await setRunRefs(repo, id, JSON.parse(branch.toString()));
-  writeFile(fleetPaths(repo, id).checkpoint, commit, { durable: false });
+  writeFile(remotePaths(repo, id).checkpoint, commit, { durable: false });
 }
 
-const isNameTaken = (repo: Repo, id: string) => existsSync(runPaths(repo, id).journal) && !isFleetRun(repo, id);
+const isNameTaken = (repo: Repo, id: string) => existsSync(runPaths(repo, id).journal) && !isRemoteRun(repo, id);
 
 /** Brings one run here as it was last pushed. What this clone has done since that push stays. */
 export async function pullRun(remote: Remote, id: string): Promise<void> {

@@ -5,7 +5,7 @@ import { loadSettings } from '../settings/settings.ts';
 import { tryGit } from '../workspace/git.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
-import { fleetFile } from './mark.ts';
+import { fleetFile } from './joined.ts';
 import { commitFiles, FLEET_REFS, pushRef, readRemote, type Remote } from './remote.ts';
 
 /** The workers of one repo: the Temporal server that hands out its runs, and the git remote that stores them. */

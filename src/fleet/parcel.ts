@@ -11,7 +11,7 @@ import { git } from '../workspace/git.ts';
 import { passPrePushHook } from '../workspace/push.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
-import { fleetPaths, isFleetRun } from './mark.ts';
+import { remotePaths, isRemoteRun } from '../engine/remote-run.ts';
 import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs } from './run-refs.ts';
@@ -34,15 +34,15 @@ export const newLetterId = (gates: OpenGate[]): string => [randomUUID(), ...gate
 
 /** Notes the gates whose answers wait for a worker, whichever machine they came from. */
 export function noteAnswers(repo: Repo, id: string, letter: string): void {
-  for (const key of isFleetRun(repo, id) ? letter.split('_').slice(1) : []) {
-    const note = join(fleetPaths(repo, id).answered, key);
+  for (const key of isRemoteRun(repo, id) ? letter.split('_').slice(1) : []) {
+    const note = join(remotePaths(repo, id).answered, key);
     if (!existsSync(note)) writeFile(note, '', { durable: false });
   }
 }
 
 /** Gathers what waits here for a run. `answered` are the gates whose answers are among it. */
 export async function packParcel(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
-  const { outgoing, consent, tip: knownTip } = fleetPaths(repo, id);
+  const { outgoing, consent, tip: knownTip } = remotePaths(repo, id);
   const { names, ownTip: tip } = await readRunRefs(repo, id);
   const mail = filesUnder(outgoing, INBOX);
   const files: Files = new Map();

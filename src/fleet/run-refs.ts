@@ -7,7 +7,7 @@ import { git } from '../workspace/git.ts';
 import { safeName } from '../workspace/names.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
-import { fleetPaths } from './mark.ts';
+import { remotePaths } from '../engine/remote-run.ts';
 
 /** Where a run's branch stands, as the workspace keeps it. */
 export interface BranchState {
@@ -26,7 +26,7 @@ export async function readRunRefs(repo: Repo, id: string) {
   const rows = listed.split('\n').map((row) => row.split('\0'));
   const [tip, seen, published] = Object.values(names).map((name) => rows.find(([ref]) => ref === name));
   const state: BranchState = { tip: tip?.[1], seen: seen?.[1], published: published?.[1] };
-  const isNews = ![state.seen, readText(fleetPaths(repo, id).tip)].includes(state.tip);
+  const isNews = ![state.seen, readText(remotePaths(repo, id).tip)].includes(state.tip);
   return {
     names,
     state,
@@ -44,5 +44,5 @@ export async function setRunRefs(repo: Repo, id: string, to: BranchState): Promi
   const moved = isCheckedOut || ownTip ? (['published'] as const) : (['tip', 'seen', 'published'] as const);
   const updates = moved.flatMap((name) => (to[name] ? [[names[name], to[name]]] : []));
   if (updates.length > 0) await updateRefs(repo, updates);
-  if (moved.length > 1 && to.tip) writeFile(fleetPaths(repo, id).tip, to.tip, { durable: false });
+  if (moved.length > 1 && to.tip) writeFile(remotePaths(repo, id).tip, to.tip, { durable: false });
 }

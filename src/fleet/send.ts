@@ -15,7 +15,7 @@ import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { checkpointer, checkpointOf } from './checkpoint.ts';
 import { currentFleet, type Fleet } from './fleet.ts';
-import { fleetPaths, holderOf, type Sent } from './mark.ts';
+import { remotePaths, holderOf, type Sent } from '../engine/remote-run.ts';
 import { dropParcels, newLetterId, noteAnswers, packParcel } from './parcel.ts';
 import { type Letter, type RunStart, runWorkflowId } from './protocol.ts';
 import { Overtaken } from './remote.ts';
@@ -37,11 +37,11 @@ async function handOver(fleet: Fleet, id: string): Promise<void> {
   try {
     // Every worker must mark the run's comments alike, to know them again.
     openOutbox(repo, id).secret();
-    mkdirSync(fleetPaths(repo, id).folder, { recursive: true });
+    mkdirSync(remotePaths(repo, id).folder, { recursive: true });
     await checkpointer(fleet, id)();
   } catch (error) {
     if (!(error instanceof Overtaken)) throw error;
-    rmSync(fleetPaths(repo, id).folder, { recursive: true });
+    rmSync(remotePaths(repo, id).folder, { recursive: true });
     throw new KairosError(`The fleet has another run named ${id}.`, 'Stop this one, and start it anew with --again.');
   } finally {
     release();
@@ -101,7 +101,7 @@ export async function send(client: Client, fleet: Fleet, id: string, errand: Err
   }
   noteAnswers(repo, id, letter.id);
   const sent: Sent = { letter: letter.id, state: stops ? 'stopped' : 'running' };
-  if (letter.wakes) writeFile(join(fleetPaths(repo, id).sent, `${Date.now()}.json`), JSON.stringify(sent));
+  if (letter.wakes) writeFile(join(remotePaths(repo, id).sent, `${Date.now()}.json`), JSON.stringify(sent));
 }
 
 /** What driving a run means where workers drive it. */
@@ -109,7 +109,7 @@ export async function forward(repo: Repo, id: string, errand: Errand): Promise<R
   const store = openStore(repo);
   const inbox = openInbox(repo, id);
   const run = await store.summary(id);
-  const hasNews = errand.reopening || inbox.messages().length > 0 || existsSync(fleetPaths(repo, id).consent);
+  const hasNews = errand.reopening || inbox.messages().length > 0 || existsSync(remotePaths(repo, id).consent);
   if (run.state === 'done' && !hasNews) return run;
   const fleet = await currentFleet(repo);
   try {

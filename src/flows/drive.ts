@@ -10,4 +10,4 @@ const catalogue: engine.Catalogue = {
 };
 
 /** The engine's entry points, with this product's flows handed in. */
-export const { drive, deliver, withSession } = engine.driverFor(catalogue);
+export const { drive, withSession } = engine.driverFor(catalogue);

@@ -1,7 +1,7 @@
 import type { Move } from '../cli/attend.ts';
 import { runOutput } from '../app/text/run.ts';
 import type { CoreRole } from '../editor/names.ts';
-import { matchName } from '../engine/store.ts';
+import { matchName } from '../app/store.ts';
 import { UsageError } from '../lib/errors.ts';
 import { COMMANDS, type CommandName, type Starter, starterFor } from './commands.ts';
 import { ending, nextStep, type Turn } from './relay.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { baseCommit } from '../base.ts';
 import { type StartOptions, startRun } from '../start.ts';
-import { openStore } from '../../engine/store.ts';
+import { openSyncedStore } from '../store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError } from '../../lib/errors.ts';
 import { recordDirectory } from '../../lib/paths.ts';
@@ -52,7 +52,7 @@ export async function forEntry(entry: Entry, work: () => Promise<unknown>): Prom
 /** A request keeps the run that any earlier batch gave it, so a list may be reordered, cut or added to. */
 export async function openBatch(repo: Repo, requests: string[], options: BatchOptions): Promise<Batch> {
   const { again, post, capUsd: givenCap, ...start } = options;
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const base = await baseCommit(repo, start.base);
   const id = digest(requests.toSorted());
   const lock = join(recordDirectory(repo), 'batches', 'lock');

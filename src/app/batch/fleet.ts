@@ -3,10 +3,10 @@ import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { BATCH_GATE } from '../../engine/budget.ts';
 import { spendOf } from '../../engine/spend.ts';
-import { openStore } from '../../engine/store.ts';
+import { openSyncedStore } from '../store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { type Fleet, type FleetOptions, joinFleet } from '../../fleet/fleet.ts';
-import { isFleetRun } from '../../fleet/mark.ts';
+import { isRemoteRun } from '../../engine/remote-run.ts';
 import { type BatchState, batchWorkflowId } from '../../fleet/protocol.ts';
 import { namespace, sdkPath, unreachable, withClient } from '../../fleet/sdk.ts';
 import { send } from '../../fleet/send.ts';
@@ -28,7 +28,7 @@ async function submit(
   { unattended, signal }: { unattended?: boolean; signal: AbortSignal },
 ): Promise<void> {
   const { repo, entries, capUsd, id: pool } = batch;
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   for (const entry of entries) if (!signal.aborted) await forEntry(entry, () => batch.runOf(entry));
 
   const runs = entries.flatMap(({ run }) => run ?? []);
@@ -46,7 +46,7 @@ async function submit(
     forEntry(entry, async () => {
       const { run } = entry;
       if (!run || isAtRest(run) || signal.aborted) return;
-      const wakes = unattended || !isFleetRun(repo, run.id) || !onlyAPersonMoves(run);
+      const wakes = unattended || !isRemoteRun(repo, run.id) || !onlyAPersonMoves(run);
       await send(client, fleet, run.id, { wakes, unattended, pool });
       entry.run = await store.summary(run.id);
     }),
@@ -55,7 +55,7 @@ async function submit(
 
 /** Follows the runs until none can move by itself. */
 async function follow(batch: Batch, signal: AbortSignal, onSettled: (entry: Entry) => void): Promise<void> {
-  const store = openStore(batch.repo);
+  const store = openSyncedStore(batch.repo);
   const isMoving = ({ run, error }: Entry) => !error && run?.state === 'running';
   while (!signal.aborted && batch.entries.some(isMoving)) {
     await sleep(POLL_MS);

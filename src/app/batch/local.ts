@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { Limits } from '../../engine/attempt.ts';
-import { drive } from '../../flows/drive.ts';
+import { drive } from '../drive.ts';
 import type { Listener } from '../../engine/session.ts';
 import { openStore } from '../../engine/store.ts';
 import { type Batch, type Entry, forEntry, isAtRest } from './batch.ts';

@@ -3,7 +3,7 @@ import { restoreArtifacts } from '../../engine/artifact-files.ts';
 import { baseCommit } from '../../app/base.ts';
 import { createRunRecord } from '../../app/create.ts';
 import { startRun } from '../../app/start.ts';
-import { HAS_RESULT, matchName, openStore } from '../../engine/store.ts';
+import { HAS_RESULT, matchName, openSyncedStore } from '../../app/store.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Repo } from '../../lib/repo.ts';
@@ -41,7 +41,7 @@ export const audit = async (options: StartingOptions) =>
 
 export async function retro(options: StartingOptions, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const folder =
     name === undefined
       ? (await store.find(name, HAS_RESULT)).id

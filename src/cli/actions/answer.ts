@@ -3,7 +3,7 @@ import { attach, readMaterial } from '../../engine/attachments.ts';
 import type { Choice, Reply } from '../../engine/gate.ts';
 import { checkRequest } from '../../app/start.ts';
 import { answerAndGoOn } from '../../app/steer.ts';
-import { openStore } from '../../engine/store.ts';
+import { openSyncedStore } from '../../app/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend } from '../attend.ts';
 import type { Output } from '../../app/text/output.ts';
@@ -23,7 +23,7 @@ interface AnswerOptions {
 async function answer(choice: Choice, text: string | undefined, options: AnswerOptions): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
-  const run = await openStore(repo).find(options.run, {
+  const run = await openSyncedStore(repo).find(options.run, {
     description: 'waits at a gate',
     test: ({ gates }) => gates.length > 0,
   });

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { ANY_RUN, type Fit, openStore } from '../../engine/store.ts';
+import { ANY_RUN, type Fit, openSyncedStore } from '../../app/store.ts';
 import { readReceipt } from '../../proof/receipt.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { git } from '../../workspace/git.ts';
@@ -10,7 +10,7 @@ import type { Output } from '../../app/text/output.ts';
 export async function diff(options: CommonOptions & { stat?: boolean }, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
   const hasCode: Fit = { description: 'has written code', test: ({ base, head = base }) => head !== base };
-  const { id, base: first, head = first } = await openStore(repo).find(name, hasCode, ANY_RUN);
+  const { id, base: first, head = first } = await openSyncedStore(repo).find(name, hasCode, ANY_RUN);
   // A revision may have merged a newer base in.
   const receipt = head === first ? undefined : await readReceipt(repo, head);
   const base = receipt?.run === id ? receipt.base : first;

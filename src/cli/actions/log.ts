@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LiveEvent } from '../../engine/session.ts';
-import { ANY_RUN, openStore, RUNNING, type Store, UNFINISHED } from '../../engine/store.ts';
+import { ANY_RUN, openSyncedStore, RUNNING, type SyncedStore, UNFINISHED } from '../../app/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { CommonOptions } from '../command.ts';
 import type { Output } from '../../app/text/output.ts';
@@ -18,7 +18,7 @@ const linesOf = (entries: Entry[]) =>
       describeEvent(entry).map((line) => `${dim(new Date(entry.at).toTimeString().slice(0, 8))} ${plain(line)}`),
     );
 
-async function follow(store: Store, id: string, stream: NodeJS.WriteStream): Promise<void> {
+async function follow(store: SyncedStore, id: string, stream: NodeJS.WriteStream): Promise<void> {
   const shown = { events: 0, activity: 0, updatedAt: '' };
   for (;;) {
     await store.refresh();
@@ -39,7 +39,7 @@ async function follow(store: Store, id: string, stream: NodeJS.WriteStream): Pro
 }
 
 export async function log(options: CommonOptions & { follow?: boolean }, name: string | undefined): Promise<Output> {
-  const store = openStore(await findRepo());
+  const store = openSyncedStore(await findRepo());
   const { id } = await store.find(name, RUNNING, UNFINISHED, ANY_RUN);
   if (options.follow) await follow(store, id, options.json ? process.stderr : process.stdout);
   const events = await store.events(id);

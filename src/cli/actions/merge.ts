@@ -1,6 +1,6 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { isMerged, mergeRun } from '../../app/merge.ts';
-import { HAS_RESULT, openStore } from '../../engine/store.ts';
+import { HAS_RESULT, openSyncedStore } from '../../app/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { EXIT, KairosError, UsageError } from '../../lib/errors.ts';
 import { listSome, plural } from '../../lib/format.ts';
@@ -13,7 +13,7 @@ import { green, plain, red } from '../../lib/style.ts';
 export async function merge(_: object, names: string[]): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const into = await git(repo.root, ['branch', '--show-current']);
   if (!into)
     throw new UsageError(

@@ -1,9 +1,9 @@
 import { refuseAgents } from '../../engine/answer.ts';
-import { ANY_RUN, openStore } from '../../engine/store.ts';
+import { ANY_RUN, openSyncedStore } from '../../app/store.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import type { ReviewRow } from '../../contracts/review.ts';
 import { loadSettings } from '../../settings/settings.ts';
-import { isFleetRun } from '../../fleet/mark.ts';
+import { isRemoteRun } from '../../engine/remote-run.ts';
 import { issueOf, type TrackedIssue } from '../../trackers/link.ts';
 import { deliver, describeDelivery, runsWithWaitingPosts } from '../../trackers/posting/deliver.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
@@ -34,7 +34,7 @@ async function send(repo: Repo, ids: string[]): Promise<Output> {
 }
 
 async function requireIssue(repo: Repo, id: string): Promise<TrackedIssue> {
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const issue = issueOf(await store.events(id));
   if (issue) return issue;
   const isReview = (await store.summary(id)).flow === 'review';
@@ -46,7 +46,7 @@ async function requireIssue(repo: Repo, id: string): Promise<TrackedIssue> {
 
 async function writeBack(repo: Repo, id: string): Promise<Output> {
   const { reference, link } = await requireIssue(repo, id);
-  const corrections = correctionsOf(await openStore(repo).record(id));
+  const corrections = correctionsOf(await openSyncedStore(repo).record(id));
   if (!hasCorrections(corrections)) throw new UsageError(`You have not corrected the pipeline of ${id}.`);
   const tracker = await openTracker(link.address, loadSettings(repo));
   const present = (await tracker.readIssue(link.address.key))?.description ?? '';
@@ -63,7 +63,7 @@ async function writeBack(repo: Repo, id: string): Promise<Output> {
 
 /** It is the worker that posts for a run of the fleet. */
 async function tellWorker(repo: Repo, id: string): Promise<void> {
-  if (isFleetRun(repo, id)) await (await import('../../fleet/send.ts')).forward(repo, id, { wakes: false });
+  if (isRemoteRun(repo, id)) await (await import('../../fleet/send.ts')).forward(repo, id, { wakes: false });
 }
 
 async function cancel(repo: Repo, id: string): Promise<Output> {
@@ -80,7 +80,7 @@ async function cancel(repo: Repo, id: string): Promise<Output> {
 
 /** Posts the picked findings of a finished review on its pull request. */
 export async function postFindings(repo: Repo, id: string, picks: string): Promise<Output> {
-  const { flow, outcome } = await openStore(repo).record(id);
+  const { flow, outcome } = await openSyncedStore(repo).record(id);
   const input = flow.input as Partial<PullReviewInput>;
   if (flow.flow !== 'review' || !input.pull)
     throw new UsageError(`${id} is not a review of a pull request.`, "Start one: kairos review '#12'");
@@ -95,7 +95,7 @@ export async function post(
 ): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   if (options.findings !== undefined) {
     const { id } = await store.find(name, { description: 'is a review', test: ({ flow }) => flow === 'review' });
     return postFindings(repo, id, options.findings);

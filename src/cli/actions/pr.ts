@@ -1,6 +1,6 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { requireProven } from '../../app/merge.ts';
-import { HAS_RESULT, openStore } from '../../engine/store.ts';
+import { HAS_RESULT, openSyncedStore } from '../../app/store.ts';
 import { EXIT, KairosError } from '../../lib/errors.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { findDestination, refuseColleaguesCommits } from '../../trackers/pulls/destination.ts';
@@ -20,7 +20,7 @@ export async function pr(
 ): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const summary = await store.find(name, HAS_RESULT);
   const { id } = summary;
   let proven = await requireProven(repo, summary);

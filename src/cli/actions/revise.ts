@@ -1,7 +1,7 @@
 import { refuseAgents } from '../../engine/answer.ts';
 import { attach, readMaterial } from '../../engine/attachments.ts';
 import { checkRequest } from '../../app/start.ts';
-import { HAS_RESULT, openStore } from '../../engine/store.ts';
+import { HAS_RESULT, openSyncedStore } from '../../app/store.ts';
 import { KairosError } from '../../lib/errors.ts';
 import type { Revision } from '../../flows/shared/revision.ts';
 import type { Work } from '../../flows/shared/work.ts';
@@ -40,7 +40,7 @@ async function fromPullRequest(repo: Repo, id: string, work: Work): Promise<Revi
 export async function revise(options: ReviseOptions, words: string[]): Promise<Output> {
   refuseAgents();
   const repo = await findRepo();
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const named = !options.run && namesRun(words, store.ids());
   const run = await store.find(named ? words[0] : options.run, HAS_RESULT);
   const text = words.slice(named ? 1 : 0).join(' ');

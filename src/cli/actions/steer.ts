@@ -1,6 +1,6 @@
 import { findGate, refuseAgents } from '../../engine/answer.ts';
 import { sendBack, stopRun, tellRun } from '../../app/steer.ts';
-import { ANY_RUN, type Fit, openStore, RUNNING, UNFINISHED } from '../../engine/store.ts';
+import { ANY_RUN, type Fit, openSyncedStore, RUNNING, UNFINISHED } from '../../app/store.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { attend, attendRun } from '../attend.ts';
 import type { Output } from '../../app/text/output.ts';
@@ -20,7 +20,7 @@ const UNDER_WAY: Fit = {
 async function chosenRun(options: SteerOptions, ...fits: Fit[]) {
   refuseAgents();
   const repo = await findRepo();
-  const run = await openStore(repo).find(options.run, ...fits);
+  const run = await openSyncedStore(repo).find(options.run, ...fits);
   if (options.gate) findGate(run, options.gate);
   return { repo, run };
 }

@@ -4,7 +4,7 @@ import { openOwnInbox } from '../../engine/inbox.ts';
 import { savedSummary } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { writeFile } from '../../lib/write-file.ts';
-import { fleetPaths, type Holder, holderOf } from '../mark.ts';
+import { remotePaths, type Holder, holderOf } from '../../engine/remote-run.ts';
 import { dropParcels, fetchParcel } from '../parcel.ts';
 import type { Letter } from '../protocol.ts';
 import type { Station } from './station.ts';
@@ -28,7 +28,7 @@ export function openMailbox({ fleet, name }: Station, id: string) {
   let isOpen = true;
   let turn: Promise<unknown> = Promise.resolve();
 
-  const save = () => writeFile(fleetPaths(repo, id).holder, JSON.stringify({ worker: name, taken } satisfies Holder));
+  const save = () => writeFile(remotePaths(repo, id).holder, JSON.stringify({ worker: name, taken } satisfies Holder));
   save();
 
   const isStopped = () => inbox.holds('stop') || savedSummary(repo, id)?.state === 'stopped';

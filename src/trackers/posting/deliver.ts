@@ -2,7 +2,7 @@ import { openStore } from '../../engine/store.ts';
 import { KairosError } from '../../lib/errors.ts';
 import { plural } from '../../lib/format.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { isFleetRun } from '../../fleet/mark.ts';
+import { isRemoteRun } from '../../engine/remote-run.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { digest } from '../../workspace/names.ts';
 import type { Repo } from '../../lib/repo.ts';
@@ -89,7 +89,7 @@ async function deliverWaiting(repo: Repo, run: string, settings: Settings, signa
     });
     const comments = 'key' in to ? await commentsOn(tracker)(to.key) : (tracker as Forge).pullComments(to);
     // A worker may have died after it sent the comment, and before it pushed its note of that.
-    if (isFleetRun(repo, run) && !outbox.delivery(name)) outbox.record(name, { digest: '' });
+    if (isRemoteRun(repo, run) && !outbox.delivery(name)) outbox.record(name, { digest: '' });
     await upsert(outbox, comments, name, body, mark);
     return 'posted';
   }
@@ -129,7 +129,7 @@ export function deliver(repo: Repo, run: string, settings: Settings, signal?: Ab
 export function runsWithWaitingPosts(repo: Repo, settings: Settings): string[] {
   return openStore(repo)
     .ids()
-    .filter((id) => !isFleetRun(repo, id) && openOutbox(repo, id).waiting(settings).length > 0);
+    .filter((id) => !isRemoteRun(repo, id) && openOutbox(repo, id).waiting(settings).length > 0);
 }
 
 export function describeDelivery({ run, posted, withheld, waiting, error }: Delivered): string[] {

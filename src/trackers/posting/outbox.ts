@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
 import { listDirectory, readText } from '../../lib/files.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { fleetPaths, isFleetRun } from '../../fleet/mark.ts';
+import { remotePaths, isRemoteRun } from '../../engine/remote-run.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 import type { Draft } from '../text/fit.ts';
@@ -49,8 +49,8 @@ export function openOutbox(repo: Repo, runId: string) {
     consent,
     setConsent(given: Consent): void {
       write('consent.json', given);
-      if (given !== 'settings' && isFleetRun(repo, runId))
-        writeFile(fleetPaths(repo, runId).consent, JSON.stringify(given));
+      if (given !== 'settings' && isRemoteRun(repo, runId))
+        writeFile(remotePaths(repo, runId).consent, JSON.stringify(given));
     },
     add: (post: Post) => write(`waiting/${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}.json`, post),
     /** What may go out, oldest first. Posts to a pull request are added only after their own yes. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { runPaths } from '../../engine/layout.ts';
 import { readText } from '../../lib/files.ts';
-import { isFleetRun } from '../../fleet/mark.ts';
+import { isRemoteRun } from '../../engine/remote-run.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
 
@@ -22,7 +22,7 @@ export function readPullLink(repo: Repo, id: string): PullLink | undefined {
 
 /** Only the clone that pushed has a link, and a run of the fleet may have been pushed from any. */
 export const mayBePushed = (repo: Repo, id: string): boolean =>
-  isFleetRun(repo, id) || readPullLink(repo, id) !== undefined;
+  isRemoteRun(repo, id) || readPullLink(repo, id) !== undefined;
 
 export const writePullLink = (repo: Repo, id: string, link: PullLink): void =>
   writeFile(pathOf(repo, id), JSON.stringify(link));

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Store } from '../../engine/store.ts';
+import type { SyncedStore } from '../../app/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 
 /** Every run's summary, kept in memory so that a page costs the same however many runs there are. */
@@ -20,7 +20,7 @@ const TICKS_PER_PULSE = 4;
 /** A run at rest moves only when someone reopens it. */
 const TICKS_PER_FULL_READ = 12;
 
-export async function openRunIndex(store: Store, signal: AbortSignal): Promise<RunIndex> {
+export async function openRunIndex(store: SyncedStore, signal: AbortSignal): Promise<RunIndex> {
   const known = new Map<string, RunSummary>();
   const changes: RunIndex['changes'] = new EventEmitter();
   const changed = new Set<string>();

@@ -5,7 +5,7 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
-import { openStore } from '../../engine/store.ts';
+import { openSyncedStore } from '../../app/store.ts';
 import { hasCode, KairosError, messageOf, UsageError } from '../../lib/errors.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { readAsset } from '../../app/document/assets.ts';
@@ -60,7 +60,7 @@ function statusOf(error: Error) {
 
 export async function startDashboard(repo: Repo, port: number, signal: AbortSignal): Promise<Dashboard> {
   const [token, ticket] = [newSecret(), newSecret()];
-  const store = openStore(repo);
+  const store = openSyncedStore(repo);
   const index = await openRunIndex(store, signal);
   const pilot = createPilot(signal);
   setMaxListeners(0, signal);

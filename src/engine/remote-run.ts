@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { runPaths } from '../engine/layout.ts';
-import type { RunSummary } from '../engine/summary.ts';
+import { runPaths } from './layout.ts';
+import type { RunSummary } from './summary.ts';
 import { listDirectory, readText } from '../lib/files.ts';
-import { recordDirectory } from '../lib/paths.ts';
 import type { Repo } from '../workspace/repo.ts';
 
-// Every command may load this, so it knows nothing of Temporal or of git.
+// A remote run is driven on other machines. This clone has a copy of its record, and holds messages until they are sent.
 
-export const fleetFile = (repo: Repo): string => join(recordDirectory(repo), 'fleet.json');
-
-/** What a clone keeps of a run that workers drive. Only `holder` travels. */
-export function fleetPaths(repo: Repo, id: string) {
+/** What a clone keeps of a run that workers drive. Of these, only `holder` is pushed. */
+export function remotePaths(repo: Repo, id: string) {
   const { folder } = runPaths(repo, id);
   return {
     holder: `${folder}/holder.json`,
@@ -30,26 +27,26 @@ export function fleetPaths(repo: Repo, id: string) {
   };
 }
 
-export const isFleetRun = (repo: Repo, id: string): boolean => existsSync(fleetPaths(repo, id).folder);
+export const isRemoteRun = (repo: Repo, id: string): boolean => existsSync(remotePaths(repo, id).folder);
 
 export interface Holder {
   worker?: string;
-  /** The letters that the run's record has taken in. */
+  /** The ids of the updates that the run's record includes. */
   taken: string[];
 }
 
 export const holderOf = (repo: Repo, id: string): Holder =>
-  JSON.parse(readText(fleetPaths(repo, id).holder) ?? '{"taken":[]}');
+  JSON.parse(readText(remotePaths(repo, id).holder) ?? '{"taken":[]}');
 
-/** What a letter that was sent from here will do. */
+/** The state that an update sent from here will lead to. */
 export interface Sent {
   letter: string;
   state: 'running' | 'stopped';
 }
 
-/** A fleet run as it stands once a worker has read what was sent to it. One that lost its worker gets another. */
-export function asFleetRun(repo: Repo, run: RunSummary): RunSummary {
-  const { sent: folder, answered } = fleetPaths(repo, run.id);
+/** A remote run as it will be once a worker has read what was sent. An interrupted one is running, since another worker takes it. */
+export function asRemoteRun(repo: Repo, run: RunSummary): RunSummary {
+  const { sent: folder, answered } = remotePaths(repo, run.id);
   const { taken, worker } = holderOf(repo, run.id);
   const unread = listDirectory(folder)
     .filter((name) => name.endsWith('.json'))
