@@ -6,7 +6,7 @@ import { isAbsolute, join } from 'node:path';
 import { programFolders, variablesMatching } from '../workspace/commands/environment.ts';
 import { quote } from '../workspace/commands/quote.ts';
 import type { Repo } from '../lib/repo.ts';
-import { type Broker, startBroker } from '../workspace/sandbox/broker.ts';
+import { type SandboxServer, startSandboxServer } from '../workspace/sandbox/server.ts';
 import { fileRules } from '../workspace/sandbox/files.ts';
 import { forwardPorts } from '../workspace/sandbox/services.ts';
 import type { HostSession } from './session.ts';
@@ -48,7 +48,7 @@ export const environmentUnder = ({ variables }: Policy) => ({
   ...variablesMatching(new RegExp(`^(${variables.join('|')})$`)),
 });
 
-const brokers = new Map<string, Broker>();
+const servers = new Map<string, SandboxServer>();
 let temporary: string | undefined;
 
 function temporaryRoot(): string {
@@ -59,12 +59,12 @@ function temporaryRoot(): string {
   return (temporary = folder);
 }
 
-/** Each list of hosts has its own broker, so that no other program can reach a provider's address. */
-export function brokerFor({ hosts }: Policy): Broker {
-  const known = brokers.get(hosts.join());
-  const broker = known?.isAlive() ? known : startBroker(temporaryRoot(), hosts);
-  brokers.set(hosts.join(), broker);
-  return broker;
+/** Each list of hosts has its own server, so that no other program can reach a provider's address. */
+export function serverFor({ hosts }: Policy): SandboxServer {
+  const known = servers.get(hosts.join());
+  const server = known?.isAlive() ? known : startSandboxServer(temporaryRoot(), hosts);
+  servers.set(hosts.join(), server);
+  return server;
 }
 
 export interface Confined {
@@ -86,12 +86,12 @@ export async function confine(
   { scratch, over }: HostSession,
   repo?: Repo,
 ): Promise<Confined> {
-  const broker = brokerFor(policy);
+  const server = serverFor(policy);
   const relays = mkdtempSync(join(temporaryRoot(), 'r'));
   const ports = await forwardPorts(relays, policy.ports);
   const id = randomUUID();
   let refused: Promise<string[]> | undefined;
-  const finish = () => (refused ??= broker.finish(id));
+  const finish = () => (refused ??= server.finish(id));
   const release = () => {
     ports.close();
     rmSync(relays, { recursive: true, force: true });
@@ -102,7 +102,7 @@ export async function confine(
   const rules = fileRules(repo, {
     writable: [scratch, relays, ...policy.writable],
     readOnly: [],
-    readable: [...policy.readable, broker.folder],
+    readable: [...policy.readable, server.folder],
     programs: programFolders(),
     // An argument may name the script that an interpreter is to run.
     otherPrograms: [process.execPath, ...command.filter(isAbsolute)],
@@ -122,7 +122,7 @@ export async function confine(
     `cd ${quote(scratch)} && TMPDIR=${quote(scratch)} exec ${command.map(quote).join(' ')}${input}`,
   ];
   return {
-    command: ['/bin/sh', '-c', await broker.wrap(id, script.join('\n'), rules, [scratch])],
+    command: ['/bin/sh', '-c', await server.wrap(id, script.join('\n'), rules, [scratch])],
     address: socketPath ? { socketPath } : unconfined(command, policy).address,
     refusedHosts: async () => [
       ...new Set((await finish()).flatMap((line) => /network-outbound (\S+):\d+/.exec(line)?.[1] ?? [])),

@@ -29,7 +29,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
-/** The error as one that a person can act on, or undefined for a bug in Kairos. The system's own errors name their cause. */
+/** The error as a `KairosError`, or undefined for a bug. File system errors count, since their messages name the cause. */
 export function explained(error: unknown): KairosError | undefined {
   if (error instanceof Error && BRAND in error) return error as KairosError;
   if (hasCode(error, 'ENOSPC', 'EDQUOT'))

@@ -7,7 +7,7 @@ export const DOC_GLOBS = [
   '**/{openapi,swagger}.{json,yaml,yml}',
 ];
 
-/** Markdown that instructs agents, which is no documentation. */
+/** Markdown that instructs agents. It does not count as documentation. */
 export const INSTRUCTION_GLOBS = ['**/{CLAUDE,AGENTS}.md', '.claude/**', '.kairos-cfg/**'];
 
 const DOC = /\.(mdx?|rst|adoc)$|(^|\/)(README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E)(\.txt)?$/i;

@@ -2,7 +2,7 @@ export function formatDollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
-/** A cost, saying so where part of it is unknown. */
+/** Formats a cost, and says so if part of it is unknown. */
 export function formatCost(spend: { costUsd: number; unpricedTokens?: number; unreportedCalls?: number }): string {
   const { costUsd, unpricedTokens, unreportedCalls } = spend;
   const unknown = [

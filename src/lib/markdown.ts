@@ -21,7 +21,7 @@ export function fenced(text: string): string {
   return `${fence}\n${text.trimEnd()}\n${fence}`;
 }
 
-/** Each line with whether it is inside a code fence, where a `#` is no heading. */
+/** Each line with whether it is inside a code fence, where a `#` does not start a heading. */
 export function linesOf(text: string): { line: string; inCode: boolean; openFence?: string }[] {
   let fence: string | undefined;
   return text.split(/\r\n|\r|\n/).map((line) => {
@@ -33,7 +33,7 @@ export function linesOf(text: string): { line: string; inCode: boolean; openFenc
   });
 }
 
-/** An agent's text can't open a section that would be read back as one of ours, nor hide ours in an open fence. */
+/** Makes an agent's text safe to embed: its headings can't be read back as ours, and its code fences are closed. */
 function demoted(text: string): string {
   const lines = linesOf(text.trim());
   const body = lines.map(({ line, inCode }) =>

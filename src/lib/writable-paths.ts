@@ -32,6 +32,6 @@ export function describePaths({ allow, tests, deny = [] }: WritablePaths): strin
   return deny.length > 0 ? `${allowed}; but not ${deny.join(', ')}` : allowed;
 }
 
-/** The paths that changes bear on: a rename has two. */
+/** The paths that changes touch. A rename has two. */
 export const pathsOf = (changes: { path: string; from?: string }[]): string[] =>
   changes.flatMap(({ path, from }) => (from ? [from, path] : path));

@@ -2,7 +2,7 @@ import { UsageError } from '../lib/errors.ts';
 import { suggest } from '../lib/nearest.ts';
 
 /**
- * Who may set a key. A repo's settings are a stranger's: it may set a `project` key, can only propose a
+ * Who may set a key. A repo's settings are untrusted: it may set a `project` key, can only propose a
  * `confirmed` one (each person confirms the value once), and can't set a `personal` one at all.
  */
 export type Trust = 'project' | 'confirmed' | 'personal';

@@ -25,7 +25,7 @@ export interface Settings {
 
 const TABLE: Record<string, SettingKey<unknown>> = KEYS;
 
-/** Keys of KAIROS that have no meaning here, and are no typo. */
+/** Keys of KAIROS that Kairos does not use. They are not reported as typos. */
 const TOLERATED = new Set(['autonomy', 'cleanup', 'project-summary', 'model.orchestrator']);
 
 const SECRET_KEY = /(^|[-.])(token|secret|password|api-?key)$/;

@@ -43,7 +43,7 @@ const HOME_FILES: [string, Reader][] = [
   ['.kairos-cfg/models', modelLines],
 ];
 
-/** A person's own settings for one repo. No clone can bring this file. */
+/** A person's own settings for one repo. It is in the git directory, so a clone never includes it. */
 export function localConfigPath(repo: Repo): string {
   return join(repo.gitDirectory, 'kairos', 'config');
 }
@@ -55,7 +55,7 @@ function readLines(path: string, shownAs: string, read: Reader, personal: boolea
     .reverse();
 }
 
-/** Every settings line, the one that wins first: KAIROS's order of files, and within a file the last line. */
+/** Every settings line, highest precedence first: KAIROS's order of files, and within a file the last line. */
 export function readSettingLines(repo: Repo | undefined): SourcedLine[] {
   const home = HOME_FILES.flatMap(([file, read]) => readLines(join(homedir(), file), `~/${file}`, read, true));
   if (!repo) return home;

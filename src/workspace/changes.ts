@@ -2,7 +2,7 @@ import { git, tryGit } from './git.ts';
 import type { Repo } from '../lib/repo.ts';
 import type { FileChange } from './types.ts';
 
-// Plumbing, so that the user's diff settings can't reshape the output.
+// `diff-tree` ignores the user's diff settings, so its output always has the same format.
 const DIFF = ['--literal-pathspecs', 'diff-tree', '-r', '--find-renames', '--no-ext-diff', '--no-textconv'];
 const STATUS: Record<string, FileChange['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 const NAMED_WHEN_LEFT_OUT = 50;

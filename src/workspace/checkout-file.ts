@@ -4,7 +4,7 @@ import { readText } from '../lib/files.ts';
 import { realPath } from './disk.ts';
 import type { Repo } from '../lib/repo.ts';
 
-/** A repo is a stranger's: a link in it must not lead a read or a write to somewhere else on the machine. */
+/** Whether a path stays inside the checkout. A repo is untrusted, and may hold links to anywhere on the machine. */
 export function staysInside(repo: Repo, path: string): boolean {
   const [first] = relative(realPath(repo.root), realPath(path)).split(sep);
   return first !== '..' && first !== '.git';

@@ -21,7 +21,7 @@ export async function requireIdentity(repo: Repo): Promise<void> {
   if (exitCode !== 0) throw noIdentity();
 }
 
-/** Each step asks about the same few commits, and a commit's tree never changes. */
+/** A cache of each commit's tree, since steps ask about the same few commits. */
 const knownTrees = new WeakMap<Repo, Map<string, string>>();
 
 export async function snapshotOf(repo: Repo, revision: string): Promise<Snapshot> {
@@ -96,7 +96,7 @@ export async function mergeTrees(
   throw new KairosError(`Could not merge ${theirs}: ${stderr.trim()}`, 'Joining work needs git 2.38 or newer.');
 }
 
-/** One commit with all the work, and no checkout. Work that is already in line needs no new commit. */
+/** Merges commits without a checkout. If one of them contains all the others, no new commit is made. */
 export async function mergeCommits(
   context: Context,
   onto: string,

@@ -2,7 +2,7 @@ import { once } from '../lib/once.ts';
 import type { Settings } from '../settings/settings.ts';
 import { openShell, type Shell } from './commands/shell.ts';
 import { git } from './git.ts';
-import { worktreesOf } from './home.ts';
+import { worktreesOf } from './worktrees-folder.ts';
 import { runRefs } from './names.ts';
 import type { Repo } from '../lib/repo.ts';
 import { privateValues } from './secrets.ts';

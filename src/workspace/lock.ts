@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 
 const POLL_MS = 25;
 
-/** Takes a lock that the system frees when its holder dies. Gives the release, or undefined while another holds it. */
+/** Takes a lock that the system frees when its holder dies. Gives a function that frees it, or undefined if it is taken. */
 export function tryLock(path: string, { shared = false } = {}): (() => void) | undefined {
   const native: { tryLock(file: number, options: { shared: boolean }): boolean } = createRequire(import.meta.url)(
     'fs-native-extensions',
@@ -17,7 +17,7 @@ export function tryLock(path: string, { shared = false } = {}): (() => void) | u
   return undefined;
 }
 
-/** Takes turns with every other caller, in this process or another. */
+/** Waits for the lock, which other processes share, and runs `work` while holding it. */
 export async function withLock<T>(path: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (;;) {
     const release = tryLock(path);

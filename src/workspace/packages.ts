@@ -11,7 +11,7 @@ import {
   LIST_PROJECT_FILES,
   type Project,
   projectsIn,
-  wishesKey,
+  dependenciesKey,
 } from './dependencies/projects.ts';
 import { FROM_AN_INDEX, recordRequirement } from './dependencies/requirements.ts';
 import { createInstall, withStore } from './dependencies/store.ts';
@@ -90,7 +90,7 @@ export async function addPackages(
       )) {
         placeFile(slot.path, path, readFileSync(join(install.path, path)));
       }
-      return { result, key: wishesKey(install.path, changed) };
+      return { result, key: dependenciesKey(install.path, changed) };
     }),
   );
 }

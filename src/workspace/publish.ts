@@ -1,8 +1,8 @@
 import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
-import { accountOf, writeAccount } from './checkout/account.ts';
+import { knownChanges, writeKnownChanges } from './checkout/known-changes.ts';
 import { currentTree, moveTo, positionOf } from './checkout/checkout.ts';
 import { recordUncommittable } from './checkout/left-out.ts';
-import { adoptSpare } from './checkout/pool.ts';
+import { takeFromPool } from './checkout/pool.ts';
 import type { Slot } from './checkout/slot.ts';
 import { createCommit, isAncestor, snapshotOf } from './commits.ts';
 import type { Snapshot } from './types.ts';
@@ -11,14 +11,14 @@ import type { Snapshot } from './types.ts';
 
 export async function putAt(slot: Slot, commit: string): Promise<Snapshot> {
   if (!positionOf(slot)) {
-    await adoptSpare(slot, commit);
-    if (positionOf(slot)) writeAccount(slot, undefined);
+    await takeFromPool(slot, commit);
+    if (positionOf(slot)) writeKnownChanges(slot, undefined);
   }
   const at = await moveTo(slot, commit);
   return { commit: at.commit, tree: at.tree };
 }
 
-/** The branch moves first: after a crash between the two, a person's edits are on it already. */
+/** Moves the branch before the worktree, so that a crash between the two can't lose a person's edits. */
 export async function publish(main: Slot, commit: string, known?: Branch): Promise<Snapshot> {
   const branch = known ?? (await readBranch(main.context));
   await moveBranch(main.context, branch, commit);
@@ -31,7 +31,7 @@ export async function publish(main: Slot, commit: string, known?: Branch): Promi
 
 async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
   const position = positionOf(main);
-  // A checkout that a crash cut short is nobody's edit.
+  // If a crash interrupted the checkout, its differences are not a person's edits.
   if (!position || position.changing === 'files') return commit;
   const tree = await currentTree(main, position);
   if (tree === position.tree || tree === (await snapshotOf(main.context.repo, commit)).tree) return commit;
@@ -40,7 +40,7 @@ async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
     position.commit === commit
       ? edits.commit
       : await mergeByHand(main.context, commit, edits.commit, `in ${main.path}`);
-  writeAccount(main, { ...accountOf(main), tree });
+  writeKnownChanges(main, { ...knownChanges(main), tree });
   return merged;
 }
 
@@ -48,7 +48,7 @@ export async function takeSnapshot(main: Slot, published: string): Promise<Snaps
   const branch = await readBranch(main.context);
   const onBranch = await withBranchChanges(main.context, branch, published);
   const commit = await withWorktreeEdits(main, onBranch);
-  // A run that has written nothing leaves no branch behind.
+  // The branch is created only once the run has written something.
   if (commit !== published || branch.tip || branch.published) return publish(main, commit, branch);
   if (positionOf(main)) await recordUncommittable(main);
   return snapshotOf(main.context.repo, commit);

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { listDirectory, readText } from '../lib/files.ts';
 import type { Repo } from '../lib/repo.ts';
 
-/** Names the checkout that a run was started in. The dot keeps it from being sent to other machines. */
+/** The file that names the checkout where a run started. Dot files are not sent to other machines. */
 export const checkoutNote = (repo: Repo, id: string): string => join(repo.gitDirectory, 'kairos/runs', id, '.checkout');
 
 function isCheckoutOf({ gitDirectory }: Repo, root: string): boolean {

@@ -52,7 +52,7 @@ async function trialFailure(): Promise<string | undefined> {
 }
 
 /**
- * What the sandbox asks of a Linux kernel. This takes a few milliseconds, where the whole trial starts a second Node.
+ * Whether the Linux kernel allows the namespaces that the sandbox needs. This takes a few milliseconds, where the whole trial starts a second Node.
  * If the sandbox fails all the same, so does each command: none ever runs without it.
  */
 function canMakeNamespaces(): boolean {

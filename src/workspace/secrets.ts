@@ -10,7 +10,7 @@ import type { Repo } from '../lib/repo.ts';
 
 const MASK = '[masked]';
 const SECRET_NAME = /pass|pwd|secret|token|key|credential|auth|salt|private|dsn/i;
-/** Flags, local addresses and stock passwords are all over ordinary output and code, and hide nothing. */
+/** Values that are not masked: flags, local addresses and stock passwords are common in ordinary output and code. */
 const ORDINARY =
   /^(true|false|none|null|dev(elopment)?|production|test(ing)?|pass(word)?|secret|changeme|example|root|admin|user|guest|postgres|mysql|\d{3}|local|(https?:\/\/)?(localhost|127\.0\.0\.1)(:\d+)?\/?)$/i;
 const LONG_ENOUGH = 8;
@@ -26,7 +26,7 @@ export function variablesIn(path: string): Variable[] {
   return Object.entries(parseEnv(linesOf(path).join('\n'))).map(([name, value]) => [name, value ?? '']);
 }
 
-/** What a parser drops and `cat` shows: values that are commented out, overridden or hold a `#`, JSON, a key's lines. */
+/** Values that a dotenv parser drops but `cat` shows: values that are commented out, overridden or hold a `#`, JSON, a key's lines. */
 function valuesAsTyped(path: string): Variable[] {
   return linesOf(path).flatMap((line): Variable[] => {
     if (/^[\w+/]{20,}=*$/.test(line)) return [['key', line]];

@@ -35,7 +35,7 @@ async function messageOf(repo: Repo, commit: string, bases: string[]): Promise<s
 export async function transplant(context: Context, onto: string, work: OwnWork): Promise<Joined> {
   const { repo } = context;
   const [target, bases] = await Promise.all([snapshotOf(repo, onto), basesUnder(repo, work)]);
-  // With the bases as parents, git takes their changes for undone on this side, and merges only what came after them.
+  // With the bases as parents, git treats their changes as reverted on this side, and merges only what came after them.
   const side = await createScratchCommit(repo, target.tree, [...new Set([onto, ...bases])], 'Leave the bases out');
   const { tree, conflicts } = await mergeTrees(repo, side, work.commit);
   if (conflicts.length > 0) return { conflicts };

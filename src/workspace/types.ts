@@ -49,7 +49,7 @@ export interface CommandOptions {
   writable?: string[];
   /** Sees each line of output before the trim, for results that a runner only prints. */
   onLine?: (line: string) => void;
-  /** Only after a person's yes to this very command. */
+  /** Set only after a person has approved this exact command. */
   outsideSandbox?: boolean;
 }
 
@@ -77,7 +77,7 @@ export interface Worktree {
   /** The paths that differ from the last commit, untracked ones included. A rename is two paths. */
   changedPaths(): Promise<string[]>;
   /**
-   * Lends the files to a writer, which calls `willWrite` before each write of its file tools. Its new files then go
+   * Starts a writer's work. It calls `willWrite` before each write of its file tools. Its new files then go
    * into the next commit even where git ignores them, and its changes can be told from a person's.
    */
   writing<T>(paths: WritablePaths, work: (willWrite: (path: string) => void) => Promise<T>): Promise<T>;
@@ -110,7 +110,7 @@ export interface Workspace {
   fingerprint(): Promise<string>;
   /** An agents' worktree, put at a commit. Whatever else it held is first saved under `refs/kairos/`. */
   worktree(name: string, commit: string): Promise<Worktree>;
-  /** Lends a clean checkout of a commit, with dependencies that no agent could write. Calls may overlap. */
+  /** Runs `use` in a clean checkout of a commit, with dependencies that no agent could write. Calls may overlap. */
   withClean<T>(commit: string, use: (worktree: Worktree) => Promise<T>): Promise<T>;
   /** Points the run's branch and the `main` worktree at a commit. What either would lose is first saved to a ref. */
   publish(commit: string): Promise<Snapshot>;

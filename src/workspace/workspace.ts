@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { listDirectory } from '../lib/files.ts';
 import { catchUp } from './branch.ts';
-import { closeAccount } from './checkout/account.ts';
+import { markChangesKnown } from './checkout/known-changes.ts';
 import { currentTree, positionOf, requirePosition, saveEdits } from './checkout/checkout.ts';
 import { linkClone } from './checkout/clone.ts';
 import { removeEnvFiles } from './checkout/env-files.ts';
 import { listLeftOut, recordSubmoduleEdits } from './checkout/left-out.ts';
-import { borrow, reset, retire } from './checkout/pool.ts';
-import { rescueRefs } from './checkout/rescue.ts';
+import { borrow, reset, returnToPool } from './checkout/pool.ts';
+import { saveCloneRefs } from './checkout/clone-refs.ts';
 import { runSlotAt, type Slot } from './checkout/slot.ts';
 import { programFolders } from './commands/environment.ts';
 import { mergeCommits, savedRef, updateRefs } from './commits.ts';
@@ -21,7 +21,7 @@ import { publish, putAt, takeSnapshot } from './publish.ts';
 import { givenVariables } from './secrets.ts';
 import { transplant } from './transplant.ts';
 import type { Joined, Rescued, Workspace, Worktree } from './types.ts';
-import { furnish, type Tenancy, worktreeOf } from './worktree.ts';
+import { setUpCheckout, type OpenCheckout, worktreeOf } from './worktree.ts';
 
 const locked = <T>(slot: Slot, work: () => Promise<T>) =>
   withLock(`${slot.folder}.lock`, () => {
@@ -54,9 +54,15 @@ async function withClean<T>(context: Context, revision: string, use: (worktree: 
   const { slot, release } = borrow(context);
   try {
     const [{ commit }] = await Promise.all([reset(slot, revision), clearCache(slot)]);
-    const tenancy: Tenancy = { slot, temporary, cache: cleanCache(slot), clean: true, exclusively: (work) => work() };
-    await furnish(tenancy, commit);
-    const result = await use(await worktreeOf(tenancy));
+    const checkout: OpenCheckout = {
+      slot,
+      temporary,
+      cache: cleanCache(slot),
+      clean: true,
+      exclusively: (work) => work(),
+    };
+    await setUpCheckout(checkout, commit);
+    const result = await use(await worktreeOf(checkout));
     await keepBuilds(slot, commit);
     return result;
   } finally {
@@ -70,11 +76,11 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const folder = join(context.state, 'runs', safeName(context.id));
   const slotNamed = (name: string) => runSlotAt(context, join(folder, safeName(name)));
   const main = slotNamed('main');
-  const tenancies = new Map<string, Tenancy>();
+  const checkouts = new Map<string, OpenCheckout>();
 
-  function tenancyOf(name: string): Tenancy {
+  function checkoutNamed(name: string): OpenCheckout {
     const slot = slotNamed(name);
-    const tenancy = tenancies.get(name) ?? {
+    const checkout = checkouts.get(name) ?? {
       slot,
       temporary: context.shell.temporaryFolder(),
       cache: join(context.state, 'agents-cache'),
@@ -82,8 +88,8 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       ref: `${context.refs}/worktrees/${safeName(name)}`,
       exclusively: (work) => locked(slot, work),
     };
-    tenancies.set(name, tenancy);
-    return tenancy;
+    checkouts.set(name, checkout);
+    return checkout;
   }
 
   return {
@@ -91,16 +97,16 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     fingerprint: () => fingerprint(context),
     async worktree(name, revision) {
       warmUp(context);
-      const tenancy = tenancyOf(name);
-      const { slot } = tenancy;
-      await tenancy.exclusively(async () => {
-        await furnish(tenancy, (await putAt(slot, revision)).commit);
+      const checkout = checkoutNamed(name);
+      const { slot } = checkout;
+      await checkout.exclusively(async () => {
+        await setUpCheckout(checkout, (await putAt(slot, revision)).commit);
         // What `prepare` writes is not a person's edit.
-        closeAccount(slot, {
+        markChangesKnown(slot, {
           tree: context.settings.get('prepare') && (await currentTree(slot, requirePosition(slot))),
         });
       });
-      return worktreeOf(tenancy);
+      return worktreeOf(checkout);
     },
     withClean: (commit, use) => withClean(context, commit, use),
     publish: (commit) => locked(main, () => publish(main, commit)),
@@ -116,8 +122,8 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
         await locked(slot, async () => {
           await saveEdits(slot);
           if (positionOf(slot)) await recordSubmoduleEdits(slot);
-          rescued.push(...(await rescueRefs(slot)));
-          await retire(slot);
+          rescued.push(...(await saveCloneRefs(slot)));
+          await returnToPool(slot);
         });
       }
       if (name !== undefined) return rescued;

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { commitEdits, currentTree, requirePosition } from './checkout/checkout.ts';
-import { distrustClone } from './checkout/clone.ts';
+import { markCloneStale } from './checkout/clone.ts';
 import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
 import { encodedFiles } from './checkout/filters.ts';
 import { readNote, type Slot, writeNote } from './checkout/slot.ts';
@@ -21,34 +21,34 @@ import type { CommandResult, Worktree } from './types.ts';
 /** Each file that commands may not write is a mount, and the sandbox takes only so many. */
 const MOST_LOCKED = 300;
 
-export interface Tenancy extends Place {
+export interface OpenCheckout extends Place {
   /** A clean checkout's dependencies are exact, and no command runs in it without them. */
   clean: boolean;
-  /** Keeps the last commit made here. */
+  /** The ref that points at the last commit made here. */
   ref?: string;
   exclusively: <T>(work: () => Promise<T>) => Promise<T>;
   /** Why the checkout is not ready to test in. */
   failure?: CommandResult;
 }
 
-async function prepare(tenancy: Tenancy, dependenciesChanged: boolean): Promise<CommandResult | undefined> {
-  const { slot, clean } = tenancy;
+async function prepare(checkout: OpenCheckout, dependenciesChanged: boolean): Promise<CommandResult | undefined> {
+  const { slot, clean } = checkout;
   const command = slot.context.settings.get('prepare');
   if (!command || isOff(command)) return undefined;
   if (!clean && !dependenciesChanged && readNote(slot, 'prepared') === command) return undefined;
-  const result = await runCommand(tenancy, command);
+  const result = await runCommand(checkout, command);
   writeNote(slot, 'prepared', result.exitCode === 0 ? command : undefined);
   return result.exitCode === 0 ? undefined : { ...result, output: `The "prepare" command failed:\n${result.output}` };
 }
 
 /** Brings in what the commit lacks: dependencies, `env-files`, and whatever `prepare` builds. */
-export async function furnish(tenancy: Tenancy, commit: string): Promise<void> {
-  const { slot, clean } = tenancy;
+export async function setUpCheckout(checkout: OpenCheckout, commit: string): Promise<void> {
+  const { slot, clean } = checkout;
   const { copies, failure } = await planDependencies(slot, commit);
-  const builds = clean ? [...keptBuilds(slot), ...(await goBuilds(tenancy))] : [];
+  const builds = clean ? [...keptBuilds(slot), ...(await goBuilds(checkout))] : [];
   const changed = await mirror(slot, [...copies, ...builds], clean);
   placeEnvFiles(slot);
-  tenancy.failure = failure ?? (await prepare(tenancy, changed));
+  checkout.failure = failure ?? (await prepare(checkout, changed));
 }
 
 function isPrivate(slot: Slot, path: string, values: string[]): boolean {
@@ -58,8 +58,8 @@ function isPrivate(slot: Slot, path: string, values: string[]): boolean {
   return spellings.some((file) => /(^|\/)\.git(\/|$)/i.test(file) || isEnvFile(slot, file)) || holdsAny(real, values);
 }
 
-export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
-  const { slot, clean, exclusively } = tenancy;
+export async function worktreeOf(checkout: OpenCheckout): Promise<Worktree> {
+  const { slot, clean, exclusively } = checkout;
   const { context } = slot;
   const privateValues = await context.privateValues();
   const encoded = clean ? [] : await encodedFiles(slot);
@@ -70,20 +70,20 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
       return { ...projectCommands(slot.path, context.settings), ...(commit && { commit }) };
     },
     async run(command, options) {
-      const { failure } = tenancy;
+      const { failure } = checkout;
       if (failure && clean) return failure;
       if (clean && isCommitCheck(command)) {
-        distrustClone(slot);
+        markCloneStale(slot);
         return runCommand(
-          { ...tenancy, readable: await placeCommitCheck(slot, true), writesGit: true },
+          { ...checkout, readable: await placeCommitCheck(slot, true), writesGit: true },
           command,
           options,
         );
       }
       const readable = isCommitCheck(command) ? await placeCommitCheck(slot, false) : [];
       const locked = encoded.slice(0, MOST_LOCKED).filter((file) => isFile(join(slot.path, file)));
-      // An agent must be able to work on the cause.
-      const result = await runCommand({ ...tenancy, readable, locked }, command, options);
+      // In an agent's worktree commands run despite a failed install, so that the agent can fix the cause.
+      const result = await runCommand({ ...checkout, readable, locked }, command, options);
       if (!failure || result.exitCode === 0) return result;
       return {
         ...result,
@@ -102,14 +102,14 @@ export async function worktreeOf(tenancy: Tenancy): Promise<Worktree> {
     },
     changedPaths: () => exclusively(() => changedPaths(slot)),
     undo: (paths) => exclusively(() => undo(slot, paths)),
-    commit: (message) => exclusively(() => commitEdits(slot, message, tenancy.ref)),
+    commit: (message) => exclusively(() => commitEdits(slot, message, checkout.ref)),
     addPackages: (packages, options) =>
       exclusively(async () => {
         const result = await addPackages(slot, packages, options);
         if (result.exitCode !== 0) return result;
         const position = requirePosition(slot);
-        await furnish(
-          tenancy,
+        await setUpCheckout(
+          checkout,
           await createScratchCommit(context.repo, await currentTree(slot, position), [position.commit], 'Add packages'),
         );
         return result;

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { brokerFor, confine, environmentUnder, type Policy, policyOf, unconfined } from '../policy.ts';
+import { serverFor, confine, environmentUnder, type Policy, policyOf, unconfined } from '../policy.ts';
 import { commandOf } from '../program.ts';
 import type { Provider } from '../providers.ts';
 import type { HostSession } from '../session.ts';
@@ -33,7 +33,7 @@ function policyFor({ profile, settings }: Agent, route: Route): Policy {
 
 /** Starts the sandbox ahead of the call. */
 export function warmUp(agent: Agent, route: Route): void {
-  if (isSandboxed(agent)) brokerFor(policyFor(agent, route));
+  if (isSandboxed(agent)) serverFor(policyFor(agent, route));
 }
 
 /** Starts the program in an empty folder, under its host policy. */

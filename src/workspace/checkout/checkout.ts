@@ -3,7 +3,7 @@ import { KairosError } from '../../lib/errors.ts';
 import { createCommit, createScratchCommit, isAncestor, savedRef, snapshotOf, updateRefs } from '../commits.ts';
 import { removePaths } from '../disk.ts';
 import type { Snapshot } from '../types.ts';
-import { closeAccount } from './account.ts';
+import { markChangesKnown } from './known-changes.ts';
 import { hasClone, pointClone, refreshClone } from './clone.ts';
 import { editedPaths, storeEdits } from './edits.ts';
 import { recordHandEdits, recordUncommittable } from './left-out.ts';
@@ -31,7 +31,7 @@ export function requirePosition(slot: Slot): Position {
 async function settle(slot: Slot, { commit, tree }: Snapshot): Promise<Snapshot> {
   await pointClone(slot, commit);
   writeNote(slot, 'position', { commit, tree });
-  closeAccount(slot);
+  markChangesKnown(slot);
   return { commit, tree };
 }
 
@@ -79,11 +79,11 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
   if (!position) return checkOut(slot, commit);
   const tree = await currentTree(slot, position);
   const edited = tree !== position.tree;
-  // A checkout that a crash cut short is nobody's edit.
+  // If a crash interrupted the checkout, its differences are not a person's edits.
   const isWhole = position.changing !== 'files';
   if (isWhole) await recordUncommittable(slot);
   if (!edited && position.commit === commit) {
-    closeAccount(slot);
+    markChangesKnown(slot);
     const intact = !position.changing && hasClone(slot);
     return intact ? position : settle(slot, position);
   }
@@ -100,7 +100,7 @@ export async function commitEdits(slot: Slot, message: string, ref?: string): Pr
   const position = requirePosition(slot);
   const tree = await currentTree(slot, position);
   if (tree === position.tree) {
-    closeAccount(slot);
+    markChangesKnown(slot);
     return { commit: position.commit, tree };
   }
   const snapshot = await createCommit(slot.context, tree, [position.commit], message);

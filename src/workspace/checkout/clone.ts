@@ -4,10 +4,10 @@ import { readText } from '../../lib/files.ts';
 import { isFolder, modifiedAt, placeFile, removePaths } from '../disk.ts';
 import { git } from '../git.ts';
 import { digest } from '../names.ts';
-import { JUNK } from './edits.ts';
+import { TOOL_OUTPUT } from './edits.ts';
 import { readNote, type Slot, slotFile, writeNote } from './slot.ts';
 
-// A checkout's own `.git` is there for tests and people. It borrows the user's objects.
+// Each checkout has its own `.git`, for tests and people to use. It reads the user's objects through alternates.
 
 export const hasClone = (slot: Slot): boolean =>
   isFolder(join(slot.path, '.git')) && existsSync(join(slot.path, '.git/objects'));
@@ -38,7 +38,7 @@ export async function refreshClone(slot: Slot): Promise<void> {
     '--config=remote.origin.pushurl=/dev/null',
   ];
   await git(slot.folder, ['-c', 'protocol.file.allow=always', 'clone', '--quiet', ...options, gitDirectory, clone]);
-  placeFile(clone, '.git/info/exclude', [...JUNK, ...slot.context.settings.get('env-files'), ''].join('\n'));
+  placeFile(clone, '.git/info/exclude', [...TOOL_OUTPUT, ...slot.context.settings.get('env-files'), ''].join('\n'));
   renameSync(join(clone, '.git'), join(slot.path, '.git'));
   rmdirSync(clone);
   // Git ignores `--shared` for a shallow repo.
@@ -46,8 +46,8 @@ export async function refreshClone(slot: Slot): Promise<void> {
   writeNote(slot, 'tags', tags);
 }
 
-/** Before a command that may write the clone. The next checkout, also after a crash, then makes a new one. */
-export const distrustClone = (slot: Slot): void => writeNote(slot, 'tags', undefined);
+/** Call before a command that may write the clone. The next checkout, also after a crash, then makes a new one. */
+export const markCloneStale = (slot: Slot): void => writeNote(slot, 'tags', undefined);
 
 export async function pointClone(slot: Slot, commit: string): Promise<void> {
   if (!hasClone(slot)) await refreshClone(slot);

@@ -3,13 +3,13 @@ import { dirname, join } from 'node:path';
 import { splitNul } from '../changes.ts';
 import { isPresent, realPath } from '../disk.ts';
 import { maskInFile } from '../secrets.ts';
-import { accountOf } from './account.ts';
+import { knownChanges } from './known-changes.ts';
 import { isEnvFile } from './env-files.ts';
 import { storeThroughFilters } from './filters.ts';
 import { type Slot, slotFile, slotGit } from './slot.ts';
 
 /** What installs and test runs leave behind. It is no part of a change even where the repo does not ignore it. */
-export const JUNK = [
+export const TOOL_OUTPUT = [
   '/.kairos/',
   '.DS_Store',
   'node_modules',
@@ -40,15 +40,15 @@ const TOOL_FOLDERS = {
   '/venv/': ['venv/pyvenv.cfg'],
 };
 
-export function junkIn(slot: Slot): string[] {
+export function toolOutputIn(slot: Slot): string[] {
   const used = Object.entries(TOOL_FOLDERS).filter(([, signs]) =>
     signs.some((sign) => isPresent(join(slot.path, sign))),
   );
-  return [...JUNK, ...used.map(([folder]) => folder)];
+  return [...TOOL_OUTPUT, ...used.map(([folder]) => folder)];
 }
 
 const includedIn = (slot: Slot) =>
-  accountOf(slot)?.included?.filter((path) => !isEnvFile(slot, path) && isPresent(join(slot.path, path))) ?? [];
+  knownChanges(slot)?.included?.filter((path) => !isEnvFile(slot, path) && isPresent(join(slot.path, path))) ?? [];
 
 /** The paths that differ from the engine's index. Unlike `git add`, this starts no git inside a nested repo. */
 export async function editedPaths(slot: Slot): Promise<string[]> {
@@ -58,7 +58,7 @@ export async function editedPaths(slot: Slot): Promise<string[]> {
     '--modified',
     '--others',
     '--exclude-standard',
-    ...junkIn(slot).map((glob) => `--exclude=${glob}`),
+    ...toolOutputIn(slot).map((glob) => `--exclude=${glob}`),
   ];
   const paths = splitNul(await slotGit(slot, args)).filter((path) => !isEnvFile(slot, path));
   const nestedRepos = paths.filter((path) => path.endsWith('/'));

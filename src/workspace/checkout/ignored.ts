@@ -4,8 +4,8 @@ import picomatch from 'picomatch/posix.js';
 import { splitNul } from '../changes.ts';
 import { mirroredPaths } from '../dependencies/mirror.ts';
 import { isFolder } from '../disk.ts';
-import { changedAfter } from './account.ts';
-import { junkIn } from './edits.ts';
+import { changedAfter } from './known-changes.ts';
+import { toolOutputIn } from './edits.ts';
 import { isEnvFile } from './env-files.ts';
 import { type Slot, slotGit } from './slot.ts';
 
@@ -19,7 +19,7 @@ const asGlob = (pattern: string) => (pattern.startsWith('/') ? pattern.slice(1) 
 
 /** The files that the repo's ignore rules cover and that were written after a time, less caches and dependencies. */
 export async function ignoredSince(slot: Slot, time: number): Promise<IgnoredFile[]> {
-  const isJunk = picomatch([...junkIn(slot), '.git'].map(asGlob), { dot: true });
+  const isJunk = picomatch([...toolOutputIn(slot), '.git'].map(asGlob), { dot: true });
   const mirrored = new Set(mirroredPaths(slot));
   function written(path: string): string[] {
     if (isJunk(path) || mirrored.has(path) || isEnvFile(slot, path)) return [];

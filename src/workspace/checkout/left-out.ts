@@ -5,16 +5,16 @@ import type { Context } from '../context.ts';
 import { git, resolveCommit } from '../git.ts';
 import { digest } from '../names.ts';
 import type { LeftOut, Snapshot } from '../types.ts';
-import { accountOf, changedAfter } from './account.ts';
+import { knownChanges, changedAfter } from './known-changes.ts';
 import { storeEdits } from './edits.ts';
 import { ignoredSince } from './ignored.ts';
 import { type Slot, slotFile, slotGit } from './slot.ts';
 import { submoduleEdits } from './submodules.ts';
 
-// Work that can't go on the branch gets a ref, which both keeps it and tells the flow of it, also after a crash.
+// Work that can't go on the branch is saved to a ref. The flow learns of it from these refs, also after a crash.
 // Callers hold the slot's lock.
 
-/** A file tool writes at once. A later change to the same file is somebody else's. */
+/** How long a file tool's write may take. A later change to the same file counts as a person's. */
 const WRITE_TAKES_MS = 5000;
 
 async function record(
@@ -51,11 +51,11 @@ export async function recordSubmoduleEdits(slot: Slot): Promise<void> {
 
 /** Records what a person wrote that no commit would take. Ignored files may be secret or huge, so only their names. */
 export async function recordUncommittable(slot: Slot): Promise<void> {
-  const account = accountOf(slot);
-  if (!account) return;
+  const known = knownChanges(slot);
+  if (!known) return;
   await recordSubmoduleEdits(slot);
-  if (account.leftAt === undefined) return;
-  const paths = (await ignoredSince(slot, account.leftAt)).map(({ path }) => path);
+  if (known.leftAt === undefined) return;
+  const paths = (await ignoredSince(slot, known.leftAt)).map(({ path }) => path);
   if (paths.length > 0) await record(slot.context, { cause: 'ignored', paths }, await treeWith(slot, []));
 }
 
@@ -66,21 +66,21 @@ export async function recordHandEdits(
   tree: string,
   isLost: (path: string) => boolean = () => true,
 ): Promise<string[]> {
-  const account = accountOf(slot);
-  if (!account) return [];
+  const known = knownChanges(slot);
+  if (!known) return [];
   const { repo } = slot.context;
-  const agents = Object.entries(account.writing ?? {}).flatMap(([path, time]) =>
+  const agents = Object.entries(known.writing ?? {}).flatMap(([path, time]) =>
     changedAfter(slot, path, time + WRITE_TAKES_MS) ? [] : path,
   );
-  let known = account.tree ?? position.tree;
-  if (agents.length > 0) known = await treeWith(slot, agents, known);
-  if (known === tree) return [];
-  const paths = splitNul(await git(repo.root, ['diff-tree', '-r', '-z', '--name-only', known, tree])).filter(isLost);
+  let expected = known.tree ?? position.tree;
+  if (agents.length > 0) expected = await treeWith(slot, agents, expected);
+  if (expected === tree) return [];
+  const paths = splitNul(await git(repo.root, ['diff-tree', '-r', '-z', '--name-only', expected, tree])).filter(isLost);
   if (paths.length === 0) return [];
   const parent =
-    known === position.tree
+    expected === position.tree
       ? position.commit
-      : await createScratchCommit(repo, known, [position.commit], 'Unfinished work');
+      : await createScratchCommit(repo, expected, [position.commit], 'Unfinished work');
   await record(slot.context, { cause: 'set-aside', paths }, tree, [parent]);
   return paths;
 }

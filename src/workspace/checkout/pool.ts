@@ -12,7 +12,7 @@ import { type Slot, slotAt, slotFile, slotGit, writeNote } from './slot.ts';
 
 // Checkouts that no run owns, shared by all runs and processes. Resetting one costs far less than making one.
 
-const MOST_SPARES = 4;
+const POOL_SIZE = 4;
 
 const poolSlot = (context: Context, number: number) => slotAt(context, join(context.state, 'pool', String(number)));
 const numbersUpTo = (last: number) => Array.from({ length: last }, (_, index) => index + 1);
@@ -33,11 +33,11 @@ function madeSlots(context: Context): Slot[] {
 
 const isWhole = (slot: Slot) => positionOf(slot) !== undefined;
 
-/** A checkout that nobody else is using: one that exists, if possible. */
+/** Locks a free checkout of the pool, preferring one that exists already. */
 export function borrow(context: Context): { slot: Slot; release: () => void } {
-  let loan = lockFirst(madeSlots(context), isWhole);
-  for (let number = 1; !loan; number++) loan = lockFirst([poolSlot(context, number)], () => true);
-  return loan;
+  let borrowed = lockFirst(madeSlots(context), isWhole);
+  for (let number = 1; !borrowed; number++) borrowed = lockFirst([poolSlot(context, number)], () => true);
+  return borrowed;
 }
 
 /** Leaves exactly a commit's files, and the copies of dependencies, which `mirror` checks. */
@@ -55,26 +55,26 @@ export async function reset(slot: Slot, commit: string): Promise<Snapshot> {
   }
 }
 
-/** Makes a spare checkout a run's own, where there is one. */
-export async function adoptSpare(slot: Slot, commit: string): Promise<void> {
-  const loan = lockFirst(madeSlots(slot.context).reverse(), isWhole);
-  if (!loan) return;
+/** Moves a free checkout from the pool to a run, if there is one. */
+export async function takeFromPool(slot: Slot, commit: string): Promise<void> {
+  const borrowed = lockFirst(madeSlots(slot.context).reverse(), isWhole);
+  if (!borrowed) return;
   try {
     await Promise.all([
-      reset(loan.slot, commit),
-      removePaths([slot.folder, slotFile(loan.slot, 'cache'), slotFile(loan.slot, 'builds')]),
+      reset(borrowed.slot, commit),
+      removePaths([slot.folder, slotFile(borrowed.slot, 'cache'), slotFile(borrowed.slot, 'builds')]),
     ]);
-    writeNote(loan.slot, 'prepared', undefined);
+    writeNote(borrowed.slot, 'prepared', undefined);
     mkdirSync(dirname(slot.folder), { recursive: true });
-    renameSync(loan.slot.folder, slot.folder);
+    renameSync(borrowed.slot.folder, slot.folder);
   } finally {
-    loan.release();
+    borrowed.release();
   }
 }
 
 /** Removes a run's checkout. While the pool has room it goes there, without the user's private files. */
-export async function retire(slot: Slot): Promise<void> {
-  const places = numbersUpTo(MOST_SPARES).map((number) => poolSlot(slot.context, number));
+export async function returnToPool(slot: Slot): Promise<void> {
+  const places = numbersUpTo(POOL_SIZE).map((number) => poolSlot(slot.context, number));
   const place = isWhole(slot) ? lockFirst(places, ({ folder }) => !existsSync(folder)) : undefined;
   if (!place) {
     if (isWhole(slot)) writeNote(slot, 'position', undefined);

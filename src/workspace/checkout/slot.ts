@@ -6,7 +6,7 @@ import { programFolders } from '../commands/environment.ts';
 import type { Context } from '../context.ts';
 import { git, type GitOptions } from '../git.ts';
 
-/** A checkout and, beside it where no command can write, what the engine knows about it. */
+/** A folder that holds one checkout, and beside it the engine's records about it, which no command can write. */
 export interface Slot {
   context: Context;
   folder: string;
@@ -34,7 +34,7 @@ export function runSlotAt(context: Context, folder: string): Slot {
 
 export const slotFile = (slot: Slot, name: string): string => join(slot.folder, `.kairos-${name}`);
 
-/** Notes are a cache: one that a power cut has torn counts as absent. */
+/** Reads one of the slot's records. They can be rebuilt, so a half-written one counts as absent. */
 export function readNote<T>(slot: Slot, name: string): T | undefined {
   try {
     return JSON.parse(readText(slotFile(slot, name)) ?? 'null') ?? undefined;
@@ -58,7 +58,7 @@ const WHOLE_CHECKOUT = [
   'submodule.recurse=false',
 ];
 
-/** A filter runs in the checkout, where it may be or load a file that an agent wrote. LFS and git-crypt do neither. */
+/** Settings that switch off all filters but LFS and git-crypt, since any other could run a file that an agent wrote. */
 function filtersOff(config: Map<string, string>): string[] {
   return [...config].flatMap(([key, command]) => {
     const filter = /^(filter\..+)\.(clean|smudge|process)$/.exec(key)?.[1];

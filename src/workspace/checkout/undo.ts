@@ -22,7 +22,7 @@ export async function undo(slot: Slot, paths: string[]): Promise<void> {
   await slotGit(slot, ['restore', source, '--staged', '--worktree', '--pathspec-from-file=-', '--pathspec-file-nul'], {
     input: changed.map((path) => `:(literal)${path}\0`).join(''),
   });
-  // What an edited ignore file hid from the caller must not slip into the next commit.
+  // Restoring an ignore file can reveal files that the caller did not see. They must stay out of the next commit.
   if (!changed.some((path) => path.endsWith('.gitignore'))) return;
   const revealed = (await changedPaths(slot)).filter((path) => !before.has(path));
   await undo(slot, revealed);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { matcher, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import { isFile } from '../disk.ts';
-import { accountOf, changedAfter, closeAccount, writeAccount } from './account.ts';
+import { knownChanges, changedAfter, markChangesKnown, writeKnownChanges } from './known-changes.ts';
 import { currentTree, requirePosition } from './checkout.ts';
 import { type IgnoredFile, ignoredSince } from './ignored.ts';
 import { recordHandEdits, recordSubmoduleEdits, recordUncommittable } from './left-out.ts';
@@ -13,20 +13,20 @@ import { undo } from './undo.ts';
 
 /** A person may have edited while the writer was suspended. What it may not write itself is set aside. */
 export async function startWriting(slot: Slot, paths: WritablePaths): Promise<void> {
-  const account = accountOf(slot);
-  if (account?.tree) {
+  const known = knownChanges(slot);
+  if (known?.tree) {
     const position = requirePosition(slot);
     const allowed = mayWrite(paths);
     const tree = await currentTree(slot, position);
     await recordUncommittable(slot);
     await undo(slot, await recordHandEdits(slot, position, tree, (path) => !allowed(path)));
   }
-  writeAccount(slot, { tree: account?.tree, included: account?.included, writing: {} });
+  writeKnownChanges(slot, { tree: known?.tree, included: known?.included, writing: {} });
 }
 
 export function noteWrite(slot: Slot, path: string): void {
-  const account = accountOf(slot);
-  writeAccount(slot, { ...account, writing: { ...account?.writing, [path]: Date.now() } });
+  const known = knownChanges(slot);
+  writeKnownChanges(slot, { ...known, writing: { ...known?.writing, [path]: Date.now() } });
 }
 
 /**
@@ -39,7 +39,7 @@ async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number): 
   const [ignored, submodules] = await Promise.all([ignoredSince(slot, startedAt), submodulePaths(slot)]);
   const allowed = mayWrite(paths);
   return [
-    ...Object.keys(accountOf(slot)?.writing ?? {}),
+    ...Object.keys(knownChanges(slot)?.writing ?? {}),
     ...paths.allow.filter((path) => changedAfter(slot, path, startedAt)),
     ...ignored.filter(isNamed).map(({ path }) => path),
   ].filter(
@@ -51,9 +51,9 @@ async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number): 
 }
 
 export async function stopWriting(slot: Slot, paths: WritablePaths, startedAt: number): Promise<void> {
-  const account = accountOf(slot);
-  const included = [...new Set([...(account?.included ?? []), ...(await meantFiles(slot, paths, startedAt))])];
-  writeAccount(slot, { ...account, included });
+  const known = knownChanges(slot);
+  const included = [...new Set([...(known?.included ?? []), ...(await meantFiles(slot, paths, startedAt))])];
+  writeKnownChanges(slot, { ...known, included });
   await recordSubmoduleEdits(slot);
-  closeAccount(slot, { tree: await currentTree(slot, requirePosition(slot)), included });
+  markChangesKnown(slot, { tree: await currentTree(slot, requirePosition(slot)), included });
 }

@@ -85,7 +85,7 @@ function inEach(manager: NodeManager, script: string, folders: string[], names: 
 
 export function nodeCommands(root: string): ProjectCommands {
   const manifest = readPackageJson(join(root, 'package.json'));
-  // A broken manifest must fail the check, not make it vanish.
+  // With a broken manifest `npm test` fails, which is better than finding no check.
   if (!manifest) return { test: 'npm test' };
   const manager = nodeManagerOf(root);
   const program = manager.replace('-berry', '');

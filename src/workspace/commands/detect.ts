@@ -40,7 +40,7 @@ function makeCommand(root: string, targets: string[]): string | undefined {
   return `make ${isShadowed ? '-B ' : ''}${target}`;
 }
 
-/** Every language in the folder has its say, and make is asked when none has. */
+/** The commands of every language in the folder, or else a make target. */
 function detectIn(folder: string, name: keyof typeof MAKE_TARGETS): string[] {
   const languages = [nodeCommands(folder), pythonCommands(folder), ...compiledCommands(folder)];
   const found = languages.flatMap((language) => language[name] ?? []);
@@ -83,7 +83,7 @@ function testsBelow(root: string, parent: string): Part[] {
 
 export const isOff = (setting: string | undefined): boolean => setting?.toLowerCase() === 'off';
 
-/** A setting wins over what is found. */
+/** The project's checks: those that the settings name, and otherwise those that are found. */
 export function projectCommands(root: string, settings: Settings): ProjectCommands {
   function find(name: keyof typeof MAKE_TARGETS): string {
     if (name !== 'test') return detectIn(root, name).join(' && ');

@@ -41,7 +41,7 @@ function isListening(port: number): boolean {
   return ['tcp', 'tcp6'].some((table) => row.test(readText(`/proc/net/${table}`) ?? ''));
 }
 
-/** The value keeps what the setting holds already. */
+/** A need to add items to a list setting. Its value includes the items that are there already. */
 function adding(setting: string, present: string[], wanted: string[], why: string): Need | undefined {
   const added = wanted.filter((item) => !present.includes(item));
   if (added.length === 0) return undefined;
@@ -142,7 +142,7 @@ function buildNeed({ repo, settings }: Context, { output, path }: Failure): Need
 
 /** The setting that would give a failed command what it lacked, where its output shows one. */
 export function needOf(context: Context, failure: Failure): Need | undefined {
-  // Without its variables a client falls back to a default address, so they come first.
+  // Variables are checked first, since a client without them fails by connecting to a default address.
   return (
     variableNeed(context, failure) ??
     (failure.sandboxed ? sandboxNeed(context, failure) : undefined) ??

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { removeWithEngine } from '../../lib/processes.ts';
 import { removePaths } from '../disk.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { type Broker, startBroker } from '../sandbox/broker.ts';
+import { type SandboxServer, startSandboxServer } from '../sandbox/server.ts';
 import { type FileAccess, type FileRules, fileRules } from '../sandbox/files.ts';
 import { forwardPorts, type Service } from '../sandbox/services.ts';
 import type { CommandResult } from '../types.ts';
@@ -53,22 +53,22 @@ function createTemporaryRoot(): { path: string; remove(): Promise<void> } {
 
 export function openShell(repo: Repo | undefined): Shell {
   const closing = new AbortController();
-  const brokers = new Map<string, Broker>();
+  const servers = new Map<string, SandboxServer>();
   const running = new Set<Promise<Outcome>>();
   let root: ReturnType<typeof createTemporaryRoot> | undefined;
   const temporaryRoot = () => (root ??= createTemporaryRoot()).path;
   const temporaryFolder = () => mkdtempSync(join(temporaryRoot(), 't'));
 
-  function brokerFor(hosts: string[]): Broker {
+  function serverFor(hosts: string[]): SandboxServer {
     closing.signal.throwIfAborted();
-    const known = brokers.get(hosts.join());
-    const broker = known?.isAlive() ? known : startBroker(temporaryRoot(), hosts);
-    brokers.set(hosts.join(), broker);
-    return broker;
+    const known = servers.get(hosts.join());
+    const server = known?.isAlive() ? known : startSandboxServer(temporaryRoot(), hosts);
+    servers.set(hosts.join(), server);
+    return server;
   }
 
   async function run({ access, programs, temporary, ...job }: Job): Promise<Outcome> {
-    // What starts the sandbox runs outside it, so only the inner shell gets the checkout's folder and programs.
+    // The outer shell is not sandboxed, so only the inner one gets the checkout's folder and PATH.
     const script = [
       'command=$KAIROS_COMMAND PATH=$KAIROS_PATH; unset KAIROS_COMMAND KAIROS_PATH',
       `cd ${quote(job.cwd)} && export TMPDIR=${quote(temporary)} && eval "$command"`,
@@ -78,7 +78,7 @@ export function openShell(repo: Repo | undefined): Shell {
     const execution = { ...job, env, signal: AbortSignal.any([job.signal, closing.signal]) };
     if (!access) return { ...(await execute({ ...execution, script: script.join('\n') })), refusedHosts: [] };
 
-    const broker = brokerFor(access.hosts);
+    const server = serverFor(access.hosts);
     const relays = temporaryFolder();
     const sockets = access.services.filter((service) => typeof service === 'string');
     const ports = await forwardPorts(
@@ -88,11 +88,11 @@ export function openShell(repo: Repo | undefined): Shell {
     try {
       const id = randomUUID();
       const writable = [...access.writable, temporary];
-      const readable = [...access.readable, ...sockets, broker.folder, relays];
+      const readable = [...access.readable, ...sockets, server.folder, relays];
       const rules = fileRules(repo, { ...access, writable, readable, programs: [...programs, ...programFolders()] });
-      const wrapped = await broker.wrap(id, [...ports.script, ...script].join('\n'), rules, [...writable, ...sockets]);
+      const wrapped = await server.wrap(id, [...ports.script, ...script].join('\n'), rules, [...writable, ...sockets]);
       const result = await execute({ ...execution, script: wrapped });
-      const refused = (await broker.finish(id)).flatMap((line) => /network-outbound (\S+):\d+/.exec(line)?.[1] ?? []);
+      const refused = (await server.finish(id)).flatMap((line) => /network-outbound (\S+):\d+/.exec(line)?.[1] ?? []);
       return { ...result, refusedHosts: [...new Set(refused)], files: rules };
     } finally {
       ports.close();
@@ -103,7 +103,7 @@ export function openShell(repo: Repo | undefined): Shell {
   return {
     signal: closing.signal,
     temporaryFolder,
-    warmUp: brokerFor,
+    warmUp: serverFor,
     run(job) {
       const outcome = run(job).finally(() => running.delete(outcome));
       running.add(outcome);
@@ -112,7 +112,7 @@ export function openShell(repo: Repo | undefined): Shell {
     async close() {
       closing.abort();
       await Promise.allSettled(running);
-      for (const broker of brokers.values()) broker.close();
+      for (const server of servers.values()) server.close();
       await root?.remove();
     },
   };

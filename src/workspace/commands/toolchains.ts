@@ -41,7 +41,7 @@ const DOWNLOADS = {
   TORCH_HOME: 'torch',
 };
 
-/** Linters crash on a cache that they can't write, so they get their own. Downloads can't be repeated, and stay the user's. */
+/** Gives commands a writable cache, which linters need. Tools still read their downloads from the user's cache. */
 export function ownCacheHome(cache: string): Record<string, string> {
   const downloads = Object.entries(DOWNLOADS)
     .map(([name, usual]) => [name, process.env[name] || join(cacheHome(), usual)] as const)

@@ -13,7 +13,7 @@ import { digest } from '../names.ts';
 import type { Installed } from './installed.ts';
 import { mirroredPaths } from './mirror.ts';
 
-// A test can write a compiler's cache, and so decide a later build. Clean checkouts therefore start from a cache
+// A test could write to a compiler's cache and so change a later build. Clean checkouts therefore start from a cache
 // that no agent's code has run beside, and what they add to it is thrown away.
 
 const KEPT_FOR_MS = 7 * 24 * 3600_000;
@@ -22,7 +22,7 @@ const GO_BUILD = 'go test -exec=true ./...; go vet ./...';
 
 export const cleanCache = (slot: Slot): string => slotFile(slot, 'cache');
 
-/** Empties the cache of an earlier loan, but for the copy that `mirror` checks. */
+/** Empties the cache that the checkout's last user left, except for the copy that `mirror` verifies. */
 export function clearCache(slot: Slot): Promise<void> {
   const paths = listDirectory(cleanCache(slot)).map((name) => join(cleanCache(slot), name));
   return removePaths(paths.filter((path) => !mirroredPaths(slot).includes(relative(slot.path, path))));
@@ -33,7 +33,7 @@ const copyOf = (slot: Slot, source: string, live: string): Installed[] =>
 
 const entriesOf = (folder: string) => listDirectory(folder).map((name) => join(folder, name));
 
-/** Go's cache goes by content, so one build for each toolchain and set of modules serves every commit. */
+/** Go's cache is keyed by content, so one build for each toolchain and set of modules serves every commit. */
 export async function goBuilds(place: Place): Promise<Installed[]> {
   const { slot } = place;
   const go = isFile(join(slot.path, 'go.mod')) && findProgram('go');
@@ -47,7 +47,7 @@ export async function goBuilds(place: Place): Promise<Installed[]> {
     await removePaths([cache]);
     const [newest] = entriesOf(folder).sort((a, b) => (modifiedAt(b) ?? 0) - (modifiedAt(a) ?? 0));
     if (newest) await copyPath(newest, join(cache, 'gocache'));
-    // The checkout's own programs could be an agent's.
+    // The user's PATH comes first, since an agent may have written the checkout's programs.
     await runCommand({ ...place, cache }, GO_BUILD, { pathPrefix: programFolders() });
     mkdirSync(folder, { recursive: true });
     if (isFolder(join(cache, 'gocache'))) renameSync(join(cache, 'gocache'), kept);

@@ -17,7 +17,7 @@ import { mirror } from './mirror.ts';
 import type { Project } from './projects.ts';
 import { PROJECT_SETTINGS, registriesOf } from './registries.ts';
 
-/** The package manager, at work in a checkout that no agent can reach. */
+/** Runs the package manager in a checkout that no agent can reach. */
 export interface Installer {
   manager: Manager;
   venv: string;
@@ -27,7 +27,7 @@ export interface Installer {
   runScripts(): Promise<CommandResult | undefined>;
 }
 
-/** The commit's versions of these files could send the user's token elsewhere, or run code beside it. */
+/** Replaces the commit's registry settings with the user's. An agent's could send the token elsewhere, or run code. */
 async function useUsersSettings({ context, path }: Slot, { ecosystem, folder }: Project): Promise<void> {
   const files = [...new Set(['.', folder])].flatMap((parent) =>
     PROJECT_SETTINGS[ecosystem].map((file) => join(parent, file)),

@@ -14,9 +14,9 @@ interface Copies {
   copies: Record<string, { source: string; inode: number }>;
 }
 
-/** Past this many damaged places, one whole copy is quicker. */
+/** With more changed paths than this, one whole copy is quicker. */
 const MOST_REPAIRS = 100;
-/** File times come from a clock that ticks this slowly. */
+/** The resolution of file timestamps. */
 const CLOCK_TICK_MS = 11;
 
 /** No program can set a file's change time, so this finds every write, however it was disguised. */
@@ -27,7 +27,7 @@ async function changedSince(stamp: string, folder: string): Promise<string[]> {
 }
 
 /** The paths to copy again so that `target` equals `source`, given those that changed in either. */
-function damage(source: string, target: string, changed: Set<string>): string[] {
+function pathsToRepair(source: string, target: string, changed: Set<string>): string[] {
   const paths = new Set<string>();
   for (const path of changed) {
     // Moving a folder changes its parent too. With the parent untouched, only this folder's entries can differ.
@@ -77,7 +77,7 @@ export async function mirror(slot: Slot, wanted: Installed[], exact: boolean): P
     if (!compare) return [];
     if (!isFolder(target) || lstatSync(target).ino !== known.inode) return ['.'];
     const changed = await Promise.all([changedSince(started, source), changedSince(finished, target)]);
-    const paths = damage(source, target, new Set(changed.flat()));
+    const paths = pathsToRepair(source, target, new Set(changed.flat()));
     return paths.length > MOST_REPAIRS ? ['.'] : paths;
   }
 
@@ -94,7 +94,7 @@ export async function mirror(slot: Slot, wanted: Installed[], exact: boolean): P
       relocate(copy, slot.path);
     }),
   );
-  // The stamps vouch for every copy, so they move on only when every copy was compared.
+  // The timestamps say that every copy was intact at that time, so they are updated only after a full comparison.
   if (compare) {
     renameSync(nextStarted, started);
     writeFileSync(finished, 'finished');

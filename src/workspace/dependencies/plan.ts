@@ -7,7 +7,14 @@ import { isWithin } from '../disk.ts';
 import { git } from '../git.ts';
 import type { CommandResult } from '../types.ts';
 import { type Installed, installedIn, signatureOf } from './installed.ts';
-import { hasLockfile, LIST_PROJECT_FILES, type Project, projectsIn, wantsPackages, wishesKey } from './projects.ts';
+import {
+  hasLockfile,
+  LIST_PROJECT_FILES,
+  type Project,
+  projectsIn,
+  wantsPackages,
+  dependenciesKey,
+} from './projects.ts';
 import { createInstall, findInstall, withStore } from './store.ts';
 
 export interface Plan {
@@ -20,8 +27,8 @@ async function planProject(slot: Slot, commit: string, project: Project): Promis
   const { context } = slot;
   const { root } = context.repo;
   const users = installedIn(root, project);
-  const key = wishesKey(slot.path, project);
-  const unchanged = key === wishesKey(root, project);
+  const key = dependenciesKey(slot.path, project);
+  const unchanged = key === dependenciesKey(root, project);
   const ownCopy = project.ecosystem === 'node' || project.ecosystem === 'python';
   if (unchanged && (users.length > 0 || !ownCopy)) return { copies: users };
 

@@ -79,7 +79,7 @@ export function projectsIn(root: string, listing: string): Project[] {
 }
 
 /** The part of a manifest that decides what gets installed. A new script or linter rule needs no install. */
-function wishesOf(path: string): string[] {
+function dependenciesIn(path: string): string[] {
   if (basename(path) === 'package.json') {
     const manifest = readPackageJson(path);
     return DEPENDENCY_FIELDS.flatMap((field) =>
@@ -90,17 +90,19 @@ function wishesOf(path: string): string[] {
   return [textOf(path).replaceAll('\r', '')].filter(Boolean);
 }
 
-export function wishesKey(root: string, { ecosystem, folder, manifests }: Project): string {
-  const wishes = manifests.map((path) => [path, ...wishesOf(join(root, path))]).filter((entry) => entry.length > 1);
+export function dependenciesKey(root: string, { ecosystem, folder, manifests }: Project): string {
+  const declared = manifests
+    .map((path) => [path, ...dependenciesIn(join(root, path))])
+    .filter((entry) => entry.length > 1);
   // A new member of a workspace needs its link, even with no dependencies.
   const members = manifests.filter((path) => dirname(path) !== folder && isFile(join(root, path)));
-  return digest([ecosystem, folder, wishes, members]);
+  return digest([ecosystem, folder, declared, members]);
 }
 
 export function wantsPackages(root: string, project: Project): boolean {
   return project.manifests.some((path) => {
     if (project.ecosystem === 'go') return /^require\b/m.test(textOf(join(root, path)));
     if (project.ecosystem === 'cargo') return /dependencies(\]\s*\w|\.)/.test(textOf(join(root, path)));
-    return !LOCKFILES.test(path) && (dirname(path) !== project.folder || wishesOf(join(root, path)).length > 0);
+    return !LOCKFILES.test(path) && (dirname(path) !== project.folder || dependenciesIn(join(root, path)).length > 0);
   });
 }

@@ -47,7 +47,7 @@ function movedPnp(text: string, from: string, to: string): string {
   );
 }
 
-/** Makes a copy lead to the checkout at `root`. Left alone, it would have the tests run on the user's source. */
+/** Rewrites the paths in a copy to point at the checkout at `root`. Otherwise tests would run the user's source. */
 export function relocate({ source, path, origin }: Installed, root: string): void {
   const target = join(root, path);
   if (/^\.pnp\./.test(basename(path))) {

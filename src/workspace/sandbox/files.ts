@@ -33,7 +33,7 @@ export interface FileRules {
   /** Symbolic links in hidden folders that lead to what is opened, each with its target. */
   links: Record<string, string>;
   /** Files that the command sees with this text in place of their own. */
-  standIns: Record<string, string>;
+  replacements: Record<string, string>;
 }
 
 const anyHolds = (folders: string[], path: string) => folders.some((folder) => isWithin(folder, path));
@@ -87,24 +87,24 @@ function linksTo(path: string): [string, string][] {
 }
 
 /** The sandbox can't open a folder that has a hidden or writable one inside, so its other entries are opened singly. */
-function around(path: string, obstacles: string[]): string[] {
+function entriesAround(path: string, obstacles: string[]): string[] {
   if (!obstacles.some((other) => other !== path && isWithin(path, other))) return [path];
   return entriesOf(path)
     .filter((entry) => !obstacles.includes(entry) && realPath(entry) === entry)
-    .flatMap((entry) => around(entry, obstacles));
+    .flatMap((entry) => entriesAround(entry, obstacles));
 }
 
 export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules {
   const writable = existing(access.writable);
   const readable = [...access.readable, ...(repo ? objectFolders(join(repo.gitDirectory, 'objects')) : [])];
   const asked = existing(readable);
-  // A person who opens their home folder means the caches and downloads in it too.
+  // Listing the home folder in `readable` also opens the cache and download folders in it.
   const given = personalFolders().filter((path) => anyHolds(asked, path));
   const folders = privateFolders(repo).filter((path) => !given.includes(path));
   const sockets = existing(machineSockets()).filter((path) => !anyHolds([...asked, ...writable], path));
   const closed = [...folders, ...sockets];
 
-  // An agent can plant a link to anywhere among the programs of its worktree.
+  // PATH entries inside a writable folder open nothing, since an agent could make them links to anywhere.
   const path = access.programs.filter(
     (folder) => isAbsolute(folder) && !anyHolds([...access.writable, ...writable], folder),
   );
@@ -122,7 +122,9 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
   const hidden = [...new Set([...closed, ...credentials])].filter((place) => !asked.includes(place));
   const isInFolder = (tool: string) => toolFolders.some((folder) => folder !== tool && isWithin(folder, tool));
   const opened = [
-    ...asked.flatMap((place) => around(place, [...folders, ...writable])).filter((place) => !hidden.includes(place)),
+    ...asked
+      .flatMap((place) => entriesAround(place, [...folders, ...writable]))
+      .filter((place) => !hidden.includes(place)),
     ...toolchains.filter((tool) => !isInFolder(tool) && !credentials.includes(tool)),
   ];
 
@@ -130,7 +132,7 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
     ...settingsWithoutLogins(toolFolders),
     ...(access.gitConfig !== undefined && { [join(homedir(), '.gitconfig')]: access.gitConfig }),
   };
-  const standIns = Object.entries(settings)
+  const replacements = Object.entries(settings)
     .map(([file, text]) => [realPath(file), text] as const)
     .filter(([file]) => !asked.includes(file) && (existsSync(file) || isHidden({ hidden, opened, writable }, file)));
   const links = [homedir(), ...path, ...access.writable, ...readable, ...tools, ...Object.keys(settings)]
@@ -143,6 +145,6 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
     hidden,
     opened,
     links: Object.fromEntries(links),
-    standIns: Object.fromEntries(standIns),
+    replacements: Object.fromEntries(replacements),
   };
 }

@@ -15,15 +15,15 @@ import { type FileRules, isHidden } from './files.ts';
 const literally = (path: string) => path.replace(/[[\]*]/g, '?');
 
 export function libraryRules(rules: FileRules, platform = process.platform): FilesystemConfig {
-  const { writable, readOnly, hidden, opened, links, standIns } = rules;
+  const { writable, readOnly, hidden, opened, links, replacements } = rules;
   // macOS can't put one file in the place of another, so a file that holds a login stays hidden.
-  const files = platform === 'darwin' ? Object.keys(standIns) : [];
-  const harmless = files.filter((path) => readText(path) === standIns[path]);
+  const files = platform === 'darwin' ? Object.keys(replacements) : [];
+  const harmless = files.filter((path) => readText(path) === replacements[path]);
   return {
     allowWrite: writable,
     denyWrite: readOnly,
     denyRead: [...hidden, ...files.filter((path) => !harmless.includes(path))].map(literally),
-    // On macOS, leave to write a folder is no leave to read it.
+    // On macOS, write access to a folder does not include read access.
     allowRead: [...writable, ...opened, ...harmless, ...(platform === 'darwin' ? Object.keys(links) : [])].map(
       literally,
     ),
@@ -39,18 +39,23 @@ function stored(folder: string, text: string): string {
 const HIDDEN_FILE = '--ro-bind /dev/null ';
 const AFTER_MOUNTS = ' --dev /dev ';
 
-/** Adds the links and stand-ins to the library's command. `folder` is one that the command can read and not write. */
-export function completed(command: string, rules: FileRules, folder: string, platform = process.platform): string {
+/** Adds the links and replaced files to the library's command. `folder` is one that the command can read and not write. */
+export function withExtraMounts(
+  command: string,
+  rules: FileRules,
+  folder: string,
+  platform = process.platform,
+): string {
   const home = realPath(homedir());
   if (platform === 'darwin') {
     // Git stops at a settings file that it may not read.
-    const gitConfig = stored(folder, rules.standIns[realPath(join(home, '.gitconfig'))] ?? '');
+    const gitConfig = stored(folder, rules.replacements[realPath(join(home, '.gitconfig'))] ?? '');
     return `export GIT_CONFIG_GLOBAL=${quote(gitConfig)}; ${command}`;
   }
   const mounts = [
     ...(isHidden(rules, home) ? ['--dir', home] : []),
     ...Object.entries(rules.links).flatMap(([link, target]) => ['--symlink', target, link]),
-    ...Object.entries(rules.standIns).flatMap(([path, text]) => ['--ro-bind', stored(folder, text), path]),
+    ...Object.entries(rules.replacements).flatMap(([path, text]) => ['--ro-bind', stored(folder, text), path]),
   ];
   return (
     command

@@ -10,7 +10,7 @@ import { withLock } from '../lock.ts';
 /** A port of this machine, or the path of a socket. */
 export type Service = number | string;
 
-/** Two suites on one database spoil each other's data, whichever run or repo they belong to. */
+/** Runs `work` while holding a lock on each service, so that two test suites never use one database at once. */
 export function inTurn<T>(services: Service[], signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   const [first, ...others] = [...new Set(services.map(String))].sort();
   if (first === undefined) return work();

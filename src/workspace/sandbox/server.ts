@@ -9,19 +9,19 @@ import { KairosError } from '../../lib/errors.ts';
 import { killGroup, spawnOwned } from '../../lib/processes.ts';
 import { programFolders, variablesMatching } from '../commands/environment.ts';
 import type { FileRules } from './files.ts';
-import { completed, libraryRules } from './platforms.ts';
+import { withExtraMounts, libraryRules } from './platforms.ts';
 
 /**
- * The sandbox library in a process of its own. It has one network policy per process, plants files in its working
+ * Runs the sandbox library in a child process. The library allows one network policy per process, writes to its working
  * folder, takes over SIGINT and leaves `socat` running after a crash; here all of that stays in one process group.
  */
-export interface Broker {
+export interface SandboxServer {
   /** Holds the socket of its proxy, which commands must be able to read. */
   folder: string;
   isAlive(): boolean;
   /** A shell command that runs `script` in the sandbox. */
   wrap(id: string, script: string, rules: FileRules, sockets: string[]): Promise<string>;
-  /** What the proxy refused a command that has ended. */
+  /** Cleans up after a command, and gives the connections that the proxy refused it. */
   finish(id: string): Promise<string[]>;
   close(): void;
 }
@@ -62,14 +62,14 @@ function configFor(hosts: string[]): SandboxRuntimeConfig {
   };
 }
 
-export function startBroker(temporary: string, hosts: string[]): Broker {
+export function startSandboxServer(temporary: string, hosts: string[]): SandboxServer {
   const folder = mkdtempSync(join(temporary, 'net'));
   const library = pathToFileURL(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime')).href;
   const env = { ...variablesMatching(/^(HOME|(https?|no)_proxy)$/i), PATH: programFolders().join(':'), TMPDIR: folder };
   const args = ['--input-type=module', '--eval', PROGRAM, library, JSON.stringify(configFor(hosts))];
   const child = spawnOwned(process.execPath, args, { cwd: folder, env });
 
-  // It answers in order, and keeps the engine alive only while an answer is due.
+  // The child answers requests in order. It keeps our process alive only while a request is pending.
   const waiting: { resolve(answer: unknown): void; reject(error: Error): void }[] = [];
   const handles = [child, ...[child.stdin, child.stdout, child.stderr].map((pipe) => pipe as Socket)];
   const holdEngine = () => handles.forEach((handle) => (waiting.length > 0 ? handle.ref() : handle.unref()));
@@ -100,7 +100,7 @@ export function startBroker(temporary: string, hosts: string[]): Broker {
     folder,
     isAlive: () => failure === undefined,
     wrap: async (id, script, rules, sockets) =>
-      completed(await ask('wrap', id, script, libraryRules(rules), sockets), rules, folder),
+      withExtraMounts(await ask('wrap', id, script, libraryRules(rules), sockets), rules, folder),
     finish: (id) => ask<string[]>('finish', id).catch(() => []),
     close: () => killGroup(child),
   };

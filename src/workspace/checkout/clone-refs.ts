@@ -4,7 +4,7 @@ import { textOf } from '../disk.ts';
 import { git, tryGit } from '../git.ts';
 import type { Rescued } from '../types.ts';
 import { positionOf } from './checkout.ts';
-import { distrustClone, hasClone } from './clone.ts';
+import { markCloneStale, hasClone } from './clone.ts';
 import type { Slot } from './slot.ts';
 
 type Found = Omit<Rescued, 'ref'> & { id: string };
@@ -37,7 +37,7 @@ function personsWork(slot: Slot, inClone: Map<string, string>, inRepo: Map<strin
  * Copies the branches, tags, stashes and commits that a person made in a checkout's own `.git` into their repo. A
  * branch keeps its name where that is free. The rest goes under the run's saved refs.
  */
-export async function rescueRefs(slot: Slot): Promise<Rescued[]> {
+export async function saveCloneRefs(slot: Slot): Promise<Rescued[]> {
   if (!hasClone(slot)) return [];
   const { context } = slot;
   const { root, gitDirectory } = context.repo;
@@ -61,7 +61,7 @@ export async function rescueRefs(slot: Slot): Promise<Rescued[]> {
     await updateRefs(context.repo, [[ref, id]]);
     rescued.push({ kind, name, ref });
   }
-  // The checkout may serve another run next, which must not find these.
-  distrustClone(slot);
+  // Another run may reuse this checkout, and must not see these refs.
+  markCloneStale(slot);
   return rescued;
 }

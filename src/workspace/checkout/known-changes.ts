@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import { isPresent } from '../disk.ts';
 import { readNote, type Slot, writeNote } from './slot.ts';
 
-/** What the engine and its agents did to a checkout since its last commit. Any other change is a person's. */
-export interface Account {
+/** The changes that the engine and its agents made to a checkout since its last commit. Any other change is a person's. */
+export interface KnownChanges {
   /** The files as they were left, where that differs from the commit. */
   tree?: string;
   /** When they were left, in milliseconds since 1970. */
@@ -15,18 +15,19 @@ export interface Account {
   included?: string[];
 }
 
-/** Undefined for a checkout that only runs commands, whose changes are nobody's work. */
-export function accountOf(slot: Slot): Account | undefined {
+/** Undefined for a checkout that only runs commands, since its changes need not be kept. */
+export function knownChanges(slot: Slot): KnownChanges | undefined {
   if (!slot.ofRun) return undefined;
-  return readNote<Account>(slot, 'account') ?? (basename(slot.folder) === 'main' ? {} : undefined);
+  return readNote<KnownChanges>(slot, 'account') ?? (basename(slot.folder) === 'main' ? {} : undefined);
 }
 
-export const writeAccount = (slot: Slot, account: Account | undefined): void => writeNote(slot, 'account', account);
+export const writeKnownChanges = (slot: Slot, known: KnownChanges | undefined): void =>
+  writeNote(slot, 'account', known);
 
 /** Records that every change so far is known. */
-export function closeAccount(slot: Slot, { tree, included }: Account = {}): void {
+export function markChangesKnown(slot: Slot, { tree, included }: KnownChanges = {}): void {
   // File times have fractions of a millisecond.
-  if (accountOf(slot)) writeAccount(slot, { tree, included, leftAt: Date.now() + 1 });
+  if (knownChanges(slot)) writeKnownChanges(slot, { tree, included, leftAt: Date.now() + 1 });
 }
 
 export function changedAfter(slot: Slot, path: string, time: number): boolean {
