@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Flow, Outcome, StepRequest } from './flow.ts';
-import { admit } from '../hosts/admission.ts';
-import { hostFor } from '../hosts/host.ts';
 import { type Asking, ask } from './ask.ts';
 import { raiseBudget, withinBudget } from './budget.ts';
-import type { Handler, StepContext } from './context.ts';
+import type { Handler, HostOverrides, StepContext } from './context.ts';
 import type { Gate } from './gate.ts';
 import { preflight } from './preflight.ts';
 import { type Playback, play } from './replay.ts';
@@ -24,8 +22,7 @@ export interface DriveOptions {
   /** Asked once the lock is held, since an earlier holder may have done the job. A yes leaves the run as it is. */
   unless?: (run: RunSummary) => boolean;
   listeners?: Listener[];
-  /** Replaces how agents are called and admitted, as the editor and `batch` do. */
-  hosts?: Partial<Pick<StepContext, 'hostFor' | 'admit' | 'reroute'>>;
+  hosts?: HostOverrides;
   /** With the same table, runs wait together for a limit that one of them has met. */
   limits?: Limits;
   /** For a worker, which learns its batch's spend from Temporal. */
@@ -60,7 +57,7 @@ const SHORT_WAIT_MS = 60_000;
 
 /** Plays the flow over the journal and runs its further steps, until it ends or something stops it. */
 export async function attempt(session: Session, { flow, handlers }: Program, options: DriveOptions): Promise<Stop> {
-  const { record, repo } = session;
+  const { record } = session;
   const controller = new AbortController();
   const { signal } = controller;
   const tasks = new Set<Promise<void>>();
@@ -116,7 +113,7 @@ export async function attempt(session: Session, { flow, handlers }: Program, opt
     let waitedMs = 0;
     let waits = 0;
 
-    async function sitOut(reason: string, ms: number): Promise<void> {
+    async function waitForReset(reason: string, ms: number): Promise<void> {
       session.append({ type: 'limited', step, reason, until: new Date(Date.now() + ms).toISOString() });
       const waiting = sleep(ms, undefined, { signal });
       waitedMs += ms;
@@ -127,17 +124,14 @@ export async function attempt(session: Session, { flow, handlers }: Program, opt
       session,
       step,
       signal,
-      hostFor: (route) => hostFor(route, { settings: session.settings, repo }),
-      async admit(route, needs) {
-        await admit(route, needs, { repo, settings: session.settings });
+      hosts: options.hosts,
+      async awaitSharedLimit(provider) {
         for (;;) {
-          const limit = options.limits?.get(route.provider);
+          const limit = options.limits?.get(provider);
           if (!limit || limit.until <= Date.now()) return;
-          await sitOut(limit.reason, limit.until - Date.now());
+          await waitForReset(limit.reason, limit.until - Date.now());
         }
       },
-      reroute: (route) => route,
-      ...options.hosts,
       ask: (gate) => ask(session, asking, `${step}-${gate.id}-gate`, gate),
       async awaitBudget() {
         while (!withinBudget(session)) {
@@ -152,7 +146,7 @@ export async function attempt(session: Session, { flow, handlers }: Program, opt
         const provider = record.agents.get(step)?.provider ?? '';
         const until = Math.max(Date.now() + ms, options.limits?.get(provider)?.until ?? 0);
         options.limits?.set(provider, { reason, until });
-        await sitOut(reason, ms);
+        await waitForReset(reason, ms);
       },
       reconfigure: () => preflight(session, asking),
     };

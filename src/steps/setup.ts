@@ -6,6 +6,7 @@ import { editSettingsFile } from '../settings/edit.ts';
 import { localConfigPath } from '../settings/sources.ts';
 import { requireIdentity } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
+import { servingRoute } from './agent/route.ts';
 
 export const setupSteps = {
   /** Fails, before anything is paid, if a role can't be served or a commit can't be made. Gives each role's route. */
@@ -14,9 +15,8 @@ export const setupSteps = {
     const contracts = roles.map((role) => loadContract(role, repo));
     const routes: Record<string, Route> = {};
     for (const contract of contracts) {
-      const route = context.reroute(routeFor(contract.role, contract, { repo, settings }));
-      await context.admit(route, contract);
-      routes[contract.role] = route;
+      const route = routeFor(contract.role, contract, { repo, settings });
+      routes[contract.role] = await servingRoute(context, route, contract);
     }
     const [status] = await Promise.all([
       git(repo.root, ['status', '--porcelain', '--untracked-files=no', '--', ':!.kairos']),

@@ -1,16 +1,13 @@
 import * as z from 'zod';
+import type { Activity, Host, Route, Usage } from '../../engine/host.ts';
 import { spendOf, totalSpend } from '../../engine/spend.ts';
-import { asData, describeConventions, fromPerson } from '../../contracts/brief.ts';
-import { sharedContract } from '../../contracts/contract.ts';
-import { projectConventions } from '../../contracts/conventions.ts';
+import type { Capability } from '../../hosts/profile/catalog.ts';
 import { formatDollars } from '../../lib/format.ts';
-import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
+import type { WritablePaths } from '../../lib/writable-paths.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { runTool } from '../../steps/agent/tools.ts';
+import { type Assignment, makeCall, prepareCall } from '../../steps/agent/call.ts';
 import type { Repo } from '../../workspace/repo.ts';
 import type { Worktree } from '../../workspace/types.ts';
-import type { Activity, Host, Route, Usage } from '../../engine/host.ts';
-import type { Capability } from '../../hosts/profile/catalog.ts';
 import type { PastCall } from './history.ts';
 
 export interface Job {
@@ -44,40 +41,27 @@ export function totalUsage(replies: Usage[]) {
   return { tokens, ...totalSpend(replies) };
 }
 
-function briefFor({ briefing, paths, past }: Job): string {
-  return [
-    'Task: capability',
-    past && asData('Your last briefing', past.briefing),
-    past && asData('Your last report', past.report),
-    fromPerson(briefing.trim()),
-    paths && `You may write: ${describePaths(paths)}.`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+export function assignmentFor({ repo, capability, route, briefing, paths, past }: Job, worktree: Worktree): Assignment {
+  const brief = [
+    { title: 'Your last briefing', text: past?.briefing ?? '' },
+    { title: 'Your last report', text: past?.report ?? '' },
+    { person: briefing.trim() },
+  ];
+  return { repo, contract: capability, route, worktree, task: 'capability', brief, result: Result, paths };
 }
 
-/** One call of a capability in a worktree. What each reply used is added to `usage`. */
-export async function callCapability(job: Job, host: Host, worktree: Worktree, usage: Usage[]): Promise<Reply> {
-  const { repo, capability, route, paths, signal, onActivity } = job;
-  const allowed = paths && mayWrite(paths);
+/** Makes the call, and adds what each reply used to `usage`. */
+export async function callCapability(job: Job, host: Host, assignment: Assignment, usage: Usage[]): Promise<Reply> {
   const budget = job.settings.get('budget');
-  const outcome = await host.call({
-    role: capability.role,
-    route,
-    system: [[sharedContract(), ...describeConventions(projectConventions(repo))].join('\n\n'), capability.text],
-    brief: briefFor(job),
+  const call = await prepareCall(assignment, {
+    signal: job.signal,
     attachments: [],
-    cwd: worktree.path,
-    mayRead: (path) => !worktree.isPrivate(path),
-    mayWrite: allowed && ((path) => allowed(path) && !worktree.isPrivate(path)),
-    tools: capability.commands ? [runTool(worktree, signal)] : [],
-    result: Result,
-    signal,
     onUsage: (used) => usage.push(used),
-    onActivity,
+    onActivity: job.onActivity,
     withinBudget: (unreportedUsd) => spendOf(totalSpend(usage)) + unreportedUsd < budget,
     takeCorrections: () => [],
   });
+  const outcome = await makeCall(host, call, assignment);
   if (outcome.status === 'capped')
     return { status: 'capped', report: `It reached the cap of ${formatDollars(budget)} (setting: budget).` };
   if (outcome.status === 'out-of-turns') {
@@ -86,7 +70,6 @@ export async function callCapability(job: Job, host: Host, worktree: Worktree, u
   }
   if (outcome.status !== 'result')
     return { status: outcome.status === 'limited' ? 'limited' : 'failed', report: outcome.reason };
-  const { data, error } = Result.safeParse(outcome.value);
-  if (error) return { status: 'failed', report: `Its result was not valid:\n${z.prettifyError(error)}` };
+  const data = outcome.value as z.output<typeof Result>;
   return data.blocked ? { status: 'blocked', report: data.blocked } : { status: 'done', report: data.result ?? '' };
 }

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
-import { mayWrite } from '../../lib/writable-paths.ts';
+import { undoStrayWrites } from '../../steps/agent/call.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { requireIdentity, snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { sandboxProblem } from '../../workspace/sandbox.ts';
-import type { Workspace, Worktree } from '../../workspace/types.ts';
+import type { Workspace } from '../../workspace/types.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { hostFor } from '../../hosts/host.ts';
 import type { Usage } from '../../engine/host.ts';
-import { callCapability, type Job, type Reply, totalUsage } from './call.ts';
+import { assignmentFor, callCapability, type Job, type Reply, totalUsage } from './call.ts';
 import { recordCall } from './history.ts';
 
 const BRIEFING_KEPT = 20_000;
@@ -31,17 +31,6 @@ async function startingPoint({ repo, past }: Job, workspace: Workspace): Promise
   ]);
   const base = now.tree === committed.tree ? head : now.commit;
   return { base, start: base };
-}
-
-/** File tools are confined while an agent works. A command can write anywhere in the worktree, so that is undone here. */
-async function keepWork(
-  { capability, paths }: Job,
-  worktree: Worktree,
-): Promise<{ commit: string; strayed: string[] }> {
-  const allowed = paths ? mayWrite(paths) : () => false;
-  const strayed = (await worktree.changedPaths()).filter((path) => !allowed(path));
-  if (strayed.length > 0) await worktree.undo(strayed);
-  return { strayed, commit: (await worktree.commit(`Keep the work of ${capability.role}`)).commit };
 }
 
 /** Runs a capability on a copy of the checkout. What it writes goes to a branch, however the call ends. */
@@ -66,12 +55,14 @@ export async function execute(job: Job) {
   try {
     const { base, start } = await startingPoint(job, workspace);
     const worktree = await workspace.worktree('agent', start);
+    const assignment = assignmentFor(job, worktree);
     const replies: Usage[] = [];
-    const reply = await callCapability(job, await loading, worktree, replies).catch((error): Reply => {
+    const reply = await callCapability(job, await loading, assignment, replies).catch((error): Reply => {
       if (!signal.aborted && replies.length === 0) throw error;
       return { status: 'failed', report: [messageOf(error), error?.hint].filter(Boolean).join('\n') };
     });
-    const { commit, strayed } = await keepWork(job, worktree);
+    const strayed = await undoStrayWrites(assignment);
+    const { commit } = await worktree.commit(`Keep the work of ${capability.role}`);
     const changes = await changedFiles(repo, base, commit);
     if (changes.length > 0) await workspace.publish(commit);
     const result = {

@@ -1,76 +1,86 @@
-import { join } from 'node:path';
-import { withinBudget } from '../../engine/budget.ts';
-import type { StepContext } from '../../engine/context.ts';
-import { runPaths } from '../../engine/layout.ts';
-import { readText } from '../../lib/files.ts';
-import type { AgentCall, Route } from '../../engine/host.ts';
+// One call of an agent in a worktree. A run's agent step and `capability exec` both use it.
+import * as z from 'zod';
 import { buildBrief, describeConventions, type Section } from '../../contracts/brief.ts';
 import { type Contract, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';
-import type { ReplySchema } from '../../contracts/results.ts';
-import { describePaths, mayWrite } from '../../lib/writable-paths.ts';
+import type { AgentCall, AgentOutcome, Host, Route } from '../../engine/host.ts';
+import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
+import type { Repo } from '../../workspace/repo.ts';
 import type { Worktree } from '../../workspace/types.ts';
 import { packagesTool, runTool } from './tools.ts';
-import type { AgentInput } from './types.ts';
 
 export interface Assignment {
-  input: AgentInput;
-  schema: ReplySchema;
-  contract: Contract;
+  repo: Repo;
+  contract: Pick<Contract, 'role' | 'text' | 'commands'>;
   route: Route;
   worktree: Worktree;
-  installed: Set<string>;
+  task: string;
+  brief: Section[];
+  result: z.ZodType;
+  /** Absent for a call that only reads. */
+  paths?: WritablePaths;
+  /** The packages that it may add, and the files that adding them has changed. Absent where it can add none. */
+  packages?: { approved: string[]; changedFiles: Set<string> };
 }
 
-/** All that a host needs for one attempt. */
-export async function prepareCall(assignment: Assignment, { session, step, signal }: StepContext): Promise<AgentCall> {
-  const { input, contract, route, worktree, installed } = assignment;
-  const { role, task, paths, packages = [] } = input;
-  const { repo, record } = session;
-  const attached = record.attachments.map(({ name, mediaType, blob }) => ({
-    name,
-    mediaType,
-    path: join(runPaths(repo, record.id).blobs, blob),
-  }));
-  const isText = ({ mediaType }: { mediaType: string }) => mediaType.startsWith('text/');
+/** How the caller follows and steers a call. */
+export type Controls = Pick<
+  AgentCall,
+  'signal' | 'attachments' | 'onUsage' | 'onActivity' | 'withinBudget' | 'takeCorrections'
+>;
 
-  // Corrections hold for the rest of the run, so a later agent doesn't undo what an earlier one was told.
-  let told = record.corrections.length;
+export async function prepareCall(assignment: Assignment, controls: Controls): Promise<AgentCall> {
+  const { repo, contract, route, worktree, task, result, paths, packages } = assignment;
+  const { signal } = controls;
   const commands = contract.commands ? Object.values(await worktree.commands()) : [];
   const sections: Section[] = [
-    ...input.brief,
-    ...attached
-      .filter(isText)
-      .map(({ name, path }) => ({ title: `Attached file ${name}`, text: readText(path) ?? '' })),
+    ...assignment.brief,
     { say: commands.length > 0 ? `The project's checks: ${commands.join('; ')}` : '' },
     { say: paths ? `You may write: ${describePaths(paths)}.` : '' },
-    { say: packages.length > 0 ? `You may add these packages: ${packages.join(', ')}.` : '' },
-    ...record.corrections.slice(0, told).map((person) => ({ person })),
+    { say: packages?.approved.length ? `You may add these packages: ${packages.approved.join(', ')}.` : '' },
   ];
   const allowed = paths && mayWrite(paths);
-
+  const installer = paths && packages ? [packagesTool(worktree, packages.approved, packages.changedFiles, signal)] : [];
   return {
-    role,
+    ...controls,
+    role: contract.role,
     route,
     system: [[sharedContract(), ...describeConventions(projectConventions(repo))].join('\n\n'), contract.text],
     brief: await buildBrief(repo, task, sections, paths?.allow ?? []),
-    attachments: attached.filter((attachment) => !isText(attachment)),
     cwd: worktree.path,
     mayRead: (path) => !worktree.isPrivate(path),
     mayWrite: allowed && ((path) => allowed(path) && !worktree.isPrivate(path)),
-    tools: [
-      ...(contract.commands ? [runTool(worktree, signal)] : []),
-      ...(contract.commands && paths ? [packagesTool(worktree, packages, installed, signal)] : []),
-    ],
-    result: assignment.schema,
-    signal,
-    onUsage: (usage) => session.append({ type: 'usage', step, role, ...usage }),
-    onActivity: (activity) => session.note({ step, role, ...activity }),
-    withinBudget: (unreportedUsd) => withinBudget(session, unreportedUsd),
-    takeCorrections() {
-      const fresh = record.corrections.slice(told);
-      told += fresh.length;
-      return fresh;
-    },
+    tools: contract.commands ? [runTool(worktree, signal), ...installer] : [],
+    result,
   };
+}
+
+function callWriter(host: Host, call: AgentCall, worktree: Worktree, paths: WritablePaths): Promise<AgentOutcome> {
+  return worktree.writing(paths, (willWrite) =>
+    host.call({
+      ...call,
+      mayWrite(path) {
+        const isAllowed = call.mayWrite?.(path) === true;
+        if (isAllowed) willWrite(path);
+        return isAllowed;
+      },
+    }),
+  );
+}
+
+/** Makes the call. A result that comes back has been parsed by the call's schema. */
+export async function makeCall(host: Host, call: AgentCall, { worktree, paths }: Assignment): Promise<AgentOutcome> {
+  const outcome = await (paths ? callWriter(host, call, worktree, paths) : host.call(call));
+  if (outcome.status !== 'result') return outcome;
+  const { data: value, error } = call.result.safeParse(outcome.value);
+  if (!error) return { status: 'result', value };
+  return { status: 'no-result', reason: `Its result was not valid:\n${z.prettifyError(error)}` };
+}
+
+/** File tools are confined, but a command can write anywhere in the worktree. Undoes that, and gives those paths. */
+export async function undoStrayWrites({ worktree, paths, packages }: Assignment): Promise<string[]> {
+  const allowed = mayWrite(paths ?? { allow: [] });
+  const strayed = (await worktree.changedPaths()).filter((path) => !allowed(path) && !packages?.changedFiles.has(path));
+  if (strayed.length > 0) await worktree.undo(strayed);
+  return strayed;
 }

@@ -31,7 +31,7 @@ export interface AgentWork {
   /** All the run's work so far that did not reach the branch. */
   leftOut?: LeftOut[];
   /** It was briefed on a security finding, so its summary may tell of one. */
-  knowsHole?: true;
+  sawSecurityFinding?: true;
 }
 
 export type AgentReply =

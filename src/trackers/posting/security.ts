@@ -29,7 +29,7 @@ function wordsIn({ findings = [], risks = [], gaps, unenforced = [], questions =
   );
 }
 
-/** Another reviewer that names the very line of a security finding has likely seen the same hole. */
+/** Another reviewer that names the very line of a security finding has likely seen the same flaw. */
 export const sharesLine = (finding: Risk, others: Risk[]): boolean =>
   finding.file !== undefined && others.some(({ file, line }) => file === finding.file && line === finding.line);
 
@@ -37,7 +37,7 @@ export function traceSecurity(events: readonly JournalEvent[]): SecurityTrace {
   const informed = new Set<string>();
   const roles = new Map<string, string>();
   const words: string[] = [];
-  const holes: Risk[] = [];
+  const securityFindings: Risk[] = [];
   const others: Risk[] = [];
   let isMarked = false;
   let isPassedOn = false;
@@ -50,15 +50,18 @@ export function traceSecurity(events: readonly JournalEvent[]): SecurityTrace {
       if (isPassedOn) informed.add(event.role);
     }
     if (event.type !== 'step-done' || event.kind !== 'agent') continue;
-    const { result: raised = {}, knowsHole } = event.result as { result?: Raised; knowsHole?: boolean };
+    // Version 0.1.0 stored the flag as `knowsHole`.
+    const stored = event.result as { result?: Raised; sawSecurityFinding?: true; knowsHole?: true };
+    const { result: raised = {}, sawSecurityFinding = stored.knowsHole } = stored;
     const isSecurity = roles.get(event.step) === 'security-reviewer';
     const marked = raised.findings?.filter(({ security }) => security) ?? [];
     isMarked ||= !isSecurity && marked.length > 0;
     words.push(...wordsIn(isSecurity || isPassedOn ? raised : { findings: marked }));
-    if (knowsHole && raised.summary) words.push(raised.summary);
-    for (const finding of raised.findings ?? []) (isSecurity || finding.security ? holes : others).push(finding);
+    if (sawSecurityFinding && raised.summary) words.push(raised.summary);
+    for (const finding of raised.findings ?? [])
+      (isSecurity || finding.security ? securityFindings : others).push(finding);
   }
-  words.push(...wordsIn({ findings: others.filter((finding) => sharesLine(finding, holes)) }));
+  words.push(...wordsIn({ findings: others.filter((finding) => sharesLine(finding, securityFindings)) }));
   return { findings: words.map((each) => oneLine(each)).filter(Boolean), informed };
 }
 
@@ -68,7 +71,7 @@ export function quotedIn(text: string, findings: string[]): string[] {
 }
 
 /** A writer that is briefed on a security finding is likely to name it in its summary. */
-export function briefsOnHole(brief: Section[], events: readonly JournalEvent[]): boolean {
+export function quotesSecurityFinding(brief: Section[], events: readonly JournalEvent[]): boolean {
   const { findings } = traceSecurity(events);
   const parts = brief.flatMap((section) => Object.values(section));
   return parts.some((part) => typeof part === 'string' && quotedIn(part, findings).length > 0);

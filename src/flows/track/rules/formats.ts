@@ -1,4 +1,5 @@
-// Valibot, since `track status` runs in CI and in hooks: zod took more time than all the signals.
+// The only use of Valibot. `track status` runs in hooks and loads no zod, whose `zod/mini` would add about a third
+// of a bare Node start to it (loading these schemas and parsing 2,000 items).
 import * as v from 'valibot';
 import { ACTIONS, GROUND_KINDS, PLAIN_NAME } from './layout.ts';
 

@@ -2,6 +2,7 @@ import type { StepContext } from '../../../engine/context.ts';
 import { routeFor } from '../../../hosts/routing.ts';
 import { loadContract } from '../../../contracts/contract.ts';
 import { UsageError } from '../../../lib/errors.ts';
+import { servingRoute } from '../../../steps/agent/route.ts';
 import { sharedSteps } from '../../../steps/index.ts';
 import type { FlowHooks } from '../../shared/definition.ts';
 import { trackResults } from '../results.ts';
@@ -21,7 +22,7 @@ const steps = {
       const route = (tier: 'fast' | 'final') => routeFor(contract.role, contract, { repo, settings, tier });
       const [fast, final] = [route('fast'), route('final')];
       if (fast.provider === final.provider && fast.model === final.model && fast.effort === final.effort) continue;
-      await context.admit(fast, contract);
+      await servingRoute(context, fast, contract);
       tiered.push(contract.role);
     }
     return { tiered, batchLines: settings.get('track-batch-lines'), parallel: settings.get('parallel') };
