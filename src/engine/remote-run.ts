@@ -31,15 +31,16 @@ export const isRemoteRun = (repo: Repo, id: string): boolean => existsSync(remot
 
 export interface Holder {
   worker?: string;
-  /** The ids of the updates that the run's record includes. */
+  /** The ids of the messages that the run's record includes. */
   taken: string[];
 }
 
 export const holderOf = (repo: Repo, id: string): Holder =>
   JSON.parse(readText(remotePaths(repo, id).holder) ?? '{"taken":[]}');
 
-/** The state that an update sent from here will lead to. */
+/** The state that a message sent from here will lead to. */
 export interface Sent {
+  /** The message's id. */
   letter: string;
   state: 'running' | 'stopped';
 }

@@ -10,13 +10,13 @@ import { passPrePushHook } from '../workspace/push.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 import { remotePaths, isRemoteRun } from '../engine/remote-run.ts';
-import { noteAnswers, PARCEL_REFS } from './parcel.ts';
+import { noteAnswers, UPLOAD_REFS } from './upload.ts';
 import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs, setRunRefs } from './run-refs.ts';
 
-// A checkpoint is a commit of a run's record and artifacts. Its parents are the checkpoint before it and the run's
-// own commits. It is never forced, so a worker that has been replaced can push no more.
+// A checkpoint is a commit of a run's record and artifacts. Its parents are the previous checkpoint and the run's own
+// commits. Pushes are never forced, so the remote refuses those of a worker that has been replaced.
 
 const RUN_REFS = `${FLEET_REFS}/runs/`;
 const BRANCH_FILE = 'branch.json';
@@ -24,7 +24,7 @@ const RESTORES_AT_A_TIME = 8;
 
 export const checkpointOf = (repo: Repo, id: string): string | undefined => readText(remotePaths(repo, id).checkpoint);
 
-/** Gives the function that pushes a run as it stands. Calls must not overlap. */
+/** Returns a function that pushes the run's current state. Calls must not overlap. */
 export function checkpointer(remote: Remote, id: string): () => Promise<void> {
   const { repo } = remote;
   // A push that failed may have arrived all the same, so the next one builds on it.
@@ -52,7 +52,7 @@ function keepEdits(repo: Repo, id: string, files: Files): void {
   }
 }
 
-/** Only for the holder of the run's lock. */
+/** The caller must hold the run's lock. */
 async function restore(repo: Repo, id: string, commit: string): Promise<void> {
   const since = checkpointOf(repo, id);
   if (since === commit) return;
@@ -68,7 +68,7 @@ async function restore(repo: Repo, id: string, commit: string): Promise<void> {
 
 const isNameTaken = (repo: Repo, id: string) => existsSync(runPaths(repo, id).journal) && !isRemoteRun(repo, id);
 
-/** Brings one run here as it was last pushed. What this clone has done since that push stays. */
+/** Fetches one run's last checkpoint. Work that this clone has done since that checkpoint is kept. */
 export async function pullRun(remote: Remote, id: string): Promise<void> {
   const { repo } = remote;
   if (isNameTaken(repo, id)) throw new KairosError(`This clone has a run of its own named ${id}.`);
@@ -77,10 +77,10 @@ export async function pullRun(remote: Remote, id: string): Promise<void> {
   });
 }
 
-/** Brings every run here, so that all commands can read it as they read a local one. */
+/** Fetches every run, so that all commands can read it as they read a local one. */
 export async function pullRuns(remote: Remote): Promise<void> {
   const { repo } = remote;
-  const refs = await fetchRefs(remote, `${RUN_REFS}*`, `${PARCEL_REFS}*`);
+  const refs = await fetchRefs(remote, `${RUN_REFS}*`, `${UPLOAD_REFS}*`);
   const under = (folder: string) =>
     refs.flatMap(([ref, commit]) => (ref.startsWith(folder) ? { name: ref.slice(folder.length), commit } : []));
   await pLimit(RESTORES_AT_A_TIME).map(under(RUN_REFS), async ({ name: id, commit }) => {
@@ -95,6 +95,6 @@ export async function pullRuns(remote: Remote): Promise<void> {
       release();
     }
   });
-  for (const [id = '', letter = ''] of under(PARCEL_REFS).map(({ name }) => name.split('/')))
-    noteAnswers(repo, id, letter);
+  for (const [id = '', message = ''] of under(UPLOAD_REFS).map(({ name }) => name.split('/')))
+    noteAnswers(repo, id, message);
 }

@@ -1,4 +1,4 @@
-/** Makes `work` safe to ask for at any time: calls never overlap, and those that come meanwhile share the next. */
+/** Runs `work` one call at a time. All callers that arrive during a call share the next one. */
 export function coalesced<T>(work: () => Promise<T>): () => Promise<T> {
   let current: Promise<unknown> = Promise.resolve();
   let next: Promise<T> | undefined;

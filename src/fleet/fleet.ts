@@ -27,7 +27,7 @@ function savedFleet(repo: Repo): Fleet | undefined {
   return text === undefined ? undefined : { ...JSON.parse(text), repo };
 }
 
-/** Clones know a remote by many addresses, so the fleet is named after a commit that the first comer leaves there. */
+/** Clones know a remote by many addresses, so the fleet is named after a commit that the first clone pushes there. */
 async function queueOf(remote: Remote): Promise<string> {
   const read = async () => (await readRemote(remote, 'ls-remote', [ID_REF])).slice(0, 12);
   if (!(await read())) {

@@ -5,13 +5,14 @@ import type { StepRequest } from '../engine/flow.ts';
 // What passes between commands, workflows and workers. All but `Held` values stay in Temporal's history, so they
 // hold names and figures, and never what a person or an agent wrote.
 
-/** Word from a person to a run. What they wrote is in a commit on the remote, the parcel. */
-export interface Letter {
+/** A person's message to a run. Their text is not in it, but in an upload on the git remote. */
+export interface RunMessage {
   id: string;
+  /** Whether there is an upload. */
   hasParcel: boolean;
   /** By gate key, who answered how. */
   answers: Record<string, string>;
-  /** Whether a run at rest goes to a worker for it. */
+  /** Whether a worker should take the run up if it is not running. */
   wakes: boolean;
   unattended?: boolean;
   /** The batch that the run belongs to from now on. */
@@ -24,16 +25,17 @@ export interface RunStart {
   home?: string;
   /** How long a worker may be silent before its runs go to others. */
   patienceMs: number;
-  letters?: Letter[];
-  answers?: Letter['answers'];
-  /** Whether it has work to do that no letter asks for. */
+  /** The messages that no worker has handled yet. */
+  letters?: RunMessage[];
+  answers?: RunMessage['answers'];
+  /** Whether the run should go on even without a new message. */
   moving?: boolean;
 }
 
 export interface RunActivities {
   /** Keeps the run on this worker until it has gone as far as it can. */
   hold: (run: string) => Promise<{ state: RunState; taken: string[] }>;
-  deliver: (run: string, letter: Letter) => Promise<void>;
+  deliver: (run: string, message: RunMessage) => Promise<void>;
 }
 
 export type SharedLimits = Record<string, number>;
@@ -72,7 +74,7 @@ export interface FlowSinks {
   playback: { settled(playback: string, seen: number, begun: number): void };
 }
 
-/** For activities that end by their heartbeat, if not by themselves. */
+/** For activities that time out only by a missed heartbeat. */
 export const NO_TIME_LIMIT_MS = 365 * 24 * 3_600_000;
 
 export const workerQueue = (fleetQueue: string, worker: string): string => `${fleetQueue}/${worker}`;

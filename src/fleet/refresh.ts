@@ -7,7 +7,7 @@ import { currentFleet } from './fleet.ts';
 
 let lastFault: string | undefined;
 
-/** A remote that is away leaves the runs as they were last seen, with one warning. */
+/** If the remote can't be reached, this warns once and leaves the runs as they were. */
 export async function refreshFromFleet(repo: Repo, isJoined: boolean): Promise<void> {
   try {
     if (isJoined || loadSettings(repo).get('temporal')) await pullRuns(await currentFleet(repo));

@@ -20,7 +20,7 @@ export interface Remote {
 export type Files = Map<string, Buffer>;
 
 /** Another machine has moved the ref that was to be pushed. */
-export class Overtaken extends KairosError {}
+export class PushRejected extends KairosError {}
 
 const TRANSFER_MS = 600_000;
 const FLAGS = {
@@ -60,7 +60,7 @@ export async function pushRef(remote: Remote, ref: string, commit = ''): Promise
     .split('\n')
     .map((line) => line.split('\t'));
   const [flag, , summary = ''] = rows.find(([, refspec]) => refspec?.endsWith(`:${ref}`)) ?? ['!'];
-  if (summary.startsWith('[rejected]')) throw new Overtaken('Another machine has pushed there first.');
+  if (summary.startsWith('[rejected]')) throw new PushRejected('Another machine has pushed there first.');
   if (flag === '!') throw failure('push', `${summary} ${stderr}`);
 }
 

@@ -73,7 +73,7 @@ export function unreachable(address: string, error: unknown, hint?: string): Kai
   );
 }
 
-/** Lends a connected client. */
+/** Calls `use` with a connected client, and closes it afterwards. */
 export async function withClient<T>(
   address: string,
   use: (client: Client) => Promise<T>,

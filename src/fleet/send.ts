@@ -16,16 +16,16 @@ import { writeFile } from '../lib/write-file.ts';
 import { checkpointer, checkpointOf } from './checkpoint.ts';
 import { currentFleet, type Fleet } from './fleet.ts';
 import { remotePaths, holderOf, type Sent } from '../engine/remote-run.ts';
-import { dropParcels, newLetterId, noteAnswers, packParcel } from './parcel.ts';
-import { type Letter, type RunStart, runWorkflowId } from './protocol.ts';
-import { Overtaken } from './remote.ts';
+import { dropUploads, newMessageId, noteAnswers, packUpload } from './upload.ts';
+import { type RunMessage, type RunStart, runWorkflowId } from './protocol.ts';
+import { PushRejected } from './remote.ts';
 import { isNamed, sdk, unreachable, withClient } from './sdk.ts';
 
-export interface Errand extends Partial<Pick<Letter, 'wakes' | 'unattended' | 'pool'>> {
+export interface SendOptions extends Partial<Pick<RunMessage, 'wakes' | 'unattended' | 'pool'>> {
   reopening?: Reopening;
 }
 
-/** An update needs a worker to accept it. */
+/** How long to wait for a worker to accept a Temporal update. */
 const UPDATE_MS = 10_000;
 
 /** Gives a local run to the fleet. From then on only workers drive it. */
@@ -35,12 +35,12 @@ async function handOver(fleet: Fleet, id: string): Promise<void> {
   const release = await acquireLock(runPaths(repo, id).lock);
   if (!release) throw new KairosError(`${id} is open in another process.`);
   try {
-    // Every worker must mark the run's comments alike, to know them again.
+    // All workers need the same secret to recognise the run's comments.
     openOutbox(repo, id).secret();
     mkdirSync(remotePaths(repo, id).folder, { recursive: true });
     await checkpointer(fleet, id)();
   } catch (error) {
-    if (!(error instanceof Overtaken)) throw error;
+    if (!(error instanceof PushRejected)) throw error;
     rmSync(remotePaths(repo, id).folder, { recursive: true });
     throw new KairosError(`The fleet has another run named ${id}.`, 'Stop this one, and start it anew with --again.');
   } finally {
@@ -48,11 +48,11 @@ async function handOver(fleet: Fleet, id: string): Promise<void> {
   }
 }
 
-/** Gives the workflow's reason if it refuses the letter. */
-async function post(client: Client, start: StartOptions, letter: Letter): Promise<string | undefined> {
-  if (Object.keys(letter.answers).length > 0) {
+/** Gives the workflow's reason if it refuses the message. */
+async function post(client: Client, start: StartOptions, message: RunMessage): Promise<string | undefined> {
+  if (Object.keys(message.answers).length > 0) {
     const startWorkflowOperation = new (sdk('client').WithStartWorkflowOperation)('run', start);
-    const update = () => client.workflow.executeUpdateWithStart('answer', { args: [letter], startWorkflowOperation });
+    const update = () => client.workflow.executeUpdateWithStart('answer', { args: [message], startWorkflowOperation });
     try {
       await client.connection.withDeadline(Date.now() + UPDATE_MS, update);
       return undefined;
@@ -61,14 +61,14 @@ async function post(client: Client, start: StartOptions, letter: Letter): Promis
       console.error('No worker has confirmed the answer. Temporal keeps it, and it counts unless another came first.');
     }
   }
-  await client.workflow.signalWithStart('run', { ...start, signal: 'send', signalArgs: [letter] });
+  await client.workflow.signalWithStart('run', { ...start, signal: 'send', signalArgs: [message] });
   return undefined;
 }
 
-/** Sends a run's workflow all that waits here for it. */
-export async function send(client: Client, fleet: Fleet, id: string, errand: Errand): Promise<void> {
+/** Sends the run's workflow all the input that is waiting here. */
+export async function send(client: Client, fleet: Fleet, id: string, options: SendOptions): Promise<void> {
   const { repo, queue } = fleet;
-  const { reopening, wakes = true, unattended, pool } = errand;
+  const { reopening, wakes = true, unattended, pool } = options;
   await handOver(fleet, id);
   const inbox = openInbox(repo, id);
   const answered = (savedSummary(repo, id)?.gates ?? []).flatMap((gate) => {
@@ -77,43 +77,43 @@ export async function send(client: Client, fleet: Fleet, id: string, errand: Err
   });
   const stops = inbox.holds('stop');
   const gates = answered.map(({ gate }) => gate);
-  const parcel = await packParcel(repo, id, gates, reopening);
-  const letter: Letter = {
-    id: newLetterId(gates),
-    hasParcel: !parcel.isEmpty,
+  const upload = await packUpload(repo, id, gates, reopening);
+  const message: RunMessage = {
+    id: newMessageId(gates),
+    hasParcel: !upload.isEmpty,
     answers: Object.fromEntries(answered.map(({ gate, said }) => [gate.key, said])),
     wakes: wakes || stops || answered.length > 0,
     unattended,
     pool,
   };
-  if (letter.hasParcel) await parcel.push(fleet, letter.id);
+  if (message.hasParcel) await upload.push(fleet, message.id);
 
   const patienceMs = loadSettings(repo).get('worker-timeout') * 1000;
   const args: [RunStart] = [{ run: id, home: holderOf(repo, id).worker, patienceMs }];
   const start = { workflowId: runWorkflowId(queue, id), taskQueue: queue, args };
-  const refusal = await post(client, { ...start, workflowIdConflictPolicy: 'USE_EXISTING' }, letter).catch((error) =>
+  const refusal = await post(client, { ...start, workflowIdConflictPolicy: 'USE_EXISTING' }, message).catch((error) =>
     Promise.reject(unreachable(fleet.address, error)),
   );
-  parcel.clear(refusal === undefined);
+  upload.clear(refusal === undefined);
   if (refusal !== undefined) {
-    await dropParcels(fleet, id, [letter.id]);
+    await dropUploads(fleet, id, [message.id]);
     throw new KairosError(refusal);
   }
-  noteAnswers(repo, id, letter.id);
-  const sent: Sent = { letter: letter.id, state: stops ? 'stopped' : 'running' };
-  if (letter.wakes) writeFile(join(remotePaths(repo, id).sent, `${Date.now()}.json`), JSON.stringify(sent));
+  noteAnswers(repo, id, message.id);
+  const sent: Sent = { letter: message.id, state: stops ? 'stopped' : 'running' };
+  if (message.wakes) writeFile(join(remotePaths(repo, id).sent, `${Date.now()}.json`), JSON.stringify(sent));
 }
 
-/** What driving a run means where workers drive it. */
-export async function forward(repo: Repo, id: string, errand: Errand): Promise<RunSummary> {
+/** Takes the place of `drive` for a remote run: sends its input, and leaves the work to a worker. */
+export async function forward(repo: Repo, id: string, options: SendOptions): Promise<RunSummary> {
   const store = openStore(repo);
   const inbox = openInbox(repo, id);
   const run = await store.summary(id);
-  const hasNews = errand.reopening || inbox.messages().length > 0 || existsSync(remotePaths(repo, id).consent);
+  const hasNews = options.reopening || inbox.messages().length > 0 || existsSync(remotePaths(repo, id).consent);
   if (run.state === 'done' && !hasNews) return run;
   const fleet = await currentFleet(repo);
   try {
-    await withClient(fleet.address, (client) => send(client, fleet, id, errand));
+    await withClient(fleet.address, (client) => send(client, fleet, id, options));
   } catch (error) {
     const isKept = listDirectory(inbox.folder).length > 0;
     if (!(error instanceof KairosError) || !isKept) throw error;

@@ -1,13 +1,13 @@
 import type { Listener, LiveEvent, Session } from '../engine/session.ts';
 import { issueOf } from './link.ts';
-import { openCourier } from './posting/courier.ts';
+import { openPoster } from './posting/poster.ts';
 
-const couriers = new WeakMap<Session, (event: LiveEvent) => void>();
+const posters = new WeakMap<Session, (event: LiveEvent) => void>();
 
-/** Leaves the trail of approved artifacts on the run's issue. */
+/** Posts a run's approved artifacts on its issue. */
 export const followIssue: Listener = (event, session) => {
   const issue = issueOf(session.events);
   if (!issue) return;
-  if (!couriers.has(session)) couriers.set(session, openCourier(session, issue));
-  couriers.get(session)?.(event);
+  if (!posters.has(session)) posters.set(session, openPoster(session, issue));
+  posters.get(session)?.(event);
 };

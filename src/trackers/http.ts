@@ -14,7 +14,7 @@ export class TrackerError extends KairosError {
     super(message, hint);
   }
 
-  /** Whether any other request to the site would fare the same now. */
+  /** Whether every other request to the site would fail now too. */
   get isOutage(): boolean {
     return [0, 401, 429].includes(this.status) || this.status >= 500;
   }
@@ -56,7 +56,7 @@ const MOST_REDIRECTS = 5;
 const MOST_PAGES = 200;
 const TAIL_CHARACTERS = 200_000;
 
-/** As with gh, this machine is never reached by proxy. */
+/** As in gh, requests to localhost bypass the proxy. */
 async function fetchFor({ hostname }: URL): Promise<(url: URL, init: RequestInit) => Promise<Response>> {
   const hasProxy = Object.entries(process.env).some(([name, value]) => value && /^https?_proxy$/i.test(name));
   const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
@@ -107,7 +107,7 @@ export function openClient({ site, timeoutMs, signal }: Connection, headers: Rec
   let authorization: Promise<string | undefined> | undefined;
   const urlOf = (path: string) => new URL(/^https?:/.test(path) ? path : `${site.api}/${path}`);
 
-  /** Follows redirects itself, since each hop decides anew whether the token goes along. Only a file may be elsewhere. */
+  /** Follows redirects itself, so that the token goes only to the site's own origins. Only a download may leave them. */
   async function exchange(first: URL, init: RequestInit, isFile: boolean): Promise<Response> {
     const token = await (authorization ??= site.authorization());
     if (token && /[^ -~]/.test(token))
@@ -149,7 +149,7 @@ export function openClient({ site, timeoutMs, signal }: Connection, headers: Rec
             timeout.aborted || signal?.aborted ? 'in time' : `(${messageOf((error as Error).cause ?? error)})`;
           throw new TrackerError(`${url.host} did not answer ${cause}.`, 'Check your connection, then try again.', 0);
         }
-        // A write that failed in any other way may have been stored.
+        // A write is retried only after a rate limit. After any other failure it may have been stored.
         if (!hasStatus(error, 429, ...(init.method ? [] : [502, 503, 504]))) throw error;
         const wait = error.retryAfterMs ?? 500 * 2 ** retries;
         if (retries === RETRIES || wait > LONGEST_WAIT_MS) throw error;

@@ -62,7 +62,7 @@ async function fetchAttachment(tracker: Tracker, { name, url }: Attachment): Pro
   }
 }
 
-/** One that can't be had is named in the brief, and does not stop the run. */
+/** An attachment that can't be fetched is named in the brief, and does not stop the run. */
 async function fetchAttachments(tracker: Tracker, attachments: Attachment[]) {
   const distinct = [...new Map(attachments.map((each) => [each.url.replace(/\?.*/, ''), each])).values()];
   const fetched = await Promise.all(distinct.slice(0, MOST_ATTACHMENTS).map((each) => fetchAttachment(tracker, each)));
@@ -100,7 +100,7 @@ async function readIssue(address: IssueAddress, isOwn: boolean, settings: Settin
   const tracker = await openTracker(address, settings);
   const remote = await tracker.readIssue(address.key);
   if (!remote) return undefined;
-  // Its new number, in the old project, is some other issue.
+  // The issue has moved, and its new number would name a different issue in this project.
   if (remote.key !== address.key && /^\d+$/.test(remote.key))
     throw new UsageError(`It has moved to ${remote.url}.`, 'Use that address.');
   if (remote.description.length > MOST_TEXT) {
@@ -113,8 +113,8 @@ async function readIssue(address: IssueAddress, isOwn: boolean, settings: Settin
   const issue: TrackedIssue = {
     reference,
     text: textOf(remote, unread),
-    // A member of some other project is an outsider here.
-    trusted: isOwn && remote.byMember,
+    // The right to push to another project counts for nothing in this one.
+    trusted: isOwn && remote.canPush,
     sizeLabel: labels.map(sizeIn).find(Boolean),
     epic: parent && nameOf(parent),
     link: {

@@ -57,7 +57,7 @@ export interface RemoteIssue extends ListedIssue {
   attachments: Attachment[];
   parent?: IssueAddress & { title: string };
   /** Whether its author is known to be able to push to the project. */
-  byMember: boolean;
+  canPush: boolean;
 }
 
 export interface Comments {
@@ -114,7 +114,7 @@ export interface Thread {
   id: string;
   file?: string;
   line?: number;
-  comments: { author: string; body: string; byMember: boolean }[];
+  comments: { author: string; body: string; canPush: boolean }[];
 }
 
 export interface FailedJob {

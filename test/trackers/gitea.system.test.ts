@@ -151,7 +151,7 @@ test("in an organisation's repo, only those who can push are trusted", async () 
     useEnv({ GITEA_HOST: origin, GITEA_TOKEN: tokens[user] }, home);
     const tracker = await openTracker({ site: origin, path }, loadSettings(repo));
     const issues = await Promise.all(['1', '2', '3'].map((key) => tracker.readIssue(key)));
-    return issues.filter(({ byMember }) => byMember).map(({ title }) => title);
+    return issues.filter(({ canPush }) => canPush).map(({ title }) => title);
   }
   expect(await trustedFor('dev', 'acme/shop')).toEqual(['dev', 'mia']);
   // Someone who is no admin sees only their own teams.

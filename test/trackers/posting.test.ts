@@ -207,8 +207,8 @@ describe.each(FORGES)('a pull request on $name', (service) => {
     fake.jobs.push({ name: 'unit', log: 'expected 5' }, { name: 'e2e', log: 'timed out' });
     const threads = await forge.unresolvedThreads(pull);
     expect(threads).toMatchObject([
-      { file: 'a.js', line: 1, comments: [{ author: 'mia', body: 'Rename it', byMember: true }, { body: 'Please' }] },
-      { comments: [{ byMember: false }] },
+      { file: 'a.js', line: 1, comments: [{ author: 'mia', body: 'Rename it', canPush: true }, { body: 'Please' }] },
+      { comments: [{ canPush: false }] },
     ]);
     const jobs = await forge.failedJobs(pull);
     expect(jobs).toEqual([

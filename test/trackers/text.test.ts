@@ -9,7 +9,7 @@ import { inertLine } from '../../src/trackers/text/inert.ts';
 import { readableMarkdown, toMarkdown } from '../../src/trackers/text/markdown.ts';
 import { withoutSecrets } from '../../src/trackers/text/secrets.ts';
 import { fromWiki, toWiki } from '../../src/trackers/text/wiki.ts';
-import { withCorrections } from '../../src/trackers/write-back.ts';
+import { withCorrections } from '../../src/flows/feature/rules/write-back.ts';
 import { github } from './fakes/github.ts';
 import { inProcess } from './rig.ts';
 import { trickyMarkdown } from './samples.ts';

@@ -28,7 +28,7 @@ export interface BatchOptions extends Omit<StartOptions, 'request' | 'budgetUsd'
 
 export interface Batch {
   readonly repo: Repo;
-  /** Names its pool. */
+  /** Also the id of its shared cap. */
   readonly id: string;
   readonly entries: Entry[];
   readonly capUsd?: number;
@@ -37,9 +37,9 @@ export interface Batch {
   runOf(entry: Entry): Promise<string>;
 }
 
-export const isAtRest = (run?: RunSummary): boolean => run?.state === 'done' || run?.state === 'stopped';
+export const hasEnded = (run?: RunSummary): boolean => run?.state === 'done' || run?.state === 'stopped';
 
-/** A fault of one request must not cost the others their night. */
+/** Records a request's failure on its entry, so that the rest of the batch goes on. */
 export async function forEntry(entry: Entry, work: () => Promise<unknown>): Promise<void> {
   try {
     await work();
@@ -64,7 +64,7 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
       looked.add(runId);
       const request = membershipOf(repo, runId)?.request;
       const run = request && (await store.summary(runId).catch(() => undefined));
-      if (run && !(again && isAtRest(run)) && run.createdAt >= (latest.get(request)?.createdAt ?? ''))
+      if (run && !(again && hasEnded(run)) && run.createdAt >= (latest.get(request)?.createdAt ?? ''))
         latest.set(request, run);
     }
   }
@@ -76,30 +76,30 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
   const earlierPools = new Set([id, ...runIds().flatMap((run) => membershipOf(repo, run)?.pool ?? [])]);
   const capUsd = givenCap ?? [...earlierPools].flatMap((pool) => readPool(repo, pool)?.capUsd ?? [])[0];
 
-  /** Given to `startRun`, a yes would refuse the requests that name no issue. A run's own no outlasts it. */
+  /** `--post` is not passed to `startRun`, which would refuse requests with no issue. It never overrides a run's own no. */
   function passConsent(run: string): void {
     const outbox = openOutbox(repo, run);
     const consent = post ? 'yes' : 'no';
     if (![consent, 'no'].includes(outbox.consent() ?? '')) outbox.setConsent(consent);
   }
 
-  function enrol(joining: Entry[]): void {
+  function addToBatch(joining: Entry[]): void {
     writePool(repo, id, { capUsd, runs: runIds() });
     for (const { request, run } of joining) {
       if (!run) continue;
       if (membershipOf(repo, run.id)?.pool !== id)
         writeMembership(repo, run.id, { request: digest(request), pool: id });
-      if (post !== undefined && !isAtRest(run)) passConsent(run.id);
+      if (post !== undefined && !hasEnded(run)) passConsent(run.id);
     }
   }
-  enrol(entries);
+  addToBatch(entries);
 
   async function create(entry: Entry): Promise<string> {
     // The same batch may be under way in another terminal.
     await lookForRuns();
     const { request } = entry;
     entry.run = latest.get(digest(request)) ?? (await store.summary(await startRun(repo, { ...start, base, request })));
-    enrol([entry]);
+    addToBatch([entry]);
     return entry.run.id;
   }
 

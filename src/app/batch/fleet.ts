@@ -11,14 +11,13 @@ import { type BatchState, batchWorkflowId } from '../../fleet/protocol.ts';
 import { namespace, sdkPath, unreachable, withClient } from '../../fleet/sdk.ts';
 import { send } from '../../fleet/send.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { type Batch, type BatchOptions, type Entry, forEntry, isAtRest, openBatch } from './batch.ts';
+import { type Batch, type BatchOptions, type Entry, forEntry, hasEnded, openBatch } from './batch.ts';
 import { watching } from './report.ts';
 
 const SENT_AT_A_TIME = 32;
 const POLL_MS = 500;
 
-const onlyAPersonMoves = ({ state, gates }: RunSummary) =>
-  state === 'waiting' && gates.every(({ id }) => id !== BATCH_GATE);
+const needsPerson = ({ state, gates }: RunSummary) => state === 'waiting' && gates.every(({ id }) => id !== BATCH_GATE);
 
 /** Gives every unfinished run to the workers. From then on the batch needs nothing of this machine. */
 async function submit(
@@ -45,8 +44,8 @@ async function submit(
   await pLimit(SENT_AT_A_TIME).map(entries, (entry) =>
     forEntry(entry, async () => {
       const { run } = entry;
-      if (!run || isAtRest(run) || signal.aborted) return;
-      const wakes = unattended || !isRemoteRun(repo, run.id) || !onlyAPersonMoves(run);
+      if (!run || hasEnded(run) || signal.aborted) return;
+      const wakes = unattended || !isRemoteRun(repo, run.id) || !needsPerson(run);
       await send(client, fleet, run.id, { wakes, unattended, pool });
       entry.run = await store.summary(run.id);
     }),

@@ -4,7 +4,7 @@ import type { Limits } from '../../engine/attempt.ts';
 import { drive } from '../drive.ts';
 import type { Listener } from '../../engine/session.ts';
 import { openStore } from '../../engine/store.ts';
-import { type Batch, type Entry, forEntry, isAtRest } from './batch.ts';
+import { type Batch, type Entry, forEntry, hasEnded } from './batch.ts';
 
 export interface LocalOptions {
   parallel: number;
@@ -27,13 +27,13 @@ export async function runHere(batch: Batch, { parallel, unattended, signal, onSe
       if (event.type !== 'activity') entry.run = session.summary();
     };
     // A person may have stopped it while it waited for its turn, or may do so while it waits for the lock.
-    if (!isAtRest(await store.summary(id)))
-      await drive(repo, id, { signal, unattended, limits, waitOutLimits: true, unless: isAtRest, listeners: [follow] });
+    if (!hasEnded(await store.summary(id)))
+      await drive(repo, id, { signal, unattended, limits, waitOutLimits: true, unless: hasEnded, listeners: [follow] });
     entry.run = await store.summary(id);
   }
 
   await pLimit(parallel).map(entries, async (entry) => {
-    if (signal.aborted || isAtRest(entry.run) || (!entry.run && batch.spentUsd() >= capUsd)) return;
+    if (signal.aborted || hasEnded(entry.run) || (!entry.run && batch.spentUsd() >= capUsd)) return;
     await forEntry(entry, () => move(entry));
     onSettled(entry);
   });

@@ -9,7 +9,12 @@ import { deliver, describeDelivery, runsWithWaitingPosts } from '../../trackers/
 import { openOutbox } from '../../trackers/posting/outbox.ts';
 import { type PullReviewInput, queueFindings } from '../../trackers/pulls/review.ts';
 import { openTracker } from '../../trackers/services/index.ts';
-import { correctedSection, correctionsOf, hasCorrections, withCorrections } from '../../trackers/write-back.ts';
+import {
+  correctedSection,
+  correctionsOf,
+  hasCorrections,
+  withCorrections,
+} from '../../flows/feature/rules/write-back.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Repo } from '../../lib/repo.ts';
 import type { Output } from '../../app/text/output.ts';

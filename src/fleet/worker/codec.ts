@@ -12,8 +12,8 @@ const HELD = /^\{"held":"([\w-]+)"/;
 const textOf = (bytes?: Uint8Array | null) => Buffer.from(bytes ?? []).toString();
 
 /**
- * Keeps a flow's inputs and results out of Temporal, which gets only their digests. A flow's workflow lives no
- * longer than its worker's hold on the run, so memory is enough: what must last is in the journal.
+ * Keeps a flow's inputs and results out of Temporal, which gets only their digests. The values are kept in
+ * memory: a flow's workflow ends when its worker releases the run, and the journal has all that must last.
  */
 export function holdingCodec(): HoldingCodec {
   const playbacks = new Map<string, Map<string, Payload>>();

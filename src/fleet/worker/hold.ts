@@ -12,28 +12,38 @@ import { withLock } from '../../workspace/lock.ts';
 import { safeName } from '../../workspace/names.ts';
 import { checkpointer, pullRun } from '../checkpoint.ts';
 import { coalesced } from '../coalesced.ts';
-import { flowWorkflowId, type Letter, type RunActivities, runWorkflowId } from '../protocol.ts';
-import { Overtaken } from '../remote.ts';
+import { flowWorkflowId, type RunMessage, type RunActivities, runWorkflowId } from '../protocol.ts';
+import { PushRejected } from '../remote.ts';
 import { type Mailbox, openMailbox } from './mailbox.ts';
-import type { AroundStep, Theatre } from './playback.ts';
-import { persist, type Station, withHeartbeat } from './station.ts';
-import { openTally } from './tally.ts';
+import type { AroundStep, FlowRunner } from './playback.ts';
+import { untilAnswered, type WorkerContext, withHeartbeat } from './context.ts';
+import { openBatchLink } from './batch-link.ts';
 
-/** How far other machines lag behind steps that cost nothing, and behind an agent at work. */
+/** The longest that a change goes without a checkpoint. A finished agent call gets one at once. */
 const CHECKPOINT_MS = 5_000;
 const LOCK_POLL_MS = 100;
-const AT_REST: (RunState | undefined)[] = ['done', 'stopped', 'failed'];
+const ENDED: (RunState | undefined)[] = ['done', 'stopped', 'failed'];
 
-/** Drives a run until it rests with nothing unread. */
-async function driveOn({ fleet }: Station, id: string, mailbox: Mailbox, options: DriveOptions): Promise<RunSummary> {
+/** Drives a run until it can go no further and has no unread message. */
+async function driveOn(
+  { fleet }: WorkerContext,
+  id: string,
+  mailbox: Mailbox,
+  options: DriveOptions,
+): Promise<RunSummary> {
   let run = savedSummary(fleet.repo, id);
-  let orders = mailbox.takeOrders();
+  let instructions = mailbox.takeInstructions();
   // Temporal may have lost the end of the last hold, and a stopped run must stay so.
-  let mustMove = orders.wakes || !AT_REST.includes(run?.state);
+  let mustMove = instructions.wakes || !ENDED.includes(run?.state);
   while (!run || mustMove || (mailbox.hasUnread(run) && !options.signal?.aborted)) {
-    const driven = await drive(fleet.repo, id, { ...options, unattended: orders.unattended }, orders.reopening);
+    const driven = await drive(
+      fleet.repo,
+      id,
+      { ...options, unattended: instructions.unattended },
+      instructions.reopening,
+    );
     mustMove = !driven || mailbox.hasUnread(driven);
-    if (driven) orders = mailbox.takeOrders();
+    if (driven) instructions = mailbox.takeInstructions();
     // A command in this clone has the run for a moment.
     else await sleep(LOCK_POLL_MS, undefined, { signal: options.signal });
     run = driven ?? run;
@@ -42,71 +52,80 @@ async function driveOn({ fleet }: Station, id: string, mailbox: Mailbox, options
   return run;
 }
 
-/** The activities by which a run's workflow has this worker take it further, and when a stopping worker has let go of all. */
-export function openHolds(station: Station, theatre: Theatre, slots: number) {
-  const { client, fleet, name, say, stopping } = station;
+/** The activities that drive runs on this worker. `released` resolves once a stopping worker has handed all its runs back. */
+export function openHolds(worker: WorkerContext, flows: FlowRunner, slots: number) {
+  const { client, fleet, name, say, stopping } = worker;
   const inSlot = pLimit(slots);
   const mailboxes = new Map<string, Promise<Mailbox>>();
 
-  async function carry(id: string, mailbox: Mailbox, letters: Letter[], given: AbortSignal): Promise<RunSummary> {
+  async function driveWithCheckpoints(
+    id: string,
+    mailbox: Mailbox,
+    messages: RunMessage[],
+    given: AbortSignal,
+  ): Promise<RunSummary> {
     const overtaken = new AbortController();
     const signal = AbortSignal.any([given, overtaken.signal]);
-    const tally = openTally(station, id, signal);
+    const batch = openBatchLink(worker, id, signal);
     const push = checkpointer(fleet, id);
     let isDirty = false;
     const checkpoint = coalesced(() => {
       isDirty = false;
       return push();
     });
-    // The run goes on while the remote is away. It can't come to rest until a push has gone through.
+    // The run goes on while the remote is down. Only the final checkpoint must succeed.
     const tryCheckpoint = () =>
       checkpoint().catch((error) => {
         isDirty = true;
-        if (error instanceof Overtaken) overtaken.abort();
+        if (error instanceof PushRejected) overtaken.abort();
         else say(`${id}: ${messageOf(error)}`);
       });
 
     const follow: Listener = ({ type }) => {
       isDirty = true;
-      if (type === 'usage' || type === 'limited') tally.sync().catch(() => {});
+      if (type === 'usage' || type === 'limited') batch.sync().catch(() => {});
     };
     const around: AroundStep = async ({ kind }, step) => {
       if (kind !== 'agent') return step();
-      await tally.sync().catch(() => {});
+      await batch.sync().catch(() => {});
       await step();
       await tryCheckpoint();
     };
 
     // The first push claims the run: from here on, an earlier holder's are refused.
-    await Promise.all([checkpoint(), tally.sync()]);
-    for (const letter of letters) await mailbox.receive(letter);
+    await Promise.all([checkpoint(), batch.sync()]);
+    for (const message of messages) await mailbox.receive(message);
     const timer = setInterval(() => isDirty && void tryCheckpoint(), CHECKPOINT_MS);
-    const run = await driveOn(station, id, mailbox, {
+    const run = await driveOn(worker, id, mailbox, {
       signal,
       waitOutLimits: true,
-      limits: station.limits,
-      sharedCap: tally.sharedCap,
+      limits: worker.limits,
+      sharedCap: batch.sharedCap,
       listeners: [follow],
-      play: (session, hooks) => theatre.play(session, hooks, around),
+      play: (session, hooks) => flows.play(session, hooks, around),
     }).finally(() => {
       mailbox.close();
       clearInterval(timer);
     });
     await checkpoint();
-    await Promise.all([tally.sync().catch(() => {}), mailbox.dropParcels()]);
+    await Promise.all([batch.sync().catch(() => {}), mailbox.dropUploads()]);
     return run;
   }
 
   async function hold(id: string, signal: AbortSignal) {
-    const opened = pullRun(fleet, id).then(() => openMailbox(station, id));
+    const opened = pullRun(fleet, id).then(() => openMailbox(worker, id));
     mailboxes.set(id, opened);
     try {
       const mailbox = await opened;
       const { earlierWorker = name, taken } = mailbox;
       const workflow = client.workflow.getHandle(runWorkflowId(fleet.queue, id));
-      const letters = await persist(client, () => workflow.executeUpdate<Letter[]>('take', { args: [name] }), signal);
+      const messages = await untilAnswered(
+        client,
+        () => workflow.executeUpdate<RunMessage[]>('take', { args: [name] }),
+        signal,
+      );
       say(`${id}: taken${earlierWorker === name ? '' : ` over from ${earlierWorker}`}`);
-      const { state, gates } = await carry(id, mailbox, letters, signal);
+      const { state, gates } = await driveWithCheckpoints(id, mailbox, messages, signal);
       if (earlierWorker !== name) {
         const left = client.workflow.getHandle(flowWorkflowId(fleet.queue, id, earlierWorker));
         await left.terminate(`${name} has taken the run over.`).catch(() => {});
@@ -118,7 +137,7 @@ export function openHolds(station: Station, theatre: Theatre, slots: number) {
     }
   }
 
-  /** Git's words may quote a URL with a token in it, so they stay out of the history. */
+  /** A git error may quote a URL with a token in it, so it is kept out of Temporal's history. */
   function failQuietly(id: string, error: unknown): never {
     say(`${id}: ${messageOf(error)}`);
     throw new Error(`See the log of worker ${name}.`);
@@ -126,7 +145,7 @@ export function openHolds(station: Station, theatre: Theatre, slots: number) {
 
   const holds = new Set<Promise<unknown>>();
   const stopped = stopping.aborted ? Promise.resolve() : once(stopping, 'abort');
-  const released = stopped.then(() => Promise.allSettled(holds)).then(theatre.close);
+  const released = stopped.then(() => Promise.allSettled(holds)).then(flows.close);
 
   async function holdInSlot(id: string, cancelled: AbortSignal) {
     const signal = AbortSignal.any([cancelled, stopping]);
@@ -150,8 +169,8 @@ export function openHolds(station: Station, theatre: Theatre, slots: number) {
 
   const activities: RunActivities = {
     hold: (id) => withHeartbeat((cancelled) => holdInSlot(id, cancelled)),
-    deliver: (id, letter) =>
-      withHeartbeat(async () => (await mailboxes.get(id))?.receive(letter)).catch((error) => failQuietly(id, error)),
+    deliver: (id, message) =>
+      withHeartbeat(async () => (await mailboxes.get(id))?.receive(message)).catch((error) => failQuietly(id, error)),
   };
   return { activities, released };
 }

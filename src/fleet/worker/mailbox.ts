@@ -5,26 +5,26 @@ import { savedSummary } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { writeFile } from '../../lib/write-file.ts';
 import { remotePaths, type Holder, holderOf } from '../../engine/remote-run.ts';
-import { dropParcels, fetchParcel } from '../parcel.ts';
-import type { Letter } from '../protocol.ts';
-import type { Station } from './station.ts';
+import { dropUploads, fetchUpload } from '../upload.ts';
+import type { RunMessage } from '../protocol.ts';
+import type { WorkerContext } from './context.ts';
 
-/** What letters ask of the next drive. */
-export interface Orders {
+/** What the messages ask of the next drive. */
+export interface Instructions {
   wakes?: boolean;
-  /** Whether the last word was a bare "go on", which leaves nothing in the inbox. */
+  /** Whether the last message was a plain `resume`, which leaves nothing in the inbox. */
   resumes?: boolean;
   unattended?: boolean;
   reopening?: Reopening;
 }
 
-/** Makes this worker a run's holder, and takes its letters in, each once. */
-export function openMailbox({ fleet, name }: Station, id: string) {
+/** Makes this worker a run's holder, and applies each of its messages once. */
+export function openMailbox({ fleet, name }: WorkerContext, id: string) {
   const { repo } = fleet;
   const { taken, worker: earlierWorker } = holderOf(repo, id);
   const inbox = openOwnInbox(repo, id);
-  const parcels: string[] = [];
-  let orders: Orders = {};
+  const uploads: string[] = [];
+  let instructions: Instructions = {};
   let isOpen = true;
   let turn: Promise<unknown> = Promise.resolve();
 
@@ -33,51 +33,51 @@ export function openMailbox({ fleet, name }: Station, id: string) {
 
   const isStopped = () => inbox.holds('stop') || savedSummary(repo, id)?.state === 'stopped';
 
-  async function takeIn({ id: letter, hasParcel, wakes: isMeantToWake, unattended, pool }: Letter): Promise<void> {
-    if (!isOpen || taken.includes(letter)) return;
-    const parcel = hasParcel ? await fetchParcel(fleet, id, letter) : undefined;
+  async function takeIn({ id: message, hasParcel, wakes: isMeantToWake, unattended, pool }: RunMessage): Promise<void> {
+    if (!isOpen || taken.includes(message)) return;
+    const upload = hasParcel ? await fetchUpload(fleet, id, message) : undefined;
     if (!isOpen) return;
-    parcel?.unpack();
+    upload?.unpack();
     const membership = membershipOf(repo, id);
     if (pool && membership) writeMembership(repo, id, { ...membership, pool });
-    // A batch goes by what it last saw, and a person may have stopped the run since.
+    // A batch's view may be out of date, and it must not restart a run that a person has stopped.
     const wakes = isMeantToWake && !(pool && isStopped());
-    orders = {
-      wakes: wakes || orders.wakes,
-      resumes: wakes ? !hasParcel : orders.resumes,
-      unattended: unattended ?? orders.unattended,
-      reopening: parcel?.reopening ?? orders.reopening,
+    instructions = {
+      wakes: wakes || instructions.wakes,
+      resumes: wakes ? !hasParcel : instructions.resumes,
+      unattended: unattended ?? instructions.unattended,
+      reopening: upload?.reopening ?? instructions.reopening,
     };
-    taken.push(letter);
+    taken.push(message);
     save();
-    if (hasParcel) parcels.push(letter);
+    if (hasParcel) uploads.push(message);
   }
 
   return {
     earlierWorker,
     taken,
-    receive(letter: Letter): Promise<void> {
-      const received = turn.then(() => takeIn(letter));
+    receive(message: RunMessage): Promise<void> {
+      const received = turn.then(() => takeIn(message));
       turn = received.catch(() => {});
       return received;
     },
-    takeOrders(): Orders {
-      const given = orders;
+    takeInstructions(): Instructions {
+      const given = instructions;
       // The next drive only takes the stop, so a resume that came after it is for the one that follows.
-      orders = { resumes: given.resumes && inbox.holds('stop') };
+      instructions = { resumes: given.resumes && inbox.holds('stop') };
       return given;
     },
     /** Whether something came that the run has not acted on. */
     hasUnread: ({ gates }: Pick<RunSummary, 'gates'>): boolean =>
-      orders.reopening !== undefined ||
-      orders.resumes === true ||
+      instructions.reopening !== undefined ||
+      instructions.resumes === true ||
       gates.some(({ key }) => inbox.replyTo(key)) ||
       inbox.holds('stop') ||
       inbox.holds('back'),
-    /** Later letters stay with the workflow. */
+    /** Later messages stay with the workflow. */
     close: () => void (isOpen = false),
-    /** Only once a checkpoint has what they held. */
-    dropParcels: () => dropParcels(fleet, id, parcels),
+    /** Call this only after a checkpoint includes their content. */
+    dropUploads: () => dropUploads(fleet, id, uploads),
   };
 }
 

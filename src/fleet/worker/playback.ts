@@ -15,12 +15,12 @@ import {
   type StepCall,
   workerQueue,
 } from '../protocol.ts';
-import { persist, type Station, withHeartbeat } from './station.ts';
+import { untilAnswered, type WorkerContext, withHeartbeat } from './context.ts';
 
 /** What a worker does around each step, before it begins and before the flow has its result. */
 export type AroundStep = (request: StepRequest, step: () => Promise<void>) => Promise<void>;
 
-interface Stage {
+interface RunningFlow {
   step(call: StepCall): Promise<Recorded[]>;
   settle(seen: number, begun: number): void;
 }
@@ -36,12 +36,12 @@ function endingOf(ending: Exclude<FlowEnding, { type: 'halted' }>): Ending {
   return { type: 'fault', error: new Failure(ending.message, ending.hint) };
 }
 
-/** Has flows played as workflows. To the engine, each is a playback like its own. */
-export function openTheatre({ client, codec, fleet, name }: Station) {
+/** Runs flows as Temporal workflows, behind the engine's `Playback` interface. */
+export function openFlowRunner({ client, codec, fleet, name }: WorkerContext) {
   const closing = new AbortController();
   const { signal } = closing;
   setMaxListeners(0, signal);
-  const stages = new Map<string, Stage>();
+  const running = new Map<string, RunningFlow>();
 
   function play({ record }: Session, hooks: PlayHooks, around: AroundStep): Playback {
     const held = randomUUID();
@@ -60,7 +60,7 @@ export function openTheatre({ client, codec, fleet, name }: Station) {
       while (!halted && !isDone()) await once(changes, 'change');
     }
 
-    stages.set(held, {
+    running.set(held, {
       async step(call) {
         const { request, from } = call;
         // Temporal may ask again for a step whose answer it lost.
@@ -82,19 +82,19 @@ export function openTheatre({ client, codec, fleet, name }: Station) {
     const { flow, input } = record.flow;
     const start: FlowStart = { held, run: record.id, flow, input, results: recorded(record.results) };
     const options = { workflowId, taskQueue: workerQueue(fleet.queue, name), args: [start] };
-    const started = persist(
+    const started = untilAnswered(
       client,
       () => client.workflow.start('flow', { ...options, workflowIdConflictPolicy: 'TERMINATE_EXISTING' }),
       signal,
     );
     const ended = started
-      .then((handle) => persist(client, () => handle.result() as Promise<Held<{ ending: FlowEnding }>>, signal))
+      .then((handle) => untilAnswered(client, () => handle.result() as Promise<Held<{ ending: FlowEnding }>>, signal))
       .then(
         ({ ending }) => ending,
         (error): FlowEnding => ({ type: 'fault', message: `The run's workflow ended early: ${messageOf(error)}` }),
       )
       .finally(() => {
-        stages.delete(held);
+        running.delete(held);
         codec.close(held);
       });
 
@@ -107,8 +107,8 @@ export function openTheatre({ client, codec, fleet, name }: Station) {
         return settledAt?.seen === record.results.length && settledAt.begun === begun;
       },
       halt() {
-        if (!halted && stages.has(held))
-          started.then((handle) => persist(client, () => handle.signal('halt', held), signal)).catch(() => {});
+        if (!halted && running.has(held))
+          started.then((handle) => untilAnswered(client, () => handle.signal('halt', held), signal)).catch(() => {});
         halted = true;
         changes.emit('change');
       },
@@ -117,17 +117,17 @@ export function openTheatre({ client, codec, fleet, name }: Station) {
 
   const activities: FlowActivities = {
     step: (call) =>
-      withHeartbeat(async () => ({ held: call.held, results: (await stages.get(call.held)?.step(call)) ?? [] })),
+      withHeartbeat(async () => ({ held: call.held, results: (await running.get(call.held)?.step(call)) ?? [] })),
   };
-  const settled = (_: unknown, held: string, seen: number, begun: number) => stages.get(held)?.settle(seen, begun);
+  const settled = (_: unknown, held: string, seen: number, begun: number) => running.get(held)?.settle(seen, begun);
 
   /** Gives halted flows a moment to end. One that does not is ended by its run's next holder. */
   async function close(): Promise<void> {
-    for (let waited = 0; stages.size > 0 && waited < CLOSING_MS; waited += POLL_MS) await sleep(POLL_MS);
+    for (let waited = 0; running.size > 0 && waited < CLOSING_MS; waited += POLL_MS) await sleep(POLL_MS);
     closing.abort();
   }
 
   return { play, close, activities, sinks: { playback: { settled: { fn: settled } } } };
 }
 
-export type Theatre = ReturnType<typeof openTheatre>;
+export type FlowRunner = ReturnType<typeof openFlowRunner>;

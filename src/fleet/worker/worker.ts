@@ -15,10 +15,10 @@ import { connectionOptions, namespace, sdk, unreachable, withClient } from '../s
 import { workflowBundle } from './bundle.ts';
 import { holdingCodec } from './codec.ts';
 import { openHolds } from './hold.ts';
-import { openTheatre } from './playback.ts';
-import { HEARTBEAT_MS, type Station } from './station.ts';
+import { openFlowRunner } from './playback.ts';
+import { HEARTBEAT_MS, type WorkerContext } from './context.ts';
 
-/** Steps and returning runs wait in this process, so Temporal need not hold them back. */
+/** In effect no limit, since this process queues steps and returning runs itself. */
 const MOST_OWN_ACTIVITIES = 10_000;
 /** A waiting run's workflow is short, and quick to read again. */
 const CACHED_RUNS = 50;
@@ -33,8 +33,8 @@ function workerName(repo: Repo): string {
   return readText(path) ?? '';
 }
 
-async function serve(station: Station, slots: number): Promise<void> {
-  const { name, fleet, codec, say } = station;
+async function serve(worker: WorkerContext, slots: number): Promise<void> {
+  const { name, fleet, codec, say } = worker;
   const { DefaultLogger, NativeConnection, Runtime, Worker } = sdk('worker');
   Runtime.install({
     logger: new DefaultLogger('ERROR', ({ message, meta }) =>
@@ -46,11 +46,11 @@ async function serve(station: Station, slots: number): Promise<void> {
   const connection = await NativeConnection.connect(connectionOptions(fleet.address)).catch((error) =>
     Promise.reject(unreachable(fleet.address, error)),
   );
-  // Both connections have it now, and some agent programs inherit the environment.
+  // Both connections are open, and agent programs that inherit the environment must not get the key.
   delete process.env.TEMPORAL_API_KEY;
 
-  const theatre = openTheatre(station);
-  const { activities, released } = openHolds(station, theatre, slots);
+  const flows = openFlowRunner(worker);
+  const { activities, released } = openHolds(worker, flows, slots);
   const common = {
     connection,
     namespace: namespace(),
@@ -71,8 +71,8 @@ async function serve(station: Station, slots: number): Promise<void> {
     Worker.create({
       ...common,
       taskQueue: workerQueue(fleet.queue, name),
-      activities: { ...activities, ...theatre.activities },
-      sinks: theatre.sinks,
+      activities: { ...activities, ...flows.activities },
+      sinks: flows.sinks,
       dataConverter: { payloadCodecs: [codec] },
       maxConcurrentActivityTaskExecutions: MOST_OWN_ACTIVITIES,
       maxCachedWorkflows: 2 * slots + CACHED_RUNS,
@@ -86,7 +86,7 @@ async function serve(station: Station, slots: number): Promise<void> {
 /** Takes runs from the fleet until `stopping` aborts, and gives the worker's name. */
 export async function runWorker(
   fleet: Fleet,
-  { slots, stopping, say }: Pick<Station, 'stopping' | 'say'> & { slots: number },
+  { slots, stopping, say }: Pick<WorkerContext, 'stopping' | 'say'> & { slots: number },
 ): Promise<string> {
   const release = tryLock(join(repoStateDirectory(fleet.repo), 'worker.lock'));
   if (!release) throw new KairosError('This clone has a worker already.', 'Give that one more slots with --parallel.');

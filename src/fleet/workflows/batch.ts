@@ -1,11 +1,11 @@
 import { condition, continueAsNew, defineSignal, defineUpdate, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { BatchReply, BatchState } from '../protocol.ts';
 
-/** What a batch's runs share across workers: one cap, and the providers' limits. It ends with its last run. */
+/** Holds what a batch's runs share across workers: the cap and the providers' rate limits. It ends when all are done. */
 export async function batch(state: BatchState): Promise<void> {
   function merge({ capUsd, runs, limits }: BatchState): void {
     state.capUsd = capUsd ?? state.capUsd;
-    // Reports may come late, and neither a spend nor a run's end goes back.
+    // Reports may arrive out of order, so a spend never decreases and a finished run stays finished.
     for (const [id, { spentUsd, done }] of Object.entries(runs)) {
       const known = state.runs[id];
       state.runs[id] = { spentUsd: Math.max(spentUsd, known?.spentUsd ?? 0), done: done || known?.done === true };

@@ -45,7 +45,7 @@ export async function flow({
       retry: { maximumInterval: STEP_HEARTBEAT_MS },
     });
     const reply = await step({ held, request, meaning, from });
-    // The journal's order counts, whichever activity ends first.
+    // Results must keep the journal's order, whichever activity ends first.
     results.push(...reply.results.slice(results.length - from));
     playback.advance();
   }

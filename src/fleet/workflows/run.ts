@@ -9,20 +9,20 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
-import { type Letter, NO_TIME_LIMIT_MS, type RunActivities, type RunStart, workerQueue } from '../protocol.ts';
+import { type RunMessage, NO_TIME_LIMIT_MS, type RunActivities, type RunStart, workerQueue } from '../protocol.ts';
 
 const BACKOFF_MS = [2_000, 10_000, 60_000, 300_000];
 const MOST_FAULTS_AT_HOME = 2;
 
-/** A run's life: it waits here for letters, holding nothing, and goes to a worker whenever it can move. */
+/** One run's workflow. It waits for messages without using a worker's slot, and gives the run to a worker when it can go on. */
 export async function run(start: RunStart): Promise<void> {
   const { run: id, patienceMs } = start;
   const { taskQueue } = workflowInfo();
   const answers = { ...start.answers };
-  let { home, letters = [], moving = false } = start;
+  let { home, letters: messages = [], moving = false } = start;
   let isHeld = false;
   let faults = 0;
-  const received = new Set(letters.map((letter) => letter.id));
+  const received = new Set(messages.map((message) => message.id));
 
   function activitiesOf(worker: string | undefined): RunActivities {
     const place = worker && { taskQueue: workerQueue(taskQueue, worker), scheduleToStartTimeout: patienceMs / 2 };
@@ -34,21 +34,21 @@ export async function run(start: RunStart): Promise<void> {
     });
   }
 
-  function receive(letter: Letter): void {
-    if (received.has(letter.id)) return;
-    received.add(letter.id);
-    letters.push(letter);
-    for (const [gate, answer] of Object.entries(letter.answers)) answers[gate] ??= answer;
-    // A letter is kept until a worker has pushed a record with it, so one that does not arrive now comes later.
+  function receive(message: RunMessage): void {
+    if (received.has(message.id)) return;
+    received.add(message.id);
+    messages.push(message);
+    for (const [gate, answer] of Object.entries(message.answers)) answers[gate] ??= answer;
+    // A message is kept until a checkpoint includes it, so a failed delivery is repeated later.
     if (isHeld)
       activitiesOf(home)
-        .deliver(id, letter)
+        .deliver(id, message)
         .catch(() => {});
   }
 
-  function refuseSecondAnswer(letter: Letter): void {
-    const first = Object.keys(letter.answers).flatMap((gate) => answers[gate] ?? [])[0];
-    if (first && !received.has(letter.id)) throw new Error(`The gate was already answered: ${first}.`);
+  function refuseSecondAnswer(message: RunMessage): void {
+    const first = Object.keys(message.answers).flatMap((gate) => answers[gate] ?? [])[0];
+    if (first && !received.has(message.id)) throw new Error(`The gate was already answered: ${first}.`);
   }
 
   setHandler(defineSignal('send'), receive);
@@ -56,12 +56,12 @@ export async function run(start: RunStart): Promise<void> {
   setHandler(defineUpdate('take'), (worker: string) => {
     home = worker;
     isHeld = true;
-    return letters;
+    return messages;
   });
 
   async function recover(error: unknown): Promise<void> {
     if (!(error instanceof ActivityFailure)) throw error;
-    // After a lost heartbeat the same worker is asked first: it may have been the server that was away.
+    // After a lost heartbeat the same worker is asked first: it may have been the server that was down.
     if (error.cause instanceof TimeoutFailure) {
       if (error.cause.timeoutType === 'SCHEDULE_TO_START') home = undefined;
       return;
@@ -72,8 +72,9 @@ export async function run(start: RunStart): Promise<void> {
   }
 
   for (;;) {
-    await condition(() => moving || letters.some(({ wakes }) => wakes));
-    if (workflowInfo().continueAsNewSuggested) await continueAsNew({ ...start, home, letters, answers, moving });
+    await condition(() => moving || messages.some(({ wakes }) => wakes));
+    if (workflowInfo().continueAsNewSuggested)
+      await continueAsNew({ ...start, home, letters: messages, answers, moving });
     moving = true;
     const held = await activitiesOf(home)
       .hold(id)
@@ -81,10 +82,10 @@ export async function run(start: RunStart): Promise<void> {
       .catch(recover);
     if (!held) continue;
     faults = 0;
-    letters = letters.filter((letter) => !held.taken.includes(letter.id));
+    messages = messages.filter((message) => !held.taken.includes(message.id));
     // Only a worker that is shutting down hands a run back in this state.
     moving = held.state === 'interrupted';
     if (moving) home = undefined;
-    if (held.state === 'done' && !letters.some(({ wakes }) => wakes)) return;
+    if (held.state === 'done' && !messages.some(({ wakes }) => wakes)) return;
   }
 }

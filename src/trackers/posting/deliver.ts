@@ -30,7 +30,7 @@ export interface Delivered {
 /** Whether Kairos wrote a comment, going by its footer. */
 export const isOurs = (body: string): boolean => /Posted by Kairos .*\(ref [0-9a-f]{16}\)\W*$/.test(body);
 
-/** Creates a name's comment or updates it. One that may have been stored unseen is looked for before it is sent again. */
+/** Creates or updates the comment with this name. If an earlier attempt got no answer, it looks for that comment first. */
 async function upsert(outbox: Outbox, comments: Comments, name: string, body: string, mark: string): Promise<void> {
   const earlier = outbox.delivery(name);
   const sent = { digest: digest(body) };
@@ -39,7 +39,7 @@ async function upsert(outbox: Outbox, comments: Comments, name: string, body: st
   if (id) {
     try {
       if (earlier.digest !== sent.digest) {
-        // Until the answer is in, either text may be there.
+        // If this request gets no answer, the comment may have either text.
         outbox.record(name, { id, digest: '' });
         await comments.update?.(id, body);
       }
@@ -120,12 +120,12 @@ async function deliverWaiting(repo: Repo, run: string, settings: Settings, signa
   return delivered;
 }
 
-/** Sends what waits in a run's outbox and has its yes. What a tracker does not take stays there. */
+/** Sends the posts in a run's outbox that have consent. A post that fails stays in the outbox. */
 export function deliver(repo: Repo, run: string, settings: Settings, signal?: AbortSignal): Promise<Delivered> {
   return withLock(openOutbox(repo, run).lock, () => deliverWaiting(repo, run, settings, signal), signal);
 }
 
-/** Those of the fleet are left to their workers, since the copy here may be behind. */
+/** Remote runs are left to their workers, since the copy here may be out of date. */
 export function runsWithWaitingPosts(repo: Repo, settings: Settings): string[] {
   return openStore(repo)
     .ids()

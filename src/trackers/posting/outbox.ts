@@ -27,13 +27,13 @@ export interface SizePost {
 /** Of several posts with one name, the last is sent, into the same comment. */
 export type Post = { name: string } & (CommentPost | SizePost);
 
-/** What is known of a name's comment. With no `id`, it was sent and no answer came. */
+/** What is known of a post's comment. With no `id`, it was sent and no answer came. */
 export interface Delivery {
   digest: string;
   id?: string;
 }
 
-/** `settings` is a yes for as long as they say so. */
+/** `settings` counts as yes for as long as the `post` setting is on. */
 export type Consent = 'yes' | 'no' | 'settings';
 
 /** A run's posts, kept on disk until a tracker has them. Any process may add one. */
@@ -53,7 +53,7 @@ export function openOutbox(repo: Repo, runId: string) {
         writeFile(remotePaths(repo, runId).consent, JSON.stringify(given));
     },
     add: (post: Post) => write(`waiting/${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}.json`, post),
-    /** What may go out, oldest first. Posts to a pull request are added only after their own yes. */
+    /** What may go out, oldest first. A post to a pull request is queued only after consent, so it needs none here. */
     waiting(settings: Settings): { post: Post; remove: () => void }[] {
       const toIssue = consent() === 'yes' || (consent() === 'settings' && settings.get('post') === true);
       const byName = new Map<string, { post: Post; files: string[] }>();

@@ -7,7 +7,7 @@ import { openForge } from '../services/index.ts';
 import type { Forge, Pull } from '../types.ts';
 import { fetchBranch } from './git.ts';
 import { mayBePushed, readPullLink } from './link.ts';
-import type { RunAtHand } from './run.ts';
+import type { LoadedRun } from './run.ts';
 
 /** Where a run's branch goes, and how things stand there. */
 export interface Destination {
@@ -23,7 +23,7 @@ export interface Destination {
 }
 
 /** The default branch, unless the run began on another one of the remote's, such as `develop`. */
-async function chooseBase({ repo, record, signal }: RunAtHand, forge: Forge, remote: string): Promise<string> {
+async function chooseBase({ repo, record, signal }: LoadedRun, forge: Forge, remote: string): Promise<string> {
   const [name, upstream] = await Promise.all([
     forge.defaultBranch(),
     tryGit(repo.root, ['rev-parse', '--abbrev-ref', '@{upstream}']),
@@ -38,7 +38,7 @@ async function chooseBase({ repo, record, signal }: RunAtHand, forge: Forge, rem
   return !(await holdsBase(name)) && (await holdsBase(other)) ? other : name;
 }
 
-export async function findDestination(run: RunAtHand, wantedBase?: string): Promise<Destination> {
+export async function findDestination(run: LoadedRun, wantedBase?: string): Promise<Destination> {
   const { repo, settings, record, signal } = run;
   const { branch } = record.created;
   const remotes = await remotesOf(repo);
@@ -69,7 +69,7 @@ export async function findDestination(run: RunAtHand, wantedBase?: string): Prom
 
 /** Whether the remote's branch holds commits that a push of `commit` would drop, other than the run's own. */
 export async function hasColleaguesCommits(
-  { repo, record }: RunAtHand,
+  { repo, record }: LoadedRun,
   { tip }: Destination,
   commit: string,
 ): Promise<boolean> {
@@ -78,7 +78,7 @@ export async function hasColleaguesCommits(
   return link?.pushed !== tip || link.shared;
 }
 
-export async function refuseColleaguesCommits(run: RunAtHand, to: Destination, commit: string): Promise<void> {
+export async function refuseColleaguesCommits(run: LoadedRun, to: Destination, commit: string): Promise<void> {
   if (!(await hasColleaguesCommits(run, to, commit))) return;
   const { id, created } = run.record;
   throw new KairosError(

@@ -7,7 +7,7 @@ import type { Repo } from '../../lib/repo.ts';
 import { mayPostSecurity, traceSecurity } from '../posting/security.ts';
 import type { Proven } from '../../app/merge.ts';
 import type { Destination } from './destination.ts';
-import type { RunAtHand } from './run.ts';
+import type { LoadedRun } from './run.ts';
 
 /** By path, every line that any of these commits adds. */
 async function linesAddedBy(repo: Repo, commits: string[]): Promise<Map<string, Set<string>>> {
@@ -22,7 +22,7 @@ async function linesAddedBy(repo: Repo, commits: string[]): Promise<Map<string, 
   return added;
 }
 
-/** The proof looks at the last tree alone, and a push takes every commit along. */
+/** The proof checks only the last tree, but a push publishes every commit. */
 async function droppedSecrets(repo: Repo, { commit, receipt }: Proven, added: Map<string, Set<string>>) {
   const change = await readChange(repo, receipt.base, commit);
   const proven = new Map(change.files.map(({ path, after }) => [path, after]));
@@ -36,7 +36,7 @@ async function droppedSecrets(repo: Repo, { commit, receipt }: Proven, added: Ma
 }
 
 /** Stops a push that would show others more than the proven change. */
-export async function refuseExposure(run: RunAtHand, { forge, tip }: Destination, proven: Proven): Promise<void> {
+export async function refuseExposure(run: LoadedRun, { forge, tip }: Destination, proven: Proven): Promise<void> {
   const { repo, settings, record, events } = run;
   const { base } = proven.receipt;
   const added = await linesAddedBy(repo, [proven.commit, `^${base}`, ...(tip ? [`^${tip}`] : [])]);

@@ -9,16 +9,16 @@ import type { FailedJob, Thread } from '../types.ts';
 import { findDestination, hasColleaguesCommits } from './destination.ts';
 import { mergeBase } from './git.ts';
 import { readPullLink } from './link.ts';
-import { openRun, type RunAtHand } from './run.ts';
+import { openRun, type LoadedRun } from './run.ts';
 
 const MOST_CHARACTERS = 4000;
 
-/** One that Kairos has answered last is the reviewer's to look at. */
+/** A thread whose last comment is Kairos's reply waits for the reviewer. */
 const awaitsUs = ({ comments }: Thread) => comments.length === 1 || !isOurs(comments.at(-1)?.body ?? '');
 
 function remarkOn({ id, file, line, comments }: Thread): Remark {
   const said = comments
-    .map(({ author, body, byMember }) => `${author}${byMember ? '' : ' (outside the project)'}: ${body.trim()}`)
+    .map(({ author, body, canPush }) => `${author}${canPush ? '' : ' (outside the project)'}: ${body.trim()}`)
     .join('\n');
   return {
     description:
@@ -28,11 +28,11 @@ function remarkOn({ id, file, line, comments }: Thread): Remark {
     impact: 'medium',
     ...(file && { file, line: line ?? 1 }),
     thread: id,
-    outsider: !comments.every(({ byMember }) => byMember),
+    outsider: !comments.every(({ canPush }) => canPush),
   };
 }
 
-async function remarkOnJob({ repo, settings }: RunAtHand, { name, log }: FailedJob): Promise<Remark> {
+async function remarkOnJob({ repo, settings }: LoadedRun, { name, log }: FailedJob): Promise<Remark> {
   const text = await withoutSecrets(stripVTControlCharacters(log).replace(/\r\n?/g, '\n').trim(), repo, settings);
   return { description: `The CI job "${name}" failed. Its log ends:\n${text.slice(-MOST_CHARACTERS)}`, impact: 'high' };
 }

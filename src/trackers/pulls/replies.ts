@@ -3,11 +3,11 @@ import { openOutbox } from '../posting/outbox.ts';
 import { quotedIn, traceSecurity } from '../posting/security.ts';
 import type { ForgeRemote } from '../remotes.ts';
 import type { Pull } from '../types.ts';
-import type { RunAtHand } from './run.ts';
+import type { LoadedRun } from './run.ts';
 
 /** Puts the replies that the run's revisions owe into its outbox, once their commit is pushed. */
 export function queueReplies(
-  { repo, record, events }: RunAtHand,
+  { repo, record, events }: LoadedRun,
   { project }: ForgeRemote,
   { number }: Pull,
   commit: string,

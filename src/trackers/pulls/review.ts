@@ -58,7 +58,7 @@ export async function fetchPull(repo: Repo, settings: Settings, typed: string): 
   };
 }
 
-/** Puts the findings that a person picked, by id or as `all`, into the outbox. A security finding goes public only by its id. */
+/** Puts the findings that a person picked, by id or as `all`, into the outbox. On a public project, `all` omits security findings. */
 export function queueFindings(
   repo: Repo,
   runId: string,
@@ -74,7 +74,7 @@ export function queueFindings(
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown) throw new UsageError(`${runId} has no finding "${unknown}".`, suggest(unknown, known));
   const { site, path, number } = pull;
-  const holes = rows.filter(({ reviewer, security }) => security || reviewer === 'security-reviewer');
+  const securityRows = rows.filter(({ reviewer, security }) => security || reviewer === 'security-reviewer');
   for (const row of rows.filter(({ id }) => ids.includes(id) || ids.includes('ALL'))) {
     const { id, impact, file, line, description, fix, misplaced } = row;
     openOutbox(repo, runId).add({
@@ -85,7 +85,7 @@ export function queueFindings(
         .filter(Boolean)
         .join('\n\n'),
       whole: `.kairos/${runId}/`,
-      security: ((holes.includes(row) || sharesLine(row, holes)) && !ids.includes(id)) || undefined,
+      security: ((securityRows.includes(row) || sharesLine(row, securityRows)) && !ids.includes(id)) || undefined,
     });
   }
 }

@@ -4,7 +4,7 @@ import { openStore } from '../../engine/store.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../lib/repo.ts';
 
-export interface RunAtHand {
+export interface LoadedRun {
   repo: Repo;
   settings: Settings;
   record: RunRecord;
@@ -12,7 +12,7 @@ export interface RunAtHand {
   signal?: AbortSignal;
 }
 
-export async function openRun(repo: Repo, id: string): Promise<RunAtHand> {
+export async function openRun(repo: Repo, id: string): Promise<LoadedRun> {
   const events = await openStore(repo).events(id);
   return { repo, settings: loadSettings(repo), record: foldEvents(id, events), events };
 }

@@ -11,10 +11,10 @@ import { refuseExposure } from './exposure.ts';
 import { countCommits } from './git.ts';
 import { readPullLink, writePullLink } from './link.ts';
 import { queueReplies } from './replies.ts';
-import type { RunAtHand } from './run.ts';
+import type { LoadedRun } from './run.ts';
 import { descriptionFor, titleFor } from './wording.ts';
 
-async function openPull(run: RunAtHand, to: Destination, description: string): Promise<Pull> {
+async function openPull(run: LoadedRun, to: Destination, description: string): Promise<Pull> {
   const { forge, origin, base } = to;
   const { branch } = run.record.created;
   const title = await titleFor(run, forge);
@@ -43,7 +43,7 @@ export interface Sent {
 
 /** Pushes a proven commit, opens or updates its pull request, and posts the replies that are owed. It can be repeated. */
 export async function sendPull(
-  run: RunAtHand,
+  run: LoadedRun,
   to: Destination,
   proven: Proven,
   { anyway = false } = {},

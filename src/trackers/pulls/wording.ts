@@ -8,17 +8,17 @@ import { withoutSecrets } from '../text/secrets.ts';
 import type { Forge } from '../types.ts';
 import { aroundOurPart, describeRunForPull, ourPart } from './description.ts';
 import type { Destination } from './destination.ts';
-import type { RunAtHand } from './run.ts';
+import type { LoadedRun } from './run.ts';
 
-/** Agents' words as they may stand on this forge. */
-async function cleaned({ repo, settings, events }: RunAtHand, forge: Forge, text: string): Promise<string> {
+/** Agents' text without secrets, and without security findings unless they may be posted here. */
+async function cleaned({ repo, settings, events }: LoadedRun, forge: Forge, text: string): Promise<string> {
   const findings = quotedIn(text, traceSecurity(events).findings);
   const mayQuote = findings.length === 0 || (await mayPostSecurity(settings, () => forge.isPrivate()));
   return withoutSecrets(mayQuote ? text : withoutFindings(text, findings), repo, settings);
 }
 
 export async function descriptionFor(
-  run: RunAtHand,
+  run: LoadedRun,
   { forge, home }: Destination,
   { receipt }: Proven,
   present: string,
@@ -34,7 +34,7 @@ export async function descriptionFor(
   return before + ourPart(lead + fitBody({ render: forge.render, limit: Math.max(0, limit) }, draft)) + after;
 }
 
-export async function titleFor(run: RunAtHand, forge: Forge): Promise<string> {
+export async function titleFor(run: LoadedRun, forge: Forge): Promise<string> {
   const reference = issueOf(run.events)?.reference ?? '#';
   const words = inertLine(await cleaned(run, forge, run.record.created.title));
   // Jira links a pull request by the key in its title.

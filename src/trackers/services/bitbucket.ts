@@ -121,7 +121,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
     async readIssue(key) {
       const issue = await client.get<IssueData>(`${repo}/issues/${key}`).catch(explainMissingIssues);
       const files = `${repo}/issues/${key}/attachments`;
-      const [attached, byMember] = await Promise.all([
+      const [attached, authorCanPush] = await Promise.all([
         all<{ name: string }>(files).catch(unless(403, 404)),
         canPush(issue.reporter),
       ]);
@@ -130,7 +130,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
         description: issue.content?.raw ?? '',
         labels: [issue.kind, issue.component?.name].filter((label) => label !== undefined),
         attachments: (attached ?? []).map(({ name }) => ({ name, url: `${files}/${encodeURIComponent(name)}` })),
-        byMember,
+        canPush: authorCanPush,
       };
     },
     async openIssues(label) {
@@ -185,7 +185,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
         thread?.comments.push({
           author: user?.display_name ?? 'Former user',
           body: content.raw ?? '',
-          byMember: await canPush(user),
+          canPush: await canPush(user),
         });
       }
       return threads.filter((thread) => thread.comments.length > 0);

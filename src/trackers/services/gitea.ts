@@ -94,7 +94,7 @@ export function gitea(connection: Connection, path: string): Forge {
       );
       if (issue.pull_request) return undefined;
       const attachments = (issue.assets ?? []).map(({ name, browser_download_url: url }) => ({ name, url }));
-      return { ...issueText(issue), attachments, byMember: await canPush(issue.user?.login) };
+      return { ...issueText(issue), attachments, canPush: await canPush(issue.user?.login) };
     },
     async openIssues(label) {
       const issues = await client.all<IssueData>(
@@ -146,7 +146,7 @@ export function gitea(connection: Connection, path: string): Forge {
         thread.comments.push({
           author: comment.user?.login ?? 'ghost',
           body: comment.body,
-          byMember: await canPush(comment.user?.login),
+          canPush: await canPush(comment.user?.login),
         });
         threads.set(id, thread);
       }

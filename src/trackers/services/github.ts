@@ -139,7 +139,7 @@ export function github(connection: Connection, path: string): Forge {
         parent: parentPath
           ? { site: web, path: parentPath, key: String(parent.number), title: parent.title }
           : undefined,
-        byMember: await canPush(issue.user?.login),
+        canPush: await canPush(issue.user?.login),
       };
     },
     async openIssues(label) {
@@ -173,7 +173,7 @@ export function github(connection: Connection, path: string): Forge {
       while (pages.at(-1)?.pageInfo.hasNextPage) pages.push(await threadPage(number, pages.at(-1)?.pageInfo.endCursor));
       const threads = pages
         .flatMap(({ nodes }) => nodes)
-        // The token's owner also sees the review that they have not submitted yet.
+        // The token's owner also gets the review that they have not submitted yet.
         .map((thread) => ({ ...thread, nodes: thread.comments.nodes.filter(({ state }) => state !== 'PENDING') }))
         .filter(({ isResolved, nodes }) => !isResolved && nodes.length > 0);
       return Promise.all(
@@ -187,7 +187,7 @@ export function github(connection: Connection, path: string): Forge {
                 author: author?.login ?? 'ghost',
                 body,
                 // GraphQL leaves `[bot]` off an app's login, which may then be that of a person.
-                byMember: await canPush(author?.__typename === 'Bot' ? `${author.login}[bot]` : author?.login),
+                canPush: await canPush(author?.__typename === 'Bot' ? `${author.login}[bot]` : author?.login),
               })),
             ),
           }),

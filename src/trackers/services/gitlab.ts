@@ -137,7 +137,7 @@ export function gitlab(connection: Connection, path: string): Forge {
         parent: epic
           ? { site: connection.site.web, path: String(epic.group_id), key: `&${epic.iid}`, title: epic.title }
           : undefined,
-        byMember: !isServiceDesk(issue) && (await canPush(issue.author)),
+        canPush: !isServiceDesk(issue) && (await canPush(issue.author)),
       };
     },
     async openIssues(label) {
@@ -190,7 +190,7 @@ export function gitlab(connection: Connection, path: string): Forge {
       const commentOf = async ({ author, body }: Note) => ({
         author: author.username,
         body,
-        byMember: await canPush(author),
+        canPush: await canPush(author),
       });
       return Promise.all(
         open.map(async ({ id, notes }) => {

@@ -36,7 +36,7 @@ const INTERNAL = { properties: [{ key: 'sd.public.comment', value: { internal: t
 
 const isServiceDesk = ({ fields }: IssueData) => fields.project.projectTypeKey === 'service_desk';
 
-/** Jira answers a bad token as it would a stranger, mostly with 404, so the token is tried first. */
+/** Jira treats a bad token as no token and mostly answers 404, so the token is tried first. */
 async function signIn(connection: Connection): Promise<Client> {
   const { site } = connection;
   const client = openClient(connection);
@@ -115,7 +115,7 @@ export function jira(connection: Connection, project: string): Tracker {
           url: isCloud ? `attachment/content/${id}` : content,
         })),
         parent: parentOf(issue),
-        byMember: authors.every(Boolean),
+        canPush: authors.every(Boolean),
       };
     },
     async openIssues(label) {
@@ -135,7 +135,7 @@ export function jira(connection: Connection, project: string): Tracker {
       return issues.map(listedIssue);
     },
     async isPrivate(key) {
-      // The gateway turns every stranger away, whatever the site itself shows them.
+      // The gateway refuses all anonymous requests, so it can't show whether the site is public.
       if (new URL(web).host === 'api.atlassian.com') return false;
       const path = `issue/${key}?fields=project`;
       const [issue, seenByAnyone] = await Promise.all([

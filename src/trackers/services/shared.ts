@@ -24,7 +24,7 @@ export function onLineOr(conversation: Comments, onLine: Comments): Comments {
   };
 }
 
-/** For `catch`: a failed job is worth a row even where its log has expired or is out of the token's reach. */
+/** For `catch`: a failed job is still reported when its log has expired or is out of the token's reach. */
 export function noLog(error: unknown): string {
   if (error instanceof KairosError) return `(Its log could not be read: ${error.message})`;
   throw error;

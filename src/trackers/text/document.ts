@@ -19,7 +19,7 @@ export interface Node {
 const LIVE_WORDS = `${MENTION.source}|^/[\\w/@.-]*\\w|(?<!\\w)\\w{0,40}<[A-Za-z/][^<>\\n]{0,80}>+`;
 const LIVE = new RegExp(`(${LIVE_WORDS})`, 'm');
 
-/** A service would make a link of it, and take the backtick of a code span behind it along. */
+/** Adds bare URLs: a service would link one, and take the opening backtick of a following code span into the link. */
 const LIVE_OUTSIDE_LINK = new RegExp(`((?:[a-z]{1,8}://|www\\.)\\S*|${LIVE_WORDS})`, 'im');
 
 const textNode = (text: string, marks: Mark[]): Node => ({ type: 'text', text, ...(marks.length > 0 && { marks }) });
@@ -69,7 +69,7 @@ function joined(nodes: Node[]): Node[] {
   return all;
 }
 
-/** What is left beside a piece of code begins a text of its own, and so is looked at again. */
+/** The text on either side of a new code span is checked again, since it now starts or ends at a new place. */
 function withLiveWordsAsCode(text: string, marks: Mark[]): Node[] {
   const parts = text.split(marks.some(({ type }) => type === 'link') ? LIVE : LIVE_OUTSIDE_LINK);
   if (parts.length > 1)
@@ -147,7 +147,7 @@ function blocks(tokens: Token[], nested: boolean): Node[] {
   });
 }
 
-/** Markdown as blocks in which nothing is live and no word is lost. HTML is text. */
+/** Parses Markdown into blocks that trigger no mention or quick action, and keep every word. HTML becomes text. */
 export function parseDocument(markdown: string): Node[] {
   const text = markdown.replace(/\r\n?/g, '\n').replace(/(?![\n\t])\p{Cc}/gu, '');
   // The lexer recurses once for each level, and nobody writes this deep on purpose.

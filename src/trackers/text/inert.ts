@@ -23,7 +23,7 @@ export function withoutClosing(text: string): string {
   return replaced === text ? text : withoutClosing(replaced);
 }
 
-/** An agent's words for a title or a commit message: they close nothing, call nobody, and skip no CI. */
+/** Makes an agent's text safe for a title or a commit message: it closes no issue, mentions nobody and skips no CI. */
 export function inertLine(text: string): string {
   return withoutClosing(text)
     .replace(new RegExp(MENTION, 'g'), '`$&`')

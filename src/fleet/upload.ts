@@ -16,35 +16,35 @@ import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type 
 import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
 import { readRunRefs } from './run-refs.ts';
 
-// A parcel is a commit of what a person has for a run: inbox files, attachments, edited artifacts, commits.
+// An upload is a commit that takes a person's input to a worker: inbox files, attachments, edited artifacts, commits.
 
-interface Order {
+interface Manifest {
   reopening?: Reopening;
   /** What the person has committed to the run's branch. */
   tip?: string;
 }
 
 const INBOX = `${RECORD}inbox/`;
-const ORDER_FILE = 'order.json';
-export const PARCEL_REFS = `${FLEET_REFS}/parcels/`;
-const refOf = (id: string, letter: string) => `${PARCEL_REFS}${id}/${letter}`;
+const MANIFEST_FILE = 'order.json';
+export const UPLOAD_REFS = `${FLEET_REFS}/parcels/`;
+const refOf = (id: string, message: string) => `${UPLOAD_REFS}${id}/${message}`;
 
-/** It names the gates that the letter answers, so that the list of parcels says which are no longer open. */
-export const newLetterId = (gates: OpenGate[]): string => [randomUUID(), ...gates.map(({ key }) => key)].join('_');
+/** The id includes the keys of the gates that are answered, so the names of the uploads' refs show which are closed. */
+export const newMessageId = (gates: OpenGate[]): string => [randomUUID(), ...gates.map(({ key }) => key)].join('_');
 
 /** Notes the gates whose answers wait for a worker, whichever machine they came from. */
-export function noteAnswers(repo: Repo, id: string, letter: string): void {
-  for (const key of isRemoteRun(repo, id) ? letter.split('_').slice(1) : []) {
+export function noteAnswers(repo: Repo, id: string, message: string): void {
+  for (const key of isRemoteRun(repo, id) ? message.split('_').slice(1) : []) {
     const note = join(remotePaths(repo, id).answered, key);
     if (!existsSync(note)) writeFile(note, '', { durable: false });
   }
 }
 
-/** Gathers what waits here for a run. `answered` are the gates whose answers are among it. */
-export async function packParcel(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
+/** Collects the input that is waiting here for a run. `answered` are the gates that it answers. */
+export async function packUpload(repo: Repo, id: string, answered: OpenGate[], reopening?: Reopening) {
   const { outgoing, consent, tip: knownTip } = remotePaths(repo, id);
   const { names, ownTip: tip } = await readRunRefs(repo, id);
-  const mail = filesUnder(outgoing, INBOX);
+  const inboxFiles = filesUnder(outgoing, INBOX);
   const files: Files = new Map();
   const blobs = openInbox(repo, id)
     .messages()
@@ -59,31 +59,31 @@ export async function packParcel(repo: Repo, id: string, answered: OpenGate[], r
   }
   const hasConsent = existsSync(consent);
   if (hasConsent) files.set(`${RECORD}posts/consent.json`, readFileSync(consent));
-  const order: Order = { reopening, tip };
-  files.set(ORDER_FILE, Buffer.from(JSON.stringify(order)));
+  const manifest: Manifest = { reopening, tip };
+  files.set(MANIFEST_FILE, Buffer.from(JSON.stringify(manifest)));
 
   return {
-    isEmpty: mail.size === 0 && !reopening && !tip && !hasConsent,
-    async push(remote: Remote, letter: string): Promise<void> {
+    isEmpty: inboxFiles.size === 0 && !reopening && !tip && !hasConsent,
+    async push(remote: Remote, message: string): Promise<void> {
       if (tip) await passPrePushHook(repo, remote.remote, names.tip, [tip]);
-      const commit = await commitFiles(repo, new Map([...files, ...mail]), tip ? [tip] : []);
-      await pushRef(remote, refOf(id, letter), commit);
+      const commit = await commitFiles(repo, new Map([...files, ...inboxFiles]), tip ? [tip] : []);
+      await pushRef(remote, refOf(id, message), commit);
     },
-    /** Once the workflow has taken the letter, or refused it. */
+    /** Call this once the workflow has accepted or refused the message. */
     clear(isTaken: boolean): void {
-      for (const path of mail.keys()) rmSync(join(outgoing, path.slice(INBOX.length)), { force: true });
+      for (const path of inboxFiles.keys()) rmSync(join(outgoing, path.slice(INBOX.length)), { force: true });
       if (isTaken && hasConsent) rmSync(consent, { force: true });
       if (isTaken && tip) writeFile(knownTip, tip);
     },
   };
 }
 
-/** Fetches a parcel. Its `unpack` does not wait, so that a run sees all of it or none. */
-export async function fetchParcel(remote: Remote, id: string, letter: string) {
+/** `unpack` is synchronous, so that a run sees all of an upload or none of it. */
+export async function fetchUpload(remote: Remote, id: string, message: string) {
   const { repo } = remote;
-  const [[ref, commit] = ['', '']] = await fetchRefs(remote, refOf(id, letter));
+  const [[ref, commit] = ['', '']] = await fetchRefs(remote, refOf(id, message));
   const { files } = await filesIn(repo, commit);
-  const { reopening, tip }: Order = JSON.parse(files.get(ORDER_FILE)?.toString() ?? '{}');
+  const { reopening, tip }: Manifest = JSON.parse(files.get(MANIFEST_FILE)?.toString() ?? '{}');
   const isLate = () =>
     [...files.keys()].some((path) => path.startsWith(`${INBOX}answer-`) && existsSync(placeOf(repo, id, path) ?? ''));
   // The run's next snapshot takes the commits in, as it does those of a person on its own machine.
@@ -97,7 +97,7 @@ export async function fetchParcel(remote: Remote, id: string, letter: string) {
   };
 }
 
-/** One that stays behind is only litter. */
-export async function dropParcels(remote: Remote, id: string, letters: string[]): Promise<void> {
-  await Promise.allSettled(letters.map((letter) => pushRef(remote, refOf(id, letter))));
+/** Failures are ignored, since a leftover upload does no harm. */
+export async function dropUploads(remote: Remote, id: string, messages: string[]): Promise<void> {
+  await Promise.allSettled(messages.map((message) => pushRef(remote, refOf(id, message))));
 }

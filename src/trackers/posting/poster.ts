@@ -5,9 +5,9 @@ import { messageOf } from '../../lib/errors.ts';
 import type { TrackedIssue } from '../link.ts';
 import type { Delivered } from './deliver.ts';
 import { openOutbox } from './outbox.ts';
-import { postsFor } from './trail.ts';
+import { postsFor } from './artifacts.ts';
 
-/** Once the run has ended or paused, a tracker may hold the command back for this long. */
+/** Once the run has ended or paused, the command waits this long for the tracker. */
 const GRACE_MS = 5_000;
 const PAUSE_AFTER_FAILURE_MS = 30_000;
 
@@ -16,8 +16,8 @@ const isTimeToSend = (event: LiveEvent) =>
   ['agent-started', 'gate-opened', 'limited'].includes(event.type) ||
   (event.type === 'step-started' && event.kind === 'prove');
 
-/** Follows one session of a run that has an issue: fills its outbox, and empties it beside the steps. */
-export function openCourier(session: Session, issue: TrackedIssue): (event: LiveEvent) => void {
+/** Listens to one session of a run that has an issue. It queues posts, and sends them while the steps go on. */
+export function openPoster(session: Session, issue: TrackedIssue): (event: LiveEvent) => void {
   const { repo, record, events } = session;
   const outbox = openOutbox(repo, record.id);
   const ending = new AbortController();
@@ -56,7 +56,7 @@ export function openCourier(session: Session, issue: TrackedIssue): (event: Live
     const { deliver, describeDelivery, runsWithWaitingPosts } = await load();
     for (const line of describeDelivery(total)) say(`${issue.reference}: ${line}`);
     if (total.error) return;
-    // The tracker is up, so this is the moment for what earlier runs could not send.
+    // The tracker is reachable, so retry what earlier runs could not send.
     for (const id of runsWithWaitingPosts(repo, session.settings))
       if (!ending.signal.aborted) await deliver(repo, id, session.settings, ending.signal);
   }

@@ -4,10 +4,10 @@ import { savedSummary } from '../../engine/store.ts';
 import { coalesced } from '../coalesced.ts';
 import { type BatchReply, type BatchState, batchWorkflowId } from '../protocol.ts';
 import { isNamed } from '../sdk.ts';
-import { persist, type Station } from './station.ts';
+import { untilAnswered, type WorkerContext } from './context.ts';
 
 /** A run's link to its batch's workflow. `sync` reports the run's spend and this worker's limits, and learns the rest. */
-export function openTally({ client, fleet, limits }: Station, id: string, signal: AbortSignal) {
+export function openBatchLink({ client, fleet, limits }: WorkerContext, id: string, signal: AbortSignal) {
   let reply: BatchReply | undefined;
 
   async function sync(): Promise<void> {
@@ -19,13 +19,15 @@ export function openTally({ client, fleet, limits }: Station, id: string, signal
       limits: Object.fromEntries([...limits].map(([provider, { until }]) => [provider, until])),
     };
     const batch = client.workflow.getHandle(batchWorkflowId(fleet.queue, pool));
-    reply = await persist(client, () => batch.executeUpdate<BatchReply>('report', { args: [report] }), signal).catch(
-      (error) => {
-        // The batch is over, and the run has been reopened.
-        if (isNamed(error, 'WorkflowNotFoundError')) return undefined;
-        throw error;
-      },
-    );
+    reply = await untilAnswered(
+      client,
+      () => batch.executeUpdate<BatchReply>('report', { args: [report] }),
+      signal,
+    ).catch((error) => {
+      // The batch is over, and the run has been reopened.
+      if (isNamed(error, 'WorkflowNotFoundError')) return undefined;
+      throw error;
+    });
     for (const [provider, until] of Object.entries(reply?.limits ?? {}))
       if (until > (limits.get(provider)?.until ?? 0))
         limits.set(provider, { reason: `Another worker has met a limit of ${provider}.`, until });

@@ -6,7 +6,7 @@ import { isNamed, sdk } from '../sdk.ts';
 import type { HoldingCodec } from './codec.ts';
 
 /** What all parts of one worker share. */
-export interface Station {
+export interface WorkerContext {
   name: string;
   fleet: Fleet;
   client: Client;
@@ -19,11 +19,11 @@ export interface Station {
 
 export const HEARTBEAT_MS = 2_000;
 const RETRY_MS = 1_000;
-/** The answers of a server that is there. */
+/** Errors that come from a working server, so a retry would not help. */
 const FINAL = ['WorkflowNotFoundError', 'WorkflowFailedError'];
 
 /** Tries a call to Temporal until the server answers it, or the signal aborts. */
-export async function persist<T>(client: Client, call: () => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function untilAnswered<T>(client: Client, call: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (;;) {
     signal.throwIfAborted();
     try {
@@ -35,7 +35,7 @@ export async function persist<T>(client: Client, call: () => Promise<T>, signal:
   }
 }
 
-/** Runs an activity's work while telling Temporal that it lives. The signal aborts once Temporal has given it up. */
+/** Runs an activity's work and sends heartbeats. The signal aborts if Temporal cancels the activity. */
 export async function withHeartbeat<T>(work: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
   const context = sdk('activity').Context.current();
   const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS);

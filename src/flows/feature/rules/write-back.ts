@@ -1,10 +1,10 @@
-import { lastResult, type RunRecord } from '../engine/record.ts';
-import { parseCorrections } from '../flows/feature/rules/corrections.ts';
-import { parseKeyValue } from '../lib/key-value.ts';
-import { linesOf, sectionLines } from '../lib/markdown.ts';
-import { amendPipeline, emptyPipeline, isImplementer, type Pipeline } from '../flows/feature/rules/pipeline.ts';
-import { PIPELINE_HEADING, parsePipelineSection } from '../flows/feature/rules/pipeline-section.ts';
-import type { Report } from '../artifacts/report.ts';
+import { lastResult, type RunRecord } from '../../../engine/record.ts';
+import { parseCorrections } from './corrections.ts';
+import { parseKeyValue } from '../../../lib/key-value.ts';
+import { linesOf, sectionLines } from '../../../lib/markdown.ts';
+import { amendPipeline, emptyPipeline, isImplementer, type Pipeline } from './pipeline.ts';
+import { PIPELINE_HEADING, parsePipelineSection } from './pipeline-section.ts';
+import type { Report } from '../../../artifacts/report.ts';
 
 const BOX = /^\s*(?:[-*+•]\s*)?\\?\[\s*x?\s*\\?\]/i;
 
