@@ -34,7 +34,8 @@ async function sealJob(run: Run, job: Job, done: CheckResult, { summary, remarks
   if (work.proof) {
     const { checks, notes, state } = work.proof;
     const others = checks.filter(({ command }) => command !== done.command);
-    const kept = notes.filter((note) => state === 'passed' || !note.includes('unverified'));
+    // The first note of an unverified proof says why no test ran.
+    const kept = state === 'passed' ? notes : notes.slice(1);
     const all = others.length < checks.length ? checks : [done, ...others];
     work.proof = { ...work.proof, state: 'passed', checks: all, notes: kept };
   }

@@ -28,6 +28,8 @@ export interface FlowHooks {
 export interface FlowDefinition<Input = never> {
   flow(): Promise<Flow<Input>>;
   hooks(): Promise<{ hooks: FlowHooks }>;
+  /** Whether its runs have a chain of signals to show. */
+  hasChain?: boolean;
   /** In order, with the roles whose names `kairos back` takes for each. */
   phases?: { name: string; roles: string[] }[];
 }

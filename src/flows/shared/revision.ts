@@ -2,7 +2,8 @@ import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { fenced, sections } from '../../lib/markdown.ts';
-import { dispositionOf, placeOf, type Risk, type Row, toRows } from '../../engine/rows.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
+import { type Disposition, dispositionOf, placeOf, type Risk, type Row, toRows } from '../../engine/rows.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
 import { advance, gateOn, takePersonsEdits, union, type Work } from './work.ts';
 
@@ -60,17 +61,14 @@ async function mergeIn(run: Run, work: Work, commit: string, what: string, witho
   }
 }
 
-export async function mergeNewer(run: Run, work: Work, { theirs, onto, without }: Revision): Promise<void> {
+async function mergeNewer(run: Run, work: Work, { theirs, onto, without }: Revision): Promise<void> {
   if (theirs) await mergeIn(run, work, theirs, 'the commits on the remote branch');
   if (onto) await mergeIn(run, work, onto, 'the base branch', without);
   work.base = onto ?? work.base;
 }
 
 /** Writes the remarks out in full, and gives the gate at which a person picks from them. */
-export async function remarksGate(
-  run: Run,
-  remarks: Remark[],
-): Promise<Omit<Gate, 'rows'> & { rows: (Remark & Row)[] }> {
+async function remarksGate(run: Run, remarks: Remark[]): Promise<Omit<Gate, 'rows'> & { rows: (Remark & Row)[] }> {
   const rows = toRows(remarks, 'P').map((row): Remark & Row => ({
     ...row,
     recommended: row.outsider ? 'accept' : 'mitigate',
@@ -93,7 +91,7 @@ export async function remarksGate(
   };
 }
 
-export async function offerPush(run: Run, work: Work, url: string, from: string, replies: number): Promise<string[]> {
+async function offerPush(run: Run, work: Work, url: string, from: string, replies: number): Promise<string[]> {
   const { choice } = await run.gate({
     id: 'push',
     title: 'Push the revision?',
@@ -110,56 +108,92 @@ export async function offerPush(run: Run, work: Work, url: string, from: string,
     : [`Not pushed. To push it: kairos pr ${run.id}`];
 }
 
-export function unchanged(work: Work, { pull, remarks = [], request }: Revision): Outcome {
+function unchanged(work: Work, { pull, remarks = [], request }: Revision): Outcome {
   const why = remarks.length === 0 && !request ? [`${pull?.url} has no unresolved thread and no failed job.`] : [];
   const result = work.proof?.state === 'passed' ? 'verified' : 'unverified';
   return { result, lines: ['Nothing was changed.', ...why, ...work.notes] };
 }
 
-async function pathsChanged(run: Run, from: string, to: string): Promise<string[]> {
-  const changes = await run.step(run.next('changes'), 'changes', { from, to });
-  return changes.flatMap(({ path, from: old }) => (old ? [old, path] : path));
+const pathsChanged = async (run: Run, from: string, to: string): Promise<string[]> =>
+  pathsOf(await run.step(run.next('changes'), 'changes', { from, to }));
+
+interface Redoing {
+  /** The remarks that the person picked, and their own words. */
+  picked: (Remark & Row)[];
+  words: string;
+  /** To call once the picked remarks are dealt with. */
+  oweReplies: () => Promise<void>;
+  /** The outcome of a pull request's revision, if the branch is still as it was sealed. */
+  ifUnchanged: () => Outcome | undefined;
 }
 
-async function pickRemarks(run: Run, work: Work, { request, remarks = [] }: Revision) {
-  if (remarks.length === 0) return { picked: [], words: request ?? '' };
-  const gate = await remarksGate(run, remarks);
+/** The parts of a revision that differ from flow to flow. */
+interface Reviser {
+  /** Called once the branch has the newer commits, with the paths that the person had edited. Gives all changed paths. */
+  afterMerge?(run: Run, edited: string[]): Promise<string[]>;
+  /** Shows the gate at which the person picks remarks. */
+  pick?(run: Run, gate: Gate): Promise<{ chosen?: Record<string, Disposition>; feedback?: string }>;
+  /** Makes the changes and seals the work. */
+  redo(run: Run, redoing: Redoing): Promise<Outcome>;
+}
+
+async function pickAt(run: Run, work: Work, gate: Gate) {
   const { choice, text, dispositions } = await gateOn(run, work, gate);
-  const picked = gate.rows.filter((row) => dispositionOf(row, dispositions) === 'mitigate');
-  return { picked, words: [request, choice === 'changes' && text].filter(Boolean).join('\n\n') };
+  return { chosen: dispositions, feedback: choice === 'changes' ? text : undefined };
 }
 
-/**
- * A revision of a flow that plans its own repairs. `redo` gets what is asked for, which may be nothing, and must end
- * with the work sealed.
- */
-export async function reviseBy(
+/** Reopens finished work: takes in newer commits, lets the person pick remarks, has the flow redo it, and offers a push. */
+export async function revise(outer: Run, work: Work, revision: Revision, reviser: Reviser): Promise<Outcome> {
+  const { request, remarks = [], theirs, onto, pull } = revision;
+  const run = outer.scope('revision');
+  const sealed = work.head;
+  const edited = await takePersonsEdits(run, work);
+  await mergeNewer(run, work, revision);
+  if (theirs || onto) {
+    // All that the change holds now was proven before, or is a colleague's.
+    const paths = await (reviser.afterMerge?.(run, edited) ?? pathsChanged(run, work.base, work.head));
+    work.allow = union(work.allow, paths);
+  }
+
+  const gate = remarks.length > 0 ? await remarksGate(run, remarks) : undefined;
+  const answer = gate && (await (reviser.pick?.(run, gate) ?? pickAt(run, work, gate)));
+  const picked = gate?.rows.filter((row) => dispositionOf(row, answer?.chosen) === 'mitigate') ?? [];
+  const words = [request, answer?.feedback].filter(Boolean).join('\n\n');
+
+  let threads: string[] = [];
+  const outcome = await reviser.redo(run, {
+    picked,
+    words,
+    async oweReplies() {
+      threads = picked.flatMap(({ thread }) => thread ?? []);
+      if (pull && threads.length > 0) await run.step('replies', 'owe-replies', { number: pull.number, threads });
+    },
+    ifUnchanged: () => (pull && work.head === sealed ? unchanged(work, { ...revision, request: words }) : undefined),
+  });
+  if (!pull || work.head === sealed) return outcome;
+  const pushed = await offerPush(outer.scope('push'), work, pull.url, sealed, threads.length);
+  return { ...outcome, lines: [...outcome.lines, ...pushed] };
+}
+
+/** A revision by a flow that plans its own repairs. `redo` gets what is asked for, which may be nothing. */
+export function reviseBy(
   outer: Run,
   work: Work,
   revision: Revision,
   redo: (asked: Section[]) => Promise<Outcome>,
 ): Promise<Outcome> {
-  const { theirs, onto, pull } = revision;
-  const run = outer.scope('revision');
-  const sealed = work.head;
-  await takePersonsEdits(run, work);
-  await mergeNewer(run, work, revision);
-  // All that the change holds now was proven before, or is a colleague's.
-  if (theirs || onto) work.allow = union(work.allow, await pathsChanged(run, work.base, work.head));
-
-  const { picked, words } = await pickRemarks(run, work, revision);
-  const asked = [
-    ...(words ? [{ person: words }] : []),
-    ...picked.map((row) => ({ title: `Remark ${row.id} ${placeOf(row)}`.trim(), text: row.description })),
-  ];
-  if (pull && asked.length === 0 && work.head === sealed) return unchanged(work, revision);
-  const before = work.head;
-  const outcome = await redo(asked);
-  if (!pull) return outcome;
-
-  const isFixed = (await pathsChanged(run, before, work.head)).length > 0;
-  const threads = isFixed ? picked.flatMap(({ thread }) => thread ?? []) : [];
-  if (threads.length > 0) await run.step('replies', 'owe-replies', { number: pull.number, threads });
-  const pushed = await offerPush(outer.scope('push'), work, pull.url, sealed, threads.length);
-  return { ...outcome, lines: [...outcome.lines, ...pushed] };
+  return revise(outer, work, revision, {
+    async redo(run, { picked, words, oweReplies, ifUnchanged }) {
+      const asked = [
+        ...(words ? [{ person: words }] : []),
+        ...picked.map((row) => ({ title: `Remark ${row.id} ${placeOf(row)}`.trim(), text: row.description })),
+      ];
+      const before = work.head;
+      const idle = asked.length === 0 && ifUnchanged();
+      if (idle) return idle;
+      const outcome = await redo(asked);
+      if (revision.pull && (await pathsChanged(run, before, work.head)).length > 0) await oweReplies();
+      return outcome;
+    },
+  });
 }

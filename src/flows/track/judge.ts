@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import { plural } from '../../lib/format.ts';
-import { type Case, JUDGES, MISQUOTED, misquoted, quotes, type Signal } from './rules/chain.ts';
+import { type Case, JUDGES, misquoted, quotes, type Signal } from './rules/chain.ts';
 import type { Verdict } from './rules/formats.ts';
 import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
@@ -34,27 +34,29 @@ const briefOf = (claims: Claim[]): Section[] =>
     { title: `Claim ${id}`, text: claim },
   ]);
 
-function verdictOn({ link, id, hash, evidence }: Claim, { verdicts }: TaskResult<'judge'>): Verdict {
-  const ruling = verdicts.find((each) => each.id.replace(/^claim /i, '') === id);
-  if (!ruling) return { link, id, hash, verdict: 'pending', reason: 'it gave no verdict' };
-  const { verdict, quote, reason } = ruling;
-  if (verdict !== 'pass') return { link, id, hash, verdict, reason };
-  if (quotes(evidence, quote)) return { link, id, hash, verdict, quote };
-  return { link, id, hash, verdict: 'pending', reason: misquoted(quote) };
-}
-
-/** A pass on the fast tier stands, and the rest go to the final one. A misquotation gets one more try. */
-async function rule(run: Run, track: Track, role: string, claims: Claim[]): Promise<Verdict[]> {
+/** A pass that the fast tier gives stands, and the rest go to the final tier. A wrong quotation gets one more try. */
+async function verdictsOn(run: Run, track: Track, role: string, claims: Claim[]): Promise<Verdict[]> {
   const verdicts = new Map<string, Verdict>();
-  async function hear(tier: 'fast' | 'final', isOpen: (verdict?: Verdict) => boolean, say = ''): Promise<void> {
-    const open = claims.filter(({ id }) => isOpen(verdicts.get(id)));
+  const misquotedIds = new Set<string>();
+  function verdictOn({ link, id, hash, evidence }: Claim, result: TaskResult<'judge'>): Verdict {
+    const ruling = result.verdicts.find((each) => each.id.replace(/^claim /i, '') === id);
+    misquotedIds.delete(id);
+    if (!ruling) return { link, id, hash, verdict: 'pending', reason: 'it gave no verdict' };
+    const { verdict, quote, reason } = ruling;
+    if (verdict !== 'pass') return { link, id, hash, verdict, reason };
+    if (quotes(evidence, quote)) return { link, id, hash, verdict, quote };
+    misquotedIds.add(id);
+    return { link, id, hash, verdict: 'pending', reason: misquoted(quote) };
+  }
+  async function callJudge(tier: 'fast' | 'final', isOpen: (id: string) => boolean, say = ''): Promise<void> {
+    const open = claims.filter(({ id }) => isOpen(id));
     if (open.length === 0) return;
     const brief = [...briefOf(open), { say }];
     const { result } = await callAgent(run, { role, task: 'judge', commit: track.work.head, tier, brief });
     for (const claim of open) verdicts.set(claim.id, verdictOn(claim, result));
   }
-  for (const tier of tiersOf(track, role)) await hear(tier, (earlier) => earlier?.verdict !== 'pass');
-  await hear('final', (earlier) => Boolean(earlier?.reason?.startsWith(MISQUOTED)), 'Copy each quotation exactly.');
+  for (const tier of tiersOf(track, role)) await callJudge(tier, (id) => verdicts.get(id)?.verdict !== 'pass');
+  await callJudge('final', (id) => misquotedIds.has(id), 'Copy each quotation exactly.');
   return [...verdicts.values()];
 }
 
@@ -84,7 +86,7 @@ export async function judge(run: Run, track: Track, signals: Signal[]): Promise<
     })),
   );
   const verdicts = await pLimit(track.settings.parallel).map(calls, ({ role, group, scope }) =>
-    rule(scope, track, role, group),
+    verdictsOn(scope, track, role, group),
   );
   await recordVerdicts(run, track, `Record ${plural(claims.length, 'verdict')}`, verdicts.flat());
 }

@@ -90,8 +90,7 @@ export function verdictReader(verdicts: Verdict[], hash: Hash) {
 
 const SHORTEST_QUOTE = 8;
 
-export const MISQUOTED = 'its quotation does not occur in the evidence';
-export const misquoted = (quote: string): string => `${MISQUOTED}: "${quote}"`;
+export const misquoted = (quote: string): string => `its quotation does not occur in the evidence: "${quote}"`;
 
 const plainWords = (text: string) =>
   text
