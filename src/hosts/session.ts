@@ -6,6 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { KairosError } from '../lib/errors.ts';
 import { killGroup, spawnOwned } from '../lib/processes.ts';
 import type { Settings } from '../settings/settings.ts';
+import { type Extras, extrasFor } from './extras.ts';
 import { countTurns, type Turns } from './turns.ts';
 import type { AgentCall, AgentOutcome, AgentTool } from '../engine/host.ts';
 
@@ -17,6 +18,7 @@ export interface HostSession {
   over: AbortSignal;
   /** The engine's tools. The program is not counted as silent while it waits for one. */
   tools: AgentTool[];
+  extras: Extras;
   turns: Turns;
   start(
     program: string,
@@ -88,7 +90,8 @@ export async function supervise(
 
       const end: HostSession['end'] = (outcome) => void Promise.resolve().then(outcome).then(resolve, reject);
       const tools = call.tools.map(watched);
-      converse({ scratch, over: over.signal, tools, turns, start, resetSilence, fail: reject, end }).then(
+      const extras = extrasFor(call.role, settings);
+      converse({ extras, scratch, over: over.signal, tools, turns, start, resetSilence, fail: reject, end }).then(
         resolve,
         (error) =>
           // A broken pipe is reported before the program's exit, whose error is more useful, so wait for that.

@@ -4,7 +4,7 @@ import { attempt } from '../../src/engine/attempt.ts';
 import { createRunRecord } from '../../src/app/create.ts';
 import { withSession } from '../../src/flows/drive.ts';
 import { totalSpend } from '../../src/engine/spend.ts';
-import { totalUsage } from '../../src/app/capability/call.ts';
+import { totalUsage } from '../../src/app/capability/execute.ts';
 import { countTurns } from '../../src/hosts/turns.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { sharedSteps } from '../../src/steps/index.ts';

@@ -1,19 +1,89 @@
 import { randomUUID } from 'node:crypto';
+import * as z from 'zod';
+import { spendOf, totalSpend } from '../../engine/spend.ts';
+import type { Capability } from '../../hosts/profile/catalog.ts';
+import { formatDollars } from '../../lib/format.ts';
+import type { Repo } from '../../lib/repo.ts';
+import type { WritablePaths } from '../../lib/writable-paths.ts';
+import type { Settings } from '../../settings/settings.ts';
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
-import { undoStrayWrites } from '../../steps/agent/call.ts';
+import { type Assignment, makeCall, prepareCall, undoStrayWrites } from '../../steps/agent/call.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { requireIdentity, snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { sandboxProblem } from '../../workspace/sandbox.ts';
-import type { Workspace } from '../../workspace/types.ts';
+import type { Workspace, Worktree } from '../../workspace/types.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { hostFor } from '../../hosts/host.ts';
-import type { Usage } from '../../engine/host.ts';
-import { assignmentFor, callCapability, type Job, type Reply, totalUsage } from './call.ts';
-import { recordCall } from './history.ts';
+import type { Activity, Host, Route, Usage } from '../../engine/host.ts';
+import { type PastCall, recordCall } from './history.ts';
 
 const BRIEFING_KEPT = 20_000;
+
+export interface Job {
+  repo: Repo;
+  settings: Settings;
+  capability: Capability;
+  route: Route;
+  briefing: string;
+  /** Absent for a capability that only reads. */
+  paths?: WritablePaths;
+  past?: PastCall;
+  /** When it ends the call, its reason becomes the report. */
+  signal: AbortSignal;
+  onActivity: (activity: Activity) => void;
+}
+
+interface Reply {
+  status: 'done' | 'blocked' | 'failed' | 'limited' | 'capped';
+  report: string;
+}
+
+const Result = z
+  .object({
+    result: z.string().optional().describe('All that the caller needs, in Markdown'),
+    blocked: z.string().optional().describe('Why you gave up, and what would help'),
+  })
+  .refine(({ result, blocked }) => result || blocked, 'give either result or blocked');
+
+export function totalUsage(replies: Usage[]) {
+  const tokens = replies.reduce((sum, used) => sum + used.input + used.output + used.cacheRead + used.cacheWrite, 0);
+  return { tokens, ...totalSpend(replies) };
+}
+
+function assignmentFor({ repo, capability, route, briefing, paths, past }: Job, worktree: Worktree): Assignment {
+  const brief = [
+    { title: 'Your last briefing', text: past?.briefing ?? '' },
+    { title: 'Your last report', text: past?.report ?? '' },
+    { person: briefing.trim() },
+  ];
+  return { repo, contract: capability, route, worktree, task: 'capability', brief, result: Result, paths };
+}
+
+/** Makes the call, and adds what each reply used to `usage`. */
+async function callCapability(job: Job, host: Host, assignment: Assignment, usage: Usage[]): Promise<Reply> {
+  const budget = job.settings.get('budget');
+  const call = await prepareCall(assignment, {
+    signal: job.signal,
+    attachments: [],
+    onUsage: (used) => usage.push(used),
+    onActivity: job.onActivity,
+    withinBudget: (unreportedUsd) => spendOf(totalSpend(usage)) + unreportedUsd < budget,
+    takeCorrections: () => [],
+  });
+  const outcome = await makeCall(host, call, assignment);
+  if (outcome.status === 'capped')
+    return { status: 'capped', report: `It reached the cap of ${formatDollars(budget)} (setting: budget).` };
+  if (outcome.status === 'out-of-turns') {
+    const turns = job.settings.get('turn-limit');
+    return { status: 'capped', report: `It had not finished after ${turns} turns (setting: turn-limit).` };
+  }
+  if (outcome.status !== 'result')
+    return { status: outcome.status === 'limited' ? 'limited' : 'failed', report: outcome.reason };
+  const data = outcome.value as z.output<typeof Result>;
+  return data.blocked ? { status: 'blocked', report: data.blocked } : { status: 'done', report: data.result ?? '' };
+}
 
 /** The checkout as it is now, and where the agent starts: on a resume, that plus its own work which is not there yet. */
 async function startingPoint({ repo, past }: Job, workspace: Workspace): Promise<{ base: string; start: string }> {

@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import { refuseAgents } from '../../engine/answer.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import { admit, admitExec } from '../../hosts/admission.ts';
-import type { Job } from '../../app/capability/call.ts';
+import type { Job } from '../../app/capability/execute.ts';
 import { loadCapability } from '../../hosts/profile/catalog.ts';
 import { lastCall } from '../../app/capability/history.ts';
 import { claudeAdapter } from '../../hosts/profile/adapters.ts';

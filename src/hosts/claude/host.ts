@@ -1,8 +1,6 @@
 import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
-import type { Settings } from '../../settings/settings.ts';
-import { type Extras, extrasFor } from '../extras.ts';
-import { type HostSession, supervise } from '../session.ts';
-import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
+import type { HostSession } from '../session.ts';
+import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import { requireClaudeAccount } from './account.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
@@ -10,19 +8,13 @@ import { optionsFor, promptFor } from './options.ts';
 import { type Fault, faultOutcome, isAboutCredentials, resultOutcome } from './outcome.ts';
 import { replyCounter } from './replies.ts';
 
-export function claudeHost(settings: Settings): Host {
-  return {
-    call: (call) => supervise(call, settings, (session) => converse(call, session, extrasFor(call.role, settings))),
-  };
-}
-
 /** The only source of the host's prices during a call. It is experimental, so the SDK's version is pinned. */
 async function totalsOf(agent: Query) {
   return (await agent.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true })).session
     .model_usage;
 }
 
-async function converse(call: AgentCall, session: HostSession, extras: Extras): Promise<AgentOutcome> {
+export async function callClaude(call: AgentCall, session: HostSession): Promise<AgentOutcome> {
   const account = requireClaudeAccount();
   const meter = usageMeter((usage) => session.over.aborted || call.onUsage(usage));
   const fault: Partial<Fault> = {};
@@ -42,7 +34,7 @@ async function converse(call: AgentCall, session: HostSession, extras: Extras): 
   const agent = query({
     prompt: promptFor(call),
     options: {
-      ...optionsFor(call, session, account, extras),
+      ...optionsFor(call, session, account),
       hooks: hooksFor(call, session.scratch, mayContinue),
       spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
     },

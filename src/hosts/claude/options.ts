@@ -7,7 +7,6 @@ import {
   SYSTEM_PROMPT_DYNAMIC_BOUNDARY,
 } from '@anthropic-ai/claude-agent-sdk';
 import { asBase64, asText, isImage, PDF } from '../attachments.ts';
-import type { Extras } from '../extras.ts';
 import { leanSchema } from '../json-schema.ts';
 import type { HostSession } from '../session.ts';
 import { answerMcp, type McpRequest, TOOL_SERVER } from '../tools/mcp.ts';
@@ -47,12 +46,7 @@ function inProcessServer(tools: AgentTool[]): McpSdkServerConfigWithInstance {
   return { type: 'sdk', name: TOOL_SERVER, instance: { connect } as never };
 }
 
-export function optionsFor(
-  call: AgentCall,
-  { scratch, tools }: HostSession,
-  account: Account,
-  extras: Extras,
-): Options {
+export function optionsFor(call: AgentCall, { scratch, tools, extras }: HostSession, account: Account): Options {
   return {
     cwd: call.cwd,
     model: call.route.model,

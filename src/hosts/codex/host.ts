@@ -1,11 +1,9 @@
 import { UsageError } from '../../lib/errors.ts';
-import type { Settings } from '../../settings/settings.ts';
-import { type Extras, extrasFor } from '../extras.ts';
 import { commandOf } from '../program.ts';
 import type { Provider } from '../providers.ts';
-import { type HostSession, supervise } from '../session.ts';
+import type { HostSession } from '../session.ts';
 import { NO_RESULT, REMINDER, agentTools } from '../tools/agent-tools.ts';
-import type { AgentCall, AgentOutcome, Host } from '../../engine/host.ts';
+import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import { connect } from './connection.ts';
 import { codexMeter, type Tokens } from './meter.ts';
 import { inputFor, LEAN_ARGUMENTS, textInput, threadFor } from './options.ts';
@@ -13,19 +11,7 @@ import { faultOutcome, LOGIN_HINT, statusOf, type TurnError } from './outcome.ts
 
 type LimitWindow = { usedPercent: number; resetsAt: number | null } | null;
 
-export function codexHost(provider: Provider, settings: Settings): Host {
-  return {
-    call: (call) =>
-      supervise(call, settings, (session) => converse(call, session, provider, extrasFor(call.role, settings))),
-  };
-}
-
-async function converse(
-  call: AgentCall,
-  session: HostSession,
-  provider: Provider,
-  extras: Extras,
-): Promise<AgentOutcome> {
+export async function callCodex(call: AgentCall, session: HostSession, provider: Provider): Promise<AgentOutcome> {
   const meter = codexMeter(call, session.turns);
   let resetsAt: number | undefined;
   let turnEnded: (error: TurnError | null) => void;
@@ -76,7 +62,7 @@ async function converse(
     codex.request<{ account: unknown; requiresOpenaiAuth: boolean }>('account/read', {}),
   ]);
   if (login.requiresOpenaiAuth && !login.account) throw new UsageError('Codex is not signed in.', LOGIN_HINT);
-  const options = threadFor(call, session.scratch, toolbox, extras, Object.keys(config.mcp_servers ?? {}));
+  const options = threadFor(call, session, toolbox, Object.keys(config.mcp_servers ?? {}));
   const { thread } = await codex.request<{ thread: { id: string } }>('thread/start', options);
 
   for (const input of [inputFor(call), [textInput(REMINDER)]]) {

@@ -1,7 +1,7 @@
 import { UsageError } from '../../lib/errors.ts';
 import { suggest } from '../../lib/nearest.ts';
 import { asBase64, asText, isImage } from '../attachments.ts';
-import type { Extras } from '../extras.ts';
+import type { HostSession } from '../session.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { instructionsFor } from '../tools/agent-tools.ts';
 import type { AgentCall } from '../../engine/host.ts';
@@ -38,7 +38,7 @@ function serverSwitches(configured: string[], wanted: string[]) {
   return Object.fromEntries(configured.map((name) => [name, wanted.includes(name) ? on : { enabled: false }]));
 }
 
-export function threadFor(call: AgentCall, cwd: string, toolbox: Toolbox, extras: Extras, servers: string[]) {
+export function threadFor(call: AgentCall, { scratch: cwd, extras }: HostSession, toolbox: Toolbox, servers: string[]) {
   return {
     model: call.route.model,
     cwd,
