@@ -24,7 +24,7 @@ function writeTracking(session: Session): void {
   for (const [name, text] of Object.entries(files)) writeArtifact(repo, record.id, name, text);
 }
 
-/** Keeps the run's folder in step with its journal, at each moment when a person may look. */
+/** Updates the run's folder from its journal whenever a person may be about to read it. */
 export const followRun: Listener = (event, session) => {
   if (event.type === 'resumed') restoreArtifacts(session.repo, session.record.id);
   const decided = event.type === 'gate-answered' && event.answer.by !== 'rule';

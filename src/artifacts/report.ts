@@ -1,6 +1,6 @@
 import type { Ledger } from './ledger.ts';
 
-/** What a flow tells the screens and the tracking files about itself. It is never an input. */
+/** What a flow reports about itself for the screens and the tracking files. No flow reads it back. */
 export interface Report {
   effort?: string;
   size?: string;

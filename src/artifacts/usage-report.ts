@@ -9,7 +9,7 @@ export interface UsageReport {
   byRole: Record<string, UsageTotal>;
   byModel: Record<string, UsageTotal>;
   byRun: Record<string, UsageTotal>;
-  /** Whether each reviewer earns its cost. */
+  /** Each reviewer's cost, and how many of its findings were fixed. */
   reviewers: Record<string, { calls: number; found: number; fixed: number }>;
 }
 

@@ -21,7 +21,7 @@ export function artifactPath(repo: Repo, runId: string, name: string): string {
 
 const originalPath = (repo: Repo, runId: string, name: string) => join(runPaths(repo, runId).originals, name);
 
-/** An artifact as it stands, and whether that is a person's edit. A deleted one is read from Kairos's own copy. */
+/** An artifact's current text, and whether a person has edited it. A deleted one is read from Kairos's own copy. */
 export function readArtifact(repo: Repo, runId: string, name: string): { text: string; edited: boolean } {
   const original = readText(originalPath(repo, runId, name)) ?? '';
   const text = readText(artifactPath(repo, runId, name))?.replaceAll('\r\n', '\n') ?? original;

@@ -15,7 +15,7 @@ function ruleReply(gate: Gate, unattended: boolean): Reply | undefined {
   return rule === undefined ? undefined : { choice: 'approve', by: BY_RULE, via: rule };
 }
 
-/** The same across resumes, so that an answer left in the inbox finds its gate. */
+/** A gate's key. It stays the same across resumes, so that an answer left in the inbox finds its gate. */
 function keyOf({ record }: Session, step: string): string {
   const earlier = record.answers.filter((answered) => answered.step === step).length;
   return hash('sha256', JSON.stringify([step, earlier, record.rewinds])).slice(0, 12);

@@ -36,7 +36,7 @@ function requireSize(name: string, size: number): void {
     );
 }
 
-/** Throws a `UsageError` for what no model can be given. */
+/** Throws a `UsageError` for a file whose type or size a model can't take. */
 export function asMaterial(name: string, content: Buffer): Material {
   const mediaType = mediaTypeOf(name);
   requireSize(name, content.length);

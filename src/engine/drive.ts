@@ -39,12 +39,12 @@ function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
   };
 }
 
-/** A stop stays in the inbox until the journal has it, so that its sender and the next holder can tell. */
+/** Removes stop requests. They stay in the inbox until they are journalled, so that a crash can't lose one. */
 function dropStops({ inbox }: Session): void {
   for (const { message, remove } of inbox.messages()) if (message.type === 'stop') remove();
 }
 
-async function carryOn({ load }: Catalogue, session: Session, options: DriveOptions): Promise<void> {
+async function attemptUntilPaused({ load }: Catalogue, session: Session, options: DriveOptions): Promise<void> {
   const program = await load(session.record.flow.flow);
   session.append({ type: 'resumed', unattended: options.unattended });
   while (session.record.state === 'running') {
@@ -63,18 +63,18 @@ async function carryOn({ load }: Catalogue, session: Session, options: DriveOpti
   }
 }
 
-/** Whether the holder only tidies up, or sends its last comments. */
-async function isLeaving(repo: Repo, id: string): Promise<boolean> {
+/** Whether the lock's holder is about to release it, and is only cleaning up or posting comments. */
+async function isReleasing(repo: Repo, id: string): Promise<boolean> {
   const saved = savedSummary(repo, id);
   // A holder that stays at a gate is `waiting` too, and only the journal tells the two apart.
   const { state } = saved && saved.state !== 'waiting' ? saved : await openStore(repo).record(id);
   return state !== 'running';
 }
 
-async function lockOnceLeft(repo: Repo, id: string, signal?: AbortSignal): Promise<(() => void) | undefined> {
+async function lockOnceReleased(repo: Repo, id: string, signal?: AbortSignal): Promise<(() => void) | undefined> {
   for (;;) {
     const release = await acquireLock(runPaths(repo, id).lock);
-    if (release || signal?.aborted || !(await isLeaving(repo, id))) return release;
+    if (release || signal?.aborted || !(await isReleasing(repo, id))) return release;
     await sleep(LOCK_POLL_MS);
   }
 }
@@ -87,7 +87,7 @@ async function driveHeld(
 ): Promise<void> {
   session.sharedCap = options.sharedCap ?? session.sharedCap;
   if (session.record.state === 'done') {
-    // A stop that came just too late is not meant for what follows.
+    // A stop request that arrived after the run had paused must not stop the next attempt.
     dropStops(session);
     if (reopening) session.append({ type: 'flow-started', ...reopening });
   } else if (reopening && !options.play) {
@@ -98,7 +98,8 @@ async function driveHeld(
     );
   }
   if (options.unless?.(session.summary())) return;
-  if (session.record.state !== 'done' || session.inbox.holds('back')) await carryOn(catalogue, session, options);
+  if (session.record.state !== 'done' || session.inbox.holds('back'))
+    await attemptUntilPaused(catalogue, session, options);
 }
 
 export function driverFor(catalogue: Catalogue) {
@@ -110,7 +111,7 @@ export function driverFor(catalogue: Catalogue) {
     use: (session: Session) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T | undefined> {
-    const release = await lockOnceLeft(repo, id, signal);
+    const release = await lockOnceReleased(repo, id, signal);
     if (!release) return undefined;
     try {
       const session = openSession(checkoutOfRun(repo, id), id, [...catalogue.followers, ...listeners]);

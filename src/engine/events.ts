@@ -24,7 +24,7 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('step-started', { step, kind: z.string() }),
   event('step-done', { step, kind: z.string(), hash: z.string(), result: z.unknown() }),
   event('gate-opened', { step, key: z.string(), gate: object<Gate>() }),
-  /** With a hash, it is a result for the flow; without, the engine asked for itself. */
+  /** With a hash, the answer is a step's result. Without one, the engine opened the gate and the flow never sees it. */
   event('gate-answered', {
     step,
     gate: z.string(),
@@ -55,7 +55,7 @@ export const journalEvent = z.discriminatedUnion('type', [
   event('limited', { step, reason: z.string(), until: z.string() }),
   event('told', { text: z.string() }),
   event('attached', { name: z.string(), mediaType: z.string(), blob: z.string() }),
-  /** Only the first `keep` results stand; the flow does the rest again. */
+  /** Only the first `keep` results are kept. The flow does the later steps again. */
   event('rewound', { keep: z.number(), reason: z.string() }),
   event('paused', {
     state: z.enum(['waiting', 'interrupted', 'stopped', 'failed']),

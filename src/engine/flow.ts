@@ -13,7 +13,7 @@ export interface StepRequest {
   input: unknown;
 }
 
-/** All that a flow can do to the world. A step never rejects: a fault stops the engine, and resume tries it again. */
+/** Runs a named step, a flow's only way to have an effect. It never rejects: a failure pauses the run until a resume. */
 export interface Run {
   readonly id: string;
   step<Kind extends StepKind>(name: string, kind: Kind, input: StepInput<Kind>): Promise<StepResult<Kind>>;
@@ -26,7 +26,7 @@ export interface Run {
 }
 
 export interface Outcome {
-  /** `verified` and `unverified` speak of a branch; a run that wrote no code is `reported`. */
+  /** `verified` and `unverified` describe a branch; a run that wrote no code is `reported`. */
   result: 'verified' | 'unverified' | 'reported';
   lines: string[];
   /** Whether the command exits 1, as a review with findings does. */

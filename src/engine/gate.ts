@@ -8,7 +8,7 @@ export interface Question {
   text: string;
 }
 
-/** One screen for a person to decide on. Stop is always possible, and is no answer: the gate opens again on resume. */
+/** One screen for a person to decide on. They can always stop the run instead of answering; the gate then opens again on resume. */
 export interface Gate {
   /** What `--gate` takes: `start`, `plan`, `review`. */
   id: string;
@@ -34,13 +34,13 @@ export interface Gate {
   diff?: { from: string; to: string; tree: string };
   /** Whether it holds nothing to decide, so that `--unattended` may pass it. */
   clear?: boolean;
-  /** The rule by which it continues with nobody asked. */
+  /** If set, the gate is approved without asking anyone, and this rule is recorded as the reason. */
   continues?: string;
   /** Why a gate that often continues on its own does not this time. */
   asksBecause?: string;
 }
 
-/** What a way in sends to answer a gate. */
+/** What the CLI, the dashboard or an editor sends to answer a gate. */
 export interface Reply {
   choice: Choice;
   text?: string;
@@ -56,14 +56,14 @@ export interface Reply {
 }
 
 export interface Answer extends Reply {
-  /** The tree's hash, or that of the artifacts as they stood when the gate opened for the flow. */
+  /** The tree's hash, or the hash of the artifacts when the gate was answered. */
   subject: string;
   /** The text of each artifact that the person edited. */
   edits: Record<string, string>;
 }
 
 export interface OpenGate extends Gate {
-  /** Names this very showing, so that an answer can't land on a later one. */
+  /** Identifies this opening of the gate, so that an answer can't be applied to a later one. */
   key: string;
   /** The step's scoped name. */
   name: string;

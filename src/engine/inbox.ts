@@ -14,7 +14,7 @@ export type Message =
   | { type: 'attached'; name: string; mediaType: string; blob: string }
   | { type: 'back'; phase: string };
 
-/** How any process reaches the holder of a run's lock, now or when there next is one. */
+/** Messages from any process to the one that holds the run's lock, now or later. */
 export interface Inbox {
   readonly folder: string;
   /** False if the gate had been answered already. */
@@ -35,7 +35,7 @@ export function openInbox(repo: Repo, id: string): Inbox {
 export const openOwnInbox = (repo: Repo, id: string): Inbox => inboxAt(runPaths(repo, id).inbox);
 
 function inboxAt(folder: string): Inbox {
-  /** A link appears whole or not at all, and fails if the name is taken. */
+  /** Creating a hard link is atomic and fails if the name is taken, so only the first answer counts. */
   function create(name: string, content: unknown): boolean {
     mkdirSync(folder, { recursive: true });
     const draft = join(folder, `.${randomUUID()}`);

@@ -43,8 +43,8 @@ export function serialize(event: NewEvent): string {
   return `${JSON.stringify({ ...event, at: new Date().toISOString() })}\n`;
 }
 
-/** What cost money or a person's time must also survive a power cut. */
-const isPrecious = (event: NewEvent) =>
+/** Events that cost money or a person's time are flushed to disk, so that they survive a power cut. */
+const needsFlush = (event: NewEvent) =>
   event.type === 'gate-answered' || event.type === 'done' || (event.type === 'step-done' && event.kind === 'agent');
 
 /** Only for the holder of the run's lock. */
@@ -58,7 +58,7 @@ export function openJournal(path: string): Journal {
       const line = serialize(event);
       try {
         appendFileSync(file, line);
-        if (isPrecious(event)) fdatasyncSync(file);
+        if (needsFlush(event)) fdatasyncSync(file);
       } catch (error) {
         ftruncateSync(file, size);
         throw new KairosError(`Could not write ${path}: ${messageOf(error)}`, 'Free some space, then: kairos resume');

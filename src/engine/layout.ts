@@ -15,7 +15,7 @@ export function runPaths(repo: Repo, id: string) {
     lock: `${folder}/lock`,
     inbox: `${folder}/inbox`,
     blobs: `${folder}/blobs`,
-    /** Each artifact as Kairos last wrote it, to tell a person's edit and to restore a deleted file. */
+    /** Each artifact as Kairos last wrote it, to detect a person's edits and to restore a deleted file. */
     originals: `${folder}/originals`,
   };
 }

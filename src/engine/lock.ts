@@ -12,7 +12,7 @@ export async function acquireLock(path: string): Promise<(() => void) | undefine
   for (;;) {
     const release = tryLock(path);
     if (release || isLocked(path)) return release;
-    // Only a reader's probe was in the way.
+    // A reader was only testing the lock, so try again.
     await sleep(5);
   }
 }

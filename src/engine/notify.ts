@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Listener } from './session.ts';
 
-/** Runs the person's `notify` command the first time that a gate opens. What it is told travels in variables. */
+/** Runs the person's `notify` command the first time that a gate opens. The details are passed in environment variables. */
 export const notify: Listener = (event, { settings, repo, record, events }) => {
   const command = settings.get('notify');
   if (!command || event.type !== 'gate-opened') return;

@@ -7,7 +7,7 @@ import type { Session } from './session.ts';
 
 const wasAnswered = ({ record }: Session, step: string) => record.answers.some((answered) => answered.step === step);
 
-/** Settles what only a person may allow: the repo's proposed settings, and commands without a sandbox. */
+/** Asks about what only a person may allow: the repo's proposed settings, and commands without a sandbox. */
 export async function preflight(session: Session, asking: Asking): Promise<void> {
   const settings = loadSettings(session.repo);
   const { proposals } = settings;

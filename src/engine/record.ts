@@ -11,11 +11,11 @@ export interface StepRecord {
   kind: string;
   hash: string;
   result: unknown;
-  /** How many results stood when the step began. */
+  /** How many results the flow had when the step began. */
   after: number;
 }
 
-/** All that a journal says, folded. */
+/** The state of a run, computed from its journal. */
 export interface RunRecord extends Spend {
   id: string;
   created: EventOf<'created'>;
@@ -23,18 +23,18 @@ export interface RunRecord extends Spend {
   state: RunState;
   updatedAt: string;
   unattended: boolean;
-  /** The current flow's results that stand, in journal order. */
+  /** The current flow's results in journal order, without those that a rewind dropped. */
   results: StepRecord[];
   /** Those of the flows that came before it. */
   earlierResults: StepRecord[];
-  /** Steps that have begun and not ended, with how many results stood at the time. */
+  /** Steps that have begun and not ended, with how many results the flow had at the time. */
   begun: Map<string, number>;
   agents: Map<string, EventOf<'agent-started'>>;
   gates: Map<string, OpenGate>;
   answers: EventOf<'gate-answered'>[];
   rewinds: number;
   limit?: EventOf<'limited'>;
-  /** By the key of a brief, how often an agent has answered it since a person last had a say. */
+  /** By the key of a brief, how often an agent has answered it since a person last gave input. */
   briefsAnswered: Map<string, number>;
   budgetUsd?: number;
   corrections: string[];
@@ -151,7 +151,7 @@ export function foldEvents(id: string, events: JournalEvent[]): RunRecord {
   return record;
 }
 
-/** The newest standing result of one of these kinds of step, among the first `keep` of the current flow or before. */
+/** The newest result of one of these kinds of step, among the first `keep` of the current flow or before. */
 export function lastResult<T>(record: RunRecord, kinds: string[], keep = Infinity): T | undefined {
   const matches = ({ kind }: StepRecord) => kinds.includes(kind);
   const found = record.results.findLast((result, index) => index < keep && matches(result));

@@ -31,7 +31,7 @@ export interface Playback {
   advance(): void;
   /** Whether every result has been handed back, and the flow has had its turn to ask for more. */
   readonly settled: boolean;
-  /** Hands back nothing more. */
+  /** Stops giving results to the flow. */
   halt(): void;
 }
 

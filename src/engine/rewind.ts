@@ -6,10 +6,10 @@ import type { Answer } from './gate.ts';
 import { headOf, type RunRecord } from './record.ts';
 import type { Session } from './session.ts';
 
-/** Drops results from what stands. The journal keeps them, the spend stays, and the commits are saved to a ref. */
+/** Drops the flow's later results. The journal keeps them, the spend stays, and the commits are saved to a ref. */
 export async function rewind(session: Session, keep: number, reason: string): Promise<void> {
   const { record } = session;
-  // Left where it is, the branch would pass for a person's edit of the earlier commit.
+  // The branch moves back too. Otherwise its later commits would look like a person's edits.
   if (headOf(record)) await session.workspace.publish(headOf(record, keep) ?? record.created.base);
   session.append({ type: 'rewound', keep, reason });
 }
@@ -22,7 +22,7 @@ function stepsInPhases(record: RunRecord): { step: string; after: number }[] {
 export const hasBegun = (record: RunRecord, phase: string): boolean =>
   stepsInPhases(record).some(({ step }) => phaseOf(step) === phase);
 
-/** How many results stood when a phase first began. */
+/** How many results the flow had when a phase first began. */
 export function startOfPhase(record: RunRecord, phase: string): number {
   const scoped = stepsInPhases(record);
   const starts = scoped.filter(({ step }) => phaseOf(step) === phase).map(({ after }) => after);
@@ -32,7 +32,7 @@ export function startOfPhase(record: RunRecord, phase: string): number {
   throw new UsageError(`${record.id} has not been through a phase "${phase}"${since}.`, suggest(phase, phases));
 }
 
-/** After an upgrade: with a person's yes, goes back to the last approval that the new flow still agrees with. */
+/** After an upgrade, and once a person agrees, goes back to the last approval that the new flow still agrees with. */
 export async function reenter(session: Session, asking: Asking, divergedAt: number): Promise<void> {
   const agreed = session.record.results.slice(0, divergedAt);
   const approved = agreed.findLastIndex(

@@ -15,7 +15,7 @@ import type { SharedCap } from './spend.ts';
 import type { ActivityEntry } from './store.ts';
 import { type RunSummary, summarize } from './summary.ts';
 
-/** The one stream that screens follow. */
+/** The events that screens listen to. */
 export type LiveEvent =
   | JournalEvent
   | ({ type: 'activity' } & ActivityEntry)
@@ -24,7 +24,7 @@ export type LiveEvent =
 
 export type Listener = (event: LiveEvent, session: Session) => void;
 
-/** A run in the hands of the holder of its lock. */
+/** An open run. Only the process that holds the run's lock has a session. */
 export interface Session {
   readonly repo: Repo;
   readonly record: RunRecord;
@@ -35,12 +35,12 @@ export interface Session {
   readonly settings: Settings;
   readonly workspace: Workspace;
   sharedCap: SharedCap;
-  /** Reads the settings again, and opens the workspace anew. Only while no step uses it. */
+  /** Reads the settings again, and reopens the workspace. Call it only while no step uses the workspace. */
   configure(sandbox: boolean): Promise<void>;
   append(event: NewEvent): void;
   note(activity: Omit<ActivityEntry, 'at'>): void;
   setIdle(idle: boolean): void;
-  /** Work beside the steps, such as posting a comment. Closing waits for it. It must not reject. */
+  /** Registers background work, such as posting a comment, that `close` waits for. It must not reject. */
   defer(work: Promise<unknown>): void;
   summary(): RunSummary;
   close(): Promise<void>;

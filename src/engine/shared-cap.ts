@@ -7,13 +7,13 @@ import { recordDirectory } from '../lib/paths.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
 
-/** Runs that share one cap. It is kept on disk, so that it binds whichever process drives one of them. */
+/** Runs that share one cap. It is kept on disk, so that it applies in every process that drives one of them. */
 export interface Pool {
   capUsd?: number;
   runs: string[];
 }
 
-/** What a run that a batch started keeps of that. */
+/** What each run of a batch records about its batch. */
 export interface Membership {
   /** The digest of the request as it was typed. */
   request: string;

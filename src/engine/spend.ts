@@ -21,7 +21,7 @@ interface Used {
   costUsd?: number;
 }
 
-/** Adds one usage entry to `spend`. An entry of nothing stands for a call about which the host reported nothing. */
+/** Adds one usage entry to `spend`. An empty entry stands for a call about which the host reported nothing. */
 export function addUsage<T extends Spend>(spend: T, { input, output, cacheWrite, cacheRead, costUsd }: Used): T {
   if (costUsd !== undefined) spend.costUsd += costUsd;
   else if (input + output + cacheWrite + cacheRead === 0) spend.unreportedCalls++;

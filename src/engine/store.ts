@@ -45,7 +45,7 @@ export function openStore(repo: Repo): Store {
     const run = savedSummary(repo, id) ?? (await import('./summary.ts')).summarize(await record(id), {});
     if (isRemoteRun(repo, id)) return asRemoteRun(repo, run);
     if (run.state !== 'running' || isLocked(runPaths(repo, id).lock)) return run;
-    // Its holder may have ended between the read and the probe.
+    // The lock's holder may have ended between reading the summary and testing the lock.
     const last = savedSummary(repo, id) ?? run;
     return last.state === 'running' ? { ...last, state: 'interrupted', agents: [] } : last;
   }

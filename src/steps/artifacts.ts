@@ -9,7 +9,7 @@ import { writeFile } from '../lib/write-file.ts';
 type Texts = { texts: Record<string, string> };
 
 export const artifactSteps = {
-  /** Writes files into the run's folder. An earlier version is kept beside its successor. */
+  /** Writes files into the run's folder. A version that is replaced is kept under a numbered name. */
   async artifacts({ texts }: Texts, { session: { repo, record } }: StepContext) {
     for (const [name, text] of Object.entries(texts)) writeArtifact(repo, record.id, name, text, true);
   },
@@ -32,6 +32,6 @@ export const artifactSteps = {
       amendArtifact(session.repo, session.record.id, name, (text) => fillDispositions(text, chosen));
   },
 
-  /** Its result is its input: that puts the report in the journal, where the screens find it. */
+  /** Returns its input, so that the report is in the journal for the screens to read. */
   report: async ({ report }: { report: Report }): Promise<Report> => report,
 };

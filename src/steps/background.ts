@@ -47,7 +47,7 @@ async function costsByEffort(repo: Repo): Promise<Record<string, { runs: number;
 const ANALYSIS_FILES = ['01-requirements.md', '02-architecture.md'];
 
 export const backgroundSteps = {
-  /** What earlier work in `.kairos/` has to offer a new run. */
+  /** Steps that read earlier work in `.kairos/` for a new run. */
   async background(
     { request, analysis }: { request: string; analysis?: string },
     { session: { repo, record, events } }: StepContext,

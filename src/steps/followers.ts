@@ -3,5 +3,5 @@ import { followIssue } from '../trackers/follow.ts';
 import { notify } from '../engine/notify.ts';
 import type { Listener } from '../engine/session.ts';
 
-/** What follows every run, whichever way in drives it. */
+/** The listeners that every run has, however it was started. */
 export const FOLLOWERS: Listener[] = [followRun, notify, followIssue];

@@ -22,7 +22,7 @@ export function proofContext({ session, step, signal }: StepContext) {
   const { repo, workspace, settings } = session;
   return {
     repo,
-    // Every cache key holds it, and it lists the user's whole checkout.
+    // Computed once, since every cache key includes it and it lists the user's whole checkout.
     workspace: { ...workspace, fingerprint: once(() => workspace.fingerprint()) },
     settings,
     signal,
@@ -45,7 +45,7 @@ function modelsUsed({ events }: Session): Receipt['models'] {
   );
 }
 
-/** A receipt is pushed. Its paths and tests' names are in the code too, and its other words may be anyone's. */
+/** Masks credentials in a receipt, which gets pushed. Paths and test names are left alone, since the code shows them too. */
 async function withoutCredentials({ repo, settings }: Session, receipt: Receipt): Promise<Receipt> {
   const mask = await credentialMask(repo, settings);
   const copy = structuredClone(receipt);
@@ -66,7 +66,7 @@ export interface SealInput extends Pick<Receipt, 'base' | 'terms' | 'waivers'> {
 }
 
 export const proofSteps = {
-  /** `complaints` stand for what the checks that name no tests say, and are what a waiver of such a check is kept as. */
+  /** For checks that name no tests, `complaints` identify the lines of output. A waiver of such a check stores these. */
   async baseline({ commit }: { commit: string }, step: StepContext) {
     const context = proofContext(step);
     const baseline = await runBaseline(context, commit);

@@ -38,7 +38,7 @@ export const trackersSteps = {
     return { ...owed, changes: changesIn(record.results), round };
   },
 
-  /** Gives the lines that say how it went. A forge that is down does not undo a finished revision. */
+  /** Gives lines that report the result. If the forge is down, the revision still counts as finished. */
   async 'send-pull'({ commit }: { commit: string }, { session, signal }: StepContext): Promise<string[]> {
     const { findDestination } = await import('../trackers/pulls/destination.ts');
     const { sendPull } = await import('../trackers/pulls/send.ts');
