@@ -1,21 +1,20 @@
 import { refuseAgents } from '../engine/answer.ts';
 import { withSession } from '../flows/drive.ts';
-import { openSyncedStore } from './store.ts';
 import { KairosError } from '../lib/errors.ts';
 import { plural } from '../lib/format.ts';
-import { findRepo } from '../workspace/repo.ts';
-import type { Rescued } from '../workspace/types.ts';
-import type { Output } from './text/output.ts';
+import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
+import type { Rescued } from '../workspace/types.ts';
+import { openSyncedStore } from './store.ts';
+import type { Output } from './text/output.ts';
 
 function rescuedLine({ kind, name, ref }: Rescued): string {
   if (ref.startsWith('refs/heads/')) return `Your branch ${name} is now in this repo.`;
   return `Your ${kind} "${name}" is kept: git ${kind === 'stash' ? 'stash apply' : 'log'} ${ref}`;
 }
 
-export async function clean(_: object, name: string | undefined): Promise<Output> {
+export async function clean(repo: Repo, name?: string): Promise<Output> {
   refuseAgents();
-  const repo = await findRepo();
   const store = openSyncedStore(repo);
   const runs = name
     ? [await store.find(name)]

@@ -1,16 +1,17 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode, UsageError } from '../lib/errors.ts';
-import type { FlowInput, FlowName } from '../flows/index.ts';
-import { artifactDirectory } from '../workspace/run-checkout.ts';
-import type { Settings } from '../settings/settings.ts';
-import { resolveCommit, tryGit } from '../workspace/git.ts';
-import type { Repo } from '../lib/repo.ts';
-import { refuseAgents } from '../engine/answer.ts';
 import { anchorRun } from '../engine/anchor.ts';
+import { refuseAgents } from '../engine/answer.ts';
+import { attach, type Material } from '../engine/attachments.ts';
 import { JOURNAL_VERSION, type NewEvent } from '../engine/events.ts';
 import { serialize } from '../engine/journal.ts';
 import { runPaths, runsDirectory } from '../engine/layout.ts';
+import type { FlowInput, FlowName } from '../flows/index.ts';
+import { hasCode, UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
+import type { Settings } from '../settings/settings.ts';
+import { resolveCommit, tryGit } from '../workspace/git.ts';
+import { artifactDirectory } from '../workspace/run-checkout.ts';
 
 export interface NewRun<Name extends FlowName> {
   flow: Name;
@@ -21,6 +22,7 @@ export interface NewRun<Name extends FlowName> {
   base: string;
   unattended?: boolean;
   budgetUsd?: number;
+  material?: Material[];
 }
 
 async function branchFor(repo: Repo, settings: Settings, id: string): Promise<string> {
@@ -39,11 +41,11 @@ async function branchFor(repo: Repo, settings: Settings, id: string): Promise<st
   );
 }
 
-/** Writes a run's first journal lines under a name that no run, folder or branch has, and gives that name. */
+/** Every run is created here: its first journal lines are written under a free name, which is returned. */
 export async function createRunRecord<Name extends FlowName>(
   repo: Repo,
   settings: Settings,
-  { flow, input, name, title, base, unattended = false, budgetUsd }: NewRun<Name>,
+  { flow, input, name, title, base, unattended = false, budgetUsd, material = [] }: NewRun<Name>,
 ): Promise<string> {
   refuseAgents();
   mkdirSync(runsDirectory(repo), { recursive: true });
@@ -59,7 +61,7 @@ export async function createRunRecord<Name extends FlowName>(
       { type: 'flow-started', flow, input },
     ];
     if (budgetUsd !== undefined) events.push({ type: 'budget-set', usd: budgetUsd });
-    // The run appears whole or not at all, and of two that pick one name only one gets it.
+    // Renaming a finished folder is atomic, so two processes can't both take the name.
     const draft = mkdtempSync(join(runsDirectory(repo), '.new-'));
     try {
       writeFileSync(join(draft, 'journal.jsonl'), events.map(serialize).join(''));
@@ -70,6 +72,7 @@ export async function createRunRecord<Name extends FlowName>(
       continue;
     }
     await anchorRun(repo, id, base, input);
+    attach(repo, id, material);
     return id;
   }
 }

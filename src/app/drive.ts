@@ -4,6 +4,7 @@ import { isRemoteRun } from '../engine/remote-run.ts';
 import { openStore } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { drive as driveHere } from '../flows/drive.ts';
+import { KairosError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 
 const POLL_MS = 25;
@@ -37,4 +38,16 @@ export async function deliver(
     if (taken(await store.summary(id)) || options.signal?.aborted) return store.summary(id);
     await sleep(POLL_MS);
   }
+}
+
+/** Takes a run as far as it can go. The way in that calls it says who follows the run, and whether it waits at gates. */
+export type Move = (options: DriveOptions) => Promise<RunSummary>;
+
+/** Starts or resumes a run that no other process holds. */
+export function moveRun(repo: Repo, id: string, reopening?: Reopening): Move {
+  return async (options) => {
+    const run = await drive(repo, id, options, reopening);
+    if (run) return run;
+    throw new KairosError(`${id} is open in another process.`, `Watch it with: kairos log --follow ${id}`);
+  };
 }

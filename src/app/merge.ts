@@ -1,26 +1,31 @@
-import { KairosError, UsageError } from '../lib/errors.ts';
+import { refuseAgents } from '../engine/answer.ts';
+import { openStore } from '../engine/store.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { withSession } from '../flows/drive.ts';
+import { hooksOf } from '../flows/index.ts';
+import { EXIT, KairosError, UsageError } from '../lib/errors.ts';
+import { listSome, plural } from '../lib/format.ts';
+import type { Repo } from '../lib/repo.ts';
+import { green, plain, red } from '../lib/style.ts';
+import { describeCheck, describeFinding, failedChecks } from '../proof/describe.ts';
 import { prove } from '../proof/prove.ts';
 import { readReceipt, receiptProblems } from '../proof/receipt.ts';
 import type { ProofContext, Receipt } from '../proof/types.ts';
-import { describeCheck, describeFinding, failedChecks } from '../proof/describe.ts';
-import { listSome } from '../lib/format.ts';
-import { openStore } from '../engine/store.ts';
-import { hooksOf } from '../flows/index.ts';
 import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
-import type { Repo } from '../lib/repo.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
 import type { Joined } from '../workspace/types.ts';
-import { withSession } from '../flows/drive.ts';
-import type { RunSummary } from '../engine/summary.ts';
+import { withProofContext } from './proof-context.ts';
+import { HAS_RESULT, openSyncedStore } from './store.ts';
+import type { Output } from './text/output.ts';
 
 export interface Proven {
   commit: string;
   receipt: Receipt;
 }
 
-/** Looks at a finished run's tree again, with whatever a person has changed since, before it goes anywhere. */
+/** Before a merge or a push: throws unless the run's branch and worktree still hold exactly what was proven. */
 export async function requireProven(repo: Repo, { id, state, head, outcome }: RunSummary): Promise<Proven> {
   if (state !== 'done')
     throw new UsageError(
@@ -99,7 +104,7 @@ async function fastForward(repo: Repo, from: string | undefined, commit: string)
   if (exitCode !== 0) throw new KairosError(stderr.trim(), 'Your checkout is as it was.');
 }
 
-export interface Merged {
+interface Merged {
   commit: string;
   already: boolean;
   /** Commits that the run started from and the branch lacks, as short id and subject. They were not merged. */
@@ -107,7 +112,7 @@ export interface Merged {
 }
 
 /** Brings a run's work, and nothing else, into the person's current branch, which only ever moves to a proven tree. */
-export async function mergeRun(context: ProofContext, run: RunSummary): Promise<Merged> {
+async function mergeRun(context: ProofContext, run: RunSummary): Promise<Merged> {
   const { repo, workspace } = context;
   const { commit: proven, receipt } = await requireProven(repo, run);
   const head = await resolveCommit(repo.root, 'HEAD');
@@ -128,4 +133,51 @@ export async function mergeRun(context: ProofContext, run: RunSummary): Promise<
   if (leftOut.length > 0) await updateRefs(repo, [[transplantRefs(run.id) + proven, commit]]);
   await fastForward(repo, head, commit);
   return { commit, already: commit === head, leftOut };
+}
+
+/** Merges finished runs into the current branch, in order. With no name, the only run that is not merged yet. */
+export async function mergeRuns(repo: Repo, names: string[]): Promise<Output> {
+  refuseAgents();
+  const store = openSyncedStore(repo);
+  const into = await git(repo.root, ['branch', '--show-current']);
+  if (!into)
+    throw new UsageError(
+      'You are on no branch, so there is nothing to merge into.',
+      'Switch to one first: git switch <branch>',
+    );
+  const results = names.length > 0 ? [] : (await store.list()).filter(HAS_RESULT.test);
+  const open = new Set<string>();
+  for (const run of results) if (!(await isMerged(repo, run))) open.add(run.id);
+  const unmerged = { ...HAS_RESULT, test: ({ id }: RunSummary) => open.has(id) };
+  const runs = await Promise.all(
+    names.length > 0 ? names.map((name) => store.find(name)) : [store.find(undefined, unmerged, HAS_RESULT)],
+  );
+
+  const merged: { id: string; commit: string; leftOut: string[] }[] = [];
+  const left: { id: string; branch: string | null; reason: string }[] = [];
+  const lines: string[] = [];
+  await withProofContext(repo, async (context) => {
+    for (const run of runs) {
+      try {
+        const { commit, already, leftOut } = await mergeRun(context, run);
+        merged.push({ id: run.id, commit, leftOut });
+        lines.push(
+          `${green('✓')} ${run.id} ${already ? 'was already in' : 'is merged into'} ${into}${run.outcome?.result === 'unverified' ? ', unverified' : ''}.`,
+        );
+        if (leftOut.length > 0 && !already)
+          lines.push(
+            plain(
+              `  Only its own change was taken. Left out: ${plural(leftOut.length, 'commit')} from before it that ${into} lacks (${listSome(leftOut)}).`,
+            ),
+          );
+      } catch (error) {
+        if (!(error instanceof KairosError) || (runs.length === 1 && error instanceof UsageError)) throw error;
+        left.push({ id: run.id, branch: run.branch, reason: error.message });
+        lines.push(
+          `${red('✗')} ${run.id} is left on ${run.branch}. ${plain([error.message, error.hint].filter(Boolean).join('\n'))}`,
+        );
+      }
+    }
+  });
+  return { json: { into, merged, left }, text: lines.join('\n'), exitCode: left.length > 0 ? EXIT.failed : EXIT.ok };
 }

@@ -1,14 +1,17 @@
-import { UsageError } from '../lib/errors.ts';
+import { workFolders } from '../artifacts/background.ts';
+import { refuseAgents } from '../engine/answer.ts';
+import { restoreArtifacts } from '../engine/artifact-files.ts';
+import type { Material } from '../engine/attachments.ts';
 import type { Area } from '../flows/feature/rules/pipeline.ts';
+import { UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
 import { slugOf, titleOf } from '../lib/slug.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import { referencesIn } from '../trackers/reference.ts';
-import type { Repo } from '../lib/repo.ts';
-import { refuseAgents } from '../engine/answer.ts';
-import { attach, type Material } from '../engine/attachments.ts';
 import { baseCommit } from './base.ts';
 import { createRunRecord } from './create.ts';
+import { HAS_RESULT, matchName, openSyncedStore } from './store.ts';
 
 /** A request goes into every agent's brief. */
 export const MOST_REQUEST_BYTES = 100_000;
@@ -33,6 +36,10 @@ export function checkRequest(typed: string): string {
   return request;
 }
 
+/** Checks text that a person may leave out. */
+export const checkText = (typed: string | undefined): string | undefined =>
+  typed?.trim() ? checkRequest(typed) : undefined;
+
 export interface StartOptions {
   request: string;
   /** `impact` and `triage` run that one role on the request. */
@@ -54,7 +61,7 @@ async function issueIn(repo: Repo, settings: Settings, request: string) {
   return (await import('../trackers/issues.ts')).readFirstIssue(repo, settings, references);
 }
 
-/** Records a new run for a request, and gives its id. Every way in starts here, and then drives it. */
+/** Creates a run for a request or an issue, and returns its id. */
 export async function startRun(
   repo: Repo,
   { flow = 'feature', areas, material = [], ...options }: StartOptions,
@@ -81,8 +88,43 @@ export async function startRun(
     base,
     unattended,
     budgetUsd,
+    material: [...material, ...(read?.material ?? [])],
   });
-  attach(repo, id, [...material, ...(read?.material ?? [])]);
   if (issue && post !== undefined) openOutbox(repo, id).setConsent(post ? 'yes' : 'no');
   return id;
+}
+
+const PROJECT_JOBS = {
+  context: 'Survey of the project',
+  improve: 'Proposals from the lessons',
+  audit: 'Dependency audit',
+  retro: 'Retrospective of',
+};
+
+export type ProjectJob = keyof typeof PROJECT_JOBS;
+
+async function folderToLearnFrom(repo: Repo, name: string | undefined): Promise<string> {
+  const store = openSyncedStore(repo);
+  const all = [...new Set([...workFolders(repo), ...store.ids()])];
+  const folder = name === undefined ? (await store.find(name, HAS_RESULT)).id : await matchName(name, all);
+  restoreArtifacts(repo, folder);
+  return folder;
+}
+
+/** Creates a run of an agent that needs no request, and returns its id. `name` is the run that `retro` looks back on. */
+export async function startProjectJob(
+  repo: Repo,
+  flow: ProjectJob,
+  options: Omit<StartOptions, 'request'>,
+  name?: string,
+): Promise<string> {
+  const folder = flow === 'retro' ? await folderToLearnFrom(repo, name) : '';
+  const base = await baseCommit(repo, options.base);
+  const run = {
+    flow,
+    input: { base, folder },
+    name: `project_${flow}`,
+    title: `${PROJECT_JOBS[flow]} ${folder}`.trim(),
+  };
+  return createRunRecord(repo, loadSettings(repo), { ...run, base, budgetUsd: options.budgetUsd });
 }

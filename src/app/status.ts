@@ -1,12 +1,11 @@
 import { foreignFolderNames, readForeignFolder } from '../artifacts/foreign.ts';
-import { matchName, openSyncedStore } from './store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { formatDollars, oneLine } from '../lib/format.ts';
-import { findRepo } from '../workspace/repo.ts';
 import type { Repo } from '../lib/repo.ts';
+import { bold, columns, dim, plain } from '../lib/style.ts';
+import { matchName, openSyncedStore } from './store.ts';
 import type { Output } from './text/output.ts';
 import { describeRun } from './text/run.ts';
-import { bold, columns, dim, plain } from '../lib/style.ts';
 
 const MOST_FINISHED_SHOWN = 20;
 
@@ -46,8 +45,7 @@ function foreignStatus(repo: Repo, id: string): Output {
   };
 }
 
-export async function status(_: object, name: string | undefined): Promise<Output> {
-  const repo = await findRepo();
+export async function status(repo: Repo, name?: string): Promise<Output> {
   const store = openSyncedStore(repo);
   await store.refresh();
   const ids = store.ids();

@@ -1,13 +1,13 @@
-import { EXIT } from '../lib/errors.ts';
-import { oneLine } from '../lib/format.ts';
 import { wording } from '../flows/track/rules/adr.ts';
 import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../flows/track/rules/chain.ts';
 import { checkoutFiles, filesAt } from '../flows/track/steps/files.ts';
 import { chainOf, readTrack, trackIds } from '../flows/track/steps/read.ts';
 import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
-import { findRepo } from '../workspace/repo.ts';
-import type { Output } from './text/output.ts';
+import { EXIT } from '../lib/errors.ts';
+import { oneLine } from '../lib/format.ts';
+import type { Repo } from '../lib/repo.ts';
 import { blue, bold, dim, plain, red, yellow } from '../lib/style.ts';
+import type { Output } from './text/output.ts';
 
 /** A chain, with the run on whose branch it was read, and what has changed in each ADR since its approval. */
 type Shown = Chain & { run?: string; changes: Record<string, string> };
@@ -35,8 +35,11 @@ function describeChain({ track, title, run, signals, changes }: Shown, all = fal
   ].join('\n');
 }
 
-export async function status(options: { strict?: boolean; all?: boolean }, name: string | undefined): Promise<Output> {
-  const repo = await findRepo();
+export async function status(
+  repo: Repo,
+  name?: string,
+  options: { strict?: boolean; all?: boolean } = {},
+): Promise<Output> {
   const checkout = checkoutFiles(repo);
   const [committed, runs] = [trackIds(checkout), await openRuns(repo)];
   const wanted = name === undefined ? undefined : await findTrack(name, committed, runs);

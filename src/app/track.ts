@@ -1,27 +1,27 @@
 import { statSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
 import { refuseAgents } from '../engine/answer.ts';
-import { attach } from '../engine/attachments.ts';
-import { baseCommit } from './base.ts';
-import { createRunRecord } from './create.ts';
-import { type Reopening, withSession } from '../flows/drive.ts';
-import { checkRequest, MOST_REQUEST_BYTES, type StartOptions } from './start.ts';
 import { openStore } from '../engine/store.ts';
-import { UsageError } from '../lib/errors.ts';
-import { readText } from '../lib/files.ts';
-import { type Carried, openTasks, type Phase, type TrackInput } from '../flows/track/track.ts';
-import { splitFrontmatter } from '../lib/markdown.ts';
-import { slugOf, titleOf } from '../lib/slug.ts';
+import { withSession } from '../flows/drive.ts';
 import { normalized, parseAdr } from '../flows/track/rules/adr.ts';
 import { ADR_FOLDER, isAdrPath } from '../flows/track/rules/layout.ts';
+import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
+import { readAdr, type Reading, readTrack, trackIds } from '../flows/track/steps/read.ts';
+import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
+import { type Carried, openTasks, type Phase, type TrackInput } from '../flows/track/track.ts';
+import { UsageError } from '../lib/errors.ts';
+import { readText } from '../lib/files.ts';
+import { splitFrontmatter } from '../lib/markdown.ts';
+import type { Repo } from '../lib/repo.ts';
+import { slugOf, titleOf } from '../lib/slug.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { quote } from '../workspace/commands/quote.ts';
 import { realPath } from '../workspace/disk.ts';
 import { resolveCommit } from '../workspace/git.ts';
-import type { Repo } from '../lib/repo.ts';
-import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
-import { type Reading, readAdr, readTrack, trackIds } from '../flows/track/steps/read.ts';
-import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
+import { baseCommit } from './base.ts';
+import { createRunRecord } from './create.ts';
+import { type Move, moveRun } from './drive.ts';
+import { checkRequest, checkText, MOST_REQUEST_BYTES, type StartOptions } from './start.ts';
 
 export interface TrackOptions extends Omit<StartOptions, 'flow' | 'areas' | 'request'> {
   only?: Phase;
@@ -49,7 +49,7 @@ function unused(name: string, isTaken: (name: string) => boolean): string {
   }
 }
 
-/** Where the track's record goes. One from elsewhere is copied in, and never over another. */
+/** The path of the track's ADR. An ADR from outside the ADR folder is copied in under an unused name. */
 function adrPathFor(repo: Repo, files: Files, id: string, given: string | undefined): string {
   const inRepo = given && relative(repo.root, realPath(resolve(given)));
   if (inRepo && isAdrPath(inRepo)) return inRepo;
@@ -61,27 +61,30 @@ function adrPathFor(repo: Repo, files: Files, id: string, given: string | undefi
 const wantsDry = (repo: Repo, { dry, only }: TrackOptions) =>
   only === 'dry' || (!only && (dry ?? loadSettings(repo).get('track-dry')));
 
-function record(repo: Repo, input: TrackInput, title: string, { unattended, budgetUsd }: TrackOptions) {
-  const run = {
+const record = (repo: Repo, input: TrackInput, title: string, options: TrackOptions) =>
+  createRunRecord(repo, loadSettings(repo), {
+    ...options,
     flow: 'track',
     input,
     name: `track_${input.id}`,
     title,
     base: input.base,
-    unattended,
-    budgetUsd,
-  } as const;
-  return createRunRecord(repo, loadSettings(repo), run);
-}
+  });
 
-/** Records the run of a new track, and gives the run's id. With an ADR, its title will do for a request. */
+/** Creates the run of a new track, and returns the run's id. With no request, the ADR's title is used. */
 export async function startTrack(
   repo: Repo,
   options: TrackOptions & { request: string; adr?: string },
 ): Promise<string> {
-  refuseAgents();
   const adrText = options.adr === undefined ? undefined : readOwnAdr(options.adr);
-  const asked = options.request.trim() || titleOf(splitFrontmatter(adrText ?? '').body);
+  const typed = options.request.trim();
+  // A mistyped subcommand must not start a paid run.
+  if (/^[a-z-]+$/.test(typed) && adrText === undefined)
+    throw new UsageError(
+      `"${typed}" is no command of kairos track, and too short for a request.`,
+      'See: kairos track --help',
+    );
+  const asked = typed || titleOf(splitFrontmatter(adrText ?? '').body);
   if (!asked)
     throw new UsageError('The request is empty.', 'Say what you want: kairos track "Keep money in whole cents"');
   const request = checkRequest(asked);
@@ -99,17 +102,10 @@ export async function startTrack(
       `Commit it first: git add ${quote(adr)} && git commit ${quote(adr)}`,
     );
   const opening = { title, request, adr, adrText, approvedText: committed.approval?.text };
-  const runId = await record(
-    repo,
-    { id, base, opening, only: options.only, dry: wantsDry(repo, options) },
-    title,
-    options,
-  );
-  attach(repo, runId, options.material ?? []);
-  return runId;
+  return record(repo, { id, base, opening, only: options.only, dry: wantsDry(repo, options) }, title, options);
 }
 
-/** The command that must come first, if any must. */
+/** The command of an earlier phase that has not been done yet, if there is one. */
 function missingFor(only: Phase | undefined, reading: Reading): string | undefined {
   const { spec, catalogues, plan, unreadable } = reading.documents;
   const stages = [
@@ -125,7 +121,7 @@ function missingFor(only: Phase | undefined, reading: Reading): string | undefin
   return undefined;
 }
 
-/** For a track with no code yet, its last phase so far. A diagnosis redoes what exists, and goes no further. */
+/** The last phase of a track that has no code yet. A diagnosis redoes the phases up to it, and starts no later one. */
 function designReached({ documents: { catalogues, plan } }: Reading): Phase | undefined {
   if (!plan) return catalogues[0] ? 'types' : 'spec';
   return plan.tasks.some(({ status }) => status === 'done') ? undefined : 'plan';
@@ -133,15 +129,17 @@ function designReached({ documents: { catalogues, plan } }: Reading): Phase | un
 
 /**
  * Goes on with a track: on its last run's branch while that is unmerged, and otherwise in a new run from the checkout's
- * commit. Gives what `drive` takes.
+ * commit.
  */
 export async function continueTrack(
   repo: Repo,
   name: string | undefined,
   options: TrackOptions & Pick<TrackInput, 'advice' | 'finding'>,
-): Promise<{ runId: string; reopening?: Reopening }> {
+): Promise<Move> {
   refuseAgents();
-  const { advice, finding } = options;
+  if (options.finding?.trim() === '')
+    throw new UsageError('The finding is empty.', 'Say what is wrong: kairos track diagnose "Refunds round down"');
+  const [advice, finding] = [options.advice, options.finding].map(checkText);
   const head = await baseCommit(repo, options.base);
   const runs = options.base === undefined ? await openRuns(repo) : new Map<string, never>();
   const id = await findTrack(name, trackIds(await filesAt(repo, head)), runs);
@@ -160,9 +158,23 @@ export async function continueTrack(
   const { about } = reading.documents;
   const since = about && (only === 'review' || only === 'dry') ? await resolveCommit(repo.root, about.base) : undefined;
   const input: TrackInput = { id, base: run?.base ?? head, only, advice, finding, since, dry: wantsDry(repo, options) };
-  if (!run) return { runId: await record(repo, input, about?.title ?? id, options) };
+  if (!run) return moveRun(repo, await record(repo, input, about?.title ?? id, options));
   const usd = options.budgetUsd;
   if (usd) await withSession(repo, run.id, [], async (session) => session.append({ type: 'budget-set', usd }));
   const carried = (await openStore(repo).record(run.id)).outcome?.carried as Carried;
-  return { runId: run.id, reopening: { flow: 'track', input: { ...input, carried } } };
+  return moveRun(repo, run.id, { flow: 'track', input: { ...input, carried } });
+}
+
+/** `spec-design` takes one word as the name of a track to revise, and more as the request for a new one. */
+export async function designSpec(
+  repo: Repo,
+  options: TrackOptions & { request: string; adr?: string; advice?: string },
+): Promise<Move> {
+  const typed = options.request.trim();
+  if (options.adr === undefined && !/\s/.test(typed))
+    return continueTrack(repo, typed || undefined, { ...options, only: 'spec' });
+  return moveRun(
+    repo,
+    await startTrack(repo, { ...options, request: `${typed} ${options.advice ?? ''}`, only: 'spec' }),
+  );
 }

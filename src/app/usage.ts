@@ -1,9 +1,9 @@
-import { USAGE_COLUMNS, type UsageTotal, usageCells } from '../artifacts/usage.ts';
 import { usageReport } from '../artifacts/usage-report.ts';
-import { openSyncedStore } from './store.ts';
-import { findRepo } from '../workspace/repo.ts';
-import type { Output } from './text/output.ts';
+import { USAGE_COLUMNS, usageCells, type UsageTotal } from '../artifacts/usage.ts';
+import type { Repo } from '../lib/repo.ts';
 import { bold, columns, plain } from '../lib/style.ts';
+import { openSyncedStore } from './store.ts';
+import type { Output } from './text/output.ts';
 
 const MOST_RUNS_SHOWN = 20;
 
@@ -19,8 +19,8 @@ function usageTable(title: string, groups: Record<string, UsageTotal>): string {
   return columns([[title, 'Calls', ...USAGE_COLUMNS, 'Cached'].map(bold), ...rows]);
 }
 
-export async function usage(_: object, name: string | undefined): Promise<Output> {
-  const store = openSyncedStore(await findRepo());
+export async function usage(repo: Repo, name?: string): Promise<Output> {
+  const store = openSyncedStore(repo);
   const ids =
     name === undefined
       ? (await store.list()).flatMap(({ id, flow }) => (flow ? id : []))

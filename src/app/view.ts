@@ -3,55 +3,41 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { workFolders } from '../artifacts/background.ts';
+import { artifactNames } from '../artifacts/names.ts';
 import { artifactPath, restoreArtifacts } from '../engine/artifact-files.ts';
 import { runPaths } from '../engine/layout.ts';
 import { openStore } from '../engine/store.ts';
-import { matchName } from './store.ts';
+import { openInBrowser } from '../lib/browser.ts';
 import { messageOf, UsageError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
-import { stateDirectory } from '../lib/paths.ts';
-import { artifactDirectory } from '../workspace/run-checkout.ts';
 import { listSome } from '../lib/format.ts';
 import { suggest } from '../lib/nearest.ts';
-import { artifactNames } from '../artifacts/names.ts';
-import { artifactPage } from './document/page.tsx';
-import { parseArtifact, requireArtifactSize } from './document/read.ts';
-import { findRepo } from '../workspace/repo.ts';
+import { stateDirectory } from '../lib/paths.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
-import { openInBrowser } from '../lib/browser.ts';
-import type { CommonOptions } from '../cli/command.ts';
+import { findRepo } from '../workspace/repo.ts';
+import { artifactDirectory } from '../workspace/run-checkout.ts';
+import { artifactPage } from './document/page.tsx';
+import { parseArtifact, requireArtifactSize } from './document/read.ts';
+import { matchName } from './store.ts';
 import type { Output } from './text/output.ts';
-import { plain } from '../lib/style.ts';
-import { askLine, hasTerminal } from '../cli/terminal/ask.ts';
 
-interface ViewOptions extends CommonOptions {
+/** Asks the person which of several names they mean. */
+export type Choose = (what: 'run' | 'file', names: string[]) => Promise<string>;
+
+interface ViewOptions {
   run?: string;
   out?: string;
   open?: boolean;
+  choose?: Choose;
 }
 
-const MOST_LISTED = 20;
-
-/** The only one of `names`, or the one that the person picks by its number or a part of it. */
-async function pick(what: 'run' | 'file', names: string[]): Promise<string> {
-  const [only, ...others] = names;
-  if (only && others.length === 0) return only;
-  if (!hasTerminal())
-    throw new UsageError(
-      `Several ${what}s fit.`,
-      `Name one${what === 'run' ? ' with --run' : ''}: ${listSome(names, 12)}`,
-    );
-  const lines = names.slice(0, MOST_LISTED).map((name, index) => `${String(index + 1).padStart(3)}  ${plain(name)}\n`);
-  process.stderr.write(lines.join(''));
-  for (;;) {
-    const typed = await askLine(`Which ${what}? Type its number, or a part of its name: `);
-    if (typed === undefined) throw new UsageError(`No ${what} was picked.`);
-    const numbered = /^[1-9]\d*$/.test(typed) && names[Number(typed) - 1];
-    const fitting = numbered ? [numbered] : names.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
-    if (fitting.length > 0) return pick(what, fitting);
-  }
-}
+const refuseSeveral: Choose = (what, names) => {
+  throw new UsageError(
+    `Several ${what}s fit.`,
+    `Name one${what === 'run' ? ' with --run' : ''}: ${listSome(names, 12)}`,
+  );
+};
 
 function newestFirst(repo: Repo, folders: string[]): string[] {
   const timeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
@@ -69,7 +55,8 @@ function restored(repo: Repo, folder: string, name: string): string {
   return artifactPath(repo, folder, name);
 }
 
-async function locate(file: string | undefined, run: string | undefined): Promise<string> {
+async function locate(file: string | undefined, { run, choose = refuseSeveral }: ViewOptions): Promise<string> {
+  const pick: Choose = async (what, names) => (names.length === 1 && names[0]) || choose(what, names);
   const given = file === undefined || run ? undefined : statSync(file, { throwIfNoEntry: false });
   if (file && given?.isFile()) return resolve(file);
   const repo = await findRepo().catch((error) => {
@@ -103,8 +90,10 @@ async function locate(file: string | undefined, run: string | undefined): Promis
   );
 }
 
-export async function view({ run, out, open, json }: ViewOptions, file: string | undefined): Promise<Output> {
-  const source = await locate(file, run);
+/** Saves an artifact as a page. It takes no repo, since a file can also be named from outside one. */
+export async function viewArtifact(file: string | undefined, options: ViewOptions): Promise<Output> {
+  const { out, open } = options;
+  const source = await locate(file, options);
   requireArtifactSize(source, statSync(source).size);
   const text = readText(source) ?? '';
   if (text.includes('\0')) throw new UsageError(`${source} is not UTF-8 text.`, 'Save it as UTF-8.');
@@ -118,6 +107,6 @@ export async function view({ run, out, open, json }: ViewOptions, file: string |
   } catch (error) {
     throw new UsageError(`Could not save ${path}: ${messageOf(error)}`);
   }
-  if (open && !json) openInBrowser(pathToFileURL(path).href);
+  if (open) openInBrowser(pathToFileURL(path).href);
   return { json: { path }, text: path };
 }

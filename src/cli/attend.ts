@@ -1,22 +1,12 @@
-import { type DriveOptions, type Reopening } from '../flows/drive.ts';
-import { drive } from '../app/drive.ts';
-import type { Listener } from '../engine/session.ts';
-import type { RunSummary } from '../engine/summary.ts';
-import { KairosError } from '../lib/errors.ts';
-import type { Repo } from '../lib/repo.ts';
-import type { Output } from '../app/text/output.ts';
+import { type Move, moveRun } from '../app/drive.ts';
 import { describeEvent } from '../app/text/event.ts';
+import type { Output } from '../app/text/output.ts';
 import { runOutput } from '../app/text/run.ts';
+import type { Listener } from '../engine/session.ts';
+import type { Reopening } from '../flows/drive.ts';
+import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
 import { hasTerminal } from './terminal/ask.ts';
-
-export type Move = (options: DriveOptions) => Promise<RunSummary>;
-
-export interface AttendOptions {
-  unattended?: boolean;
-  /** Takes the terminal's place, as an editor does. */
-  attendant?: (move: Move) => Promise<Output>;
-}
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -38,23 +28,16 @@ export async function untilInterrupted<T>(work: (interruption: AbortController) 
 }
 
 /** Moves a run with its progress on stderr. On a terminal, gates are prompts; otherwise the run waits at the first. */
-export function attend({ unattended, attendant }: AttendOptions, move: Move): Promise<Output> {
-  if (attendant) return attendant(move);
+export function attend({ unattended }: { unattended?: boolean }, move: Move): Promise<Output> {
   return untilInterrupted(async (interruption) => {
     const { signal } = interruption;
     if (!hasTerminal()) return runOutput(await move({ signal, unattended, listeners: [logToStderr] }));
-    const terminal = (await import('./terminal/follow.ts')).attendInTerminal(() => interruption.abort());
+    const terminal = (await import('./terminal/follow.ts')).followInTerminal(() => interruption.abort());
     const options = { signal, unattended, listeners: [terminal.listener], waitAtGates: true, waitOutLimits: true };
     const run = await move(options).finally(() => terminal.close());
     return runOutput(run, { gates: !signal.aborted });
   });
 }
 
-/** Drives a run that no other process holds. */
-export function attendRun(repo: Repo, id: string, options: AttendOptions, reopening?: Reopening): Promise<Output> {
-  return attend(options, async (driving) => {
-    const run = await drive(repo, id, driving, reopening);
-    if (run) return run;
-    throw new KairosError(`${id} is open in another process.`, `Watch it with: kairos log --follow ${id}`);
-  });
-}
+export const attendRun = (repo: Repo, id: string, options: { unattended?: boolean }, reopening?: Reopening) =>
+  attend(options, moveRun(repo, id, reopening));

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import type { Output } from '../app/text/output.ts';
+import type { Repo } from '../lib/repo.ts';
+import { findRepo } from '../workspace/repo.ts';
 
 export interface CommonOptions {
   json?: boolean;
@@ -19,6 +21,12 @@ export function act(command: Command, load: () => Promise<Action>): void {
     process.exitCode = exitCode;
   });
 }
+
+/** An action that passes the current repo, the first argument and the options to a function of `app/`. */
+export const inRepo =
+  (use: (repo: Repo, argument: never, options: never) => Promise<Output>): Action =>
+  async (options, argument) =>
+    use(await findRepo(), argument, options);
 
 /** Commander's parser for an option that may be given more than once. */
 export function repeated(value: string, earlier: string[] = []): string[] {

@@ -8,7 +8,7 @@ import { writeFile } from '../lib/write-file.ts';
 import { askYes, hasTerminal } from './terminal/ask.ts';
 
 /** The repo that the person is in. In an empty folder they are offered a new one. */
-export async function findOrOfferRepo(): Promise<Repo> {
+async function findOrOfferRepo(): Promise<Repo> {
   try {
     return await findRepo();
   } catch (error) {
@@ -36,4 +36,11 @@ export async function offerToIgnoreArtifacts(repo: Repo): Promise<void> {
   if (await askYes('Each run leaves its documents in .kairos/. Keep that folder out of git?'))
     writeFile(artifactPath(repo, '', '.gitignore'), '*\n');
   writeFile(marker, '');
+}
+
+/** The repo for a new run, after the questions that a first run on a terminal is asked. */
+export async function repoToStartIn({ unattended }: { unattended?: boolean }): Promise<Repo> {
+  const repo = await findOrOfferRepo();
+  if (!unattended) await offerToIgnoreArtifacts(repo);
+  return repo;
 }

@@ -1,6 +1,6 @@
-import type { CommandName } from '../mcp/commands.ts';
 import { editorText } from './agents.ts';
 import type { EditorCommand } from './formats/types.ts';
+import type { CommandName } from './names.ts';
 
 const starts = (name: string, command: CommandName, description: string, argumentHint: string): EditorCommand => ({
   name,

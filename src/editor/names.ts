@@ -8,6 +8,24 @@ export const ORCHESTRATOR = 'orchestrator';
 
 export const RELAY_TOOLS = ['start', 'next', 'show', 'setup'];
 
+/** What the tool `start` can start. */
+export const COMMAND_NAMES = [
+  'run',
+  'resume',
+  'revise',
+  'brain',
+  'track:start',
+  'track:spec-design',
+  'track:diagnose',
+  'track:continue',
+  'track:type-design',
+  'track:impl-plan',
+  'track:implement',
+  'track:review',
+  'track:dry',
+] as const;
+export type CommandName = (typeof COMMAND_NAMES)[number];
+
 /** The tools of the editor's agents, by what a role must be allowed to get them. */
 export const AGENT_TOOLS = {
   alone: ['begin'],

@@ -37,8 +37,11 @@ function requireAmong(what: string, value: string, valid: string[]): void {
   );
 }
 
+/** Its hint is a command, which a way in that has a field for the reason leaves out. */
+export class MissingReason extends UsageError {}
+
 /** Throws a `UsageError` for a reply that does not fit its gate. */
-export function checkReply(gate: OpenGate, reply: Reply): void {
+export function checkReply(gate: OpenGate, reply: Omit<Reply, 'by' | 'via'>): void {
   requireAmong(
     'a choice',
     reply.choice,
@@ -47,7 +50,7 @@ export function checkReply(gate: OpenGate, reply: Reply): void {
   const hasText = Boolean(reply.text?.trim());
   if (reply.choice === 'changes' && !hasText) throw new UsageError('Say what should change.');
   if (reply.choice === 'approve' && gate.needsReason && !hasText) {
-    throw new UsageError('A waiver needs a reason.', 'Give one: kairos approve --reason "<why this is acceptable>"');
+    throw new MissingReason('A waiver needs a reason.', 'Give one: kairos approve --reason "<why this is acceptable>"');
   }
   if (reply.option !== undefined) requireAmong('an option', reply.option, gate.options?.map(({ id }) => id) ?? []);
   for (const id of Object.keys(reply.answers ?? {}))

@@ -1,55 +1,60 @@
-import type { AttendOptions } from '../cli/attend.ts';
-import type { Output } from '../app/text/output.ts';
-import type { CoreRole } from '../editor/names.ts';
-import type { Phase } from '../flows/track/track.ts';
+import { startBrain } from '../app/brain.ts';
+import { type Move, moveRun } from '../app/drive.ts';
+import { reviseRun } from '../app/revise.ts';
+import { type ProjectJob, startProjectJob, startRun } from '../app/start.ts';
+import { findRunTo } from '../app/steer.ts';
+import { continueTrack, designSpec, startTrack } from '../app/track.ts';
+import type { CommandName, CoreRole } from '../editor/names.ts';
 import { PIPELINE_HEADING } from '../flows/feature/rules/pipeline-section.ts';
+import type { Phase } from '../flows/track/track.ts';
+import type { Repo } from '../lib/repo.ts';
 
-/** The terminal's own action, given what the person typed. */
-export type Starter = (options: AttendOptions, text: string) => Promise<Output>;
+/** Starts what a command stands for, from the text that the person typed after it. */
+export type Starter = (repo: Repo, text: string) => Promise<Move>;
 
-const BRAIN_ROUNDS = '30';
+const run =
+  (flow?: 'impact' | 'triage'): Starter =>
+  async (repo, request) =>
+    moveRun(repo, await startRun(repo, { request, flow }));
 
-const agents = () => import('../cli/actions/agents.ts');
-const run: Starter = async (options, text) => (await import('../cli/actions/run.ts')).run(options, [text]);
+const projectJob =
+  (job: ProjectJob): Starter =>
+  async (repo, text) =>
+    moveRun(repo, await startProjectJob(repo, job, {}, /\b[\w-]+_[\w-]+/.exec(text)?.[0]));
 
-const track = () => import('../cli/actions/track.ts');
-
-/** A track's name, then what the person wants done differently. */
+/** The text is a track's name, then what the person wants done differently. */
 const trackPhase =
-  (phase?: Phase): Starter =>
-  async (options, text) => {
-    const [, name, changes] = /^(\S+)\s*(.*)/s.exec(text) ?? [];
-    return (await track()).phase(phase)({ ...options, changes }, name);
+  (only?: Phase): Starter =>
+  (repo, text) => {
+    const [, name, advice] = /^(\S+)\s*(.*)/s.exec(text) ?? [];
+    return continueTrack(repo, name, { only, advice });
   };
 
-export const COMMANDS = {
-  run,
-  resume: async (options, text) => (await import('../cli/actions/steer.ts')).resume(options, text || undefined),
-  revise: async (options, text) => (await import('../cli/actions/revise.ts')).revise(options, text.split(' ')),
-  brain: async (options, text) =>
-    (await import('../app/brain.ts')).brain({ ...options, maxRounds: BRAIN_ROUNDS }, [text]),
-  'track:start': async (options, text) => (await track()).start(options, [text]),
-  'track:spec-design': async (options, text) => (await track()).specDesign(options, [text]),
-  'track:diagnose': async (options, text) => (await track()).diagnose(options, [text]),
+export const COMMANDS: Record<CommandName, Starter> = {
+  run: run(),
+  resume: async (repo, name) => moveRun(repo, (await findRunTo('resume', repo, name || undefined)).id),
+  revise: (repo, text) => reviseRun(repo, text.split(' '), {}),
+  brain: async (repo, request) => moveRun(repo, await startBrain(repo, { request }, {})),
+  'track:start': async (repo, request) => moveRun(repo, await startTrack(repo, { request })),
+  'track:spec-design': (repo, request) => designSpec(repo, { request }),
+  'track:diagnose': (repo, finding) => continueTrack(repo, undefined, { finding }),
   'track:continue': trackPhase(),
   'track:type-design': trackPhase('types'),
   'track:impl-plan': trackPhase('plan'),
   'track:implement': trackPhase('implementation'),
   'track:review': trackPhase('review'),
   'track:dry': trackPhase('dry'),
-} satisfies Record<string, Starter>;
-
-export type CommandName = keyof typeof COMMANDS;
+};
 
 const OWN_FLOWS: Partial<Record<CoreRole, Starter>> = {
-  'context-extractor': async (options) => (await agents()).context(options),
-  'impact-assessment': async (options, text) => (await agents()).impact(options, [text]),
-  'bug-triage': async (options, text) => (await agents()).triage(options, [text]),
-  retrospective: async (options, text) => (await agents()).retro(options, /\b[\w-]+_[\w-]+/.exec(text)?.[0]),
-  'improvement-advisor': async (options) => (await agents()).improve(options),
-  'dependency-audit': async (options) => (await agents()).audit(options),
+  'context-extractor': projectJob('context'),
+  'impact-assessment': run('impact'),
+  'bug-triage': run('triage'),
+  retrospective: projectJob('retro'),
+  'improvement-advisor': projectJob('improve'),
+  'dependency-audit': projectJob('audit'),
 };
 
 /** A role with no flow of its own gets a pipeline in which it is the only agent. */
 export const starterFor = (role: CoreRole): Starter =>
-  OWN_FLOWS[role] ?? ((options, text) => run(options, text && `${text}\n\n## ${PIPELINE_HEADING}\n\n- [x] ${role}`));
+  OWN_FLOWS[role] ?? ((repo, text) => run()(repo, text && `${text}\n\n## ${PIPELINE_HEADING}\n\n- [x] ${role}`));

@@ -5,7 +5,7 @@ import { UsageError } from '../lib/errors.ts';
 import type { Route } from '../engine/host.ts';
 import type { Repo } from '../lib/repo.ts';
 
-export interface SeatOptions {
+export interface EditorOptions {
   host: EditorName;
   /** The folder of the Claude Code plugin that started the server. */
   plugin?: string;
@@ -13,7 +13,7 @@ export interface SeatOptions {
 }
 
 /** The editor that the server sits in. */
-export interface Seat {
+export interface HostEditor {
   /** How long a tool call may take before it answers "not yet". */
   patienceMs: number;
   /** Whether a form shows only its first lines, so that a hook has to show the gate before it. */
@@ -34,7 +34,7 @@ const EDITORS_OWN = "the editor's model";
 /** A role's own model, and the one that a flow escalates to, are Claude's only for want of another. */
 const isUnrouted = ({ provider, source }: Route) => provider === 'claude' && ['default', 'this run'].includes(source);
 
-export function seatIn({ host, plugin, patience }: SeatOptions): Seat {
+export function describeEditor({ host, plugin, patience }: EditorOptions): HostEditor {
   const editor = EDITORS[host];
   const isClaude = host === 'claude';
   const agentOf = isClaude ? claudeNames(plugin ? 'plugin' : 'copy').agent : agentName;

@@ -1,26 +1,26 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
+import type { Decision } from '../app/steer.ts';
 import { describeGate } from '../app/text/gate.ts';
-import { plain } from '../lib/style.ts';
 import { checkReply } from '../engine/answer.ts';
-import type { OpenGate, Reply } from '../engine/gate.ts';
+import type { OpenGate } from '../engine/gate.ts';
+import type { Disposition } from '../engine/rows.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { UsageError } from '../lib/errors.ts';
 import { oneLine } from '../lib/format.ts';
-import type { Disposition } from '../engine/rows.ts';
+import { plain } from '../lib/style.ts';
 
 /** Shows the person a form that the model never sees. Undefined where they send nothing. */
 export type Ask = (form: ElicitRequestFormParams, signal?: AbortSignal) => Promise<Record<string, unknown> | undefined>;
 
-type Typed = Omit<Reply, 'by' | 'via'>;
 type Fields = ElicitRequestFormParams['requestedSchema']['properties'];
 
 const MOST_TRIES = 3;
 
 const label = (text: string) => oneLine(plain(text), 120);
 
-function decisionsAt({ choices, options }: OpenGate): Map<string, Typed | 'stop'> {
-  const decisions = new Map<string, Typed | 'stop'>();
-  const offer = (name: string, effect: string | undefined, decision: Typed | 'stop') =>
+function decisionsAt({ choices, options }: OpenGate): Map<string, Decision | 'stop'> {
+  const decisions = new Map<string, Decision | 'stop'>();
+  const offer = (name: string, effect: string | undefined, decision: Decision | 'stop') =>
     effect && decisions.set(label(`${name}: ${effect}`), decision);
   if (!options) offer('Approve', choices.approve, { choice: 'approve' });
   for (const [index, option] of (options ?? []).entries())
@@ -42,7 +42,7 @@ function fieldsOf(gate: OpenGate, decisions: string[]): Fields {
   return fields;
 }
 
-function replyFrom(gate: OpenGate, decision: Typed, form: Record<string, unknown>): Typed {
+function replyFrom(gate: OpenGate, decision: Decision, form: Record<string, unknown>): Decision {
   const typed = (id: string) => (typeof form[id] === 'string' && form[id].trim()) || undefined;
   const filled = (items: { id: string }[] = []) =>
     Object.fromEntries(items.flatMap(({ id }) => (typed(id) ? [[id, typed(id)]] : [])));
@@ -59,7 +59,7 @@ export async function askGate(
   run: RunSummary,
   gate: OpenGate,
   signal: AbortSignal,
-): Promise<Typed | 'stop' | undefined> {
+): Promise<Decision | 'stop' | undefined> {
   const decisions = decisionsAt(gate);
   const properties = fieldsOf(gate, [...decisions.keys()]);
   const requestedSchema = { type: 'object' as const, properties, required: ['decision'] };
@@ -73,7 +73,7 @@ export async function askGate(
     if (decision === 'stop') return decision;
     try {
       const reply = replyFrom(gate, decision, form);
-      checkReply(gate, { ...reply, by: '', via: '' });
+      checkReply(gate, reply);
       return reply;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;

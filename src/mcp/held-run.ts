@@ -1,19 +1,19 @@
 import { EventEmitter } from 'node:events';
-import type { Move } from '../cli/attend.ts';
-import type { DriveOptions } from '../flows/drive.ts';
+import type { Move } from '../app/drive.ts';
+import { describeEvent } from '../app/text/event.ts';
+import type { AgentCall } from '../engine/host.ts';
 import type { Listener, Session } from '../engine/session.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { describeEvent } from '../app/text/event.ts';
-import { plain } from '../lib/style.ts';
+import type { DriveOptions } from '../flows/drive.ts';
 import { admit, admitRoute } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
 import { builtInProvider } from '../hosts/providers.ts';
-import type { AgentCall } from '../engine/host.ts';
-import { type Delegation, delegate } from './delegation.ts';
-import type { Seat } from './editor.ts';
+import { plain } from '../lib/style.ts';
+import { delegate, type Delegation } from './delegation.ts';
+import type { HostEditor } from './editor.ts';
 
 /** A run that this server holds. It goes on between the editor's tool calls. */
-export interface Watch {
+export interface HeldRun {
   /** The role of the agent that a person started, which then has no orchestrator. */
   readonly alone?: string;
   readonly session: Session;
@@ -29,7 +29,7 @@ export interface Watch {
 }
 
 /** Starts `move` with its agent calls handed to the editor. Gives the run's summary if nothing was left to do. */
-export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch | RunSummary> {
+export function holdRun(editor: HostEditor, move: Move, alone?: string): Promise<HeldRun | RunSummary> {
   const interruption = new AbortController();
   const delegations = new Set<Delegation>();
   const preparing = new Set<string>();
@@ -57,14 +57,14 @@ export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch 
     const step = briefing.pop() ?? '';
     const { route, role } = agentCall;
     const { repo, settings, record } = session;
-    if (!seat.serves(route)) {
+    if (!editor.serves(route)) {
       preparing.delete(step);
       return hostFor(route, { settings, repo }).then((host) => host.call(agentCall));
     }
     return delegate(agentCall, {
-      ...(alone ? { agent: seat.agentOf(role) } : seat.dispatch(route, repo)),
+      ...(alone ? { agent: editor.agentOf(role) } : editor.dispatch(route, repo)),
       settings,
-      patienceMs: seat.patienceMs,
+      patienceMs: editor.patienceMs,
       afterwards: alone && `Call \`begin\` with the role ${alone} and the run ${record.id}.`,
       offer(delegation) {
         preparing.delete(step);
@@ -76,16 +76,16 @@ export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch 
   }
 
   const hosts: DriveOptions['hosts'] = {
-    reroute: seat.reroute,
+    reroute: editor.reroute,
     hostFor: async () => ({ call }),
     async admit(route, needs) {
-      if (!seat.serves(route)) {
-        seat.requireVariables?.(session.repo);
+      if (!editor.serves(route)) {
+        editor.requireVariables?.(session.repo);
         return admit(route, needs, session);
       }
       // The editor has the account and the program. The rules for routes hold all the same.
       if (builtInProvider(route.provider)) admitRoute(route, needs, session);
-      if (!alone) seat.dispatch(route, session.repo);
+      if (!alone) editor.dispatch(route, session.repo);
     },
   };
 
@@ -94,7 +94,7 @@ export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch 
     over = true;
     events.emit('change');
   });
-  const watch: Watch = {
+  const held: HeldRun = {
     alone,
     delegations,
     preparing,
@@ -108,5 +108,5 @@ export function watchRun(seat: Seat, move: Move, alone?: string): Promise<Watch 
       return over;
     },
   };
-  return Promise.race([opening.then(() => watch), ended]);
+  return Promise.race([opening.then(() => held), ended]);
 }

@@ -1,12 +1,11 @@
-import type { Move } from '../cli/attend.ts';
-import { runOutput } from '../app/text/run.ts';
-import type { CoreRole } from '../editor/names.ts';
 import { matchName } from '../app/store.ts';
+import type { CommandName, CoreRole } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
-import { COMMANDS, type CommandName, type Starter, starterFor } from './commands.ts';
+import { findRepo } from '../workspace/repo.ts';
+import { COMMANDS, type Starter, starterFor } from './commands.ts';
+import { describeEditor, type EditorOptions } from './editor.ts';
+import { type HeldRun, holdRun } from './held-run.ts';
 import { ending, nextStep, type Turn } from './relay.ts';
-import { type SeatOptions, seatIn } from './editor.ts';
-import { type Watch, watchRun } from './held-run.ts';
 
 /** The runs that one server holds. Each call gives what the editor's model is to do next. */
 export interface Runs {
@@ -18,41 +17,34 @@ export interface Runs {
   close(): Promise<void>;
 }
 
-export function openRuns(options: SeatOptions): Runs {
-  const seat = seatIn(options);
-  const watches = new Map<string, Watch>();
+export function openRuns(options: EditorOptions): Runs {
+  const editor = describeEditor(options);
+  const heldRuns = new Map<string, HeldRun>();
 
   /** With no name, the run that was taken up last. */
-  async function find(name: string | undefined, alone?: string): Promise<Watch | undefined> {
-    const ids = [...watches].flatMap(([id, watch]) => (watch.alone === alone ? id : []));
+  async function find(name: string | undefined, alone?: string): Promise<HeldRun | undefined> {
+    const ids = [...heldRuns].flatMap(([id, held]) => (held.alone === alone ? id : []));
     const id = name?.trim() ? await matchName(name.trim(), ids).catch(() => undefined) : ids.at(-1);
-    return id ? watches.get(id) : undefined;
+    return id ? heldRuns.get(id) : undefined;
   }
 
-  async function follow(watch: Watch | undefined, turn: Turn): Promise<string> {
-    if (!watch)
+  async function follow(held: HeldRun | undefined, turn: Turn): Promise<string> {
+    if (!held)
       throw new UsageError('No such run is open in this session.', 'Take one up with the command `resume` of `start`.');
-    const { id } = watch.session.record;
-    watches.delete(id);
-    watches.set(id, watch);
-    watch.events.on('line', turn.progress);
+    const { id } = held.session.record;
+    heldRuns.delete(id);
+    heldRuns.set(id, held);
+    held.events.on('line', turn.progress);
     try {
-      return await nextStep(watch, turn, seat);
+      return await nextStep(held, turn, editor);
     } finally {
-      watch.events.off('line', turn.progress);
+      held.events.off('line', turn.progress);
     }
   }
 
   async function open(starter: Starter, text: string, turn: Turn, alone?: string): Promise<string> {
-    let reply: string | undefined;
-    async function attendant(move: Move) {
-      const watch = await watchRun(seat, move, alone);
-      const isHeld = 'session' in watch;
-      reply = isHeld ? `The run is ${watch.session.record.id}.\n${await follow(watch, turn)}` : ending(watch);
-      return runOutput(isHeld ? watch.session.summary() : watch);
-    }
-    const output = await starter({ attendant }, text.trim());
-    return reply ?? output.text ?? '';
+    const held = await holdRun(editor, await starter(await findRepo(), text.trim()), alone);
+    return 'session' in held ? `The run is ${held.session.record.id}.\n${await follow(held, turn)}` : ending(held);
   }
 
   return {
@@ -61,15 +53,15 @@ export function openRuns(options: SeatOptions): Runs {
       return held?.over === false ? follow(held, turn) : open(COMMANDS[command], text, turn);
     },
     async next({ run, ended }, turn) {
-      const watch = await find(run);
-      for (const delegation of (ended && watch?.delegations) || []) if (delegation.taken) delegation.release();
-      return follow(watch, turn);
+      const held = await find(run);
+      for (const delegation of (ended && held?.delegations) || []) if (delegation.taken) delegation.release();
+      return follow(held, turn);
     },
     begin: async ({ role, request = '', run }, turn) =>
       run ? follow(await find(run, role), turn) : open(starterFor(role), request, turn, role),
     async close() {
-      for (const watch of watches.values()) watch.interrupt();
-      await Promise.allSettled([...watches.values()].map(({ ended }) => ended));
+      for (const held of heldRuns.values()) held.interrupt();
+      await Promise.allSettled([...heldRuns.values()].map(({ ended }) => ended));
     },
   };
 }

@@ -8,7 +8,7 @@ import { agentToolDefinitions, forward } from './agent-tools.ts';
 import type { Ask } from './gate-form.ts';
 import type { Turn } from './relay.ts';
 import type { Runs } from './runs.ts';
-import type { SeatOptions } from './editor.ts';
+import type { EditorOptions } from './editor.ts';
 import { relayTools } from './tools.ts';
 
 /** A gate waits for as long as a timer can. */
@@ -39,7 +39,7 @@ function turnOf(server: McpServer, { mcpReq }: ServerContext): Turn {
 }
 
 /** Serves the engine to the editor that started this process, until it leaves. */
-export async function serve(options: SeatOptions): Promise<void> {
+export async function serve(options: EditorOptions): Promise<void> {
   const server = new McpServer({ name: SERVER, version });
   // An editor waits only so long for a server, and most sessions start no run, so the engine loads when it is needed.
   let opened: Promise<Runs> | undefined;

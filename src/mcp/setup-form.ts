@@ -1,4 +1,4 @@
-import { setup } from '../cli/actions/setup.ts';
+import { type Models, saveSetup } from '../app/setup.ts';
 import { CORE_ROLES } from '../editor/names.ts';
 import type { Ask } from './gate-form.ts';
 
@@ -13,11 +13,11 @@ const oneOf = (title: string, values: string[]) => ({
   default: values[0],
 });
 
-async function askModels(ask: Ask): Promise<string[]> {
+async function askModels(ask: Ask): Promise<Models> {
   const models = [UNCHANGED, 'opus', 'sonnet', 'haiku', 'fable'];
   const properties = Object.fromEntries(CORE_ROLES.map((role) => [role, oneOf(role, models)]));
   const form = await ask({ message: "Choose each role's model.", requestedSchema: { type: 'object', properties } });
-  return Object.entries(form ?? {}).flatMap(([role, model]) => (model === UNCHANGED ? [] : `${role}=${String(model)}`));
+  return Object.fromEntries(Object.entries(form ?? {}).filter(([, model]) => model !== UNCHANGED)) as Models;
 }
 
 /** `kairos setup`, asked in a form, so that the model chooses nothing. */
@@ -32,6 +32,6 @@ export async function setupByForm(ask: Ask): Promise<string> {
   });
   if (!form) return NOTHING;
   const strategy = String(form.strategy);
-  const model = strategy === 'custom' ? await askModels(ask) : undefined;
-  return (await setup({ strategy, model, user: form.place === PLACES[1] })).text ?? NOTHING;
+  const models = strategy === 'custom' ? await askModels(ask) : undefined;
+  return (await saveSetup({ strategy, models, user: form.place === PLACES[1] })).text ?? NOTHING;
 }

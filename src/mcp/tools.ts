@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { CORE_ROLES } from '../editor/names.ts';
+import { COMMAND_NAMES, CORE_ROLES } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
-import { COMMANDS } from './commands.ts';
+import { findRepo } from '../workspace/repo.ts';
 import type { Turn } from './relay.ts';
 import type { Runs } from './runs.ts';
 
@@ -22,10 +22,10 @@ const tool = <Shape extends z.ZodRawShape>(
 const namesOf = <Name extends string>(table: Record<Name, unknown>) => z.enum(Object.keys(table) as Name[]);
 
 const SCREENS = {
-  status: async (name?: string) => (await import('../app/status.ts')).status({}, name),
-  usage: async (name?: string) => (await import('../app/usage.ts')).usage({}, name),
-  track: async (name?: string) => (await import('../app/track-status.ts')).status({}, name),
-  view: async (name?: string, run?: string) => (await import('../app/view.ts')).view({ run, open: true }, name),
+  status: async (name?: string) => (await import('../app/status.ts')).status(await findRepo(), name),
+  usage: async (name?: string) => (await import('../app/usage.ts')).usage(await findRepo(), name),
+  track: async (name?: string) => (await import('../app/track-status.ts')).status(await findRepo(), name),
+  view: async (name?: string, run?: string) => (await import('../app/view.ts')).viewArtifact(name, { run, open: true }),
 };
 
 async function setup({ ask }: Turn): Promise<string> {
@@ -40,7 +40,7 @@ export function relayTools(runs: () => Promise<Runs>): RelayTool[] {
     tool(
       'start',
       "Starts a Kairos run, when a person asks for one. `text` is their own words, or for `resume` a run's name.",
-      { command: namesOf(COMMANDS).optional(), text: optional },
+      { command: z.enum(COMMAND_NAMES).optional(), text: optional },
       async ({ command = 'run', text = '' }, turn) => (await runs()).start(command, text, turn),
     ),
     tool(

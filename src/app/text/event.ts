@@ -14,26 +14,35 @@ function describeReply(role: string, reply: AgentResult): string {
   return summary ? `${role} says: ${summary}` : `${role} has answered`;
 }
 
-function describeResult(step: string, kind: string, result: unknown): string[] {
+interface Line {
+  text: string;
+  failed?: boolean;
+}
+
+function describeResult(step: string, kind: string, result: unknown): (string | Line)[] {
   if (kind === 'agent') return [describeReply(step.replace(/^.*\/|-\d+$/g, ''), result as AgentResult)];
   if (kind === 'baseline')
-    return (result as Baseline).checks.map((check) => `before any change: ${describeCheck(check)}`);
+    return (result as Baseline).checks.map((check) => ({
+      text: `before any change: ${describeCheck(check)}`,
+      failed: !check.passed,
+    }));
   if (kind === 'red')
     return [
       (result as RedResult).red ? 'engine: the new tests fail, as they should' : 'engine: the new tests do not fail',
     ];
   if (kind !== 'prove') return [];
   const { checks, findings } = result as Proof;
-  const more =
-    findings.length > MOST_FINDINGS ? [`and ${plural(findings.length - MOST_FINDINGS, 'more finding')}`] : [];
+  const more = findings.length - MOST_FINDINGS;
   return [
-    ...checks.map(describeCheck),
-    ...findings.slice(0, MOST_FINDINGS).map((finding) => `✗ ${describeFinding(finding)}`),
-    ...more,
-  ].map((text) => `engine: ${text}`);
+    ...checks.map((check) => ({ text: `engine: ${describeCheck(check)}`, failed: !check.passed })),
+    ...findings
+      .slice(0, MOST_FINDINGS)
+      .map((finding) => ({ text: `engine: ✗ ${describeFinding(finding)}`, failed: true })),
+    ...(more > 0 ? [`engine: and ${plural(more, 'more finding')}`] : []),
+  ];
 }
 
-function linesFor(event: LiveEvent): string[] {
+function linesFor(event: LiveEvent): (string | Line)[] {
   switch (event.type) {
     case 'agent-started':
       return [`${event.role} starts, on ${event.model}`];
@@ -70,6 +79,11 @@ function linesFor(event: LiveEvent): string[] {
   }
 }
 
-/** An event as lines of a log. Bookkeeping gives none. */
-export const describeEvent = (event: LiveEvent): string[] =>
-  linesFor(event).map((line) => line.slice(0, line.search(/\S|$/)) + oneLine(line, 300));
+/** An event as lines of a log. An event that a person need not see gives none. */
+export const eventLines = (event: LiveEvent): Line[] =>
+  linesFor(event).map((line) => {
+    const { text, failed }: Line = typeof line === 'string' ? { text: line } : line;
+    return { text: text.slice(0, text.search(/\S|$/)) + oneLine(text, 300), failed };
+  });
+
+export const describeEvent = (event: LiveEvent): string[] => eventLines(event).map(({ text }) => text);

@@ -14,7 +14,7 @@ import type { Output } from '../../app/text/output.ts';
 import { offerToIgnoreArtifacts } from '../offers.ts';
 import { budgetOf, type StartingOptions } from '../../app/options.ts';
 import { plain } from '../../lib/style.ts';
-import { areasOf } from './run.ts';
+import { areasOf } from '../../app/options.ts';
 
 interface Options extends StartingOptions {
   file?: string;

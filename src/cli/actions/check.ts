@@ -1,4 +1,6 @@
 import { isAbsolute, relative, resolve } from 'node:path';
+import { withProofContext } from '../../app/proof-context.ts';
+import type { Output } from '../../app/text/output.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
 import { checkChange, chooseBase, requireKnownBase } from '../../proof/check.ts';
@@ -6,8 +8,7 @@ import { isOff } from '../../workspace/commands/detect.ts';
 import { snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../../app/text/output.ts';
-import { describeProof, withProofContext } from '../proof-report.ts';
+import { describeProof } from '../proof-report.ts';
 
 interface CheckOptions {
   base?: string;

@@ -4,7 +4,7 @@ import { EXIT, KairosError, messageOf } from '../../lib/errors.ts';
 import { admit, admitRoute, describeAccount } from '../../hosts/admission.ts';
 import { builtInProvider } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
-import { seatIn } from '../../mcp/editor.ts';
+import { describeEditor } from '../../mcp/editor.ts';
 import { loadContract } from '../../contracts/contract.ts';
 import { roleNames } from '../../settings/roles.ts';
 import { loadSettings } from '../../settings/settings.ts';
@@ -71,13 +71,16 @@ function checks(repo: Repo): Observation[] {
 /** An editor brings its own account, so what only the terminal lacks is no fault of a person who works in one. */
 async function roles(repo: Repo): Promise<Observation[]> {
   const context = { repo, settings: loadSettings(repo) };
-  const editors = installedEditors(repo).map((host) => ({ label: EDITORS[host].label, seat: seatIn({ host }) }));
+  const editors = installedEditors(repo).map((host) => ({
+    label: EDITORS[host].label,
+    host: describeEditor({ host }),
+  }));
   const providers = new Set<string>();
   const found = new Map<string, Observation>();
   for (const contract of roleNames().map((role) => loadContract(role, repo))) {
     const route = routeFor(contract.role, contract, context);
     providers.add(route.provider);
-    const inside = editors.filter(({ seat }) => seat.serves(seat.reroute(route))).map(({ label }) => label);
+    const inside = editors.filter(({ host }) => host.serves(host.reroute(route))).map(({ label }) => label);
     try {
       if (builtInProvider(route.provider)) admitRoute(route, contract, context);
       await admit(route, contract, context).catch((error) => {

@@ -1,34 +1,20 @@
-import { checkRequest, startRun } from '../../app/start.ts';
+import { type BrainOptions, startBrain } from '../../app/brain.ts';
+import { readRequest, type RequestOptions, type StartingOptions } from '../../app/options.ts';
+import { checkRequest, type ProjectJob, startProjectJob, startRun } from '../../app/start.ts';
+import type { Output } from '../../app/text/output.ts';
 import { openStore } from '../../engine/store.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { parseAreas } from '../../flows/feature/rules/areas.ts';
-import type { Area } from '../../flows/feature/rules/pipeline.ts';
+import type { Repo } from '../../lib/repo.ts';
+import { plain } from '../../lib/style.ts';
 import { loadSettings } from '../../settings/settings.ts';
 import { issueOf } from '../../trackers/link.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
-import type { Repo } from '../../lib/repo.ts';
+import { findRepo } from '../../workspace/repo.ts';
 import { attendRun } from '../attend.ts';
-import type { Output } from '../../app/text/output.ts';
-import { findOrOfferRepo, offerToIgnoreArtifacts } from '../offers.ts';
-import { type RequestOptions, readRequest } from '../../app/options.ts';
-import { plain } from '../../lib/style.ts';
+import { repoToStartIn } from '../offers.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
 
-export function areasOf(typed: string | undefined): Area[] | undefined {
-  if (typed === undefined) return undefined;
-  const { areas, warnings } = parseAreas(typed);
-  if (!areas || warnings[0]) throw new UsageError(`--areas: ${warnings[0] ?? 'name at least one area.'}`);
-  return areas;
-}
-
-interface RunOptions extends RequestOptions {
-  areas?: string;
-  issue?: boolean;
-  post?: boolean;
-}
-
 /** Says which issue was read, and settles whether the run posts on it. */
-async function introduceIssue(repo: Repo, id: string, { post, unattended }: RunOptions): Promise<void> {
+async function introduceIssue(repo: Repo, id: string, { post, unattended }: RequestOptions): Promise<void> {
   const issue = issueOf(await openStore(repo).events(id));
   if (!issue) return;
   const { url, unread, isOwn } = issue.link;
@@ -42,13 +28,28 @@ async function introduceIssue(repo: Repo, id: string, { post, unattended }: RunO
   openOutbox(repo, id).setConsent(isYes ? 'yes' : 'no');
 }
 
-export async function run(options: RunOptions, words: string[]): Promise<Output> {
-  const { issue, post } = options;
-  const start = { ...(await readRequest(options, words)), areas: areasOf(options.areas), issue, post };
+export async function run(options: RequestOptions, words: string[]): Promise<Output> {
+  const start = await readRequest(options, words);
   checkRequest(start.request);
-  const repo = await findOrOfferRepo();
-  if (!options.unattended) await offerToIgnoreArtifacts(repo);
+  const repo = await repoToStartIn(options);
   const id = await startRun(repo, start);
   await introduceIssue(repo, id, options);
   return attendRun(repo, id, options);
 }
+
+export async function brain(options: RequestOptions & BrainOptions, words: string[]): Promise<Output> {
+  const start = await readRequest(options, words);
+  const repo = await repoToStartIn(options);
+  return attendRun(repo, await startBrain(repo, start, options), options);
+}
+
+export const onRequest = (flow: 'impact' | 'triage') => async (options: RequestOptions, words: string[]) => {
+  const start = await readRequest(options, words);
+  const repo = await findRepo();
+  return attendRun(repo, await startRun(repo, { ...start, flow }), options);
+};
+
+export const onProject = (job: ProjectJob) => async (options: StartingOptions, name: string | undefined) => {
+  const repo = await findRepo();
+  return attendRun(repo, await startProjectJob(repo, job, await readRequest(options, []), name), options);
+};

@@ -1,10 +1,13 @@
-import { findGate, refuseAgents } from '../../engine/answer.ts';
-import { sendBack, stopRun, tellRun } from '../../app/steer.ts';
-import { ANY_RUN, type Fit, openSyncedStore, RUNNING, UNFINISHED } from '../../app/store.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import { attend, attendRun } from '../attend.ts';
+import { optionOf, pairOf, parseDispositions } from '../../app/reply.ts';
+import { type ReviseOptions, reviseRun } from '../../app/revise.ts';
+import { answerRun, findRunTo, sendBack, stopRun, tellRun } from '../../app/steer.ts';
 import type { Output } from '../../app/text/output.ts';
 import { describeRun } from '../../app/text/run.ts';
+import { findGate } from '../../engine/answer.ts';
+import { readMaterial } from '../../engine/attachments.ts';
+import type { Choice } from '../../engine/gate.ts';
+import { findRepo } from '../../workspace/repo.ts';
+import { attend, attendRun } from '../attend.ts';
 
 interface SteerOptions {
   run?: string;
@@ -12,44 +15,62 @@ interface SteerOptions {
   unattended?: boolean;
 }
 
-const UNDER_WAY: Fit = {
-  description: 'is under way',
-  test: ({ state }) => ['running', 'waiting', 'interrupted'].includes(state),
-};
+interface AnswerOptions extends SteerOptions {
+  set?: string[];
+  answer?: string[];
+  option?: string;
+  reason?: string;
+  attach?: string[];
+}
 
-async function chosenRun(options: SteerOptions, ...fits: Fit[]) {
-  refuseAgents();
+async function chosenRun(action: Parameters<typeof findRunTo>[0], options: SteerOptions, name = options.run) {
   const repo = await findRepo();
-  const run = await openSyncedStore(repo).find(options.run, ...fits);
+  const run = await findRunTo(action, repo, name);
   if (options.gate) findGate(run, options.gate);
   return { repo, run };
 }
 
-export async function stop(options: SteerOptions, name = options.run): Promise<Output> {
-  const { repo, run } = await chosenRun({ ...options, run: name }, UNDER_WAY, UNFINISHED);
+async function answer(choice: Choice, text: string | undefined, options: AnswerOptions): Promise<Output> {
+  const { repo, run } = await chosenRun('answer', options);
+  const gate = findGate(run, options.gate);
+  const answers = options.answer
+    ?.map((typed) => pairOf(typed, 'Q1=yes'))
+    .map(([id, value]) => [id.toUpperCase(), value]);
+  const decision = {
+    choice,
+    text,
+    option: options.option && optionOf(gate, options.option),
+    dispositions: options.set && parseDispositions(options.set),
+    answers: answers && Object.fromEntries(answers),
+  };
+  const material = options.attach?.map(readMaterial);
+  return attend(options, await answerRun(repo, run.id, gate, decision, { via: 'command', material }));
+}
+
+export const approve = (options: AnswerOptions) => answer('approve', options.reason, options);
+export const skip = (options: AnswerOptions) => answer('skip', options.reason, options);
+export const changes = (options: AnswerOptions, words: string[]) => answer('changes', words.join(' '), options);
+
+export async function stop(options: SteerOptions, name?: string): Promise<Output> {
+  const { repo, run } = await chosenRun('stop', options, name);
   const stopped = await stopRun(repo, run);
   return { json: stopped, text: describeRun(stopped) };
 }
 
-export async function resume(options: SteerOptions, name = options.run): Promise<Output> {
-  const paused: Fit = { description: 'is paused', test: ({ state }) => state !== 'done' && state !== 'running' };
-  const { repo, run } = await chosenRun({ ...options, run: name }, paused, UNFINISHED, ANY_RUN);
+export async function resume(options: SteerOptions, name?: string): Promise<Output> {
+  const { repo, run } = await chosenRun('resume', options, name);
   return attendRun(repo, run.id, options);
 }
 
 export async function tell(options: SteerOptions, words: string[]): Promise<Output> {
-  const { repo, run } = await chosenRun(options, RUNNING, UNDER_WAY, UNFINISHED);
-  await tellRun(repo, run, words.join(' '));
-  const working = run.agents.map(({ role }) => role).join(', ');
-  return {
-    json: run,
-    text: working
-      ? `${working} gets this at its next step, and so does every later agent.`
-      : 'No agent is working now. Every later one gets this.',
-  };
+  const { repo, run } = await chosenRun('tell', options);
+  return { json: run, text: await tellRun(repo, run, words.join(' ')) };
 }
 
 export async function back(options: SteerOptions, phase: string): Promise<Output> {
-  const { repo, run } = await chosenRun(options, UNFINISHED, ANY_RUN);
-  return attend(options, (driving) => sendBack(repo, run.id, phase, driving));
+  const { repo, run } = await chosenRun('back', options);
+  return attend(options, await sendBack(repo, run.id, phase));
 }
+
+export const revise = async (options: ReviseOptions & SteerOptions, words: string[]) =>
+  attend(options, await reviseRun(await findRepo(), words, options));

@@ -1,13 +1,14 @@
+import { withProofContext } from '../../app/proof-context.ts';
+import type { Output } from '../../app/text/output.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
+import type { Repo } from '../../lib/repo.ts';
+import { green, plain, red, yellow } from '../../lib/style.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
 import type { Rerun } from '../../proof/rerun.ts';
 import type { Receipt } from '../../proof/types.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import type { Repo } from '../../lib/repo.ts';
-import type { Output } from '../../app/text/output.ts';
-import { describeCheck, describeFinding, withProofContext } from '../proof-report.ts';
-import { green, plain, red, yellow } from '../../lib/style.ts';
+import { describeCheck, describeFinding } from '../proof-report.ts';
 
 interface Options {
   rerun?: boolean;

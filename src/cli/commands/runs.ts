@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { act, repeated } from '../command.ts';
+import { act, inRepo, repeated } from '../command.ts';
 
 const UNATTENDED = ['--unattended', 'pass every gate that holds nothing to decide'] as const;
 const ATTACH = ['--attach <file>', 'an image, a PDF or a text file for the agents; repeat for more', repeated] as const;
@@ -37,7 +37,6 @@ export function addRunCommands(program: Command): void {
       )
       .option('--option <id>', "pick one of the gate's options, by id or number")
       .option('--reason <text>', 'why, for a waiver');
-  const answers = () => import('../actions/answer.ts');
   const steer = () => import('../actions/steer.ts');
 
   program.commandsGroup('The pipeline:');
@@ -55,7 +54,7 @@ export function addRunCommands(program: Command): void {
       .option('--run <run>', 'which run')
       .option(...ATTACH)
       .option(...UNATTENDED, false),
-    async () => (await import('../actions/revise.ts')).revise,
+    async () => (await steer()).revise,
   );
   act(
     command('review', 'prove and review any branch, and only report')
@@ -66,14 +65,14 @@ export function addRunCommands(program: Command): void {
   );
 
   program.commandsGroup('Gates and steering:');
-  act(approving('approve', 'approve the open gate, and go on'), async () => (await answers()).approve);
+  act(approving('approve', 'approve the open gate, and go on'), async () => (await steer()).approve);
   act(
     answering('changes', 'ask for changes, or correct the pipeline')
       .argument('<text...>')
       .option(...ATTACH),
-    async () => (await answers()).changes,
+    async () => (await steer()).changes,
   );
-  act(approving('skip', 'approve, and skip the next agent'), async () => (await answers()).skip);
+  act(approving('skip', 'approve, and skip the next agent'), async () => (await steer()).skip);
   act(
     steering('stop', 'stop a run; all that it has done is kept')
       .argument('[run]')
@@ -100,9 +99,8 @@ export function addRunCommands(program: Command): void {
   );
 
   program.commandsGroup('Where things stand:');
-  act(
-    command('status', 'list the runs, or show one').argument('[run]'),
-    async () => (await import('../../app/status.ts')).status,
+  act(command('status', 'list the runs, or show one').argument('[run]'), async () =>
+    inRepo((await import('../../app/status.ts')).status),
   );
   act(
     command('log', "show a run's steps")
@@ -114,9 +112,8 @@ export function addRunCommands(program: Command): void {
     command('diff', "show a run's change").argument('[run]').option('--stat', 'only the files'),
     async () => (await import('../actions/diff.ts')).diff,
   );
-  act(
-    command('usage', 'tokens, cost and time by role, model and run').argument('[run]'),
-    async () => (await import('../../app/usage.ts')).usage,
+  act(command('usage', 'tokens, cost and time by role, model and run').argument('[run]'), async () =>
+    inRepo((await import('../../app/usage.ts')).usage),
   );
 
   program.commandsGroup('Taking the result:');
@@ -124,13 +121,13 @@ export function addRunCommands(program: Command): void {
     command('merge', 'merge finished runs into your branch, in order, proving each combined tree').argument(
       '[runs...]',
     ),
-    async () => (await import('../actions/merge.ts')).merge,
+    async () => inRepo((await import('../../app/merge.ts')).mergeRuns),
   );
   act(
     command('clean', 'remove the worktrees of finished runs; branches stay').argument(
       '[run]',
       'also one that is not finished',
     ),
-    async () => (await import('../../app/clean.ts')).clean,
+    async () => inRepo((await import('../../app/clean.ts')).clean),
   );
 }

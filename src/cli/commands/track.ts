@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { act } from '../command.ts';
+import { act, inRepo } from '../command.ts';
 import { starting, withRequest } from './runs.ts';
 
 const ADR = ['--adr <file>', 'your own decision record, in place of a drafted one'] as const;
@@ -29,7 +29,7 @@ export function addTrackCommands(program: Command): void {
       .argument('[track]')
       .option('--strict', 'exit 1 on yellow too, as before a merge')
       .option('--all', 'list the blue signals too'),
-    async () => (await import('../../app/track-status.ts')).status,
+    async () => inRepo((await import('../../app/track-status.ts')).status),
   );
   act(
     starting(command('diagnose', 'find the phase that owns a finding, and redo it and what rests on it'))

@@ -21,6 +21,6 @@ export function addWebCommands(program: Command): void {
       .option('--run <run>', 'which run, where several have the file')
       .option('--out <file>', 'where to save the page')
       .option(...NO_OPEN),
-    async () => (await import('../../app/view.ts')).view,
+    async () => (await import('../actions/view.ts')).view,
   );
 }

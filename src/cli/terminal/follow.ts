@@ -1,15 +1,15 @@
-import { answerGate, personIn } from '../../engine/answer.ts';
+import { answerHeldRun } from '../../app/steer.ts';
+import { eventLines } from '../../app/text/event.ts';
 import type { Listener, Session } from '../../engine/session.ts';
 import { messageOf } from '../../lib/errors.ts';
-import { describeEvent } from '../../app/text/event.ts';
 import { dim, plain, red } from '../../lib/style.ts';
 import { promptGate } from './gate.ts';
 import { showProgress } from './progress.ts';
 
 const SHOWN_OTHERWISE = new Set(['activity', 'agent-started', 'gate-opened', 'paused', 'done']);
 
-/** A person at a terminal: they see the progress, and are asked each gate in turn. `leave` is called if they go. */
-export function attendInTerminal(leave: () => void): { listener: Listener; close(): Promise<void> } {
+/** Shows a run's progress in the terminal, and asks each gate in turn. `leave` is called if the person ends the input. */
+export function followInTerminal(leave: () => void): { listener: Listener; close(): Promise<void> } {
   const progress = showProgress();
   const prompts = new Map<string, AbortController>();
   let queue = Promise.resolve();
@@ -21,8 +21,7 @@ export function attendInTerminal(leave: () => void): { listener: Listener; close
     const typed = await progress.hiddenDuring(() => promptGate(repo, session.summary(), gate, signal));
     if (signal.aborted) return;
     if (!typed) return leave();
-    if (typed === 'stop') session.inbox.send({ type: 'stop' });
-    else answerGate(repo, record.id, gate, { ...typed, by: await personIn(repo), via: 'terminal' });
+    await answerHeldRun(session, gate, typed, 'terminal');
   }
 
   const endPrompts = () => prompts.forEach((prompt) => prompt.abort());
@@ -41,7 +40,7 @@ export function attendInTerminal(leave: () => void): { listener: Listener; close
       if (event.type === 'paused' || event.type === 'rewound') endPrompts();
       if (SHOWN_OTHERWISE.has(event.type) || (event.type === 'gate-answered' && event.answer.via === 'terminal'))
         return;
-      for (const line of describeEvent(event)) progress.print((line.includes('✗') ? red : dim)(plain(line)));
+      for (const { text, failed } of eventLines(event)) progress.print((failed ? red : dim)(plain(text)));
     },
     async close() {
       endPrompts();

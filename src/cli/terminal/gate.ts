@@ -1,18 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { optionOf, parseDispositions } from '../../app/reply.ts';
+import type { Decision } from '../../app/steer.ts';
+import { describeGate } from '../../app/text/gate.ts';
+import { checkReply, MissingReason } from '../../engine/answer.ts';
 import { artifactPath } from '../../engine/artifact-files.ts';
-import { checkReply } from '../../engine/answer.ts';
-import type { Choice, OpenGate, Reply } from '../../engine/gate.ts';
+import type { Choice, OpenGate } from '../../engine/gate.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError } from '../../lib/errors.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { describeGate } from '../../app/text/gate.ts';
-import { optionOf, parseDispositions } from '../../app/reply.ts';
 import { bold, columns, dim, plain, red } from '../../lib/style.ts';
 import { askLine, discardTypeAhead } from './ask.ts';
 import { wrapped } from './wrap.ts';
-
-type Typed = Omit<Reply, 'by' | 'via'>;
 
 const WORDS: Record<string, Choice | 'stop' | 'open' | 'diff'> = {
   a: 'approve',
@@ -53,7 +52,7 @@ async function runInTerminal(script: string, args: string[], cwd: string): Promi
 }
 
 /** The rest of an approval. Enter keeps what is recommended, but never stands in for a reason. */
-async function completeApproval(gate: OpenGate, reply: Typed, signal: AbortSignal): Promise<Typed | undefined> {
+async function completeApproval(gate: OpenGate, reply: Decision, signal: AbortSignal): Promise<Decision | undefined> {
   const answers: Record<string, string> = {};
   for (const { id } of gate.questions ?? []) {
     const answer = await askLine(`Your answer to ${id} ${dim('(Enter leaves it open)')}: `, signal);
@@ -73,7 +72,7 @@ async function readReply(
   typed: string,
   word: string | undefined,
   signal: AbortSignal,
-): Promise<Typed | undefined> {
+): Promise<Decision | undefined> {
   if (word === 'approve' || word === 'skip') return completeApproval(gate, { choice: word }, signal);
   if (gate.options && /^\d+$/.test(typed))
     return completeApproval(gate, { choice: 'approve', option: optionOf(gate, typed) }, signal);
@@ -89,7 +88,7 @@ export async function promptGate(
   run: RunSummary,
   gate: OpenGate,
   signal: AbortSignal,
-): Promise<Typed | 'stop' | undefined> {
+): Promise<Decision | 'stop' | undefined> {
   await discardTypeAhead();
   if (signal.aborted) return undefined;
   say(`\u0007\n${describeGate(run, gate)}\n\n${menu(gate)}`);
@@ -112,11 +111,11 @@ export async function promptGate(
     else {
       try {
         const reply = await readReply(gate, typed, word, signal);
-        if (reply) checkReply(gate, { ...reply, by: '', via: '' });
+        if (reply) checkReply(gate, reply);
         return reply;
       } catch (error) {
         if (!(error instanceof KairosError)) throw error;
-        say(red(error.message) + (error.hint?.includes('kairos') ? '' : ` ${error.hint ?? ''}`));
+        say(red(error.message) + (error instanceof MissingReason ? '' : ` ${error.hint ?? ''}`));
       }
     }
   }

@@ -1,20 +1,18 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import * as z from 'zod';
-import { personIn } from '../../engine/answer.ts';
-import type { DriveOptions } from '../../flows/drive.ts';
-import { drive } from '../../app/drive.ts';
-import { checkRequest, MOST_REQUEST_BYTES, startRun } from '../../app/start.ts';
-import { answerAndGoOn, stopRun, tellRun } from '../../app/steer.ts';
+import { type Move, moveRun } from '../../app/drive.ts';
+import { budgetOf } from '../../app/options.ts';
+import { MOST_REQUEST_BYTES, startRun } from '../../app/start.ts';
+import { answerRun, stopRun, tellRun } from '../../app/steer.ts';
+import { type Disposition, DISPOSITIONS } from '../../engine/rows.ts';
 import type { Store } from '../../engine/store.ts';
 import { KairosError, UsageError } from '../../lib/errors.ts';
-import { DISPOSITIONS, type Disposition } from '../../engine/rows.ts';
-import { dollars } from '../../settings/key.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { showingOf } from '../views/gate.ts';
-import type { Pilot } from './background.ts';
+import type { BackgroundRuns } from './background.ts';
 import { runIdIn } from './reads.ts';
 import type { RunIndex } from './run-index.ts';
+import * as z from 'zod';
 
 const start = z.object({ request: z.string(), budget: z.string().optional(), unattended: z.boolean().optional() });
 
@@ -42,24 +40,21 @@ function refuseLongBody(): never {
   throw new UsageError(`That is too long: a text may be at most ${MOST_REQUEST_BYTES} bytes.`);
 }
 
-export function actionRoutes(repo: Repo, store: Store, index: RunIndex, pilot: Pilot): Hono {
+export function actionRoutes(repo: Repo, store: Store, index: RunIndex, background: BackgroundRuns): Hono {
   const runIn = (c: Context) => index.read(runIdIn(c, store));
 
-  async function go(c: Context, id: string, move: (options: DriveOptions) => Promise<unknown>) {
-    await pilot.go(move);
+  async function go(c: Context, id: string, move: Move) {
+    await background.go(move);
     return c.json(await index.read(id));
   }
 
-  const driveOn = (c: Context, id: string) =>
-    go(c, id, async (options) => {
-      if (!(await drive(repo, id, options))) throw new KairosError(`${id} is open in another process.`);
-    });
+  const driveOn = (c: Context, id: string) => go(c, id, moveRun(repo, id));
 
   return new Hono()
     .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: refuseLongBody }))
     .post('/runs', async (c) => {
       const { request, budget, unattended } = await bodyOf(c, start);
-      const budgetUsd = budget?.trim() ? dollars(budget.trim()) : undefined;
+      const budgetUsd = budgetOf({ budget: budget?.trim() || undefined });
       return driveOn(c, await startRun(repo, { request, budgetUsd, unattended }));
     })
     .post('/runs/:id/resume', (c) => driveOn(c, runIdIn(c, store)))
@@ -74,12 +69,11 @@ export function actionRoutes(repo: Repo, store: Store, index: RunIndex, pilot: P
       return c.json(run);
     })
     .post('/runs/:id/gates/:key', async (c) => {
-      const [{ seen, text, ...sent }, by] = await Promise.all([bodyOf(c, answer), personIn(repo)]);
+      const { seen, ...decision } = await bodyOf(c, answer);
       const run = await runIn(c);
       const showing = showingOf(repo, run, c.req.param('key'));
       if (!showing) throw new KairosError('This gate was no longer open.');
       if (showing.version !== seen) throw new KairosError('This gate changed while you were reading it.');
-      const reply = { ...sent, text: text?.trim() ? checkRequest(text) : undefined, by, via: 'dashboard' };
-      return go(c, run.id, (options) => answerAndGoOn(repo, run.id, showing.gate, reply, options));
+      return go(c, run.id, await answerRun(repo, run.id, showing.gate, decision, { via: 'dashboard' }));
     });
 }

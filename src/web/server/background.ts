@@ -1,15 +1,15 @@
-import type { DriveOptions } from '../../flows/drive.ts';
+import type { Move } from '../../app/drive.ts';
 import { messageOf } from '../../lib/errors.ts';
 
-/** Drives runs behind the requests that set them going. */
-export interface Pilot {
+/** Drives runs in the background, so that a request can be answered at once. */
+export interface BackgroundRuns {
   /** Resolves once the run has begun to move, or another process has taken what was sent. */
-  go(move: (options: DriveOptions) => Promise<unknown>): Promise<void>;
+  go(move: Move): Promise<void>;
   /** Resolves when no run is being driven. After the signal aborts, each is left where `resume` goes on. */
-  landed(): Promise<unknown>;
+  settled(): Promise<unknown>;
 }
 
-export function createPilot(signal: AbortSignal): Pilot {
+export function backgroundRuns(signal: AbortSignal): BackgroundRuns {
   const moving = new Set<Promise<unknown>>();
   return {
     go: (move) =>
@@ -24,6 +24,6 @@ export function createPilot(signal: AbortSignal): Pilot {
           .finally(() => moving.delete(work));
         moving.add(work);
       }),
-    landed: () => Promise.all(moving),
+    settled: () => Promise.all(moving),
   };
 }

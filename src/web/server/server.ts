@@ -11,7 +11,7 @@ import type { Repo } from '../../lib/repo.ts';
 import { readAsset } from '../../app/document/assets.ts';
 import { actionRoutes } from './actions.ts';
 import { contentPolicy, guard, newSecret } from './guard.ts';
-import { createPilot } from './background.ts';
+import { backgroundRuns } from './background.ts';
 import { readRoutes } from './reads.ts';
 import { openRunIndex, type RunIndex } from './run-index.ts';
 
@@ -62,14 +62,14 @@ export async function startDashboard(repo: Repo, port: number, signal: AbortSign
   const [token, ticket] = [newSecret(), newSecret()];
   const store = openSyncedStore(repo);
   const index = await openRunIndex(store, signal);
-  const pilot = createPilot(signal);
+  const background = backgroundRuns(signal);
   setMaxListeners(0, signal);
 
   const app = new Hono<{ Bindings: HttpBindings }>()
     .use(contentPolicy, guard(token, ticket))
     .route(`/${token}/`, pageRoutes(index))
     .route(`/${token}/api`, readRoutes(repo, store, index))
-    .route(`/${token}/api`, actionRoutes(repo, store, index, pilot))
+    .route(`/${token}/api`, actionRoutes(repo, store, index, background))
     .onError((error, c) =>
       c.json({ error: messageOf(error), hint: error instanceof KairosError ? error.hint : undefined }, statusOf(error)),
     );
@@ -89,7 +89,7 @@ export async function startDashboard(repo: Repo, port: number, signal: AbortSign
     launchUrl: `${origin}/${ticket}`,
     closed: aborted.then(() => {
       server.close().closeAllConnections();
-      return pilot.landed();
+      return background.settled();
     }),
   };
 }

@@ -1,8 +1,9 @@
-import type { RunSummary } from '../../engine/summary.ts';
-import { phaseOf } from '../../engine/flow.ts';
-import type { Report } from '../../artifacts/report.ts';
-import { roleName } from '../../lib/role-names.ts';
 import { label } from '../../app/document/tone.ts';
+import type { Report } from '../../artifacts/report.ts';
+import { phaseOf } from '../../engine/flow.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { definitionOf } from '../../flows/index.ts';
+import { roleName } from '../../lib/role-names.ts';
 import type { Span } from './timeline.ts';
 
 export interface Phase {
@@ -10,17 +11,6 @@ export interface Phase {
   state: 'done' | 'working' | 'waiting' | 'halted' | 'ahead';
   roles: { role: string; calls: number; isWorking: boolean }[];
 }
-
-/** Where the feature pipeline will call each role, for drawing what is still to come. */
-const PHASES_AHEAD: [string, RegExp][] = [
-  ['requirements', /^pm$/],
-  ['architecture', /^architect$/],
-  ['implementation', /^implementer/],
-  ['review', /-reviewer$|^test-verifier$/],
-  ['qa-plan', /^qa-plan$/],
-  ['release-plan', /^release-planner$/],
-  ['documentation', /^documentation$/],
-];
 
 const TITLES: Record<string, string> = { architecture: 'Design', implementation: 'Build', final: 'Final proof' };
 const titleOf = (phase: string) => TITLES[phase] ?? label(phase.replace(/-gate$/, ''));
@@ -55,9 +45,10 @@ export function phasesOf(run: RunSummary, spans: Span[], report: Report | undefi
   const past = [...seen].map(([phase, own]) => ({ name: titleOf(phase), state: stateOf(own), roles: rolesIn(own) }));
   if (run.state === 'done') return [...past, { name: 'Result', state: 'done', roles: [] }];
   const planned = ((report?.settings?.active_agents ?? []) as string[]).map(roleName);
-  const reached = PHASES_AHEAD.findLastIndex(([phase]) => seen.has(phase));
-  const ahead = PHASES_AHEAD.slice(reached + 1).flatMap(([phase, pattern]): Phase | Phase[] => {
-    const roles = planned.filter((role) => pattern.test(role)).map((role) => ({ role, calls: 0, isWorking: false }));
+  const phases = planned.length > 0 ? (definitionOf(run.flow).phases ?? []) : [];
+  const reached = phases.findLastIndex(({ name }) => seen.has(name));
+  const ahead = phases.slice(reached + 1).flatMap(({ name: phase, roles: own }): Phase | Phase[] => {
+    const roles = planned.filter((role) => own.includes(role)).map((role) => ({ role, calls: 0, isWorking: false }));
     return roles.length > 0 ? { name: titleOf(phase), state: 'ahead', roles } : [];
   });
   return [...past, ...ahead, { name: 'Result', state: 'ahead', roles: [] }];

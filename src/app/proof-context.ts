@@ -1,0 +1,35 @@
+import { hostname } from 'node:os';
+import type { Repo } from '../lib/repo.ts';
+import { plain } from '../lib/style.ts';
+import { recall, remember } from '../proof/checks/cache.ts';
+import type { ProofContext } from '../proof/types.ts';
+import { loadSettings } from '../settings/settings.ts';
+import { findProgram } from '../workspace/commands/environment.ts';
+import { sandboxProblem } from '../workspace/sandbox.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
+
+const say = (text: string) => void process.stderr.write(`${plain(text)}\n`);
+
+/** Trying the sandbox takes a third of a quick check, so a success counts for the rest of the day. */
+async function knownSandboxProblem(repo: Repo): Promise<string | undefined> {
+  const key = ['sandbox works', hostname(), findProgram('bwrap'), findProgram('socat'), new Date().toDateString()];
+  if (recall(repo, key)) return undefined;
+  const [problem] = await Promise.all([sandboxProblem(), import('../proof/audits/index.ts')]);
+  if (!problem) remember(repo, key, true);
+  return problem;
+}
+
+/** A proof outside any run. The tests are the person's own, so a machine without a sandbox still runs them. */
+export async function withProofContext<T>(repo: Repo, use: (context: ProofContext) => Promise<T>): Promise<T> {
+  const settings = loadSettings(repo);
+  for (const warning of settings.warnings) say(`warning: ${warning}`);
+  const wanted = settings.get('sandbox') === 'on';
+  const problem = wanted ? await knownSandboxProblem(repo) : undefined;
+  if (problem) say(`The tests run without a sandbox. ${problem}`);
+  const workspace = openWorkspace({ repo, settings, id: 'check', sandbox: wanted && !problem });
+  try {
+    return await use({ repo, workspace, settings, onProgress: say });
+  } finally {
+    await workspace.close();
+  }
+}
