@@ -65,7 +65,7 @@ export function recordAnswers(ledger: Ledger, answers: Record<string, string>, b
     const answer = answers[question.id];
     if (!answer?.trim()) continue;
     Object.assign(question, { status: 'answered', answeredBy: by, answer });
-    const blocked = ledger.constraints.find(({ note }) => note === `BLOCKING — see ${question.id}`);
+    const blocked = ledger.constraints.find(({ text }) => text === question.text);
     if (blocked)
       Object.assign(blocked, { status: 'resolved', updatedBy: by, note: `see the answer to ${question.id}` });
   }
@@ -80,6 +80,9 @@ export function resolveConstraints(ledger: Ledger, met: string[], by: string, do
   }
 }
 
+/** The text of the constraint that a row becomes when it is to be fixed. */
+export const mitigationOf = ({ description, fix }: Row): string => (fix ? `${description} → ${fix}` : description);
+
 export function recordDispositions(
   ledger: Ledger,
   phase: string,
@@ -93,8 +96,12 @@ export function recordDispositions(
       const accepted = `${source} (${row.impact}): ${row.description}`;
       if (!ledger.acceptedRisks.includes(accepted)) ledger.acceptedRisks.push(accepted);
     } else if (disposition === 'mitigate') {
-      const text = row.fix ? `${row.description} → ${row.fix}` : row.description;
-      addConstraint(ledger, { text, category: 'OTHER', source: phase, note: `MUST — from ${source}` });
+      addConstraint(ledger, {
+        text: mitigationOf(row),
+        category: 'OTHER',
+        source: phase,
+        note: `MUST — from ${source}`,
+      });
     } else if (disposition === 'defer') {
       Object.assign(addQuestion(ledger, row.description, source), { status: 'deferred', answer: 'deferred risk' });
     } else {
@@ -105,7 +112,7 @@ export function recordDispositions(
   }
 }
 
-/** The ledger as an agent needs it: one line for each entry that still binds. */
+/** The ledger as an agent needs it: one line for each entry. */
 export function ledgerDigest({ constraints, decisions, questions }: Ledger): string {
   return [
     ...constraints.map(

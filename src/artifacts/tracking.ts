@@ -53,7 +53,7 @@ export function trackingFile(
     Status: bullets([
       `**Run:** ${run.id}, ${gate ? 'waiting' : run.state}, ${formatCost(run)}`,
       `**Now/Next:** ${gate ? `${gate.title} / ${gate.next ?? 'your answer'}` : (run.outcome?.result ?? run.state)}`,
-      `**Blocking:** ${run.error ?? ids(constraints.filter(({ note }) => note?.startsWith('BLOCKING')))}`,
+      `**Blocking:** ${run.error ?? ids(constraints.filter(({ text }) => questions.some((question) => question.text === text)))}`,
       `**Open questions:** ${ids(questions)}`,
       `**Open constraints:** ${ids(constraints)}`,
       `**Settings:** effort ${report.effort ?? 'not set'}, budget $${run.budgetUsd}`,

@@ -19,6 +19,8 @@ export interface Risk {
   line?: number;
   /** Its reviewer says that an attacker could use it. */
   security?: boolean;
+  /** In Layered Mode: the contracts differ from the approved design. */
+  divergence?: boolean;
 }
 
 /** A risk or a reviewer's finding, for a person to dispose of. */
@@ -30,8 +32,8 @@ export interface Row extends Risk {
 
 export const isSerious = ({ impact }: Risk): boolean => impact === 'critical' || impact === 'high';
 
-export const refutesPremise = ({ description }: Risk): boolean => /^premise refutation:/i.test(description);
-
+// KAIROS's format marks two kinds of row by a prefix, which the contracts ask for.
+const refutesPremise = ({ description }: Risk) => /^premise refutation:/i.test(description);
 const namesConflict = ({ description }: Risk) => /^conflicts with [CD]\d/i.test(description);
 
 function recommend(risk: Risk): Disposition {
@@ -44,7 +46,7 @@ function recommend(risk: Risk): Disposition {
 export const gravestFirst = <T extends Risk>(risks: T[]): T[] =>
   risks.toSorted((a, b) => SEVERITIES.indexOf(a.impact) - SEVERITIES.indexOf(b.impact));
 
-/** Numbers risks from `first`, the gravest first. A conflict with the ledger is never a small matter. */
+/** Numbers risks from `first`, the gravest first. A conflict with the ledger counts as high at least. */
 export function toRows<T extends Risk>(risks: T[], prefix = 'R', first = 1): (T & Row)[] {
   const weighed = risks.map((risk) =>
     namesConflict(risk) && !isSerious(risk) ? { ...risk, impact: 'high' as const } : risk,

@@ -1,5 +1,4 @@
 import type { Outcome } from './flow.ts';
-import type { Report } from '../artifacts/report.ts';
 import type { OpenGate } from './gate.ts';
 import { headOf, lastResult, type RunRecord, type RunState } from './record.ts';
 
@@ -44,7 +43,7 @@ export function summarize(
 ): RunSummary {
   const { created, limit, outcome, pause } = record;
   const head = headOf(record);
-  const report = lastResult<Report>(record, ['report']);
+  const report = lastResult<Pick<RunSummary, 'effort' | 'goal'>>(record, ['report']);
   return {
     id: record.id,
     title: created.title,

@@ -1,11 +1,11 @@
-import type { Chore } from './rules.ts';
+import type { Run } from '../../engine/flow.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { table } from '../../lib/markdown.ts';
-import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import type { Lane } from '../shared/schedule.ts';
-import { advance, union } from '../shared/work.ts';
+import { addNotes, advance, recordTouched, union } from '../shared/work.ts';
 import type { PartReport } from './part.ts';
+import type { Chore } from './rules.ts';
 
 const BATCH_SIZE = 25;
 const ATTEMPTS = 2;
@@ -82,10 +82,10 @@ export async function gather({ run, fork }: Lane, { id, output }: Chore, items: 
     const { head, worktree } = fork;
     const files = { commit: head, worktree, texts: { [output]: `${json}\n` }, message: `Record the results of ${id}` };
     await advance(run, fork, (await run.step('output', 'commit-files', files)).commit);
-    fork.touched.push(output);
+    recordTouched(fork, [output]);
   }
   if (unclear.length > 0)
-    fork.notes.push(`Unclear to the workers of ${id}: ${listSome(unclear.map(({ text }) => text))}`);
+    addNotes(fork, `Unclear to the workers of ${id}: ${listSome(unclear.map(({ text }) => text))}`);
   const shown = all.length > MOST_REPORTED_BYTES ? `${all.slice(0, MOST_REPORTED_BYTES)}\n[The rest is cut]` : all;
   const counts = `${plural(items.length, 'item')}, ${unclear.length} unclear${output ? `; all are in ${output}` : ''}`;
   return { passed: items.length > 0, text: `${counts}\n${shown}` };

@@ -1,13 +1,13 @@
-import type { CheckResult } from '../../engine/evidence.ts';
 import type { Section } from '../../contracts/brief.ts';
-import { describeCheck } from '../../proof/describe.ts';
-import { plural } from '../../lib/format.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
+import { plural } from '../../lib/format.ts';
+import { describeCheck } from '../../proof/describe.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { reviseBy } from '../shared/revision.ts';
 import { accountForWork, seal } from '../shared/seal.ts';
-import { newWork, takePersonsEdits, type Work } from '../shared/work.ts';
+import { newWork, recordProof, resetNotes, takePersonsEdits, type Work } from '../shared/work.ts';
 import { checkSection, runDone, tryDoneFirst } from './done.ts';
 import { type BrainInput, type CarriedJob, consult, type Job, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
@@ -37,7 +37,7 @@ async function sealJob(run: Run, job: Job, done: CheckResult, { summary, remarks
     // The first note of an unverified proof says why no test ran.
     const kept = state === 'passed' ? notes : notes.slice(1);
     const all = others.length < checks.length ? checks : [done, ...others];
-    work.proof = { ...work.proof, state: 'passed', checks: all, notes: kept };
+    recordProof(work, { ...work.proof, state: 'passed', checks: all, notes: kept }, work.proof.commit);
   }
   await reportGoal(run, job);
   const outcome = await seal(run, work);
@@ -122,7 +122,7 @@ export async function brainFlow(run: Run, input: BrainInput): Promise<Outcome> {
   const hasOpus = ['brain', 'brain-builder'].some((role) => (routes[role]?.provider ?? 'claude') === 'claude');
   const job: Job = { ...structuredClone(input.carried ?? newJob(input)), input, hasOpus };
   job.lastRound = job.round + input.maxRounds;
-  job.work.notes = [...notes];
+  resetNotes(job.work, notes);
   await reportGoal(start, job);
   const outcome = input.revision
     ? await reviseBy(run, job.work, input.revision, (asked) => reopenJob(run, job, asked))

@@ -1,17 +1,17 @@
-import type { Gate } from '../../engine/gate.ts';
+import { renderArtifact } from '../../artifacts/artifact.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
-import { renderArtifact } from '../../artifacts/artifact.ts';
-import { isOneChain } from './rules.ts';
+import type { Run } from '../../engine/flow.ts';
+import type { Gate } from '../../engine/gate.ts';
 import { listSome, oneLine, plural } from '../../lib/format.ts';
 import { bullets, fenced, table } from '../../lib/markdown.ts';
+import { callAgent } from '../shared/call.ts';
 import { listCell } from '../shared/plan.ts';
 import { describeTerms, PACKAGES, TEST_CHANGES } from '../shared/terms.ts';
-import type { Run } from '../../engine/flow.ts';
-import { callAgent } from '../shared/call.ts';
-import { gateOn, union } from '../shared/work.ts';
+import { gateOn, grant, union } from '../shared/work.ts';
 import { guardedFiles, PASSES_ALREADY, setDone } from './done.ts';
 import { consult, type Job, jobBrief } from './job.ts';
+import { isOneChain } from './rules.ts';
 
 const PLAN = 'PLAN.md';
 const CONTRACT = 'CONTRACT.md';
@@ -170,9 +170,11 @@ export async function planRound(run: Run, job: Job, evidence: Section[]): Promis
     }
 
     Object.assign(job, { contract: plan.contract, doneFiles, released: union(job.released, requestedOf(plan)) });
-    work.packages = union(work.packages, plan.packages);
-    work.mayChangeTests = union(work.mayChangeTests, plan.test_changes);
-    work.allow = union(work.allow, ...plan.parts.map(({ paths }) => paths));
+    grant(work, {
+      paths: plan.parts.flatMap(({ paths }) => paths),
+      testChanges: plan.test_changes,
+      packages: plan.packages,
+    });
     if (plan.done) setDone(job, plan.done);
     return { ...plan, guarded: plan.guarded.filter((file) => !job.released.includes(file)) };
   }

@@ -1,10 +1,10 @@
 import { criteriaIn, describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
-import { gatePolicy } from './rules/gate-policy.ts';
 import type { Run } from '../../engine/flow.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
 import { analysisBrief, briefOf, type Feature, isDue, isRework } from './feature.ts';
 import { approveDocument } from './phase.ts';
-import { setCriteria } from './terms.ts';
+import { adoptCriteria, finishRole, keepDocument, learn } from './progress.ts';
+import { gatePolicy } from './rules/gate-policy.ts';
 
 async function requirements(run: Run, feature: Feature): Promise<void> {
   const { text, edited } = await approveDocument(run, feature, {
@@ -13,7 +13,7 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
     task: 'requirements',
     file: '01-requirements.md',
     brief: () => analysisBrief(feature, 'context', 'analysis', 'triage', 'impact'),
-    absorb: ({ criteria }) => setCriteria(feature, numberCriteria(criteria)),
+    absorb: ({ criteria }) => adoptCriteria(feature, numberCriteria(criteria)),
     document: (draft) => requirementsDocument(draft, feature.work.criteria),
     gate: ({ result, signals }) => ({
       id: 'requirements',
@@ -30,9 +30,9 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
       }),
     }),
   });
-  feature.documents.requirements = text;
-  if (edited) setCriteria(feature, criteriaIn(text) ?? []);
-  feature.finished.push('pm');
+  keepDocument(feature, 'requirements', text);
+  if (edited) adoptCriteria(feature, criteriaIn(text) ?? []);
+  finishRole(feature, 'pm');
 }
 
 /** `concerns` are what a later phase sends back to the architect. */
@@ -48,7 +48,7 @@ export async function architecture(run: Run, feature: Feature, concerns: string[
     ],
     absorb({ domains, contract_change, test_first, threats, behaviour_delta }) {
       const design = { testFirst: test_first, threats: threats.length, behaviourDelta: behaviour_delta.trim() !== '' };
-      Object.assign(feature.facts, { domains, contractChange: contract_change, design });
+      learn(feature, { domains, contractChange: contract_change, design });
     },
     document: architectureDocument,
     gate: ({ result }) => ({
@@ -59,8 +59,8 @@ export async function architecture(run: Run, feature: Feature, concerns: string[
       clear: result.gaps.length === 0,
     }),
   });
-  feature.documents.architecture = text;
-  feature.finished.push('architect');
+  keepDocument(feature, 'architecture', text);
+  finishRole(feature, 'architect');
 }
 
 export const isAnalysisDue = (feature: Feature): boolean => isDue(feature, 'pm') || isDue(feature, 'architect');

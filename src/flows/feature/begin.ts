@@ -1,13 +1,16 @@
+import { emptyLedger } from '../../artifacts/ledger.ts';
+import type { Run, StepResult } from '../../engine/flow.ts';
 import type { Gate } from '../../engine/gate.ts';
+import { splitFrontmatter } from '../../lib/markdown.ts';
+import { settleBaseline, startBaseline } from '../shared/baseline.ts';
+import { proveAsItIs } from '../shared/prove.ts';
+import { newWork, recordProof } from '../shared/work.ts';
+import { type Feature, type FeatureInput, runs } from './feature.ts';
+import { learn, recordBaseline } from './progress.ts';
 import { areasInPhrase, parseAreas, readsAsBug } from './rules/areas.ts';
 import { parseCorrections } from './rules/corrections.ts';
-import { emptyLedger } from '../../artifacts/ledger.ts';
-import { splitFrontmatter } from '../../lib/markdown.ts';
-import { amendPipeline, emptyPipeline, PIPELINE_ROLES, type Pipeline } from './rules/pipeline.ts';
 import { parsePipelineSection } from './rules/pipeline-section.ts';
-import type { Run, StepResult } from '../../engine/flow.ts';
-import { newWork } from '../shared/work.ts';
-import type { Feature, FeatureInput } from './feature.ts';
+import { amendPipeline, emptyPipeline, type Pipeline, PIPELINE_ROLES } from './rules/pipeline.ts';
 
 /** The feature, and what the Start Gate needs besides. */
 export interface Beginning {
@@ -46,7 +49,7 @@ async function askAreas(run: Run, offerTriage: boolean): Promise<Pipeline> {
   }
 }
 
-/** Areas that the person names beat a section's. "Implement" is how most requests begin, so it widens none. */
+/** The person's areas win over a section's. Most requests begin with "Implement", so that word adds no area. */
 function withOwnAreas(section: Pipeline | undefined, { request, areas }: FeatureInput): Pipeline {
   const own = areas ? { areas } : areasInPhrase(request);
   if (!section) return { ...emptyPipeline(), ...own };
@@ -104,5 +107,22 @@ export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
     ),
     doubts: [...(section?.warnings ?? []), ...noAnalysis],
     notes: setup.notes,
+  };
+}
+
+/** Starts the project's checks on the base, to run beside the analysis. Call `settle` before any agent writes. */
+export function checkBase(run: Run, feature: Feature): { settle(): Promise<void> } {
+  const { work } = feature;
+  const started = runs(feature, 'implementer') ? startBaseline(run, work) : undefined;
+  void started?.then((baseline) => recordBaseline(feature, baseline));
+  return {
+    async settle() {
+      if (runs(feature, 'implementer')) {
+        const baseline = await settleBaseline(run, work, started);
+        recordBaseline(feature, baseline);
+        learn(feature, { testSuite: baseline.checks.some(({ name }) => name === 'test') });
+      } else if (feature.facts.written.length > 0)
+        recordProof(work, await proveAsItIs(run, feature.reviewBase, work.base), work.base);
+    },
   };
 }

@@ -13,7 +13,7 @@ async function testFirst(run: Run, feature: Feature, build: Build): Promise<void
   build.red = red;
   build.passes.push({ kind: 'red', written });
 
-  // The tests that were seen to fail are the ones that must pass.
+  // The writer may not change the tests that were seen to fail.
   const paths = () => ({ ...approvedPaths(work), deny: work.touched.filter(isTestPath) });
   const soFar = (title: string) => ({ title, diff: { from: work.base, to: work.head } });
   const green = await write(run.scope('green'), work, {

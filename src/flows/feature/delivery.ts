@@ -1,21 +1,23 @@
-import type { TaskResult } from '../../contracts/results.ts';
 import { renderArtifact, rowTable } from '../../artifacts/artifact.ts';
+import { openOnes, resolveConstraints } from '../../artifacts/ledger.ts';
+import type { TaskResult } from '../../contracts/results.ts';
+import { describeRow } from '../../contracts/review.ts';
+import type { Run } from '../../engine/flow.ts';
+import { type Row, tally, toRows } from '../../engine/rows.ts';
 import { DOC_GLOBS, INSTRUCTION_GLOBS } from '../../lib/file-kinds.ts';
 import { listSome } from '../../lib/format.ts';
-import { openOnes, resolveConstraints } from '../../artifacts/ledger.ts';
 import { bullets } from '../../lib/markdown.ts';
-import { matcher } from '../../lib/writable-paths.ts';
-import { describeRow } from '../../contracts/review.ts';
-import { type Row, tally, toRows } from '../../engine/rows.ts';
+import { matcher, pathsOf } from '../../lib/writable-paths.ts';
 import { epicFileName } from '../../trackers/epic-plan.ts';
-import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { evidenceBrief } from '../shared/review-wave.ts';
-import { advance, union } from '../shared/work.ts';
+import { advance, grant, union } from '../shared/work.ts';
 import { qaDocument, releaseDocument } from './documents.ts';
-import { briefOf, type Feature } from './feature.ts';
-import { dispose, passGate, redoneFor } from './gate.ts';
+import { briefOf, type Feature, isDue } from './feature.ts';
+import { dispose, passGate } from './gate.ts';
 import { approveDocument } from './phase.ts';
+import { finishRole, recordReview } from './progress.ts';
+import { isReviewed } from './review.ts';
 
 const changeBrief = ({ reviewBase, work }: Feature) => [
   evidenceBrief(work.proof),
@@ -24,10 +26,10 @@ const changeBrief = ({ reviewBase, work }: Feature) => [
 
 /** Documents change no behaviour, so the review still stands for a commit that only adds them. */
 function keepReviewed(feature: Feature, before: string): void {
-  if (feature.reviewed === before) feature.reviewed = feature.work.head;
+  if (feature.reviewed === before) recordReview(feature, { reviewed: feature.work.head });
 }
 
-export async function qaPlan(run: Run, feature: Feature): Promise<void> {
+async function qaPlan(run: Run, feature: Feature): Promise<void> {
   const { work, qaDirectory } = feature;
   const uncovered = feature.review['test-verifier']?.result.uncovered ?? [];
   const epic = feature.pipeline.epic ?? feature.input.issue?.epic;
@@ -68,12 +70,12 @@ export async function qaPlan(run: Run, feature: Feature): Promise<void> {
     texts: { [path]: `${whole}\n` },
     message: 'Add the QA plan',
   });
-  work.allow = union(work.allow, [path]);
+  grant(work, { paths: [path] });
   await advance(run, work, commit);
   keepReviewed(feature, before);
 }
 
-export async function releasePlan(run: Run, feature: Feature): Promise<void> {
+async function releasePlan(run: Run, feature: Feature): Promise<void> {
   const blockers = ({ scope_gaps, risks }: TaskResult<'release-plan'>) => [
     ...openOnes(feature.ledger.constraints).map(({ id, text }) => `open constraint ${id}: ${text}`),
     ...(risks.some(({ impact }) => impact === 'critical') ? ['a critical risk'] : []),
@@ -118,13 +120,13 @@ function documentationDocument(result: TaskResult<'documentation'>, rows: Row[],
 }
 
 /** The one delivery role that writes. Its gate shows the docs' own diff. */
-export async function documentation(run: Run, feature: Feature): Promise<void> {
+async function documentation(run: Run, feature: Feature): Promise<void> {
   const { work } = feature;
   const first = work.head;
   const brief = [...briefOf(feature, 'requirements', 'architecture'), ...changeBrief(feature)];
   const paths = { allow: DOC_GLOBS, deny: INSTRUCTION_GLOBS };
   let touched: string[] = [];
-  for (let changed: string[] = []; ; ) {
+  for (let redoneFor: string | undefined; ; ) {
     const before = work.head;
     const { result, changes, snapshot } = await callAgent(
       run,
@@ -133,11 +135,8 @@ export async function documentation(run: Run, feature: Feature): Promise<void> {
     );
     const since = await run.step(run.next('changes'), 'changes', { from: before, to: work.head });
     if (since.every(({ path }) => isDocPath(path))) keepReviewed(feature, before);
-    touched = union(
-      touched,
-      changes.flatMap(({ path, from }) => (from ? [from, path] : path)),
-    );
-    work.allow = union(work.allow, touched);
+    touched = union(touched, pathsOf(changes));
+    grant(work, { paths: touched });
     const rows = toRows(result.gaps);
     await run.step(run.next('artifacts'), 'artifacts', {
       texts: { [DOCUMENTATION_FILE]: documentationDocument(result, rows, touched) },
@@ -145,7 +144,7 @@ export async function documentation(run: Run, feature: Feature): Promise<void> {
     const verdict = await passGate(run, feature, 'documentation', () => ({
       id: 'documentation',
       title: 'Documentation',
-      changed,
+      redoneFor,
       decided: [result.summary, `Changed: ${listSome(touched) || 'nothing'}`],
       rows,
       artifacts: [DOCUMENTATION_FILE],
@@ -156,6 +155,26 @@ export async function documentation(run: Run, feature: Feature): Promise<void> {
       { title: 'The gaps that you named', text: rows.map(describeRow).join('\n') },
       { person: verdict.feedback },
     );
-    changed = [redoneFor(verdict.feedback)];
+    redoneFor = verdict.feedback;
+  }
+}
+
+const DELIVERY = [
+  ['qa-plan', 'qa-plan', qaPlan],
+  ['release-planner', 'release-plan', releasePlan],
+  ['documentation', 'documentation', documentation],
+] as const;
+
+const nextDelivery = (feature: Feature) => DELIVERY.find(([role]) => isDue(feature, role));
+
+/** Whether the review and every delivery role are done for the work's last commit. */
+export const isDelivered = (feature: Feature): boolean => isReviewed(feature) && !nextDelivery(feature);
+
+/** The QA plan, the release plan and the docs, as far as they are due. It stops early if the code needs a new review. */
+export async function deliver(run: Run, feature: Feature): Promise<void> {
+  for (let next = nextDelivery(feature); next && isReviewed(feature); next = nextDelivery(feature)) {
+    const [role, phase, perform] = next;
+    await perform(run.scope(run.next(phase)), feature);
+    finishRole(feature, role);
   }
 }

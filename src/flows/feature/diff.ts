@@ -1,11 +1,13 @@
 import type { CheckResult } from '../../engine/evidence.ts';
-import { DOC_GLOBS, isDependencyFile } from '../../lib/file-kinds.ts';
-import { matcher, pathsOf } from '../../lib/writable-paths.ts';
-import { isTestPath } from '../../lib/test-paths.ts';
-import type { FileChange } from '../../workspace/types.ts';
 import type { Run } from '../../engine/flow.ts';
+import { DOC_GLOBS, isDependencyFile } from '../../lib/file-kinds.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import { matcher, pathsOf } from '../../lib/writable-paths.ts';
+import type { FileChange } from '../../workspace/types.ts';
 import { noteUnwritten } from '../shared/missing.ts';
-import { type Feature, isDue } from './feature.ts';
+import { addNotes } from '../shared/work.ts';
+import { type Feature, isDue, runs } from './feature.ts';
+import { learn, recordReview } from './progress.ts';
 
 /** The planned files that should be changed by now. Documents may be left to the documentation role. */
 export function promisedFiles(feature: Feature): string[] {
@@ -14,10 +16,10 @@ export function promisedFiles(feature: Feature): string[] {
   return feature.planned.filter((path) => !isLeftForLater(path));
 }
 
-/** Reads which files the change now holds, since the later rules rest on that. */
+/** Reads which files the change holds now, which decides the roles that run next. */
 export async function measureDiff(run: Run, feature: Feature): Promise<FileChange[]> {
   const changes = await run.step(run.next('changes'), 'changes', { from: feature.reviewBase, to: feature.work.head });
-  feature.facts.written = changes.map(({ path }) => path);
+  learn(feature, { written: changes.map(({ path }) => path) });
   noteUnwritten(feature.work, promisedFiles(feature), pathsOf(changes));
   return changes;
 }
@@ -27,7 +29,7 @@ function testCount(checks: CheckResult[] = []): number | undefined {
   return suite?.tests && !suite.partial ? suite.tests.passed + suite.tests.failed : undefined;
 }
 
-/** An approved change to existing tests explains a drop. */
+/** Whether the suite has shrunk, though no change to existing tests was approved. */
 export function hasFewerTests({ work, baseline }: Feature): boolean {
   return (
     work.mayChangeTests.length === 0 && (testCount(work.proof?.checks) ?? Infinity) < (testCount(baseline?.checks) ?? 0)
@@ -39,4 +41,14 @@ export function unplannedFiles({ planned, facts, work }: Feature): string[] {
   return facts.written.filter(
     (path) => !isPlanned(path) && !isTestPath(path) && !(work.packages.length > 0 && isDependencyFile(path)),
   );
+}
+
+/** In a run with no implementer, the reviewers read the commits of the person's current branch. */
+export const reviewsBranch = (feature: Feature): boolean =>
+  !runs(feature, 'implementer') && feature.facts.changesCode !== false && String(feature.pipeline.areas) !== 'analysis';
+
+export async function takeBranchDiff(run: Run, feature: Feature): Promise<void> {
+  recordReview(feature, { reviewBase: await run.step('fork-point', 'fork-point', { commit: feature.work.base }) });
+  await measureDiff(run, feature);
+  if (feature.facts.written.length === 0) addNotes(feature.work, 'This branch has no commits of its own to review.');
 }

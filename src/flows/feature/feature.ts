@@ -41,32 +41,31 @@ const DOCUMENTS = {
 };
 export type DocumentName = keyof typeof DOCUMENTS;
 
-/** All that the feature flow knows so far. It is plain JSON, since `revise` starts from it. */
-export interface Feature {
-  input: FeatureInput;
-  pipeline: Pipeline;
-  estimates: Estimates;
-  facts: Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>;
+interface Known {
+  input: Readonly<FeatureInput>;
+  pipeline: Readonly<Pipeline>;
+  estimates: Readonly<Estimates>;
+  facts: Readonly<Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>>;
   work: Work;
   ledger: Ledger;
   /** Approved artifacts, with the person's edits. */
-  documents: Partial<Record<DocumentName, string>>;
+  documents: Readonly<Partial<Record<DocumentName, string>>>;
   lessons?: string;
   isBug: boolean;
   /** The files that the impact assessment, and then the plan, expect to change. */
   planned: string[];
   baseline?: Baseline;
   implementer?: Implementer;
-  /** Those of a plan that runs in waves. */
+  /** Set where the plan runs in waves. */
   tasks?: WaveTask[];
-  /** Only in the view that one such task has of the feature: which task it is. */
+  /** Set on the copy that one task works from: the brief that names the task. */
   assignment?: Section[];
   layered?: Layered;
-  /** The latest stage whose rules have their facts. */
+  /** How far the run is, which says for which roles the facts are known. */
   stage: Stage;
   /** Where the reviewers' diff begins: the base, or in a review-only run where the branch left the main one. */
   reviewBase: string;
-  review: Review;
+  review: Readonly<Review>;
   /** The commit that the review gate was passed for. */
   reviewed?: string;
   autoFixesUsed: number;
@@ -76,6 +75,9 @@ export interface Feature {
   finished: PipelineRole[];
   qaDirectory?: string;
 }
+
+/** What the feature flow knows so far, as plain JSON that `revise` starts from. Only `progress.ts` changes it. */
+export type Feature = Readonly<Known>;
 
 export function factsOf({ facts, pipeline, estimates, ledger, work }: Feature): Facts {
   return {

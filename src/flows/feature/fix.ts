@@ -1,11 +1,11 @@
 import type { Section } from '../../contracts/brief.ts';
-import type { WaveTask } from '../shared/plan.ts';
-import { fixByLayers } from './layered/fix.ts';
 import type { Run } from '../../engine/flow.ts';
+import type { WaveTask } from '../shared/plan.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
-import { union } from '../shared/work.ts';
-import { type Written, write } from '../shared/write.ts';
+import { withLowerBar } from '../shared/work.ts';
+import { write, type Written } from '../shared/write.ts';
 import { briefOf, type Feature } from './feature.ts';
+import { fixByLayers } from './layered/fix.ts';
 import type { Raised } from './phase.ts';
 
 export interface Pass {
@@ -18,7 +18,7 @@ export interface Pass {
 /** What the writers did, for the implementation's artifact and gate. */
 export interface Build {
   passes: Pass[];
-  /** How many of them a gate has dealt with. */
+  /** How many passes have had their risks decided at a gate. */
   disposed: number;
   /** What the new tests did before the code existed. */
   red?: { verified: boolean; failing: string[] };
@@ -40,7 +40,7 @@ export const raisedBy = (passes: Pass[]): Raised => ({
   constraints: passes.flatMap(({ written }) => written.constraints),
 });
 
-/** A plan stands for the impact assessment. A quick fix has none. */
+/** A writer gets the plan, or in a quick fix the impact assessment. */
 export const writerBrief = (feature: Feature): Section[] =>
   feature.documents.plan
     ? [...briefOf(feature, 'context', 'triage', 'requirements', 'architecture', 'plan'), ...(feature.assignment ?? [])]
@@ -59,16 +59,11 @@ export function fix(run: Run, feature: Feature, what: Section[]): Promise<Writte
 }
 
 /** While tasks are left, their criteria are not due, nor are the tests that failed before any change. */
-async function onWhatIsDue<T>({ work, tasks = [], baseline }: Feature, left: WaveTask[], act: () => Promise<T>) {
+function onWhatIsDue<T>({ work, tasks = [], baseline }: Feature, left: WaveTask[], act: () => Promise<T>) {
   if (left.length === 0 && !work.worktree) return act();
-  const { criteria, waivedFailures } = work;
   const due = tasks.filter((task) => !left.includes(task)).flatMap((task) => task.criteria);
   const failed = baseline?.checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing[0] ? failing : name));
-  work.criteria = criteria.filter(({ id }) => due.includes(id));
-  work.waivedFailures = union(waivedFailures, failed);
-  const result = await act();
-  Object.assign(work, { criteria, waivedFailures });
-  return result;
+  return withLowerBar(work, due, failed ?? [], act);
 }
 
 /** Proves the work as it stands, with the implementer repairing what does not hold. */

@@ -1,13 +1,14 @@
-import type { Answer, Gate } from '../../engine/gate.ts';
 import { dispositionsIn } from '../../artifacts/artifact.ts';
-import { parseCorrections } from './rules/corrections.ts';
 import { addQuestion, openOnes, recordAnswers, recordDispositions } from '../../artifacts/ledger.ts';
-import { amendPipeline, emptyPipeline, type PipelineRole } from './rules/pipeline.ts';
-import { type Disposition, dispositionOf, isSerious, type Row, refutesPremise } from '../../engine/rows.ts';
 import type { Run } from '../../engine/flow.ts';
-import { gateOn, union } from '../shared/work.ts';
+import type { Answer, Gate } from '../../engine/gate.ts';
+import { type Disposition, dispositionOf, isSerious, type Row } from '../../engine/rows.ts';
+import { addNotes, gateOn, union } from '../shared/work.ts';
 import { type Feature, nextRole } from './feature.ts';
+import { choose } from './progress.ts';
 import { pipelineLines, report } from './report.ts';
+import { parseCorrections } from './rules/corrections.ts';
+import type { PipelineRole } from './rules/pipeline.ts';
 
 export interface Verdict extends Answer {
   /** What the person wants redone. Absent for an approval. */
@@ -19,23 +20,27 @@ export interface Verdict extends Answer {
 }
 
 /** A gate as a phase describes it. It is clear unless it says otherwise, or holds a serious row or its own question. */
-export type PhaseGate = Omit<Gate, 'choices'> & Partial<Pick<Gate, 'choices'>>;
+export type PhaseGate = Omit<Gate, 'choices'> &
+  Partial<Pick<Gate, 'choices'>> & {
+    /** The request for which the person sent the work back. */
+    redoneFor?: string;
+  };
 
-const REDONE = 'Redone for: ';
-
-/** Leads a gate whose work the person sent back. */
-export const redoneFor = (request = ''): string => REDONE + request;
-
-function complete(feature: Feature, gate: PhaseGate, next: PipelineRole | undefined, corrected: string[]): Gate {
+function complete(
+  feature: Feature,
+  { redoneFor, ...gate }: PhaseGate,
+  next: PipelineRole | undefined,
+  corrected: string[],
+): Gate {
   const rows = gate.rows ?? [];
-  const refuted = rows.some(refutesPremise);
-  // A person who is at the gate, or who has asked to see it, is not passed over.
-  const isExpected =
-    corrected.length > 0 || feature.pipeline.everyGate || gate.changed?.some((line) => line.startsWith(REDONE));
+  const refuted = rows.some(({ recommended }) => recommended === 'refute');
+  // --unattended must not pass a gate that the person has just answered or has asked to see.
+  const isExpected = corrected.length > 0 || feature.pipeline.everyGate || redoneFor !== undefined;
+  const changed = redoneFor === undefined ? gate.changed : [`Redone for: ${redoneFor}`, ...(gate.changed ?? [])];
   return {
     next: next ?? 'the end of the run',
     ...gate,
-    changed: corrected.length > 0 ? corrected : gate.changed,
+    changed: corrected.length > 0 ? corrected : changed,
     attention: [
       ...(refuted ? ["The request's premise looks wrong. Stopping is recommended."] : []),
       ...(gate.attention ?? []),
@@ -56,7 +61,7 @@ function complete(feature: Feature, gate: PhaseGate, next: PipelineRole | undefi
 function applyCorrections(feature: Feature, text: string): { feedback: string; lines: string[] } {
   const { pipeline, applied, notes, warnings, feedback } = parseCorrections(text);
   const before = pipelineLines(feature);
-  feature.pipeline = amendPipeline(feature.pipeline, pipeline);
+  choose(feature, pipeline);
   const filed = notes.map((note) => `Filed as ${addQuestion(feature.ledger, note, 'the person').id}: ${note}`);
   const moved = pipelineLines(feature).filter((line) => !before.includes(line));
   return {
@@ -91,13 +96,12 @@ export async function passGate(
       answers,
       chosen: Object.fromEntries(rows.map((row) => [row.id, dispositionOf(row, typed)])),
     };
-    if (answer.choice === 'skip' && next)
-      feature.pipeline = amendPipeline(feature.pipeline, { ...emptyPipeline(), skip: [next] });
+    if (answer.choice === 'skip' && next) choose(feature, { skip: [next] });
     if (answer.choice !== 'changes') return verdict;
     const { feedback, lines } = applyCorrections(feature, answer.text ?? '');
     corrected = lines;
     if (!feedback) continue;
-    feature.work.notes.push(...lines);
+    addNotes(feature.work, ...lines);
     return { ...verdict, feedback };
   }
 }

@@ -1,23 +1,23 @@
 import { questionList, renderArtifact, rowTable } from '../../artifacts/artifact.ts';
-import { describeCheck, describeEvidence } from '../../proof/describe.ts';
-import { listSome, plural } from '../../lib/format.ts';
-import { gatePolicy } from './rules/gate-policy.ts';
-import { bullets, table } from '../../lib/markdown.ts';
 import { describeRow, REVIEWER_ROLES } from '../../contracts/review.ts';
-import { wavesOf } from '../shared/tasks.ts';
-import { isTestPath } from '../../lib/test-paths.ts';
-import type { FileChange } from '../../workspace/types.ts';
 import type { Run } from '../../engine/flow.ts';
+import { listSome, plural } from '../../lib/format.ts';
+import { bullets, table } from '../../lib/markdown.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import { describeCheck, describeEvidence } from '../../proof/describe.ts';
+import type { FileChange } from '../../workspace/types.ts';
+import { wavesOf } from '../shared/tasks.ts';
 import { evidenceOf } from '../shared/work.ts';
-import { buildLayers } from './layered/build.ts';
 import { buildAlone } from './build.ts';
 import { hasFewerTests, measureDiff, unplannedFiles } from './diff.ts';
 import { type Feature, isRework, runs } from './feature.ts';
 import { type Build, fix, newBuild, proveFeature, raisedBy } from './fix.ts';
-import { dispose, type PhaseGate, passGate, redoneFor } from './gate.ts';
+import { dispose, passGate, type PhaseGate } from './gate.ts';
+import { buildLayers } from './layered/build.ts';
 import { type Draft, draftOf, requestIn } from './phase.ts';
+import { finishRole, outgrow, reach } from './progress.ts';
 import { pipelineLines } from './report.ts';
-import { outgrow } from './terms.ts';
+import { gatePolicy } from './rules/gate-policy.ts';
 import { buildWaves, waveGate } from './waves.ts';
 
 const FILE = '03-implementation.md';
@@ -89,7 +89,7 @@ function implementationGate(feature: Feature, build: Build, { signals }: Draft<o
   };
 }
 
-/** Passes a gate on the work so far, for the very code that was proven. */
+/** Shows the work so far until a gate approves it unchanged. After a fix or an edit, it is proven again first. */
 async function passBuildGate(
   run: Run,
   feature: Feature,
@@ -97,11 +97,17 @@ async function passBuildGate(
   describe: typeof implementationGate,
 ): Promise<void> {
   let changed: string[] = [];
+  let request: string | undefined;
   for (;;) {
     const changes = await measureDiff(run, feature);
     const grown = outgrow(feature, 'diff', feature.facts.written);
     const raised = raisedBy(build.passes.slice(build.disposed));
-    const draft = draftOf(feature, feature.implementer ?? 'implementer', raised, changed.length > 0);
+    const draft = draftOf(
+      feature,
+      feature.implementer ?? 'implementer',
+      raised,
+      request !== undefined || changed.length > 0,
+    );
     await run.step(run.next('artifacts'), 'artifacts', {
       texts: { [FILE]: implementationDocument(feature, build, changes, draft) },
     });
@@ -113,16 +119,17 @@ async function passBuildGate(
       artifacts: [FILE],
       ...describe(feature, build, draft, grown),
       changed,
+      redoneFor: request,
     }));
     const picked = draft.rows.filter(({ id }) => !verdict.feedback && verdict.chosen[id] === 'mitigate');
     if (!verdict.feedback) {
       await dispose(run, feature, 'implementer', draft.rows, verdict, [FILE]);
       build.disposed = build.passes.length;
     }
-    const request = requestIn(verdict, draft.questions) ?? (picked.length > 0 ? 'Mitigate these risks.' : undefined);
+    request = requestIn(verdict, draft.questions) ?? (picked.length > 0 ? 'Mitigate these risks.' : undefined);
     if (!request && verdict.edited.length === 0) break;
 
-    changed = request ? [redoneFor(request)] : [`You changed ${listSome(verdict.edited)}, so it was checked again.`];
+    changed = request ? [] : [`You changed ${listSome(verdict.edited)}, so it was checked again.`];
     if (request) {
       const written = await fix(run, feature, [
         { person: request },
@@ -145,7 +152,7 @@ export async function implement(run: Run, feature: Feature): Promise<void> {
     await passBuildGate(run, feature, build, waveGate);
     Object.assign(build, { troubled: false, strayed: false });
   }
-  feature.stage = 'implementation gate';
+  reach(feature, 'implementation gate');
   await passBuildGate(run, feature, build, implementationGate);
-  feature.finished.push('implementer');
+  finishRole(feature, 'implementer');
 }

@@ -1,16 +1,16 @@
-import type { Question } from '../../engine/gate.ts';
+import { addConstraint, addDecision, addQuestion, type ConstraintCategory, openOnes } from '../../artifacts/ledger.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { Task, TaskResult } from '../../contracts/results.ts';
-import { oneLine } from '../../lib/format.ts';
-import type { Signals } from './rules/gate-policy.ts';
-import { addConstraint, addDecision, addQuestion, type ConstraintCategory, openOnes } from '../../artifacts/ledger.ts';
-import { splitFrontmatter } from '../../lib/markdown.ts';
-import type { PipelineRole } from './rules/pipeline.ts';
-import { isAsked, type Risk, type Row, toRows } from '../../engine/rows.ts';
 import type { Run } from '../../engine/flow.ts';
+import type { Question } from '../../engine/gate.ts';
+import { isAsked, type Risk, type Row, toRows } from '../../engine/rows.ts';
+import { oneLine } from '../../lib/format.ts';
+import { splitFrontmatter } from '../../lib/markdown.ts';
 import { callAgent } from '../shared/call.ts';
 import { type Feature, isQuickFix } from './feature.ts';
-import { dispose, type PhaseGate, passGate, redoneFor, type Verdict } from './gate.ts';
+import { dispose, passGate, type PhaseGate, type Verdict } from './gate.ts';
+import type { Signals } from './rules/gate-policy.ts';
+import type { PipelineRole } from './rules/pipeline.ts';
 
 /** What any result may hold for the ledger and the gate. */
 export interface Raised {
@@ -62,7 +62,7 @@ export function requestIn({ feedback, answers = {} }: Verdict, questions: Questi
 /** A role that writes a document for a person to approve. */
 export interface Phase<T extends Task> {
   role: string;
-  /** The last derived role that is behind it. Absent before the first. */
+  /** Its place in the pipeline: the gate's next role is the first after this one. */
   after?: PipelineRole;
   task: T;
   file: string;
@@ -102,7 +102,7 @@ export async function approveDocument<T extends Task>(
   const requests: string[] = [];
   let previous: string | undefined;
   for (;;) {
-    // What a rejected draft added does not bind its successor.
+    // Drop the constraints and decisions that a rejected draft added.
     Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
     const revision = previous
       ? [{ title: 'Your last draft, to revise', text: previous }, ...requests.map((person) => ({ person }))]
@@ -115,19 +115,20 @@ export async function approveDocument<T extends Task>(
     const written = phase.document(draft);
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [file]: written } });
 
-    const changed = previous ? [redoneFor(requests.at(-1)), describeRevision(previous, written)] : [];
+    const changed = previous ? [describeRevision(previous, written)] : [];
     const { rows, questions } = draft;
     const verdict = await passGate(run, feature, phase.after, () => ({
       rows,
       questions,
       artifacts: [file],
       changed,
+      redoneFor: requests.at(-1),
       ...phase.gate(draft),
     }));
     previous = splitFrontmatter(verdict.edits[file] ?? written).body;
     const request = requestIn(verdict, questions);
     if (request === undefined) {
-      // What the person struck from the document binds nobody. Their own wording travels with the document.
+      // Entries that the person deleted from the document leave the ledger too.
       const stands = ({ text }: { text: string }) =>
         !written.includes(oneLine(text)) || oneLine(previous ?? '').includes(oneLine(text));
       feature.ledger.constraints = feature.ledger.constraints.filter(

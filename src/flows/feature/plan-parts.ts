@@ -1,17 +1,17 @@
-import type { TaskResult } from '../../contracts/results.ts';
 import { renderArtifact } from '../../artifacts/artifact.ts';
+import type { TaskResult } from '../../contracts/results.ts';
+import type { Run } from '../../engine/flow.ts';
+import { tally } from '../../engine/rows.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { bullets } from '../../lib/markdown.ts';
-import type { Implementer } from './rules/pipeline.ts';
-import { tally } from '../../engine/rows.ts';
 import { sharedPaths } from '../shared/tasks.ts';
-import { describeTerms, PACKAGES, TEST_CHANGES, type Terms, termsIn } from '../shared/terms.ts';
-import type { Run } from '../../engine/flow.ts';
+import { describeTerms, PACKAGES, type Terms, termsIn, TEST_CHANGES } from '../shared/terms.ts';
 import { commonParts, fileTable } from './documents.ts';
 import { briefOf, type Feature } from './feature.ts';
 import type { PhaseGate } from './gate.ts';
 import type { Approved, Draft } from './phase.ts';
-import { outgrow } from './terms.ts';
+import { outgrow, recordPlan } from './progress.ts';
+import type { Implementer } from './rules/pipeline.ts';
 
 // What a single implementer's plan and a lead's have in common.
 
@@ -33,7 +33,7 @@ export const approvedTerms = ({ edited, text, result }: Approved<Plan>): Terms =
 
 /** Takes in a draft's files, and gives what the person should know of them. */
 export async function absorbPlan(run: Run, feature: Feature, plan: Plan): Promise<string[]> {
-  feature.planned = termsOfPlan(plan).paths;
+  recordPlan(feature, { planned: termsOfPlan(plan).paths });
   const others = await run.step(run.next('other-plans'), 'other-plans', {});
   const clashes = others.flatMap(({ id, paths }) => {
     const shared = sharedPaths(feature.planned, paths);

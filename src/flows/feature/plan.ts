@@ -1,13 +1,13 @@
 import type { Section } from '../../contracts/brief.ts';
-import { chooseImplementer } from './rules/derivation.ts';
+import type { Run } from '../../engine/flow.ts';
 import { plural } from '../../lib/format.ts';
-import type { Implementer } from './rules/pipeline.ts';
-import { editedTasks, type WaveTask, wavesSection } from '../shared/plan.ts';
+import { editedTasks, wavesSection, type WaveTask } from '../shared/plan.ts';
 import { taskProblems, wavesOf } from '../shared/tasks.ts';
+import { addNotes, grant } from '../shared/work.ts';
+import { analyse, isAnalysisDue } from './analysis.ts';
+import { factsOf, type Feature, isQuickFix, namesLead } from './feature.ts';
 import { offerLayers } from './layered/offer.ts';
 import { planLayers } from './layered/plan.ts';
-import type { Run } from '../../engine/flow.ts';
-import { type Feature, factsOf, namesLead } from './feature.ts';
 import { approveDocument } from './phase.ts';
 import {
   absorbPlan,
@@ -19,7 +19,9 @@ import {
   plannerBrief,
   termsOfPlan,
 } from './plan-parts.ts';
-import { allow } from './terms.ts';
+import { keepDocument, recordPlan } from './progress.ts';
+import { chooseImplementer } from './rules/derivation.ts';
+import type { Implementer } from './rules/pipeline.ts';
 
 const STYLES = { 'implementer-tdd': 'tests first', 'implementer-coder': 'code first, then its tests' };
 
@@ -67,21 +69,31 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
     : { paths: terms.paths, tasks: result.tasks };
   const problems = taskProblems(tasks);
   if (problems.length > 0) {
-    feature.work.notes.push(`Your edit went back to the planner. ${problems.join(' ')}`);
+    addNotes(feature.work, `Your edit went back to the planner. ${problems.join(' ')}`);
     return planAlone(run, feature, mendingBrief(text, problems));
   }
-  allow(feature, { ...terms, paths });
-  feature.planned = paths;
-  feature.tasks = tasks.length > 1 ? tasks : undefined;
-  feature.layered = undefined;
-  feature.documents.plan = text;
-  feature.implementer = (verdict.option as Implementer | undefined) ?? chosen().role;
+  grant(feature.work, { ...terms, paths });
+  keepDocument(feature, 'plan', text);
+  const implementer = (verdict.option as Implementer | undefined) ?? chosen().role;
+  recordPlan(feature, { planned: paths, tasks: tasks.length > 1 ? tasks : undefined, layered: undefined, implementer });
 }
 
 /** The implementation plan and its gate, which approves the paths, the test changes and the packages. */
-export async function plan(run: Run, feature: Feature): Promise<void> {
+async function makePlan(run: Run, feature: Feature): Promise<void> {
   // A plan that is made again keeps the answer that was given for the first.
   const isAnswered = feature.documents.plan && namesLead(feature) === (feature.layered !== undefined);
   const isLayered = isAnswered ? namesLead(feature) : await offerLayers(run, feature);
   await (isLayered ? planLayers(run, feature) : planAlone(run, feature));
+}
+
+/** Decides who writes what. A quick fix needs no plan, since the Start Gate has approved its paths. */
+export async function plan(run: Run, feature: Feature, approvedAsQuickFix: boolean): Promise<void> {
+  if (approvedAsQuickFix && isQuickFix(feature))
+    recordPlan(feature, { implementer: chooseImplementer(factsOf(feature), feature.pipeline).role });
+  else await makePlan(run.scope('plan'), feature);
+  // A correction at the plan gate may add an analysis, which the plan must then follow.
+  while (isAnalysisDue(feature)) {
+    await analyse(run, feature);
+    await makePlan(run.scope('plan'), feature);
+  }
 }

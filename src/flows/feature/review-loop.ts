@@ -1,22 +1,24 @@
-import { autoFixBudget } from './rules/effort.ts';
-import { plural } from '../../lib/format.ts';
 import { resolveConstraints } from '../../artifacts/ledger.ts';
 import {
   blockingIn,
   describeRow,
   mustRecheck,
-  REVIEWER_ROLES,
   type Reviewer,
+  REVIEWER_ROLES,
   type ReviewRow,
   rowsOf,
 } from '../../contracts/review.ts';
-import type { Row } from '../../engine/rows.ts';
 import type { Run } from '../../engine/flow.ts';
+import type { Row } from '../../engine/rows.ts';
+import { plural } from '../../lib/format.ts';
 import { settleBaseline } from '../shared/baseline.ts';
 import { reviewWave } from '../shared/review-wave.ts';
+import { addNotes } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';
-import { briefOf, type Feature, factsOf, runs } from './feature.ts';
+import { briefOf, factsOf, type Feature, runs } from './feature.ts';
 import { fix, proveFeature } from './fix.ts';
+import { learn, recordBaseline, recordReview } from './progress.ts';
+import { autoFixBudget } from './rules/effort.ts';
 
 export const activeReviewers = (feature: Feature): Reviewer[] =>
   REVIEWER_ROLES.filter((reviewer) => runs(feature, reviewer));
@@ -27,20 +29,12 @@ async function callReviewers(run: Run, feature: Feature, reviewers: Reviewer[]):
     ...briefOf(feature, 'triage', 'architecture'),
     { title: 'Risks that the person has accepted', text: ledger.acceptedRisks.join('\n') },
   ];
-  feature.review = await reviewWave(
-    run,
-    { base: feature.reviewBase, commit: work.head, brief, proof: work.proof },
-    reviewers,
-    feature.review,
-  );
+  const subject = { base: feature.reviewBase, commit: work.head, brief, proof: work.proof };
+  const review = await reviewWave(run, subject, reviewers, feature.review);
+  recordReview(feature, { review });
   for (const reviewer of reviewers)
-    resolveConstraints(
-      ledger,
-      feature.review[reviewer]?.result.constraints_met ?? [],
-      reviewer,
-      rowsOf(feature.review),
-    );
-  feature.facts.uncoveredForQa = feature.review['test-verifier']?.result.uncovered?.some(({ route }) => route === 'QA');
+    resolveConstraints(ledger, review[reviewer]?.result.constraints_met ?? [], reviewer, rowsOf(review));
+  learn(feature, { uncoveredForQa: review['test-verifier']?.result.uncovered?.some(({ route }) => route === 'QA') });
 }
 
 /**
@@ -72,21 +66,22 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const { work } = feature;
   const pass = run.scope(run.next('fix'));
   const before = work.head;
-  feature.baseline ??= await settleBaseline(pass, work);
+  if (!feature.baseline) recordBaseline(feature, await settleBaseline(pass, work));
   const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
   const { summary, risks, questions } = await fix(pass, feature, [
     // A request may name findings by their ids.
     ...(request ? [list('Open findings, for reference', rowsOf(feature.review)), { person: request }] : []),
     ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
   ]);
-  work.notes.push(
+  addNotes(
+    work,
     ...risks.flatMap(({ impact, description }) =>
       impact === 'low' ? [] : `The fix raises a ${impact} risk: ${description}`,
     ),
     ...questions.map((text) => `The implementer asks: ${text}`),
   );
   if (work.head === before) {
-    work.notes.push(`The fix pass changed nothing. It says: ${summary}`);
+    addNotes(work, `The fix pass changed nothing. It says: ${summary}`);
     return false;
   }
   await proveFeature(pass, feature, 'related');
@@ -95,26 +90,28 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
 }
 
 /** Credits each reviewer with those of its rows that a recheck no longer raises. */
-export function countFixed({ review, fixedBy }: Feature, rows: ReviewRow[]): void {
-  const open = rowsOf(review);
+export function countFixed(feature: Feature, rows: ReviewRow[]): void {
+  const open = rowsOf(feature.review);
+  const fixedBy = { ...feature.fixedBy };
   for (const { reviewer, file, description } of rows) {
     const stands = open.some(
       (row) => row.reviewer === reviewer && row.file === file && row.description === description,
     );
     if (!stands) fixedBy[reviewer] = (fixedBy[reviewer] ?? 0) + 1;
   }
+  recordReview(feature, { fixedBy });
 }
 
 /** Fixes what the reviewers block on, until nothing blocks, nothing improves or the budget is spent. */
 export async function autoFix(run: Run, feature: Feature): Promise<void> {
-  // Without an implementer, no gate has allowed a writer yet.
+  // In a review-only run, nobody has approved any writing yet.
   const budget = feature.finished.includes('implementer')
     ? autoFixBudget(feature.pipeline, factsOf(feature).effort)
     : 0;
   let blocking = blockingIn(feature.review);
   while (blocking.length > 0 && feature.autoFixesUsed < budget) {
     const before = blocking;
-    const round = ++feature.autoFixesUsed;
+    const round = feature.autoFixesUsed + 1;
     if (await fixPass(run, feature, before)) {
       await callReviewers(
         run,
@@ -126,9 +123,8 @@ export async function autoFix(run: Run, feature: Feature): Promise<void> {
     blocking = blockingIn(feature.review);
     const stalled = blocking.length >= before.length;
     const ending = stalled ? ', thrash' : blocking.length > 0 && round === budget ? ', exhausted' : '';
-    feature.loops.push(
-      `Auto-fix ${round} of ${budget}: ${plural(before.length, 'blocking finding')} → ${blocking.length}${ending}`,
-    );
+    const line = `Auto-fix ${round} of ${budget}: ${plural(before.length, 'blocking finding')} → ${blocking.length}${ending}`;
+    recordReview(feature, { autoFixesUsed: round, loops: [...feature.loops, line] });
     if (stalled) break;
   }
   await reviewChanges(run, feature, 'all');

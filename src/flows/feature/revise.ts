@@ -1,11 +1,13 @@
-import { pathsOf } from '../../lib/writable-paths.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
-import { type Revision, revise } from '../shared/revision.ts';
-import { union } from '../shared/work.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
+import { revise, type Revision } from '../shared/revision.ts';
+import { grant, resetNotes } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';
 import type { Feature } from './feature.ts';
-import { conclude, finish } from './finish.ts';
+import { conclude } from './finish.ts';
+import { reviewAndSeal } from './flow.ts';
 import { passGate } from './gate.ts';
+import { addToRequest, recordReview } from './progress.ts';
 import { fixPass } from './review-loop.ts';
 
 export interface ReviseInput extends Revision {
@@ -20,13 +22,13 @@ export async function reviseFlow(outer: Run, input: ReviseInput): Promise<Outcom
   const onlyCatchesUp = onto && !theirs && !input.request && !pull;
   const roles = [feature.implementer ?? 'implementer-coder'];
   if (!onlyCatchesUp) await outer.scope('revision').step('setup', 'setup', { roles });
-  Object.assign(feature, { autoFixesUsed: 0, loops: [], reviewed: undefined });
-  work.notes = [];
+  recordReview(feature, { autoFixesUsed: 0, loops: [], reviewed: undefined });
+  resetNotes(work);
   return revise(outer, work, input, {
     async afterMerge(run, edited) {
-      feature.reviewBase = onto ?? feature.reviewBase;
+      if (onto) recordReview(feature, { reviewBase: onto });
       // The change itself is the one that was reviewed. Only its proof is out of date.
-      if (onlyCatchesUp && edited.length === 0) feature.reviewed = work.head;
+      if (onlyCatchesUp && edited.length === 0) recordReview(feature, { reviewed: work.head });
       return pathsOf(await measureDiff(run, feature));
     },
     pick: (run, gate) =>
@@ -38,18 +40,14 @@ export async function reviseFlow(outer: Run, input: ReviseInput): Promise<Outcom
     async redo(run, { picked, words, oweReplies, ifUnchanged }) {
       let isFixed = false;
       if (words || picked.length > 0) {
-        work.allow = union(
-          work.allow,
-          feature.facts.written,
-          picked.flatMap(({ file }) => file ?? []),
-        );
+        grant(work, { paths: [...feature.facts.written, ...picked.flatMap(({ file }) => file ?? [])] });
         isFixed = await fixPass(run, feature, picked, words);
-        if (words) feature.input.request += `\n\nAnd then: ${words}`;
+        if (words) addToRequest(feature, `And then: ${words}`);
       }
       const idle = ifUnchanged();
       if (idle) return conclude(run, feature, idle);
       if (isFixed) await oweReplies();
-      return finish(outer, feature);
+      return reviewAndSeal(outer, feature);
     },
   });
 }

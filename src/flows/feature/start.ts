@@ -1,18 +1,19 @@
-import type { TaskResult } from '../../contracts/results.ts';
 import { criteriaIn, describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
-import { decide } from './rules/derivation.ts';
-import { autoFixBudget, effortOf } from './rules/effort.ts';
-import { formatDollars, plural } from '../../lib/format.ts';
-import { emptyPipeline } from './rules/pipeline.ts';
-import { describeTerms, type Terms, termsIn } from '../shared/terms.ts';
+import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
+import { formatDollars, plural } from '../../lib/format.ts';
+import { describeTerms, type Terms, termsIn } from '../shared/terms.ts';
+import { grant } from '../shared/work.ts';
 import type { Beginning } from './begin.ts';
 import { impactDocument, sizeOfImpact } from './documents.ts';
-import { analysisBrief, type Feature, factsOf, isQuickFix, isRework, nextRole, runs } from './feature.ts';
-import { type PhaseGate, passGate, type Verdict } from './gate.ts';
+import { analysisBrief, factsOf, type Feature, isQuickFix, isRework, nextRole, runs } from './feature.ts';
+import { passGate, type PhaseGate, type Verdict } from './gate.ts';
 import { approveDocument, type Draft } from './phase.ts';
+import { addToRequest, adoptCriteria, choose, estimate, keepDocument, learn, recordPlan } from './progress.ts';
 import { pipelineLines } from './report.ts';
-import { allow, setCriteria } from './terms.ts';
+import { decide } from './rules/derivation.ts';
+import { autoFixBudget, effortOf } from './rules/effort.ts';
+import { emptyPipeline } from './rules/pipeline.ts';
 import { wantsTriage } from './triage.ts';
 
 type Impact = TaskResult<'impact'>;
@@ -32,18 +33,17 @@ const termsOfImpact = ({ files, test_changes }: Impact): Terms => ({
 });
 
 function absorbImpact(feature: Feature, result: Impact): void {
-  Object.assign(feature.facts, {
+  learn(feature, {
     domains: result.domains,
     contractChange: result.contract_change,
     changesCode: result.kind !== 'analysis',
   });
-  feature.estimates.size = sizeOfImpact(result);
-  feature.isBug = result.kind === 'bug' || feature.documents.triage !== undefined;
-  feature.planned = termsOfImpact(result).paths;
-  setCriteria(feature, numberCriteria(result.criteria));
+  estimate(feature, { size: sizeOfImpact(result) }, result.kind === 'bug' || feature.documents.triage !== undefined);
+  recordPlan(feature, { planned: termsOfImpact(result).paths });
+  adoptCriteria(feature, numberCriteria(result.criteria));
 }
 
-/** Whether the issue's own section is all the yes that the run needs. */
+/** Whether a member's pipeline section in the issue approves the start, so that nobody is asked. */
 function startsUnasked(
   { feature, section, doubts }: Beginning,
   { rowAsked, question, rerun }: Draft<Impact>['signals'] = {},
@@ -105,8 +105,8 @@ function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
   };
 }
 
-function takeBudget({ pipeline }: Feature, { option }: Verdict): void {
-  if (option) pipeline.autoFix = AUTO_FIX_OPTIONS.findIndex(({ id }) => id === option);
+function takeBudget(feature: Feature, { option }: Verdict): void {
+  if (option) choose(feature, { autoFix: AUTO_FIX_OPTIONS.findIndex(({ id }) => id === option) });
 }
 
 function needsImpact({ pipeline: { checklist, skip, areas } }: Feature): boolean {
@@ -122,7 +122,7 @@ async function startWithoutImpact(run: Run, beginning: Beginning): Promise<void>
   for (let changed: string[] = []; ; ) {
     const verdict = await passGate(run, feature, undefined, () => ({ ...startGate(beginning), changed }));
     if (!verdict.feedback) return takeBudget(feature, verdict);
-    feature.input.request += `\n\n${verdict.feedback}`;
+    addToRequest(feature, verdict.feedback);
     changed = [`Added to the request: ${verdict.feedback}`];
   }
 }
@@ -150,10 +150,10 @@ export async function start(run: Run, beginning: Beginning): Promise<{ approvedA
     },
   });
   takeBudget(feature, verdict);
-  feature.documents.impact = text;
+  keepDocument(feature, 'impact', text);
   const terms = edited ? termsIn(text, ['Work Breakdown']) : termsOfImpact(result);
-  feature.planned = terms.paths;
-  if (edited) setCriteria(feature, criteriaIn(text) ?? []);
-  if (showedTerms) allow(feature, terms);
+  recordPlan(feature, { planned: terms.paths });
+  if (edited) adoptCriteria(feature, criteriaIn(text) ?? []);
+  if (showedTerms) grant(feature.work, terms);
   return { approvedAsQuickFix: showedTerms };
 }

@@ -1,19 +1,20 @@
 import type { TaskResult } from '../../contracts/results.ts';
-import { gatePolicy } from './rules/gate-policy.ts';
 import type { Run } from '../../engine/flow.ts';
 import { foundRootCause, triageDocument } from './documents.ts';
 import { analysisBrief, type Feature } from './feature.ts';
 import { approveDocument } from './phase.ts';
-import { setCriteria } from './terms.ts';
+import { adoptCriteria, estimate, finishRole, keepDocument } from './progress.ts';
+import { gatePolicy } from './rules/gate-policy.ts';
 
 export const TRIAGE_FILE = '00c-bug-triage.md';
 
 export const wantsTriage = ({ pipeline: { add, checklist = [] }, finished }: Feature): boolean =>
   [...add, ...checklist].includes('bug-triage') && !finished.includes('bug-triage');
 
-/** Reproduces the bug and finds its cause. False where the person agrees that there is no defect. */
-export async function triage(run: Run, feature: Feature, reused?: TaskResult<'triage'>): Promise<boolean> {
-  const { result, text } = await approveDocument(run, feature, {
+/** Runs the triage, if one is wanted or was made before. True where the person agrees that there is no defect. */
+export async function isNoDefect(run: Run, feature: Feature, reused?: TaskResult<'triage'>): Promise<boolean> {
+  if (!wantsTriage(feature) && !reused) return false;
+  const { result, text } = await approveDocument(run.scope('triage'), feature, {
     role: 'bug-triage',
     task: 'triage',
     file: TRIAGE_FILE,
@@ -44,10 +45,9 @@ export async function triage(run: Run, feature: Feature, reused?: TaskResult<'tr
       };
     },
   });
-  feature.finished.push('bug-triage');
-  feature.documents.triage = text;
-  feature.isBug = true;
-  feature.estimates.fullPipeline = result.recommended_entry === 'full-pipeline';
-  setCriteria(feature, feature.work.criteria);
-  return result.recommended_entry !== 'not-a-defect';
+  finishRole(feature, 'bug-triage');
+  keepDocument(feature, 'triage', text);
+  estimate(feature, { fullPipeline: result.recommended_entry === 'full-pipeline' }, true);
+  adoptCriteria(feature, feature.work.criteria);
+  return result.recommended_entry === 'not-a-defect';
 }

@@ -1,10 +1,9 @@
-import { listSome, plural } from '../../lib/format.ts';
-import { gatePolicy, SIGNALS } from './rules/gate-policy.ts';
-import { planFor, type WaveTask } from '../shared/plan.ts';
-import { wavesOf } from '../shared/tasks.ts';
 import type { Run } from '../../engine/flow.ts';
+import { listSome, plural } from '../../lib/format.ts';
+import { planFor, type WaveTask } from '../shared/plan.ts';
 import { type Lane, schedule } from '../shared/schedule.ts';
-import { union } from '../shared/work.ts';
+import { wavesOf } from '../shared/tasks.ts';
+import { setCriteria, union } from '../shared/work.ts';
 import { bindTests } from '../shared/write.ts';
 import { buildAlone } from './build.ts';
 import { hasFewerTests, unplannedFiles } from './diff.ts';
@@ -12,6 +11,7 @@ import type { Feature } from './feature.ts';
 import { type Build, newBuild, proveFeature, raisedBy } from './fix.ts';
 import type { PhaseGate } from './gate.ts';
 import { type Draft, draftOf } from './phase.ts';
+import { gatePolicy, SIGNALS } from './rules/gate-policy.ts';
 
 /** The feature as one task sees it. Only new behaviour has tests that can be seen to fail first. */
 function viewOf(feature: Feature, task: WaveTask, { fork, redo }: Lane): Feature {
@@ -50,7 +50,8 @@ async function buildTask(feature: Feature, build: Build, task: WaveTask, lane: L
 
   // A criterion that the plan gave to no task is bound by whichever task names tests for it.
   const isLoose = (id: string) => !feature.tasks?.some(({ criteria }) => criteria.includes(id));
-  fork.criteria.push(...feature.work.criteria.filter(({ id }) => isLoose(id)).map((each) => ({ ...each, tests: [] })));
+  const loose = feature.work.criteria.filter(({ id }) => isLoose(id)).map((each) => ({ ...each, tests: [] }));
+  setCriteria(fork, [...fork.criteria, ...loose]);
   for (const { written } of own.passes) bindTests(fork, written.tests);
 
   build.passes.push(...own.passes.map(({ kind, written }) => ({ kind, task: task.id, written })));

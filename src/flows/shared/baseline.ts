@@ -1,12 +1,12 @@
-import type { Gate } from '../../engine/gate.ts';
 import type { CheckResult } from '../../engine/evidence.ts';
-import type { Baseline } from '../../proof/types.ts';
-import { failuresIn } from '../../proof/describe.ts';
-import { listSome } from '../../lib/format.ts';
 import type { Run, StepResult } from '../../engine/flow.ts';
-import { union, type Work } from './work.ts';
+import type { Gate } from '../../engine/gate.ts';
+import { listSome } from '../../lib/format.ts';
+import { failuresIn } from '../../proof/describe.ts';
+import type { Baseline } from '../../proof/types.ts';
+import { union, waive, type Work } from './work.ts';
 
-/** What the sandbox kept from failed checks, as part of a gate. `accept` saves it, and reads the settings again. */
+/** Offers the settings that failed checks need from the sandbox. `accept` saves them, and reloads the settings. */
 export function offerNeeds(checks: CheckResult[]) {
   const needs = checks.flatMap(({ need }) => need ?? []);
   const values = Object.fromEntries(needs.map(({ setting, value }) => [setting, value]));
@@ -41,13 +41,13 @@ function failingGate({ checks }: Baseline, failures: string[]): Gate {
   };
 }
 
-/** Resolves once the suite can run here, and a person has decided on what already fails. Only while no other step runs. */
+/** Resolves once the suite can run here, and a person has decided on what already fails. Call it while no other step runs. */
 export async function settleBaseline(run: Run, work: Work, started = startBaseline(run, work)): Promise<Baseline> {
   for (let baseline = await started; ; baseline = await startBaseline(run, work)) {
     const failures = failuresIn(baseline);
     const waived = failures.filter((failure) => baseline.waived.includes(failure));
     const needs = offerNeeds(baseline.checks);
-    work.waivedFailures = union(work.waivedFailures, waived);
+    waive(work, { failures: waived });
     if (baseline.state === 'broken') {
       await run.gate({
         id: 'environment',
@@ -75,7 +75,7 @@ export async function settleBaseline(run: Run, work: Work, started = startBaseli
     }
     if (option === 'waive') {
       await run.step(run.next('waive'), 'waive-failures', { failures, complaints: baseline.complaints });
-      work.waivedFailures = union(work.waivedFailures, failures);
+      waive(work, { failures });
     }
     return baseline;
   }

@@ -1,12 +1,12 @@
-import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { Blocked, Task, TaskResult } from '../../contracts/results.ts';
+import type { Run } from '../../engine/flow.ts';
+import type { Gate } from '../../engine/gate.ts';
 import { listSome } from '../../lib/format.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
 import type { AgentInput, AgentWork } from '../../steps/agent/types.ts';
-import type { Run } from '../../engine/flow.ts';
 import { noteLeftOut } from './missing.ts';
-import { advance, gateOn, union, type Work } from './work.ts';
+import { addNotes, advance, gateOn, grant, recordTouched, union, type Work } from './work.ts';
 
 const ATTEMPTS_BEFORE_ASKING = 2;
 
@@ -31,10 +31,8 @@ function stuckGate(role: string, reason: string, blocked: Blocked | undefined): 
   };
 }
 
-function grant(input: AgentInput, work: Work, { paths, packages, test_changes: tests }: Blocked): AgentInput {
-  work.allow = union(work.allow, paths);
-  work.packages = union(work.packages, packages);
-  work.mayChangeTests = union(work.mayChangeTests, tests);
+/** The call again, with what the blocked agent asked for. */
+function widened(input: AgentInput, { paths, packages, test_changes: tests }: Blocked): AgentInput {
   const opened = union(
     paths,
     tests?.map((test) => test.replace(/::.*/s, '')),
@@ -48,8 +46,8 @@ function grant(input: AgentInput, work: Work, { paths, packages, test_changes: t
 }
 
 /**
- * Calls an agent until it has a result. One that fails is tried once more, and then a person is asked, as for one
- * that is blocked. A writer goes on from its own last commit; in the worktree of `work`, it moves `work`.
+ * Calls an agent until it has a result. A person is asked when it is blocked or has failed twice. A writer's next
+ * attempt starts from its last commit, and `work` follows the commits of a writer in its worktree.
  */
 export async function callAgent<T extends Task>(
   run: Run,
@@ -82,14 +80,15 @@ export async function callAgent<T extends Task>(
     if (moved) input = { ...input, commit: moved.head };
     if (answer.text) history.push({ person: answer.text });
     if (answer.choice !== 'approve' || !blocked || !work || !input.paths) continue;
-    input = grant(input, work, blocked);
+    grant(work, { ...blocked, testChanges: blocked.test_changes });
+    input = widened(input, blocked);
     history.push({ say: ['The person has allowed what you asked for.', ...requestsOf(blocked)].join(' ') });
   }
 }
 
 export function recordWriting(work: Work, role: string, { changes, installed, strayed, leftOut }: AgentWork): void {
   noteLeftOut(work, leftOut);
-  work.touched = union(work.touched, pathsOf(changes));
-  work.allow = union(work.allow, installed);
-  if (strayed.length > 0) work.notes.push(`${role} wrote outside its paths, which was undone: ${listSome(strayed)}`);
+  recordTouched(work, pathsOf(changes));
+  grant(work, { paths: installed });
+  if (strayed.length > 0) addNotes(work, `${role} wrote outside its paths, which was undone: ${listSome(strayed)}`);
 }

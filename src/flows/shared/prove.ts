@@ -1,11 +1,11 @@
-import type { Finding, Proof, ProofRequest } from '../../proof/types.ts';
 import type { Section } from '../../contracts/brief.ts';
-import { describeCheck, describeFinding, failedChecks } from '../../proof/describe.ts';
-import { asGlobs } from '../../lib/writable-paths.ts';
-import { isTestPath } from '../../lib/test-paths.ts';
 import type { Run } from '../../engine/flow.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import { asGlobs } from '../../lib/writable-paths.ts';
+import { describeCheck, describeFinding, failedChecks } from '../../proof/describe.ts';
+import type { Finding, Proof, ProofRequest } from '../../proof/types.ts';
 import { offerNeeds } from './baseline.ts';
-import { evidenceOf, gateOn, union, type Work } from './work.ts';
+import { evidenceOf, gateOn, recordProof, union, waive, type Work } from './work.ts';
 
 const REPAIRS_BEFORE_ASKING = 2;
 
@@ -29,7 +29,7 @@ export const isSound = (work: Work): boolean => work.proof?.state !== 'failed' &
 export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope']): Promise<Proof> {
   const { base, head: commit, criteria } = work;
   const proof = await run.step(run.next('proof'), 'prove', { base, commit, ...termsOf(work), criteria, scope });
-  work.proof = { ...proof, commit };
+  recordProof(work, proof, commit);
   return proof;
 }
 
@@ -45,7 +45,7 @@ export function proveAsItIs(run: Run, base: string, commit: string): Promise<Pro
   });
 }
 
-/** What the engine saw, for the writer who must put it right. */
+/** The failed checks and open findings, as a brief for the writer who must fix them. */
 export function problemsBrief(work: Work): Section[] {
   return [
     { say: 'The engine checked the work, and it does not hold yet. Fix the cause of each problem below.' },
@@ -77,9 +77,9 @@ async function askAboutProof(run: Run, work: Work, proof: Proof): Promise<string
   });
   if (answer.choice === 'changes') return answer.text;
   if (!waivable) await needs.accept(run);
-  // A waiver is for the code that the person saw.
+  // If the person edited the code, the findings may have changed, so none is waived yet.
   else if (answer.edited.length === 0)
-    work.waivers.push(...findings.map((finding) => ({ finding, reason: answer.text ?? '', by: answer.by })));
+    waive(work, { findings: findings.map((finding) => ({ finding, reason: answer.text ?? '', by: answer.by })) });
   return undefined;
 }
 

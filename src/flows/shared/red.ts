@@ -10,7 +10,7 @@ const ATTEMPTS_BEFORE_ASKING = 2;
 const mayHoldTests = (path: string) =>
   isTestPath(path) || /\.rs$|(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/.test(path);
 
-/** Has the tests written alone, and sees them fail. Work that adds no behaviour has nothing that should. */
+/** Has the tests written before the code, and checks that they fail, unless no criterion is new. */
 export async function seeRed(
   run: Run,
   work: Work,

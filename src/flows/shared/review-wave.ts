@@ -59,7 +59,7 @@ type Reader<Role> = { role: Role; task: (typeof REVIEWERS)[Reviewer]['task']; pr
   'tier' | 'worktree'
 >;
 
-/** One reviewer's look at a change, with its findings as rows. */
+/** Calls one reviewer, and turns its findings into rows. */
 export async function reviewBy<Role extends string>(
   run: Run,
   { prefix, ...reader }: Reader<Role>,

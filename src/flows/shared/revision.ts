@@ -1,11 +1,11 @@
-import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
+import type { Gate } from '../../engine/gate.ts';
+import { type Disposition, dispositionOf, placeOf, type Risk, type Row, toRows } from '../../engine/rows.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { fenced, sections } from '../../lib/markdown.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
-import { type Disposition, dispositionOf, placeOf, type Risk, type Row, toRows } from '../../engine/rows.ts';
-import type { Outcome, Run } from '../../engine/flow.ts';
-import { advance, gateOn, takePersonsEdits, union, type Work } from './work.ts';
+import { advance, gateOn, grant, setBase, setHead, takePersonsEdits, type Work } from './work.ts';
 
 export interface Remark extends Risk {
   /** The review thread that gets a reply once it is dealt with. */
@@ -46,7 +46,7 @@ async function mergeIn(run: Run, work: Work, commit: string, what: string, witho
     });
     if ('commit' in merged) {
       await advance(run, work, merged.commit);
-      work.ownsHead &&= merged.commit !== commit;
+      if (merged.commit === commit) setHead(work, commit, false);
       return;
     }
     await gateOn(run, work, {
@@ -64,7 +64,7 @@ async function mergeIn(run: Run, work: Work, commit: string, what: string, witho
 async function mergeNewer(run: Run, work: Work, { theirs, onto, without }: Revision): Promise<void> {
   if (theirs) await mergeIn(run, work, theirs, 'the commits on the remote branch');
   if (onto) await mergeIn(run, work, onto, 'the base branch', without);
-  work.base = onto ?? work.base;
+  if (onto) setBase(work, onto);
 }
 
 /** Writes the remarks out in full, and gives the gate at which a person picks from them. */
@@ -152,7 +152,7 @@ export async function revise(outer: Run, work: Work, revision: Revision, reviser
   if (theirs || onto) {
     // All that the change holds now was proven before, or is a colleague's.
     const paths = await (reviser.afterMerge?.(run, edited) ?? pathsChanged(run, work.base, work.head));
-    work.allow = union(work.allow, paths);
+    grant(work, { paths });
   }
 
   const gate = remarks.length > 0 ? await remarksGate(run, remarks) : undefined;

@@ -1,9 +1,9 @@
 import type { Section } from '../../contracts/brief.ts';
-import { listSome } from '../../lib/format.ts';
-import { byUrgency, type PlannedTask } from './tasks.ts';
 import type { Run } from '../../engine/flow.ts';
+import { listSome } from '../../lib/format.ts';
 import { addMissing } from './missing.ts';
-import { newWork, takePersonsEdits, union, type Work } from './work.ts';
+import { byUrgency, type PlannedTask } from './tasks.ts';
+import { addNotes, grant, newWork, recordTouched, setHead, takePersonsEdits, union, waive, type Work } from './work.ts';
 
 export interface ScheduledTask extends PlannedTask {
   /** The ids of the criteria that its tests are to prove. */
@@ -36,10 +36,11 @@ function forkOf(work: Work, { paths, criteria = [] }: ScheduledTask, worktree: s
 }
 
 function absorb(work: Work, fork: Work): void {
-  for (const key of ['allow', 'touched', 'packages', 'mayChangeTests', 'notes'] as const)
-    work[key] = union(work[key], fork[key]);
+  grant(work, { paths: fork.allow, testChanges: fork.mayChangeTests, packages: fork.packages });
+  recordTouched(work, fork.touched);
+  addNotes(work, ...fork.notes.filter((note) => !work.notes.includes(note)));
   addMissing(work, ...(fork.missing ?? []));
-  work.waivers.push(...fork.waivers);
+  waive(work, { findings: fork.waivers });
   for (const criterion of work.criteria)
     criterion.tests = union(criterion.tests, fork.criteria.find(({ id }) => id === criterion.id)?.tests);
 }
@@ -69,7 +70,7 @@ function joiner(run: Run, work: Work) {
           ? { snapshot: { commit: fork.head } }
           : await run.step(run.next('join'), 'join', { onto: work.head, commit: fork.head, message: `Join ${id}` });
       if ('conflicts' in joined) return joined.conflicts;
-      Object.assign(work, { head: joined.snapshot.commit, ownsHead: true });
+      setHead(work, joined.snapshot.commit, true);
       publishing = publishing.then(publish);
     }
     absorb(work, fork);
@@ -108,7 +109,7 @@ export async function schedule<T extends ScheduledTask>(
   const { join, settled } = joiner(run, work);
 
   async function complete(task: T, worktree: string): Promise<void> {
-    // Only what a person allowed or a package manager wrote can conflict, and each redo means that another task ended.
+    // The loop ends, since a conflict arises only when another task has finished meanwhile.
     for (let redo: Section[] = []; ; ) {
       const fork = forkOf(work, task, worktree);
       await perform(task, { run: run.scope(run.next(`${task.id}.task`)), fork, redo });

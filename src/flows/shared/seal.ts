@@ -1,11 +1,11 @@
-import { describeCheck } from '../../proof/describe.ts';
-import { plural } from '../../lib/format.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
+import { plural } from '../../lib/format.ts';
+import { describeCheck } from '../../proof/describe.ts';
 import { missingLines, unshown } from './missing.ts';
 import { isSound, termsOf } from './prove.ts';
-import { gateOn, takePersonsEdits, type Work } from './work.ts';
+import { gateOn, recordProof, setHead, takePersonsEdits, type Work } from './work.ts';
 
-/** Whether the whole suite has seen the very commit that the work stands at. */
+/** Whether the whole suite has passed on the work's last commit. */
 export const isFullyProven = (work: Work): boolean =>
   work.proof?.commit === work.head && work.proof.scope === 'full' && isSound(work);
 
@@ -48,7 +48,8 @@ export async function seal(run: Run, work: Work): Promise<Outcome> {
     waivers,
     append: !ownsHead,
   });
-  Object.assign(work, { head: commit, ownsHead: false, proof: { ...proof, commit } });
+  setHead(work, commit, false);
+  recordProof(work, proof, commit);
   const counted = (state: string, noun: string) => {
     const count = proof.criteria.filter((criterion) => criterion.state === state).length;
     return count > 0 ? `${count} of ${proof.criteria.length} criteria ${noun}` : [];

@@ -42,7 +42,7 @@ function claimOf(path: string) {
 }
 type Claim = ReturnType<typeof claimOf>;
 
-/** Two globs are taken to meet unless how they start or how they end rules it out. */
+/** Whether two paths may name the same file. Two globs do, unless their starts or their ends rule it out. */
 function meet(a: Claim, b: Claim): boolean {
   if (!a.isGlob || !b.isGlob) return a.matches(b.path) || b.matches(a.path);
   const mayShare = (x: Claim, y: Claim) => x.start.startsWith(y.start) || y.matches(x.start.replace(/\/$/, ''));

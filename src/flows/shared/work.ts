@@ -1,12 +1,12 @@
-import { type Answer, BY_RULE, type Gate } from '../../engine/gate.ts';
 import type { Criterion } from '../../engine/evidence.ts';
-import type { Proof, Receipt } from '../../proof/types.ts';
-import { pathsOf } from '../../lib/writable-paths.ts';
 import type { Run } from '../../engine/flow.ts';
+import { type Answer, BY_RULE, type Gate } from '../../engine/gate.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
+import type { Proof, Receipt } from '../../proof/types.ts';
 import { addMissing, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';
+import type { Terms } from './terms.ts';
 
-/** A change under way: where it stands, and what people have allowed it. Flows update it in place. */
-export interface Work {
+interface WorkState {
   base: string;
   head: string;
   /** Whether the last commit is this flow's own, so that the receipt may be added to it. */
@@ -25,9 +25,14 @@ export interface Work {
   /** What the person should hear at the next gate. */
   notes: string[];
   missing?: Missing[];
-  /** Only on a fork: where one of several writers works, off the run's branch. */
+  /** Set on a fork, which is the copy that one of several writers works on, off the run's branch. */
   worktree?: string;
 }
+
+/** A change under way: its commits, its proof, and what people have allowed. Only this file changes it. */
+export type Work = Readonly<WorkState>;
+
+const update = (work: Work, fields: Partial<WorkState>) => void Object.assign(work, fields);
 
 export function newWork(base: string): Work {
   const nothingYet = { allow: [], mayChangeTests: [], packages: [], touched: [], waivedFailures: [], waivers: [] };
@@ -37,6 +42,44 @@ export function newWork(base: string): Work {
 export const union = <T>(...lists: (readonly T[] | undefined)[]): T[] => [
   ...new Set(lists.flatMap((list) => list ?? [])),
 ];
+
+/** The one place where writers get more rights. Each caller passes what a person has approved or changed themselves. */
+export function grant(work: Work, { paths, testChanges, packages }: Partial<Terms>): void {
+  update(work, {
+    allow: union(work.allow, paths),
+    mayChangeTests: union(work.mayChangeTests, testChanges),
+    packages: union(work.packages, packages),
+  });
+}
+
+export function waive(
+  work: Work,
+  { failures, findings = [] }: { failures?: string[]; findings?: Receipt['waivers'] },
+): void {
+  update(work, { waivedFailures: union(work.waivedFailures, failures), waivers: [...work.waivers, ...findings] });
+}
+
+export const addNotes = (work: Work, ...notes: string[]): void => update(work, { notes: [...work.notes, ...notes] });
+export const resetNotes = (work: Work, notes: string[] = []): void => update(work, { notes });
+export const setCriteria = (work: Work, criteria: Criterion[]): void => update(work, { criteria });
+export const setBase = (work: Work, base: string): void => update(work, { base });
+export const setHead = (work: Work, head: string, ownsHead: boolean): void => update(work, { head, ownsHead });
+export const recordProof = (work: Work, proof: Proof, commit: string): void =>
+  update(work, { proof: { ...proof, commit } });
+export const recordTouched = (work: Work, paths: string[]): void =>
+  update(work, { touched: union(work.touched, paths) });
+
+/** For the length of `act`, only some criteria count, and more failures are excused. */
+export async function withLowerBar<T>(work: Work, due: string[], excused: string[], act: () => Promise<T>): Promise<T> {
+  const { criteria, waivedFailures } = work;
+  update(work, {
+    criteria: criteria.filter(({ id }) => due.includes(id)),
+    waivedFailures: union(waivedFailures, excused),
+  });
+  const result = await act();
+  update(work, { criteria, waivedFailures });
+  return result;
+}
 
 /** Moves the work to a commit that the engine made, and the run's branch with it unless the work is a fork. */
 export async function advance(run: Run, work: Work, commit: string): Promise<void> {
@@ -49,7 +92,7 @@ export async function advance(run: Run, work: Work, commit: string): Promise<voi
       paths: [],
       text: `You moved the branch while an agent worked, so that was set aside. To bring it back, on the branch: git cherry-pick ${work.head.slice(0, 12)}..${published.setAside.slice(0, 12)}`,
     });
-  Object.assign(work, { head: commit, ownsHead: true });
+  setHead(work, commit, true);
 }
 
 /** Takes in what a person has changed in the worktree or on the branch, and gives those paths. */
@@ -64,7 +107,8 @@ export async function takePersonsEdits(run: Run, work: Work, planned?: string[])
   // Journals of 0.1.0 have no `changedPaths`.
   if (planned && changedPaths) noteUnwritten(work, planned, changedPaths);
   if (commit === work.head) return [];
-  Object.assign(work, { head: commit, ownsHead: false, allow: union(work.allow, paths) });
+  setHead(work, commit, false);
+  grant(work, { paths });
   return paths;
 }
 
@@ -76,10 +120,10 @@ export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer &
   const missing = gate.continues || work.worktree ? [] : unshown(work);
   const attention = [...(gate.attention ?? []), ...missing.map(({ text }) => text), ...work.notes];
   const answer = await run.gate({ ...gate, attention, clear: gate.clear && missing.length === 0 });
-  // Such a gate never waited.
+  // A gate that continues by rule gave nobody time to edit.
   if (gate.continues) return { ...answer, edited: [] };
   if (answer.by !== BY_RULE) {
-    work.notes = [];
+    resetNotes(work);
     for (const each of missing) each.state = 'shown';
   }
   return { ...answer, edited: await takePersonsEdits(run, work) };
@@ -89,3 +133,5 @@ export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer &
 export function evidenceOf({ base, head, proof }: Work, from = base): Pick<Gate, 'checks' | 'criteria' | 'diff'> {
   return proof ? { checks: proof.checks, criteria: proof.criteria, diff: { from, to: head, tree: proof.tree } } : {};
 }
+
+export const hasCommits = ({ base, head }: Work): boolean => head !== base;

@@ -11,7 +11,7 @@ export type Written = TaskResult<'implement'>;
 /** A fork may write only the test files that it owns, since another could be writing the rest. */
 export const approvedPaths = (work: Work): WritablePaths => ({ allow: work.allow, tests: !work.worktree });
 
-/** Binds criteria to the tests that a writer names. It is a claim: the proof finds out whether they hold. */
+/** Records which tests a writer names for each criterion. The proof checks them later. */
 export function bindTests(work: Work, bindings: Written['tests']): void {
   for (const criterion of work.criteria) {
     const titles = bindings.flatMap((binding) =>

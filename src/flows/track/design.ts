@@ -1,19 +1,19 @@
-import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
-import { describeChange } from './rules/change.ts';
+import type { Run } from '../../engine/flow.ts';
+import type { Gate } from '../../engine/gate.ts';
+import { callAgent } from '../shared/call.ts';
+import { grant, union } from '../shared/work.ts';
+import { adrBrief, designBrief, filesBrief, planBrief } from './briefs.ts';
+import { ask, withResearch } from './research.ts';
 import { describeSignal, type Link } from './rules/chain.ts';
+import { describeChange } from './rules/change.ts';
 import { describeItem, entriesOf, itemsOf, tasksOf } from './rules/documents.ts';
 import { CATALOGUE_SUFFIX, FILES, toJson, trackPath } from './rules/layout.ts';
 import { derivePlan, oversized } from './rules/plan.ts';
 import { planView, specView, typesView } from './rules/views.ts';
-import type { Run } from '../../engine/flow.ts';
-import { callAgent } from '../shared/call.ts';
-import { union } from '../shared/work.ts';
-import { adrBrief, designBrief, filesBrief, planBrief } from './briefs.ts';
-import { ask, withResearch } from './research.ts';
 import { linesOf, onLinks, settle } from './settle.ts';
-import { openTasks, save, type Track, textsOf } from './track.ts';
+import { openTasks, save, textsOf, type Track } from './track.ts';
 
 const LAST_VERSION = 'Your last version, to revise';
 
@@ -185,9 +185,8 @@ export const planTasks = phaseOf({
   needsYes: (track) => requestsIn(track).length > 0,
   onApproval(track) {
     const { work, documents } = track;
-    work.allow = union(work.allow, ...tasksOf(documents).map(({ paths }) => paths));
+    grant(work, { paths: tasksOf(documents).flatMap(({ paths }) => paths) });
     if (openTasks(track).length === 0) return;
-    work.packages = union(work.packages, documents.plan?.packages);
-    work.mayChangeTests = union(work.mayChangeTests, documents.plan?.test_changes);
+    grant(work, { packages: documents.plan?.packages, testChanges: documents.plan?.test_changes });
   },
 });

@@ -1,8 +1,8 @@
 import type { Section } from '../../contracts/brief.ts';
-import type { Signal } from './rules/chain.ts';
 import type { Run } from '../../engine/flow.ts';
-import { union } from '../shared/work.ts';
+import { grant } from '../shared/work.ts';
 import { awaitBaseline, fixBy, hold } from './implement.ts';
+import type { Signal } from './rules/chain.ts';
 import { settle } from './settle.ts';
 import { ownership, type Track } from './track.ts';
 
@@ -19,7 +19,7 @@ export async function removeDuplication(run: Run, track: Track): Promise<void> {
   async function repair(problems: Section[], pairs: Signal[]): Promise<void> {
     await awaitBaseline(run, track);
     // The older copy may have to export what they share.
-    work.allow = union(work.allow, ...pairs.map(({ restsOn }) => restsOn));
+    grant(work, { paths: pairs.flatMap(({ restsOn }) => restsOn) });
     const brief = [...problems, ...pairs.map(({ id, case: pair }) => ({ title: id, text: pair?.evidence ?? '' }))];
     await hold(run, track, await fixBy(run, work, role, brief));
   }

@@ -1,13 +1,10 @@
 import type { Section } from '../../contracts/brief.ts';
-import { describeColors, JUDGES, type Signal } from './rules/chain.ts';
-import { describeChange } from './rules/change.ts';
-import { RECORDS } from './rules/layout.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
 import { startBaseline } from '../shared/baseline.ts';
 import { newRepairs, proveUntilSound } from '../shared/prove.ts';
-import { type Revision, reviseBy } from '../shared/revision.ts';
+import { reviseBy, type Revision } from '../shared/revision.ts';
 import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';
-import { newWork, takePersonsEdits } from '../shared/work.ts';
+import { newWork, resetNotes, setCriteria, takePersonsEdits } from '../shared/work.ts';
 import { decide } from './adr.ts';
 import { adrBrief, designBrief } from './briefs.ts';
 import { designSpec, designTypes, planTasks } from './design.ts';
@@ -16,12 +13,15 @@ import { removeDuplication } from './dry.ts';
 import { awaitBaseline, implement, rework } from './implement.ts';
 import { ask } from './research.ts';
 import { review } from './review.ts';
+import { describeColors, JUDGES, type Signal } from './rules/chain.ts';
+import { describeChange } from './rules/change.ts';
+import { RECORDS } from './rules/layout.ts';
 import { linesOf, signalsBrief } from './settle.ts';
 import {
   builtCriteria,
   type Carried,
-  PHASES,
   type Phase,
+  PHASES,
   type Redo,
   refresh,
   type Track,
@@ -123,11 +123,11 @@ async function begin(run: Run, input: TrackInput, phases: Phase[]): Promise<Trac
   const { work = { ...newWork(input.base), allow: [...RECORDS] }, ...carried } = structuredClone<Partial<Carried>>(
     input.carried ?? {},
   );
-  work.notes = notes;
+  resetNotes(work, notes);
   if (input.carried && !input.revision) await takePersonsEdits(run, work);
   const reading = await run.step('reading', 'track-read', { track: input.id, commit: work.head });
   const kept = carried.kept ?? Object.keys(reading.documents.bindings?.criteria ?? {});
-  work.criteria = builtCriteria(reading, kept);
+  setCriteria(work, builtCriteria(reading, kept));
   return { input, settings, work, research: [], left: [], ...carried, kept, ...reading, readAt: work.head };
 }
 

@@ -1,21 +1,21 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
+import type { Run } from '../../engine/flow.ts';
 import { listSome } from '../../lib/format.ts';
 import type { WritablePaths } from '../../lib/writable-paths.ts';
-import { type Assignment, tasksOf } from './rules/documents.ts';
-import type { Format } from './rules/formats.ts';
-import { RECORDS } from './rules/layout.ts';
-import type { Run } from '../../engine/flow.ts';
 import { settleBaseline } from '../shared/baseline.ts';
 import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { schedule } from '../shared/schedule.ts';
-import type { Work } from '../shared/work.ts';
+import { addNotes, type Work } from '../shared/work.ts';
 import { write } from '../shared/write.ts';
 import { designBrief } from './briefs.ts';
 import { sign } from './judge.ts';
 import { ask, withResearch } from './research.ts';
+import { type Assignment, tasksOf } from './rules/documents.ts';
+import type { Format } from './rules/formats.ts';
+import { RECORDS } from './rules/layout.ts';
 import { linesOf, onLinks, settle } from './settle.ts';
-import { openTasks, refresh, save, type Track, textsOf } from './track.ts';
+import { openTasks, refresh, save, textsOf, type Track } from './track.ts';
 
 type Built = TaskResult<'track-task'>;
 
@@ -44,7 +44,7 @@ function build(run: Run, track: Track, work: Work, brief: Section[]): Promise<Bu
 export async function fixBy(run: Run, work: Work, role: string, brief: Section[]): Promise<boolean> {
   const before = work.head;
   const { disputed } = await write(run, work, { role, task: 'track-fix', paths: codePaths(work.allow), brief });
-  work.notes.push(...disputed.map((why) => `${role} disputes a finding: ${why}`));
+  addNotes(work, ...disputed.map((why) => `${role} disputes a finding: ${why}`));
   return work.head !== before;
 }
 

@@ -1,13 +1,13 @@
-import type { Criterion } from '../../engine/evidence.ts';
 import type { Section } from '../../contracts/brief.ts';
+import type { Criterion } from '../../engine/evidence.ts';
+import type { Run, StepResult } from '../../engine/flow.ts';
 import { matcher } from '../../lib/writable-paths.ts';
+import type { Revision } from '../shared/revision.ts';
+import { advance, setCriteria, type Work } from '../shared/work.ts';
 import type { Signal } from './rules/chain.ts';
 import { type Assignment, type Documents, tasksOf } from './rules/documents.ts';
 import { FILES, isRecord, toJson, trackPath } from './rules/layout.ts';
 import type { Reading } from './steps/read.ts';
-import type { Run, StepResult } from '../../engine/flow.ts';
-import type { Revision } from '../shared/revision.ts';
-import { advance, type Work } from '../shared/work.ts';
 
 export const PHASES = ['adr', 'spec', 'types', 'plan', 'implementation', 'dry', 'review'] as const;
 export type Phase = (typeof PHASES)[number];
@@ -91,7 +91,7 @@ export async function refresh(run: Run, track: Track): Promise<Signal[]> {
   if (track.readAt !== commit) {
     Object.assign(track, await run.step(run.next('read'), 'track-read', { track: track.input.id, commit }));
     track.readAt = commit;
-    track.work.criteria = builtCriteria(track, track.kept);
+    setCriteria(track.work, builtCriteria(track, track.kept));
   }
   return track.signals;
 }

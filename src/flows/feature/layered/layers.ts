@@ -18,7 +18,7 @@ export async function handoff(run: Run, ...names: string[]): Promise<Section[]> 
   return names.map((title, index) => ({ title, text: texts[index] ?? '' }));
 }
 
-/** The contracts stand for the design. */
+/** A layer gets the contracts in place of the design. */
 export async function layerBrief(run: Run, feature: Feature, ...names: string[]): Promise<Section[]> {
   return [...briefOf(feature, 'context', 'plan'), ...(await handoff(run, CONTRACTS_FILE, ...names))];
 }
@@ -50,7 +50,7 @@ export function assign({ work }: Feature, { owned }: Layered, tasks: LayerTask[]
   return LAYERS.filter((layer) => tasks.some((task) => task.layer === layer));
 }
 
-/** The one layer that may run commands, so it works while no other does. */
+/** The tests layer is the only one that runs commands, so no other works at the same time. */
 async function runTests(run: Run, feature: Feature, { owned }: Layered, step: string, brief: Section[]): Promise<Pass> {
   const { work } = feature;
   const paths = { allow: owned.tests ?? [], tests: true };
@@ -80,7 +80,7 @@ export async function runLayers(
         paths: { allow: paths, deny: sharedPaths(tests, paths) },
         brief: [...brief, soFar, { say: `The stage is ${step}, and your layer is ${id}.` }, ...redo],
       });
-      // What a person allowed it on the way is its own from now on.
+      // The layer now also owns the paths that a person allowed it at a gate.
       owned[id] = fork.allow.filter((path) => !isTestPath(path));
       await writeReport(run, id, step, fork.touched, result);
       passes.push(passOf(step, id, result));

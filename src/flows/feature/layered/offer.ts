@@ -1,9 +1,9 @@
+import type { Run } from '../../../engine/flow.ts';
+import { factsOf, type Feature } from '../feature.ts';
+import { passGate } from '../gate.ts';
+import { addToRequest, choose } from '../progress.ts';
 import { chooseImplementer } from '../rules/derivation.ts';
 import { layersOf, MOST_FIX_ROUNDS } from './rules.ts';
-import { amendPipeline, emptyPipeline } from '../rules/pipeline.ts';
-import { type Feature, factsOf } from '../feature.ts';
-import { passGate } from '../gate.ts';
-import type { Run } from '../../../engine/flow.ts';
 
 const OPTIONS = [
   { id: 'single', label: 'a single agent: implementer-tdd' },
@@ -31,20 +31,16 @@ export async function offerLayers(run: Run, feature: Feature): Promise<boolean> 
     options: role() === LEAD ? OPTIONS.toReversed() : OPTIONS,
     next: 'the plan',
     choices: { approve: 'plan it so', changes: 'correct the pipeline, or advise the planner', skip: undefined },
-    // With nobody there, the single agent builds it. A named lead waits for a yes.
+    // An unattended run takes the single agent, but waits for a yes if the pipeline names the lead.
     clear: role() !== LEAD,
   }));
   if (feedback) {
-    feature.input.request += `\n\n${feedback}`;
+    addToRequest(feature, feedback);
     return offerLayers(run, feature);
   }
   const isLayered = option ? option === 'layered' : role() === LEAD;
-  if (isLayered !== (role() === LEAD))
-    feature.pipeline = amendPipeline(feature.pipeline, {
-      ...emptyPipeline(),
-      add: [isLayered ? LEAD : 'implementer-tdd'],
-    });
+  if (isLayered !== (role() === LEAD)) choose(feature, { add: [isLayered ? LEAD : 'implementer-tdd'] });
   const { autoFix } = feature.pipeline;
-  if (isLayered && autoFix) feature.pipeline.autoFix = Math.min(autoFix, MOST_FIX_ROUNDS);
+  if (isLayered && autoFix) choose(feature, { autoFix: Math.min(autoFix, MOST_FIX_ROUNDS) });
   return isLayered;
 }

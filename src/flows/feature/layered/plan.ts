@@ -1,11 +1,11 @@
-import type { Section } from '../../../contracts/brief.ts';
-import { chooseImplementer } from '../rules/derivation.ts';
-import { codeLayers, editedOwnership, ownershipOf, ownershipSection } from './rules.ts';
 import { recordAnswers } from '../../../artifacts/ledger.ts';
+import type { Section } from '../../../contracts/brief.ts';
 import { describeRow } from '../../../contracts/review.ts';
-import type { Row } from '../../../engine/rows.ts';
+import type { Run } from '../../../engine/flow.ts';
+import type { Risk, Row } from '../../../engine/rows.ts';
+import { addNotes, grant, union } from '../../shared/work.ts';
 import { architecture } from '../analysis.ts';
-import { type Feature, factsOf } from '../feature.ts';
+import { factsOf, type Feature } from '../feature.ts';
 import { approveDocument } from '../phase.ts';
 import {
   absorbPlan,
@@ -17,15 +17,17 @@ import {
   plannerBrief,
   termsOfPlan,
 } from '../plan-parts.ts';
-import { allow } from '../terms.ts';
-import type { Run } from '../../../engine/flow.ts';
-import { union } from '../../shared/work.ts';
+import { keepDocument, recordPlan } from '../progress.ts';
+import { chooseImplementer } from '../rules/derivation.ts';
 import { CONTRACTS_FILE, contractsDocument } from './documents.ts';
 import { handoff } from './layers.ts';
+import { codeLayers, editedOwnership, ownershipOf, ownershipSection } from './rules.ts';
 
-const DIVERGENCE = 'Contract divergence: ';
-
-const isDivergence = ({ description }: Row) => description.startsWith(DIVERGENCE);
+const asDivergence = (risk: Risk) => ({
+  ...risk,
+  description: `Contract divergence: ${risk.description}`,
+  divergence: true,
+});
 
 async function returnToArchitect(run: Run, feature: Feature, rows: Row[]): Promise<void> {
   const { ledger } = feature;
@@ -48,7 +50,7 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
     brief: async () => [...plannerBrief(feature), ...(await handoff(run, CONTRACTS_FILE)), ...mending],
     async absorb(result) {
       const { mismatches, contracts } = result;
-      result.risks.push(...mismatches.map((risk) => ({ ...risk, description: DIVERGENCE + risk.description })));
+      result.risks.push(...mismatches.map(asDivergence));
       warnings = await absorbPlan(run, feature, result);
       await run.step(run.next('artifacts'), 'artifacts', { texts: { [CONTRACTS_FILE]: contractsDocument(contracts) } });
     },
@@ -59,7 +61,7 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
     },
     gate({ result, rows }) {
       const gate = planGate(feature, result, [`Layers: ${codeLayers(ownershipOf(result.files)).join(', ')}`], warnings);
-      const diverges = rows.some(isDivergence);
+      const diverges = rows.some(({ divergence }) => divergence);
       return {
         ...gate,
         title: 'Contracts and plan',
@@ -74,7 +76,7 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
   });
 
   const { result, text, edited, rows, verdict } = approved;
-  const escalated = rows.filter((row) => isDivergence(row) && verdict.chosen[row.id] === 'escalate');
+  const escalated = rows.filter((row) => row.divergence && verdict.chosen[row.id] === 'escalate');
   if (escalated.length > 0) {
     await returnToArchitect(run, feature, escalated);
     return planLayers(run, feature, [{ title: 'Your last plan, from before the design was revised', text }]);
@@ -84,14 +86,14 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
     ? editedOwnership(text, terms.paths, termsOfPlan(result).paths)
     : { owned: ownershipOf(result.files), problems: [] };
   if (problems.length > 0) {
-    feature.work.notes.push(`Your edit went back to the lead. ${problems.join(' ')}`);
+    addNotes(feature.work, `Your edit went back to the lead. ${problems.join(' ')}`);
     return planLayers(run, feature, mendingBrief(text, problems));
   }
   const paths = union(...Object.values(owned));
-  allow(feature, { ...terms, paths });
+  grant(feature.work, { ...terms, paths });
   // A correction at the gate may have given the work to a single agent after all.
   const { role: implementer } = chooseImplementer(factsOf(feature), feature.pipeline);
-  Object.assign(feature, { planned: paths, tasks: undefined, implementer });
-  feature.layered = implementer === role ? { owned, misses: {}, accepted: [] } : undefined;
-  feature.documents.plan = text;
+  const layered = implementer === role ? { owned, misses: {}, accepted: [] } : undefined;
+  recordPlan(feature, { planned: paths, tasks: undefined, implementer, layered });
+  keepDocument(feature, 'plan', text);
 }

@@ -13,7 +13,7 @@ import { assign, layerBrief, passOf, runLayers } from './layers.ts';
 const describeMismatch = ({ layer, field, expected, found }: Mismatch) =>
   `${layer} misses ${field}: expected ${expected}; found ${found}`;
 
-/** The lead reads, and the engine runs the suite. */
+/** Calls the lead, which only reads. */
 export async function askLead<T extends 'verify' | 'scope'>(
   run: Run,
   feature: Feature,
@@ -34,7 +34,7 @@ export async function writeVerification(run: Run, { work }: Feature, verificatio
   await run.step(run.next('artifacts'), 'artifacts', { texts: { [VERIFY_FILE]: verifyDocument(verification, proof) } });
 }
 
-/** The verdict is the engine's: the lead only reports. */
+/** Computes the verdict from what the lead reports. */
 function judge(layered: Layered, result: TaskResult<'verify'>, stage: 'verify' | 'close', round: number): Verification {
   const open = result.mismatches.filter((mismatch) => !layered.accepted.includes(missKey(mismatch)));
   const mismatches = countMisses(layered.misses, open);
@@ -69,7 +69,7 @@ async function askPerson(run: Run, feature: Feature, layered: Layered, { mismatc
 
 /**
  * VERIFY and FIX in turn, until the layers meet their contracts or a person takes them as they are. A failed check
- * that the lead lays at no layer's door is left to the proof that follows.
+ * that the lead assigns to no layer is left to the proof that follows.
  */
 export async function verifyLayers(
   outer: Run,

@@ -15,7 +15,7 @@ export interface Corrections extends ParsedPipeline {
   feedback: string;
 }
 
-/** A word of two or three letters is a typo away from "pm". */
+/** Short words must match exactly, since any of them would pass for a typo of "pm". */
 const namesRoles = (value: string) =>
   namesIn(value).every((name) => name === 'pm' || (name.length > 3 && nearest(name, PIPELINE_ROLES)));
 

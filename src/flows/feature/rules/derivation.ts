@@ -150,7 +150,7 @@ export interface Derived {
   /** The rule that fired, in words. */
   rule: string;
   decidedAt: Stage;
-  /** Whether a person's choice settled it, so that no later fact matters. */
+  /** Whether a person chose it, so that later facts can't change it. */
   chosen: boolean;
 }
 
