@@ -69,10 +69,10 @@ export interface FlowActivities {
   step: (call: StepCall) => Promise<Held<{ results: Recorded[] }>>;
 }
 
-export interface FlowSinks {
+export type FlowSinks = {
   /** With `seen` results handed back, the flow has begun `begun` steps, and asks for nothing more. */
   playback: { settled(playback: string, seen: number, begun: number): void };
-}
+};
 
 /** For activities that time out only by a missed heartbeat. */
 export const NO_TIME_LIMIT_MS = 365 * 24 * 3_600_000;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import type { Client, ConnectionOptions, PayloadCodec } from '@temporalio/client';
+import type { Client, DataConverter } from '@temporalio/client';
 import { peerDependencies } from '../../package.json';
 import { hasCode, KairosError, messageOf, UsageError } from '../lib/errors.ts';
 import { yesNo } from '../settings/key.ts';
@@ -10,6 +10,8 @@ interface Packages {
   worker: typeof import('@temporalio/worker');
   activity: typeof import('@temporalio/activity');
 }
+
+export type PayloadCodec = NonNullable<DataConverter['payloadCodecs']>[number];
 
 const load = createRequire(import.meta.url);
 const RECONNECT_MS = 3_000;
@@ -44,7 +46,7 @@ function fileIn(variable: string): Buffer | undefined {
 export const namespace = (): string => process.env.TEMPORAL_NAMESPACE || 'default';
 
 /** From the variables that Temporal's own command reads. A key or a certificate turns TLS on. */
-export function connectionOptions(address: string): ConnectionOptions {
+export function connectionOptions(address: string) {
   const { TEMPORAL_API_KEY: apiKey, TEMPORAL_TLS: wanted, TEMPORAL_TLS_SERVER_NAME: name } = process.env;
   const [authority, crt, key] = ['SERVER_CA_CERT', 'CLIENT_CERT', 'CLIENT_KEY'].map((part) =>
     fileIn(`TEMPORAL_TLS_${part}_PATH`),

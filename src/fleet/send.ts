@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Client, StartOptions } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import type { Reopening } from '../engine/attempt.ts';
 import { openInbox } from '../engine/inbox.ts';
 import { runPaths } from '../engine/layout.ts';
@@ -24,6 +24,13 @@ import { isNamed, sdk, unreachable, withClient } from './sdk.ts';
 export interface SendOptions extends Partial<Pick<RunMessage, 'wakes' | 'unattended' | 'pool'>> {
   reopening?: Reopening;
 }
+
+type WorkflowStart = {
+  workflowId: string;
+  taskQueue: string;
+  args: [RunStart];
+  workflowIdConflictPolicy: 'USE_EXISTING';
+};
 
 /** How long to wait for a worker to accept a Temporal update. */
 const UPDATE_MS = 10_000;
@@ -49,7 +56,7 @@ async function handOver(fleet: Fleet, id: string): Promise<void> {
 }
 
 /** Gives the workflow's reason if it refuses the message. */
-async function post(client: Client, start: StartOptions, message: RunMessage): Promise<string | undefined> {
+async function post(client: Client, start: WorkflowStart, message: RunMessage): Promise<string | undefined> {
   if (Object.keys(message.answers).length > 0) {
     const startWorkflowOperation = new (sdk('client').WithStartWorkflowOperation)('run', start);
     const update = () => client.workflow.executeUpdateWithStart('answer', { args: [message], startWorkflowOperation });

@@ -41,7 +41,6 @@ test.each([
   [[], 'There is nothing to run.'],
   [['fix', 'the', 'login'], '"fix" would be a request of its own.'],
   [['Fix it', '--parallel', '0'], '--parallel: "0" is not a whole number above 0.'],
-  [['Fix it', '--temporal', 'localhost'], 'This needs the Temporal SDK, which is an optional install.'],
   [['Fix it', '--detach'], '--detach is for a batch on workers.'],
   [['-f', 'missing.txt'], 'There is no file missing.txt.'],
 ])('kairos batch %j is refused', async (args, error) => {

@@ -3,11 +3,9 @@ import { once } from 'node:events';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { needConda, needNpm } from '../support/programs.ts';
+import { needConda } from '../support/programs.ts';
 import { createProject, scratch } from '../support/project.ts';
 import { until } from '../support/run.ts';
-
-const SDK = ['activity', 'client', 'worker', 'workflow'].map((name) => `@temporalio/${name}@1.28.0`);
 
 /** Bundling takes seconds, so the machines share what it makes. */
 const bundles = scratch();
@@ -65,7 +63,6 @@ export function fleetOf(project, { address }, settings = '') {
   project.git('init', '-q', '--bare', remote);
   project.git('remote', 'add', 'fleet', remote);
   project.git('push', '-q', 'fleet', 'main');
-  project.env.NODE_PATH = needNpm('temporal-sdk', ...SDK);
   project.write({ '.git/kairos/config': settings });
 
   /** It has its own home and state directory, and finds the fleet by its settings. */

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -21,27 +21,25 @@ beforeAll(() => {
   source.commit();
 });
 
-function demoAfterInstalling(spec) {
+/** Installs the package, and gives a function that runs its command with --json. */
+function installed(spec) {
   const folder = scratch();
   writeFiles(folder, { 'package.json': '{ "private": true }' });
   npm(folder, 'install', spec);
-  const env = { ...cleanEnv(scratch()), TMPDIR: scratch() };
-  return JSON.parse(
-    execFileSync(join(folder, 'node_modules/.bin/kairos'), ['demo', '--json'], {
-      cwd: folder,
-      env,
-      stdio: 'pipe',
-    }).toString(),
-  );
+  const options = { cwd: folder, env: { ...cleanEnv(scratch()), TMPDIR: scratch() }, encoding: 'utf8' };
+  return (...args) =>
+    JSON.parse(spawnSync(join(folder, 'node_modules/.bin/kairos'), [...args, '--json'], options).stdout);
 }
 
 test('the tarball runs the demo outside the checkout', () => {
   const packed = scratch();
   npm(source.root, 'ci');
   npm(source.root, 'pack', '--pack-destination', packed);
-  expect(demoAfterInstalling(join(packed, readdirSync(packed)[0])).state).toBe('done');
+  const kairos = installed(join(packed, readdirSync(packed)[0]));
+  expect(kairos('demo').state).toBe('done');
+  expect(kairos('worker').error).toContain('needs the Temporal SDK');
 });
 
 test('an install from a git URL runs the demo', () => {
-  expect(demoAfterInstalling(`git+${pathToFileURL(source.root).href}`).state).toBe('done');
+  expect(installed(`git+${pathToFileURL(source.root).href}`)('demo').state).toBe('done');
 });

@@ -21,7 +21,7 @@ export function openBatchLink({ client, fleet, limits }: WorkerContext, id: stri
     const batch = client.workflow.getHandle(batchWorkflowId(fleet.queue, pool));
     reply = await untilAnswered(
       client,
-      () => batch.executeUpdate<BatchReply>('report', { args: [report] }),
+      () => batch.executeUpdate<BatchReply, [BatchState]>('report', { args: [report] }),
       signal,
     ).catch((error) => {
       // The batch is over, and the run has been reopened.

@@ -19,7 +19,7 @@ export async function workflowBundle(): Promise<{ code: string }> {
     workflowsPath,
     logger: new DefaultLogger('ERROR'),
     webpackConfigHook(configuration) {
-      configuration.resolve.modules.push(join(runtime, '..', '..'));
+      configuration.resolve?.modules?.push(join(runtime, '..', '..'));
       return configuration;
     },
   });

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import type { Payload, PayloadCodec } from '@temporalio/client';
+import type { Payload } from '@temporalio/client';
+import type { PayloadCodec } from '../sdk.ts';
 
 export interface HoldingCodec extends PayloadCodec {
   open(playback: string): void;

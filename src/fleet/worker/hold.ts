@@ -121,7 +121,7 @@ export function openHolds(worker: WorkerContext, flows: FlowRunner, slots: numbe
       const workflow = client.workflow.getHandle(runWorkflowId(fleet.queue, id));
       const messages = await untilAnswered(
         client,
-        () => workflow.executeUpdate<RunMessage[]>('take', { args: [name] }),
+        () => workflow.executeUpdate<RunMessage[], [string]>('take', { args: [name] }),
         signal,
       );
       say(`${id}: taken${earlierWorker === name ? '' : ` over from ${earlierWorker}`}`);

@@ -14,8 +14,8 @@ export async function batch(state: BatchState): Promise<void> {
       state.limits[provider] = Math.max(until, state.limits[provider] ?? 0);
   }
 
-  setHandler(defineSignal('open'), merge);
-  setHandler(defineUpdate('report'), (report: BatchState): BatchReply => {
+  setHandler(defineSignal<[BatchState]>('open'), merge);
+  setHandler(defineUpdate<BatchReply, [BatchState]>('report'), (report) => {
     merge(report);
     const others = Object.entries(state.runs).filter(([id]) => !Object.hasOwn(report.runs, id));
     const othersUsd = others.reduce((sum, [, { spentUsd }]) => sum + spentUsd, 0);

@@ -31,7 +31,7 @@ export async function flow({
 }: FlowStart): Promise<Held<{ ending: FlowEnding }>> {
   let end!: (ending: FlowEnding) => void;
   const ended = new Promise<FlowEnding>((resolve) => (end = resolve));
-  setHandler(defineSignal('halt'), (playback: string) => {
+  setHandler(defineSignal<[string]>('halt'), (playback) => {
     if (playback === held) end({ type: 'halted' });
   });
   let begun = 0;

@@ -51,9 +51,9 @@ export async function run(start: RunStart): Promise<void> {
     if (first && !received.has(message.id)) throw new Error(`The gate was already answered: ${first}.`);
   }
 
-  setHandler(defineSignal('send'), receive);
-  setHandler(defineUpdate('answer'), receive, { validator: refuseSecondAnswer });
-  setHandler(defineUpdate('take'), (worker: string) => {
+  setHandler(defineSignal<[RunMessage]>('send'), receive);
+  setHandler(defineUpdate<void, [RunMessage]>('answer'), receive, { validator: refuseSecondAnswer });
+  setHandler(defineUpdate<RunMessage[], [string]>('take'), (worker) => {
     home = worker;
     isHeld = true;
     return messages;
