@@ -2,6 +2,8 @@ import { spendOf, totalSpend, UNREPORTED_CALL_DOLLARS } from '../engine/spend.ts
 import type { AgentCall, AgentOutcome, Usage } from '../engine/host.ts';
 
 const BYTES_PER_TOKEN = 4;
+/** The system prompt alone is longer, so a gateway that reports fewer is not counting. */
+const FEWEST_INPUT_TOKENS = 100;
 
 /**
  * Holds one call to the turn limit and the spending cap, on every host. Where a host or a gateway reports no tokens,
@@ -37,8 +39,7 @@ export function countTurns(call: AgentCall, limit: number): Turns {
       replies++;
       toolCallsSinceReply = 0;
       estimate = nothing();
-      // Every request has input, so zero means that it was not reported.
-      if (inputTokens === 0) call.onUsage({ ...nothing(), input: contextTokens });
+      if (inputTokens < FEWEST_INPUT_TOKENS) call.onUsage({ ...nothing(), input: contextTokens });
     },
     countToolCall() {
       toolCallsSinceReply++;

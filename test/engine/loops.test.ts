@@ -51,7 +51,11 @@ async function given(briefs, answer = () => CLEAN) {
 }
 
 test('the same brief on the same tree waits for a person the third time, whatever its timings', async () => {
-  const { calls, go, reply } = await given([12, 340, 7, 9, 11].map((ms) => `1 test failed in ${ms}ms`));
+  const { calls, go, reply } = await given(
+    [12, 340, 7, 9, 11].map(
+      (ms) => `2027-01-02T13:10:56.${ms}Z 1 failed in ${ms}ms, seed ${ms}, 127.0.0.1:${ms}, ${ms}.3 runs/s`,
+    ),
+  );
   const { gate } = await go();
   expect([gate.id, calls.length]).toEqual(['repeat', 2]);
   expect([(await go()).gate.id, calls.length]).toEqual(['repeat', 2]);

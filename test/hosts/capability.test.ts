@@ -190,8 +190,8 @@ test("a project's contract is read as people type it, or refused with the line a
   expect(() => read(clean.replace('\n---', ''))).toThrow('its front matter has no end');
 });
 
-test('a call that loops on a gateway with no usage figures ends at the cap', async () => {
-  const loop = () => ({ tools: [{ name: 'read', input: { path: 'src/a.js' } }], usage: { input: 0, output: 0 } });
+test('a call that loops on a gateway with no real usage figures ends at the cap', async () => {
+  const loop = () => ({ tools: [{ name: 'read', input: { path: 'src/a.js' } }], usage: { input: 1, output: 1 } });
   const { exec, requests } = await given(loop, { '.kairos-cfg/config': 'budget: 0.02\n' });
   const { code, json } = await exec('--json');
   expect([code, json.status]).toEqual([3, 'capped']);

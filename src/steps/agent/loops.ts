@@ -9,9 +9,9 @@ import type { AgentInput } from './types.ts';
 
 const SAME_BRIEFS_BEFORE_ASKING = 2;
 
-/** What differs between two runs of one command: durations, times of day, ids, process ids and temporary paths. */
+/** What differs between two runs of one command: temporary paths, ids, durations, times, rates, seeds and ports. */
 const INCIDENTAL =
-  /\b\d+(\.\d+)? ?([mµn]?s|secs?|seconds)\b|duration\w*\W+[\d.]+|\b\d+:\d\d:\d\d(\.\d+)?|\b(0x)?[\da-f]{7,}\b|\bnode:\d+|\/(tmp|var\/folders)\/\S+/gi;
+  /\/(tmp|var\/folders)\/\S+|\b(0x)?[\da-f][\da-f-]{6,}\b|\d{4,}([.:]\d+)*|\d{1,3}([.:]\d+)+|\d{1,3}(?= ?([mµn]?s|secs?|seconds)\b)|(?<=(seed|duration\w{0,3})\W{1,3})\d+/gi;
 
 const revisionsIn = (section: Section) =>
   'diff' in section ? [section.diff.from, section.diff.to] : 'filesAt' in section ? [section.filesAt] : [];
