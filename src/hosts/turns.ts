@@ -3,7 +3,7 @@ import type { AgentCall, AgentOutcome, Usage } from '../engine/host.ts';
 
 const BYTES_PER_TOKEN = 4;
 /** The system prompt alone is longer, so a gateway that reports fewer is not counting. */
-const FEWEST_INPUT_TOKENS = 100;
+const FEWEST_INPUT_TOKENS = 50;
 
 /**
  * Holds one call to the turn limit and the spending cap, on every host. Where a host or a gateway reports no tokens,
