@@ -10,7 +10,7 @@ import { green, plain, red } from '../lib/style.ts';
 import { describeCheck, describeFinding, failedChecks } from '../proof/describe.ts';
 import { prove } from '../proof/prove.ts';
 import { readReceipt, receiptProblems } from '../proof/receipt.ts';
-import type { ProofContext, Receipt } from '../proof/types.ts';
+import type { ProofContext, Proven, Receipt } from '../proof/types.ts';
 import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
@@ -19,11 +19,6 @@ import type { Joined } from '../workspace/types.ts';
 import { withProofContext } from './proof-context.ts';
 import { HAS_RESULT, openSyncedStore } from './store.ts';
 import type { Output } from './text/output.ts';
-
-export interface Proven {
-  commit: string;
-  receipt: Receipt;
-}
 
 /** Before a merge or a push: throws unless the run's branch and worktree still hold exactly what was proven. */
 export async function requireProven(repo: Repo, { id, state, head, outcome }: RunSummary): Promise<Proven> {

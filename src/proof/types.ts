@@ -82,3 +82,9 @@ export interface Receipt {
   models: { role: string; model: string; costUsd?: number }[];
   costUsd: number;
 }
+
+/** A commit whose receipt has been checked against it. */
+export interface Proven {
+  commit: string;
+  receipt: Receipt;
+}

@@ -2,18 +2,10 @@ import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readReceipt } from '../proof/receipt.ts';
 import { changesIn } from '../trackers/pulls/description.ts';
+import type { OwedReplies } from '../trackers/pulls/replies.ts';
 import { withSection } from '../trackers/epic-plan.ts';
 import { readFileAt } from '../workspace/changes.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
-
-export interface OwedReplies {
-  number: number;
-  threads: string[];
-  /** What the fix pass said of its change. */
-  changes: string[];
-  /** Which revision of the run this is. */
-  round: number;
-}
 
 export const trackersSteps = {
   async 'merge-in'(

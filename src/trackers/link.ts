@@ -1,7 +1,18 @@
 import type { JournalEvent } from '../engine/events.ts';
-import type { Issue } from '../flows/feature/feature.ts';
-import type { Size } from '../flows/feature/rules/size.ts';
 import type { IssueAddress } from './types.ts';
+
+type SizeLabel = 'XS' | 'S' | 'M' | 'L' | 'XL';
+
+export interface Issue {
+  /** As people write it: `PROJ-42`, `#42`. */
+  reference: string;
+  /** Title, description and whatever else the agents should read. It reaches them as data. */
+  text: string;
+  /** Whether its author can push. Only then does its pipeline section count without a yes. */
+  trusted: boolean;
+  sizeLabel?: SizeLabel;
+  epic?: string;
+}
 
 /** An issue as a run's input holds it: what the flow reads, and where it came from. */
 export interface TrackedIssue extends Issue {
@@ -19,7 +30,7 @@ export interface TrackedIssue extends Issue {
 
 export const SIZE_LABEL = /^size\s*::?\s*(XS|S|M|L|XL)$/i;
 
-export const sizeIn = (label: string) => SIZE_LABEL.exec(label)?.[1]?.toUpperCase() as Size | undefined;
+export const sizeIn = (label: string) => SIZE_LABEL.exec(label)?.[1]?.toUpperCase() as SizeLabel | undefined;
 
 /** As people write it: `#42`, `PROJ-42`, `&5`. */
 export const nameOf = ({ key }: { key: string }): string => (/^\d+$/.test(key) ? `#${key}` : key);

@@ -118,3 +118,10 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
     },
   };
 }
+
+/** Shows a batch's progress while `work` runs. `note` says what Ctrl-C does. */
+export type ShowProgress = (
+  batch: Batch,
+  note: string,
+  work: (onSettled: (entry: Entry) => void) => Promise<void>,
+) => Promise<void>;

@@ -11,8 +11,15 @@ import { type BatchState, batchWorkflowId } from '../../fleet/protocol.ts';
 import { namespace, sdkPath, unreachable, withClient } from '../../fleet/sdk.ts';
 import { send } from '../../fleet/send.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { type Batch, type BatchOptions, type Entry, forEntry, hasEnded, openBatch } from './batch.ts';
-import { watching } from './report.ts';
+import {
+  type Batch,
+  type BatchOptions,
+  type Entry,
+  forEntry,
+  hasEnded,
+  openBatch,
+  type ShowProgress,
+} from './batch.ts';
 
 const SENT_AT_A_TIME = 32;
 const POLL_MS = 500;
@@ -71,13 +78,13 @@ export async function runOnFleet(
   repo: Repo,
   requests: string[],
   start: BatchOptions,
-  { detach, signal, ...where }: FleetOptions & { detach?: boolean; signal: AbortSignal },
+  { detach, signal, show, ...where }: FleetOptions & { detach?: boolean; signal: AbortSignal; show: ShowProgress },
 ): Promise<Batch> {
   sdkPath('client');
   const fleet = await joinFleet(repo, where);
   const batch = await withClient(fleet.address, async (client) => {
     const opened = await openBatch(repo, requests, start);
-    await watching(opened, 'Sending.', () => submit(client, fleet, opened, { unattended: start.unattended, signal }));
+    await show(opened, 'Sending.', () => submit(client, fleet, opened, { unattended: start.unattended, signal }));
     const { pollers } = await client.connection.workflowService.describeTaskQueue({
       namespace: namespace(),
       taskQueue: { name: fleet.queue },
@@ -85,7 +92,6 @@ export async function runOnFleet(
     if (pollers.length === 0) console.error('No worker is up, so the runs wait. Start one in a clone: kairos worker');
     return opened;
   });
-  if (!detach)
-    await watching(batch, 'Ctrl-C leaves them to the workers.', (onSettled) => follow(batch, signal, onSettled));
+  if (!detach) await show(batch, 'Ctrl-C leaves them to the workers.', (onSettled) => follow(batch, signal, onSettled));
   return batch;
 }

@@ -1,4 +1,3 @@
-import { createLogUpdate } from 'log-update';
 import type { Output } from '../text/output.ts';
 import { exitCodeOf } from '../text/run.ts';
 import { bold, columns, dim, plain } from '../../lib/style.ts';
@@ -6,7 +5,6 @@ import { EXIT } from '../../lib/errors.ts';
 import { formatDollars, oneLine } from '../../lib/format.ts';
 import type { Batch, Entry } from './batch.ts';
 
-const FRAME_MS = 250;
 /** In the order in which they matter to someone who watches. */
 const STATES = ['running', 'failed', 'waiting', 'interrupted', 'stopped', 'queued', 'done'] as const;
 
@@ -21,7 +19,7 @@ function detailOf({ run, error }: Entry): string {
   return busy || (run.error ?? limit ?? run.outcome?.result ?? '');
 }
 
-function rowOf(entry: Entry, width = Infinity): string[] {
+export function rowOf(entry: Entry, width = Infinity): string[] {
   const { run, request } = entry;
   const name = run?.id ?? oneLine(plain(request), 50);
   return [name, stateOf(entry), run ? formatDollars(run.costUsd) : '', oneLine(plain(detailOf(entry)), width)];
@@ -40,29 +38,13 @@ function totals(batch: Batch): string {
   return `${counts.join(', ')}; ${formatDollars(costOf(batch))}${cap}`;
 }
 
-function liveTable(batch: Batch, note: string): string {
-  const { rows, columns: width } = process.stderr;
+export function liveTable(batch: Batch, note: string, { rows, columns: width }: { rows: number; columns: number }) {
   const shown = batch.entries
     .toSorted((a, b) => STATES.indexOf(stateOf(a)) - STATES.indexOf(stateOf(b)))
     .slice(0, Math.max(1, (rows || 24) - 4));
   const widest = Math.max(...shown.map((entry) => rowOf(entry)[0]?.length ?? 0));
   const room = Math.max(10, (width || 80) - widest - 26);
   return `${table(shown.map((entry) => rowOf(entry, room)))}\n${dim(`${totals(batch)}. ${note}`)}`;
-}
-
-/** Shows a table that follows `work` on a terminal, and elsewhere a line for each run as it settles. */
-export async function watching(
-  batch: Batch,
-  note: string,
-  work: (onSettled: (entry: Entry) => void) => Promise<void>,
-): Promise<void> {
-  if (!process.stderr.isTTY) return work((entry) => console.error(rowOf(entry).filter(Boolean).join('  ')));
-  const draw = createLogUpdate(process.stderr, { showCursor: true });
-  const timer = setInterval(() => draw(liveTable(batch, note)), FRAME_MS);
-  await work(() => {}).finally(() => {
-    clearInterval(timer);
-    draw.clear();
-  });
 }
 
 function advice(batch: Batch): string[] {

@@ -8,7 +8,7 @@ import { findRepo } from '../../workspace/repo.ts';
 import { untilInterrupted } from '../attend.ts';
 import type { Output } from '../../app/text/output.ts';
 import { plain } from '../../lib/style.ts';
-import { slotsOf } from './batch.ts';
+import { slotsOf } from '../../app/batch/run.ts';
 
 export async function worker(options: FleetOptions & { parallel?: string }): Promise<Output> {
   refuseAgents();

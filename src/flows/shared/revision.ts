@@ -1,33 +1,19 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
 import type { Gate } from '../../engine/gate.ts';
-import { type Disposition, dispositionOf, placeOf, type Risk, type Row, toRows } from '../../engine/rows.ts';
+import { type Disposition, dispositionOf, placeOf, type Row, toRows } from '../../engine/rows.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { fenced, sections } from '../../lib/markdown.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
+import type { PullNews, Remark } from '../../trackers/pulls/remarks.ts';
 import { advance, gateOn, grant, setBase, setHead, takePersonsEdits, type Work } from './work.ts';
 
-export interface Remark extends Risk {
-  /** The review thread that gets a reply once it is dealt with. */
-  thread?: string;
-  /** Someone outside the project wrote in it, so it is left alone unless the person picks it. */
-  outsider?: boolean;
-}
-
 /** What a finished run is reopened with. */
-export interface Revision {
+export interface Revision extends PullNews {
   /** What the person wants changed. */
   request?: string;
-  /** Remarks from elsewhere, such as a pull request's threads, for the person to pick from. */
-  remarks?: Remark[];
-  /** The remote branch's last commit, where colleagues have pushed to it. */
-  theirs?: string;
-  /** A newer commit of the base branch, which the change is to be proven against. */
-  onto?: string;
   /** Earlier bases whose commits `onto` lacks. The change is moved off them, so that they are not published with it. */
   without?: string[];
-  /** The open pull request, which gets the result after a yes. */
-  pull?: { number: number; url: string };
 }
 
 const REMARKS_FILE = '_remarks.md';

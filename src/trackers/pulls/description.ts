@@ -5,7 +5,6 @@ import { describeCheck, describeFinding } from '../../proof/describe.ts';
 import { formatDollars, plural } from '../../lib/format.ts';
 import { bullets, sections, table } from '../../lib/markdown.ts';
 import type { Report } from '../../artifacts/report.ts';
-import type { AgentResult } from '../../steps/agent/types.ts';
 
 // Link definitions, which no service shows. Bitbucket would show an HTML comment.
 const START = '[//]: # (Kairos rewrites this part)';
@@ -21,7 +20,7 @@ const STATES: Record<CriterionEvidence['state'], string> = {
 /** What each writer said of its change. */
 export function changesIn(results: StepRecord[]): string[] {
   const said = results.flatMap(({ kind, result }) => {
-    const { changes = [], result: answer } = (result as Partial<AgentResult & { result: { summary?: string } }>) ?? {};
+    const { changes = [], result: answer } = (result as { changes?: unknown[]; result?: { summary?: string } }) ?? {};
     return kind === 'agent' && changes.length > 0 ? (answer?.summary ?? []) : [];
   });
   return [...new Set(said)];

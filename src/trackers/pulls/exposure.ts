@@ -5,7 +5,7 @@ import { listSome } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { mayPostSecurity, traceSecurity } from '../posting/security.ts';
-import type { Proven } from '../../app/merge.ts';
+import type { Proven } from '../../proof/types.ts';
 import type { Destination } from './destination.ts';
 import type { LoadedRun } from './run.ts';
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Remark, Revision } from '../../flows/shared/revision.ts';
+import type { Risk } from '../../engine/rows.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { isOurs } from '../posting/deliver.ts';
@@ -10,6 +10,25 @@ import { findDestination, hasColleaguesCommits } from './destination.ts';
 import { mergeBase } from './git.ts';
 import { readPullLink } from './link.ts';
 import { openRun, type LoadedRun } from './run.ts';
+
+export interface Remark extends Risk {
+  /** The review thread that gets a reply once it is dealt with. */
+  thread?: string;
+  /** Someone outside the project wrote in it, so it is left alone unless the person picks it. */
+  outsider?: boolean;
+}
+
+/** What a pull request brings to a revision. */
+export interface PullNews {
+  /** Its threads and failed jobs, for the person to pick from. */
+  remarks?: Remark[];
+  /** The remote branch's last commit, where colleagues have pushed to it. */
+  theirs?: string;
+  /** A newer commit of the base branch, which the change is to be proven against. */
+  onto?: string;
+  /** The open pull request, which gets the result after a yes. */
+  pull?: { number: number; url: string };
+}
 
 const MOST_CHARACTERS = 4000;
 
@@ -42,7 +61,7 @@ export async function readPullRequest(
   repo: Repo,
   id: string,
   { base, head }: { base: string; head: string },
-): Promise<Revision> {
+): Promise<PullNews> {
   const run = await openRun(repo, id);
   const isLinked = readPullLink(repo, id) !== undefined;
   if (!isLinked && !homeRemote(await remotesOf(repo), run.settings)?.project) return {};

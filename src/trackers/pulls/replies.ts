@@ -1,9 +1,17 @@
-import type { OwedReplies } from '../../steps/trackers.ts';
 import { openOutbox } from '../posting/outbox.ts';
 import { quotedIn, traceSecurity } from '../posting/security.ts';
 import type { ForgeRemote } from '../remotes.ts';
 import type { Pull } from '../types.ts';
 import type { LoadedRun } from './run.ts';
+
+export interface OwedReplies {
+  number: number;
+  threads: string[];
+  /** What the fix pass said of its change. */
+  changes: string[];
+  /** Which revision of the run this is. */
+  round: number;
+}
 
 /** Puts the replies that the run's revisions owe into its outbox, once their commit is pushed. */
 export function queueReplies(

@@ -1,5 +1,4 @@
 import { KairosError, UsageError } from '../../lib/errors.ts';
-import type { ReviewInput } from '../../flows/standalone/review.ts';
 import { suggest } from '../../lib/nearest.ts';
 import type { ReviewRow } from '../../contracts/review.ts';
 import { placeOf } from '../../engine/rows.ts';
@@ -14,7 +13,10 @@ import { forgeSites, locate, unknownSite } from '../sites.ts';
 import type { PullAddress } from '../types.ts';
 import { fetchBranch, fetchRef, mergeBase } from './git.ts';
 
-export interface PullReviewInput extends ReviewInput {
+export interface PullReviewInput {
+  base: string;
+  commit: string;
+  description: string;
   pull: PullAddress & { url: string };
 }
 

@@ -1,4 +1,4 @@
-import type { Proven } from '../../app/merge.ts';
+import type { Proven } from '../../proof/types.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { plural } from '../../lib/format.ts';
 import { isAncestor } from '../../workspace/commits.ts';

@@ -1,4 +1,4 @@
-import type { Proven } from '../../app/merge.ts';
+import type { Proven } from '../../proof/types.ts';
 import { oneLine } from '../../lib/format.ts';
 import { issueOf } from '../link.ts';
 import { mayPostSecurity, quotedIn, traceSecurity, withoutFindings } from '../posting/security.ts';
