@@ -3,7 +3,7 @@ import { requireIdentity } from '../workspace/commits.ts';
 import { git, resolveCommit } from '../workspace/git.ts';
 import type { Repo } from '../lib/repo.ts';
 
-/** The commit that a run starts from. An empty repo gets an empty one, which only the run's branch holds. */
+/** The commit that a run starts from. In a repo with no commit, an empty commit is made for the run's branch. */
 export async function baseCommit(repo: Repo, revision?: string): Promise<string> {
   const commit = await resolveCommit(repo.root, revision ?? 'HEAD');
   if (commit) return commit;

@@ -23,7 +23,7 @@ export async function clean(repo: Repo, name?: string): Promise<Output> {
   const rescued: Rescued[] = [];
   for (const { id, head } of runs) {
     const done = await withSession(repo, id, [], async ({ workspace }) => {
-      // What a person changed there goes onto the branch first.
+      // A person's edits in the worktree are committed to the branch first.
       if (head) await workspace.snapshot(head);
       rescued.push(...(await workspace.remove()));
       return removed.push(id);

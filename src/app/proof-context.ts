@@ -19,7 +19,7 @@ async function knownSandboxProblem(repo: Repo): Promise<string | undefined> {
   return problem;
 }
 
-/** A proof outside any run. The tests are the person's own, so a machine without a sandbox still runs them. */
+/** For a proof outside any run. The person asked for these tests, so they also run on a machine with no sandbox. */
 export async function withProofContext<T>(repo: Repo, use: (context: ProofContext) => Promise<T>): Promise<T> {
   const settings = loadSettings(repo);
   for (const warning of settings.warnings) say(`warning: ${warning}`);

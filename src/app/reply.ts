@@ -9,7 +9,7 @@ export function pairOf(typed: string, example: string): [string, string] {
   return [id, value.trim()];
 }
 
-/** "R1=defer, r2 Mitigate now". The gate checks whether they fit it. */
+/** Parses a list such as "R1=defer, r2 Mitigate now". `checkReply` checks it against the gate. */
 export function parseDispositions(typed: string[]): Record<string, Disposition> {
   const pairs = typed
     .flatMap((list) => list.split(','))

@@ -13,7 +13,7 @@ import { baseCommit } from './base.ts';
 import { createRunRecord } from './create.ts';
 import { HAS_RESULT, matchName, openSyncedStore } from './store.ts';
 
-/** A request goes into every agent's brief. */
+/** The size is limited because a request goes into every agent's brief. */
 export const MOST_REQUEST_BYTES = 100_000;
 
 export function requireRequestSize(bytes: number): void {
@@ -76,7 +76,7 @@ export async function startRun(
     throw new UsageError('--post: the request names no issue to post on.', "Name one: kairos run '#42' --post");
   const issue = read?.issue;
   const request = issue && !/\s/.test(typed) ? `Work on issue ${issue.reference}.` : typed;
-  // Another project's issue may only be background to the request.
+  // An issue of another project names the run only if the request is nothing but its reference.
   const subject = read && (read.issue.link.isOwn || request !== typed) ? read : undefined;
   const title = titleOf(subject?.title ?? request);
   const prefix = subject?.issue.link.address.key.replace(/^\d+$/, 'issue-$&') ?? 'feature';

@@ -18,7 +18,7 @@ function report(error: unknown): number {
   return known?.exitCode ?? EXIT.failed;
 }
 
-// A write can fail inside a callback that nothing awaits. The journal holds all that counts, as after any crash.
+// A write can fail inside a callback that nothing awaits. Exiting is safe, since the run can resume from its journal.
 process.on('uncaughtException', (error) => process.exit(report(error)));
 
 // A reader such as `head` may close the pipe early.

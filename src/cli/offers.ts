@@ -24,7 +24,7 @@ async function findOrOfferRepo(): Promise<Repo> {
   }
 }
 
-/** Asked once. The folder ignores itself, so the project's own .gitignore stays as it is. */
+/** Asks once per repo. The ignore file goes inside `.kairos/`, so the project's own .gitignore is not changed. */
 export async function offerToIgnoreArtifacts(repo: Repo): Promise<void> {
   const marker = artifactPath(repo, '', '.gitignore-prompted');
   if (!hasTerminal() || existsSync(marker)) return;

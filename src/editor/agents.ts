@@ -33,7 +33,7 @@ function specialist(contract: Contract, settings: Settings, { model, effort }: P
   };
 }
 
-/** An agent's file says only how to fetch its briefing. The role's contract comes with that, so it exists once. */
+/** An agent's file only says how to fetch its briefing. The briefing holds the role's contract, which is so kept in one place. */
 export function editorAgents(provider: string | undefined, place: Place): EditorAgent[] {
   const settings = loadSettings(place);
   const repo = place ?? { root: homedir(), gitDirectory: '' };
@@ -55,7 +55,7 @@ export function editorAgents(provider: string | undefined, place: Place): Editor
     const agent = specialist(contract, settings, route.provider === provider ? route : onClaude ? contract : {});
     if (fast.provider !== provider || fast.model === agent.model || (onClaude && isClaudeAlias(fast.model)))
       return agent;
-    // Only a file can name this model, so the fast tier needs one of its own.
+    // This model can be set only in an agent's file, so the fast tier gets a second file.
     return [agent, specialist({ ...contract, role: fastTwin(role) }, settings, fast)];
   });
   return [orchestrator, ...specialists];

@@ -5,7 +5,7 @@ import type { Attachment } from '../engine/host.ts';
 import { stateDirectory } from '../lib/paths.ts';
 
 /** A call that waits for one of the editor's agents. Hooks and other `kairos mcp` processes find it on disk. */
-export interface Desk {
+export interface OpenCall {
   /** The agent that may take it, as the editor names it. */
   agent: string;
   /** Where the run's holder serves the call's tools. */
@@ -27,7 +27,7 @@ export const BRIEFING = 'briefing';
 
 const briefingsDirectory = () => join(stateDirectory(), 'briefings');
 
-/** All that an editor is told of a briefing. Its path would be paid for twice at each step. */
+/** The editor gets only this short name, since the full path would cost tokens twice at each step. */
 export const briefingName = (id: string): string => `${id}.md`;
 
 export function briefingPaths(id: string) {
@@ -35,7 +35,7 @@ export function briefingPaths(id: string) {
   return {
     folder,
     briefing: join(folder, briefingName(id)),
-    desk: join(folder, 'desk.json'),
+    openCall: join(folder, 'call.json'),
     caller: join(folder, 'caller.json'),
     ended: join(folder, 'ended'),
   };
@@ -49,7 +49,7 @@ export function briefingIdIn(text: unknown): string | undefined {
   return match?.[1] ?? match?.[2];
 }
 
-/** All that the orchestrator tells an agent. */
+/** The whole prompt that the orchestrator gives an agent. */
 export const promptFor = (id: string): string => `Briefing file: ${briefingName(id)}`;
 
 function readJson<T>(path: string): T | undefined {
@@ -57,7 +57,7 @@ function readJson<T>(path: string): T | undefined {
   return text ? JSON.parse(text) : undefined;
 }
 
-export const deskOf = (id: string) => readJson<Desk>(briefingPaths(id).desk);
+export const openCallOf = (id: string) => readJson<OpenCall>(briefingPaths(id).openCall);
 export const callerOf = (id: string) => readJson<Caller>(briefingPaths(id).caller);
 export const recordCaller = (id: string, caller: Caller) =>
   writeFileSync(briefingPaths(id).caller, JSON.stringify(caller));

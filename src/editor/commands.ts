@@ -34,7 +34,7 @@ const TRACK_COMMANDS: [CommandName, description: string, argumentHint: string][]
   ['track:continue', 'Does all that a track still lacks.', '[track]'],
 ];
 
-/** What a person can type. A model starts none of them on its own. */
+/** The slash commands. Only a person can start them. */
 export const editorCommands = (): EditorCommand[] => [
   starts('kairos:run', 'run', 'Takes a request or an issue through the Kairos pipeline.', '<request>'),
   starts('kairos:resume', 'resume', 'Goes on with a Kairos run.', '[run]'),

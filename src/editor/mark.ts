@@ -4,7 +4,7 @@ const MARK = /^# Written by kairos install \((\w+)\)\n/m;
 
 const digest = (text: string) => hash('sha256', text.trimEnd()).slice(0, 12);
 
-/** Git and editors change line ends, which is no edit. */
+/** Line ends are ignored, since git and editors change them. */
 export const unixLines = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** Each generated file carries its own hash, so any clone can tell whether somebody has edited it. */

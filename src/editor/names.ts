@@ -67,10 +67,10 @@ export const agentName = (role: string): string =>
 
 export const fastTwin = (role: string): string => `${role}-fast`;
 
-/** All that Claude Code takes as the model of a single call. */
+/** Claude Code accepts only these aliases as the model of a single subagent call. */
 export const isClaudeAlias = (model: string): boolean => /^(opus|sonnet|haiku|fable)$/.test(model);
 
-/** Claude Code puts a plugin's name before all that it brings. */
+/** Claude Code prefixes a plugin's agents and tools with the plugin's name. */
 export function claudeNames(layout: ClaudeLayout) {
   const inPlugin = layout === 'plugin';
   return {

@@ -6,7 +6,7 @@ import { stateDirectory } from '../lib/paths.ts';
 
 const pathOf = (id: string) => join(stateDirectory(), 'notices', id);
 
-/** Leaves text for a hook to show to the person, and gives the words by which a tool's reply refers to it. */
+/** Saves text for a hook to show to the person. Returns the reference to put in a tool's reply. */
 export function leaveNotice(text: string): string {
   const id = randomBytes(4).toString('hex');
   mkdirSync(dirname(pathOf(id)), { recursive: true, mode: 0o700 });
@@ -14,7 +14,7 @@ export function leaveNotice(text: string): string {
   return `notice ${id}`;
 }
 
-/** The text that a reply refers to. It is given once. */
+/** Returns and deletes the text that a reply refers to. */
 export function takeNotice(reply: string): string | undefined {
   const id = /\bnotice ([\da-f]{8})\b/.exec(reply)?.[1];
   if (!id) return undefined;

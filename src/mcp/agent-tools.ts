@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { BRIEFING, briefingIdIn, deskOf } from '../editor/briefings.ts';
+import { BRIEFING, briefingIdIn, openCallOf } from '../editor/briefings.ts';
 import { hasCode, KairosError } from '../lib/errors.ts';
 import { asBase64 } from '../hosts/attachments.ts';
 import { fileTools } from '../hosts/tools/files.ts';
@@ -43,13 +43,13 @@ export function agentToolDefinitions(): Definition[] {
 /** Passes a tool call to the run's holder. Some editors start a server of its own for each subagent. */
 export async function forward(name: string, input: Record<string, unknown>): Promise<CallToolResult> {
   const id = briefingIdIn(name === BRIEFING ? input.file : input.token);
-  const desk = id && deskOf(id);
-  if (!desk) throw new KairosError(NO_CALL);
+  const openCall = id && openCallOf(id);
+  if (!openCall) throw new KairosError(NO_CALL);
   try {
     const body = JSON.stringify({ id: 1, method: 'tools/call', params: { name, arguments: input } });
-    const [response] = await once(request(desk.url, { method: 'POST', agent: false }).end(body), 'response');
+    const [response] = await once(request(openCall.url, { method: 'POST', agent: false }).end(body), 'response');
     const { result } = (await json(response)) as { result: CallToolResult };
-    for (const image of name === BRIEFING && !result.isError ? desk.images : [])
+    for (const image of name === BRIEFING && !result.isError ? openCall.images : [])
       result.content.push({ type: 'image', mimeType: image.mediaType, data: asBase64(image) });
     return result;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import pLimit from 'p-limit';
-import { BRIEFING, briefingPaths, callerOf, type Desk, hasEnded } from '../editor/briefings.ts';
+import { BRIEFING, briefingPaths, callerOf, type OpenCall, hasEnded } from '../editor/briefings.ts';
 import { asText, isImage } from '../hosts/attachments.ts';
 import { leanSchema } from '../hosts/json-schema.ts';
 import { supervise } from '../hosts/session.ts';
@@ -16,22 +16,22 @@ import { inParts } from './parts.ts';
 import { transcriptMeter } from './transcript.ts';
 
 /** One agent call, handed to an agent of the editor's. */
-export interface Delegation extends Omit<Desk, 'url' | 'images'> {
+export interface Delegation extends Omit<OpenCall, 'url' | 'images'> {
   id: string;
   role: string;
   offeredAt: number;
   /** Whether an agent has opened the briefing. */
   taken: boolean;
-  /** Says that the agent is gone. Unless it gave a result, the call has failed. */
+  /** Ends the call because its agent has exited. The call fails unless the agent gave a result. */
   release(): void;
 }
 
-export interface Terms extends Omit<Desk, 'url' | 'images'> {
+export interface Terms extends Omit<OpenCall, 'url' | 'images'> {
   settings: Settings;
   patienceMs: number;
-  /** For an agent that a person started, and so goes on after its result: what it is told then. */
+  /** The reply to the result of an agent that a person started, which has to go on afterwards. */
   afterwards?: string;
-  /** Called when the briefing is ready. Gives what to call when the call is over. */
+  /** Called when the briefing is ready. Returns a function to call when the agent call is over. */
   offer(delegation: Delegation): () => void;
 }
 
@@ -95,7 +95,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     setTimeout(release, callerOf(id) && !afterwards ? LAST_WORD_MS : 0).unref();
   }
 
-  /** Silence counts only from here: the person may be away before the agent starts. */
+  /** The silence limit starts here, since the person may be away before the agent is started. */
   function take(): void {
     delegation.taken = true;
     rmSync(paths.briefing);
@@ -135,9 +135,9 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
   let withdraw: (() => void) | undefined;
   try {
     const { href: url } = await serveTools({ definitions: [], call: admit }, over.signal);
-    const desk: Desk = { agent, model, effort, url, images: call.attachments.filter(isImage) };
+    const openCall: OpenCall = { agent, model, effort, url, images: call.attachments.filter(isImage) };
     writeFileSync(paths.briefing, briefing);
-    writeFileSync(paths.desk, JSON.stringify(desk));
+    writeFileSync(paths.openCall, JSON.stringify(openCall));
     call.signal.throwIfAborted();
     withdraw = terms.offer(delegation);
     const result = await ended;

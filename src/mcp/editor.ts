@@ -12,7 +12,7 @@ export interface EditorOptions {
   patience?: number;
 }
 
-/** The editor that the server sits in. */
+/** The editor that started this server. */
 export interface HostEditor {
   /** How long a tool call may take before it answers "not yet". */
   patienceMs: number;
@@ -31,7 +31,7 @@ export interface HostEditor {
 
 const EDITORS_OWN = "the editor's model";
 
-/** A role's own model, and the one that a flow escalates to, are Claude's only for want of another. */
+/** A role's own model, and the one that a flow escalates to, are Claude models only by default. */
 const isUnrouted = ({ provider, source }: Route) => provider === 'claude' && ['default', 'this run'].includes(source);
 
 export function describeEditor({ host, plugin, patience }: EditorOptions): HostEditor {

@@ -31,7 +31,7 @@ function decisionsAt({ choices, options }: OpenGate): Map<string, Decision | 'st
   return decisions;
 }
 
-/** The decision has no default, so a form that is sent untouched opens nothing. */
+/** The decision has no default, so submitting an untouched form does not answer the gate. */
 function fieldsOf(gate: OpenGate, decisions: string[]): Fields {
   const fields: Fields = { decision: { type: 'string', title: 'Decision', enum: decisions } };
   const asked = [gate.choices.changes && 'What should change', gate.needsReason && 'Why this is acceptable'];
@@ -53,7 +53,7 @@ function replyFrom(gate: OpenGate, decision: Decision, form: Record<string, unkn
   return { ...decision, text: typed('text'), answers: filled(gate.questions) as Record<string, string>, dispositions };
 }
 
-/** Puts a gate to the person. Undefined where they leave without answering, which keeps it shut. */
+/** Asks the person to decide a gate. Returns undefined if they don't answer, and the gate then stays shut. */
 export async function askGate(
   ask: Ask,
   run: RunSummary,

@@ -24,7 +24,7 @@ export interface HeldRun {
   readonly events: EventEmitter;
   readonly ended: Promise<RunSummary>;
   readonly over: boolean;
-  /** Leaves a run that resumes. */
+  /** Pauses the run, so that it can be resumed. */
   interrupt(): void;
 }
 
@@ -83,7 +83,7 @@ export function holdRun(editor: HostEditor, move: Move, alone?: string): Promise
         editor.requireVariables?.(session.repo);
         return admit(route, needs, session);
       }
-      // The editor has the account and the program. The rules for routes hold all the same.
+      // The editor supplies the account and the program, so only the route itself is checked.
       if (builtInProvider(route.provider)) admitRoute(route, needs, session);
       if (!alone) editor.dispatch(route, session.repo);
     },

@@ -3,7 +3,7 @@ import { within } from './within.ts';
 
 export const MORE = 'more';
 
-/** Every editor cuts a tool's answer short somewhere above these. */
+/** Editors truncate long tool results. These sizes are below the limits of all of them. */
 const PART_BYTES = 30_000;
 const PART_LINES = 1500;
 

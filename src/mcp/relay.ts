@@ -19,7 +19,7 @@ export interface Turn {
   signal: AbortSignal;
   /** Absent in an editor that can't show a form. */
   ask?: Ask;
-  /** With no line, the last is repeated. */
+  /** Reports a line of progress. With no line, it repeats the last one. */
   progress: (line?: string) => void;
 }
 
@@ -35,7 +35,7 @@ const gatesNamed = new WeakMap<OpenGate, string>();
 export const ending = (run: RunSummary): string =>
   `${describeRun({ ...run, gates: [] }).slice(0, MOST_ENDING_CHARS)}\nTell the person this, and end your turn.`;
 
-/** A terminal asks for this yes as the run starts. What the server prints, nobody in an editor sees. */
+/** A terminal asks for consent to post when the run starts. In an editor, the closing message says how to give it. */
 function unposted({ session: { repo, record, events, settings } }: HeldRun): string {
   const issue = issueOf(events);
   if (!issue || settings.get('post') === false || openOutbox(repo, record.id).consent()) return '';

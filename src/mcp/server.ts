@@ -11,7 +11,7 @@ import type { Runs } from './runs.ts';
 import type { EditorOptions } from './editor.ts';
 import { relayTools } from './tools.ts';
 
-/** A gate waits for as long as a timer can. */
+/** The longest delay that a timer accepts. A gate's form has no time limit. */
 const FOREVER_MS = 2 ** 31 - 1;
 const HEARTBEAT_MS = 10_000;
 
@@ -20,7 +20,7 @@ const asResult = (text: string, isError = false): CallToolResult => ({ content: 
 function turnOf(server: McpServer, { mcpReq }: ServerContext): Turn {
   const { signal, _meta: { progressToken } = {} } = mcpReq;
   const ask: Ask = async (form, closed = signal) => {
-    // A form that fails or is withdrawn is no answer.
+    // A form that fails or is withdrawn counts as unanswered.
     const reply = await mcpReq.elicitInput(form, { signal: closed, timeout: FOREVER_MS }).catch(() => undefined);
     return reply?.action === 'accept' ? reply.content : undefined;
   };

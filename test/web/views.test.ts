@@ -49,7 +49,7 @@ describe('the timeline', () => {
   test('the flow shows where the run is, and what its pipeline still holds', () => {
     const report = { settings: { active_agents: ['implementer-coder-agent', 'code-reviewer-agent', 'qa-plan-agent'] } };
     const flowOf = (state) =>
-      phasesOf({ state }, spansIn(events, (DAY + 50) * 1000, state === 'running'), report).map(
+      phasesOf({ state, flow: 'feature' }, spansIn(events, (DAY + 50) * 1000, state === 'running'), report).map(
         (phase) => `${phase.name} ${phase.state}`,
       );
     expect(flowOf('running')).toEqual(['Plan done', 'Build working', 'Review ahead', 'QA plan ahead', 'Result ahead']);

@@ -41,7 +41,7 @@ interface Props {
   level: number;
   /** The folder that it comes from. */
   origin?: string;
-  /** Where the page around it gives its title and status. */
+  /** Set where the surrounding page already shows the title and status. */
   isUntitled?: boolean;
 }
 

@@ -1,7 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { dispositionTone, toneOf } from './tone.ts';
 
-/** Markdown as a tree of our own tags. It has no place for a link, a source or a handler, so it can load nothing. */
+/** Markdown as a tree of our own tags. It has no attributes for links, sources or handlers, so it can't load or run anything. */
 export type Markup = string | { tag: string; class?: string; start?: number; children: Markup[] };
 
 const node = (tag: string, children: Markup[] = [], className?: string): Markup => ({

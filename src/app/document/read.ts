@@ -13,7 +13,7 @@ export interface Tile {
   tone?: Tone;
 }
 
-/** An artifact, taken apart for showing. */
+/** An artifact, parsed into the parts that a page shows. */
 export interface Artifact {
   name: string;
   title: string;
@@ -140,7 +140,7 @@ function readBody(body: string): Pick<Artifact, 'sections' | 'empty'> & { headin
   };
 }
 
-/** Whatever can't be taken apart is still shown, as it was written. */
+/** A file that can't be parsed is shown as plain text. */
 export function parseArtifact(name: string, text: string): Artifact {
   const fileTitle = label(basename(name).replace(/^\d+[a-z]?-|\.\w+$/g, ''));
   try {

@@ -1,6 +1,6 @@
 import type { Severity } from '../../engine/rows.ts';
 
-/** What a badge's colour says. Each is a class in the style sheet. */
+/** The meaning of a badge's colour. Each is a class in the style sheet. */
 export type Tone = Severity | 'good' | 'bad' | 'waiting' | 'active' | 'neutral';
 
 const WORDS: Record<Tone, string> = {

@@ -38,7 +38,7 @@ function checkLines({ checks = [] }: OpenGate): string[] {
   });
 }
 
-/** A gate on one screen. Only what an approval allows is never cut short. */
+/** A gate as one screen of text. Long sections are cut, except what the person must decide on. */
 export function describeGate(run: RunSummary, gate: OpenGate): string {
   const cap = run.budgetUsd === undefined ? '' : `; the cap is ${formatDollars(run.budgetUsd)}`;
   const rows = gravestFirst(gate.rows ?? []);

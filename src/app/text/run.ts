@@ -6,7 +6,7 @@ import type { Output } from './output.ts';
 import { describeGate } from './gate.ts';
 import { bold, columns, dim, green, plain, red, yellow } from '../../lib/style.ts';
 
-/** As a shell reports a command that Ctrl-C ended. */
+/** The exit code that shells use for a command ended by Ctrl-C. */
 const INTERRUPTED = 130;
 
 function howToAnswer({ id, gates }: RunSummary, gate: OpenGate): string {

@@ -8,7 +8,7 @@ import { UsageError } from '../../lib/errors.ts';
 import { listSome, oneLine } from '../../lib/format.ts';
 import { plain } from '../../lib/style.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { untilInterrupted } from '../attend.ts';
+import { untilInterrupted } from '../show.ts';
 import { offerToIgnoreArtifacts } from '../offers.ts';
 
 type Options = BatchCommand & { file?: string };

@@ -8,7 +8,7 @@ const wordsOf = (command: Command) => [
 
 const takesRun = (command: Command) => command.registeredArguments.some((argument) => /^runs?$/.test(argument.name()));
 
-/** Run names come straight from the folder, so that a Tab starts no Node. */
+/** The shell lists the runs' folder itself, since starting Node on each Tab would be slow. */
 const LIST_RUNS = 'ls "$(git rev-parse --git-common-dir 2>/dev/null)/kairos/runs" 2>/dev/null';
 
 function bash(program: Command): string {

@@ -10,7 +10,7 @@ import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
-import { attendRun } from '../attend.ts';
+import { showRun } from '../show.ts';
 import type { Output } from '../../app/text/output.ts';
 import { bold, dim } from '../../lib/style.ts';
 import { hasTerminal } from '../terminal/ask.ts';
@@ -50,7 +50,7 @@ export async function demo(): Promise<Output> {
   process.stderr.write(`${introduction.join('\n')}\n`);
   try {
     const id = await startRun(repo, { request: DEMO_REQUEST, areas: [...AREAS], unattended });
-    const output = await attendRun(repo, id, {});
+    const output = await showRun(repo, id, {});
     return {
       ...output,
       text: `${output.text}\n\nThe sample project, its branch and its artifacts are in ${repo.root}`,

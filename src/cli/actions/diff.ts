@@ -22,7 +22,7 @@ export async function diff(options: CommonOptions & { stat?: boolean }, name: st
     return { json: { id, base, head, files, patch } };
   }
   if (head === base) process.stderr.write(`${id} has changed nothing yet.\n`);
-  // Git itself, for the person's own pager and colours.
+  // Git prints the diff, so that the person's pager and colours apply.
   const { status } = spawnSync('git', ['diff', ...(options.stat ? ['--stat'] : []), base, head], {
     cwd: repo.root,
     stdio: 'inherit',

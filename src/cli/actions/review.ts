@@ -10,7 +10,7 @@ import { namesPull } from '../../trackers/reference.ts';
 import { git, resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { attendRun } from '../attend.ts';
+import { showRun } from '../show.ts';
 import type { Output } from '../../app/text/output.ts';
 import { budgetOf, type StartingOptions } from '../../app/options.ts';
 import { askLine, discardTypeAhead, hasTerminal } from '../terminal/ask.ts';
@@ -47,7 +47,7 @@ async function reviewPull(repo: Repo, typed: string, options: ReviewOptions): Pr
   const input = await (await import('../../trackers/pulls/review.ts')).fetchPull(repo, loadSettings(repo), typed);
   if (options.base) input.base = await chooseBase(repo, input.commit, options.base);
   const id = await startReview(repo, `pull request ${input.pull.number}`, input, options);
-  const output = await attendRun(repo, id, options);
+  const output = await showRun(repo, id, options);
   const rows = (await openStore(repo).record(id)).outcome?.carried as unknown[] | undefined;
   if (rows?.length === 0) return output;
   const asks = rows && options.post === undefined && hasTerminal();
@@ -77,5 +77,5 @@ export async function review(options: ReviewOptions, branch: string): Promise<Ou
     throw new UsageError(`--post: ${branch} is not a pull request.`, "Name one: kairos review '#12'");
   const base = await chooseBase(repo, commit, options.base);
   const description = await git(repo.root, ['log', '--max-count=30', '--format=%B', `${base}..${commit}`]);
-  return attendRun(repo, await startReview(repo, branch, { base, commit, description }, options), options);
+  return showRun(repo, await startReview(repo, branch, { base, commit, description }, options), options);
 }

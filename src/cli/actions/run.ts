@@ -9,7 +9,7 @@ import { loadSettings } from '../../settings/settings.ts';
 import { issueOf } from '../../trackers/link.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { attendRun } from '../attend.ts';
+import { showRun } from '../show.ts';
 import { repoToStartIn } from '../offers.ts';
 import { askYes, hasTerminal } from '../terminal/ask.ts';
 
@@ -34,22 +34,22 @@ export async function run(options: RequestOptions, words: string[]): Promise<Out
   const repo = await repoToStartIn(options);
   const id = await startRun(repo, start);
   await introduceIssue(repo, id, options);
-  return attendRun(repo, id, options);
+  return showRun(repo, id, options);
 }
 
 export async function brain(options: RequestOptions & BrainOptions, words: string[]): Promise<Output> {
   const start = await readRequest(options, words);
   const repo = await repoToStartIn(options);
-  return attendRun(repo, await startBrain(repo, start, options), options);
+  return showRun(repo, await startBrain(repo, start, options), options);
 }
 
 export const onRequest = (flow: 'impact' | 'triage') => async (options: RequestOptions, words: string[]) => {
   const start = await readRequest(options, words);
   const repo = await findRepo();
-  return attendRun(repo, await startRun(repo, { ...start, flow }), options);
+  return showRun(repo, await startRun(repo, { ...start, flow }), options);
 };
 
 export const onProject = (job: ProjectJob) => async (options: StartingOptions, name: string | undefined) => {
   const repo = await findRepo();
-  return attendRun(repo, await startProjectJob(repo, job, await readRequest(options, []), name), options);
+  return showRun(repo, await startProjectJob(repo, job, await readRequest(options, []), name), options);
 };

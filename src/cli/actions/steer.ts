@@ -7,7 +7,7 @@ import { findGate } from '../../engine/answer.ts';
 import { readMaterial } from '../../engine/attachments.ts';
 import type { Choice } from '../../engine/gate.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { attend, attendRun } from '../attend.ts';
+import { showMove, showRun } from '../show.ts';
 
 interface SteerOptions {
   run?: string;
@@ -44,7 +44,7 @@ async function answer(choice: Choice, text: string | undefined, options: AnswerO
     answers: answers && Object.fromEntries(answers),
   };
   const material = options.attach?.map(readMaterial);
-  return attend(options, await answerRun(repo, run.id, gate, decision, { via: 'command', material }));
+  return showMove(options, await answerRun(repo, run.id, gate, decision, { via: 'command', material }));
 }
 
 export const approve = (options: AnswerOptions) => answer('approve', options.reason, options);
@@ -59,7 +59,7 @@ export async function stop(options: SteerOptions, name?: string): Promise<Output
 
 export async function resume(options: SteerOptions, name?: string): Promise<Output> {
   const { repo, run } = await chosenRun('resume', options, name);
-  return attendRun(repo, run.id, options);
+  return showRun(repo, run.id, options);
 }
 
 export async function tell(options: SteerOptions, words: string[]): Promise<Output> {
@@ -69,8 +69,8 @@ export async function tell(options: SteerOptions, words: string[]): Promise<Outp
 
 export async function back(options: SteerOptions, phase: string): Promise<Output> {
   const { repo, run } = await chosenRun('back', options);
-  return attend(options, await sendBack(repo, run.id, phase));
+  return showMove(options, await sendBack(repo, run.id, phase));
 }
 
 export const revise = async (options: ReviseOptions & SteerOptions, words: string[]) =>
-  attend(options, await reviseRun(await findRepo(), words, options));
+  showMove(options, await reviseRun(await findRepo(), words, options));

@@ -3,7 +3,7 @@ import type { Output } from '../../app/text/output.ts';
 import { continueTrack, designSpec, startTrack } from '../../app/track.ts';
 import type { Phase } from '../../flows/track/track.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { attend, attendRun } from '../attend.ts';
+import { showMove, showRun } from '../show.ts';
 import { repoToStartIn } from '../offers.ts';
 
 interface Options extends RequestOptions {
@@ -23,18 +23,18 @@ const trackOptions = async (options: Options, words: string[] = []) => ({
 export async function start(options: Options, words: string[]): Promise<Output> {
   const track = await trackOptions(options, words);
   const repo = await repoToStartIn(options);
-  return attendRun(repo, await startTrack(repo, track), options);
+  return showRun(repo, await startTrack(repo, track), options);
 }
 
 export async function specDesign(options: Options, words: string[]): Promise<Output> {
   const track = await trackOptions(options, words);
-  return attend(options, await designSpec(await repoToStartIn(options), track));
+  return showMove(options, await designSpec(await repoToStartIn(options), track));
 }
 
 export const phase = (only?: Phase) => async (options: Options, name: string | undefined) =>
-  attend(options, await continueTrack(await findRepo(), name, { ...(await trackOptions(options)), only }));
+  showMove(options, await continueTrack(await findRepo(), name, { ...(await trackOptions(options)), only }));
 
 export async function diagnose(options: Options, words: string[]): Promise<Output> {
   const track = { ...(await trackOptions(options)), finding: words.join(' ') };
-  return attend(options, await continueTrack(await findRepo(), options.track, track));
+  return showMove(options, await continueTrack(await findRepo(), options.track, track));
 }

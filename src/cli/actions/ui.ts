@@ -2,7 +2,7 @@ import { refuseAgents } from '../../engine/answer.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { startDashboard } from '../../web/server/server.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { untilInterrupted } from '../attend.ts';
+import { untilInterrupted } from '../show.ts';
 import { openInBrowser } from '../../lib/browser.ts';
 import type { CommonOptions } from '../command.ts';
 import type { Output } from '../../app/text/output.ts';

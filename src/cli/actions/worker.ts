@@ -5,7 +5,7 @@ import { sdkPath } from '../../fleet/sdk.ts';
 import { runWorker } from '../../fleet/worker/worker.ts';
 import { requireIdentity } from '../../workspace/commits.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { untilInterrupted } from '../attend.ts';
+import { untilInterrupted } from '../show.ts';
 import type { Output } from '../../app/text/output.ts';
 import { plain } from '../../lib/style.ts';
 import { slotsOf } from '../../app/batch/run.ts';

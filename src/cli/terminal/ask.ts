@@ -5,7 +5,7 @@ export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.
 
 const DRAIN_MS = 30;
 
-/** Keys pressed before a question appeared are no answer to it. */
+/** Drops keys that were pressed before a question appeared, so that they don't answer it. */
 export async function discardTypeAhead(): Promise<void> {
   process.stdin.setRawMode(true).resume();
   await sleep(DRAIN_MS);
@@ -32,7 +32,7 @@ export function askLine(prompt: string, signal?: AbortSignal): Promise<string | 
   );
 }
 
-/** Only a typed yes is a yes. */
+/** True only for a typed yes. A blank line or the end of input is a no. */
 export async function askYes(question: string): Promise<boolean> {
   await discardTypeAhead();
   return /^y(es)?$/i.test((await askLine(`${question} [y/N] `)) ?? '');

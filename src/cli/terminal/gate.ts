@@ -27,7 +27,7 @@ const LABELS = new Map([
   ['request changes', 'changes'],
 ]);
 
-/** Too vague to open a gate, and surely no request for changes. */
+/** Text such as "ok" or "lgtm". It is too vague to approve with, and must not be sent as a change request. */
 const MEANT_AS_APPROVAL =
   /^((a|y|yes|ok|okay|approve|lgtm|looks (good|fine)|go (on|ahead)|ship it)\b\W*(\S+(\s\S+)?)?|[a-z]\d+[ =:]+(accept|mitigate|escalate|defer|refute)\b.*)$/i;
 
@@ -51,7 +51,7 @@ async function runInTerminal(script: string, args: string[], cwd: string): Promi
   await once(spawn('sh', ['-c', script, 'sh', ...args], { cwd, stdio: ['inherit', 2, 2] }), 'close');
 }
 
-/** The rest of an approval. Enter keeps what is recommended, but never stands in for a reason. */
+/** Asks for the answers, dispositions and reason of an approval. Enter keeps the recommended dispositions. */
 async function completeApproval(gate: OpenGate, reply: Decision, signal: AbortSignal): Promise<Decision | undefined> {
   const answers: Record<string, string> = {};
   for (const { id } of gate.questions ?? []) {
@@ -82,7 +82,7 @@ async function readReply(
   throw new KairosError('Type one of the letters above, or a sentence that says what should change.');
 }
 
-/** Puts a gate to the person. Undefined where they leave without answering, which keeps it shut. */
+/** Asks the person to decide a gate. Returns undefined if they don't answer, and the gate then stays shut. */
 export async function promptGate(
   repo: Repo,
   run: RunSummary,

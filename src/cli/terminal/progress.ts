@@ -9,9 +9,9 @@ const FRAME_MS = 100;
 
 export interface Progress {
   follow(event: LiveEvent, session: Session): void;
-  /** A line that stays, above the live ones. */
+  /** Prints a permanent line above the progress lines. */
   print(line: string): void;
-  /** Leaves the terminal alone until `work` has ended. */
+  /** Hides the progress lines until `work` has ended. */
   hiddenDuring<T>(work: () => Promise<T>): Promise<T>;
   close(): void;
 }

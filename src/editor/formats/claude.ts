@@ -9,7 +9,7 @@ import type { Editor, Launch, Place } from './types.ts';
 const userFolder = () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 const folder = (place: Place) => (place ? join(place.root, '.claude') : userFolder());
 
-/** A project's hooks and default agent are each person's own: a teammate may have no Kairos. */
+/** In a project, hooks and the default agent go in the uncommitted settings, since a teammate may not have Kairos. */
 export const claudeSettingsPath = (place: Place): string =>
   join(folder(place), place ? 'settings.local.json' : 'settings.json');
 
@@ -38,7 +38,7 @@ export function claudeFormat(layout: ClaudeLayout): Editor {
     agentText({ role, name, description, prompt, tools, extras, model, effort }) {
       const offered = [
         ...(role === ORCHESTRATOR ? ['Agent'] : []),
-        // Each session is told every agent's tools. Naming the server and refusing the rest keeps that short.
+        // Every session's prompt lists each agent's tools. Naming the whole server, less `disallowedTools`, keeps that list short.
         toolPrefix.slice(0, -2),
         ...(extras.web ? ['WebSearch', 'WebFetch'] : []),
         ...extras.servers.map((server) => `mcp__${server}`),

@@ -33,13 +33,13 @@ export interface EditorCommand {
 /** Texts by their paths within an editor's folder. */
 export type Files = Record<string, string>;
 
-/** Our part of a settings file that also holds other things. */
+/** Kairos's entry in a settings file that also holds other entries. */
 export interface Entry {
   path: string;
   /** Whether adding it would overwrite something that the file holds. */
   replaces(text: string): boolean;
   add(text: string): string;
-  /** Gives empty text where nothing else is left. */
+  /** Returns empty text if the file holds nothing else. */
   remove(text: string): string;
 }
 

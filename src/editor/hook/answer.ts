@@ -4,7 +4,7 @@ import {
   briefingIdIn,
   briefingIds,
   callerOf,
-  deskOf,
+  openCallOf,
   promptFor,
   recordCaller,
   recordEnd,
@@ -44,13 +44,13 @@ function transcriptOf({ agent_id, transcript_path }: HookEvent): string {
   return join(transcript_path.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent_id}.jsonl`);
 }
 
-/** The orchestrator has no say in who is started, on which model, or with which words. */
+/** Overrides the orchestrator's choice of agent, model and prompt with the engine's. */
 function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boolean): Decision | undefined {
   const id = briefingIdIn(input.prompt);
-  const desk = id && deskOf(id);
-  if (!desk)
+  const openCall = id && openCallOf(id);
+  if (!openCall)
     return byOrchestrator ? deny('Start only the agents that Kairos names, with the prompt it gives.') : undefined;
-  const { agent: subagent_type, model, effort } = desk;
+  const { agent: subagent_type, model, effort } = openCall;
   const { description } = input;
   return {
     ...ALLOW,
@@ -59,17 +59,17 @@ function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boo
 }
 
 function onAgentTool(event: HookEvent, id: string): Decision {
-  const desk = deskOf(id);
-  // The server says why there is no such call.
-  if (!desk) return ALLOW;
+  const openCall = openCallOf(id);
+  // Allowed, so that the server can explain that the call has ended.
+  if (!openCall) return ALLOW;
   const caller = callerOf(id);
-  if (event.agent_type !== desk.agent || (caller && caller.id !== callerIn(event)))
-    return deny(`This briefing is for one fresh ${desk.agent}, and nobody else.`);
+  if (event.agent_type !== openCall.agent || (caller && caller.id !== callerIn(event)))
+    return deny(`This briefing is for one fresh ${openCall.agent}, and nobody else.`);
   if (!caller) recordCaller(id, { id: callerIn(event), transcript: transcriptOf(event) });
   return ALLOW;
 }
 
-/** Undefined leaves the matter to Claude Code, as for all that is no part of a run. */
+/** Returns undefined for a tool call that is not part of a run. Claude Code then decides as usual. */
 function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
   const { tool_name: tool = '', tool_input: input = {} } = event;
   const { agent, toolPrefix } = claudeNames(layout);

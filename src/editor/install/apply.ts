@@ -21,7 +21,7 @@ export async function differenceOf({ before = '', after = '' }: Change): Promise
   try {
     writeFile(join(folder, 'a'), before, { durable: false });
     writeFile(join(folder, 'b'), after, { durable: false });
-    // No context: a neighbouring line of a settings file may hold a key.
+    // The diff has no context lines, since those of a settings file may hold a key.
     const { stdout } = await tryGit(folder, [
       'diff',
       '--no-index',

@@ -1,6 +1,6 @@
 import { createScanner, findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
 
-// The library's own `modify` lays its neighbours out anew and drops their comments. These edits touch nothing else.
+// jsonc-parser's `modify` reformats neighbouring entries and drops their comments, so these edits are written by hand.
 
 type Keys = (string | number)[];
 

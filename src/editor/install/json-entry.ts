@@ -8,7 +8,7 @@ import { withoutValue, withValue } from './json-edit.ts';
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** Editors allow comments and last commas in their settings. */
+/** Editors allow comments and trailing commas in their settings. */
 export function valueAt(path: string, text: string, keys: string[]): unknown {
   const errors: ParseError[] = [];
   let value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

@@ -10,7 +10,7 @@ import { markOf, unixLines } from '../mark.ts';
 export interface Change {
   path: string;
   before?: string;
-  /** Absent where the file is to go. */
+  /** Undefined if the file is to be removed. */
   after?: string;
   /**
    * `add` loses nothing, and `remove` only what is ours. `update` replaces something of ours, `foreign` a file that
@@ -39,13 +39,13 @@ function fileChange(path: string, after: string | undefined): Change[] {
   return [{ path, before, after, kind }];
 }
 
-/** What makes a folder hold these files, and no other of ours. */
+/** The changes that write these files and remove Kairos's other files from the folder. */
 export function fileChanges(folder: string, files: Files): Change[] {
   const paths = new Set([...Object.keys(files), ...ourFiles(folder)]);
   return [...paths].flatMap((path) => fileChange(join(folder, path), files[path]));
 }
 
-/** A file that is written back must come out whole, so nothing is decoded by guess, and its byte-order mark is kept. */
+/** The file will be written back, so invalid UTF-8 is refused and a byte-order mark is kept. */
 function readWhole(path: string): string | undefined {
   if (!existsSync(path)) return undefined;
   const content = readFileSync(path);
@@ -66,7 +66,7 @@ export function entryChanges(entries: Entry[], action: 'add' | 'remove'): Change
   });
 }
 
-/** A repo is a stranger's, and a link in it must not steer a write to somewhere else. */
+/** A repo is untrusted, so a symbolic link in it must not redirect a write outside it. */
 export function requireInside(place: Place, changes: Change[]): Change[] {
   const outside = place && changes.find(({ path }) => pathWithin(place.root, path) === undefined);
   if (!outside) return changes;

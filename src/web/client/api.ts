@@ -21,7 +21,7 @@ export async function call<T>(path: string, body?: object): Promise<T> {
   if (response.ok) return response.json();
   const isJson = response.headers.get('Content-Type')?.includes('json');
   const { error, hint } = isJson ? await response.json() : { error: await response.text(), hint: undefined };
-  // How to type it as a command is no help beside a form's own field.
+  // A hint that shows a command is left out where the page has a field for the same thing.
   throw new Refusal(error, /: kairos (run|approve) /.test(hint) ? undefined : hint, response.status);
 }
 
@@ -46,7 +46,7 @@ export function useData<T>(path: string, follows: string | null = '*'): Loaded<T
         (error) => ({ error }),
       );
       hasFailed = next.error !== undefined;
-      // What was on the screen stays there while the server is away.
+      // The last data stays on the screen while the server can't be reached.
       if (isWanted) setLoaded((last) => (next.error && !next.error.status && last.data ? last : next));
     }
     function load(): void {
@@ -67,7 +67,7 @@ export function useData<T>(path: string, follows: string | null = '*'): Loaded<T
   return loaded;
 }
 
-/** Something that a person sets off: one at a time, with its refusal kept for showing. */
+/** Runs a person's actions one at a time, and keeps the last error for the page to show. */
 export function useAction() {
   const [state, setState] = useState<{ isBusy: boolean; error?: Refusal }>({ isBusy: false });
   function perform(action: () => Promise<unknown>): void {

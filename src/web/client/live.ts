@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 
-/** `refused`: a later launch has the port, and this page's token is no good there. */
+/** `refused` means that a newer `kairos ui` has the port, and rejects this page's token. */
 type Connection = 'live' | 'lost' | 'refused';
 
 /** `ids` are the runs that changed. None means that any may have, as after a dropped connection. */

@@ -17,7 +17,7 @@ export interface RunIndex {
 const TICK_MS = 250;
 /** What an agent is doing is not in its run's summary, so a running run counts as changed this often. */
 const TICKS_PER_PULSE = 4;
-/** A run at rest moves only when someone reopens it. */
+/** Finished, stopped and failed runs rarely change, so they are read less often. */
 const TICKS_PER_FULL_READ = 12;
 
 export async function openRunIndex(store: SyncedStore, signal: AbortSignal): Promise<RunIndex> {

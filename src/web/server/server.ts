@@ -39,7 +39,7 @@ function pageRoutes({ changes }: RunIndex): Hono {
     const content = readAsset(name);
     routes.get(path, (c) => c.body(content, 200, { 'Content-Type': `${type}; charset=utf-8` }));
   }
-  // Only ids travel here. A page reads what it shows afresh, so it needs nothing that it missed while cut off.
+  // Only the ids of changed runs are sent. A page fetches its data again, so missed events do no harm.
   return routes.get('/api/events', (c) =>
     streamSSE(c, async (stream) => {
       const send = (ids: string[]) => void stream.writeSSE({ data: JSON.stringify(ids), retry: RECONNECT_MS });

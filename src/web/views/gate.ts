@@ -1,15 +1,16 @@
 import { hash } from 'node:crypto';
+import { type Artifact, parseArtifact } from '../../app/document/read.ts';
+import { dispositionsIn } from '../../artifacts/artifact.ts';
 import { readArtifact } from '../../engine/artifact-files.ts';
 import type { OpenGate, Reply } from '../../engine/gate.ts';
 import { foldEvents, lastResult } from '../../engine/record.ts';
+import type { Disposition } from '../../engine/rows.ts';
 import type { Store } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import type { Finding, Proof } from '../../proof/types.ts';
-import { dispositionsIn } from '../../artifacts/artifact.ts';
-import { describeFinding } from '../../proof/describe.ts';
-import type { Disposition } from '../../engine/rows.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { type Artifact, parseArtifact } from '../../app/document/read.ts';
+import { describeFinding } from '../../proof/describe.ts';
+import type { Finding, Proof } from '../../proof/types.ts';
+import { hasChain } from './run.ts';
 
 export interface Showing {
   gate: OpenGate;
@@ -20,6 +21,7 @@ export interface Showing {
   dispositions: Record<string, Disposition>;
   /** The proof's findings that the gate names. */
   findings: Finding[];
+  hasChain: boolean;
 }
 
 export interface GateView {
@@ -55,6 +57,7 @@ export async function gateView(repo: Repo, store: Store, run: RunSummary, key: s
     showing: {
       gate,
       version,
+      hasChain: hasChain(run),
       artifacts: files.map(({ name, text, edited }) => ({ ...parseArtifact(name, text), edited })),
       dispositions: dispositionsIn(edits.join('\n'), gate.rows ?? []),
       findings: findings.filter((finding) => gate.attention?.includes(describeFinding(finding))),

@@ -1,23 +1,27 @@
-import { type CallUsage, callsIn, sumUsage } from '../../artifacts/usage.ts';
 import { describeEvent } from '../../app/text/event.ts';
+import type { Report } from '../../artifacts/report.ts';
+import { callsIn, type CallUsage, sumUsage } from '../../artifacts/usage.ts';
 import { foldEvents, lastResult } from '../../engine/record.ts';
 import type { Store } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import type { Proof } from '../../proof/types.ts';
+import { definitionOf } from '../../flows/index.ts';
 import { oneLine } from '../../lib/format.ts';
-import type { Report } from '../../artifacts/report.ts';
+import type { Proof } from '../../proof/types.ts';
 import { phasesOf } from './phases.ts';
 import { spansIn, timelineOf } from './timeline.ts';
 
 const LAST_ACTIONS = 4;
 const LAST_LOG_LINES = 2000;
 
-/** The totals of the calls that share a role or a model, the dearest first. */
+/** The totals of the calls that share a role or a model, the most expensive first. */
 export function totalsBy(key: 'role' | 'model', calls: CallUsage[]) {
   return [...new Set(calls.map((call) => call[key]))]
     .map((name) => ({ name, ...sumUsage(calls.filter((call) => call[key] === name)) }))
     .sort((a, b) => b.costUsd - a.costUsd);
 }
+
+/** A damaged run has no flow. */
+export const hasChain = ({ flow }: RunSummary): boolean => Boolean(flow && definitionOf(flow).hasChain);
 
 export async function runView(store: Store, run: RunSummary) {
   const events = await store.events(run.id);
@@ -27,6 +31,7 @@ export async function runView(store: Store, run: RunSummary) {
   const proof = lastResult<Proof>(record, ['prove']);
   return {
     run,
+    hasChain: hasChain(run),
     phases: phasesOf(run, spans, lastResult<Report>(record, ['report'])),
     timeline: timelineOf(spans),
     agents: run.agents.map((agent) => ({

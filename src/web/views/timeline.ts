@@ -26,7 +26,7 @@ const CHECKS: Record<string, string> = { baseline: 'Baseline', red: 'Red tests',
 /** A gate may wait for days. A pause is drawn no longer than this share of the working time. */
 const LONGEST_PAUSE = 0.06;
 
-/** Of an agent's reply, a baseline or a proof. */
+/** Whether an agent's reply, a baseline or a proof is a failure. */
 function wentWrong(result: unknown): boolean {
   const { status, state, findings = [] } = (result ?? {}) as { status?: string; state?: string; findings?: unknown[] };
   return ['blocked', 'failed', 'failing', 'broken'].includes(status ?? state ?? '') || findings.length > 0;
@@ -63,7 +63,7 @@ export function spansIn(events: readonly JournalEvent[], now: number, isWorking:
     else if (event.type === 'limited') close(open.get(event.step), at, 'cut');
     else if (event.type === 'paused') cut(at, event.state === 'stopped' || event.state === 'failed');
     else if (event.type === 'rewound' || event.type === 'done') cut(at, true);
-    // After a crash, the last that is known of the work is the event before.
+    // After a crash, open spans end at the last event before it.
     else if (event.type === 'resumed') cut(last, false);
     last = at;
   }

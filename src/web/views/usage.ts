@@ -4,7 +4,7 @@ import type { RunSummary } from '../../engine/summary.ts';
 import { totalsBy } from './run.ts';
 
 const MOST_DAYS = 366;
-const DEAREST_RUNS = 8;
+const COSTLIEST_RUNS = 8;
 
 /** The start of a day on this machine's clock, counted from today. */
 function midnight(daysAgo: number): number {
@@ -25,10 +25,10 @@ function usageOf(runs: { run: RunSummary; calls: CallUsage[] }[], days: number) 
     })),
     byRole: totalsBy('role', calls),
     byModel: totalsBy('model', calls),
-    dearest: runs
+    costliest: runs
       .map(({ run, calls: own }) => ({ id: run.id, name: run.title, ...sumUsage(own) }))
       .sort((a, b) => b.costUsd - a.costUsd)
-      .slice(0, DEAREST_RUNS),
+      .slice(0, COSTLIEST_RUNS),
   };
 }
 

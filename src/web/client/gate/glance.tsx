@@ -4,7 +4,7 @@ import { DISPOSITIONS, type Disposition, dispositionOf, isSerious } from '../../
 import type { Tone } from '../../../app/document/tone.ts';
 import { Icon } from '../parts/icon.tsx';
 
-/** How things stand, in as few lines as stay in sight beside the choices. */
+/** A short summary of the gate, which stays visible beside the choices. */
 export function Glance({ gate, chosen }: { gate: OpenGate; chosen: Record<string, Disposition> }) {
   const { attention = [], checks = [], criteria = [], rows = [] } = gate;
   const failed = checks.filter(({ passed }) => !passed).length;

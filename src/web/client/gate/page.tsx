@@ -29,7 +29,7 @@ function Closed({ view: { run, answer } }: { view: GateView }) {
   );
 }
 
-/** The page keeps to the showing that the person began to read: nothing is swapped in under their hand. */
+/** The page stays on the version of the gate that the person began to read, so they never answer one they have not seen. */
 function Gate({ view, gateKey }: { view: GateView; gateKey: string }) {
   const { run } = view;
   const path = runPath(run.id, 'gates', gateKey);
@@ -85,7 +85,7 @@ function Gate({ view, gateKey }: { view: GateView; gateKey: string }) {
           {showing.gate.next && (
             <span>Next: {/\s/.test(showing.gate.next) ? showing.gate.next : label(showing.gate.next)}</span>
           )}
-          {run.flow === 'track' && <a href={hrefOf(run.id, 'signals')}>Signal chain</a>}
+          {showing.hasChain && <a href={hrefOf(run.id, 'signals')}>Signal chain</a>}
           {showing.gate.asksBecause && <span>Asks because {showing.gate.asksBecause}</span>}
         </p>
       </header>

@@ -124,7 +124,7 @@ function Report({ usage }: { usage: Usage }) {
       <Chart usage={usage} />
       <Breakdown title="By role" of="Role" rows={usage.byRole.map((row) => ({ ...row, name: label(row.name) }))} />
       <Breakdown title="By model" of="Model" rows={usage.byModel} />
-      <Breakdown title="Costliest runs" of="Run" rows={usage.dearest} />
+      <Breakdown title="Costliest runs" of="Run" rows={usage.costliest} />
     </>
   );
 }

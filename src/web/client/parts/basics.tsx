@@ -11,7 +11,7 @@ interface Parent {
 
 export const Badge = ({ tone, children }: Parent & { tone: Tone }) => <span class={`badge ${tone}`}>{children}</span>;
 
-/** A finished run is known by its result. */
+/** A finished run shows its result in place of its state. */
 export function State({ state, result }: { state: string; result?: string }) {
   const word = state === 'done' && result ? result : state;
   return (

@@ -16,7 +16,7 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-/** With no `title`, it is decoration. */
+/** An icon with no `title` is hidden from screen readers. */
 export function Icon({ name, title }: { name: IconName; title?: string }) {
   return (
     <svg class="icon" viewBox="0 0 16 16" role="img" aria-label={title} aria-hidden={!title}>

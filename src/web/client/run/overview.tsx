@@ -65,7 +65,7 @@ function Standing({ run: { id, state, gates, outcome, error, hint, limit } }: { 
 
 function Cost({ view: { run, byRole } }: { view: RunView }) {
   const { costUsd, budgetUsd } = run;
-  const dearest = byRole[0]?.costUsd || 1;
+  const costliest = byRole[0]?.costUsd || 1;
   return (
     <Card title="Cost">
       <p class="spent">
@@ -82,7 +82,7 @@ function Cost({ view: { run, byRole } }: { view: RunView }) {
           <li>
             <span>{label(role.name)}</span>
             <div class="meter thin neutral">
-              <i style={{ width: percent(role.costUsd / dearest) }} />
+              <i style={{ width: percent(role.costUsd / costliest) }} />
             </div>
             <span class="figure">{formatDollars(role.costUsd)}</span>
           </li>

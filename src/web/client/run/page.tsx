@@ -135,7 +135,7 @@ export function RunPage(place: Place) {
         <div class="stack">
           <Head run={view.run} />
           <nav class="tabs" aria-label="Run">
-            {['', ...(view.run.flow === 'track' ? ['signals'] : []), 'diff', 'documents', 'log'].map((name) => (
+            {['', ...(view.hasChain ? ['signals'] : []), 'diff', 'documents', 'log'].map((name) => (
               <a href={hrefOf(id, name)} aria-current={name === tab ? 'page' : undefined}>
                 {label(name || 'overview')}
               </a>

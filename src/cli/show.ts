@@ -28,7 +28,7 @@ export async function untilInterrupted<T>(work: (interruption: AbortController) 
 }
 
 /** Moves a run with its progress on stderr. On a terminal, gates are prompts; otherwise the run waits at the first. */
-export function attend({ unattended }: { unattended?: boolean }, move: Move): Promise<Output> {
+export function showMove({ unattended }: { unattended?: boolean }, move: Move): Promise<Output> {
   return untilInterrupted(async (interruption) => {
     const { signal } = interruption;
     if (!hasTerminal()) return runOutput(await move({ signal, unattended, listeners: [logToStderr] }));
@@ -39,5 +39,5 @@ export function attend({ unattended }: { unattended?: boolean }, move: Move): Pr
   });
 }
 
-export const attendRun = (repo: Repo, id: string, options: { unattended?: boolean }, reopening?: Reopening) =>
-  attend(options, moveRun(repo, id, reopening));
+export const showRun = (repo: Repo, id: string, options: { unattended?: boolean }, reopening?: Reopening) =>
+  showMove(options, moveRun(repo, id, reopening));
