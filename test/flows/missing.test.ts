@@ -23,8 +23,21 @@ test('once a fix has changed it, it is named no more', async () => {
 
 test('tests in a file of another name stand for the planned one', async () => {
   const planned = [...files(1), { path: 'test/planned.test.js', kind: 'test', change: 'Add' }];
-  const { gates } = await simulate({ ...HALF_DONE, impact: { files: planned } });
+  const { gates, outcome } = await simulate({ ...HALF_DONE, impact: { files: planned } });
   expect(gates.at(-1).clear).toBe(true);
+  expect(outcome.lines.join()).toMatch(/test\/planned.test.js.*test\/new.test.js/);
+});
+
+test.each([
+  [['test/e2e/pay.test.js'], ['test/new.test.js']],
+  [['test/pay.test.js'], ['test/helper.js', 'test/case.json']],
+  [['test/pay.test.js', 'test/refund.test.js'], ['test/new.test.js']],
+])('the planned tests %j are not all excused by %j', async (paths, writes) => {
+  const { gates } = await simulate({
+    impact: { files: [...files(1), ...paths.map((path) => ({ path, kind: 'test', change: 'Add' }))] },
+    implement: { writes: ['src/file0.js', ...writes] },
+  });
+  expect([gates.at(-1).clear, named(gates.at(-1), paths.at(-1))]).toEqual([false, 1]);
 });
 
 test('with no later gate, the run stops before sealing, and can send the implementer back', async () => {

@@ -132,3 +132,12 @@ test('what is undone is first saved to a ref', async () => {
   await worktree.undo(['a']);
   expect(saved(project, 'a')).toEqual(['strayed']);
 });
+
+test("an ignored file that a writer's command makes in its paths is named, and nobody's build output is", async () => {
+  const { workspace, base } = setUp({ '.gitignore': 'data/\ndist/\n*.log\n' });
+  const worktree = await workspace.worktree('main', base);
+  await work(worktree, ['ui/'], { commands: { 'test/data/case.json': '', 'ui/dist/a.js': '', 'data/cache': '' } });
+  await writeLater(worktree, { 'dist/main.js': '', 'dev.log': '' });
+  await workspace.snapshot(base);
+  expect(await workspace.leftOut()).toMatchObject([{ cause: 'ignored', paths: ['test/data/case.json'] }]);
+});

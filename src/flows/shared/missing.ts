@@ -1,6 +1,6 @@
 import { listSome } from '../../lib/format.ts';
+import { isTestSource } from '../../lib/test-paths.ts';
 import { matcher } from '../../lib/writable-paths.ts';
-import { isTestPath } from '../../lib/test-paths.ts';
 import type { LeftOut } from '../../workspace/types.ts';
 
 /** Something that was written or planned, and is not on the branch. A person must hear of it before the run ends. */
@@ -43,19 +43,25 @@ export function noteRestored({ missing = [] }: Holder, edited: string[]): void {
     if (each.paths.length > 0 && each.paths.every((path) => edited.includes(path))) each.state = 'restored';
 }
 
-/** Compares a plan with the diff. A planned test counts as written if the tests went into a file of another name. */
+const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
+
+/** Compares a plan with the diff. An unplanned test file beside a planned one replaces it, and needs no decision. */
 export function noteUnwritten(work: Holder, planned: string[], changed: string[]): void {
   const isPlanned = matcher(planned);
-  const hasOtherTests = changed.some((path) => isTestPath(path) && !isPlanned(path));
+  const otherTests = new Set(changed.filter((path) => isTestSource(path) && !isPlanned(path)));
   const others = work.missing?.filter(({ cause }) => cause !== 'planned') ?? [];
   const accounted = [...changed, ...others.flatMap(({ paths }) => paths)];
   const exact = new Set(accounted);
-  const unwritten = planned.filter(
-    (path) => !exact.has(path) && !accounted.some(matcher([path])) && !(hasOtherTests && isTestPath(path)),
-  );
-  work.missing = work.missing?.filter(({ cause, id }) => cause !== 'planned' || unwritten.includes(id));
-  for (const path of unwritten)
-    addMissing(work, { id: path, cause: 'planned', paths: [path], text: `Planned, but not changed: ${path}` });
+  const unwritten = planned.filter((path) => !exact.has(path) && !accounted.some(matcher([path])));
+  const found = unwritten.map((path): Missing => {
+    const instead = isTestSource(path) && [...otherTests].find((other) => folderOf(other) === folderOf(path));
+    if (instead) otherTests.delete(instead);
+    const text = `Planned, but not changed: ${path}${instead ? `. The tests are in ${instead}.` : ''}`;
+    const id = `${path}\n${instead || ''}`;
+    const state = work.missing?.find((each) => each.id === id)?.state ?? (instead ? 'shown' : 'new');
+    return { id, cause: 'planned', paths: [path], text, state };
+  });
+  work.missing = [...others, ...found];
 }
 
 export const unshown = ({ missing = [] }: Holder): Missing[] => missing.filter(({ state }) => state === 'new');

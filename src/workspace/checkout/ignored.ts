@@ -15,6 +15,14 @@ export interface IgnoredFile {
   root: string;
 }
 
+/** What builds, test runs and dev servers usually leave behind, where the repo ignores it. */
+const BUILD_OUTPUT = [
+  '{dist,build,out,output,target,obj,coverage,htmlcov,tmp,temp,log,logs,test-results,playwright-report}',
+  '.{next,nuxt,svelte-kit,astro,angular,output,vite,parcel-cache,cache,tmp,idea,vscode}',
+  '*.{log,tmp,pid,swp,map,o,a,so,dylib,dll,exe,class,lcov}',
+];
+export const isBuildOutput = picomatch(BUILD_OUTPUT.flatMap((name) => [`**/${name}`, `**/${name}/**`]), { dot: true });
+
 const asGlob = (pattern: string) => (pattern.startsWith('/') ? pattern.slice(1) : `**/${pattern}`).replace(/\/$/, '');
 
 /** The files that the repo's ignore rules cover and that were written after a time, less caches and dependencies. */

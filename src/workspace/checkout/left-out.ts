@@ -5,9 +5,9 @@ import type { Context } from '../context.ts';
 import { git, resolveCommit } from '../git.ts';
 import { digest } from '../names.ts';
 import type { LeftOut, Snapshot } from '../types.ts';
-import { knownChanges, changedAfter } from './known-changes.ts';
 import { storeEdits } from './edits.ts';
-import { ignoredSince } from './ignored.ts';
+import { type IgnoredFile, ignoredSince, isBuildOutput } from './ignored.ts';
+import { changedAfter, knownChanges } from './known-changes.ts';
 import { type Slot, slotFile, slotGit } from './slot.ts';
 import { submoduleEdits } from './submodules.ts';
 
@@ -49,13 +49,17 @@ export async function recordSubmoduleEdits(slot: Slot): Promise<void> {
   if (paths.length > 0) await record(slot.context, { cause: 'submodule', paths }, await treeWith(slot, paths));
 }
 
-/** Records what a person wrote that no commit would take. Ignored files may be secret or huge, so only their names. */
+/** Records what a person wrote that no commit would take. */
 export async function recordUncommittable(slot: Slot): Promise<void> {
   const known = knownChanges(slot);
   if (!known) return;
   await recordSubmoduleEdits(slot);
-  if (known.leftAt === undefined) return;
-  const paths = (await ignoredSince(slot, known.leftAt)).map(({ path }) => path);
+  if (known.leftAt !== undefined) await recordIgnored(slot, await ignoredSince(slot, known.leftAt));
+}
+
+/** Ignored files may be secret or huge, so only their names are recorded. */
+export async function recordIgnored(slot: Slot, files: IgnoredFile[]): Promise<void> {
+  const paths = files.flatMap(({ path }) => (isBuildOutput(path) ? [] : path));
   if (paths.length > 0) await record(slot.context, { cause: 'ignored', paths }, await treeWith(slot, []));
 }
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { matcher, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import { isFile } from '../disk.ts';
-import { knownChanges, changedAfter, markChangesKnown, writeKnownChanges } from './known-changes.ts';
 import { currentTree, requirePosition } from './checkout.ts';
 import { type IgnoredFile, ignoredSince } from './ignored.ts';
-import { recordHandEdits, recordSubmoduleEdits, recordUncommittable } from './left-out.ts';
+import { changedAfter, knownChanges, markChangesKnown, writeKnownChanges } from './known-changes.ts';
+import { recordHandEdits, recordIgnored, recordSubmoduleEdits, recordUncommittable } from './left-out.ts';
 import type { Slot } from './slot.ts';
 import { submodulePaths } from './submodules.ts';
 import { undo } from './undo.ts';
@@ -31,12 +31,12 @@ export function noteWrite(slot: Slot, path: string): void {
 
 /**
  * The files that belong in the commit even if they are ignored: what the writer's file tools wrote, and what its
- * commands wrote where the approval names the ignored file or folder. Other ignored files are a build's output.
+ * commands wrote where the approval names the ignored file or folder.
  */
-async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number): Promise<string[]> {
+async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number, ignored: IgnoredFile[]): Promise<string[]> {
   const isNamed = ({ path, root }: IgnoredFile) =>
     paths.allow.some((glob) => glob.startsWith(root) && matcher([glob])(path));
-  const [ignored, submodules] = await Promise.all([ignoredSince(slot, startedAt), submodulePaths(slot)]);
+  const submodules = await submodulePaths(slot);
   const allowed = mayWrite(paths);
   return [
     ...Object.keys(knownChanges(slot)?.writing ?? {}),
@@ -52,8 +52,11 @@ async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number): 
 
 export async function stopWriting(slot: Slot, paths: WritablePaths, startedAt: number): Promise<void> {
   const known = knownChanges(slot);
-  const included = [...new Set([...(known?.included ?? []), ...(await meantFiles(slot, paths, startedAt))])];
+  const ignored = await ignoredSince(slot, startedAt);
+  const included = [...new Set([...(known?.included ?? []), ...(await meantFiles(slot, paths, startedAt, ignored))])];
   writeKnownChanges(slot, { ...known, included });
+  const allowed = mayWrite(paths);
+  await recordIgnored(slot, ignored.filter(({ path }) => allowed(path) && !included.includes(path)));
   await recordSubmoduleEdits(slot);
   markChangesKnown(slot, { tree: await currentTree(slot, requirePosition(slot)), included });
 }
