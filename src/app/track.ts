@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
 import { refuseAgents } from '../engine/answer.ts';
+import { carriedBy } from '../engine/record.ts';
 import { openStore } from '../engine/store.ts';
 import { withSession } from '../flows/drive.ts';
 import { normalized, parseAdr } from '../flows/track/rules/adr.ts';
@@ -8,7 +9,7 @@ import { ADR_FOLDER, isAdrPath } from '../flows/track/rules/layout.ts';
 import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
 import { readAdr, type Reading, readTrack, trackIds } from '../flows/track/steps/read.ts';
 import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
-import { type Carried, openTasks, type Phase, type TrackInput } from '../flows/track/track.ts';
+import { openTasks, type Phase, type TrackInput } from '../flows/track/track.ts';
 import { UsageError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
 import { splitFrontmatter } from '../lib/markdown.ts';
@@ -161,7 +162,7 @@ export async function continueTrack(
   if (!run) return moveRun(repo, await record(repo, input, about?.title ?? id, options));
   const usd = options.budgetUsd;
   if (usd) await withSession(repo, run.id, [], async (session) => session.append({ type: 'budget-set', usd }));
-  const carried = (await openStore(repo).record(run.id)).outcome?.carried as Carried;
+  const carried = carriedBy(await openStore(repo).record(run.id), 'track');
   return moveRun(repo, run.id, { flow: 'track', input: { ...input, carried } });
 }
 

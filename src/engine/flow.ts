@@ -25,6 +25,9 @@ export interface Run {
   next(name: string): string;
 }
 
+/** By a flow's name, what its finished run hands on. Each flow adds its own, so that the engine names none. */
+export interface CarriedByFlow {}
+
 export interface Outcome {
   /** `verified` and `unverified` describe a branch; a run that wrote no code is `reported`. */
   result: 'verified' | 'unverified' | 'reported';
@@ -32,7 +35,7 @@ export interface Outcome {
   /** Whether the command exits 1, as a review with findings does. */
   findings?: boolean;
   /** What a later run, or `revise`, starts from. */
-  carried?: unknown;
+  carried?: CarriedByFlow[keyof CarriedByFlow];
 }
 
 export type Flow<Input = never> = (run: Run, input: Input) => Promise<Outcome>;

@@ -1,6 +1,6 @@
 import { KairosError } from '../lib/errors.ts';
-import type { Outcome } from './flow.ts';
 import type { EventOf, JournalEvent } from './events.ts';
+import type { CarriedByFlow, Outcome } from './flow.ts';
 import { BY_RULE, type OpenGate } from './gate.ts';
 import { addUsage, type Spend } from './spend.ts';
 
@@ -161,4 +161,12 @@ export function lastResult<T>(record: RunRecord, kinds: string[], keep = Infinit
 /** The commit that the run's branch was last seen at. */
 export function headOf(record: RunRecord, keep?: number): string | undefined {
   return lastResult<{ commit: string }>(record, ['publish', 'snapshot', 'seal'], keep)?.commit;
+}
+
+/** What a finished run hands on, if it is a run of one of these flows. */
+export function carriedBy<Name extends keyof CarriedByFlow>(
+  { flow, outcome }: RunRecord,
+  ...names: Name[]
+): CarriedByFlow[Name] | undefined {
+  return names.some((name) => name === flow.flow) ? (outcome?.carried as CarriedByFlow[Name]) : undefined;
 }

@@ -4,7 +4,6 @@ import type { Handler, StepContext } from '../engine/context.ts';
 import { runAgent } from './agent/agent.ts';
 import type { AgentInput, AgentResult } from './agent/types.ts';
 import { artifactSteps } from './artifacts.ts';
-import { backgroundSteps } from './background.ts';
 import { codeSteps } from './code.ts';
 import { proofSteps } from './proof.ts';
 import { setupSteps } from './setup.ts';
@@ -13,7 +12,6 @@ import { trackersSteps } from './trackers.ts';
 
 const STEPS = {
   ...artifactSteps,
-  ...backgroundSteps,
   ...codeSteps,
   ...proofSteps,
   ...setupSteps,

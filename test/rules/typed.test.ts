@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { parseAreas } from '../../src/flows/feature/rules/areas.ts';
 import { criteriaIn, dispositionsIn } from '../../src/artifacts/artifact.ts';
 import { parseCorrections } from '../../src/flows/feature/rules/corrections.ts';
-import { addPatterns, logFeature, loggedFeatures, recurringPatterns } from '../../src/flows/standalone/lessons-file.ts';
+import { addPatterns, logFeature, loggedFeatures, recurringPatterns } from '../../src/artifacts/lessons.ts';
 import { sections } from '../../src/lib/markdown.ts';
 import { matcher } from '../../src/lib/writable-paths.ts';
 import { parsePipelineSection } from '../../src/flows/feature/rules/pipeline-section.ts';

@@ -15,6 +15,6 @@ const phases = [
 export const featureFlows = {
   feature: { hooks, phases, flow: async () => (await import('./flow.ts')).featureFlow },
   revise: { hooks, phases, flow: async () => (await import('./revise.ts')).reviseFlow },
-  impact: { hooks, phases, flow: async () => (await import('../standalone/survey.ts')).impactFlow },
-  triage: { hooks, phases, flow: async () => (await import('../standalone/survey.ts')).triageFlow },
+  impact: { hooks, phases, flow: async () => (await import('./alone.ts')).impactFlow },
+  triage: { hooks, phases, flow: async () => (await import('./alone.ts')).triageFlow },
 };

@@ -3,7 +3,7 @@ import { plural } from '../../lib/format.ts';
 import { bullets, table } from '../../lib/markdown.ts';
 import { tally } from '../../engine/rows.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
-import { consult } from './survey.ts';
+import { consult } from '../shared/consult.ts';
 
 /** `kairos audit`: a backlog of dependency and technical debt, from what the package managers really report. */
 export async function auditFlow(run: Run, { base }: { base: string }): Promise<Outcome> {

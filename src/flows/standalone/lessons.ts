@@ -1,10 +1,10 @@
 import { renderArtifact } from '../../artifacts/artifact.ts';
 import { oneLine, plural } from '../../lib/format.ts';
-import { FEATURES_FOR_A_PATTERN, loggedFeatures } from './lessons-file.ts';
+import { FEATURES_FOR_A_PATTERN, loggedFeatures } from '../../artifacts/lessons.ts';
 import { bullets, sections } from '../../lib/markdown.ts';
 import { slugOf } from '../../lib/slug.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
-import { consult } from './survey.ts';
+import { consult } from '../shared/consult.ts';
 
 /** `kairos retro`: what one finished piece of work teaches, added to the project's lessons. */
 export async function retroFlow(run: Run, { base, folder }: { base: string; folder: string }): Promise<Outcome> {

@@ -1,9 +1,8 @@
-import { decide } from '../feature/rules/derivation.ts';
-import { describeCheck, describeFinding } from '../../proof/describe.ts';
-import { emptyPipeline } from '../feature/rules/pipeline.ts';
 import { describeRow, REVIEWER_ROLES, rowsOf } from '../../contracts/review.ts';
-import { isSerious } from '../../engine/rows.ts';
 import type { Outcome, Run } from '../../engine/flow.ts';
+import { isSerious } from '../../engine/rows.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import { describeCheck, describeFinding } from '../../proof/describe.ts';
 import { proveAsItIs } from '../shared/prove.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 
@@ -22,8 +21,8 @@ export async function reviewFlow(root: Run, { base, commit, description }: Revie
     run.step('changes', 'changes', { from: base, to: commit }),
     proveAsItIs(run, base, commit),
   ]);
-  const facts = { effort: 'medium' as const, written: changes.map(({ path }) => path), constraints: [] };
-  const reviewers = REVIEWER_ROLES.filter((reviewer) => decide(reviewer, facts, emptyPipeline()).runs);
+  const hasTests = changes.some(({ path }) => isTestPath(path));
+  const reviewers = changes.length > 0 ? REVIEWER_ROLES.filter((role) => hasTests || role !== 'test-verifier') : [];
   const rows = rowsOf(
     await reviewWave(
       run,

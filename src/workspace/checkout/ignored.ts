@@ -21,7 +21,10 @@ const BUILD_OUTPUT = [
   '.{next,nuxt,svelte-kit,astro,angular,output,vite,parcel-cache,cache,tmp,idea,vscode}',
   '*.{log,tmp,pid,swp,map,o,a,so,dylib,dll,exe,class,lcov}',
 ];
-export const isBuildOutput = picomatch(BUILD_OUTPUT.flatMap((name) => [`**/${name}`, `**/${name}/**`]), { dot: true });
+export const isBuildOutput = picomatch(
+  BUILD_OUTPUT.flatMap((name) => [`**/${name}`, `**/${name}/**`]),
+  { dot: true },
+);
 
 const asGlob = (pattern: string) => (pattern.startsWith('/') ? pattern.slice(1) : `**/${pattern}`).replace(/\/$/, '');
 

@@ -33,7 +33,12 @@ export function noteWrite(slot: Slot, path: string): void {
  * The files that belong in the commit even if they are ignored: what the writer's file tools wrote, and what its
  * commands wrote where the approval names the ignored file or folder.
  */
-async function meantFiles(slot: Slot, paths: WritablePaths, startedAt: number, ignored: IgnoredFile[]): Promise<string[]> {
+async function meantFiles(
+  slot: Slot,
+  paths: WritablePaths,
+  startedAt: number,
+  ignored: IgnoredFile[],
+): Promise<string[]> {
   const isNamed = ({ path, root }: IgnoredFile) =>
     paths.allow.some((glob) => glob.startsWith(root) && matcher([glob])(path));
   const submodules = await submodulePaths(slot);
@@ -56,7 +61,10 @@ export async function stopWriting(slot: Slot, paths: WritablePaths, startedAt: n
   const included = [...new Set([...(known?.included ?? []), ...(await meantFiles(slot, paths, startedAt, ignored))])];
   writeKnownChanges(slot, { ...known, included });
   const allowed = mayWrite(paths);
-  await recordIgnored(slot, ignored.filter(({ path }) => allowed(path) && !included.includes(path)));
+  await recordIgnored(
+    slot,
+    ignored.filter(({ path }) => allowed(path) && !included.includes(path)),
+  );
   await recordSubmoduleEdits(slot);
   markChangesKnown(slot, { tree: await currentTree(slot, requirePosition(slot)), included });
 }

@@ -1,5 +1,6 @@
 import type { StepContext } from '../../../engine/context.ts';
-import type { RunRecord } from '../../../engine/record.ts';
+import { carriedBy, type RunRecord } from '../../../engine/record.ts';
+import { UsageError } from '../../../lib/errors.ts';
 import { matcher } from '../../../lib/writable-paths.ts';
 import { type GivenCommand, runGiven } from '../../../proof/checks/given.ts';
 import { describeCheck } from '../../../proof/describe.ts';
@@ -32,22 +33,27 @@ const steps = {
 };
 
 declare module '../../../engine/flow.ts' {
+  interface CarriedByFlow {
+    brain: CarriedJob;
+  }
   interface Steps extends Readonly<typeof steps> {}
 }
 declare module '../../../contracts/results.ts' {
   interface Results extends Readonly<typeof brainResults> {}
 }
 
-function doneCommand({ outcome }: RunRecord): GivenCommand | undefined {
-  const job = outcome?.carried as CarriedJob | undefined;
+function doneCommand(record: RunRecord): GivenCommand | undefined {
+  const job = carriedBy(record, 'brain');
   return job?.done ? { command: job.done, outside: job.outside } : undefined;
 }
 
 export const hooks: FlowHooks = {
   handlers: { ...sharedSteps(brainResults), ...steps },
   doneCommand,
-  reopen(_repo, { flow, outcome }) {
-    const carried = outcome?.carried as CarriedJob;
+  reopen(_repo, record) {
+    const { flow } = record;
+    const carried = carriedBy(record, 'brain');
+    if (!carried) throw new UsageError(`${record.id} has not finished.`);
     const input = { ...(flow.input as BrainInput), carried };
     return { work: carried.work, reopening: (revision) => ({ flow: flow.flow, input: { ...input, revision } }) };
   },

@@ -1,7 +1,8 @@
-import { readArtifact } from '../../../engine/artifact-files.ts';
 import type { Report } from '../../../artifacts/report.ts';
+import type { TaskResult } from '../../../contracts/results.ts';
+import { readArtifact } from '../../../engine/artifact-files.ts';
 import type { StepContext } from '../../../engine/context.ts';
-import { lastResult } from '../../../engine/record.ts';
+import { carriedBy, lastResult } from '../../../engine/record.ts';
 import { openStore } from '../../../engine/store.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { splitFrontmatter } from '../../../lib/markdown.ts';
@@ -11,10 +12,13 @@ import { planResults } from '../../shared/plan-results.ts';
 import type { Feature } from '../feature.ts';
 import { layeredResults } from '../layered/results.ts';
 import { featureResults } from '../results.ts';
+import { backgroundSteps } from './background.ts';
 
 const results = { ...featureResults, ...planResults, ...layeredResults };
 
 const steps = {
+  ...backgroundSteps,
+
   /** The files that each other unfinished run of this repo plans to change. A damaged run is ignored. */
   async 'other-plans'(_input: object, { session: { repo, record } }: StepContext) {
     const store = openStore(repo);
@@ -32,6 +36,12 @@ const steps = {
 };
 
 declare module '../../../engine/flow.ts' {
+  interface CarriedByFlow {
+    feature: Feature;
+    revise: Feature;
+    impact: TaskResult<'impact'>;
+    triage: TaskResult<'triage'>;
+  }
   interface Steps extends Readonly<typeof steps> {}
 }
 declare module '../../../contracts/results.ts' {
@@ -40,10 +50,9 @@ declare module '../../../contracts/results.ts' {
 
 export const hooks: FlowHooks = {
   handlers: { ...sharedSteps(results), ...steps },
-  reopen(_repo, { id, flow, outcome }) {
-    if (flow.flow !== 'feature' && flow.flow !== 'revise')
-      throw new UsageError(`${id} is a ${flow.flow} run, which writes no code to revise.`);
-    const feature = outcome?.carried as Feature;
+  reopen(_repo, record) {
+    const feature = carriedBy(record, 'feature', 'revise');
+    if (!feature) throw new UsageError(`${record.id} is a ${record.flow.flow} run, which writes no code to revise.`);
     return { work: feature.work, reopening: (revision) => ({ flow: 'revise', input: { feature, ...revision } }) };
   },
 };

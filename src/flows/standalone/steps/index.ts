@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { readWorkFile } from '../../../artifacts/background.ts';
+import { addPatterns, logFeature } from '../../../artifacts/lessons.ts';
+import type { ReviewRow } from '../../../contracts/review.ts';
 import { artifactPath } from '../../../engine/artifact-files.ts';
 import type { StepContext } from '../../../engine/context.ts';
 import { listDirectory } from '../../../lib/files.ts';
-import { artifactDirectory } from '../../../workspace/run-checkout.ts';
-import { addPatterns, logFeature } from '../lessons-file.ts';
 import { writeFile } from '../../../lib/write-file.ts';
 import { sharedSteps } from '../../../steps/index.ts';
+import { artifactDirectory } from '../../../workspace/run-checkout.ts';
 import type { FlowHooks } from '../../shared/definition.ts';
 import { standaloneResults } from '../results.ts';
 import { hotspots, scanDependencies } from './dependency-scan.ts';
@@ -61,6 +62,9 @@ const steps = {
 };
 
 declare module '../../../engine/flow.ts' {
+  interface CarriedByFlow {
+    review: ReviewRow[];
+  }
   interface Steps extends Readonly<typeof steps> {}
 }
 declare module '../../../contracts/results.ts' {

@@ -1,6 +1,7 @@
-import type { StepContext } from '../../../engine/context.ts';
-import { routeFor } from '../../../hosts/routing.ts';
 import { loadContract } from '../../../contracts/contract.ts';
+import type { StepContext } from '../../../engine/context.ts';
+import { carriedBy } from '../../../engine/record.ts';
+import { routeFor } from '../../../hosts/routing.ts';
 import { UsageError } from '../../../lib/errors.ts';
 import { servingRoute } from '../../../steps/agent/route.ts';
 import { sharedSteps } from '../../../steps/index.ts';
@@ -40,6 +41,9 @@ const steps = {
 };
 
 declare module '../../../engine/flow.ts' {
+  interface CarriedByFlow {
+    track: Carried;
+  }
   interface Steps extends Readonly<typeof steps> {}
 }
 declare module '../../../contracts/results.ts' {
@@ -48,16 +52,17 @@ declare module '../../../contracts/results.ts' {
 
 export const hooks: FlowHooks = {
   handlers: { ...sharedSteps(trackResults), ...steps },
-  async reopen(repo, { id: runId, flow, outcome }) {
+  async reopen(repo, record) {
+    const { id: runId, flow, outcome } = record;
+    const carried = carriedBy(record, 'track');
     const { id, base, dry } = flow.input as TrackInput;
     // Once a track is merged, it goes on from the checkout and not from its old branch.
     const isOpen = (await openRuns(repo)).get(id)?.id === runId;
-    if (!isOpen || !outcome || outcome.result === 'reported')
+    if (!isOpen || !carried || outcome?.result === 'reported')
       throw new UsageError(
         `${runId} ${isOpen ? 'has built nothing yet' : 'is merged, or a later run has taken its track over'}.`,
         `Say what is wrong: kairos track diagnose --track ${id} "<text>"`,
       );
-    const carried = outcome.carried as Carried;
     return {
       work: carried.work,
       reopening: (revision) => ({ flow: flow.flow, input: { id, base, dry, carried, revision } }),

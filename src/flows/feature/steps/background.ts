@@ -1,19 +1,20 @@
-import { newestFile, readWorkFile, sameWork, workFolders } from '../artifacts/background.ts';
-import { readArtifact } from '../engine/artifact-files.ts';
-import type { StepContext } from '../engine/context.ts';
-import { openStore } from '../engine/store.ts';
-import type { FeatureInput } from '../flows/feature/feature.ts';
-import type { TaskResult } from '../contracts/results.ts';
-import { recurringPatterns } from '../flows/standalone/lessons-file.ts';
-import { issueOf } from '../trackers/link.ts';
-import type { Repo } from '../lib/repo.ts';
+import { newestFile, readWorkFile, sameWork, workFolders } from '../../../artifacts/background.ts';
+import { recurringPatterns } from '../../../artifacts/lessons.ts';
+import { readArtifact } from '../../../engine/artifact-files.ts';
+import type { StepContext } from '../../../engine/context.ts';
+import type { CarriedByFlow } from '../../../engine/flow.ts';
+import { carriedBy } from '../../../engine/record.ts';
+import { openStore } from '../../../engine/store.ts';
+import type { Repo } from '../../../lib/repo.ts';
+import { issueOf } from '../../../trackers/link.ts';
+import type { FeatureInput } from '../feature.ts';
 
 export interface Earlier<T extends 'impact' | 'triage'> {
   folder: string;
   /** The artifact as it stands now. */
   text: string;
-  /** Present where Kairos itself made it, for this very request and issue text on this very commit, and nobody has edited it. */
-  result?: TaskResult<T>;
+  /** Present if Kairos made it for the same request, issue text and commit, and nobody has edited it. */
+  result?: CarriedByFlow[T];
 }
 
 async function earlier<T extends 'impact' | 'triage'>(
@@ -26,12 +27,12 @@ async function earlier<T extends 'impact' | 'triage'>(
   const found = newestFile(repo, folders, name);
   const store = openStore(repo);
   if (!found || !store.ids().includes(found.folder)) return found;
-  const { flow, created, outcome } = await store.record(found.folder);
-  const input = flow.input as Partial<FeatureInput>;
+  const record = await store.record(found.folder);
+  const input = record.flow.input as Partial<FeatureInput>;
   if (input.request !== request) return undefined;
-  const current = flow.flow === task && created.base === base && input.issue?.text === issueText;
+  const current = record.created.base === base && input.issue?.text === issueText;
   const stands = current && !readArtifact(repo, found.folder, name).edited;
-  return { ...found, result: stands ? (outcome?.carried as TaskResult<T> | undefined) : undefined };
+  return { ...found, result: stands ? carriedBy(record, task) : undefined };
 }
 
 async function costsByEffort(repo: Repo): Promise<Record<string, { runs: number; low: number; high: number }>> {

@@ -1,4 +1,4 @@
-import { bullets, linesOf, sectionLines, table, tableIn } from '../../lib/markdown.ts';
+import { bullets, linesOf, sectionLines, table, tableIn } from '../lib/markdown.ts';
 
 const PATTERNS = 'Recurring Patterns';
 const LOG = 'Feature Log';
