@@ -81,6 +81,8 @@ test('accepts a waived failure, and no other', async () => {
   expect(state).toBe('failing');
   const terms = { waivedFailures: checks[0].failing };
   expect(await project.prove(REFACTOR, terms)).toMatchObject({ state: 'passed', findings: [] });
+  const otherwise = await project.prove({ 'calc.mjs': ADD.replace('a + b', 'a === b ? 0 : a + b') }, terms);
+  expect(kindsOf(otherwise)).toContain('old-failure');
   expect(await project.prove({ 'calc.mjs': ADD.replace('+', '-') }, terms)).toMatchObject({ state: 'failed' });
 });
 
@@ -107,6 +109,7 @@ test('a waiver does not hold for a check that passes on the base', async () => {
 test.each([
   ['says nothing', 'lint: ! grep -q "var " *.mjs'],
   ['stops at its first failure', `${LINT} && ! grep -Hn "b + a" calc.mjs`],
+  ['reports one fault only', 'lint: ! grep -Hn -e "var " -e "b + a" old.mjs calc.mjs | head -1 | grep .'],
 ])('a person decides on a waived check that %s', async (_, settings) => {
   const proof = await open({ settings, files: OLD }).prove(REFACTOR, { waivedFailures: ['lint'] });
   expect(kindsOf(proof)).toEqual(['old-failure']);

@@ -11,7 +11,7 @@ export interface Complaint {
   file: string;
   /** The line that it points at, or the version of the whole file where it points at none. */
   source: string;
-  hasLine: boolean;
+  line?: number;
 }
 
 export const keyOf = ({ message, file, source }: Complaint): string => [message, file, source].join('\0');
@@ -76,7 +76,7 @@ export async function complaintsIn(repo: Repo, tree: Tree, output: string[]): Pr
     message: withoutNumbers(message),
     file,
     source: (line ? sources.get(file)?.[line - 1]?.trim() : tree.entries.get(file)?.id) ?? '',
-    hasLine: line !== undefined,
+    line,
   }));
 }
 

@@ -33,7 +33,7 @@ const SKIP_STATEMENT = anyOf(
   /^\s*(pytestmark\b.*\.(skip|xfail)\b|__test__ = False|@(module|describe)tag :skip|#!\[cfg\((any\(\)|false|not\(test\))\))/,
 );
 const SET_UP = /\b(before(Each|All|Class|Method)?|set_?up\w*|TestInitialize)\b/i;
-const FOCUS = /^\s*(\w+(\.\w+)*\.only\b|f(it|describe|context)\b\s*[("])/;
+const FOCUS = /^\s*((it|test|describe|context|suite)(\.\w+)*\.only\b|f(it|describe|context) ?\(?"")/;
 
 /** Outside the tests, code that may decide whether they run: a skip, an exit, or a new meaning for the runner's words. */
 const MAY_DECIDE = anyOf(
@@ -55,6 +55,7 @@ const PLAIN_SUITE = anyOf(
   /^((public|internal|final|static|sealed|partial|inner|pub) )*(class|struct|object|extension|namespace|module|defmodule|mod) .*[^:]$/,
 );
 
+const beforeBody = (code = '') => code.replace(/(=>|\bfunction\b).*/, '');
 const squeezed = (code: string) => code.replace(/\s+/g, ' ').trim();
 
 /** Gives what may keep the test that is declared on a line from running. */
@@ -67,6 +68,7 @@ export function hindrancesIn(outline: Outline): (at: number, block: Span) => Hin
   const decorated = ({ from, to }: Span) => ({ from: withDecorators(from), to });
   const isSetUp = (index: number) => SET_UP.test(codeOf(decorated({ from: index, to: index })));
   const isCase = (index: number) => /\.(each|for)\(\[$/.test(bare[headsAround(index)[0]?.to ?? -1] ?? '');
+  const isAmongTests = (index: number) => headsAround(index).every(({ from }) => !/\bdef /.test(bare[from] ?? ''));
 
   /** The declaration that a line is a part of, if it is a decorator or an argument, and otherwise the line itself. */
   function ownerOf(index: number): number {
@@ -95,12 +97,13 @@ export function hindrancesIn(outline: Outline): (at: number, block: Span) => Hin
       /^\/\/\S+ (build )?ignore\b/.test(lines[index] ?? '') ||
       (SKIP_STATEMENT.test(bare[index] ?? '') &&
         !/ (if|unless) /.test(bare[index] ?? '') &&
+        !BARE_CONDITION.test(bare[index - 1] ?? '') &&
         headsAround(index).every(({ from }) => around.has(from) || from === opener(at) || isSetUp(from)));
     const marked = [decorated(own), ...heads.map(decorated)]
       .flatMap(({ from, to }) => Array.from({ length: to - from + 1 }, (_, offset) => from + offset))
-      .find((index) => SKIP_MARK.test(bare[index] ?? '') && !isCase(index));
+      .find((index) => SKIP_MARK.test(beforeBody(bare[index])) && !isCase(index));
     const isFocused = focused.some((index) => around.has(index) || isInBlock(index));
-    const cause = marked ?? bearing.find(isSure) ?? (isFocused ? undefined : focused[0]);
+    const cause = marked ?? bearing.find(isSure) ?? (isFocused ? undefined : focused.find(isAmongTests));
 
     const unusual = heads.filter((head) => !PLAIN_SUITE.test(squeezed(codeOf(head)))).toReversed();
     const guards = [...heads, block].flatMap(({ from }) =>
