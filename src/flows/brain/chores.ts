@@ -11,7 +11,7 @@ const BATCH_SIZE = 25;
 const ATTEMPTS = 2;
 const MOST_REPORTED_BYTES = 40_000;
 
-/** An item ends with a result, or with why it has none. */
+/** Once it is worked on, an item has either a result or the reason why it is unclear. */
 export interface Item {
   text: string;
   result?: string;
@@ -57,7 +57,7 @@ export async function workBatch({ run, fork }: Lane, { instructions }: Chore, ba
   for (const item of batch.filter(isOpen)) item.unclear = 'The worker left it out, twice.';
 }
 
-/** The items, with those files done too that the parts which the chore needs have made since its batches were cut. */
+/** Also works through the matching files that parts have created since the batches were made, and gives all items. */
 export async function withNewFiles(lane: Lane, chore: Chore, items: Item[]): Promise<Item[]> {
   if (!chore.files || chore.needs.length === 0) return items;
   const batches = await batchesOf(lane.run, lane.fork.head, chore, items);
@@ -66,7 +66,7 @@ export async function withNewFiles(lane: Lane, chore: Chore, items: Item[]): Pro
 }
 
 /** Writes down what the workers gave: in the run's folder, and in the project where the chore has an output. */
-export async function gather({ run, fork }: Lane, { id, output }: Chore, items: Item[]): Promise<PartReport> {
+export async function recordItems({ run, fork }: Lane, { id, output }: Chore, items: Item[]): Promise<PartReport> {
   const unclear = items.filter((item) => item.unclear !== undefined);
   const all = table(
     ['Item', 'Result', 'Unclear'],

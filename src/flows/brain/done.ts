@@ -17,7 +17,7 @@ export const checkSection = (check: CheckResult): Section => ({
 });
 
 export function setDone(job: Job, command: string): void {
-  // A yes to leaving the sandbox was for the command that the person saw.
+  // Permission to leave the sandbox covers only the command that the person saw.
   if (command !== job.done) Object.assign(job, { done: command, outside: undefined });
 }
 

@@ -9,9 +9,9 @@ import { reviseBy } from '../shared/revision.ts';
 import { accountForWork, seal } from '../shared/seal.ts';
 import { newWork, recordProof, resetNotes, takePersonsEdits, type Work } from '../shared/work.ts';
 import { checkSection, runDone, tryDoneFirst } from './done.ts';
-import { type BrainInput, type CarriedJob, consult, type Job, reportGoal } from './job.ts';
+import { type BrainInput, type CarriedJob, askAdvisor, type Job, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
-import { goalLoop, playRound, type Setback } from './rounds.ts';
+import { goalLoop, runRound, type Setback } from './rounds.ts';
 
 const ROLES = ['brain', 'brain-builder', 'brain-worker', 'brain-checker'];
 
@@ -45,7 +45,7 @@ async function sealJob(run: Run, job: Job, done: CheckResult, { summary, remarks
   return { ...outcome, lines };
 }
 
-/** Plays further rounds until the done command, the proof and the checker all agree. */
+/** Runs further rounds until the done command, the proof and the checker all agree. */
 async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outcome> {
   const { work } = job;
   const run = outer.scope('judge');
@@ -86,7 +86,7 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
       report.remarks.push(...problems.map((problem) => `Overruled by you: ${problem}`));
     } else if (!advised.has(tree)) {
       advised.add(tree);
-      const evidence = await consult(run, job, 'The job is about to be called done.', [
+      const evidence = await askAdvisor(run, job, 'The job is about to be called done.', [
         { title: 'Changed files', text: work.touched.join('\n') },
         { title: "The checker's report", text: [report.summary, ...report.remarks].join('\n') },
       ]);
@@ -104,14 +104,14 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
 
 async function beginJob(run: Run, start: Run, job: Job): Promise<Outcome> {
   const first = job.done ? await tryDoneFirst(start, job) : undefined;
-  await playRound(run, job, first ? [checkSection(first)] : []);
+  await runRound(run, job, first ? [checkSection(first)] : []);
   return finishJob(run, job, first?.tree);
 }
 
 async function reopenJob(run: Run, job: Job, asked: Section[]): Promise<Outcome> {
   job.told.push(...asked.flatMap((section) => ('person' in section ? section.person : [])));
   const reopened = { say: 'The job was done, and is reopened. Plan only what this asks for:' };
-  if (asked.length > 0) await playRound(run, job, [reopened, ...asked]);
+  if (asked.length > 0) await runRound(run, job, [reopened, ...asked]);
   return finishJob(run, job);
 }
 

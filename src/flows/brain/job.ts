@@ -43,7 +43,7 @@ export interface CarriedJob {
 
 export interface Job extends CarriedJob {
   input: BrainInput;
-  /** Whether the brain or its builders are on Claude. A failing part goes to no provider that was not chosen. */
+  /** Whether the brain or its builders are on Claude. If not, a failing part is not retried on Opus. */
   hasOpus: boolean;
 }
 
@@ -62,7 +62,7 @@ export async function reportGoal(run: Run, { input, done, round, lastRound, work
 }
 
 /** The advisor's concerns, for the brain's brief and no other. It sees a digest, never a helper's transcript. */
-export async function consult(run: Run, job: Job, moment: string, digest: Section[]): Promise<Section[]> {
+export async function askAdvisor(run: Run, job: Job, moment: string, digest: Section[]): Promise<Section[]> {
   const model = job.input.advisor;
   if (!model) return [];
   const brief = [

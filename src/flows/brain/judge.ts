@@ -57,7 +57,7 @@ export async function checkJob(run: Run, job: Job, done: CheckResult): Promise<C
   return { summary, problems, remarks: findings.filter((finding) => !isSerious(finding)).map(describe) };
 }
 
-/** Asks about data that the work has deleted, before anything runs on it. Gives what the brain must then put right. */
+/** Asks about data that the work has deleted, before anything runs on it. Gives the brain's brief if they refuse. */
 export async function askAboutDeletions(run: Run, job: Job): Promise<Section[]> {
   const { work } = job;
   const changes = await run.step(run.next('changes'), 'changes', { from: work.base, to: work.head });

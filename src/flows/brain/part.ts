@@ -23,7 +23,7 @@ export interface PartReport {
 /** One writer's attempt: its result, or why it has none. */
 type Attempt = (brief: Section[]) => Promise<TaskResult<'part'> | { stopped: string; needsMore?: boolean }>;
 
-/** A builder answers to the brain, so a person is not asked when one fails or is blocked. */
+/** A builder that fails or is blocked is reported to the brain, and no person is asked. */
 const byBuilder =
   ({ run, fork }: Lane, deny: string[], model: string | undefined): Attempt =>
   async (brief) => {

@@ -10,7 +10,7 @@ import { listCell } from '../shared/plan.ts';
 import { describeTerms, PACKAGES, TEST_CHANGES } from '../shared/terms.ts';
 import { gateOn, grant, union } from '../shared/work.ts';
 import { guardedFiles, PASSES_ALREADY, setDone } from './done.ts';
-import { consult, type Job, jobBrief } from './job.ts';
+import { askAdvisor, type Job, jobBrief } from './job.ts';
 import { isOneChain } from './rules.ts';
 
 const PLAN = 'PLAN.md';
@@ -126,7 +126,7 @@ async function aboutProposal(run: Run, job: Job, { done: command }: Drafted): Pr
   return [`The brain proposes this done command: ${command}`, ...(passed ? [PASSES_ALREADY] : [])];
 }
 
-/** A chore's output replaces the file whole, which for one of the project's own is a deletion. */
+/** Warns of each existing file that a chore's output would overwrite. */
 async function aboutOutputs(run: Run, { work }: Job, { chores }: Drafted): Promise<string[]> {
   const globs = chores.flatMap(({ output }) => output ?? []).filter((path) => !work.allow.includes(path));
   const existing = await run.step(run.next('files'), 'files', { commit: work.base, globs });
@@ -143,7 +143,7 @@ export async function planRound(run: Run, job: Job, evidence: Section[]): Promis
   const { work } = job;
   let drafted = await draft(run, job, evidence);
   if (job.round === 1) {
-    const advice = await consult(run, job, 'The approach is about to be fixed.', asRevision(job, drafted));
+    const advice = await askAdvisor(run, job, 'The approach is about to be fixed.', asRevision(job, drafted));
     if (advice.length > 0) drafted = await draft(run, job, [...evidence, ...asRevision(job, drafted), ...advice]);
   }
   for (let isRedone = false; ; isRedone = true) {

@@ -3,7 +3,7 @@ import { errorSignature, type Progress, stallOf } from './rules.ts';
 import { listSome } from '../../lib/format.ts';
 import type { Run } from '../../engine/flow.ts';
 import { gateOn, takePersonsEdits } from '../shared/work.ts';
-import { consult, type Job, reportGoal } from './job.ts';
+import { askAdvisor, type Job, reportGoal } from './job.ts';
 import { planRound } from './plan.ts';
 import { runTeam } from './team.ts';
 
@@ -41,7 +41,7 @@ async function askToGoOn(run: Run, job: Job, why: string, { summary, evidence, i
 }
 
 /** One round: the brain plans from the evidence, and the team builds. */
-export async function playRound(outer: Run, job: Job, evidence: Section[]): Promise<void> {
+export async function runRound(outer: Run, job: Job, evidence: Section[]): Promise<void> {
   const run = outer.scope(outer.next('round'));
   job.round++;
   await reportGoal(run, job);
@@ -79,8 +79,8 @@ export function goalLoop(outer: Run, job: Job, firstTree: string | undefined): (
       if (!(await askToGoOn(run, job, why, setback))) return false;
       progress = { idle: 0, sameError: 0 };
     }
-    const advice = isSameError ? await consult(run, job, 'The same failure has come back.', evidence) : [];
-    await playRound(outer, job, [...evidence, ...advice]);
+    const advice = isSameError ? await askAdvisor(run, job, 'The same failure has come back.', evidence) : [];
+    await runRound(outer, job, [...evidence, ...advice]);
     return true;
   };
 }

@@ -49,7 +49,7 @@ export function teamProblems({ parts, chores }: { parts: Part[]; chores: Chore[]
   ];
 }
 
-/** With nothing to do side by side, a team would only add briefs and handoffs. */
+/** Whether each part needs the one before it. The brain then builds them itself, which costs less than briefing builders. */
 export const isOneChain = (parts: Part[]): boolean => wavesOf(parts).every(({ length }) => length === 1);
 
 /** A failure without what differs from run to run: times, ids and temporary paths. */

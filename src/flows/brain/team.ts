@@ -3,7 +3,7 @@ import { type PlannedTask, wavesOf } from '../shared/tasks.ts';
 import type { Run } from '../../engine/flow.ts';
 import { type Lane, schedule } from '../shared/schedule.ts';
 import { union } from '../shared/work.ts';
-import { batchesOf, gather, withNewFiles, workBatch } from './chores.ts';
+import { batchesOf, recordItems, withNewFiles, workBatch } from './chores.ts';
 import { type Job, jobBrief } from './job.ts';
 import { buildPart, type PartReport } from './part.ts';
 import type { RoundPlan } from './plan.ts';
@@ -12,7 +12,7 @@ interface TeamTask extends PlannedTask {
   perform(lane: Lane): Promise<PartReport | void>;
 }
 
-/** A chain of parts as one, for the brain to do in one sitting. */
+/** Joins a chain of parts into one, so that the brain builds them in one call. */
 function asOnePart(chain: Part[]): Part {
   const ids = chain.map(({ id }) => id);
   const checks = union(chain.map(({ check }) => check));
@@ -30,7 +30,7 @@ export async function runTeam(run: Run, job: Job, plan: RoundPlan): Promise<Map<
   const { chores, guarded } = plan;
   const reports = new Map<string, PartReport>();
   const alone = isOneChain(plan.parts);
-  // A chore that waits for a part has its place inside the chain.
+  // The parts stay separate if a chore must run between them.
   const isOneSitting = alone && plan.parts.length > 1 && chores.every(({ needs }) => needs.length === 0);
   const parts = isOneSitting ? [asOnePart(wavesOf(plan.parts).flat())] : plan.parts;
 
@@ -50,7 +50,7 @@ export async function runTeam(run: Run, job: Job, plan: RoundPlan): Promise<Map<
       perform: (lane: Lane) => workBatch(lane, chore, batch),
     }));
     const needs = [...chore.needs, ...batchTasks.map(({ id }) => id)];
-    const perform = async (lane: Lane) => gather(lane, chore, await withNewFiles(lane, chore, batches.flat()));
+    const perform = async (lane: Lane) => recordItems(lane, chore, await withNewFiles(lane, chore, batches.flat()));
     tasks.push(...batchTasks, { ...choreTask(chore), needs, perform });
   }
 

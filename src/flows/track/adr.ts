@@ -8,7 +8,7 @@ import { headline } from './rules/signals.ts';
 import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { filesBrief, requestBrief } from './briefs.ts';
-import { ask, withResearch } from './research.ts';
+import { showGate, withResearch } from './research.ts';
 import { refresh, save, type Track, textsOf } from './track.ts';
 
 const DRAFT = 'adr.md';
@@ -16,7 +16,7 @@ const EDITS_BEFORE_ASKING = 2;
 
 const decisionsIn = (text: string) => parseAdr(text).decisions.map((decision) => headline(decision.text));
 
-/** The diagnoser's word on a draft, or on what an edit has changed, as lines for a gate. */
+/** The diagnoser's opinion of a draft, or on what an edit has changed, as lines for a gate. */
 async function advise(
   run: Run,
   track: Track,
@@ -37,7 +37,7 @@ async function advise(
   return [change, `adr-diagnoser: ${verdict}. ${reason}`, alternative && `It suggests: ${alternative}`].filter(Boolean);
 }
 
-/** The record as a person's own, and the hash that any later change is held against. */
+/** The files to commit for an approval: the ADR with its decisions marked as the person's, and the hash of its text. */
 async function approved(run: Run, file: string, draft: string, by: string): Promise<Record<string, string>> {
   const text = adopt(draft, file.replace(/^.*\/|\.md$/g, ''), `kairos:${run.id}`);
   const sha256 = await run.step(run.next('hash'), 'track-hash', { text: wording(text) });
@@ -45,15 +45,15 @@ async function approved(run: Run, file: string, draft: string, by: string): Prom
   return { [file]: text, [approvalPath(file)]: toJson(approval) };
 }
 
-/** Resolves once every record that the track rests on is, to the letter, one that a person approved. */
-export async function guard(run: Run, track: Track): Promise<void> {
+/** Resolves once the text of every ADR that the track cites is the text that a person approved. */
+export async function requireAdrs(run: Run, track: Track): Promise<void> {
   for (;;) {
     const unapproved = (await refresh(run, track)).find(({ awaits }) => awaits === 'person');
     if (!unapproved) return;
     const file = unapproved.restsOn[0] ?? unapproved.id;
     const { text = '', approval, problem } = track.documents.adrs[file] ?? {};
     const advice = approval && text ? await advise(run, track, file, approval.text, text) : [];
-    const { option, by } = await ask(run, track, {
+    const { option, by } = await showGate(run, track, {
       id: 'adr-guard',
       title: approval ? 'An approved ADR has changed' : 'The spec cites an ADR that nobody has approved here',
       decided: decisionsIn(text),
@@ -64,7 +64,7 @@ export async function guard(run: Run, track: Track): Promise<void> {
       ],
       choices: { approve: 'go on' },
     });
-    // An answer is for the text that the person was shown.
+    // The ADR was edited while the gate waited, so the answer does not apply to it.
     if ((track.documents.adrs[file]?.text ?? '') !== text) continue;
     if (option === 'approve' || !approval || approval.text === text)
       await save(run, track, `Approve ${file}`, await approved(run, file, text, by));
@@ -86,9 +86,9 @@ async function edit(run: Run, track: Track, text: string, requests: Section[]) {
 }
 
 /** The track's own record: drafted, or given by the person, or amended as `asked`. Only a person approves it. */
-export async function decide(run: Run, track: Track, asked?: Section[]): Promise<void> {
+export async function writeAdr(run: Run, track: Track, asked?: Section[]): Promise<void> {
   const { opening, base } = track.input;
-  await guard(run, track);
+  await requireAdrs(run, track);
   const { about, adrs } = track.documents;
   const file = about?.adr ?? opening?.adr ?? Object.keys(adrs)[0];
   const isNew = opening && !about;
@@ -114,7 +114,7 @@ export async function decide(run: Run, track: Track, asked?: Section[]): Promise
     const { problem } = parseAdr(text);
     const advice = problem ? [`It can't be cited, as ${problem}.`] : await advise(run, track, file, before, text);
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [DRAFT]: text } });
-    const answer = await ask(run, track, {
+    const answer = await showGate(run, track, {
       id: 'adr',
       title: `Decisions, for ${file}`,
       decided: decisionsIn(text),

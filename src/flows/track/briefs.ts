@@ -5,7 +5,7 @@ import type { Track } from './track.ts';
 
 type Data = { title: string; text: string };
 
-/** A request that was read from the repo is not known to be this person's. */
+/** A request that was read from the repo may be someone else's, so it is marked as data. */
 export const requestBrief = ({ input: { opening }, documents: { about } }: Track): Section =>
   opening ? { person: opening.request } : { title: 'The request', text: about?.request ?? '' };
 

@@ -5,14 +5,14 @@ import type { Gate } from '../../engine/gate.ts';
 import { callAgent } from '../shared/call.ts';
 import { grant, union } from '../shared/work.ts';
 import { adrBrief, designBrief, filesBrief, planBrief } from './briefs.ts';
-import { ask, withResearch } from './research.ts';
+import { showGate, withResearch } from './research.ts';
 import { describeSignal, type Link } from './rules/chain.ts';
 import { describeChange } from './rules/change.ts';
 import { describeItem, entriesOf, itemsOf, tasksOf } from './rules/documents.ts';
 import { CATALOGUE_SUFFIX, FILES, toJson, trackPath } from './rules/layout.ts';
 import { derivePlan, oversized } from './rules/plan.ts';
 import { planView, specView, typesView } from './rules/views.ts';
-import { linesOf, onLinks, settle } from './settle.ts';
+import { linesOf, onLinks, fixSignals } from './settle.ts';
 import { openTasks, save, textsOf, type Track } from './track.ts';
 
 const LAST_VERSION = 'Your last version, to revise';
@@ -59,11 +59,11 @@ function phaseOf<T extends 'spec' | 'types' | 'impl-plan'>(author: Author<T>) {
 
     if (asked || (seen === undefined && track.documents.unreadable.length === 0)) await write();
     for (;;) {
-      await settle(run, track, {
+      await fixSignals(run, track, {
         author: role,
         look,
         repair: write,
-        // The author of a phase that was not asked for is not called without a person's word.
+        // If this phase was not asked for, a person is asked before its author is called.
         repairs: !isDue && track.input.only !== undefined ? { left: 0 } : undefined,
       });
       const view = author.view(track) ?? '';
@@ -75,7 +75,7 @@ function phaseOf<T extends 'spec' | 'types' | 'impl-plan'>(author: Author<T>) {
         choice,
         text = '',
         edits,
-      } = await ask(run, track, {
+      } = await showGate(run, track, {
         ...gate,
         id: link,
         changed: seen === undefined ? [] : linesChanged(seen, view),

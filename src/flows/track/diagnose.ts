@@ -3,7 +3,7 @@ import { toJson } from './rules/layout.ts';
 import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { adrBrief, designBrief, planBrief } from './briefs.ts';
-import { ask } from './research.ts';
+import { showGate } from './research.ts';
 import type { Phase, Redo, Track } from './track.ts';
 
 const ROUTES: Record<string, [phase: Phase, label: string]> = {
@@ -26,7 +26,7 @@ export async function diagnose(run: Run, track: Track, finding: Section[]): Prom
       choice,
       option = target,
       text = '',
-    } = await ask(run, track, {
+    } = await showGate(run, track, {
       id: 'diagnosis',
       title: `The cause lies in ${ROUTES[target]?.[1]}`,
       decided: [`${target}: ${reason}`, action],

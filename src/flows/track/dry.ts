@@ -1,9 +1,9 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { Run } from '../../engine/flow.ts';
 import { grant } from '../shared/work.ts';
-import { awaitBaseline, fixBy, hold } from './implement.ts';
+import { awaitBaseline, fixBy, proveTasks } from './implement.ts';
 import type { Signal } from './rules/chain.ts';
-import { settle } from './settle.ts';
+import { fixSignals } from './settle.ts';
 import { ownership, type Track } from './track.ts';
 
 /** Finds the copies that the change has made, has them judged, and has the real ones joined. */
@@ -21,7 +21,7 @@ export async function removeDuplication(run: Run, track: Track): Promise<void> {
     // The older copy may have to export what they share.
     grant(work, { paths: pairs.flatMap(({ restsOn }) => restsOn) });
     const brief = [...problems, ...pairs.map(({ id, case: pair }) => ({ title: id, text: pair?.evidence ?? '' }))];
-    await hold(run, track, await fixBy(run, work, role, brief));
+    await proveTasks(run, track, await fixBy(run, work, role, brief));
   }
-  await settle(run, track, { author: role, look, repair });
+  await fixSignals(run, track, { author: role, look, repair });
 }

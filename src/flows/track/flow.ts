@@ -5,13 +5,13 @@ import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { reviseBy, type Revision } from '../shared/revision.ts';
 import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';
 import { newWork, resetNotes, setCriteria, takePersonsEdits } from '../shared/work.ts';
-import { decide } from './adr.ts';
+import { writeAdr } from './adr.ts';
 import { adrBrief, designBrief } from './briefs.ts';
 import { designSpec, designTypes, planTasks } from './design.ts';
 import { diagnose } from './diagnose.ts';
 import { removeDuplication } from './dry.ts';
 import { awaitBaseline, implement, rework } from './implement.ts';
-import { ask } from './research.ts';
+import { showGate } from './research.ts';
 import { review } from './review.ts';
 import { describeColors, JUDGES, type Signal } from './rules/chain.ts';
 import { describeChange } from './rules/change.ts';
@@ -32,7 +32,7 @@ interface PhaseDefinition {
   /** Does nothing where nothing is due, unless it is `asked`. */
   perform(run: Run, track: Track, asked?: Section[]): Promise<Redo | void>;
   roles: string[];
-  /** The part of the design that it is written from. When that changes, it is asked to follow. */
+  /** The part of the design that this phase's author works from. When it changes, the author is called again. */
   restsOn?(track: Track): Section[];
   command?: string;
 }
@@ -40,7 +40,7 @@ interface PhaseDefinition {
 const [CHAIN_1, CHAIN_2, OBLIGATION, WAIVER, DRY] = JUDGES;
 
 const DEFINITIONS: Record<Phase, PhaseDefinition> = {
-  adr: { perform: decide, roles: ['adr-editor', 'adr-diagnoser', 'researcher'] },
+  adr: { perform: writeAdr, roles: ['adr-editor', 'adr-diagnoser', 'researcher'] },
   spec: { perform: designSpec, roles: ['spec-designer', CHAIN_1], restsOn: adrBrief },
   types: {
     perform: designTypes,
@@ -65,7 +65,7 @@ function basisOf(track: Track, phase: Phase): string {
 }
 
 /** Goes through the phases once, or until one sends the track back. */
-async function pass(run: Run, track: Track, phases: Phase[], redo?: Redo): Promise<Redo | undefined> {
+async function runPhases(run: Run, track: Track, phases: Phase[], redo?: Redo): Promise<Redo | undefined> {
   const bases = new Map(phases.map((phase) => [phase, basisOf(track, phase)]));
   for (const phase of phases) {
     const [before = '', now] = [bases.get(phase), basisOf(track, phase)];
@@ -83,12 +83,12 @@ async function pass(run: Run, track: Track, phases: Phase[], redo?: Redo): Promi
   return undefined;
 }
 
-/** What a spec item assumes is recorded in the ADR, and what an entry assumes in the spec. */
+/** Asks what to do about informal grounds. Those of a spec item go into the ADR, and those of an entry into the spec. */
 async function recordGrounds(run: Run, track: Track, informal: Signal[]): Promise<Redo> {
   const inSpec = informal.filter(({ link }) => link === 'spec');
   const [signals, own, above] =
     inSpec.length > 0 ? ([inSpec, 'spec', 'adr'] as const) : ([informal, 'types', 'spec'] as const);
-  const { choice, text = '' } = await ask(run, track, {
+  const { choice, text = '' } = await showGate(run, track, {
     id: 'yellow',
     title: 'A track cannot end with yellow signals',
     attention: linesOf(signals),
@@ -105,10 +105,10 @@ async function recordGrounds(run: Run, track: Track, informal: Signal[]): Promis
   };
 }
 
-/** For what no phase could put right, which only files that were written by hand can hold. */
+/** Asks the person to fix signals that no phase could, which happens with files that were edited by hand. */
 function askForRepair(run: Run, track: Track, open: Signal[]) {
   const choices = { approve: 'check again, after your own fix in the worktree' };
-  return ask(run, track, { id: 'signals', title: 'The chain is not whole', attention: linesOf(open), choices });
+  return showGate(run, track, { id: 'signals', title: 'The chain is not whole', attention: linesOf(open), choices });
 }
 
 function conclude({ work, kept, reviewed, research, signals, left }: Track, outcome: Outcome): Outcome {
@@ -139,7 +139,7 @@ async function complete(run: Run, track: Track, phases: Phase[], redo?: Redo): P
   const [forProof, forSignals] = [newRepairs(), newRepairs()];
   for (;;) {
     const start = work.head;
-    redo = await pass(run, track, phases, redo);
+    redo = await runPhases(run, track, phases, redo);
     const informal = track.signals.filter(({ awaits }) => awaits === 'record');
     if (!redo && informal.length > 0) redo = await recordGrounds(final, track, informal);
     const open = track.signals.filter(({ color }) => color !== 'blue');
@@ -159,9 +159,9 @@ async function complete(run: Run, track: Track, phases: Phase[], redo?: Redo): P
   }
 }
 
-/** What is asked of a finished track goes to the phase that owns its cause. */
+/** Revises a finished track. The diagnoser picks the phase to redo. */
 function revise(run: Run, track: Track, phases: Phase[], revision: Revision): Promise<Outcome> {
-  // The commits of a newer base are not the track's to review.
+  // Review from the new base, so that its commits are left out.
   if (revision.onto) track.reviewed = undefined;
   return reviseBy(run, track.work, revision, async (asked) => {
     const diagnosis = run.scope('diagnosis');
@@ -185,7 +185,7 @@ export async function trackFlow(run: Run, input: TrackInput): Promise<Outcome> {
   else if (only && (advice || !writesCode)) redo = { phase: only, brief: advice ? [{ person: advice }] : [] };
   if (only === 'review') track.reviewed = undefined;
   if (!writesCode) {
-    await pass(run, track, phases, redo);
+    await runPhases(run, track, phases, redo);
     const next = DEFINITIONS[PHASES[phases.length] ?? 'review'].command;
     return conclude(track, {
       result: 'reported',

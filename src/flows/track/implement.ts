@@ -10,23 +10,23 @@ import { addNotes, type Work } from '../shared/work.ts';
 import { write } from '../shared/write.ts';
 import { designBrief } from './briefs.ts';
 import { sign } from './judge.ts';
-import { ask, withResearch } from './research.ts';
+import { showGate, withResearch } from './research.ts';
 import { type Assignment, tasksOf } from './rules/documents.ts';
 import type { Format } from './rules/formats.ts';
 import { RECORDS } from './rules/layout.ts';
-import { linesOf, onLinks, settle } from './settle.ts';
+import { linesOf, onLinks, fixSignals } from './settle.ts';
 import { openTasks, refresh, save, textsOf, type Track } from './track.ts';
 
 type Built = TaskResult<'track-task'>;
 
-/** Whoever writes code may not touch the chain that it is held to. */
+/** A role that writes code may not change the track's records. */
 const codePaths = (allow: string[]): WritablePaths => ({
   allow: allow.filter((path) => !RECORDS.includes(path)),
   tests: true,
   deny: RECORDS,
 });
 
-/** No code is written or proven before it is known what the project's checks do without the change. */
+/** Waits for the project's checks on the base. Call it before any code is written or proven. */
 export async function awaitBaseline(run: Run, track: Track): Promise<void> {
   if (track.hasBaseline) return;
   await settleBaseline(run.scope(run.next('baseline')), track.work, track.baseline);
@@ -80,7 +80,7 @@ export async function rework(run: Run, track: Track, brief: Section[]): Promise<
 }
 
 /** Resolves once the checks pass, each built entry is in the code, and each built criterion has its tests or a signed waiver. */
-export async function hold(run: Run, track: Track, hasNewCode: boolean): Promise<void> {
+export async function proveTasks(run: Run, track: Track, hasNewCode: boolean): Promise<void> {
   const { work } = track;
   const look = () => onLinks(track, 'code', 'tests');
   let isProven = !hasNewCode;
@@ -94,11 +94,11 @@ export async function hold(run: Run, track: Track, hasNewCode: boolean): Promise
     await refresh(run, track);
     if (!isProven) await proveUntilSound(run, work, 'related', repair, forProof);
     isProven = true;
-    await settle(run, track, { author: 'implementer', look, repair, repairs: forChain });
+    await fixSignals(run, track, { author: 'implementer', look, repair, repairs: forChain });
     if (!isProven) continue;
     const waivers = look().filter(({ awaits }) => awaits === 'signature');
     if (waivers.length === 0) return;
-    const { choice, text, by } = await ask(run, track, {
+    const { choice, text, by } = await showGate(run, track, {
       id: 'waiver',
       title: 'Criteria that no test shows',
       decided: waivers.map(({ id, text }) => `${id} ${text}`),
@@ -165,8 +165,8 @@ export async function implement(run: Run, track: Track, asked?: Section[]): Prom
     const batch = run.scope(run.next('batch'));
     await awaitBaseline(run, track);
     await buildBatch(batch, track, tasks);
-    await hold(batch, track, true);
+    await proveTasks(batch, track, true);
   }
   if (asked) await rework(run, track, asked);
-  await hold(run, track, asked !== undefined);
+  await proveTasks(run, track, asked !== undefined);
 }

@@ -91,7 +91,7 @@ export async function judge(run: Run, track: Track, signals: Signal[]): Promise<
   await recordVerdicts(run, track, `Record ${plural(claims.length, 'verdict')}`, verdicts.flat());
 }
 
-/** Records that a person stands behind these claims, as they now are. */
+/** Records a person's signature on these verdicts. It lapses when a claim or its evidence changes. */
 export function sign(run: Run, track: Track, signals: Signal[], signed: Verdict['signed']): Promise<void> {
   const hashes = new Set(signals.map((signal) => signal.case?.hash));
   const verdicts = (track.documents.verdicts?.verdicts ?? []).filter(({ hash }) => hashes.has(hash));

@@ -38,7 +38,7 @@ export async function withResearch<Result extends { research: string[] }>(
 }
 
 /** A gate of a track. A reply such as `research: does the parser stream?` is answered, and the gate shown again. */
-export async function ask(run: Run, track: Track, gate: Gate): Promise<Answer> {
+export async function showGate(run: Run, track: Track, gate: Gate): Promise<Answer> {
   for (let shown = gate; ; ) {
     const answer = await gateOn(run, track.work, shown);
     await refresh(run, track);

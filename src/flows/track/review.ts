@@ -12,8 +12,8 @@ import { schedule } from '../shared/schedule.ts';
 import { evidenceOf, union, type Work } from '../shared/work.ts';
 import { adrBrief, designBrief } from './briefs.ts';
 import { diagnose } from './diagnose.ts';
-import { awaitBaseline, fixBy, hold } from './implement.ts';
-import { ask } from './research.ts';
+import { awaitBaseline, fixBy, proveTasks } from './implement.ts';
+import { showGate } from './research.ts';
 import { ownership, type Redo, type Track, tiersOf } from './track.ts';
 
 const FILE = 'review.md';
@@ -88,7 +88,7 @@ async function reviewChange(run: Run, track: Track, base: string, changed: strin
       }
     },
   });
-  await hold(run, track, work.head !== before);
+  await proveTasks(run, track, work.head !== before);
 
   before = work.head;
   const brief = [...adrBrief(track), ...designBrief(track)];
@@ -99,7 +99,7 @@ async function reviewChange(run: Run, track: Track, base: string, changed: strin
     { role: 'pr-reviewer', prefix: 'R' },
     { base, brief, proof: work.proof, paths },
   );
-  await hold(run, track, work.head !== before);
+  await proveTasks(run, track, work.head !== before);
   return [...scopes.flatMap(({ id }) => found.get(id) ?? []), ...whole].map((row, index) => ({
     ...row,
     id: `R${index + 1}`,
@@ -131,7 +131,7 @@ export async function review(run: Run, track: Track): Promise<Redo | undefined> 
       body,
     });
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [FILE]: text } });
-    const answer = await ask(run, track, {
+    const answer = await showGate(run, track, {
       id: 'review',
       title: 'Review',
       decided: [`${rows.length > 0 ? plural(rows.length, 'finding') : 'No findings'} in ${scopes.join(', ')}`],
@@ -152,6 +152,6 @@ export async function review(run: Run, track: Track): Promise<Redo | undefined> 
     const isFixed = toFix.length > 0 && (await fix(run, work, designBrief(track), toFix));
     const left = rows.filter((row) => (toFix.includes(row) ? !isFixed : chosen[row.id] !== 'accept'));
     track.left.push(...left.map((row) => `Still open: ${describeRow(row)}`));
-    await hold(run, track, work.head !== shown);
+    await proveTasks(run, track, work.head !== shown);
   }
 }

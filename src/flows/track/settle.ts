@@ -3,9 +3,9 @@ import { describeSignal, type Link, type Signal } from './rules/chain.ts';
 import { trackPath } from './rules/layout.ts';
 import type { Run } from '../../engine/flow.ts';
 import { newRepairs, type Repairs } from '../shared/prove.ts';
-import { guard } from './adr.ts';
+import { requireAdrs } from './adr.ts';
 import { judge, sign } from './judge.ts';
-import { ask } from './research.ts';
+import { showGate } from './research.ts';
 import type { Track } from './track.ts';
 
 const MOST_SHOWN = 20;
@@ -24,11 +24,11 @@ export const signalsBrief = (signals: Signal[]): Section[] => [
 ];
 
 interface Settling {
-  /** The role that answers for these signals. */
+  /** The role that is sent back to fix these signals. */
   author: string;
   look(): Signal[] | Promise<Signal[]>;
   repair(brief: Section[], red: Signal[]): Promise<unknown>;
-  /** With none left, the author is left alone until a person says otherwise. */
+  /** With none left, a person is asked before the author is called. */
   repairs?: Repairs;
 }
 
@@ -38,11 +38,11 @@ const redOnes = (signals: Signal[]) => signals.filter(({ color }) => color === '
  * Has what is open judged and what is red repaired, until nothing is red. Past the cap a person decides: they may
  * overrule a judge, but never a reference that leads nowhere.
  */
-export async function settle(run: Run, track: Track, settling: Settling): Promise<void> {
+export async function fixSignals(run: Run, track: Track, settling: Settling): Promise<void> {
   const { repairs = newRepairs() } = settling;
   let last = '';
   for (;;) {
-    await guard(run, track);
+    await requireAdrs(run, track);
     let signals = await settling.look();
     const isBroken = redOnes(signals).some((signal) => !signal.case);
     if (!isBroken && signals.some(({ awaits }) => awaits === 'judge')) {
@@ -52,7 +52,7 @@ export async function settle(run: Run, track: Track, settling: Settling): Promis
     const red = redOnes(signals);
     if (red.length === 0) return;
 
-    // A judge's doubt is not the author's fault, and a person's broken edit is not the author's to overwrite.
+    // The author is not sent back for a judge's doubt, or to overwrite a file that a person made unreadable.
     const faults = track.documents.unreadable.length > 0 ? [] : red.filter(({ awaits }) => awaits !== 'judge');
     const state = JSON.stringify(faults);
     if (faults.length > 0 && state !== last && repairs.left-- > 0) {
@@ -60,7 +60,7 @@ export async function settle(run: Run, track: Track, settling: Settling): Promis
       await settling.repair(signalsBrief(faults), faults);
       continue;
     }
-    const answer = await ask(run, track, {
+    const answer = await showGate(run, track, {
       id: 'signals',
       title: 'The chain has red signals',
       attention: linesOf(red),

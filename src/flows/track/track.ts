@@ -15,7 +15,7 @@ export type Phase = (typeof PHASES)[number];
 /** What a finished run hands to the next phase on the same branch. */
 export interface Carried {
   work: Work;
-  /** The criteria that had tests before the branch began, which may so pass without it. */
+  /** The criteria that had tests before the branch began. Those tests need not fail without the change. */
   kept: string[];
   /** The commit up to which the code has been reviewed. */
   reviewed?: string;
@@ -78,7 +78,7 @@ export function builtCriteria(track: Reading, kept: string[]): Criterion[] {
     });
 }
 
-/** Whether a changed file is this track's doing. Since a track was merged, others have changed the project too. */
+/** Whether a changed file belongs to this track. Once a track is merged, the diff also holds other people's changes. */
 export function ownership({ input, work, documents }: Track): (path: string) => boolean {
   const isMerged = input.since !== undefined && input.since !== work.base;
   const isPlanned = matcher([...tasksOf(documents).flatMap(({ paths }) => paths), ...work.allow, ...work.touched]);

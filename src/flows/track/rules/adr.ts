@@ -8,7 +8,7 @@ export interface Decision {
   text: string;
   /** `superseded` or `deprecated`, where it or its whole record is. */
   retired?: string;
-  /** Who stands behind it: a person, only a review's finding, or nobody. */
+  /** Where it comes from: a person, or a review's finding. Undefined if the front matter names neither. */
   ground?: 'person' | 'finding';
 }
 
@@ -97,7 +97,7 @@ export function withBody(earlier: string, text: string): string {
   return normalized(`${head && `---\n${head}\n---\n\n`}${splitFrontmatter(normalized(text)).body}`);
 }
 
-/** Notes in a readable record's front matter that a person stands behind each decision. The rest stays as it is. */
+/** Notes in a readable record's front matter that a person made each decision. The rest stays as it is. */
 export function adopt(text: string, adrId: string, reference: string): string {
   const { decisions } = parseAdr(text);
   if (decisions.every(({ ground }) => ground === 'person')) return normalized(text);

@@ -34,13 +34,13 @@ export interface Signal {
   link: Link | 'dry';
   id: string;
   color: Color;
-  /** What it is, in its own words. */
+  /** The text of the decision, item, entry or task. */
   text: string;
   /** The ids of the signals that it rests on. */
   restsOn: string[];
   /** Why it has this color. A plain blue has no reason. */
   why?: string;
-  /** What would move it on, where that is not its own author. */
+  /** Who or what must act for it to turn blue, if not its author. */
   awaits?: 'judge' | 'signature' | 'record' | 'person';
   /** Present while a judge or a person has yet to settle it. */
   case?: Case;

@@ -2,7 +2,7 @@ export const TRACKS_FOLDER = 'track/items';
 export const ADR_FOLDER = 'knowledge/adr';
 export const APPROVALS_FOLDER = 'track/adr-approvals';
 
-/** What only the engine writes. No agent that writes code may touch it. */
+/** The folders that only the engine writes. */
 export const RECORDS = [`${TRACKS_FOLDER}/`, `${ADR_FOLDER}/`, `${APPROVALS_FOLDER}/`];
 
 /** A track's files, besides its catalogues. */

@@ -98,7 +98,7 @@ const GROUNDS: Record<string, Rating> = {
 };
 
 function adrSignals({ adrs, about, hash }: Survey): Signal[] {
-  // A cited record that never existed is the fault of the item that cites it.
+  // A cited ADR that never existed is reported on the item that cites it.
   const records = Object.entries(adrs).filter(([file, adr]) => file === about?.adr || adr.approval || !adr.problem);
   return records.flatMap(([file, adr]) => [
     signal('adr', file, `approved by ${adr.approval?.approved_by ?? 'nobody'}`, [], approvalOf(adr, hash)),
@@ -272,7 +272,7 @@ export function filesNamedIn(documents: Documents): string[] {
 /** Every signal of a track, and for each task the hash of what it would now be built from. */
 export function signalsOf(documents: Documents, code: Map<string, string>, hash: Hash) {
   const { unreadable, spec, catalogues, plan } = documents;
-  // With a file unread, what rests on it would be red for no fault of its own.
+  // Only the unreadable files are reported, because everything that cites them would be red too.
   if (unreadable.length > 0)
     return {
       signals: unreadable.map(({ file, problem }) => signal(linkOfFile(file), file, '', [], red(problem))),

@@ -18,7 +18,7 @@ function styleOf(path: string): RegExp {
   return /\.(pyi?|rb|exs?|sh|bash|pl|r|jl|nim|cr|tf|graphql|ya?ml|toml)$/i.test(path) ? HASH_STYLE : SLASH_STYLE;
 }
 
-/** Where a string of several lines ends, it has no say in how deep the code is. */
+/** Indents the last line of a multi-line string, so that it is not taken for the end of a block. */
 const DEEP = ' '.repeat(200);
 
 /** Source text with its comments gone and its strings emptied. Every line keeps its number. */
@@ -55,7 +55,7 @@ const IMPORTS =
   /^[ \t]*(?:import|export(?=\s+(?:type\s+)?[{*])|use|from[ \t]+\S+[ \t]+import)\b(?:[^\n{(]*(?:\{[^{}]*\}|\([^()]*\)))?.*/gm;
 
 /**
- * A presence check, for any language: whether a file declares a name, going by the look of its text. A comment, a
+ * A presence check, for any language: whether a file declares a name, judged by text patterns. A comment, a
  * string, an import or a call does not count. For `Cart.total`, `Cart` must occur in the file or its path.
  */
 export function declarationsIn(path: string, text: string): (name: string) => boolean {

@@ -73,7 +73,7 @@ export async function readTrack(files: Files, id: string): Promise<Reading> {
   return { documents, ...signalsOf(documents, await files.read(filesNamedIn(documents)), sha256) };
 }
 
-/** What screens show of a reading. */
+/** The chain as screens show it, without the judges' evidence. */
 export function chainOf({ documents: { id, about, spec }, signals }: Reading): Chain {
   return {
     track: id,

@@ -27,7 +27,7 @@ async function unmergedBranches(repo: Repo): Promise<Map<string, string>> {
   return new Map(lines.split('\n').map((line) => line.split(' ') as [string, string]));
 }
 
-/** A squashed merge leaves no trace of the branch, but it does change the track's folder. */
+/** Git does not see a squashed branch as merged, so look for a change in the track's folder. */
 async function isSquashed(repo: Repo, track: string, base: string): Promise<boolean> {
   return (await tryGit(repo.root, ['diff-tree', '--quiet', '-r', base, 'HEAD', '--', trackPath(track)])).exitCode === 1;
 }
