@@ -1,3 +1,4 @@
+import type { Issue } from '../../trackers/link.ts';
 import type { Baseline } from '../../proof/types.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { describeCriterion } from '../../artifacts/artifact.ts';
@@ -8,19 +9,7 @@ import type { Layered } from './layered/rules.ts';
 import type { Area, Implementer, Pipeline, PipelineRole } from './rules/pipeline.ts';
 import type { WaveTask } from '../shared/plan.ts';
 import type { Review } from '../../contracts/review.ts';
-import type { Size } from './rules/size.ts';
 import type { Work } from '../shared/work.ts';
-
-export interface Issue {
-  /** As people write it: `PROJ-42`, `#42`. */
-  reference: string;
-  /** Title, description and whatever else the agents should read. It reaches them as data. */
-  text: string;
-  /** Whether its author belongs to the project. Only then does its pipeline section count without a yes. */
-  trusted: boolean;
-  sizeLabel?: Size;
-  epic?: string;
-}
 
 export interface FeatureInput {
   /** The person's own words. */

@@ -30,6 +30,8 @@ export interface FlowDefinition<Input = never> {
   hooks(): Promise<{ hooks: FlowHooks }>;
   /** Whether its runs have a chain of signals to show. */
   hasChain?: boolean;
+  /** Whether its runs end in findings that `kairos post --findings` can post. */
+  isReview?: boolean;
   /** In order, with the roles whose names `kairos back` takes for each. */
   phases?: { name: string; roles: string[] }[];
 }

@@ -1,7 +1,7 @@
 const hooks = () => import('./steps/index.ts');
 
 export const standaloneFlows = {
-  review: { hooks, flow: async () => (await import('./review.ts')).reviewFlow },
+  review: { hooks, isReview: true, flow: async () => (await import('./review.ts')).reviewFlow },
   context: { hooks, flow: async () => (await import('./context.ts')).contextFlow },
   retro: { hooks, flow: async () => (await import('./lessons.ts')).retroFlow },
   improve: { hooks, flow: async () => (await import('./lessons.ts')).improveFlow },
