@@ -10,7 +10,7 @@ import type { Repo } from '../lib/repo.ts';
 export interface SyncedStore extends Store {
   /** Fetches what workers have done, at most every two seconds. `find` calls it. */
   refresh(): Promise<void>;
-  /** The run with this name or unique part of one. With no name, the only run under the first fit that any run meets. */
+  /** The run with this name or unique part of one. With no name, the only run that meets the first filter that matches any. */
   find(name: string | undefined, ...fits: Fit[]): Promise<RunSummary>;
 }
 

@@ -30,7 +30,7 @@ export interface LedgerQuestion {
   answer?: string;
 }
 
-/** What every later agent must honour, and what is still undecided. */
+/** The constraints and decisions that later agents must follow, and the open questions. */
 export interface Ledger {
   constraints: Constraint[];
   decisions: Decision[];

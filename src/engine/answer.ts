@@ -6,7 +6,7 @@ import type { OpenGate, Reply } from './gate.ts';
 import { openInbox } from './inbox.ts';
 import type { RunSummary } from './summary.ts';
 
-/** The sandbox keeps agents from the inbox. This also stops them where a person has turned it off. */
+/** Stops agents from answering gates when the sandbox, which hides the inbox from them, is off. */
 export function refuseAgents(): void {
   if (process.env.KAIROS_AGENT)
     throw new KairosError('Only a person may steer a run, and this command came from one of its agents.');

@@ -12,22 +12,22 @@ import type { SharedCap } from './spend.ts';
 import type { RunSummary } from './summary.ts';
 
 export interface DriveOptions {
-  /** Aborting leaves a run that resumes. */
+  /** After an abort the run can be resumed. */
   signal?: AbortSignal;
   /** Whether to keep the run while it waits at a gate. Otherwise the lock is given up, and the answer resumes it. */
   waitAtGates?: boolean;
-  /** Whether to sit out a provider's limit however long it lasts. Otherwise only short ones are. */
+  /** Whether to wait for a provider's limit however long it lasts. Otherwise the run waits only for short ones. */
   waitOutLimits?: boolean;
   unattended?: boolean;
-  /** Asked once the lock is held, since an earlier holder may have done the job. A yes leaves the run as it is. */
+  /** Called once the lock is held, since an earlier holder may have done the job. If true, the run is left as it is. */
   unless?: (run: RunSummary) => boolean;
   listeners?: Listener[];
   hosts?: HostOverrides;
-  /** With the same table, runs wait together for a limit that one of them has met. */
+  /** Runs that share this table all wait when one of them meets a provider's limit. */
   limits?: Limits;
   /** For a worker, which learns its batch's spend from Temporal. */
   sharedCap?: SharedCap;
-  /** For a worker, which has the flow played as a workflow. */
+  /** For a worker, which runs the flow as a Temporal workflow. */
   play?: (session: Session, hooks: PlayHooks) => Playback;
 }
 
@@ -72,7 +72,7 @@ export async function attempt(session: Session, { flow, handlers }: Program, opt
 
   function checkIdle(): void {
     if (signal.aborted || running > 0) return;
-    // Steps beside one that failed were left to finish, since their work is paid for.
+    // When a step fails, the steps that run beside it are left to finish, since their work is paid for.
     if (fault) return stop(fault);
     if (playback && !playback.settled) return;
     session.setIdle(true);

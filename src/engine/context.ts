@@ -17,7 +17,7 @@ export interface StepContext {
   readonly step: string;
   readonly signal: AbortSignal;
   readonly hosts?: HostOverrides;
-  /** Suspends the step until a person answers. The answer is no result of the flow's, so a resume may ask again. */
+  /** Suspends the step until a person answers. The answer is not recorded as a step's result, so a resume may ask again. */
   ask: (gate: Gate) => Promise<Answer>;
   /** Suspends the step while the run is at its cap. */
   awaitBudget(): Promise<void>;
@@ -25,7 +25,7 @@ export interface StepContext {
   awaitLimit(reason: string, retryAfterMs: number | undefined): Promise<void>;
   /** Suspends the step while another run of its batch waits on a limit of this provider. */
   awaitSharedLimit: (provider: string) => Promise<void>;
-  /** Reads the settings again, asking about whatever needs a yes. */
+  /** Reads the settings again, and asks about any that need confirming. */
   reconfigure(): Promise<void>;
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explained, KairosError, messageOf } from '../lib/errors.ts';
 import { isRemoteRun } from './remote-run.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { anchorRun } from './anchor.ts';
 import { attempt, type DriveOptions, type Program, type Reopening, type Stop } from './attempt.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { hasCode } from '../lib/errors.ts';
 import { listDirectory, readText } from '../lib/files.ts';
 import { remotePaths, isRemoteRun } from './remote-run.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { Reply } from './gate.ts';
 import { runPaths } from './layout.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runPaths } from './layout.ts';
 import type { RunSummary } from './summary.ts';
 import { listDirectory, readText } from '../lib/files.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 
 // A remote run is driven on other machines. This clone has a copy of its record, and holds messages until they are sent.
 

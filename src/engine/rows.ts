@@ -23,7 +23,7 @@ export interface Risk {
   divergence?: boolean;
 }
 
-/** A risk or a reviewer's finding, for a person to dispose of. */
+/** A risk or a reviewer's finding, on which a person decides. */
 export interface Row extends Risk {
   id: string;
   recommended: Disposition;
@@ -59,7 +59,7 @@ export function toRows<T extends Risk>(risks: T[], prefix = 'R', first = 1): (T 
   }));
 }
 
-/** Whether a row is put to the person. Low ones never are, nor medium ones in a quick fix. */
+/** Whether the person is asked about a row. They are not asked about low ones, or about medium ones in a quick fix. */
 export function isAsked(row: Risk, quickFix: boolean): boolean {
   return refutesPremise(row) || isSerious(row) || (row.impact === 'medium' && !quickFix);
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { listDirectory, readText } from '../lib/files.ts';
 import type { Activity } from './host.ts';
 import { asRemoteRun, isRemoteRun } from './remote-run.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import type { JournalEvent } from './events.ts';
 import { runPaths, runsDirectory } from './layout.ts';
 import { isLocked } from './lock.ts';

@@ -30,7 +30,7 @@ export interface RunSummary {
   limit?: { reason: string; until: string };
   error?: string;
   hint?: string;
-  /** For a failed run: 2 where the settings are at fault. */
+  /** The exit code of a failed run: 2 if the settings caused the failure. */
   exitCode?: number;
   outcome?: Omit<Outcome, 'carried'>;
   createdAt: string;

@@ -1,7 +1,7 @@
 import { plain } from '../lib/style.ts';
 import { messageOf } from '../lib/errors.ts';
 import { loadSettings } from '../settings/settings.ts';
-import type { Repo } from '../workspace/repo.ts';
+import type { Repo } from '../lib/repo.ts';
 import { pullRuns } from './checkpoint.ts';
 import { currentFleet } from './fleet.ts';
 

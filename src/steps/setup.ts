@@ -9,7 +9,7 @@ import { git } from '../workspace/git.ts';
 import { servingRoute } from './agent/route.ts';
 
 export const setupSteps = {
-  /** Fails, before anything is paid, if a role can't be served or a commit can't be made. Gives each role's route. */
+  /** Fails, before any agent is paid, if a role can't be served or a commit can't be made. Gives each role's route. */
   async setup({ roles }: { roles: string[] }, context: StepContext) {
     const { repo, settings } = context.session;
     const contracts = roles.map((role) => loadContract(role, repo));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { readText } from '../../lib/files.ts';
 import { recordDirectory } from '../../lib/paths.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Route } from '../../engine/host.ts';
 
 const PastCall = z.object({

@@ -4,7 +4,7 @@ import type { Flow } from '../../engine/flow.ts';
 import type { RunRecord } from '../../engine/record.ts';
 import type { GivenCommand } from '../../proof/checks/given.ts';
 import type { ProofContext } from '../../proof/types.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Revision } from './revision.ts';
 import type { Work } from './work.ts';
 

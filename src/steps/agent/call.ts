@@ -5,7 +5,7 @@ import { type Contract, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';
 import type { AgentCall, AgentOutcome, Host, Route } from '../../engine/host.ts';
 import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Worktree } from '../../workspace/types.ts';
 import { packagesTool, runTool } from './tools.ts';
 

@@ -4,7 +4,7 @@ import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { oneLine } from '../../lib/format.ts';
 import { git } from '../../workspace/git.ts';
-import type { Repo } from '../../workspace/repo.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { AgentInput } from './types.ts';
 
 const SAME_BRIEFS_BEFORE_ASKING = 2;
@@ -33,13 +33,13 @@ export async function briefKey(repo: Repo, { commit, brief, ...rest }: AgentInpu
   );
 }
 
-/** Advice holds for the rest of the run, so every role in the loop hears it. */
+/** Advice holds for the rest of the run, so every role in the loop gets it. */
 async function askForAdvice({ ask, session }: StepContext, gate: Gate): Promise<void> {
   const { choice, text } = await ask(gate);
   if (choice === 'changes' && text) session.append({ type: 'told', text });
 }
 
-/** Waits for a person where the flow goes round in a circle. */
+/** Opens a gate when a role is about to get the same brief on the same files yet again. */
 export async function askIfRepeated(context: StepContext, { role, brief }: AgentInput, key: string): Promise<void> {
   if ((context.session.record.briefsAnswered.get(key) ?? 0) < SAME_BRIEFS_BEFORE_ASKING) return;
   const last = brief.findLast((section) => 'text' in section && section.text);
