@@ -101,7 +101,7 @@ export default async function measure() {
       'a 100 MB file and a binary one',
       calculator(),
       { 'big.js': 'let x = 1;'.repeat(1e7), 'blob.js': Buffer.alloc(500_000) },
-      'Too large to read',
+      'Searched for secrets only',
     )),
     ...(await strain('100 MB of test output', calculator({ command: flood }), REFACTOR, 'exits with 1')),
     ...(await strain(

@@ -33,8 +33,9 @@ const FETCH_HISTORY =
 
 const isShallow = async (repo: Repo) => (await git(repo.root, ['rev-parse', '--is-shallow-repository'])) === 'true';
 
-async function leftMainAt(repo: Repo, head: string): Promise<string | undefined> {
-  const tips = (refs: string[]) => git(repo.root, ['for-each-ref', '--format=%(objectname)', ...refs]);
+async function leftMainAt(repo: Repo, head: string, prefix = 'refs/'): Promise<string | undefined> {
+  const tips = (refs: string[]) =>
+    git(repo.root, ['for-each-ref', '--format=%(objectname)', ...refs.filter((ref) => ref.startsWith(prefix))]);
   const mains = (await tips(MAIN_BRANCHES)) || (await tips(OTHER_MAIN_BRANCHES));
   return mains ? forkPoint(repo, head, mains.split('\n')) : undefined;
 }
@@ -63,14 +64,18 @@ export async function chooseBase(repo: Repo, head: string, revision: string | un
   return (await forkPoint(repo, head, [commit])) ?? commit;
 }
 
-/** An empty change is a result only where the base is certain. Otherwise HEAD's commits would pass unseen. */
-export async function requireKnownBase(repo: Repo, head: string): Promise<void> {
+/** The base for `kairos check`. It is HEAD itself only where HEAD's own commits are known to need no check. */
+export async function baseForCheck(repo: Repo, head: string, revision: string | undefined): Promise<string> {
+  const base = await chooseBase(repo, head, revision);
+  if (revision !== undefined || base !== head) return base;
+  const pushed = await leftMainAt(repo, head, 'refs/remotes/');
+  if (pushed && pushed !== head) return pushed;
   if (await isShallow(repo)) throw shallowError();
-  if (!(await leftMainAt(repo, head)))
-    throw new UsageError(
-      'No main branch here shares a commit with HEAD, so there is nothing to compare it with.',
-      'Name the branch or commit that the work started from: --base REV',
-    );
+  if ((await leftMainAt(repo, head)) || !(await resolveCommit(repo.root, `${head}^`))) return head;
+  throw new UsageError(
+    'No main branch here shares a commit with HEAD, so there is nothing to compare it with.',
+    'Name the branch or commit that the work started from: --base REV, or --base HEAD for uncommitted work alone',
+  );
 }
 
 async function failingTests(context: ProofContext, change: Change, run: CheckRun): Promise<Draft[]> {

@@ -1,8 +1,9 @@
 // What `kairos check` did not look at must never pass as clean.
+import { generateKeyPairSync } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { joinParts, splitParts } from '../../src/workspace/commands/parts.ts';
-import { createProject, scratch } from '../support/project.ts';
+import { createProject, scratch, writeFiles } from '../support/project.ts';
 import { ADD, ADDS, calculator, DOUBLES, kindsOf, testFile } from './calculator.ts';
 
 const BUG = ADD.replace('a + b', 'a * b');
@@ -21,6 +22,7 @@ test('refuses a clone that does not show where its commits began', async () => {
   async function checkClone(options, ...args) {
     const cwd = scratch();
     project.git('clone', '-q', ...options, `file://${project.root}`, cwd);
+    writeFiles(cwd, { 'package-lock.json': '{}' });
     return (await project.start(['check', ...args], { cwd }).finished).code;
   }
   expect(await checkClone(['--depth=1', '-b', 'topic'])).toBe(2);
@@ -88,7 +90,11 @@ test('finds the changed test file that the command never reads', async () => {
 
 test('does not take the results of other files for those of a changed one', async () => {
   const project = calculator({ command: 'node --test test/calc.test.mjs' });
-  project.write({ 'test/more.test.mjs': testFile(DOUBLES), 'test/e2e/shop.test.mjs': testFile(ADDS) });
+  project.write({
+    'test/more.test.mjs': testFile(DOUBLES),
+    'test/e2e/shop.test.mjs': testFile(ADDS),
+    'test/smoke.sh': 'true\n',
+  });
   const { findings, notes } = await project.check();
   expect(findings).toMatchObject([{ kind: 'test-not-run', file: 'test/more.test.mjs' }]);
   expect(notes.join()).toContain('test/e2e/shop.test.mjs');
@@ -131,4 +137,52 @@ test('excuses a test that is flaky on the base too', async () => {
   const project = calculator({ files: { 'calc.mjs': source } });
   project.write({ 'calc.mjs': source.replace('a + b', 'b + a') });
   expect(await project.check()).toMatchObject({ findings: [], flaky: ['test/calc.test.mjs::adds'] });
+});
+
+test('audits the commits of the main branch that are not pushed', async () => {
+  const project = calculator();
+  project.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
+  project.write({ 'calc.mjs': BUG });
+  project.commit();
+  expect(kindsOf(await project.check())).toEqual(['tests-fail']);
+});
+
+test("holds a change that names its own test command to the base's", async () => {
+  const project = createProject({ ...nodeProject('.'), 'test/other.test.mjs': testFile("test('other', () => {});") });
+  project.write({ '.kairos-cfg/config': 'test: node --test test/other.test.mjs\n' });
+  expect((await project.kairos('check')).code).toBe(0);
+  project.write({ 'calc.mjs': BUG });
+  const { json } = await project.kairos('check', '--json');
+  expect(json.findings).toMatchObject([{ kind: 'test-not-run', file: '.kairos-cfg/config' }]);
+});
+
+test.each([
+  ['test/calc.test.mjs', 'calc.mjs', nodeProject('.', { test: 'echo use test:integration' })],
+  [
+    'api/test/a_test.rb',
+    'api/a.rb',
+    {
+      'package.json': '{ "scripts": { "test": "sh a_test.sh" } }',
+      'a_test.sh': '',
+      'api/Gemfile': '',
+      'api/test/a_test.rb': '',
+    },
+  ],
+])('finds that a command with only an exit code never reads %s', async (file, changed, files) => {
+  const project = createProject(files);
+  project.write({ [changed]: 'broken(' });
+  expect((await project.kairos('check', '--json')).json.findings).toMatchObject([{ kind: 'test-not-run', file }]);
+});
+
+test('finds a private key that replaces another, or follows it in a large file', async () => {
+  const encoding = {
+    privateKeyEncoding: { type: 'pkcs1', format: 'pem' },
+    publicKeyEncoding: { type: 'pkcs1', format: 'pem' },
+  };
+  const [old, key] = [1, 2].map(() => generateKeyPairSync('rsa', { modulusLength: 2048, ...encoding }).privateKey);
+  const rows = old + 'a row of data\n'.repeat(100_000);
+  const project = createProject({ '.kairos-cfg/config': 'test: off', 'rows.txt': rows, 'deploy.pem': old });
+  project.write({ 'rows.txt': rows + key, 'deploy.pem': key });
+  const { findings } = (await project.kairos('check', '--json')).json;
+  expect(findings.map(({ file }) => file).toSorted()).toEqual(['deploy.pem', 'rows.txt']);
 });

@@ -3,7 +3,7 @@ import { withProofContext } from '../../app/proof-context.ts';
 import type { Output } from '../../app/text/output.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
-import { checkChange, chooseBase, requireKnownBase } from '../../proof/check.ts';
+import { baseForCheck, checkChange } from '../../proof/check.ts';
 import { isOff } from '../../workspace/commands/detect.ts';
 import { snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
@@ -31,10 +31,9 @@ export async function check(options: CheckOptions): Promise<Output> {
   const repo = await findRepo();
   const head = await resolveCommit(repo.root, 'HEAD');
   if (!head) throw new UsageError('This repository has no commit to compare with.', 'Make one first: git commit');
-  const [base, commit] = await Promise.all([chooseBase(repo, head, options.base), commitWorkingTree(repo, head)]);
+  const [base, commit] = await Promise.all([baseForCheck(repo, head, options.base), commitWorkingTree(repo, head)]);
   const [from, to] = await Promise.all([snapshotOf(repo, base), snapshotOf(repo, commit)]);
   if (from.tree === to.tree) {
-    if (options.base === undefined) await requireKnownBase(repo, head);
     return {
       json: { findings: [], base, tree: to.tree, state: 'unchanged', checks: [], flaky: [], notes: [] },
       text: `Nothing to check: no file differs from ${base.slice(0, 12)}. To audit commits, name their base: --base HEAD~1`,

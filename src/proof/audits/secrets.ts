@@ -19,6 +19,7 @@ const ASSIGNED =
 const PLACEHOLDER = /example|sample|dummy|fake|test|change|your|xxxx|placeholder|0123|1234|abcd/i;
 
 const LARGEST_SEARCHED = 100 * 2 ** 20;
+const LONGEST_KEY_LINES = 200;
 const BATCH_LENGTH = 2 ** 21;
 /** A long line is searched in pieces, which overlap by more than the longest private key. */
 const PIECE = { length: 2 ** 15, overlap: 2 ** 13 };
@@ -88,7 +89,11 @@ async function search(lines: Iterable<Line>): Promise<Draft[]> {
 
 /** Credentials on added lines. The evidence never repeats them. */
 export const secretsIn = ({ files }: Change): Promise<Draft[]> =>
-  search(files.flatMap((file) => [...addedLines(file)].map(([line, text]) => ({ file: file.path, line, text }))));
+  search(
+    files.flatMap((file) => [
+      ...newLines(file.path, file.after?.split('\n') ?? [], (_, line) => addedLines(file).has(line)),
+    ]),
+  );
 
 /** Credentials are ASCII, so without its zero bytes a binary file or UTF-16 text shows them too. */
 async function linesOfBlob(repo: Repo, id: string): Promise<string[] | undefined> {
@@ -97,8 +102,18 @@ async function linesOfBlob(repo: Repo, id: string): Promise<string[] | undefined
   return stdout.toString('latin1').replaceAll('\0', '').split('\n');
 }
 
-function* newLines(file: string, lines: string[], old: Set<string>): Iterable<Line> {
-  for (const [index, text] of lines.entries()) if (!old.has(text)) yield { file, line: index + 1, text: text.trim() };
+/** The new lines of a file. A private key with any new line counts whole, since it is known by its first and last. */
+function* newLines(file: string, lines: string[], isNew: (text: string, line: number) => boolean): Iterable<Line> {
+  for (let start = 0, end = 1; start < lines.length; start = end++) {
+    if (/-----BEGIN [A-Z ]*PRIVATE KEY/.test(lines[start] ?? ''))
+      end += Math.max(
+        0,
+        lines.slice(start, start + LONGEST_KEY_LINES).findIndex((text) => text.includes('-----END ')),
+      );
+    const block = lines.slice(start, end);
+    if (block.some((text, index) => isNew(text, start + index + 1)))
+      yield* block.map((text, index) => ({ file, line: start + index + 1, text: text.trim() }));
+  }
 }
 
 /** The same for the files that the other audits don't read, one at a time: large ones and binary ones. */
@@ -108,12 +123,11 @@ export async function secretsInUnread(repo: Repo, { files, base, head }: Change)
     const [old, now] = [base.entries.get(file), head.entries.get(file)];
     if (after !== '' || !now?.mode.startsWith('100')) continue;
     const lines = await linesOfBlob(repo, now.id);
+    const known = new Set(lines && old?.mode.startsWith('100') ? await linesOfBlob(repo, old.id) : []);
     const evidence = `This file is over ${LARGEST_SEARCHED / 2 ** 20} MB, too large to search for secrets. Keep it out of git, or in Git LFS.`;
     found.push(
       lines
-        ? await search(
-            newLines(file, lines, new Set(old?.mode.startsWith('100') ? await linesOfBlob(repo, old.id) : [])),
-          )
+        ? await search(newLines(file, lines, (text) => !known.has(text)))
         : [{ kind: 'secret', file, line: 1, subject: '(size)', evidence }],
     );
   }

@@ -20,7 +20,11 @@ interface Project {
 const mayHoldTests = (path: string) => isTestSource(path) || path.endsWith('.rs');
 
 /** The projects with tests that hold these files, the root included. */
-async function projectsHolding({ repo, workspace }: ProofContext, tree: Tree, files: string[]): Promise<Project[]> {
+export async function projectsHolding(
+  { repo, workspace }: ProofContext,
+  tree: Tree,
+  files: string[],
+): Promise<Project[]> {
   const key = ['projects', tree.tree, files, await workspace.fingerprint()];
   const projects =
     recall<Project[]>(repo, key) ??

@@ -83,13 +83,16 @@ function testsBelow(root: string, parent: string): Part[] {
 
 export const isOff = (setting: string | undefined): boolean => setting?.toLowerCase() === 'off';
 
+/** The test command of a repo whose settings name none. Empty where none is found. */
+export function foundTestCommand(root: string): string {
+  const own = testsIn(root, '.');
+  return joinParts(own.length > 0 ? own : testsBelow(root, '.'));
+}
+
 /** The project's checks: those that the settings name, and otherwise those that are found. */
 export function projectCommands(root: string, settings: Settings): ProjectCommands {
-  function find(name: keyof typeof MAKE_TARGETS): string {
-    if (name !== 'test') return detectIn(root, name).join(' && ');
-    const own = testsIn(root, '.');
-    return joinParts(own.length > 0 ? own : testsBelow(root, '.'));
-  }
+  const find = (name: keyof typeof MAKE_TARGETS) =>
+    name === 'test' ? foundTestCommand(root) : detectIn(root, name).join(' && ');
   const commands: ProjectCommands = {};
   for (const name of ['test', 'lint', 'typecheck'] as const) {
     const command = settings.get(name) ?? find(name);

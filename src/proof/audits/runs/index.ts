@@ -11,6 +11,7 @@ import { languageOf } from '../../syntax/languages.ts';
 import { changeableTests } from '../../test-names.ts';
 import { onlyAddsTests } from './additions.ts';
 import type { Audit } from './audit.ts';
+import { chosenCommand } from './chosen-command.ts';
 import { confirmed } from './confirm.ts';
 import { mutate } from './mutations.ts';
 import { type Replay, replay } from './replay.ts';
@@ -71,7 +72,7 @@ export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
   const { context, change, request, run, green, reading } = audit;
   const side = await testSide(context.repo, change, 'before');
   const outcome: Outcome = {
-    drafts: [...(await confirmed(audit, read)), ...maskedFailures(audit, side)],
+    drafts: [...(await confirmed(audit, read)), ...maskedFailures(audit, side), ...(await chosenCommand(audit))],
     flaky: [],
     notes: [],
   };
