@@ -2,8 +2,6 @@ import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { tryGit } from './git.ts';
 
-export type { Repo };
-
 export async function findRepo(cwd = process.cwd()): Promise<Repo> {
   const result = await tryGit(cwd, ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir']);
   const [root, gitDirectory] = result.stdout.toString().split('\n');
