@@ -28,11 +28,12 @@ export interface Context extends WorkspaceOptions {
   privateValues(): Promise<string[]>;
 }
 
-async function readGitConfig(repo: Repo): Promise<Map<string, string>> {
+/** Every git setting in order. A key may come more than once. */
+export async function gitSettings(repo: Repo): Promise<[key: string, value: string][]> {
   const entries = (await git(repo.root, ['config', '--list', '-z'])).split('\0').map((entry) => entry.split('\n'));
   // Every call switches hooks off on its command line; that is not the user's setting.
   const own = entries.filter((entry) => entry.join('=') !== 'core.hookspath=/dev/null');
-  return new Map(own.map(([key = '', ...value]) => [key, value.length > 0 ? value.join('\n') : 'true']));
+  return own.flatMap(([key, ...value]) => (key ? [[key, value.length > 0 ? value.join('\n') : 'true']] : []));
 }
 
 export function createContext(options: WorkspaceOptions): Context {
@@ -42,7 +43,7 @@ export function createContext(options: WorkspaceOptions): Context {
     refs: runRefs(id),
     state: worktreesOf(repo),
     shell: openShell(repo),
-    gitConfig: once(() => readGitConfig(repo)),
+    gitConfig: once(async () => new Map(await gitSettings(repo))),
     privateValues: once(() => privateValues(repo, settings)),
   };
 }

@@ -33,6 +33,16 @@ test('an encrypted file stays encrypted in a worktree, and the file tools refuse
   expect(['secrets/old', 'secrets/new'].map((path) => worktree.isPrivate(path))).toEqual([true, false]);
 });
 
+test.each([
+  ['base64', 'base64 -d', true],
+  ['sed s/v1/VERSION/', 'sed s/VERSION/v1/', false],
+])('a filter that is not required (%s) guards its files only if it encodes them', async (clean, smudge, guarded) => {
+  const { project, open } = setUp({ '.gitattributes': 'a filter=own\n' });
+  for (const [key, value] of Object.entries({ clean, smudge })) project.git('config', `filter.own.${key}`, value);
+  project.write({ a: 'v1\none\ntwo\n' });
+  expect((await open().worktree('main', project.commit())).isPrivate('a')).toBe(guarded);
+});
+
 test('a required filter that fails stops the commit, and nothing is stored in plain text', async () => {
   const { project, workspace, base } = encrypted();
   project.write({ '.git/crypt/clean': 'exit 1' });

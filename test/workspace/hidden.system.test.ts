@@ -76,6 +76,29 @@ test('commands read the toolchains in the home folder, and nothing else of it', 
   expect((await worktree.run('grep -Rs CANARY ~ node_modules')).output).toBe('');
 });
 
+test("a project that PATH or a library path leads into stays hidden, and an unpacked toolchain doesn't", async () => {
+  const { home, open, base } = withHome();
+  writeFiles(home, {
+    ...canaries(`c/.git/config c/.env.local c/prod.pem py/.git/config py/.env.production mono/.git/config
+      mono/svc/lib/settings.yml .dotfiles/.git/config .dotfiles/lib/keys.sh .local/share/app/cookies bats/.git/config`),
+    '.config/mise/config.toml': 'env.A = "CANARY"\nvars = { B = "CANARY" }\n[tools]\nnode = "22"',
+    'c/liba.so': 'library ',
+    'py/pyvenv.cfg': '',
+    'zig/lib/std': 'zig ',
+    'dart/bin/snapshots/vm': 'dart ',
+    'bats/libexec/core': 'bats ',
+  });
+  const folders = ['py/bin', 'mono/svc/bin', '.dotfiles/bin', '.local/share/app', 'zig', 'dart/bin', 'bats/bin'];
+  programs(home, Object.fromEntries(folders.map((folder) => [`${folder}/tool`, ''])));
+  vi.stubEnv('PATH', [...folders.map((folder) => join(home, folder)), process.env.PATH].join(':'));
+  vi.stubEnv('LD_LIBRARY_PATH', join(home, 'c'));
+  const command =
+    'cd; grep -Rs CANARY; cat c/liba.so zig/lib/std dart/bin/snapshots/vm bats/libexec/core .config/mise/*';
+  expect((await open().withClean(base, (clean) => clean.run(command))).output).toBe(
+    'library zig dart bats [tools]\nnode = "22"',
+  );
+});
+
 test('every checkout of the repo is hidden, from commands and from the file tools', async () => {
   const { project, home, base } = withHome();
   const [main, started, other] = ['main', 'started', 'other'].map((name) => join(scratchOutsideTmp(), name));

@@ -41,6 +41,12 @@ const LAYOUTS = {
     install(root, { '.git/hooks/pre-commit': RULE });
     git('config', '--global', 'core.hooksPath', '~/hooks');
   },
+  'reads its patterns from the git settings': ({ root, git }) => {
+    const patterns = 'git config github.token; patterns=$(git config --get-all secrets.patterns) || exit 0';
+    install(root, { '.git/hooks/pre-commit': `${patterns}\n! git diff --cached | grep -F "$patterns"` });
+    for (const pattern of ['debugger', 'other']) git('config', '--add', 'secrets.patterns', pattern);
+    git('config', 'github.token', 'not for hooks');
+  },
   'asks for the branch': ({ root }) =>
     install(root, { '.git/hooks/pre-commit': `#!/bin/sh -e\nbranch=$(git symbolic-ref --short HEAD)\n${RULE}` }),
 };

@@ -30,14 +30,28 @@ async function filtersOf(slot: Slot, paths: string[], names: string[]): Promise<
   return new Map(rows.flatMap(([, path = '', name = '']) => (names.includes(name) ? [[path, name]] : [])));
 }
 
+/** Whether a filter leaves most lines of a sample file as they are, as one that expands keywords or tabs does. */
+async function onlyTouchesUp(slot: Slot, sample: string): Promise<boolean> {
+  const [, blob = ''] = (await slotGit(slot, ['--literal-pathspecs', 'ls-files', '--stage', '--', sample])).split(' ');
+  const linesOf = async (...how: string[]) =>
+    (await tryGit(slot.context.repo.root, ['cat-file', ...how, blob])).stdout.toString().match(/\S.*/g) ?? [];
+  const [stored, shown] = [await linesOf('blob'), new Set(await linesOf('--filters', `--path=${sample}`))];
+  return stored.filter((line) => shown.has(line)).length * 2 > stored.length;
+}
+
 /** Files that the worktree holds only in their stored form, such as encrypted. An edit would corrupt them. */
 export async function encodedFiles(slot: Slot): Promise<string[]> {
   const config = await slot.context.gitConfig();
-  const isRequired = (name: string) => /^(true|yes|on|1)$/i.test(config.get(`filter.${name}.required`) ?? '');
-  const names = filtersWith(config, 'smudge').filter(isRequired);
+  const names = filtersWith(config, 'smudge');
   if (names.length === 0) return [];
-  const paths = [...(await filtersOf(slot, splitNul(await slotGit(slot, ['ls-files', '-z'])), names)).keys()];
-  return paths.filter((path) => isFile(join(slot.path, path)));
+  const filtered = await filtersOf(slot, splitNul(await slotGit(slot, ['ls-files', '-z'])), names);
+  const encoded: string[] = [];
+  for (const name of new Set(filtered.values())) {
+    const paths = [...filtered.keys()].filter((path) => filtered.get(path) === name && isFile(join(slot.path, path)));
+    const isRequired = /^(true|yes|on|1)$/i.test(config.get(`filter.${name}.required`) ?? '');
+    if (isRequired || !paths[0] || !(await onlyTouchesUp(slot, paths[0]))) encoded.push(...paths);
+  }
+  return encoded;
 }
 
 async function storeFiltered(slot: Slot, path: string, filter: string): Promise<string> {

@@ -1,5 +1,7 @@
 import type { Slot } from '../checkout/slot.ts';
+import { gitSettings } from '../context.ts';
 import { placeFile } from '../disk.ts';
+import { hooksGitConfig } from '../sandbox/credentials.ts';
 import { isOff } from './detect.ts';
 import { hookCommand, placeHooks } from './hooks.ts';
 import { quote } from './quote.ts';
@@ -15,8 +17,9 @@ if ! touch .git/HEAD 2>/dev/null; then
   export GIT_DIR GIT_WORK_TREE="$PWD"
 fi
 quietly() { git -c core.hooksPath=/dev/null "$@"; }
-git config user.name Kairos
-git config user.email kairos@localhost
+git config include.path users-config
+git config user.name >/dev/null || git config user.name Kairos
+git config user.email >/dev/null || git config user.email kairos@localhost
 quietly add --all
 tree=$(quietly write-tree)
 base=$(git rev-parse --verify "\${KAIROS_BASE:-HEAD}^{commit}")
@@ -41,7 +44,8 @@ export async function commitCheck(slot: Slot): Promise<string | undefined> {
 }
 
 /** Puts what the commit check runs into a checkout, and gives the paths outside it that the check must read. */
-export function placeCommitCheck(slot: Slot, clean: boolean): Promise<string[]> {
+export async function placeCommitCheck(slot: Slot, clean: boolean): Promise<string[]> {
   placeFile(slot.path, '.git/staged', staged(slot.context.branch ?? 'kairos/check'));
+  if (clean) placeFile(slot.path, '.git/users-config', hooksGitConfig(await gitSettings(slot.context.repo)));
   return placeHooks(slot, clean);
 }

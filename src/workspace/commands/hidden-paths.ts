@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { isWithin, realPath, textOf } from '../disk.ts';
+import { isWithin, textOf } from '../disk.ts';
 import { knownCredentials } from '../sandbox/credentials.ts';
 import { type FileRules, isHidden } from '../sandbox/files.ts';
 import { existing, sharedFolders } from '../sandbox/home.ts';
+import { programFolders } from './environment.ts';
 
 const NOT_THERE =
   /no such file|ENOENT|not found|not exist|can(no|')t (find|open|read|load|access|execute)|could not|couldn't|unable to|failed to|denied|not permitted|missing|NoSuchFile|FileNotFound/i;
@@ -41,9 +42,11 @@ export function hiddenPathsIn(output: string, checkout: string, rules: FileRules
     .slice(0, MOST_PATHS);
 }
 
-/** A program in a `bin` folder usually needs the `lib` beside it. */
+/** A file of an installed program seldom comes alone, so the whole installation is named. */
 function withItsToolchain(path: string): string {
-  const prefix = dirname(dirname(path));
-  const isInstallation = dirname(path).endsWith('/bin') && existsSync(join(prefix, 'lib'));
-  return isInstallation && !sharedFolders().includes(realPath(prefix)) ? prefix : path;
+  const ofProgram = dirname(path).endsWith('/bin') && existsSync(join(path, '../../lib')) ? [dirname(path)] : [];
+  const installations = existing([...programFolders(), ...ofProgram])
+    .map((folder) => folder.replace(/\/bin$/, ''))
+    .filter((folder) => !sharedFolders().some((shared) => isWithin(folder, shared)));
+  return installations.find((folder) => isWithin(folder, path) && !existsSync(join(folder, '.git'))) ?? path;
 }

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { parse, stringify } from 'smol-toml';
 import { readText } from '../../lib/files.ts';
 import { isFile } from '../disk.ts';
-import { configHome, existing, namedBy, under } from './home.ts';
+import { configHome, entriesOf, existing, namedBy, under } from './home.ts';
 import { cargoHome, gradleHome } from './toolchains.ts';
 
 const IN_HOME = `
@@ -33,13 +34,16 @@ export function knownCredentials(): string[] {
 }
 
 const IN_TOOLCHAIN = `
-  .env .npmrc .condarc .netrc credentials credentials.toml credentials.json auth.json auth.toml token stored_tokens
+  .git/config activate postactivate .npmrc .condarc .netrc credentials credentials.toml credentials.json auth.json auth.toml token stored_tokens
   vars pip.conf etc/npmrc conda-meta/state corefx/cryptography cache/vcs
   versions/*/pip.conf versions/*/etc/npmrc versions/node/*/etc/npmrc installs/*/*/etc/npmrc installs/*/*/pip.conf
   node-versions/*/installation/etc/npmrc tools/image/node/*/etc/npmrc envs/*/conda-meta/state envs/*/.condarc`;
 
 /** Where toolchains keep logins among their own files. */
-export const credentialsIn = (toolchain: string): string[] => under(toolchain, IN_TOOLCHAIN);
+export function credentialsIn(toolchain: string): string[] {
+  const looksSecret = (path: string) => /^(\.env|secrets?(\.(?!py$)|$))|\.key$/.test(basename(path));
+  return [...under(toolchain, IN_TOOLCHAIN), ...entriesOf(toolchain).filter(looksSecret)];
+}
 
 const LOGIN = /_auth|token|passw|passphrase|secret|api.?key|_key\b|authorization/i;
 
@@ -58,9 +62,15 @@ const withoutGradleLogins = (text: string) =>
     .replace(/(?<=:\/\/)[^/\s]*@/g, '')
     .replace(/^.*(passw|token|secret|key|bearer|\bvalue\b).*$/gim, (line) => line.replace(/(["']).*?\1/g, '""'));
 
-/** The `[env]` table of Cargo and mise holds whatever variables a person wants set. */
-const withoutTomlLogins = (text: string) =>
-  withoutLoginLines(text.replace(/^\[+(env|vars)\b[^]*?(?=^\[|$(?![^]))/gm, ''));
+/** Cargo's and mise's settings can set variables and hold scripts, with any value in them. */
+function withoutTomlLogins(text: string): string {
+  try {
+    const kept = Object.entries(parse(text)).filter(([table]) => !/^(env|vars|tasks|hooks)$/.test(table));
+    return withoutLoginLines(stringify(Object.fromEntries(kept)));
+  } catch {
+    return '';
+  }
+}
 
 /** Settings files that tools need and that may hold a login, each with the text that commands see in its place. */
 export function settingsWithoutLogins(toolchains: string[]): Record<string, string> {
@@ -94,10 +104,29 @@ const isFileOrLinkToOne = (path: string) => existing([path]).some(isFile);
 
 const PUBLIC_GIT_SETTINGS = /^(user\.(name|email)|init\.defaultbranch|core\.(autocrlf|eol)|safe\.directory)$/;
 
+/** Git's own sections, and those of tools that keep a key there. Hooks keep their settings in others. */
+const NOT_FOR_HOOKS =
+  /^(core(?!\.whitespace$)|remote|url|https?|credential|include(if)?|filter|diff|merge|branch|submodule|extensions|alias|gpg|commit|sendemail|imap|lfs|transcrypt|git-crypt)\./;
+
+type GitSetting = [key: string, value: string];
+
+function gitConfigText(settings: GitSetting[]): string {
+  const lines = settings.map(([key, value]) => {
+    const [, section, subsection, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? [];
+    return `[${section}${subsection ? ` ${JSON.stringify(subsection)}` : ''}]\n${name} = ${JSON.stringify(value)}\n`;
+  });
+  return lines.join('');
+}
+
 /** Tests that make repos need the user's identity. The rest of their git settings can hold tokens. */
-export function publicGitConfig(config: Map<string, string>): string {
-  return [...config]
-    .filter(([key]) => PUBLIC_GIT_SETTINGS.test(key))
-    .map(([key, value]) => `[${key.replace('.', ']\n')} = ${JSON.stringify(value)}\n`)
-    .join('');
+export const publicGitConfig = (settings: Iterable<GitSetting>): string =>
+  gitConfigText([...settings].filter(([key]) => PUBLIC_GIT_SETTINGS.test(key)));
+
+/** The git settings that a hook may read, such as the patterns of git-secrets, without any that looks like a login. */
+export function hooksGitConfig(settings: GitSetting[]): string {
+  const isLogin = ([key, value]: GitSetting) =>
+    /(token|password|secret|key|auth|pat)$/i.test(key) || /:\/\/[^/\s]*@|^(?=.*\d)[\w+/=-]{24,}$/.test(value);
+  const isWanted = (setting: GitSetting) =>
+    setting[0].startsWith('secrets.') || !(NOT_FOR_HOOKS.test(setting[0]) || isLogin(setting));
+  return gitConfigText(settings.filter(isWanted));
 }

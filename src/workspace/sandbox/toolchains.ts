@@ -2,7 +2,17 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { isWithin, realPath } from '../disk.ts';
-import { cacheHome, configHome, dataHome, existing, namedBy, sharedFolders, stateHome, under } from './home.ts';
+import {
+  cacheHome,
+  configHome,
+  dataHome,
+  entriesOf,
+  existing,
+  namedBy,
+  sharedFolders,
+  stateHome,
+  under,
+} from './home.ts';
 
 // What commands may read of the home folder: the programs on PATH, the toolchains behind them, and their downloads.
 
@@ -26,8 +36,7 @@ const VARIABLES = new RegExp(
     'PLAYWRIGHT_BROWSERS_PATH|CYPRESS_CACHE_FOLDER|PRE_COMMIT_HOME|PYRIGHT_PYTHON_CACHE_DIR|HF_HOME|TORCH_HOME',
     'PYENV_ROOT|CONDA_PREFIX|RBENV_ROOT|GEM_(HOME|PATH)|GOROOT|GOMODCACHE|RUSTUP_HOME',
     '(JAVA|MAVEN|M2|ANDROID)_HOME|DOTNET_ROOT|SDKROOT|DEVELOPER_DIR',
-    'CC|CXX|CPATH|(LD_|DYLD_)?LIBRARY_PATH|PKG_CONFIG_PATH',
-    'SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE',
+    'CC|CXX|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE',
   ].join('|')})$`,
 );
 
@@ -49,22 +58,43 @@ function usualPlaces(): string[] {
   ];
 }
 
-/** Marks of a folder that holds one toolchain and nothing else: a virtual environment, conda, a JDK, Go, Maven. */
-const WHOLE_TOOLCHAIN = 'pyvenv.cfg conda-meta lib/modules lib/tools.jar pkg/tool bin/m2.conf bin/flutter';
+/** Marks of a folder that holds one toolchain and nothing else: conda, a JDK, Go, Maven, Dart. */
+const WHOLE_TOOLCHAIN = 'conda-meta lib/modules lib/tools.jar pkg/tool bin/m2.conf bin/snapshots';
 /** What a program may need from beside its `bin` or `shims` folder. */
 const BESIDE_PROGRAMS = 'lib lib64 libexec include share versions version installs plugins';
+/** A virtual environment may have been made at the top of a project, so only its own parts are opened. */
+const VIRTUAL_ENV = 'pyvenv.cfg bin lib lib64 include share';
+const LIBRARY_FILE = /\.(so(\.\d+)*|dylib|a|h|hpp|pc)$/;
+
+const hasAny = (folder: string, names: string) => under(folder, names).some((path) => existsSync(path));
+
+/** Whether a folder is in somebody's repo, whose source and ignored files are not part of any toolchain. */
+function isInProject(folder: string, shared: string[]): boolean {
+  if (shared.includes(folder) || folder === dirname(folder)) return false;
+  if (!existsSync(join(folder, '.git'))) return isInProject(dirname(folder), shared);
+  // Version managers and some tools are installed as clones.
+  return !hasAny(folder, 'libexec shims nvm.sh bin/flutter');
+}
 
 /** What the programs in a folder need besides themselves. */
 function installationOf(folder: string, shared: string[]): string[] {
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
   if (packages) return [packages];
-  if (!/^(s?bin|shims|libexec)$/.test(basename(folder))) return isWithin(realPath(dataHome()), folder) ? [folder] : [];
-  const prefix = dirname(folder);
+  const prefix = /^(s?bin|shims|libexec)$/.test(basename(folder)) ? dirname(folder) : folder;
   if (shared.includes(prefix)) return [];
-  if (under(prefix, WHOLE_TOOLCHAIN).some((path) => existsSync(path))) return [prefix];
-  // Version managers are clones too, but in a hidden folder.
-  const isProject = existsSync(join(prefix, '.git')) && !basename(prefix).startsWith('.');
-  return isProject ? [] : under(prefix, BESIDE_PROGRAMS);
+  if (hasAny(prefix, 'pyvenv.cfg')) return under(prefix, VIRTUAL_ENV);
+  if (hasAny(prefix, 'bin/flutter') || (hasAny(prefix, WHOLE_TOOLCHAIN) && !hasAny(prefix, '.git'))) return [prefix];
+  if (isInProject(prefix, shared)) return [];
+  // Installers unpack each release of a program into a folder such as `~/.local/share/tool/versions/1.2`.
+  const isRelease = isWithin(realPath(dataHome()), prefix) && /\d\.\d/.test(basename(prefix));
+  return isRelease ? [prefix] : under(prefix, prefix === folder ? 'lib' : BESIDE_PROGRAMS);
+}
+
+/** The folders that a compiler or linker searches. Of one in a project, only the libraries and headers. */
+function libraries(shared: string[]): string[] {
+  return namedBy(/^(CPATH|(LD_|DYLD_)?LIBRARY_PATH|PKG_CONFIG_PATH)$/).flatMap((folder) =>
+    isInProject(realPath(folder), shared) ? entriesOf(folder).filter((path) => LIBRARY_FILE.test(path)) : folder,
+  );
 }
 
 function isProgram(path: string): boolean {
@@ -95,7 +125,7 @@ export function withInstallations(programs: string[]): string[] {
   const installations = (files: string[]) =>
     [...new Set(existing(files).map(dirname))].flatMap((folder) => installationOf(folder, shared));
   const own = installations(programs);
-  const pythons = own.map((folder) => join(folder, 'bin/python')).filter((path) => existsSync(path));
+  const pythons = own.map((folder) => join(folder, 'python')).filter((path) => existsSync(path));
   return [...programs, ...own, ...pythons, ...installations(pythons)];
 }
 
@@ -104,6 +134,7 @@ export function toolchainPaths(path: string[], isHidden: (path: string) => boole
   const shared = sharedFolders();
   return [
     ...usualPlaces(),
+    ...libraries(shared),
     ...existing(path).flatMap((folder) => installationOf(folder, shared)),
     ...withInstallations(path.flatMap((folder) => programsIn(folder, isHidden))),
   ];
