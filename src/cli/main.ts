@@ -29,6 +29,12 @@ process.stdout.on('error', (error) => {
 async function main(): Promise<void> {
   if (process.platform === 'win32')
     throw new UsageError('Kairos does not run on native Windows.', 'Install it inside WSL2.');
+  // Node puts U+FFFD in place of each byte of an argument that is not UTF-8.
+  if (process.argv.slice(2).some((argument) => argument.includes('\ufffd')))
+    throw new UsageError(
+      'An argument is not UTF-8 text: it holds the replacement character, \ufffd.',
+      'Convert the text to UTF-8. If you mean that character, write U+FFFD, or give the request with -f FILE.',
+    );
   await program.parseAsync();
 }
 

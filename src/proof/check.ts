@@ -40,6 +40,13 @@ async function leftMainAt(repo: Repo, head: string, prefix = 'refs/'): Promise<s
   return mains ? forkPoint(repo, head, mains.split('\n')) : undefined;
 }
 
+/** The remote's main branch, where this clone has it. */
+export async function publishedMain(repo: Repo): Promise<string | undefined> {
+  for (const ref of [...MAIN_BRANCHES, ...OTHER_MAIN_BRANCHES])
+    if (ref.startsWith('refs/remotes/') && (await resolveCommit(repo.root, ref))) return ref;
+  return undefined;
+}
+
 const shallowError = () =>
   new UsageError(
     'This clone is shallow, and does not show where these commits began.',

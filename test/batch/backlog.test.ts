@@ -21,7 +21,13 @@ test.each([
     '~~a~~\n- ~~b~~ (dropped)\n- [ ] **~~c~~**\n~~- d\n- e~~\n- <del>f</del>\n- ~5 ms to ~2',
     ['~5 ms to ~2'],
   ],
-  ['a struck word', '- Use ~~Redis~~ Postgres', ['Use ~~Redis~~ Postgres']],
+  ['a struck word', '- Use ~~Redis~~ it\n~~Friday~~ Monday: ship', ['Use ~~Redis~~ it', '~~Friday~~ Monday: ship']],
+  ['labels before a strike', '- [ ] #12: ~~a b~~\n- **P1:** ~~c~~\n- 🐛 ~~d~~\n- [~~e~~](https://x.test)\n- f', ['f']],
+  ['other ways to cancel', '- ~a b~\n- [-] c\n<del>\n\n- d\n</del>\n[//]: # (- [ ] e)\n- f\n  ~~- [ ] g~~', ['f']],
+  ['paths with a tilde', '- ~/a is read before ~/b', ['~/a is read before ~/b']],
+  ['a box with no mark', '- [x] a\n  [ ] b', ['b']],
+  ['comment marks as words', '- Escape <!-- here\n- a\n- Turn b --> c', ['Escape <!-- here', 'a', 'Turn b --> c']],
+  ['dividers', 'Add a\n---\nAdd b\n\nSoon\n---\n- c', ['Add a', 'Add b', 'c']],
   ['open boxes under a tick', '- [x] a\n  - [ ] b\n    more\n  - note\n    - [ ] c\n  - [x] d', ['b\nmore', 'c']],
   ['closed items under an open one', '- a\n    - [x] b\n    - ~~c~~\n    - [ ] d', ['a\n- [ ] d']],
   ['boxes under a struck item', '- ~~a~~\n  - [ ] b\n- c', ['c']],
@@ -63,4 +69,9 @@ test.each([
     code: 2,
     json: { error: expect.stringMatching(`^work.md:${line}: .*UTF-8`) },
   });
+});
+
+test('words on the command line that were not UTF-8 are refused', async () => {
+  const { code, stderr } = await createProject({}).kairos('run', 'Charge \ufffd5');
+  expect([code, stderr]).toEqual([2, expect.stringContaining('UTF-8')]);
 });

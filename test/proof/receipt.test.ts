@@ -139,3 +139,11 @@ test('--rerun lists the tests that were let change, and each waived finding as i
   expect(stdout).toMatch(/test\/more\.test\.mjs[^]*test-skipped[^]*Harmless/);
   expect(stdout).not.toContain('README.md');
 });
+
+test("--rerun sees a commit that is on the local main branch and not on origin's", async () => {
+  const project = calculator();
+  project.git('update-ref', 'refs/remotes/origin/main', project.base);
+  project.write(SKIPPED);
+  const { kairos } = await sealed(BROKEN, { base: project.commit() }, project);
+  expect(await kairos('verify', '--rerun')).toMatchObject({ code: 1, stdout: expect.stringContaining('test-skipped') });
+});

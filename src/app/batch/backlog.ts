@@ -14,27 +14,46 @@ type LeaveOut = (why: Reason, text: string) => void;
 const LIST_MARK = /^[ \t]*(?:[-*+•]|\d+[.)])(?:[ \t]+|$)/;
 const OPEN_BOX = /^\[ ?\](?:\s+|$)/;
 const TICKED_BOX = /^\[ ?[x✓✔] ?\](?![(:])/i;
-const STRUCK = /^(?:\[ ?\]\s+)?[*_]*(?:~~|<(?:del|s|strike)>)/i;
+const CANCELLED_BOX = /^\[[-~]\]\s/;
+const STRIKE = /~~[\s\S]+?~~|(?<![\w~])~[^\s~](?:[^~\n]*[^\s~])?~(?![\w/~])|<(del|s|strike)>[\s\S]*?<\/\1>/i;
+/** What may stand before an item's own words: a box, `#12`, a label such as `P1:` or `[ui]`, an emoji. */
+const ONLY_LABELS = /^(?:[^\p{L}\p{N}]|#\d+(?!\d)|\[[^\][]{0,12}\]|(?<![\p{L}\p{N}])[\p{L}\p{N}]{1,12}\**:)*$/u;
 /** `#12` is an issue, and `#urgent fix the login` a request with a tag. */
 const LOOSE_HEADING = /^(?:##.*|#[^\s\d]\S*|\*\*[^*]+\*\*:?)$/;
 const FRONT_MATTER = /^---\n[\w-]+:.*\n(?:(?:[\w-]+:|[ \t]|- ).*\n)*---$/m;
-/** A fence, a code span, a comment, or a line that starts with a strike. Code comes first, since marks in it are text. */
-const CODE_OR_COMMENT =
-  /^[ \t]*(```|~~~)[\s\S]*?^[ \t]*\1|`[^`\n]*`|<!--[\s\S]*?(?:-->[ \t]*|(?![\s\S]))|^~~(?!~)(?:[^~\n]|\n(?!\n))*~~.*/gm;
+const INSIDE_COMMENT = '(?:(?!<!--|-->)[\\s\\S])*?';
+/** Code comes first, since marks in it are text. */
+const CODE_OR_HIDDEN = new RegExp(
+  [
+    '(?<code>^[ \\t]*(```|~~~)[\\s\\S]*?^[ \\t]*\\2|`[^`\\n]*`)',
+    '(?<=^[ \\t]*)<!--[\\s\\S]*?(?:-->[ \\t]*|(?![\\s\\S]))',
+    // In the middle of a line, `<!--` may be what a request is about. It takes in further lines only if `-->` ends one.
+    `<!--(?:(?:(?!<!--).)*?-->|${INSIDE_COMMENT}-->(?=[ \\t]*$))[ \\t]*`,
+    '(?<strike>(?<=^[ \\t]*)(?:~~(?!~)(?:[^~\\n]|\\n(?!\\n))*~~|<(del|s|strike)>[\\s\\S]*?</\\4>).*)',
+  ].join('|'),
+  'gm',
+);
 
 const hasWord = (text: string) => /[\p{L}\p{N}]/u.test(text);
 const blocksOf = (markdown: string) => new Lexer().blockTokens(markdown, []) as MarkedToken[];
 
+/** A strike right at the start cancels a request, unless it corrects one word, as in `~~Friday~~ Monday: ship it`. */
+function isStruck(words: string): boolean {
+  const strike = STRIKE.exec(words);
+  if (!strike || strike.index > 40 || !ONLY_LABELS.test(words.slice(0, strike.index))) return false;
+  const [after = ''] = words.slice(strike.index + strike[0].length).split('\n', 1);
+  return /\s|#\d/.test(strike[0]) || !hasWord(after.replace(/\(.*\)/, ''));
+}
+
 /** Markdown ends a comment or a strike at the edge of a list item. People mean it to go on to its closing mark. */
-function withoutComments(text: string, path: string, leaveOut: LeaveOut): string {
-  return text.replace(CODE_OR_COMMENT, (found: string, _fence, offset: number) => {
-    const isComment = found.startsWith('<!--');
-    if (isComment && !found.includes('-->')) {
+function withoutHidden(text: string, path: string, leaveOut: LeaveOut): string {
+  return text.replace(CODE_OR_HIDDEN, (found: string, code?: string, _fence?, strike?: string, _tag?, offset = 0) => {
+    if (code || (strike && !isStruck(strike))) return found;
+    if (!strike && !found.includes('-->')) {
       const line = text.slice(0, offset).split('\n').length;
       throw new UsageError(`${path}:${line}: This <!-- is never closed.`, 'Add -->, or put it in backticks.');
     }
-    if (!isComment && !/^~~[^~]/.test(found)) return found;
-    leaveOut(isComment ? 'comment' : 'struck out', found.replace(/^<!--|-->\s*$/g, ''));
+    leaveOut(strike ? 'struck out' : 'comment', found.replace(/^<!--|-->\s*$/g, ''));
     return '';
   });
 }
@@ -46,10 +65,12 @@ function oneBlockPerLine(text: string): string {
   const indent = /^[ \t]*/.exec(lines.find((line) => line.trim()) ?? '')?.[0] ?? '';
   const isAllIndented = lines.every((line) => line.startsWith(indent) || !line.trim());
   return lines
-    .map((line) => (isAllIndented ? line.slice(indent.length) : line))
+    .map((line) => (isAllIndented ? line.slice(indent.length) : line).replace(/^[ \t]*(?=\[[ x-]?\]\s)/i, '$&- '))
     .map((line, index, all) => {
       const above = all[index - 1] ?? '';
-      const isUnderline = /^(=+|-{3,})\s*$/.test(line) && !LIST_MARK.test(above);
+      // Three dashes are as often a divider between requests, unless a list follows.
+      const leadsList = LIST_MARK.test(all[index + 1] || all[index + 2] || '');
+      const isUnderline = (leadsList ? /^(=+|-{3,})\s*$/ : /^(=+|-{4,})\s*$/).test(line) && !LIST_MARK.test(above);
       if (/^(\s|$)/.test(line) || isUnderline || (line.startsWith('|') && above.startsWith('|'))) return line;
       // After "- ", two spaces are enough to put a line under the item, whatever its own mark was.
       return `\n${line.replace(LIST_MARK, '- ')}`;
@@ -58,7 +79,8 @@ function oneBlockPerLine(text: string): string {
 }
 
 const wordsOf = ({ raw }: Tokens.ListItem) => raw.replace(LIST_MARK, '').trim();
-const closedAs = (words: string) => (TICKED_BOX.test(words) ? 'ticked' : STRUCK.test(words) ? 'struck out' : undefined);
+const closedAs = (words: string) =>
+  TICKED_BOX.test(words) ? 'ticked' : CANCELLED_BOX.test(words) || isStruck(words) ? 'struck out' : undefined;
 const subitemsOf = ({ tokens }: Tokens.ListItem) =>
   (tokens as MarkedToken[]).flatMap((token) => (token.type === 'list' ? token.items : []));
 
@@ -121,6 +143,7 @@ function requestsIn(block: MarkedToken, next: MarkedToken | undefined, leaveOut:
     case 'html':
       return requestsInLines(block.raw.replace(/<summary>.*?<\/summary>|^\s*(<[^<>]*>\s*)+$/gm, ''), leaveOut);
     case 'def':
+      if (block.href === '#' || block.href === '') return skip('comment', block.title ?? '');
       return URL.canParse(block.href) ? [] : [block.raw.trim()];
     default: {
       const introducesList = next?.type === 'list' && /^.*:$/.test(block.raw.trim());
@@ -136,9 +159,7 @@ export function parseBacklog(text: string, path: string): Backlog {
     if (hasWord(words)) (leftOut[why] ??= []).push(words.trim());
   };
   const body = text.replace(FRONT_MATTER, (found, offset) => (offset === 0 ? '' : found));
-  const blocks = blocksOf(oneBlockPerLine(withoutComments(body, path, leaveOut))).filter(
-    ({ type }) => type !== 'space',
-  );
+  const blocks = blocksOf(oneBlockPerLine(withoutHidden(body, path, leaveOut))).filter(({ type }) => type !== 'space');
   const requests = blocks.flatMap((block, index) => requestsIn(block, blocks[index + 1], leaveOut));
   return { requests: requests.filter(hasWord), leftOut };
 }

@@ -30,10 +30,12 @@ async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | und
 
 /** Where the commit left the target branch. A receipt could name a later base, to hide what came before it. */
 async function baseOf(repo: Repo, commit: string, receipt: Receipt, target: string | undefined): Promise<string> {
-  const base = await (await import('../../proof/check.ts')).chooseBase(repo, commit, target);
-  if (base !== commit) return base;
   const store = (await import('../../engine/store.ts')).openStore(repo);
   const isSealedHere = store.ids().includes(receipt.run) && (await store.summary(receipt.run)).head === commit;
+  const { chooseBase, publishedMain } = await import('../../proof/check.ts');
+  // Commits on the local main branch that were never pushed are part of what would be merged.
+  const base = await chooseBase(repo, commit, target ?? (isSealedHere ? undefined : await publishedMain(repo)));
+  if (base !== commit) return base;
   if (isSealedHere) return receipt.base;
   throw new UsageError(
     `${commit.slice(0, 12)} is already in the target branch, or there is none here, so its base is not known.`,

@@ -71,11 +71,13 @@ export function bitbucket(connection: Connection, path: string): Forge {
       `workspaces/${path.replace('/', '/permissions/repositories/')}?pagelen=100`,
     ).catch(unless(401, 403, 404)),
   );
+  const myself = once(() => client.get<User>('user').catch(unless(401, 403, 404)));
   async function canPush(author: User | null): Promise<boolean> {
     if (!author) return false;
     if (connection.isListed(author.uuid, author.account_id)) return true;
     const permission = (await rights())?.find(({ user }) => user.uuid === author.uuid)?.permission;
-    return permission === 'write' || permission === 'admin';
+    if (permission) return permission === 'write' || permission === 'admin';
+    return author.uuid === (await myself())?.uuid;
   }
   const isFrom = ({ source }: PullData, project: string) =>
     source.repository?.full_name.toLowerCase() === project.toLowerCase();
