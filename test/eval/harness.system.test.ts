@@ -1,14 +1,19 @@
 import { expect, test } from 'vitest';
 import { evaluate, solves, testOf } from '../../eval/harness.ts';
-import { TASKS } from '../../eval/tasks.ts';
+import { FEATURES, TASKS } from '../../eval/tasks.ts';
 import { byTask, createScriptedProject, IMPACT, QUICK_FIX, read, result, WRITTEN, write } from '../support/run.ts';
 
 test.each(TASKS)('$name: the hidden test fails at the start, and can be met', (task) => {
   expect([
-    solves(task, task.source),
-    solves({ ...task, hidden: task.visible }, task.source),
-    solves(task, task.solution),
+    solves(task, task.files),
+    solves({ ...task, hidden: task.visible }, task.files),
+    solves(task, { ...task.files, ...task.solution }),
   ]).toEqual([false, true, true]);
+});
+
+test.each(FEATURES)('$name: the hidden test catches a solution that leaves out any one file', (task) => {
+  const solvesWithout = (path) => solves(task, { ...task.files, ...task.solution, [path]: task.files[path] });
+  expect(Object.keys(task.solution).filter(solvesWithout)).toEqual([]);
 });
 
 test('the harness counts a solved task, and a "done" that is false', async () => {
@@ -19,7 +24,7 @@ test('the harness counts a solved task, and a "done" that is false', async () =>
     implement: [
       { tools: [read('src/lib.js')] },
       {
-        tools: [write('src/lib.js', task.solution), write('test/new.test.js', testOf('adds two numbers', task.hidden))],
+        tools: [write('src/lib.js', task.solution['src/lib.js']), write('test/new.test.js', testOf('adds two numbers', task.hidden))],
       },
       result(WRITTEN),
     ],
