@@ -23,6 +23,8 @@ export async function buildPrograms({ bin, dependencies, peerDependencies }) {
     mainFields: ['module', 'main'],
     minifySyntax: true,
     minifyWhitespace: true,
+    sourcemap: true,
+    sourcesContent: false,
     metafile: true,
     // These ship native code or may not be redistributed. Everything else is bundled, for start-up time.
     external: Object.keys({ ...dependencies, ...peerDependencies }),

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { EXIT, explained, hasCode, messageOf, UsageError } from '../lib/errors.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
+import { stackOf } from '../lib/stack.ts';
 import { plain, red } from '../lib/style.ts';
 
 const program = new Command('kairos').description(description).version(version).exitOverride();
@@ -14,7 +15,8 @@ function report(error: unknown): number {
   if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error), hint: known?.hint }));
   // Commander has printed its own message.
   if (error instanceof CommanderError) return EXIT.usage;
-  console.error(known ? `${red('error:')} ${plain([known.message, known.hint].filter(Boolean).join('\n'))}` : error);
+  const text = known ? [known.message, known.hint].filter(Boolean).join('\n') : stackOf(error);
+  console.error(`${red('error:')} ${plain(text)}`);
   return known?.exitCode ?? EXIT.failed;
 }
 

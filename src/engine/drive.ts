@@ -4,6 +4,7 @@ import { isRemoteRun } from './remote-run.ts';
 import type { Repo } from '../lib/repo.ts';
 import { checkoutOfRun } from '../workspace/run-checkout.ts';
 import { anchorRun } from './anchor.ts';
+import { stackOf } from '../lib/stack.ts';
 import { attempt, type DriveOptions, type Program, type Reopening, type Stop } from './attempt.ts';
 import type { NewEvent } from './events.ts';
 import { runPaths } from './layout.ts';
@@ -35,7 +36,7 @@ function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
     type: 'paused',
     state: 'failed',
     error: messageOf(error),
-    hint: error instanceof Error ? error.stack : undefined,
+    hint: stackOf(error),
   };
 }
 
