@@ -6,7 +6,9 @@ import { createProject } from '../support/project.ts';
 const ROOT = join(import.meta.dirname, '../..');
 
 test.each(['status', 'usage'])('a crash of the built %s command points at the source line', async (command) => {
-  const project = createProject({ 'crash.cjs': "process.stdout.write = () => { throw new TypeError('unexpected'); };" });
+  const project = createProject({
+    'crash.cjs': "process.stdout.write = () => { throw new TypeError('unexpected'); };",
+  });
   project.env.NODE_OPTIONS = `--require ${join(project.root, 'crash.cjs')}`;
   const { stderr } = await project.kairos(command);
   const [, file, line] = /\b(src\/\S+\.ts):(\d+):\d+/.exec(stderr);

@@ -24,7 +24,10 @@ test('the harness counts a solved task, and a "done" that is false', async () =>
     implement: [
       { tools: [read('src/lib.js')] },
       {
-        tools: [write('src/lib.js', task.solution['src/lib.js']), write('test/new.test.js', testOf('adds two numbers', task.hidden))],
+        tools: [
+          write('src/lib.js', task.solution['src/lib.js']),
+          write('test/new.test.js', testOf('adds two numbers', task.hidden)),
+        ],
       },
       result(WRITTEN),
     ],
