@@ -91,7 +91,7 @@ export async function postFindings(repo: Repo, id: string, picks: string): Promi
   if (!input.pull || !definitionOf(record.flow.flow).isReview)
     throw new UsageError(`${id} is not a review of a pull request.`, "Start one: kairos review '#12'");
   if (!rows) throw new UsageError(`${id} has not finished.`, `Go on with: kairos resume --run ${id}`);
-  queueFindings(repo, id, input as PullReviewInput, rows, picks);
+  await queueFindings(repo, id, input as PullReviewInput, rows, picks);
   return send(repo, [id]);
 }
 

@@ -7,6 +7,7 @@ import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { slugOf, titleOf } from '../lib/slug.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
+import type { ReadIssue } from '../trackers/issues.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import { referencesIn } from '../trackers/reference.ts';
 import { baseCommit } from './base.ts';
@@ -53,6 +54,8 @@ export interface StartOptions {
   issue?: boolean;
   /** A person's yes or no to posting on the issue. Without one, the settings decide. */
   post?: boolean;
+  /** The issue, where the caller has read it already. */
+  read?: ReadIssue;
 }
 
 async function issueIn(repo: Repo, settings: Settings, request: string) {
@@ -71,7 +74,7 @@ export async function startRun(
   const settings = loadSettings(repo);
   const base = await baseCommit(repo, options.base);
   const { unattended, budgetUsd, post } = options;
-  const read = options.issue === false ? undefined : await issueIn(repo, settings, typed);
+  const read = options.read ?? (options.issue === false ? undefined : await issueIn(repo, settings, typed));
   if (post && !read)
     throw new UsageError('--post: the request names no issue to post on.', "Name one: kairos run '#42' --post");
   const issue = read?.issue;

@@ -1,13 +1,33 @@
 import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readReceipt } from '../proof/receipt.ts';
+import { filesWithMarkers } from '../trackers/pulls/git.ts';
 import { changesIn } from '../trackers/pulls/description.ts';
 import type { OwedReplies } from '../trackers/pulls/replies.ts';
 import { withSection } from '../trackers/epic-plan.ts';
 import { readFileAt } from '../workspace/changes.ts';
+import { createCommit, createScratchCommit, mergeTrees, snapshotOf } from '../workspace/commits.ts';
+import { createContext } from '../workspace/context.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
 
 export const trackersSteps = {
+  /** Merges a commit in, and leaves git's conflict markers in the files for a writer to resolve. */
+  async 'merge-with-markers'({ onto, commit }: { onto: string; commit: string }, { session: { repo } }: StepContext) {
+    const { tree, conflicts } = await mergeTrees(repo, onto, commit);
+    return { commit: await createScratchCommit(repo, tree, [onto, commit], 'Merge with conflicts'), conflicts };
+  },
+
+  /** Makes one merge commit of a writer's resolution, or names the files that still have markers. */
+  async 'finish-merge'(
+    { parents, resolved, paths }: { parents: string[]; resolved: string; paths: string[] },
+    { session: { repo, settings, record } }: StepContext,
+  ): Promise<{ commit: string } | { conflicts: string[] }> {
+    const conflicts = await filesWithMarkers(repo, resolved, paths);
+    if (conflicts.length > 0) return { conflicts };
+    const context = createContext({ repo, settings, id: record.id, sandbox: false });
+    return createCommit(context, (await snapshotOf(repo, resolved)).tree, parents, 'Merge the base branch');
+  },
+
   async 'merge-in'(
     { onto, commit, message, without }: { onto: string; commit: string; message: string; without?: string[] },
     { session }: StepContext,

@@ -31,12 +31,16 @@ export const unless =
     return undefined;
   };
 
+/** By address, the last answer and its ETag. GitHub does not count a request that it answers with "not modified". */
+export type AnswerCache = Pick<Map<string, { etag: string; link: string | null; body: string }>, 'get' | 'set'>;
+
 export interface Connection {
   site: Site;
   timeoutMs: number;
   /** Whether the person's `can-push` setting names an account, by any of its ids. */
   isListed: (...ids: (string | undefined)[]) => boolean;
   signal?: AbortSignal;
+  answers?: AnswerCache;
 }
 
 /** Paths are below the API's address. A whole address is taken as it is. */
@@ -52,6 +56,9 @@ export interface Client {
 
 const RETRIES = 2;
 const LONGEST_WAIT_MS = 10_000;
+const WRITE_GAP_MS = 1000;
+/** What GitHub asks for after a secondary rate limit that names no time. */
+const SECONDARY_LIMIT_MS = 60_000;
 const MOST_REDIRECTS = 5;
 const MOST_PAGES = 200;
 const TAIL_CHARACTERS = 200_000;
@@ -83,12 +90,15 @@ function reasonIn(text: string): string {
   }
 }
 
-async function refusal(response: Response, { login }: Site, hasToken: boolean): Promise<TrackerError> {
+async function refusal(response: Response, { login, service }: Site, hasToken: boolean): Promise<TrackerError> {
   const { host } = new URL(response.url);
   const reason = reasonIn(await response.text().catch(() => ''));
-  const wait = retryAfterMs(response);
-  const isLimit = response.status === 403 && (wait !== undefined || /rate limit/i.test(reason));
+  const asked = retryAfterMs(response);
+  const isLimit =
+    (response.status === 403 && (asked !== undefined || /rate limit/i.test(reason))) ||
+    (response.status === 422 && /submitted too quickly/i.test(reason));
   const status = isLimit ? 429 : response.status;
+  const wait = asked ?? (status === 429 && service === 'github' ? SECONDARY_LIMIT_MS : undefined);
   const noToken = `No token was found for ${host}. ${login}`;
   const causes: Record<number, [string, string]> = {
     401: [hasToken ? 'does not accept the token' : 'asks for a token', login],
@@ -102,7 +112,22 @@ async function refusal(response: Response, { login }: Site, hasToken: boolean): 
   return new TrackerError(message, hint || undefined, status, wait);
 }
 
-export function openClient({ site, timeoutMs, signal }: Connection, headers: Record<string, string> = {}): Client {
+let nextWriteAt = 0;
+
+/** GitHub's own servers ask for a second between writes. */
+async function pauseBetweenWrites({ service, api }: Site, path: string): Promise<void> {
+  if (service !== 'github' || api.endsWith('/v3') || path.endsWith('/graphql')) return;
+  const wait = Math.max(0, nextWriteAt - Date.now());
+  nextWriteAt = Date.now() + wait + WRITE_GAP_MS;
+  await sleep(wait);
+}
+
+/** With `cache`, a GET is conditional. */
+export function openClient(
+  { site, timeoutMs, signal }: Connection,
+  headers: Record<string, string> = {},
+  cache?: AnswerCache,
+): Client {
   const ownOrigins = [site.api, site.web].map((address) => new URL(address).origin);
   let authorization: Promise<string | undefined> | undefined;
   const urlOf = (path: string) => new URL(/^https?:/.test(path) ? path : `${site.api}/${path}`);
@@ -120,13 +145,23 @@ export function openClient({ site, timeoutMs, signal }: Connection, headers: Rec
           site.login,
           0,
         );
+      const known = init.method ? undefined : cache?.get(url.href);
       const sent = {
+        ...(known && { 'if-none-match': known.etag }),
         'user-agent': 'kairos',
         ...(!isFile && { accept: 'application/json', ...headers }),
         ...(init.body !== undefined && { 'content-type': 'application/json' }),
         ...(isOwn && token && { authorization: token }),
       };
       const response = await (await fetchFor(url))(url, { ...init, headers: sent, redirect: 'manual' });
+      const etag = cache && response.ok && !init.method && response.headers.get('etag');
+      const answer = etag
+        ? { etag, link: response.headers.get('link'), body: await response.text() }
+        : response.status === 304 && known;
+      if (answer) {
+        cache?.set(url.href, answer);
+        return new Response(answer.body, { headers: answer.link ? { link: answer.link } : {} });
+      }
       if (response.ok) return response;
       const location = response.status < 400 && response.headers.get('location');
       if (!location) throw await refusal(response, site, Boolean(token));
@@ -164,13 +199,16 @@ export function openClient({ site, timeoutMs, signal }: Connection, headers: Rec
       return JSON.parse(text || 'null');
     } catch {
       const hint = `Check that ${site.api} is the address of its API, with no sign-in page before it.`;
-      throw new TrackerError(`${new URL(response.url).host} answered with something other than JSON.`, hint, 0);
+      throw new TrackerError(`${new URL(site.api).host} answered with something other than JSON.`, hint, 0);
     }
   }
 
   return {
     get: (path) => request(path, {}, json<never>),
-    send: (method, path, body) => request(path, { method, body: JSON.stringify(body) }, json<never>),
+    async send(method, path, body) {
+      await pauseBetweenWrites(site, path);
+      return request(path, { method, body: JSON.stringify(body) }, json<never>);
+    },
     async all<T>(path: string, itemsIn = (page: never): T[] => page) {
       const pages: T[][] = [];
       for (let next: string | undefined = path; next; ) {

@@ -96,7 +96,11 @@ function textOf({ title, url, labels, parent, description }: RemoteIssue, unread
   return `${head}\n\n${description.replace(/\r\n?/g, '\n').trim() || '(The issue has no description.)'}`;
 }
 
-async function readIssue(address: IssueAddress, isOwn: boolean, settings: Settings): Promise<ReadIssue | undefined> {
+export async function readIssue(
+  address: IssueAddress,
+  isOwn: boolean,
+  settings: Settings,
+): Promise<ReadIssue | undefined> {
   const tracker = await openTracker(address, settings);
   const remote = await tracker.readIssue(address.key);
   if (!remote) return undefined;

@@ -10,6 +10,10 @@ export interface Issue {
   text: string;
   /** Whether its author can push. Only then does its pipeline section count without a yes. */
   trusted: boolean;
+  /** Why a person must read its text before any agent does. */
+  unconfirmed?: string;
+  /** For a run that `kairos watch` started: the id of the labelling. */
+  labelling?: string;
   sizeLabel?: SizeLabel;
   epic?: string;
 }

@@ -35,7 +35,10 @@ export const ghToken = (host: string) => outputOf('gh', 'auth', 'token', '--host
 interface GlabConfig {
   token: string;
   host: string;
-  hosts: Record<string, { token?: string; api_host?: string; api_protocol?: string } | null>;
+  hosts: Record<
+    string,
+    { token?: string; is_oauth2?: string | boolean; api_host?: string; api_protocol?: string } | null
+  >;
 }
 
 export function glabConfig(): Promise<Partial<GlabConfig>> {
@@ -45,6 +48,12 @@ export function glabConfig(): Promise<Partial<GlabConfig>> {
 export async function glabToken(host: string): Promise<string | undefined> {
   const { hosts = {}, token: fallback } = await glabConfig();
   if (!hosts[host]) return undefined;
+  // A login through the browser lasts two hours, and only glab can renew it.
+  if (String(hosts[host].is_oauth2) === 'true') {
+    const answer = await outputOf('glab', 'auth', 'credential-helper', '--repo', `https://${host}/any/project`);
+    const renewed = /"token":"([^"]+)"/.exec(answer ?? '')?.[1];
+    if (renewed) return renewed;
+  }
   const token = hosts[host].token || (await outputOf('glab', 'config', 'get', 'token', '--host', host));
   // For a host with no token of its own, glab falls back on one that may be another host's.
   return token === fallback && !hosts[host].token ? undefined : token;

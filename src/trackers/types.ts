@@ -1,3 +1,4 @@
+import type { Watching } from './services/watching.ts';
 import type { Node } from './text/document.ts';
 
 export type Service = 'github' | 'gitlab' | 'gitea' | 'bitbucket' | 'jira';
@@ -29,6 +30,8 @@ export interface IssueAddress extends Project {
 export interface Line {
   file: string;
   line: number;
+  /** Where the line was before, if the change left it alone. */
+  oldLine?: number;
   commit: string;
 }
 
@@ -132,4 +135,6 @@ export interface Forge extends Tracker {
   unresolvedThreads(pull: Pull): Promise<Thread[]>;
   failedJobs(pull: Pull): Promise<FailedJob[]>;
   pullComments(address: PullAddress): Comments;
+  /** Absent where `kairos watch` does not work. */
+  watching?: Watching;
 }

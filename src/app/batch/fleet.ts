@@ -26,12 +26,12 @@ const POLL_MS = 500;
 
 const needsPerson = ({ state, gates }: RunSummary) => state === 'waiting' && gates.every(({ id }) => id !== BATCH_GATE);
 
-/** Gives every unfinished run to the workers. From then on the batch needs nothing of this machine. */
-async function submit(
+/** Gives every unfinished run, or `only` one, to the workers. From then on the batch needs nothing of this machine. */
+export async function submit(
   client: Client,
   fleet: Fleet,
   batch: Batch,
-  { unattended, signal }: { unattended?: boolean; signal: AbortSignal },
+  { unattended, signal, only }: { unattended?: boolean; signal: AbortSignal; only?: string },
 ): Promise<void> {
   const { repo, entries, capUsd, id: pool } = batch;
   const store = openSyncedStore(repo);
@@ -51,7 +51,7 @@ async function submit(
   await pLimit(SENT_AT_A_TIME).map(entries, (entry) =>
     forEntry(entry, async () => {
       const { run } = entry;
-      if (!run || hasEnded(run) || signal.aborted) return;
+      if (!run || hasEnded(run) || signal.aborted || (only && run.id !== only)) return;
       const wakes = unattended || !isRemoteRun(repo, run.id) || !needsPerson(run);
       await send(client, fleet, run.id, { wakes, unattended, pool });
       entry.run = await store.summary(run.id);

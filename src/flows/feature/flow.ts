@@ -6,6 +6,7 @@ import { reviewsBranch, takeBranchDiff } from './diff.ts';
 import { type Feature, type FeatureInput, runs } from './feature.ts';
 import { conclude, isReadyToSeal, proveFinally, sealFeature } from './finish.ts';
 import { implement } from './implementation.ts';
+import { confirmIssue } from './issue-gate.ts';
 import { plan } from './plan.ts';
 import { review } from './review.ts';
 import { start } from './start.ts';
@@ -13,6 +14,7 @@ import { isNoDefect } from './triage.ts';
 
 /** `kairos run`: from a request to a proven, reviewed branch. Each phase does nothing if the pipeline leaves it out. */
 export async function featureFlow(run: Run, input: FeatureInput): Promise<Outcome> {
+  await confirmIssue(run.scope('issue'), input.issue);
   const beginning = await begin(run.scope('start'), input);
   const { feature } = beginning;
   const baseline = checkBase(run.scope('baseline'), feature);

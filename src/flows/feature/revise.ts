@@ -37,13 +37,14 @@ export async function reviseFlow(outer: Run, input: ReviseInput): Promise<Outcom
         next: 'a fix pass',
         choices: { ...gate.choices, skip: undefined },
       })),
-    async redo(run, { picked, words, oweReplies, ifUnchanged }) {
+    async redo(run, { picked, words, oweReplies, finishMerge, ifUnchanged }) {
       let isFixed = false;
       if (words || picked.length > 0) {
         grant(work, { paths: [...feature.facts.written, ...picked.flatMap(({ file }) => file ?? [])] });
         isFixed = await fixPass(run, feature, picked, words);
         if (words) addToRequest(feature, `And then: ${words}`);
       }
+      await finishMerge();
       const idle = ifUnchanged();
       if (idle) return conclude(run, feature, idle);
       if (isFixed) await oweReplies();

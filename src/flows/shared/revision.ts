@@ -14,6 +14,8 @@ export interface Revision extends PullNews {
   request?: string;
   /** Earlier bases whose commits `onto` lacks. The change is moved off them, so that they are not published with it. */
   without?: string[];
+  /** The rule by which all remarks and conflicts are repaired with nobody asked. The caller then does the push. */
+  unasked?: string;
 }
 
 const REMARKS_FILE = '_remarks.md';
@@ -47,10 +49,50 @@ async function mergeIn(run: Run, work: Work, commit: string, what: string, witho
   }
 }
 
-async function mergeNewer(run: Run, work: Work, { theirs, onto, without }: Revision): Promise<void> {
+interface OpenMerge {
+  parents: string[];
+  conflicts: string[];
+}
+
+/** Gives the merge that a writer must finish, if there is one. */
+async function mergeNewer(
+  run: Run,
+  work: Work,
+  { theirs, onto, without, unasked }: Revision,
+): Promise<OpenMerge | undefined> {
   if (theirs) await mergeIn(run, work, theirs, 'the commits on the remote branch');
-  if (onto) await mergeIn(run, work, onto, 'the base branch', without);
-  if (onto) setBase(work, onto);
+  if (!onto) return undefined;
+  const parents = [work.head, onto];
+  const merged = unasked
+    ? await run.step('markers', 'merge-with-markers', { onto: work.head, commit: onto })
+    : undefined;
+  const conflicts = merged?.conflicts ?? [];
+  if (merged && conflicts.length > 0) await advance(run, work, merged.commit);
+  else await mergeIn(run, work, onto, 'the base branch', without);
+  setBase(work, onto);
+  return conflicts.length > 0 ? { parents, conflicts } : undefined;
+}
+
+const conflictRemark = (file: string): Remark => ({
+  file,
+  line: 1,
+  impact: 'high',
+  description:
+    'The base branch was merged in, and this file has conflict markers. Resolve them, so that both changes keep working.',
+});
+
+/** Replaces the commit with markers, and the writer's commits after it, by one merge commit. */
+async function finishMerge(run: Run, work: Work, { parents, conflicts: paths }: OpenMerge): Promise<void> {
+  for (;;) {
+    const merged = await run.step(run.next('finish-merge'), 'finish-merge', { parents, resolved: work.head, paths });
+    if ('commit' in merged) return advance(run, work, merged.commit);
+    await gateOn(run, work, {
+      id: 'conflict',
+      title: 'A conflict with the base branch is not resolved',
+      attention: [`Conflict markers remain in ${listSome(merged.conflicts)}. Remove them in the run's worktree.`],
+      choices: { approve: 'go on, after your edit' },
+    });
+  }
 }
 
 /** Writes the remarks out in full, and gives the gate at which a person picks from them. */
@@ -109,6 +151,8 @@ interface Redoing {
   words: string;
   /** To call once the picked remarks are dealt with. */
   oweReplies: () => Promise<void>;
+  /** To call after the writer, whether or not it changed anything. */
+  finishMerge: () => Promise<void>;
   /** The outcome of a pull request's revision, if the branch is still as it was sealed. */
   ifUnchanged: () => Outcome | undefined;
 }
@@ -130,18 +174,20 @@ async function pickAt(run: Run, work: Work, gate: Gate) {
 
 /** Reopens finished work: takes in newer commits, lets the person pick remarks, has the flow redo it, and offers a push. */
 export async function revise(outer: Run, work: Work, revision: Revision, reviser: Reviser): Promise<Outcome> {
-  const { request, remarks = [], theirs, onto, pull } = revision;
+  const { request, theirs, onto, pull, unasked } = revision;
   const run = outer.scope('revision');
   const sealed = work.head;
   const edited = await takePersonsEdits(run, work);
-  await mergeNewer(run, work, revision);
+  const merge = await mergeNewer(run, work, revision);
+  const remarks = [...(merge?.conflicts.map(conflictRemark) ?? []), ...(revision.remarks ?? [])];
   if (theirs || onto) {
     // All that the change holds now was proven before, or is a colleague's.
     const paths = await (reviser.afterMerge?.(run, edited) ?? pathsChanged(run, work.base, work.head));
     grant(work, { paths });
   }
 
-  const gate = remarks.length > 0 ? await remarksGate(run, remarks) : undefined;
+  const gate =
+    remarks.length > 0 ? { ...(await remarksGate(run, remarks)), ...(unasked && { continues: unasked }) } : undefined;
   const answer = gate && (await (reviser.pick?.(run, gate) ?? pickAt(run, work, gate)));
   const picked = gate?.rows.filter((row) => dispositionOf(row, answer?.chosen) === 'mitigate') ?? [];
   const words = [request, answer?.feedback].filter(Boolean).join('\n\n');
@@ -154,9 +200,10 @@ export async function revise(outer: Run, work: Work, revision: Revision, reviser
       threads = picked.flatMap(({ thread }) => thread ?? []);
       if (pull && threads.length > 0) await run.step('replies', 'owe-replies', { number: pull.number, threads });
     },
+    finishMerge: async () => merge && finishMerge(run, work, merge),
     ifUnchanged: () => (pull && work.head === sealed ? unchanged(work, { ...revision, request: words }) : undefined),
   });
-  if (!pull || work.head === sealed) return outcome;
+  if (!pull || unasked || work.head === sealed) return outcome;
   const pushed = await offerPush(outer.scope('push'), work, pull.url, sealed, threads.length);
   return { ...outcome, lines: [...outcome.lines, ...pushed] };
 }

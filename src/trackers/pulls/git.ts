@@ -1,4 +1,5 @@
 import { KairosError } from '../../lib/errors.ts';
+import { splitNul } from '../../workspace/changes.ts';
 import { git, resolveCommit, tryGit } from '../../workspace/git.ts';
 import { digest } from '../../workspace/names.ts';
 import { remoteEnv as env } from '../../workspace/push.ts';
@@ -28,3 +29,29 @@ export async function mergeBase(repo: Repo, ...commits: string[]): Promise<strin
 
 export const countCommits = async (repo: Repo, from: string, to: string): Promise<number> =>
   Number(await git(repo.root, ['rev-list', '--count', `${from}..${to}`]));
+
+/** The number that a line of `to` had in `from`, or undefined if the change wrote it. */
+export async function oldLineOf(
+  repo: Repo,
+  from: string,
+  to: string,
+  file: string,
+  line: number,
+): Promise<number | undefined> {
+  const patch = await git(repo.root, ['diff-tree', '-p', '-U0', from, to, '--', `:(literal)${file}`]);
+  let shift = 0;
+  for (const [, removed = '1', first, added = '1'] of patch.matchAll(/^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm)) {
+    // A hunk that adds nothing names the line before it.
+    const start = Number(first) + (added === '0' ? 1 : 0);
+    if (line < start) break;
+    if (line < start + Number(added)) return undefined;
+    shift += Number(removed) - Number(added);
+  }
+  return line + shift;
+}
+
+/** Those of `paths` that hold git's conflict markers in a tree or a commit. */
+export async function filesWithMarkers(repo: Repo, tree: string, paths: string[]): Promise<string[]> {
+  const args = ['--literal-pathspecs', 'grep', '-zIlE', '^(<{7}|>{7}) ', tree, '--', ...paths];
+  return splitNul((await tryGit(repo.root, args)).stdout.toString()).map((found) => found.slice(tree.length + 1));
+}

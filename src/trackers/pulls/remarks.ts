@@ -14,6 +14,8 @@ import { openRun, type LoadedRun } from './run.ts';
 export interface Remark extends Risk {
   /** The review thread that gets a reply once it is dealt with. */
   thread?: string;
+  /** The CI job that failed. */
+  job?: string;
   /** Someone outside the project wrote in it, so it is left alone unless the person picks it. */
   outsider?: boolean;
 }
@@ -35,7 +37,9 @@ const MOST_CHARACTERS = 4000;
 /** A thread whose last comment is Kairos's reply waits for the reviewer. */
 const awaitsUs = ({ comments }: Thread) => comments.length === 1 || !isOurs(comments.at(-1)?.body ?? '');
 
-function remarkOn({ id, file, line, comments }: Thread): Remark {
+function remarkOn({ id, file, line, comments: all }: Thread): Remark {
+  // Kairos's own replies say nothing new, and their account may be one that can't push.
+  const comments = all.filter(({ body }, index) => index === 0 || !isOurs(body));
   const said = comments
     .map(({ author, body, canPush }) => `${author}${canPush ? '' : ' (outside the project)'}: ${body.trim()}`)
     .join('\n');
@@ -51,9 +55,15 @@ function remarkOn({ id, file, line, comments }: Thread): Remark {
   };
 }
 
+export const threadRemarks = (threads: Thread[]): Remark[] => threads.filter(awaitsUs).map(remarkOn);
+
 async function remarkOnJob({ repo, settings }: LoadedRun, { name, log }: FailedJob): Promise<Remark> {
   const text = await withoutSecrets(stripVTControlCharacters(log).replace(/\r\n?/g, '\n').trim(), repo, settings);
-  return { description: `The CI job "${name}" failed. Its log ends:\n${text.slice(-MOST_CHARACTERS)}`, impact: 'high' };
+  return {
+    description: `The CI job "${name}" failed. Its log ends:\n${text.slice(-MOST_CHARACTERS)}`,
+    impact: 'high',
+    job: name,
+  };
 }
 
 /** What a run's open pull request adds to its revision: threads, failed jobs and colleagues' commits. */
@@ -74,9 +84,6 @@ export async function readPullRequest(
   const onto = forkPoint && !(await isAncestor(repo, forkPoint, base)) ? forkPoint : undefined;
   if (!pull?.isOpen) return { theirs, onto };
   const [threads, jobs] = await Promise.all([forge.unresolvedThreads(pull), forge.failedJobs(pull)]);
-  const remarks = [
-    ...(await Promise.all(jobs.map((job) => remarkOnJob(run, job)))),
-    ...threads.filter(awaitsUs).map(remarkOn),
-  ];
+  const remarks = [...(await Promise.all(jobs.map((job) => remarkOnJob(run, job)))), ...threadRemarks(threads)];
   return { theirs, onto, remarks, pull: { number: pull.number, url: pull.url } };
 }

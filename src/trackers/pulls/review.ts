@@ -11,7 +11,7 @@ import { type ForgeRemote, homeRemote, projectPath, remotesOf, requireForge, sam
 import { openForge } from '../services/index.ts';
 import { forgeSites, locate, unknownSite } from '../sites.ts';
 import type { PullAddress } from '../types.ts';
-import { fetchBranch, fetchRef, mergeBase } from './git.ts';
+import { fetchBranch, fetchRef, mergeBase, oldLineOf } from './git.ts';
 
 export interface PullReviewInput {
   base: string;
@@ -61,13 +61,13 @@ export async function fetchPull(repo: Repo, settings: Settings, typed: string): 
 }
 
 /** Puts the findings that a person picked, by id or as `all`, into the outbox. On a public project, `all` omits security findings. */
-export function queueFindings(
+export async function queueFindings(
   repo: Repo,
   runId: string,
-  { pull, commit }: PullReviewInput,
+  { pull, base, commit }: PullReviewInput,
   rows: ReviewRow[],
   picks: string,
-): void {
+): Promise<void> {
   const ids = picks
     .toUpperCase()
     .split(/[\s,]+/)
@@ -79,10 +79,14 @@ export function queueFindings(
   const securityRows = rows.filter(({ reviewer, security }) => security || reviewer === 'security-reviewer');
   for (const row of rows.filter(({ id }) => ids.includes(id) || ids.includes('ALL'))) {
     const { id, impact, file, line, description, fix, misplaced } = row;
+    const at =
+      file && line && !misplaced
+        ? { file, line, commit, oldLine: await oldLineOf(repo, base, commit, file, line) }
+        : undefined;
     openOutbox(repo, runId).add({
       name: id,
       type: 'comment',
-      to: { site, path, number, at: file && line && !misplaced ? { file, line, commit } : undefined },
+      to: { site, path, number, at },
       text: [`**${impact}**${file ? `, \`${placeOf(row)}\`` : ''}: ${description}`, fix && `**Fix:** ${fix}`]
         .filter(Boolean)
         .join('\n\n'),

@@ -11,6 +11,7 @@ import {
   type PullData,
   pullOf,
 } from './github-like.ts';
+import { giteaWatching } from './github-watching.ts';
 import { idOf, listed, memoized, query } from './shared.ts';
 
 interface ReviewComment extends CommentData {
@@ -88,6 +89,7 @@ export function gitea(connection: Connection, path: string): Forge {
 
   return {
     ...common,
+    watching: giteaWatching(client, repo, canPush),
     async readIssue(key) {
       const issue = await client.get<IssueData & { assets?: { name: string; browser_download_url: string }[] }>(
         `${repo}/issues/${key}`,

@@ -1,4 +1,4 @@
-import { type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
+import { type Client, type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
 import type { Attachment, Comments, FailedJob, Forge, Thread } from '../types.ts';
 import {
   type CommentData,
@@ -10,6 +10,7 @@ import {
   type PullData,
   pullOf,
 } from './github-like.ts';
+import { githubWatching } from './github-watching.ts';
 import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
 
 interface ThreadPage {
@@ -68,10 +69,9 @@ function uploadsIn(html: string, web: string): Attachment[] {
 
 export function github(connection: Connection, path: string): Forge {
   const { api, web } = connection.site;
-  const client = openClient(connection, {
-    accept: 'application/vnd.github.full+json',
-    'x-github-api-version': '2022-11-28',
-  });
+  const headers = { accept: 'application/vnd.github.full+json', 'x-github-api-version': '2022-11-28' };
+  const client = openClient(connection, headers);
+  const polled = openClient(connection, { ...headers, accept: 'application/vnd.github+json' }, connection.answers);
   const repo = `repos/${path}`;
   const { conversation, ...common } = githubLike(client, repo);
 
@@ -85,32 +85,45 @@ export function github(connection: Connection, path: string): Forge {
     return rights?.permission === 'admin' || rights?.permission === 'write';
   });
 
-  async function threadPage(number: number, after: string | undefined): Promise<ThreadPage> {
-    const [owner, name] = path.split('/');
-    const { data, errors } = await client.send<{
-      data?: { repository: { pullRequest: { reviewThreads: ThreadPage } } };
-      errors?: { message: string }[];
-    }>('POST', `${api.replace(/\/v3$/, '')}/graphql`, { query: THREADS, variables: { owner, name, number, after } });
-    if (data && !errors) return data.repository.pullRequest.reviewThreads;
-    throw new TrackerError(`GitHub did not give the review threads: ${errors?.[0]?.message}`, undefined, 400);
+  async function graphql<T>(document: string, variables: object): Promise<T> {
+    const { data, errors } = await client.send<{ data?: T; errors?: { message: string }[] }>(
+      'POST',
+      `${api.replace(/\/v3$/, '')}/graphql`,
+      { query: document, variables },
+    );
+    if (data && !errors) return data;
+    throw new TrackerError(`GitHub refuses a GraphQL request: ${errors?.[0]?.message}`, undefined, 400);
   }
 
-  async function actionsJobs(commit: string): Promise<CheckRun[]> {
-    const runs = await client.all(
+  async function threadPage(number: number, after: string | undefined): Promise<ThreadPage> {
+    const [owner, name] = path.split('/');
+    type Data = { repository: { pullRequest: { reviewThreads: ThreadPage } } };
+    return (await graphql<Data>(THREADS, { owner, name, number, after })).repository.pullRequest.reviewThreads;
+  }
+
+  async function actionsJobs(from: Client, commit: string): Promise<CheckRun[]> {
+    const runs = await from.all(
       `${repo}/actions/runs?head_sha=${commit}&per_page=100`,
       (page: { workflow_runs: { id: number }[] }) => page.workflow_runs,
     );
     const jobsOf = ({ id }: { id: number }) =>
-      client.all(`${repo}/actions/runs/${id}/jobs?per_page=100`, (page: { jobs: CheckRun[] }) => page.jobs);
+      from.all(`${repo}/actions/runs/${id}/jobs?per_page=100`, (page: { jobs: CheckRun[] }) => page.jobs);
     return (await Promise.all(runs.map(jobsOf))).flat().map((job) => ({ ...job, app: { slug: 'github-actions' } }));
   }
 
+  let lacksCheckRights = false;
   /** A fine-grained token can't be given the right to read checks, but may read Actions. */
-  async function checksOn(commit: string): Promise<CheckRun[]> {
-    const checks = await client
-      .all(`${repo}/commits/${commit}/check-runs?per_page=100`, (page: { check_runs: CheckRun[] }) => page.check_runs)
-      .catch(unless(403));
-    return checks ?? actionsJobs(commit);
+  async function checksOn(from: Client, commit: string): Promise<CheckRun[]> {
+    const checks = lacksCheckRights
+      ? undefined
+      : await from
+          .all(
+            `${repo}/commits/${commit}/check-runs?per_page=100`,
+            (page: { check_runs: CheckRun[] }) => page.check_runs,
+          )
+          .catch(unless(403));
+    lacksCheckRights = !checks;
+    return checks ?? actionsJobs(from, commit);
   }
 
   async function failedCheck({ id, name, app, output }: CheckRun): Promise<FailedJob> {
@@ -126,6 +139,7 @@ export function github(connection: Connection, path: string): Forge {
 
   return {
     ...common,
+    watching: githubWatching({ client, polled, repo, canPush, graphql, checkRuns: checksOn }),
     async readIssue(key) {
       const [issue, parent] = await Promise.all([
         client.get<IssueData & { body_html?: string }>(`${repo}/issues/${key}`),
@@ -160,7 +174,9 @@ export function github(connection: Connection, path: string): Forge {
       return pull && pullOf(pull);
     },
     async openDraft({ title, description, from, branch, base }) {
-      const pull = { title, body: description, head: headOf(from, branch), base };
+      // The owner's name alone is ambiguous for a fork in the same organisation.
+      const fork = from === path ? {} : { head_repo: from };
+      const pull = { title, body: description, head: headOf(from, branch), base, ...fork };
       const opened = client.send<PullData>('POST', `${repo}/pulls`, { ...pull, draft: true }).catch((error) => {
         // Some plans and servers have no drafts.
         if (!hasStatus(error, 422) || !/draft/i.test(error.message)) throw error;
@@ -197,7 +213,7 @@ export function github(connection: Connection, path: string): Forge {
     async failedJobs({ commit }) {
       type Status = { state: string; context: string; description: string | null; target_url: string | null };
       const [checks, statuses] = await Promise.all([
-        checksOn(commit),
+        checksOn(client, commit),
         client.all(`${repo}/commits/${commit}/status?per_page=100`, (page: { statuses: Status[] }) => page.statuses),
       ]);
       const failed = checks.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');

@@ -1,6 +1,7 @@
 import { type Connection, openClient, unless } from '../http.ts';
 import { toMarkdown } from '../text/markdown.ts';
 import type { Comments, FailedJob, Forge, ListedIssue, Pull } from '../types.ts';
+import { gitlabWatching } from './gitlab-watching.ts';
 import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
 
 interface User {
@@ -22,6 +23,7 @@ interface IssueData {
 
 interface MergeRequest extends Pick<IssueData, 'iid' | 'title' | 'description' | 'web_url'> {
   state: string;
+  draft?: boolean;
   target_branch: string;
   source_project_id: number;
   sha: string;
@@ -33,6 +35,7 @@ interface MergeRequest extends Pick<IssueData, 'iid' | 'title' | 'description' |
 interface Pipeline {
   id: number;
   project_id: number;
+  ref?: string;
 }
 
 interface Job {
@@ -120,6 +123,18 @@ export function gitlab(connection: Connection, path: string): Forge {
   }
 
   return {
+    watching: gitlabWatching({
+      client,
+      project,
+      web: `${connection.site.web}/${path}`,
+      canPush,
+      pipelineOf: async ({ number }) => (await mergeRequest(number)).head_pipeline,
+      openPulls: async () =>
+        (await client.all<MergeRequest>(`${project}/merge_requests?state=opened&per_page=100`)).map((request) => ({
+          ...pullOf(request),
+          isDraft: request.draft === true,
+        })),
+    }),
     limit: 1_000_000,
     render: toMarkdown,
     download: (url, mostBytes) => client.download(url, mostBytes),
@@ -231,6 +246,7 @@ export function gitlab(connection: Connection, path: string): Forge {
             old_path: at.file,
             new_path: at.file,
             new_line: at.line,
+            old_line: at.oldLine,
           };
           return idOf(await client.send('POST', `${request}/discussions`, { body, position }));
         },

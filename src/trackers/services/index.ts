@@ -1,5 +1,5 @@
 import type { Settings } from '../../settings/settings.ts';
-import type { Connection } from '../http.ts';
+import type { AnswerCache, Connection } from '../http.ts';
 import { allSites, unknownSite } from '../sites.ts';
 import type { Forge, Project, Tracker } from '../types.ts';
 import { bitbucket } from './bitbucket.ts';
@@ -26,13 +26,14 @@ export async function openTracker(
   project: Project,
   settings: Settings,
   signal?: AbortSignal,
+  answers?: AnswerCache,
 ): Promise<Tracker | Forge> {
-  const connection = await connect(project, settings, signal);
+  const connection = { ...(await connect(project, settings, signal)), answers };
   return { ...FORGES, jira }[connection.site.service](connection, project.path);
 }
 
-export async function openForge(project: Project, settings: Settings, signal?: AbortSignal): Promise<Forge> {
-  const tracker = await openTracker(project, settings, signal);
+export async function openForge(...args: Parameters<typeof openTracker>): Promise<Forge> {
+  const tracker = await openTracker(...args);
   if ('openDraft' in tracker) return tracker;
-  throw unknownSite(project.site);
+  throw unknownSite(args[0].site);
 }

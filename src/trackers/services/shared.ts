@@ -18,7 +18,9 @@ export function onLineOr(conversation: Comments, onLine: Comments): Comments {
     list: async () => (await Promise.all([onLine.list(), conversation.list()])).flat(),
     create: (body) =>
       onLine.create(body).catch((error) => {
-        if (hasStatus(error, 400, 422)) return conversation.create(body);
+        // These statuses also mean other things, and the services tell the cause only in words.
+        if (hasStatus(error, 400, 422) && /line|path|position|diff|commit/i.test(error.message))
+          return conversation.create(body);
         throw error;
       }),
   };
