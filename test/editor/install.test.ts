@@ -8,7 +8,7 @@ import { jsonItems, jsonObject } from '../../src/editor/install/json-entry.ts';
 import { tomlTable } from '../../src/editor/install/toml-entry.ts';
 import { marked } from '../../src/editor/mark.ts';
 import { PROFILE_FILE } from '../../src/hosts/profile/profile.ts';
-import { seatIn } from '../../src/mcp/editor.ts';
+import { describeEditor } from '../../src/mcp/editor.ts';
 import { roleNames } from '../../src/settings/roles.ts';
 import { splitFrontmatter } from '../../src/lib/markdown.ts';
 import { createProject, KAIROS, scratch, writeFiles } from '../support/project.ts';
@@ -58,7 +58,7 @@ describe.concurrent('kairos install', () => {
   test('Codex passes on each key with its address, and an entry that does not is refused until it is renewed', async () => {
     const old = '[mcp_servers.kairos]\ncommand = "kairos"\nenv_vars = ["ANTHROPIC_API_KEY", "MY_TOKEN"]\n';
     const project = createProject({ ...SAMPLE, '.codex/config.toml': old });
-    const requireVariables = () => seatIn({ host: 'codex' }).requireVariables(project.repo);
+    const requireVariables = () => describeEditor({ host: 'codex' }).requireVariables(project.repo);
     expect(requireVariables).toThrow('without ANTHROPIC_BASE_URL');
     await project.kairos('install', 'codex', '--yes');
     expect(requireVariables).not.toThrow();
@@ -146,7 +146,10 @@ describe.concurrent('kairos install', () => {
       effort: 'low',
       source: PROFILE_FILE,
     };
-    expect(seatIn({ host: 'claude' }).dispatch(route, project.repo)).toEqual({ agent: 'reviewer-fast', effort: 'low' });
+    expect(describeEditor({ host: 'claude' }).dispatch(route, project.repo)).toEqual({
+      agent: 'reviewer-fast',
+      effort: 'low',
+    });
   });
 
   test('--user writes to the home folder alone, and keeps what is there', async () => {

@@ -67,13 +67,13 @@ test('a batch leaves a run that is stopped while the batch waits for its lock', 
   expect(batch.entries).toMatchObject([{ run: { state: 'stopped' } }]);
 });
 
-test("a worker wakes a stopped run for a person's letter, and not for a batch's", async () => {
+test("a worker wakes a stopped run for a person's message, and not for a batch's", async () => {
   const project = await atStartGate();
   await project.json('stop');
   const mailbox = openMailbox({ fleet: { repo: project.repo }, name: 'worker' }, RUN);
-  const letter = { hasParcel: false, answers: {}, wakes: true };
-  await mailbox.receive({ ...letter, id: 'batch', pool: 'night' });
-  expect([mailbox.hasUnread({ gates: [] }), Boolean(mailbox.takeOrders().wakes)]).toEqual([false, false]);
-  await mailbox.receive({ ...letter, id: 'resume' });
-  expect(mailbox.takeOrders().wakes).toBe(true);
+  const message = { hasParcel: false, answers: {}, wakes: true };
+  await mailbox.receive({ ...message, id: 'batch', pool: 'night' });
+  expect([mailbox.hasUnread({ gates: [] }), Boolean(mailbox.takeInstructions().wakes)]).toEqual([false, false]);
+  await mailbox.receive({ ...message, id: 'resume' });
+  expect(mailbox.takeInstructions().wakes).toBe(true);
 });

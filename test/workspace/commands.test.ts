@@ -33,7 +33,7 @@ test('a command ends with all that it started: at its exit, its time limit or an
 test('nothing outlives an engine that is killed', async () => {
   const { command, dead } = await daemon();
   const program = `
-    import { spawnOwned } from ${JSON.stringify(join(import.meta.dirname, '../../src/processes.ts'))};
+    import { spawnOwned } from ${JSON.stringify(join(import.meta.dirname, '../../src/lib/processes.ts'))};
     spawnOwned('sh', ['-c', process.argv[1]], { env: process.env }).stdout.pipe(process.stdout);`;
   const args = ['--import=tsx', '--input-type=module', '--eval', program, `${command}; sleep 600`];
   const engine = spawn(process.execPath, args);
