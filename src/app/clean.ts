@@ -1,4 +1,6 @@
+import { rmSync } from 'node:fs';
 import { refuseAgents } from '../engine/answer.ts';
+import { conversationsDirectory } from '../engine/layout.ts';
 import { withSession } from '../flows/drive.ts';
 import { KairosError } from '../lib/errors.ts';
 import { plural } from '../lib/format.ts';
@@ -26,10 +28,11 @@ export async function clean(repo: Repo, name?: string): Promise<Output> {
       // A person's edits in the worktree are committed to the branch first.
       if (head) await workspace.snapshot(head);
       rescued.push(...(await workspace.remove()));
+      rmSync(conversationsDirectory(repo, id), { recursive: true, force: true });
       return removed.push(id);
     });
     if (!done && name) throw new KairosError(`${id} is running.`, `Stop it first: kairos stop --run ${id}`);
   }
-  const summary = `Removed the worktrees of ${plural(removed.length, 'run')}. Branches, artifacts and journals are kept.`;
+  const summary = `Removed the worktrees and agents' conversations of ${plural(removed.length, 'run')}. Branches, artifacts and journals are kept.`;
   return { json: { removed, rescued }, text: plain([summary, ...rescued.map(rescuedLine)].join('\n')) };
 }

@@ -1,4 +1,6 @@
+import { hash } from 'node:crypto';
 import { changedFiles, diffText, listFiles } from '../workspace/changes.ts';
+import { oneLine } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { type Convention, conventionsFor } from './conventions.ts';
 
@@ -6,10 +8,28 @@ import { type Convention, conventionsFor } from './conventions.ts';
 export type Section =
   | { say: string }
   | { person: string }
-  | { title: string; text: string }
+  /** With `isOwn`, the text was made from the agent's own result, so a conversation that goes on has no need of it. */
+  | { title: string; text: string; isOwn?: boolean }
+  /** Files to hand over whole, so that the agent spends no turn on reading them. */
+  | { files: string[] }
   | { title: string; diff: { from: string; to: string; paths?: string[] } }
   | { title: string; filesAt: string };
 
+/** A section as the agent reads it. */
+export interface BriefPart {
+  text: string;
+  /** With a key, it is sent only once in a conversation. */
+  key?: string;
+  /** How a later message refers to it. */
+  title?: string;
+  /** The file whose text it is. */
+  file?: string;
+  isOwn?: boolean;
+  isEmpty?: boolean;
+}
+
+/** Shorter text is repeated, since a reference to it saves nothing. */
+const SHORTEST_REFERRED_TO = 120;
 const MOST_DIFF_BYTES = 120_000;
 const MOST_LISTING_BYTES = 6_000;
 
@@ -17,7 +37,7 @@ export function asData(title: string, text: string): string {
   return `<data name=${JSON.stringify(title)}>\n${text.replace(/<(?=\s*\/?\s*(data|person)\b)/gi, '&lt;')}\n</data>`;
 }
 
-export const fromPerson = (text: string): string => `<person>\n${text}\n</person>`;
+const fromPerson = (text: string): string => `<person>\n${text}\n</person>`;
 
 export function describeConventions(conventions: Convention[]): string[] {
   return conventions.map(({ file, text }) => `The project's conventions, from ${file}:\n\n${text}`);
@@ -37,24 +57,48 @@ function listing(files: string[]): string {
   return text.slice(0, MOST_LISTING_BYTES) || '(no files yet)';
 }
 
-async function render(repo: Repo, section: Section): Promise<string> {
-  if ('say' in section) return section.say;
-  if ('person' in section) return fromPerson(section.person);
-  if ('text' in section) return section.text && asData(section.title, section.text);
-  if ('filesAt' in section) return asData(section.title, listing(await listFiles(repo, section.filesAt)));
+/** Text that a conversation needs only once. */
+export const sentOnce = (text: string, title?: string): BriefPart => ({
+  text,
+  title,
+  key: hash('sha256', text).slice(0, 16),
+});
+
+/** A conversation that has had a diff from a commit is kept up to date, so it needs no later diff from there. */
+export const diffKey = ({ from, paths = [] }: { from: string; paths?: string[] }): string =>
+  ['diff', from, ...paths].join(' ');
+
+const referable = (text: string, title: string) =>
+  text.length < SHORTEST_REFERRED_TO ? { text } : sentOnce(text, title);
+
+export async function renderSection(repo: Repo, section: Section): Promise<BriefPart[]> {
+  if ('say' in section) return [{ text: section.say }];
+  if ('person' in section)
+    return [referable(fromPerson(section.person), `the person's "${oneLine(section.person, 50)}"`)];
+  // The caller reads these, since it knows which files the agent may see.
+  if ('files' in section) return [];
+  const { title } = section;
+  if ('text' in section)
+    return section.text ? [{ ...referable(asData(title, section.text), title), isOwn: section.isOwn }] : [];
+  if ('filesAt' in section) return [sentOnce(asData(title, listing(await listFiles(repo, section.filesAt))), title)];
   const { from, to, paths } = section.diff;
-  return asData(section.title, (await diffText(repo, from, to, { maxBytes: MOST_DIFF_BYTES, paths })) || '(no change)');
+  const diff = await diffText(repo, from, to, { maxBytes: MOST_DIFF_BYTES, paths });
+  return [{ text: asData(title, diff || '(no change)'), key: diffKey(section.diff), isEmpty: !diff }];
 }
 
 /** Gathers what the sections refer to, and the conventions for the paths that the agent will write or review. */
-export async function buildBrief(repo: Repo, task: string, sections: Section[], paths: string[]): Promise<string> {
+export async function renderBrief(repo: Repo, sections: Section[], paths: string[]): Promise<BriefPart[]> {
   const diffs = sections.flatMap((section) => ('diff' in section ? section.diff : []));
   const [parts, changes] = await Promise.all([
-    Promise.all(sections.map((section) => render(repo, section))),
+    Promise.all(sections.map((section) => renderSection(repo, section))),
     Promise.all(
       diffs.map(async ({ from, to, paths }) => paths ?? (await changedFiles(repo, from, to)).map(({ path }) => path)),
     ),
   ]);
-  const conventions = conventionsFor(repo, [...paths, ...changes.flat()]);
-  return [`Task: ${task}`, ...describeConventions(conventions), ...parts].filter(Boolean).join('\n\n');
+  const conventions = describeConventions(conventionsFor(repo, [...paths, ...changes.flat()]));
+  return [...conventions.map((text) => sentOnce(text)), ...parts.flat()];
 }
+
+export const textOf = (parts: BriefPart[]): string => parts.flatMap(({ text }) => text || []).join('\n\n');
+
+export const joinParts = (task: string, parts: BriefPart[]): string => textOf([{ text: `Task: ${task}` }, ...parts]);

@@ -21,6 +21,11 @@ export interface Contract {
   writes: boolean;
   commands: boolean;
   skills: string[];
+  /**
+   * Which calls continue one conversation: `own` for all of the role's, `none`, or a name that several roles share.
+   * By default a writer's calls do, and a reader's within one phase.
+   */
+  conversation?: string;
   /** The prompt: the role's name, its own text, its checklists, and the project's additions. */
   text: string;
 }
@@ -60,6 +65,7 @@ export function loadContract(role: string, repo?: Repo): Contract {
     writes: fields.get('writes') === 'yes',
     commands: fields.get('commands') === 'yes',
     skills,
+    conversation: fields.get('conversation') ?? (skills.includes('judging') ? 'none' : undefined),
     text: parts.filter(Boolean).join('\n\n'),
   };
 }

@@ -40,6 +40,8 @@ export const journalEvent = z.discriminatedUnion('type', [
     effort: z.string(),
     /** The same for calls that give one role the same brief on the same tree. */
     brief: z.string().optional(),
+    /** It goes on in an earlier call's conversation. */
+    continues: z.boolean().optional(),
   }),
   event('usage', {
     step,

@@ -25,7 +25,8 @@ export interface Usage {
 }
 
 export interface Activity {
-  kind: 'says' | 'reads' | 'edits' | 'runs';
+  /** `notes` is a word from Kairos about the call, and the others are the agent's own doing. */
+  kind: 'says' | 'reads' | 'edits' | 'runs' | 'notes';
   text: string;
 }
 
@@ -44,13 +45,27 @@ export interface Attachment {
   path: string;
 }
 
+export interface Conversation {
+  /** A private folder in which the host keeps what it needs to continue the conversation in a later call. */
+  folder: string;
+  /** Absent for a new conversation. Otherwise a host that still has it uses these in place of the call's own. */
+  next?: Pick<AgentCall, 'system' | 'brief' | 'attachments'>;
+  /** The host calls this before its first request, to say whether it continues or starts from the full brief. */
+  onStart(continues: boolean): void;
+}
+
 export interface AgentCall {
   role: string;
   route: Route;
   /** Stable text first: what all roles share, then this role's contract, whose first line is `Role: <name>`. */
   system: [shared: string, contract: string];
-  /** Its first line is `Task: <name>`. */
+  /** After any shared text, its first line is `Task: <name>`. */
   brief: string;
+  /** How much of the brief's start other calls have too, so that it is worth caching. The contract then follows it. */
+  sharedLength?: number;
+  /** The files whose text the agent has had, and may edit without reading. */
+  handedOver?: string[];
+  conversation?: Conversation;
   attachments: Attachment[];
   cwd: string;
   /** Paths are relative to `cwd`. The host refuses whatever resolves outside it, links included. */
@@ -59,6 +74,8 @@ export interface AgentCall {
   mayWrite?: (path: string) => boolean;
   tools: AgentTool[];
   result: z.ZodType;
+  /** The schema that the model sees for its result, where that is not the one of `result`. */
+  resultToolSchema?: Record<string, unknown>;
   signal: AbortSignal;
   onUsage(usage: Usage): void;
   onActivity(activity: Activity): void;
@@ -74,6 +91,10 @@ export type AgentOutcome =
   | { status: 'no-result'; reason: string }
   /** A rate or usage limit, an overloaded service or expired credentials: the run waits, and no retry is spent. */
   | { status: 'limited'; reason: string; retryAfterMs?: number }
+  /** The provider's safeguards stopped the model. */
+  | { status: 'refused'; reason: string }
+  /** The host could not load the conversation, and has dropped it. */
+  | { status: 'lost' }
   | { status: 'capped' }
   | { status: 'out-of-turns' };
 

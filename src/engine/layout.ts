@@ -4,6 +4,9 @@ import type { Repo } from '../lib/repo.ts';
 
 export const runsDirectory = (repo: Repo) => join(recordDirectory(repo), 'runs');
 
+/** Agents' conversations hold the project's code, so they stay on this machine, apart from the files that a fleet shares. */
+export const conversationsDirectory = (repo: Repo, id: string) => join(recordDirectory(repo), 'conversations', id);
+
 /** The files that the engine keeps for one run. */
 export function runPaths(repo: Repo, id: string) {
   const folder = `${runsDirectory(repo)}/${id}`;

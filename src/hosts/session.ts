@@ -1,7 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { KairosError } from '../lib/errors.ts';
 import { killGroup, spawnOwned } from '../lib/processes.ts';
@@ -33,6 +34,17 @@ export interface HostSession {
 
 const STDERR_KEPT = 1500;
 
+/** Some programs find a conversation by their working folder, so each conversation's has the same path every time. */
+function makeScratch({ conversation }: AgentCall): string {
+  const folder = join(
+    realpathSync(tmpdir()),
+    `kairos-host-${basename(conversation?.folder ?? randomUUID()).slice(-12)}`,
+  );
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { mode: 0o700 });
+  return folder;
+}
+
 /** Runs a call on any host, with a time limit on silence, cancellation, and clean-up of its process and files. */
 export async function supervise(
   call: AgentCall,
@@ -41,7 +53,7 @@ export async function supervise(
   turns = countTurns(call, settings.get('turn-limit')),
 ): Promise<AgentOutcome> {
   call.signal.throwIfAborted();
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kairos-host-')));
+  const scratch = makeScratch(call);
   const over = new AbortController();
   const seconds = settings.get('silence-limit');
   let child: ChildProcessWithoutNullStreams | undefined;
@@ -101,6 +113,8 @@ export async function supervise(
   } finally {
     if (child) killGroup(child);
     over.abort();
-    void Promise.resolve(exited).then(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+    // The next call may use the same folders.
+    await exited;
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseReply } from '../contracts/result-format.ts';
 import type { AgentCall } from '../engine/host.ts';
 
 const MAX_REJECTIONS = 2;
@@ -15,7 +16,7 @@ export function resultChecker(call: AgentCall): (value: unknown) => string | und
   return (value) => {
     const told = corrections(call);
     if (told) return `${told}\nAct on this, then give your result again.`;
-    const { error } = call.result.safeParse(value);
+    const { error } = parseReply(call.result, value);
     return error && rejections++ < MAX_REJECTIONS ? `This result is not valid:\n${z.prettifyError(error)}` : undefined;
   };
 }

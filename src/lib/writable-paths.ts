@@ -28,8 +28,11 @@ export function mayWrite({ allow, tests, deny = [] }: WritablePaths): (path: str
 }
 
 export function describePaths({ allow, tests, deny = [] }: WritablePaths): string {
-  const allowed = [...allow, ...(tests ? ['test files'] : [])].join(', ');
-  return deny.length > 0 ? `${allowed}; but not ${deny.join(', ')}` : allowed;
+  const allowed = [...allow.filter((path) => !deny.includes(path)), ...(tests ? ['test files'] : [])].join(', ');
+  const exceptions = deny.filter(
+    (path) => /[*/]$|\*/.test(path) || mayWrite({ allow: allow.filter((each) => each !== path), tests })(path),
+  );
+  return exceptions.length > 0 ? `${allowed}; except ${exceptions.join(', ')}` : allowed;
 }
 
 /** The paths that changes touch. A rename has two. */

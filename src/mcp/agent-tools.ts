@@ -18,11 +18,11 @@ const NO_CALL = 'No call waits for this: it has ended, or the file or token is w
 /** An editor lists its tools once, before any call exists. Each call then serves those that its role has. */
 export function agentToolDefinitions(): Definition[] {
   const unbound = undefined as never;
-  const anyObject = z.looseObject({}).optional();
+  const anyObject = z.looseObject({}).nullish();
   const withToken: Definition[] = [
     ...fileTools({ mayWrite: () => false } as unknown as AgentCall),
     runTool(unbound, unbound),
-    packagesTool(unbound, [], unbound, unbound),
+    packagesTool(unbound, undefined, unbound),
     { name: MORE, description: 'Gives the rest of a long answer, or waits for a slow one.', input: z.object({}) },
     {
       name: 'submit_result',

@@ -44,7 +44,7 @@ function briefingText(call: AgentCall, token: string): string {
   return [
     `Your token is ${token}`,
     instructionsFor(call),
-    `Besides the token, submit_result takes: ${JSON.stringify(leanSchema(call.result))}`,
+    `Besides the token, submit_result takes: ${JSON.stringify(call.resultToolSchema ?? leanSchema(call.result))}`,
     call.brief,
     ...call.attachments.filter((attachment) => !isImage(attachment)).map(asText),
   ].join('\n\n');

@@ -110,6 +110,8 @@ export interface Workspace {
   fingerprint(): Promise<string>;
   /** An agents' worktree, put at a commit. Whatever else it held is first saved under `refs/kairos/`. */
   worktree(name: string, commit: string): Promise<Worktree>;
+  /** An interrupted writer's worktree with its edits. Undefined if it is gone, or no longer at that commit. */
+  reopenWorktree(name: string, commit: string): Promise<Worktree | undefined>;
   /** Runs `use` in a clean checkout of a commit, with dependencies that no agent could write. Calls may overlap. */
   withClean<T>(commit: string, use: (worktree: Worktree) => Promise<T>): Promise<T>;
   /** Points the run's branch and the `main` worktree at a commit. What either would lose is first saved to a ref. */

@@ -10,7 +10,7 @@ import { borrow, reset, returnToPool } from './checkout/pool.ts';
 import { saveCloneRefs } from './checkout/clone-refs.ts';
 import { runSlotAt, type Slot } from './checkout/slot.ts';
 import { programFolders } from './commands/environment.ts';
-import { mergeCommits, savedRef, updateRefs } from './commits.ts';
+import { createScratchCommit, mergeCommits, savedRef, updateRefs } from './commits.ts';
 import { type Context, createContext, type WorkspaceOptions } from './context.ts';
 import { cleanCache, clearCache, keepBuilds } from './dependencies/build-caches.ts';
 import { usersDependencies } from './dependencies/plan.ts';
@@ -107,6 +107,19 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
         });
       });
       return worktreeOf(checkout);
+    },
+    async reopenWorktree(name, commit) {
+      warmUp(context);
+      const checkout = checkoutNamed(name);
+      const isKept = await checkout.exclusively(async () => {
+        const position = positionOf(checkout.slot);
+        if (position?.commit !== commit || position.changing === 'files') return false;
+        // The writer may have added packages, so the dependencies follow the files as they are.
+        const tree = await currentTree(checkout.slot, position);
+        await setUpCheckout(checkout, await createScratchCommit(context.repo, tree, [commit], 'Unfinished work'));
+        return true;
+      });
+      return isKept ? worktreeOf(checkout) : undefined;
     },
     withClean: (commit, use) => withClean(context, commit, use),
     publish: (commit) => locked(main, () => publish(main, commit)),

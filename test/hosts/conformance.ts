@@ -1,4 +1,5 @@
-import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { spendOf, totalSpend } from '../../src/engine/spend.ts';
@@ -218,6 +219,35 @@ export function conformance(provider) {
     expect(await rig.call()).toEqual({ status: 'out-of-turns' });
     expect(rig.usage.length).toBeLessThanOrEqual(3);
     expect(rig.requests.length).toBeGreaterThanOrEqual(3);
+  });
+
+  test('continues a conversation in a later call, counts its spend once, and starts afresh where it is gone', async () => {
+    const usage = { input: 1000, output: 50 };
+    await open(
+      inTurns(
+        { tools: [{ name: 'run', input: { command: 'make first' } }], usage },
+        { ...DONE, usage },
+        ...afterTheEnd,
+      ),
+    );
+    const starts = [];
+    const system = ['Be exact.', 'Role: implementer'];
+    const next = { system, brief: 'Task: again\n\nOnly what is new.', attachments: [] };
+    const folder = join(scratch(), randomUUID());
+    const call = (next, kept = folder) => {
+      mkdirSync(kept, { recursive: true });
+      return rig.call({ conversation: { folder: kept, next, onStart: (continues) => starts.push(continues) } });
+    };
+    expect([await call(), await call(next), await call(next)]).toEqual([RESULT, RESULT, RESULT]);
+    const [second, third] = rig.requests.filter(({ task, turn }) => task === 'again' && turn === 0);
+    expect(second.text).toMatch(/Change the constant[^]*Ran make first[^]*Only what is new/);
+    expect(second.message).not.toContain('Change the constant');
+    expect(third.text.match(/Change the constant|Only what is new/g)).toHaveLength(3);
+    expect(total(rig.usage, 'input') + total(rig.usage, 'output')).toBe(6 * 1050);
+
+    expect(await call(next, join(scratch(), randomUUID()))).toEqual(RESULT);
+    expect(rig.requests.at(-1).task).toBe('change');
+    expect(starts).toEqual([false, true, true, false]);
   });
 
   test('says at the first 401 how to mend the credentials', async () => {

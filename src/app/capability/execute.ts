@@ -42,8 +42,8 @@ interface Reply {
 
 const Result = z
   .object({
-    result: z.string().optional().describe('All that the caller needs, in Markdown'),
-    blocked: z.string().optional().describe('Why you gave up, and what would help'),
+    result: z.string().nullish().describe('All that the caller needs, in Markdown'),
+    blocked: z.string().nullish().describe('Why you gave up, and what would help'),
   })
   .refine(({ result, blocked }) => result || blocked, 'give either result or blocked');
 
@@ -64,7 +64,7 @@ function assignmentFor({ repo, capability, route, briefing, paths, past }: Job, 
 /** Makes the call, and adds what each reply used to `usage`. */
 async function callCapability(job: Job, host: Host, assignment: Assignment, usage: Usage[]): Promise<Reply> {
   const budget = job.settings.get('budget');
-  const call = await prepareCall(assignment, {
+  const { call } = await prepareCall(assignment, {
     signal: job.signal,
     attachments: [],
     onUsage: (used) => usage.push(used),
@@ -72,13 +72,14 @@ async function callCapability(job: Job, host: Host, assignment: Assignment, usag
     withinBudget: (unreportedUsd) => spendOf(totalSpend(usage)) + unreportedUsd < budget,
     takeCorrections: () => [],
   });
-  const outcome = await makeCall(host, call, assignment);
+  const outcome = await makeCall(host, { ...call, resultToolSchema: undefined }, assignment);
   if (outcome.status === 'capped')
     return { status: 'capped', report: `It reached the cap of ${formatDollars(budget)} (setting: budget).` };
   if (outcome.status === 'out-of-turns') {
     const turns = job.settings.get('turn-limit');
     return { status: 'capped', report: `It had not finished after ${turns} turns (setting: turn-limit).` };
   }
+  if (outcome.status === 'lost') throw new Error('A call with no conversation has lost one.');
   if (outcome.status !== 'result')
     return { status: outcome.status === 'limited' ? 'limited' : 'failed', report: outcome.reason };
   const data = outcome.value as z.output<typeof Result>;

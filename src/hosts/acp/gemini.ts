@@ -75,12 +75,13 @@ export const gemini: AcpProfile = {
 
   start(launch) {
     const { scratch, route, instructions } = launch;
-    // In a home that holds only the account, it loads no extensions or memories, and leaves no history behind.
+    // In a home that holds only the account, it loads no extensions or memories, and keeps its history with the run.
     const home = join(scratch, 'home');
     for (const folder of [home, scratch]) mkdirSync(join(folder, '.gemini'), { recursive: true });
     for (const name of ACCOUNT_FILES.filter((file) => existsSync(join(ownFolder(), file)))) {
       symlinkSync(join(ownFolder(), name), join(home, '.gemini', name));
     }
+    if (launch.kept) symlinkSync(launch.kept, join(home, '.gemini/tmp'));
     writeFileSync(join(scratch, '.gemini/settings.json'), JSON.stringify(settingsFor(launch)));
     writeFileSync(join(home, 'system.md'), instructions);
     const log = join(home, 'log');

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import {
   type ContentBlock,
@@ -20,6 +21,7 @@ import { faultOutcome, namingRefusals } from './faults.ts';
 import { type Agent, launch, type Running, warmUp } from './launch.ts';
 import { acpProfile } from './profiles.ts';
 import { trackProgress } from './progress.ts';
+import { openSession } from './sessions.ts';
 
 export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
   const agent = { ...context, profile: acpProfile(route.provider) };
@@ -43,13 +45,18 @@ export function acpHost(route: Route, context: Omit<Agent, 'profile'>): Host {
 
 const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
 
-function promptFor(call: AgentCall, { profile }: Agent): ContentBlock[] {
-  const attached = call.attachments.map(
+function promptFor(call: AgentCall, { profile }: Agent, continues: boolean): ContentBlock[] {
+  const { brief, attachments } = (continues && call.conversation?.next) || call;
+  const attached = attachments.map(
     (file): ContentBlock =>
       isImage(file) ? { type: 'image', mimeType: file.mediaType, data: asBase64(file) } : textBlock(asText(file)),
   );
-  const instructions = profile.configures?.includes('instructions') ? [] : [textBlock(instructionsFor(call))];
-  return [...instructions, textBlock(call.brief), ...attached];
+  const instructions =
+    continues || profile.configures?.includes('instructions') ? [] : [textBlock(instructionsFor(call))];
+  // The program was started with the instructions of the conversation that it then could not load.
+  const { next } = call.conversation ?? {};
+  if (!continues && next && next.system[1] !== call.system[1]) instructions.push(textBlock(call.system[1]));
+  return [...instructions, textBlock(brief), ...attached];
 }
 
 async function converse(
@@ -66,14 +73,23 @@ async function converse(
   const toolNames = toolbox.definitions.map(({ name }) => name);
   const running = await launch(
     agent,
-    { route, scratch: session.scratch, instructions: instructionsFor(call), tools, toolNames },
+    {
+      route,
+      scratch: session.scratch,
+      instructions: instructionsFor(call.conversation?.next ?? call),
+      tools,
+      toolNames,
+      kept: call.conversation && join(call.conversation.folder, 'acp'),
+    },
     session,
     progress.observer,
   );
   onStart(running);
+  // Loading a session replays its history as updates.
+  let isPrompted = false;
   const { agent: connection } = client({ name: 'kairos' })
     .onRequest('session/request_permission', ({ params }) => permit(params, toolNames))
-    .onNotification('session/update', ({ params }) => progress.onUpdate(params.update))
+    .onNotification('session/update', ({ params }) => (isPrompted ? progress.onUpdate(params.update) : undefined))
     .connect(ndJsonStream(Writable.toWeb(running.child.stdin), Readable.toWeb(running.child.stdout) as never));
 
   try {
@@ -92,10 +108,16 @@ async function converse(
     const mcpServers: McpServer[] = profile.configures?.includes('tools')
       ? []
       : [{ type: 'http', name: TOOL_SERVER, url: tools.href, headers: [] }];
-    const opened = await connection.request('session/new', { cwd: session.scratch, mcpServers });
+    const { continues, ...opened } = await openSession(
+      connection,
+      can,
+      { cwd: session.scratch, mcpServers },
+      call.conversation,
+    );
     await Promise.all([applyRoute(connection, opened, route, agent), running.follow()]);
 
-    for (const prompt of [promptFor(call, agent), [textBlock(REMINDER)]]) {
+    isPrompted = true;
+    for (const prompt of [promptFor(call, agent, continues), [textBlock(REMINDER)]]) {
       const { usage } = await connection.request('session/prompt', { sessionId: opened.sessionId, prompt });
       progress.onTurnEnd(usage);
       const ending = progress.state.outcome ?? session.turns.limitReached();

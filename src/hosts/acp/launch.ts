@@ -1,4 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
 import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { serverFor, confine, environmentUnder, type Policy, policyOf, unconfined } from '../policy.ts';
@@ -39,8 +40,10 @@ export function warmUp(agent: Agent, route: Route): void {
 /** Starts the program in an empty folder, under its host policy. */
 export async function launch(agent: Agent, job: Launch, session: HostSession, observer: Observer): Promise<Running> {
   const { profile, provider, repo } = agent;
+  if (job.kept) mkdirSync(job.kept, { recursive: true });
   const { args = [], env, follow } = (await profile.start?.(job)) ?? {};
   const policy = { ...policyFor(agent, job.route), listens: follow?.port, waitsForInput: profile.waitsForInput };
+  if (job.kept) policy.writable.push(job.kept);
   policy.ports.push(Number(job.tools.port));
   const plain: [string, ...string[]] = [...commandOf(provider), ...args];
   const { command, address, refusedHosts } = isSandboxed(agent)

@@ -6,6 +6,8 @@ export interface Launch {
   /** The program's working folder, which starts empty and is deleted after the call. */
   scratch: string;
   instructions: string;
+  /** A folder that the program may write, and that lasts as long as the conversation. */
+  kept?: string;
   /** Where our tools are served. */
   tools: URL;
   toolNames: string[];

@@ -33,7 +33,13 @@ function guardFile(call: AgentCall, scratch: string, tool: string, access: 'read
   const field = tool === 'Grep' || tool === 'Glob' ? 'path' : 'file_path';
   const path = resolve(call.cwd, textOf(input[field]));
   // The host puts output that is too long for a reply in its own folder.
-  if (access === 'read' && pathWithin(scratch, path)?.includes('/tool-results/')) return decide(undefined);
+  if (
+    access === 'read' &&
+    [scratch, call.conversation?.folder].some(
+      (folder) => folder && pathWithin(folder, path)?.includes('/tool-results/'),
+    )
+  )
+    return decide(undefined);
   const pattern = textOf(input.pattern);
   if (tool === 'Glob' && (isAbsolute(pattern) || pattern.includes('..'))) {
     return decide('Give a pattern that is relative to your working folder and stays inside it.');

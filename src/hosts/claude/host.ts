@@ -1,17 +1,35 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { HostSession } from '../session.ts';
 import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import { requireClaudeAccount } from './account.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
-import { optionsFor, promptFor } from './options.ts';
+import { messageFor, optionsFor } from './options.ts';
 import { type Fault, faultOutcome, isAboutCredentials, resultOutcome } from './outcome.ts';
 import { replyCounter } from './replies.ts';
+import { sharePrefix } from './shared-prefix.ts';
+import { forgetTranscript, openTranscript } from './transcript.ts';
+
+const MOST_RETRIES = 3;
+const LONGEST_RETRY_MS = 20_000;
+/** Without a `retry-after`, the host's first delay is about half a second. */
+const OWN_DELAY_MS = 1000;
+
+/** Set after a failure that only its text explains, such as a monthly spend cap, until the provider replies again. */
+let needsErrorText = false;
 
 /** The only source of the host's prices during a call. It is experimental, so the SDK's version is pinned. */
 async function totalsOf(agent: Query) {
   return (await agent.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true })).session
     .model_usage;
+}
+
+/** Some models may edit only a file that the host knows them to have read. */
+async function markAsRead(agent: Query, path: string): Promise<void> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile()) await agent.seedReadState(path, Math.floor(stats.mtimeMs));
 }
 
 export async function callClaude(call: AgentCall, session: HostSession): Promise<AgentOutcome> {
@@ -23,7 +41,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   let limit: AgentOutcome | undefined;
 
   const mayContinue = async () => {
-    meter(await totalsOf(agent));
+    meter.read(await totalsOf(agent));
     limit = turns.limitReached();
     return !limit;
   };
@@ -31,10 +49,29 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
     const outcome = limit;
     if (outcome) session.end(() => outcome);
   }
-  const agent = query({
-    prompt: promptFor(call),
+  const { resume, answered } = openTranscript(call.conversation);
+  const prefix = sharePrefix(resume ? { ...call, sharedLength: 0 } : call);
+  session.over.addEventListener('abort', prefix.cached);
+  const opening = messageFor(call, resume !== undefined);
+  let hasBegun = false;
+  let hadOwnDelay = false;
+
+  async function* prompt() {
+    // `agent` is assigned once `query` has returned.
+    await Promise.resolve();
+    // A resumed session's totals may include its earlier calls, which are counted already.
+    const baseline = resume && totalsOf(agent).then(meter.startFrom);
+    await Promise.all([
+      baseline,
+      prefix.ready,
+      ...(call.handedOver ?? []).map((path) => markAsRead(agent, join(call.cwd, path))),
+    ]).catch(() => {});
+    yield opening;
+  }
+  const agent: Query = query({
+    prompt: prompt(),
     options: {
-      ...optionsFor(call, session, account),
+      ...optionsFor(call, session, account, { resume, retries: !needsErrorText }),
       hooks: hooksFor(call, session.scratch, mayContinue),
       spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
     },
@@ -47,17 +84,31 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
     if (message.type === 'system' && message.subtype === 'api_retry') {
       const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: usageLimit } = message;
       Object.assign(fault, { retryAfterMs, resetsAt: usageLimit?.resets_at });
-      // The host's own few retries keep a conversation that has been paid for, and let it refresh credentials.
+      // A few quick retries are left to the host, which also refreshes credentials. The engine waits out the rest.
+      if (message.attempt === 1) hadOwnDelay = retryAfterMs < OWN_DELAY_MS;
+      const isBrief = message.attempt <= MOST_RETRIES && retryAfterMs <= LONGEST_RETRY_MS && !usageLimit;
       const worthRetrying = isAboutCredentials(kind)
         ? account.renewal && message.attempt === 1
-        : turns.hasReplied() || !status;
-      if (worthRetrying && !usageLimit) continue;
+        : isBrief && (turns.hasReplied() || !status);
+      const text = `The service answered ${status ?? 'nothing'} (${kind}).`;
+      if (worthRetrying) {
+        call.onActivity({ kind: 'notes', text: `${text} Asking again.` });
+        continue;
+      }
+      needsErrorText = !status || (status === 429 && hadOwnDelay);
       return faultOutcome(
-        { ...fault, kind, status, text: `The service answered ${status ?? 'nothing'} (${kind}).` },
+        { ...fault, kind: status || isAboutCredentials(kind) ? kind : 'server_error', status, text },
         account,
       );
     }
-    session.resetSilence();
+    const isStart = message.type === 'stream_event' && message.event.type === 'message_start';
+    // A reply that begins and then sends nothing is still silence.
+    if (!isStart) session.resetSilence();
+    if (!hasBegun && (isStart || (message.type === 'assistant' && !message.error))) {
+      [hasBegun, needsErrorText] = [true, false];
+      prefix.cached();
+    }
+    if (message.type === 'assistant' && !message.error) answered();
     const stopReason = endOfReply(message);
     // After a reply with no tool call, such as one cut off at `max_tokens`, the host may ask again and run no hook.
     if (stopReason)
@@ -73,7 +124,11 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
         if (block.type === 'text') call.onActivity({ kind: 'says', text: block.text });
       }
     } else if (message.type === 'result') {
-      meter(message.modelUsage);
+      if (call.conversation && resume && !hasBegun && message.subtype === 'error_during_execution') {
+        forgetTranscript(call.conversation);
+        return { status: 'lost' };
+      }
+      if (hasBegun) meter.read(message.modelUsage);
       const outcome = resultOutcome(message, fault, account);
       return limit && outcome.status === 'no-result' ? limit : outcome;
     }

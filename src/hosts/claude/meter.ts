@@ -1,10 +1,13 @@
 import type { ModelUsage } from '@anthropic-ai/claude-agent-sdk';
 import type { Usage } from '../../engine/host.ts';
 
+type Totals = Record<string, ModelUsage>;
+
 /** Turns the host's running totals into what was used since the last reading, so the parts add up to its total. */
-export function usageMeter(report: (usage: Usage) => void): (totals: Record<string, ModelUsage>) => void {
+export function usageMeter(report: (usage: Usage) => void) {
   const seen = new Map<string, ModelUsage>();
-  return (totals) => {
+  const startFrom = (totals: Totals) => Object.entries(totals).forEach(([model, used]) => seen.set(model, used));
+  function read(totals: Totals): void {
     for (const [model, now] of Object.entries(totals)) {
       const before = seen.get(model);
       const more = (field: Extract<keyof ModelUsage, `${string}Tokens` | 'costUSD'>) =>
@@ -17,7 +20,9 @@ export function usageMeter(report: (usage: Usage) => void): (totals: Record<stri
       };
       if (!Object.values(tokens).some((count) => count > 0)) continue;
       seen.set(model, now);
-      report({ model, ...tokens, costUsd: more('costUSD') });
+      // For a model that it doesn't know, the host's price is a guess.
+      report({ model, ...tokens, costUsd: now.costBasis === 'unknown' ? undefined : more('costUSD') });
     }
-  };
+  }
+  return { read, startFrom };
 }

@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import {
   type EffortLevel,
   type McpSdkServerConfigWithInstance,
@@ -19,13 +18,17 @@ const LEAN_ENV = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
   CLAUDE_CODE_ATTRIBUTION_HEADER: '0',
-  CLAUDE_CODE_MAX_RETRIES: '4',
   CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1',
   CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
   CLAUDE_AGENT_SDK_MCP_NO_PREFIX: '1',
   CLAUDE_CODE_GLOB_NO_IGNORE: 'false',
   ENABLE_TOOL_SEARCH: 'false',
 };
+
+/** In this mode the host tells of every retry with the delay that the provider asked for, and never gives up itself. */
+const REPORTING_RETRIES = { CLAUDE_CODE_RETRY_WATCHDOG: '1', CLAUDE_CODE_RETRY_WATCHDOG_MAX_WAIT_MS: '86400000' };
+/** The host gives an error's text only when it gives up. */
+const NO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: '0' };
 
 interface Transport {
   onmessage?: (message: McpRequest) => void;
@@ -46,12 +49,18 @@ function inProcessServer(tools: AgentTool[]): McpSdkServerConfigWithInstance {
   return { type: 'sdk', name: TOOL_SERVER, instance: { connect } as never };
 }
 
-export function optionsFor(call: AgentCall, { scratch, tools, extras }: HostSession, account: Account): Options {
+export function optionsFor(
+  call: AgentCall,
+  { scratch, tools, extras }: HostSession,
+  account: Account,
+  { resume, retries }: { resume?: string; retries: boolean },
+): Options {
+  const [common, contract] = (resume && call.conversation?.next?.system) || call.system;
   return {
     cwd: call.cwd,
     model: call.route.model,
     effort: call.route.effort as EffortLevel,
-    systemPrompt: [call.system[0], SYSTEM_PROMPT_DYNAMIC_BOUNDARY, call.system[1]],
+    systemPrompt: contract ? [common, SYSTEM_PROMPT_DYNAMIC_BOUNDARY, contract] : [common],
     tools: [
       'Read',
       'Grep',
@@ -61,19 +70,26 @@ export function optionsFor(call: AgentCall, { scratch, tools, extras }: HostSess
     ],
     mcpServers: { ...userServers(extras.servers), ...(tools.length > 0 && { [TOOL_SERVER]: inProcessServer(tools) }) },
     mcpServersDelivery: 'initialize',
-    outputFormat: { type: 'json_schema', schema: leanSchema(call.result) },
+    outputFormat: { type: 'json_schema', schema: call.resultToolSchema ?? leanSchema(call.result) },
     // The hooks decide. The host then asks again about files that it deems sensitive, such as `.vscode/`.
     permissionMode: 'default',
     canUseTool: async (_tool, updatedInput) => ({ behavior: 'allow', updatedInput }),
     settingSources: [],
     strictMcpConfig: true,
     verbatimPrompts: true,
-    persistSession: false,
+    persistSession: call.conversation !== undefined,
+    resume,
     includePartialMessages: true,
     title: call.role,
-    settings: { ...account.settings, includeGitInstructions: false },
+    settings: { ...account.settings, includeGitInstructions: false, idleCompaction: false },
     settingsDelivery: 'initialize',
-    env: { ...account.env, ...LEAN_ENV, CLAUDE_CONFIG_DIR: scratch, CLAUDE_CODE_TMPDIR: scratch },
+    env: {
+      ...account.env,
+      ...LEAN_ENV,
+      ...(retries ? REPORTING_RETRIES : NO_RETRIES),
+      CLAUDE_CONFIG_DIR: call.conversation?.folder ?? scratch,
+      CLAUDE_CODE_TMPDIR: scratch,
+    },
   };
 }
 
@@ -84,8 +100,15 @@ function attachmentBlock(attachment: Attachment) {
   return media_type === PDF ? { type: 'document', title, source } : { type: 'image', source };
 }
 
-export function promptFor({ brief, attachments, cwd }: AgentCall): AsyncIterable<SDKUserMessage> {
-  const texts = [brief, `Your working folder is ${cwd}`].map((text) => ({ type: 'text', text }));
-  const message = { role: 'user', content: [...texts, ...attachments.map(attachmentBlock)] };
-  return Readable.from([{ type: 'user', parent_tool_use_id: null, message }]);
+export function messageFor(call: AgentCall, continues: boolean): SDKUserMessage {
+  const { brief, sharedLength = 0, attachments, cwd, conversation } = call;
+  const text = (text: string) => ({ type: 'text', text });
+  const shared =
+    sharedLength > 0 ? [{ ...text(brief.slice(0, sharedLength)), cache_control: { type: 'ephemeral' } }] : [];
+  const folder = text(`Your working folder is ${cwd}`);
+  const content =
+    continues && conversation?.next
+      ? [text(conversation.next.brief), ...conversation.next.attachments.map(attachmentBlock)]
+      : [...shared, text(brief.slice(sharedLength)), folder, ...attachments.map(attachmentBlock)];
+  return { type: 'user', parent_tool_use_id: null, message: { role: 'user', content } } as SDKUserMessage;
 }

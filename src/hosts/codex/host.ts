@@ -5,6 +5,7 @@ import type { HostSession } from '../session.ts';
 import { NO_RESULT, REMINDER, agentTools } from '../tools/agent-tools.ts';
 import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
 import { connect } from './connection.ts';
+import { type Item, openHistory } from './history.ts';
 import { codexMeter, type Tokens } from './meter.ts';
 import { inputFor, LEAN_ARGUMENTS, textInput, threadFor } from './options.ts';
 import { faultOutcome, LOGIN_HINT, statusOf, type TurnError } from './outcome.ts';
@@ -13,6 +14,9 @@ type LimitWindow = { usedPercent: number; resetsAt: number | null } | null;
 
 export async function callCodex(call: AgentCall, session: HostSession, provider: Provider): Promise<AgentOutcome> {
   const meter = codexMeter(call, session.turns);
+  const history = openHistory(call.conversation);
+  const told = { ...call, ...(history.earlier.length > 0 && call.conversation?.next) };
+  let isUnderWay = false;
   let resetsAt: number | undefined;
   let turnEnded: (error: TurnError | null) => void;
 
@@ -23,6 +27,12 @@ export async function callCodex(call: AgentCall, session: HostSession, provider:
   });
   const handlers = {
     ...meter.handlers,
+    'rawResponseItem/completed'(params: { item: Item }) {
+      if (!isUnderWay) return;
+      history.add(params.item);
+      meter.handlers['rawResponseItem/completed'](params);
+    },
+    'turn/started': () => void (isUnderWay = true),
     async 'item/tool/call'({ tool, arguments: input }: { tool: string; arguments: unknown }) {
       const { text, failed } = await toolbox.call(tool, input);
       return { contentItems: [{ type: 'inputText', text }], success: !failed };
@@ -62,10 +72,13 @@ export async function callCodex(call: AgentCall, session: HostSession, provider:
     codex.request<{ account: unknown; requiresOpenaiAuth: boolean }>('account/read', {}),
   ]);
   if (login.requiresOpenaiAuth && !login.account) throw new UsageError('Codex is not signed in.', LOGIN_HINT);
-  const options = threadFor(call, session, toolbox, Object.keys(config.mcp_servers ?? {}));
+  const options = threadFor(told, session, toolbox, Object.keys(config.mcp_servers ?? {}));
   const { thread } = await codex.request<{ thread: { id: string } }>('thread/start', options);
 
-  for (const input of [inputFor(call), [textInput(REMINDER)]]) {
+  if (history.earlier.length > 0)
+    await codex.request('thread/inject_items', { threadId: thread.id, items: history.earlier });
+
+  for (const input of [inputFor(told), [textInput(REMINDER)]]) {
     const ended = new Promise<TurnError | null>((resolve) => (turnEnded = resolve));
     await codex.request('turn/start', { threadId: thread.id, input, effort: call.route.effort });
     const error = await ended;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, ToolUse, WireFormat } from './script.ts';
+import { type Answer, type Entry, progressIn, type ToolUse, type WireFormat } from './script.ts';
 
 type Content = string | { type: string; text?: string; content?: Content }[];
 
@@ -16,6 +16,13 @@ const blocksOf = (content: Content = []) => (typeof content === 'string' ? [{ ty
 function textsOf(content: Content | undefined): string[] {
   return blocksOf(content).flatMap((block) => block.text ?? textsOf('content' in block ? block.content : undefined));
 }
+
+const entryOf = ({ role, content }: Body['messages'][number]): Entry => ({
+  from: role === 'assistant' ? 'model' : 'user',
+  text: blocksOf(content)
+    .flatMap(({ text }) => text ?? [])
+    .join('\n'),
+});
 
 function hostTool({ name, input }: ToolUse): ToolUse {
   const file_path = input.path;
@@ -45,8 +52,7 @@ export const anthropic: WireFormat<Body> = {
     const texts = messages.flatMap(({ content }) => textsOf(content));
     const lastTurn = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
     return {
-      brief: texts.find((text) => text.startsWith('Task:')) ?? texts[0] ?? '',
-      turn: messages.filter(({ role }) => role === 'assistant').length,
+      ...progressIn(messages.map(entryOf)),
       system: textsOf(system).join('\n'),
       model: model ?? /models\/(.*):/.exec(path)?.[1] ?? '',
       effort: output_config?.effort,

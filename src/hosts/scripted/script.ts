@@ -1,12 +1,15 @@
 export interface ScriptedRequest {
-  /** From the system prompt's line `Role: <name>`. */
+  /** From the latest line `Role: <name>` in a brief or the system prompt. */
   role: string;
-  /** From the brief's first line, `Task: <name>`. */
+  /** From the latest brief's line `Task: <name>`. */
   task: string;
+  /** Every brief of the conversation so far, oldest first. */
   brief: string;
-  /** Replies so far in this conversation. */
+  /** The latest brief alone. */
+  message: string;
+  /** Replies since the latest brief. */
   turn: number;
-  /** Earlier conversations for the same role and task. A request that got an error or no answer opens one too. */
+  /** Earlier calls for the same role and task. A request that got an error or no answer opens one too. */
   call: number;
   system: string;
   model: string;
@@ -57,6 +60,22 @@ export type Reply = Answer | Refusal | { hang: true };
 export type Script = (request: ScriptedRequest) => Reply | Promise<Reply>;
 
 export type Conversation = Omit<ScriptedRequest, 'role' | 'task' | 'call' | 'bytes' | 'body'>;
+
+export interface Entry {
+  from: 'model' | 'user' | 'tool';
+  text: string;
+}
+
+/** Finds the briefs and the turn among a conversation's messages, which hold one entry for each reply of the model. */
+export function progressIn(entries: Entry[]): Pick<Conversation, 'brief' | 'message' | 'turn'> {
+  const briefs = entries.filter(({ from, text }) => from === 'user' && /^Task: /m.test(text));
+  const latest = briefs.at(-1) ?? entries[0];
+  return {
+    brief: briefs.map(({ text }) => text).join('\n\n') || (latest?.text ?? ''),
+    message: latest?.text ?? '',
+    turn: entries.slice(latest ? entries.indexOf(latest) : 0).filter(({ from }) => from === 'model').length,
+  };
+}
 
 /** One provider's way to put requests and replies on the wire. */
 export interface WireFormat<Body = never> {

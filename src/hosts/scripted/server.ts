@@ -53,8 +53,8 @@ export async function startScriptedModel(script: Script, formats: WireFormat[] =
     const raw = await buffer(incoming);
     const body: unknown = JSON.parse(raw.toString());
     const conversation = format.read(body as never, path);
-    const role = /^Role: (.*)$/m.exec(conversation.system)?.[1] ?? '';
-    const task = /^Task: (.*)/.exec(conversation.brief)?.[1] ?? '';
+    const role = [...`${conversation.system}\n${conversation.brief}`.matchAll(/^Role: (.*)$/gm)].at(-1)?.[1] ?? '';
+    const task = [...conversation.message.matchAll(/^Task: ([\w-]+)$/gm)].at(-1)?.[1] ?? '';
     const opened = requests.filter((earlier) => earlier.role === role && earlier.task === task && earlier.turn === 0);
     const call = conversation.turn === 0 ? opened.length : opened.length - 1;
     const request = { ...conversation, role, task, call, bytes: raw.length, body };

@@ -14,9 +14,9 @@ export const REMINDER = `You have not given your result. Call ${SUBMIT} now.`;
 
 export const NO_RESULT: AgentOutcome = { status: 'no-result', reason: 'The agent ended without giving a result.' };
 
-export function instructionsFor({ system }: AgentCall): string {
+export function instructionsFor({ system }: Pick<AgentCall, 'system'>): string {
   const tools = `You reach the project only through the tools given for it, whatever folder you seem to be in. End by calling ${SUBMIT}.`;
-  return [system[0], tools, system[1]].join('\n\n');
+  return [system[0], tools, system[1]].filter(Boolean).join('\n\n');
 }
 
 export interface ToolEvents {
@@ -54,7 +54,7 @@ export function agentTools(call: AgentCall, session: HostSession, { settled, fin
   const submit = {
     name: SUBMIT,
     description: 'Gives your result and ends your work.',
-    inputSchema: leanSchema(call.result),
+    inputSchema: call.resultToolSchema ?? leanSchema(call.result),
   };
   return { definitions: [...toolbox.definitions, submit], call: (name, input) => inTurn(answer, name, input) };
 }

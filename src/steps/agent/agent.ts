@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Section } from '../../contracts/brief.ts';
-import { loadContract } from '../../contracts/contract.ts';
+import { type Contract, loadContract } from '../../contracts/contract.ts';
 import type { Blocked, ReplySchema } from '../../contracts/results.ts';
 import { withinBudget } from '../../engine/budget.ts';
 import type { StepContext } from '../../engine/context.ts';
+import type { AgentOutcome } from '../../engine/host.ts';
 import { runPaths } from '../../engine/layout.ts';
 import type { Session } from '../../engine/session.ts';
 import { hostFor } from '../../hosts/host.ts';
@@ -14,9 +15,18 @@ import { quotesSecurityFinding } from '../../trackers/posting/security.ts';
 import { inertLine } from '../../trackers/text/inert.ts';
 import { credentialMask } from '../../trackers/text/secrets.ts';
 import { changedFiles } from '../../workspace/changes.ts';
-import type { Worktree } from '../../workspace/types.ts';
 import { type Assignment, type Controls, makeCall, prepareCall, undoStrayWrites } from './call.ts';
-import { askForMoreTurns, askIfRepeated, awaitsMoreTurns, briefKey } from './loops.ts';
+import { inConversation, NOT_CONTINUED } from './continuing.ts';
+import { type Conversation, openConversation } from './conversation.ts';
+import {
+  askAboutRefusal,
+  askAtOpenGate,
+  askForMoreTurns,
+  askIfRepeated,
+  briefKey,
+  eventsOfStep,
+  modelAfterRefusal,
+} from './loops.ts';
 import { servingRoute } from './route.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
 
@@ -56,7 +66,7 @@ async function commitWork(
 }
 
 const RESUMED = {
-  say: 'An earlier attempt was cut short by a limit. What it wrote is still in the files: look before you edit.',
+  say: 'An earlier attempt was cut short. What it wrote is still in the files: look before you edit.',
 };
 
 /** What the run adds to a call: its attached files, the person's corrections, its journal and its cap. */
@@ -96,49 +106,98 @@ function replyOf(value: unknown): AgentReply {
   return blocked ? { status: 'blocked', blocked } : { status: 'done', result };
 }
 
+/** One call of the host, in the step's worktree and conversation. */
+async function callOnce(
+  input: AgentInput,
+  contract: Contract,
+  result: ReplySchema,
+  context: StepContext,
+  key: string,
+): Promise<{ outcome: AgentOutcome; assignment: Assignment; conversation: Conversation }> {
+  const { session, step, hosts } = context;
+  const { repo, settings } = session;
+  const { role, task, paths, commit, tier, sharesBrief } = input;
+  const wanted = routeFor(role, contract, { repo, settings, model: modelAfterRefusal(context) ?? input.model, tier });
+  const route = await servingRoute(context, wanted, { writes: paths !== undefined, commands: contract.commands });
+
+  // A planner goes on to write, so it works where it will write. Another reader's commands get a worktree of
+  // their own, since they may leave files behind and readers share the main one.
+  const writesLater = !paths && contract.writes && contract.conversation === 'own';
+  const toolList = paths || writesLater ? 'writer' : contract.commands ? 'investigator' : 'reader';
+  const name = input.worktree ?? (toolList === 'investigator' ? `scratch-${role}` : 'main');
+  const wasInterrupted = eventsOfStep(context).some(({ type }) => type === 'agent-started');
+  const loading = (hosts?.hostFor ?? hostFor)(route, session);
+  const kept = wasInterrupted && paths ? await session.workspace.reopenWorktree(name, commit) : undefined;
+  const [worktree, host] = await Promise.all([kept ?? session.workspace.worktree(name, commit), loading]);
+
+  const conversation = openConversation(context, {
+    input,
+    contract,
+    route,
+    toolList,
+    mayResume: !paths || kept !== undefined,
+  });
+  try {
+    const fromRun = partsFromRun(context, role);
+    const isCutShort = kept && conversation.use !== 'resumes' && (await kept.changedPaths()).length > 0;
+    const brief = [...input.brief, ...(isCutShort ? [RESUMED] : []), ...fromRun.brief];
+    const changedFiles = new Set(conversation.state.installed);
+    const onChange = () => {
+      conversation.state.installed = [...changedFiles];
+      conversation.save();
+    };
+    const packages = { approved: input.packages ?? [], changedFiles, onChange };
+    const assignment = {
+      repo,
+      contract,
+      route,
+      worktree,
+      task,
+      brief,
+      result,
+      paths,
+      writesLater,
+      sharesBrief,
+      packages,
+    };
+    const call = await inConversation(repo, await prepareCall(assignment, fromRun.controls), conversation, commit);
+    const { provider, model, effort } = route;
+    const isLost = conversation.use !== 'resumes' && eventsOfStep(context).some(({ type }) => type === 'usage');
+    const continues = conversation.use === 'starts' ? undefined : true;
+    session.append({ type: 'agent-started', step, role, provider, model, effort, brief: key, continues });
+    if (isLost) fromRun.controls.onActivity({ kind: 'notes', text: NOT_CONTINUED });
+    return { outcome: await makeCall(host, call, assignment), assignment, conversation };
+  } finally {
+    conversation.release();
+  }
+}
+
 /** The agent step. At a cap or a provider's limit it waits and calls again, so neither is ever its result. */
 export async function runAgent(input: AgentInput, result: ReplySchema, context: StepContext): Promise<AgentResult> {
-  const { session, step, hosts } = context;
-  const { repo } = session;
-  const { role, task, paths, model, tier } = input;
-  const contract = loadContract(role, repo);
+  const { session } = context;
+  const { role, paths } = input;
+  const contract = loadContract(role, session.repo);
   if (paths && !contract.writes) throw new Error(`The flow gave paths to ${role}, which may not write.`);
-  // A reader's commands may leave files behind, and other readers share the main worktree.
-  const scratch = contract.commands && !paths ? `scratch-${role}` : 'main';
-
-  const key = await briefKey(repo, input);
+  const key = await briefKey(session.repo, input);
   await askIfRepeated(context, input, key);
-  if (awaitsMoreTurns(context)) await askForMoreTurns(context, role);
+  await askAtOpenGate(context);
 
-  const packages = { approved: input.packages ?? [], changedFiles: new Set<string>() };
-  let worktree: Worktree | undefined;
   for (;;) {
     await context.awaitBudget();
-    const { settings } = session;
-    const routed = routeFor(role, contract, { repo, settings, model, tier });
-    const route = await servingRoute(context, routed, { writes: paths !== undefined, commands: contract.commands });
-    // What a suspended writer has written is paid for, so it keeps its worktree.
-    const notice = worktree && paths ? [RESUMED] : [];
-    const loading = (hosts?.hostFor ?? hostFor)(route, session);
-    [worktree] = await Promise.all([
-      worktree ?? session.workspace.worktree(input.worktree ?? scratch, input.commit),
-      loading,
-    ]);
-
-    const fromRun = partsFromRun(context, role);
-    const brief = [...input.brief, ...notice, ...fromRun.brief];
-    const assignment = { repo, contract, route, worktree, task, brief, result, paths, packages };
-    const [host, call] = await Promise.all([loading, prepareCall(assignment, fromRun.controls)]);
-    const { provider, effort } = route;
-    session.append({ type: 'agent-started', step, role, provider, model: route.model, effort, brief: key });
-    const outcome = await makeCall(host, call, assignment);
+    const { outcome, assignment, conversation } = await callOnce(input, contract, result, context, key);
     if (outcome.status === 'limited') await context.awaitLimit(outcome.reason, outcome.retryAfterMs);
-    else if (outcome.status === 'out-of-turns') await askForMoreTurns(context, role);
-    else if (outcome.status !== 'capped') {
-      const reply: AgentReply =
-        outcome.status === 'result' ? replyOf(outcome.value) : { status: 'failed', reason: outcome.reason };
-      if (paths) return { ...reply, ...(await commitWork(session, input, assignment, reply)) };
-      return { ...reply, changes: [], strayed: [], installed: [] };
-    }
+    if (outcome.status === 'out-of-turns') await askForMoreTurns(context, role);
+    if (outcome.status === 'refused') await askAboutRefusal(context, role, assignment.route.model, outcome.reason);
+    if (outcome.status !== 'result' && outcome.status !== 'no-result') continue;
+
+    const reply: AgentReply =
+      outcome.status === 'result' ? replyOf(outcome.value) : { status: 'failed', reason: outcome.reason };
+    // A continued conversation that gives no result may be too long, or stuck, so the next call starts a new one.
+    if (reply.status === 'failed' && conversation.use !== 'starts') conversation.discard();
+    if (assignment.writesLater) await undoStrayWrites(assignment);
+    if (!paths) return { ...reply, changes: [], strayed: [], installed: [] };
+    const work = await commitWork(session, input, assignment, reply);
+    if (work.snapshot) conversation.knows(work.snapshot.commit);
+    return { ...reply, ...work };
   }
 }

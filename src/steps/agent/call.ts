@@ -1,13 +1,23 @@
 // One call of an agent in a worktree. A run's agent step and `capability exec` both use it.
 import * as z from 'zod';
-import { buildBrief, describeConventions, type Section } from '../../contracts/brief.ts';
+import {
+  type BriefPart,
+  describeConventions,
+  joinParts,
+  renderBrief,
+  type Section,
+  sentOnce,
+  textOf,
+} from '../../contracts/brief.ts';
 import { type Contract, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';
-import type { AgentCall, AgentOutcome, Host, Route } from '../../engine/host.ts';
+import { describeResult, parseReply, resultToolSchema } from '../../contracts/result-format.ts';
+import type { AgentCall, AgentOutcome, AgentTool, Host, Route } from '../../engine/host.ts';
 import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import type { Repo } from '../../lib/repo.ts';
 import type { Worktree } from '../../workspace/types.ts';
-import { packagesTool, runTool } from './tools.ts';
+import { handOver } from './hand-over.ts';
+import { NO_COMMANDS, type Packages, packagesTool, runTool } from './tools.ts';
 
 export interface Assignment {
   repo: Repo;
@@ -19,8 +29,11 @@ export interface Assignment {
   result: z.ZodType;
   /** Absent for a call that only reads. */
   paths?: WritablePaths;
-  /** The packages that it may add, and the files that adding them has changed. Absent where it can add none. */
-  packages?: { approved: string[]; changedFiles: Set<string> };
+  /** Whether it has a writer's tools though it may write nothing yet, so that its conversation can go on to writing. */
+  writesLater?: boolean;
+  /** Whether other roles get the same brief at the same time. */
+  sharesBrief?: boolean;
+  packages?: Packages;
 }
 
 /** How the caller follows and steers a call. */
@@ -29,30 +42,64 @@ export type Controls = Pick<
   'signal' | 'attachments' | 'onUsage' | 'onActivity' | 'withinBudget' | 'takeCorrections'
 >;
 
-export async function prepareCall(assignment: Assignment, controls: Controls): Promise<AgentCall> {
-  const { repo, contract, route, worktree, task, result, paths, packages } = assignment;
-  const { signal } = controls;
+/** A call as it is when it starts a conversation, and the parts from which a later message is made. */
+export interface PreparedCall {
+  call: AgentCall;
+  task: string;
+  contract: BriefPart;
+  parts: BriefPart[];
+}
+
+function toolsFor({ contract, worktree, paths, writesLater, packages }: Assignment, signal: AbortSignal): AgentTool[] {
+  if (!paths && !writesLater) return contract.commands ? [runTool(worktree, signal)] : [];
+  // Every writer has the same list, so that it stays in the provider's cache.
+  const tools = [runTool(worktree, signal), packagesTool(worktree, packages, signal)];
+  return contract.commands ? tools : tools.map((tool) => ({ ...tool, call: async () => NO_COMMANDS }));
+}
+
+async function termsOf({ contract, worktree, paths, writesLater, packages }: Assignment): Promise<BriefPart[]> {
   const commands = contract.commands ? Object.values(await worktree.commands()) : [];
-  const sections: Section[] = [
-    ...assignment.brief,
-    { say: commands.length > 0 ? `The project's checks: ${commands.join('; ')}` : '' },
-    { say: paths ? `You may write: ${describePaths(paths)}.` : '' },
-    { say: packages?.approved.length ? `You may add these packages: ${packages.approved.join(', ')}.` : '' },
+  return [
+    sentOnce(commands.length > 0 ? `The project's checks: ${commands.join('; ')}` : ''),
+    sentOnce(paths && !contract.commands ? NO_COMMANDS : ''),
+    { text: paths ? `You may write: ${describePaths(paths)}.` : writesLater ? 'You may write nothing yet.' : '' },
+    { text: packages?.approved.length ? `You may add these packages: ${packages.approved.join(', ')}.` : '' },
   ];
-  const allowed = paths && mayWrite(paths);
-  const installer = paths && packages ? [packagesTool(worktree, packages.approved, packages.changedFiles, signal)] : [];
-  return {
-    ...controls,
-    role: contract.role,
-    route,
-    system: [[sharedContract(), ...describeConventions(projectConventions(repo))].join('\n\n'), contract.text],
-    brief: await buildBrief(repo, task, sections, paths?.allow ?? []),
+}
+
+export async function prepareCall(assignment: Assignment, controls: Controls): Promise<PreparedCall> {
+  const { repo, route, worktree, task, brief, result, paths, sharesBrief } = assignment;
+  const allowed = mayWrite(paths ?? { allow: [] });
+  const isWriter = paths !== undefined || assignment.writesLater === true;
+  const reach = {
     cwd: worktree.path,
-    mayRead: (path) => !worktree.isPrivate(path),
-    mayWrite: allowed && ((path) => allowed(path) && !worktree.isPrivate(path)),
-    tools: contract.commands ? [runTool(worktree, signal), ...installer] : [],
-    result,
+    mayRead: (path: string) => !worktree.isPrivate(path),
+    mayWrite: isWriter ? (path: string) => allowed(path) && !worktree.isPrivate(path) : undefined,
   };
+  const named = [
+    ...brief.flatMap((section) => ('files' in section ? section.files : [])),
+    ...(paths?.allow.filter(allowed) ?? []),
+  ];
+  const files = handOver(reach, named);
+  const [material, terms] = await Promise.all([renderBrief(repo, brief, paths?.allow ?? []), termsOf(assignment)]);
+  const own = [...terms, { text: describeResult(result) }];
+  const contract = sentOnce(assignment.contract.text);
+  const common = [sharedContract(), ...describeConventions(projectConventions(repo))].join('\n\n');
+  const shared = sharesBrief ? `${textOf([...material, ...files])}\n\n` : '';
+  const call: AgentCall = {
+    ...controls,
+    ...reach,
+    role: assignment.contract.role,
+    route,
+    system: [common, shared ? '' : contract.text],
+    brief: shared + joinParts(task, shared ? [contract, ...own] : [...material, ...files, ...own]),
+    sharedLength: shared.length,
+    handedOver: files.flatMap(({ file }) => file ?? []),
+    tools: toolsFor(assignment, controls.signal),
+    result,
+    resultToolSchema: resultToolSchema(isWriter),
+  };
+  return { call, task, contract, parts: [...material, ...files, ...own] };
 }
 
 function callWriter(host: Host, call: AgentCall, worktree: Worktree, paths: WritablePaths): Promise<AgentOutcome> {
@@ -72,7 +119,7 @@ function callWriter(host: Host, call: AgentCall, worktree: Worktree, paths: Writ
 export async function makeCall(host: Host, call: AgentCall, { worktree, paths }: Assignment): Promise<AgentOutcome> {
   const outcome = await (paths ? callWriter(host, call, worktree, paths) : host.call(call));
   if (outcome.status !== 'result') return outcome;
-  const { data: value, error } = call.result.safeParse(outcome.value);
+  const { data: value, error } = parseReply(call.result, outcome.value);
   if (!error) return { status: 'result', value };
   return { status: 'no-result', reason: `Its result was not valid:\n${z.prettifyError(error)}` };
 }

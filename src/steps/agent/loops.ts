@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { StepContext } from '../../engine/context.ts';
+import type { JournalEvent } from '../../engine/events.ts';
 import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { oneLine } from '../../lib/format.ts';
@@ -54,13 +55,40 @@ export async function askIfRepeated(context: StepContext, { role, brief }: Agent
   });
 }
 
-/** Whether the step was left waiting for more turns, so that a resume must not pass the gate by starting again. */
-export function awaitsMoreTurns({ session, step }: StepContext): boolean {
-  const name = `${step}-turns-gate`;
-  const last = session.events.findLast(
-    (event) => event.type === 'rewound' || event.type === 'flow-started' || ('step' in event && event.step === name),
-  );
-  return last?.type === 'gate-opened';
+/** This step's events, and those of its gates, since the run was last rewound or reopened. */
+export function eventsOfStep({ session: { events }, step }: StepContext): JournalEvent[] {
+  const since = events.findLastIndex(({ type }) => type === 'rewound' || type === 'flow-started');
+  const names = [step, `${step}-turns-gate`, `${step}-refusal-gate`];
+  return events.slice(since + 1).filter((event) => 'step' in event && names.includes(event.step));
+}
+
+/** Asks again at a gate where the step was left waiting, so that a resume does not pass it by starting a new call. */
+export async function askAtOpenGate(context: StepContext): Promise<void> {
+  const last = eventsOfStep(context).findLast(({ type }) => type === 'gate-opened' || type === 'gate-answered');
+  if (last?.type === 'gate-opened') await askForAdvice(context, last.gate);
+}
+
+/** The model that the person chose for this step after a refusal. */
+export function modelAfterRefusal(context: StepContext): string | undefined {
+  let offered: string | undefined;
+  let chosen: string | undefined;
+  for (const event of eventsOfStep(context)) {
+    if (event.type === 'gate-opened') offered = event.gate.options?.[0]?.id;
+    if (event.type === 'gate-answered' && event.answer.choice === 'approve')
+      chosen = event.answer.option ?? offered ?? chosen;
+  }
+  return chosen;
+}
+
+export function askAboutRefusal(context: StepContext, role: string, model: string, reason: string): Promise<void> {
+  const others = ['sonnet', 'opus'].filter((alias) => !model.includes(alias));
+  return askForAdvice(context, {
+    id: 'refusal',
+    title: `${model} refused to work as ${role}`,
+    attention: [oneLine(reason, 300)],
+    options: others.map((id) => ({ id, label: `call ${role} on ${id}, this once` })),
+    choices: { approve: 'try another model', changes: 'try the same model, with your explanation' },
+  });
 }
 
 export function askForMoreTurns(context: StepContext, role: string): Promise<void> {

@@ -10,6 +10,8 @@ function describe({ exitCode, timedOut, output, need }: CommandResult): string {
   return [output, ending, advice].filter(Boolean).join('\n');
 }
 
+export const NO_COMMANDS = 'Your role runs no commands and adds no packages.';
+
 export function runTool(worktree: Worktree, signal: AbortSignal): AgentTool {
   return {
     name: 'run',
@@ -28,13 +30,16 @@ const packagesInput = z.object({
 /** `left-pad@1.3.0` and `requests>=2` by name alone. An alias or a URL keeps its whole text, and so needs its own yes. */
 const packageName = (spec: string) => spec.replace(/(?<=\w)(@|[=<>~!]=?)[\w.^~<>=*, -]*$/, '').toLowerCase();
 
-/** Installs what a person has approved, and adds the files that this changed to `installed`. */
-export function packagesTool(
-  worktree: Worktree,
-  approved: string[],
-  installed: Set<string>,
-  signal: AbortSignal,
-): AgentTool {
+export interface Packages {
+  approved: string[];
+  /** The files that adding packages has changed. */
+  changedFiles: Set<string>;
+  onChange(): void;
+}
+
+/** Installs what a person has approved. */
+export function packagesTool(worktree: Worktree, allowed: Packages | undefined, signal: AbortSignal): AgentTool {
+  const approved = allowed?.approved ?? [];
   const isApproved = (spec: string) =>
     approved.includes(spec) || approved.includes(packageName(spec)) || approved.map(packageName).includes(spec);
   return {
@@ -53,7 +58,8 @@ export function packagesTool(
       } catch (error) {
         return messageOf(error);
       } finally {
-        for (const path of await worktree.changedPaths()) if (!before.includes(path)) installed.add(path);
+        for (const path of await worktree.changedPaths()) if (!before.includes(path)) allowed?.changedFiles.add(path);
+        allowed?.onChange();
       }
     },
   };

@@ -6,7 +6,7 @@ import type { FileChange, LeftOut, Snapshot } from '../../workspace/types.ts';
 export interface AgentInput<T extends Task = Task> {
   role: string;
   task: T;
-  /** Every attempt starts from this commit. */
+  /** The code that it starts from. */
   commit: string;
   brief: Section[];
   /** Absent for a call that only reads, even by a role that could write. */
@@ -18,6 +18,8 @@ export interface AgentInput<T extends Task = Task> {
   /** In place of the role's own model. */
   model?: string;
   tier?: 'fast' | 'final';
+  /** Whether other roles get the same brief at the same time, so that they can share it in the provider's cache. */
+  sharesBrief?: boolean;
 }
 
 /** What a call did to the code. A reader's snapshot is undefined. */

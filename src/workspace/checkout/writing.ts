@@ -21,7 +21,7 @@ export async function startWriting(slot: Slot, paths: WritablePaths): Promise<vo
     await recordUncommittable(slot);
     await undo(slot, await recordHandEdits(slot, position, tree, (path) => !allowed(path)));
   }
-  writeKnownChanges(slot, { tree: known?.tree, included: known?.included, writing: {} });
+  writeKnownChanges(slot, { tree: known?.tree, included: known?.included, writing: known?.writing ?? {} });
 }
 
 export function noteWrite(slot: Slot, path: string): void {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { briefIn, toolUses } from './shared.ts';
+import { progressIn } from '../../../src/hosts/scripted/script.ts';
+import { toolUses } from './shared.ts';
 
 const textOf = ({ content }) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
@@ -11,8 +12,12 @@ export const chat = {
   read({ model, messages, tools = [], reasoning_effort }) {
     const from = (role, among = messages) => among.filter((message) => message.role === role).map(textOf);
     return {
-      brief: briefIn(from('user')),
-      turn: from('assistant').length,
+      ...progressIn(
+        messages.map((message) => ({
+          from: message.role === 'assistant' ? 'model' : message.role,
+          text: textOf(message),
+        })),
+      ),
       system: from('system').join('\n'),
       model,
       effort: reasoning_effort,

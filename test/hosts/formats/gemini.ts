@@ -1,4 +1,5 @@
-import { briefIn, toolUses } from './shared.ts';
+import { progressIn } from '../../../src/hosts/scripted/script.ts';
+import { toolUses } from './shared.ts';
 
 const answerIn = ({ functionResponse }) =>
   functionResponse && (functionResponse.response.output ?? functionResponse.response.error);
@@ -10,8 +11,9 @@ export const gemini = {
   read({ systemInstruction, contents, tools = [], generationConfig }, path) {
     const texts = contents.flatMap(textsOf);
     return {
-      brief: briefIn(texts),
-      turn: contents.filter(({ role }) => role === 'model').length,
+      ...progressIn(
+        contents.map(({ role, parts }) => ({ from: role, text: parts.flatMap(({ text }) => text ?? []).join('\n') })),
+      ),
       system: textsOf(systemInstruction).join('\n'),
       model: /models\/(.*):/.exec(path)[1],
       effort: generationConfig?.thinkingConfig?.thinkingLevel?.toLowerCase(),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { briefIn, toolUses } from './shared.ts';
+import { progressIn } from '../../../src/hosts/scripted/script.ts';
+import { toolUses } from './shared.ts';
 
 const textOf = (content) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
@@ -12,8 +13,12 @@ export const responses = {
     const fromModel = (item) => item.role === 'assistant' || /_call$/.test(item.type);
     const texts = input.map((item) => textOf(item.content ?? item.output));
     return {
-      brief: briefIn(texts),
-      turn: input.filter((item, index) => fromModel(item) && !fromModel(input[index - 1])).length,
+      ...progressIn(
+        input.flatMap((item, index) => {
+          if (!fromModel(item)) return { from: item.role === 'user' ? 'user' : 'tool', text: texts[index] };
+          return index > 0 && fromModel(input[index - 1]) ? [] : { from: 'model', text: '' };
+        }),
+      ),
       system: [instructions, ...texts.filter((_, index) => input[index].role === 'developer')].join('\n'),
       model,
       effort: reasoning?.effort,

@@ -1,5 +1,3 @@
-export const briefIn = (texts) => /^Task: [^]*/m.exec(texts.find((text) => /^Task: /m.test(text)) ?? '')?.[0] ?? '';
-
 /** A reply's tool calls, its result among them, under the names that the host offers them by. */
 export function toolUses({ tools = [], result }, { tools: offered }) {
   const uses = result === undefined ? tools : [...tools, { name: 'submit_result', input: result }];

@@ -1,0 +1,152 @@
+import { existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  ADD_TEST,
+  byTask,
+  createScriptedProject,
+  edit,
+  FIX_CODE,
+  QUICK_FIX,
+  REQUEST,
+  RUN,
+  result,
+  shell,
+  until,
+  WRITTEN,
+} from '../support/run.ts';
+
+const ARGS = ['run', REQUEST, '--areas', 'all', '--unattended'];
+const conversationsOf = (project) => join(project.repo.gitDirectory, 'kairos/conversations', RUN);
+const opening = ({ model }, task) => model.requests.filter((request) => request.task === task && request.turn === 0);
+const WRONG = edit('src/math.js', 'a - b', 'a * b');
+const FIRST_TURNS = [{ text: 'My first thought.', tools: [FIX_CODE] }];
+const LAST_TURNS = [{ tools: [shell('cat src/math.js'), ADD_TEST] }, result(WRITTEN)];
+const usage = { input: 1000, output: 10 };
+
+/** The writer edits the code and then meets `trouble`. Its next call only adds the test, so it needs that edit. */
+function troubled(trouble) {
+  const script = byTask({
+    ...QUICK_FIX,
+    implement: ({ call }) => (call === 0 ? [...FIRST_TURNS, trouble] : LAST_TURNS),
+  });
+  return createScriptedProject(async (request) => ({ ...(await script(request)), usage }));
+}
+
+function expectContinued(project, { state, branch }) {
+  expect(state).toBe('done');
+  expect(project.git('show', `${branch}:src/math.js`)).toContain('a + b');
+  const { text, message } = opening(project, 'implement').at(-1);
+  expect([text.includes('My first thought.'), message.includes('a - b')]).toEqual([true, false]);
+  // One reply each for the impact assessment and the review, and three for the writer.
+  const counted = project.journal().filter(({ type }) => type === 'usage');
+  expect(counted.reduce((sum, { input }) => sum + input, 0)).toBe(5 * usage.input);
+}
+
+async function killedWhileWriting() {
+  const project = await troubled({ hang: true });
+  const engine = project.start(ARGS);
+  const isCounted = () => project.journal().some(({ type, step }) => type === 'usage' && step.includes('implementer'));
+  await until(() => project.model.requests.some(({ task, turn }) => task === 'implement' && turn === 1) && isCounted());
+  // Claude Code writes its transcript in batches.
+  const kept = () =>
+    readdirSync(conversationsOf(project), { recursive: true }).filter((path) => path.endsWith('.jsonl'));
+  await until(() =>
+    kept().some((path) => project.read(join('.git/kairos/conversations', RUN, path)).includes('My first thought.')),
+  );
+  engine.child.kill('SIGKILL');
+  await engine.finished;
+  return project;
+}
+
+test('after kill -9 the writer has its turns and its files, and clean removes the conversations', async () => {
+  const project = await killedWhileWriting();
+  expectContinued(project, await project.json('resume'));
+  await project.json('clean');
+  expect(existsSync(conversationsOf(project))).toBe(false);
+});
+
+test('with its conversation gone, the writer starts from its full brief and its files, and the run says so', async () => {
+  const project = await killedWhileWriting();
+  rmSync(conversationsOf(project), { recursive: true });
+  expect(await project.json('resume')).toMatchObject({ state: 'done' });
+  expect(opening(project, 'implement').at(-1).text).not.toContain('My first thought.');
+  expect(project.read(`.git/kairos/runs/${RUN}/activity.jsonl`)).toContain('could not be continued');
+});
+
+test('after an outage that outlasts the host, the writer has its turns and its files', async () => {
+  const project = await troubled({ status: 529 });
+  expectContinued(project, await project.json(...ARGS));
+});
+
+test.each([
+  [
+    'an empty balance',
+    { status: 400, message: 'Your credit balance is too low to access the Anthropic API.' },
+    'balance',
+  ],
+  ['a long retry-after', { status: 429, retryAfter: 3600 }, '429'],
+])('%s makes the run wait, and the writer then goes on', async (_, refusal, reason) => {
+  const project = await troubled(refusal);
+  expect(await project.json(...ARGS)).toMatchObject({ code: 3, state: 'waiting' });
+  const limited = project.journal().findLast(({ type }) => type === 'limited');
+  expect(limited.reason).toContain(reason);
+  expect(Date.parse(limited.until) - Date.parse(limited.at)).toBeGreaterThan((refusal.retryAfter ?? 200) * 990);
+  expectContinued(project, await project.json('resume'));
+});
+
+test('a failed proof goes back into the conversation, and the reviewer sees none of it', async () => {
+  const project = await createScriptedProject({
+    ...QUICK_FIX,
+    implement: [{ text: 'My first thought.', tools: [WRONG, ADD_TEST] }, result(WRITTEN)],
+    fix: [{ tools: [edit('src/math.js', 'a * b', 'a + b')] }, result({ summary: 'Add, not multiply' })],
+  });
+  expect(await project.json(...ARGS)).toMatchObject({ state: 'done' });
+  const [[implement], [fix], [review], [impact]] = ['implement', 'fix', 'review', 'impact'].map((task) =>
+    opening(project, task),
+  );
+  expect(implement.message).toContain('export const add = (a, b) => a - b;');
+  expect(fix.text).toContain('My first thought.');
+  expect(fix.message).not.toMatch(/export const add|Work Breakdown/);
+  expect([fix.body.system, fix.body.tools]).toEqual([implement.body.system, implement.body.tools]);
+  expect(review.text).not.toContain('My first thought.');
+  expect(review.body.tools).toEqual(impact.body.tools);
+});
+
+test('a role that is sent back continues only while the cache is warm', async () => {
+  const project = await createScriptedProject(QUICK_FIX);
+  await project.run();
+  await project.json('changes', 'Look at subtraction too');
+  for (const id of readdirSync(conversationsOf(project)))
+    utimesSync(join(conversationsOf(project), id, 'state.json'), 0, 0);
+  await project.json('changes', 'And at zero');
+  const briefsHeld = opening(project, 'impact').map(({ text }) => text.match(/^Task: impact/gm).length);
+  expect(briefsHeld).toEqual([1, 2, 1]);
+  expect(opening(project, 'impact')[2].message).toMatch(/The project's files[^]*subtraction too[^]*And at zero/);
+});
+
+test('a refusal opens a gate that offers another model, and blank optional fields count as left out', async () => {
+  const sound = { result: { result: { summary: 'Sound.', findings: [], checked: null }, blocked: { reason: '' } } };
+  const project = await createScriptedProject({
+    ...QUICK_FIX,
+    impact: { result: { ...QUICK_FIX.impact.result, blocked: null } },
+    review: ({ model }) => (model.includes('sonnet') ? Array(3).fill({ text: 'No.', stopReason: 'refusal' }) : sound),
+  });
+  expect(await project.json(...ARGS)).toMatchObject({ code: 3, gates: [{ id: 'refusal', options: [{ id: 'opus' }] }] });
+  expect(await project.json('approve')).toMatchObject({ state: 'done' });
+  expect(project.model.requests.filter(({ task }) => task === 'impact')).toHaveLength(1);
+});
+
+test('a monthly spend cap is shown in the words of the provider', async () => {
+  const project = await createScriptedProject(() => ({
+    status: 429,
+    message: 'You have reached your API usage limits.',
+  }));
+  const engine = project.start(ARGS);
+  await until(
+    () =>
+      project.model.requests.length > 0 && project.journal().some(({ reason }) => reason?.includes('API usage limits')),
+  );
+  engine.child.kill('SIGINT');
+  await engine.finished;
+});
