@@ -177,7 +177,7 @@ test('a writer that a limit cuts short goes on with what it wrote', async () => 
     implement: ({ call }) => (call === 0 ? [reading, editing, { status: 429, retryAfter: 0 }] : done),
   });
   expect(await project.run(REQUEST, '--unattended')).toMatchObject({ state: 'done' });
-  expect(project.briefs('implement').at(-1)).toContain('cut short');
+  expect(project.briefs('implement').at(-1)).toContain('interrupted');
 });
 
 test('a project with nothing to run ends as unverified, on the branch and with the message of its templates', async () => {

@@ -120,7 +120,7 @@ export const planOf = ({ parts }) => ({
   })),
 });
 
-export const taskIn = (brief) => Number(/Your task, T(\d)/.exec(brief)?.[1]) - 1;
+export const taskIn = (brief) => Number([...brief.matchAll(/Your task, T(\d)/g)].at(-1)?.[1]) - 1;
 
 export function building({ file, source, test, testSource, name }, index) {
   const bindings = [{ criterion: `AC-0${index + 1}`, tests: [test] }];
