@@ -12,6 +12,8 @@ export interface CheckResult {
   cached: boolean;
   /** Whether only the tests related to the change ran. */
   partial: boolean;
+  /** Set on a done command that passed before any work too, and so does not show the work by itself. */
+  passedBefore?: boolean;
   /** Absent where the runner is unknown, and only the exit code counts. */
   tests?: { passed: number; failed: number; skipped: number };
   /** Ids of the tests that failed. */

@@ -10,11 +10,19 @@ export const failedChecks = (proof: Proof): CheckResult[] =>
 export const failuresIn = ({ checks }: Baseline): string[] =>
   checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing.length > 0 ? failing : name));
 
-export function describeCheck({ command, passed, tests, timedOut, coverage, partial }: CheckResult): string {
+export function describeCheck({
+  command,
+  passed,
+  tests,
+  timedOut,
+  coverage,
+  partial,
+  passedBefore,
+}: CheckResult): string {
   const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
   const outcome = timedOut ? 'timed out' : counts.join(', ') || (passed ? 'passed' : 'failed');
   const covered = coverage === undefined ? '' : `, ${coverage}% of lines covered`;
-  return `${passed ? '✓' : '✗'} ${command}: ${outcome}${covered}${partial ? ' (related tests only)' : ''}`;
+  return `${passed ? '✓' : '✗'} ${command}: ${outcome}${covered}${partial ? ' (related tests only)' : ''}${passedBefore ? ' (as it did before any work)' : ''}`;
 }
 
 export function describeFinding(finding: Finding): string {

@@ -13,6 +13,7 @@ const check = z.object({
   durationMs: z.number(),
   cached: z.boolean(),
   partial: z.boolean(),
+  passedBefore: z.boolean().optional(),
   tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number() }).optional(),
   failing: texts,
   coverage: z.number().optional(),

@@ -47,6 +47,8 @@ export interface CommandOptions {
   pathPrefix?: string[];
   /** Folders that the command may write, besides the worktree and its temporary folder. */
   writable?: string[];
+  /** Further folders that it may read. */
+  readable?: string[];
   /** Sees each line of output before the trim, for results that a runner only prints. */
   onLine?: (line: string) => void;
   /** Set only after a person has approved this exact command. */

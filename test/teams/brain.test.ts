@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { brainFlow } from '../../src/flows/brain/flow.ts';
 import { brainResults } from '../../src/flows/brain/results.ts';
-import { advisorProblem, splitJob } from '../../src/flows/brain/rules.ts';
+import { advisorProblem, readsAsPort, splitJob } from '../../src/flows/brain/rules.ts';
 import { changes, inTurn } from '../flows/world.ts';
 import { createProject } from '../support/project.ts';
 import { briefText, simulateTeam } from './world.ts';
@@ -103,6 +103,61 @@ test("the checker's failed case and the proof's finding each bring another round
   expect(briefText(run.call('brain-replan', 0))).toContain('hardcoded at src/a.js:1');
   expect(briefText(run.call('brain-replan', 1))).toContain('Tried -1, and saw: a crash');
   expect(run.outcome.lines[0]).toBe('Done in 3 rounds.');
+});
+
+const CRASH = { ...HOLDS, cases: [{ tried: '-1', saw: 'a crash', holds: false }] };
+const LESSER = { file: 'src/a.js', line: 1, impact: 'medium', description: 'Rounds down', fix: 'Round half up' };
+
+test("a replan gets every finding, and the checker its earlier cases and the brain's answer", async () => {
+  const run = await brain({ 'check-job': inTurn({ ...CRASH, findings: [LESSER] }, HOLDS) });
+  expect(briefText(run.call('brain-replan'))).toMatch(/a crash.*Round half up/);
+  expect(briefText(run.call('check-job', 1))).toMatch(/Failed: -1.*Rounds down.*The brain answered: Mend/);
+});
+
+test('a dispute goes to the person at once, and their ruling is followed', async () => {
+  const disputing = { summary: 'A negative count is out of scope.', parts: [] };
+  const hooks = {
+    'check-job': inTurn(CRASH, HOLDS),
+    'brain-replan': inTurn(disputing, { summary: 'Mend.', parts: [part('a')] }),
+  };
+  const upheld = await brain({ ...hooks, 'dispute gate': { option: 'brain' } });
+  expect([upheld.asked, upheld.tasks.slice(3)]).toEqual([['dispute'], ['check-job', 'brain-replan']]);
+  expect(upheld.gates.at(-1).attention).toEqual(['The brain: A negative count is out of scope.']);
+  expect(upheld.outcome.lines.at(-1)).toMatch(/^Overruled by you/);
+  const refused = await brain(hooks);
+  expect(refused.tasks.slice(4)).toEqual(['brain-replan', 'brain-replan', 'part', 'check-job']);
+  expect(briefText(refused.call('brain-replan', 1))).toContain('I side with the checker');
+});
+
+test('a scaffold is committed before the parts start, and a test that the team wrote needs no permission', async () => {
+  const run = await brain({
+    'brain-plan': { ...PLAN, scaffold: [{ path: 'go.mod', text: 'module a' }] },
+    'check-job': inTurn(CRASH, HOLDS),
+    'brain-replan': {
+      summary: 'Mend.',
+      parts: [part('a')],
+      test_changes: ['src/a.js::adds'],
+      done_files: ['src/a.js'],
+    },
+    recorded: ({ kind, input }) => (kind === 'files' && input.commit !== 'base' ? ['src/a.js'] : undefined),
+  });
+  const scaffold = run.steps.find(({ kind }) => kind === 'commit-files');
+  expect([scaffold.input.texts, run.call('part').commit]).toEqual([{ 'go.mod': 'module a' }, scaffold.result.commit]);
+  expect([run.asked, run.call('part', -1).paths.deny]).toEqual([[], []]);
+});
+
+test('a done command that passed before any work is sealed as such', async () => {
+  const run = await brain({}, { done: 'true' });
+  expect(run.steps.find(({ kind }) => kind === 'seal').input.proof.checks[0].passedBefore).toBe(true);
+  expect(run.outcome.lines[1]).toContain('before any work');
+});
+
+test.each([
+  ['Port the API from Python to Go', true],
+  ['We need to rewrite tool.sh in Rust.', true],
+  ['Add a port option to the server', false],
+])('%s reads as a port: %s', (job, expected) => {
+  expect(readsAsPort(job)).toBe(expected);
 });
 
 test('a proposed done command, and one that already passes, wait for a person before any work', async () => {

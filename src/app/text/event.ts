@@ -1,3 +1,4 @@
+import type { CheckResult } from '../../engine/evidence.ts';
 import { BY_RULE } from '../../engine/gate.ts';
 import type { LiveEvent } from '../../engine/session.ts';
 import type { Baseline, Proof, RedResult } from '../../proof/types.ts';
@@ -19,7 +20,15 @@ interface Line {
   failed?: boolean;
 }
 
+/** Leads a line with the task or part that a step belongs to, where several work side by side. */
+export const taskLabel = (step: string): string => /([^/]+)\.task(?:-\d+)?\//.exec(step)?.[1]?.concat(': ') ?? '';
+
 function describeResult(step: string, kind: string, result: unknown): (string | Line)[] {
+  if (kind === 'command') {
+    const check = result as CheckResult;
+    const said = check.passed ? '' : ` (${oneLine(check.output?.trim().split('\n').at(-1) ?? '', 120)})`;
+    return [{ text: `engine: ${describeCheck(check)}${said}`, failed: !check.passed }];
+  }
   if (kind === 'agent') return [describeReply(step.replace(/^.*\/|-\d+$/g, ''), result as AgentResult)];
   if (kind === 'baseline')
     return (result as Baseline).checks.map((check) => ({
@@ -83,7 +92,10 @@ function linesFor(event: LiveEvent): (string | Line)[] {
 export const eventLines = (event: LiveEvent): Line[] =>
   linesFor(event).map((line) => {
     const { text, failed }: Line = typeof line === 'string' ? { text: line } : line;
-    return { text: text.slice(0, text.search(/\S|$/)) + oneLine(text, 300), failed };
+    return {
+      text: text.slice(0, text.search(/\S|$/)) + ('step' in event ? taskLabel(event.step) : '') + oneLine(text, 300),
+      failed,
+    };
   });
 
 export const describeEvent = (event: LiveEvent): string[] => eventLines(event).map(({ text }) => text);

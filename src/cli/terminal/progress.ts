@@ -1,4 +1,5 @@
 import { createLogUpdate } from 'log-update';
+import { taskLabel } from '../../app/text/event.ts';
 import type { LiveEvent, Session } from '../../engine/session.ts';
 import { formatCost, formatDuration, oneLine } from '../../lib/format.ts';
 import { bold, dim, plain } from '../../lib/style.ts';
@@ -53,10 +54,14 @@ export function showProgress(): Progress {
       const step = 'step' in event ? event.step : '';
       const current = working.get(step);
       if (event.type === 'agent-started')
-        working.set(step, { who: `${event.role} (${event.model})`, action: 'starting', since: Date.now() });
+        working.set(step, {
+          who: `${taskLabel(step)}${event.role} (${event.model})`,
+          action: 'starting',
+          since: Date.now(),
+        });
       else if (event.type === 'activity')
         working.set(step, {
-          who: event.role,
+          who: taskLabel(step) + event.role,
           since: Date.now(),
           ...current,
           action: event.kind === 'says' || event.role === 'engine' ? event.text : `${event.kind} ${event.text}`,

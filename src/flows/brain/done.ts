@@ -64,11 +64,12 @@ export async function runDone(run: Run, job: Job): Promise<DoneCheck> {
 
 export const PASSES_ALREADY = 'The done command passes before any work, so it cannot show that the job was done.';
 
-/** What the person's own done command does before any work. One that passes is pointed out before anything is paid. */
+/** What the person's own done command does before any work. Unless the job is a port, a pass is pointed out before anything is paid. */
 export async function tryDoneFirst(run: Run, job: Job): Promise<DoneCheck> {
   for (;;) {
     const check = await runDone(run, job);
-    if (!check.passed) return check;
+    job.passedBefore = check.passed;
+    if (!check.passed || job.input.isPort) return check;
     const { choice, text = '' } = await gateOn(run, job.work, {
       id: 'done-command',
       title: 'The done command already passes',
@@ -81,14 +82,23 @@ export async function tryDoneFirst(run: Run, job: Job): Promise<DoneCheck> {
   }
 }
 
-/**
- * The files of the done check, less those that a person has allowed to change. A file that the command names and
- * the team made is what it checks, not a part of it.
- */
+/** Those of these files that the project had before the job. The rest are the team's own, which it may change freely. */
+export async function olderThanJob(run: Run, { work }: Job, files: string[]): Promise<string[]> {
+  const written = files.filter((file) => work.touched.includes(file));
+  if (written.length === 0) return files;
+  const old = await run.step(run.next('files'), 'files', { commit: work.base, globs: written });
+  return files.filter((file) => !written.includes(file) || old.includes(file));
+}
+
+/** The files of the done check, less the team's own and those that a person has allowed to change. */
 export async function guardedFiles(run: Run, job: Job, command: string, globs: string[]): Promise<string[]> {
   const files = await Promise.all([
     run.step(run.next('done-files'), 'done-files', { commit: job.work.base, command }),
     run.step(run.next('files'), 'files', { commit: job.work.head, globs }),
   ]);
-  return union(...files).filter((file) => !job.released.includes(file));
+  return olderThanJob(
+    run,
+    job,
+    union(...files).filter((file) => !job.released.includes(file)),
+  );
 }

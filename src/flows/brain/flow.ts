@@ -11,6 +11,7 @@ import { newWork, recordProof, resetNotes, takePersonsEdits, type Work } from '.
 import { checkSection, runDone, tryDoneFirst } from './done.ts';
 import { type BrainInput, type CarriedJob, askAdvisor, type Job, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
+import { oldCodeStillRuns, portLines } from './port.ts';
 import { goalLoop, runRound, type Setback } from './rounds.ts';
 
 const ROLES = ['brain', 'brain-builder', 'brain-worker', 'brain-checker'];
@@ -29,19 +30,32 @@ async function settleOldFailures(run: Run, work: Work): Promise<void> {
 }
 
 /** The done command counts as the tests of a project that has no others. */
-async function sealJob(run: Run, job: Job, done: CheckResult, { summary, remarks }: CheckerReport): Promise<Outcome> {
+async function sealJob(
+  run: Run,
+  job: Job,
+  done: CheckResult,
+  { summary, remarks, compared }: CheckerReport,
+): Promise<Outcome> {
   const { work } = job;
   if (work.proof) {
     const { checks, notes, state } = work.proof;
     const others = checks.filter(({ command }) => command !== done.command);
     // The first note of an unverified proof says why no test ran.
     const kept = state === 'passed' ? notes : notes.slice(1);
-    const all = others.length < checks.length ? checks : [done, ...others];
+    const own = checks.find(({ command }) => command === done.command) ?? done;
+    const all = [{ ...own, ...(job.passedBefore && { passedBefore: true }) }, ...others];
     recordProof(work, { ...work.proof, state: 'passed', checks: all, notes: kept }, work.proof.commit);
   }
   await reportGoal(run, job);
   const outcome = await seal(run, work);
-  const lines = [`Done in ${plural(job.round, 'round')}.`, ...outcome.lines, `The checker: ${summary}`, ...remarks];
+  const lines = [
+    `Done in ${plural(job.round, 'round')}.`,
+    ...outcome.lines,
+    ...portLines(job, compared),
+    `The checker: ${summary}`,
+    ...remarks,
+    ...(job.overruled ?? []).map((problem) => `Overruled by you: ${problem}`),
+  ];
   return { ...outcome, lines };
 }
 
@@ -66,6 +80,11 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
       await answer({ summary: describeCheck(done), evidence: [checkSection(done)] });
       continue;
     }
+    const stillOld = await oldCodeStillRuns(run, job);
+    if (stillOld.length > 0) {
+      await answer({ summary: 'the old program is still what runs', evidence: stillOld });
+      continue;
+    }
 
     await proveUntilSound(run, work, 'full', async () => {
       if (work.proof?.state === 'failed' && !settledBase) {
@@ -80,10 +99,15 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
     const report = await checkJob(run, job, done);
     const { problems } = report;
     if (problems.length > 0) {
-      const evidence = [{ title: "The checker's problems", text: problems.join('\n') }];
+      const evidence = [
+        {
+          title: "The checker's problems",
+          text: problems.map(({ text }, index) => `${index + 1}. ${text}`).join('\n'),
+        },
+        { title: 'Its lesser findings, to fix in the same round', text: report.remarks.join('\n') },
+      ];
       const summary = `the checker found ${plural(problems.length, 'problem')}`;
-      if (await answer({ summary, evidence, isOpinion: true })) continue;
-      report.remarks.push(...problems.map((problem) => `Overruled by you: ${problem}`));
+      if (await answer({ summary, evidence, problems, isOpinion: true })) continue;
     } else if (!advised.has(tree)) {
       advised.add(tree);
       const evidence = await askAdvisor(run, job, 'The job is about to be called done.', [
@@ -104,7 +128,8 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
 
 async function beginJob(run: Run, start: Run, job: Job): Promise<Outcome> {
   const first = job.done ? await tryDoneFirst(start, job) : undefined;
-  await runRound(run, job, first ? [checkSection(first)] : []);
+  const passes = { say: 'The done command passes before any work. If the job replaces a program, give `port`.' };
+  await runRound(run, job, first ? [first.passed ? passes : checkSection(first)] : []);
   return finishJob(run, job, first?.tree);
 }
 

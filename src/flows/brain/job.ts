@@ -4,12 +4,15 @@ import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import type { Revision } from '../shared/revision.ts';
 import type { Work } from '../shared/work.ts';
+import type { Port } from './rules.ts';
 
 export interface BrainInput {
   job: string;
   base: string;
   /** Absent where the brain is to propose one. */
   done?: string;
+  /** Whether the job reads as a port, so that nobody is asked about a done command that passes already. */
+  isPort?: boolean;
   maxRounds: number;
   brainModel?: string;
   advisor?: string;
@@ -39,6 +42,16 @@ export interface CarriedJob {
   reports: string[];
   /** What the person has said at gates. */
   told: string[];
+  /** Whether the done command passed before any work. */
+  passedBefore?: boolean;
+  port?: Port;
+  /** The cases on which the two programs of a port are compared, and those where a person accepts a difference. */
+  comparisons?: string[];
+  accepted?: string[];
+  /** The checker's problems that a person has dismissed. */
+  overruled?: string[];
+  /** What the checker has tried and found so far, and what came of it. */
+  checkerHistory?: string[];
 }
 
 export interface Job extends CarriedJob {
@@ -47,13 +60,17 @@ export interface Job extends CarriedJob {
   hasOpus: boolean;
 }
 
-export function jobBrief({ input, told, done, contract }: Job): Section[] {
+export function jobBrief({ input, told, done, contract, port }: Job): Section[] {
   return [
     ...[input.job, ...told].map((person) => ({ person })),
     { say: done ? `The job is done when this command passes: ${done}` : '' },
     { title: 'CONTRACT.md', text: contract },
+    { title: 'The port', text: port ? JSON.stringify(port) : '' },
   ];
 }
+
+/** For an agent that runs commands: a read-only copy of the program that is being replaced. */
+export const oldProgramOf = ({ port, work }: Job) => port && { commit: work.base, build: port.old_build };
 
 export async function reportGoal(run: Run, { input, done, round, lastRound, work, history }: Job): Promise<void> {
   const goal = `${oneLine(input.job, 80)}${done ? `; done when \`${done}\` passes` : ''}; round ${round} of ${lastRound}`;

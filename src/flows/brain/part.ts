@@ -7,7 +7,7 @@ import { recordWriting, requestsOf } from '../shared/call.ts';
 import type { Lane } from '../shared/schedule.ts';
 import { advance } from '../shared/work.ts';
 import { testChangesBrief, write } from '../shared/write.ts';
-import type { Job } from './job.ts';
+import { type Job, oldProgramOf } from './job.ts';
 
 export interface Assignment {
   part: Part;
@@ -25,11 +25,20 @@ type Attempt = (brief: Section[]) => Promise<TaskResult<'part'> | { stopped: str
 
 /** A builder that fails or is blocked is reported to the brain, and no person is asked. */
 const byBuilder =
-  ({ run, fork }: Lane, deny: string[], model: string | undefined): Attempt =>
+  ({ run, fork }: Lane, deny: string[], model: string | undefined, job: Job): Attempt =>
   async (brief) => {
     const role = 'brain-builder';
     const { head: commit, allow, packages, worktree } = fork;
-    const input = { role, task: 'part' as const, model, commit, paths: { allow, deny }, packages, worktree };
+    const input = {
+      role,
+      task: 'part' as const,
+      model,
+      commit,
+      paths: { allow, deny },
+      packages,
+      worktree,
+      oldProgram: oldProgramOf(job),
+    };
     const reply = await run.step(run.next(role), 'agent', { ...input, brief: [...brief, testChangesBrief(fork)] });
     recordWriting(fork, role, reply);
     await advance(run, fork, reply.snapshot?.commit ?? commit);
@@ -40,9 +49,16 @@ const byBuilder =
   };
 
 const byBrain =
-  ({ run, fork }: Lane, deny: string[], model: string | undefined): Attempt =>
+  ({ run, fork }: Lane, deny: string[], job: Job): Attempt =>
   (brief) =>
-    write(run, fork, { role: 'brain', task: 'part', model, paths: { allow: fork.allow, deny }, brief });
+    write(run, fork, {
+      role: 'brain',
+      task: 'part',
+      model: job.input.brainModel,
+      paths: { allow: fork.allow, deny },
+      brief,
+      oldProgram: oldProgramOf(job),
+    });
 
 async function attemptInTurn(lane: Lane, { part, brief }: Assignment, attempts: Attempt[]): Promise<PartReport> {
   const { run, fork } = lane;
@@ -76,14 +92,9 @@ async function attemptInTurn(lane: Lane, { part, brief }: Assignment, attempts: 
 }
 
 /** Builds one part until its check passes: a builder twice, then on Opus, then the brain. */
-export function buildPart(
-  lane: Lane,
-  { input, hasOpus }: Job,
-  assignment: Assignment,
-  alone: boolean,
-): Promise<PartReport> {
+export function buildPart(lane: Lane, job: Job, assignment: Assignment, alone: boolean): Promise<PartReport> {
   const { guarded } = assignment;
-  const models = [undefined, undefined, ...(hasOpus ? ['opus'] : [])];
-  const builders = alone ? [] : models.map((model) => byBuilder(lane, guarded, model));
-  return attemptInTurn(lane, assignment, [...builders, byBrain(lane, guarded, input.brainModel)]);
+  const models = [undefined, undefined, ...(job.hasOpus ? ['opus'] : [])];
+  const builders = alone ? [] : models.map((model) => byBuilder(lane, guarded, model, job));
+  return attemptInTurn(lane, assignment, [...builders, byBrain(lane, guarded, job)]);
 }

@@ -9,7 +9,8 @@ import { callAgent } from '../shared/call.ts';
 import { listCell } from '../shared/plan.ts';
 import { describeTerms, PACKAGES, TEST_CHANGES } from '../shared/terms.ts';
 import { gateOn, grant, union } from '../shared/work.ts';
-import { guardedFiles, PASSES_ALREADY, setDone } from './done.ts';
+import { guardedFiles, olderThanJob, PASSES_ALREADY, setDone } from './done.ts';
+import { portProblem } from './port.ts';
 import { askAdvisor, type Job, jobBrief } from './job.ts';
 import { isOneChain } from './rules.ts';
 
@@ -17,7 +18,9 @@ const PLAN = 'PLAN.md';
 const CONTRACT = 'CONTRACT.md';
 const MOST_PARTS_SHOWN = 12;
 
-type Drafted = TaskResult<'brain-plan'> & { done?: string };
+/** A plan that was recorded by 0.1.0 has no scaffold. */
+type Drafted = Omit<TaskResult<'brain-plan'>, 'scaffold'> &
+  Partial<Pick<TaskResult<'brain-replan'>, 'scaffold' | 'disputes'>> & { done?: string };
 
 export interface RoundPlan extends Drafted {
   /** The done check's files, which no writer may change. */
@@ -35,6 +38,8 @@ function planDocument(job: Job, plan: Drafted): string {
     next: 'the team builds it',
     body: {
       'Done Command': fenced(plan.done ?? job.done ?? ''),
+      Port: bullets(Object.entries(plan.port ?? job.port ?? {}).map(([key, value]) => `${key}: ${String(value)}`)),
+      Scaffold: bullets(plan.scaffold?.map(({ path }) => path) ?? []),
       Parts: table(
         ['Part', 'By', 'Goal', 'Owns', 'Needs', 'Check'],
         parts.map(({ id, goal, paths, needs, check }) => [
@@ -63,8 +68,12 @@ function planDocument(job: Job, plan: Drafted): string {
 }
 
 /** Naming a file of the done check is a request to change it. A glob that merely covers one is not. */
-function requestedOf({ parts, chores, test_changes: tests, guarded }: RoundPlan): string[] {
-  const named = [...parts.flatMap(({ paths }) => paths), ...chores.map(({ output }) => output)];
+function requestedOf({ parts, chores, scaffold = [], test_changes: tests, guarded }: RoundPlan): string[] {
+  const named = [
+    ...parts.flatMap(({ paths }) => paths),
+    ...chores.map(({ output }) => output),
+    ...scaffold.map(({ path }) => path),
+  ];
   return guarded.filter((file) => named.includes(file) || tests.some((test) => test.split('::')[0] === file));
 }
 
@@ -101,7 +110,7 @@ function planGate({ work, round }: Job, plan: RoundPlan, notes: string[], isRedo
   };
 }
 
-async function draft(run: Run, job: Job, brief: Section[]): Promise<Drafted> {
+export async function draft(run: Run, job: Job, brief: Section[]): Promise<Drafted> {
   const { input, work, round, done, history, reports } = job;
   const { result } = await callAgent(run, {
     role: 'brain',
@@ -116,14 +125,18 @@ async function draft(run: Run, job: Job, brief: Section[]): Promise<Drafted> {
       ...brief,
     ],
   });
-  return { ...result, contract: result.contract.trim() || job.contract };
+  const fileOf = (test: string) => test.replace(/::.*/s, '');
+  const old = await olderThanJob(run, job, result.test_changes.map(fileOf));
+  const testChanges = result.test_changes.filter((test) => old.includes(fileOf(test)));
+  return { ...result, test_changes: testChanges, contract: result.contract.trim() || job.contract };
 }
 
 /** What a person must know of a done command that the brain proposes. It has run only in the sandbox so far. */
-async function aboutProposal(run: Run, job: Job, { done: command }: Drafted): Promise<string[]> {
+async function aboutProposal(run: Run, job: Job, { done: command, port }: Drafted): Promise<string[]> {
   if (!command) return [];
   const { passed } = await run.step(run.next('done'), 'command', { commit: job.work.head, command });
-  return [`The brain proposes this done command: ${command}`, ...(passed ? [PASSES_ALREADY] : [])];
+  job.passedBefore = passed;
+  return [`The brain proposes this done command: ${command}`, ...(passed && !port ? [PASSES_ALREADY] : [])];
 }
 
 /** Warns of each existing file that a chore's output would overwrite. */
@@ -138,18 +151,31 @@ const asRevision = (job: Job, plan: Drafted, text = planDocument(job, plan)): Se
   { title: 'Its contract', text: plan.contract === job.contract ? '' : plan.contract },
 ];
 
-/** Has the brain plan a round from `evidence`. A person is asked only about what needs a yes. */
-export async function planRound(run: Run, job: Job, evidence: Section[]): Promise<RoundPlan> {
+/** Says why a plan's new account of the port can't be used, if it can't. */
+async function aboutPort(run: Run, job: Job, { port, done = job.done }: Drafted): Promise<string[]> {
+  if (!port || String(port.old_files) === String(job.port?.old_files)) return [];
+  return [(await portProblem(run, job, port, done)) ?? []].flat();
+}
+
+/** Gets a person's approval of a drafted plan, but only if it asks for something that needs one. */
+export async function approvePlan(run: Run, job: Job, first: Drafted, evidence: Section[]): Promise<RoundPlan> {
   const { work } = job;
-  let drafted = await draft(run, job, evidence);
+  let drafted = first;
   if (job.round === 1) {
     const advice = await askAdvisor(run, job, 'The approach is about to be fixed.', asRevision(job, drafted));
     if (advice.length > 0) drafted = await draft(run, job, [...evidence, ...asRevision(job, drafted), ...advice]);
   }
+  let portProblems = await aboutPort(run, job, drafted);
+  if (portProblems.length > 0) {
+    const problem = { title: 'What is wrong with its port', text: portProblems.join('\n') };
+    drafted = await draft(run, job, [...evidence, ...asRevision(job, drafted), problem]);
+    portProblems = await aboutPort(run, job, drafted);
+  }
   for (let isRedone = false; ; isRedone = true) {
+    if (isRedone) portProblems = await aboutPort(run, job, drafted);
     const doneFiles = union(job.doneFiles, drafted.done_files);
     const plan = { ...drafted, guarded: await guardedFiles(run, job, drafted.done ?? job.done ?? '', doneFiles) };
-    const notes = [...(await aboutProposal(run, job, plan)), ...(await aboutOutputs(run, job, plan))];
+    const notes = [...portProblems, ...(await aboutProposal(run, job, plan)), ...(await aboutOutputs(run, job, plan))];
     const texts = { [PLAN]: planDocument(job, plan), [CONTRACT]: `${plan.contract.trim() || 'No parts connect.'}\n` };
     await run.step(run.next('artifacts'), 'artifacts', { texts });
 
@@ -171,10 +197,12 @@ export async function planRound(run: Run, job: Job, evidence: Section[]): Promis
 
     Object.assign(job, { contract: plan.contract, doneFiles, released: union(job.released, requestedOf(plan)) });
     grant(work, {
-      paths: plan.parts.flatMap(({ paths }) => paths),
+      paths: [...plan.parts.flatMap(({ paths }) => paths), ...(plan.scaffold ?? []).map(({ path }) => path)],
       testChanges: plan.test_changes,
       packages: plan.packages,
     });
+    // A port that the done command does not test would be called replaced on no evidence.
+    if (plan.port && portProblems.length === 0) job.port = plan.port;
     if (plan.done) setDone(job, plan.done);
     return { ...plan, guarded: plan.guarded.filter((file) => !job.released.includes(file)) };
   }

@@ -25,11 +25,23 @@ const chore = z.object({
   needs: strings,
 });
 
+const port = z.object({
+  old_files: z.array(projectPath).min(1).describe("Globs of the old program's own code"),
+  old_build: z.string().optional(),
+  old_command: z.string().min(1).describe('Starts it from any folder, before its arguments: python3 "$ROOT/tool.py"'),
+  new_build: z.string().optional(),
+  new_command: z.string().min(1),
+});
+
 const team = z.object({
   summary,
   contract: prose.describe('CONTRACT.md, whole. In a later round, empty keeps it'),
   parts: z.array(plannedTask.extend({ check: z.string().min(1).describe('A shell command') })).max(MOST_TASKS),
   chores: listOf(chore),
+  scaffold: listOf(z.object({ path: projectPath, text: z.string() })).describe(
+    'Small files that every part needs first',
+  ),
+  port: port.optional().describe('Only where a new program replaces an old one. In a later round, absent keeps it'),
   done_files: listOf(projectPath).describe('The scripts, tests and fixtures that make up the done check'),
   test_changes: testChanges,
   packages: strings,
@@ -46,16 +58,27 @@ export const brainResults = {
   'brain-propose': team
     .extend({ done: z.string().min(1).describe('The shell command whose success proves the job') })
     .superRefine(withoutProblems(firstPlanProblems)),
-  'brain-replan': team.superRefine(withoutProblems(teamProblems)),
+  'brain-replan': team
+    .extend({
+      disputes: listOf(z.object({ problem: z.int(), why: z.string() })).describe(
+        "The checker's problems that you find mistaken, by number",
+      ),
+    })
+    .superRefine(withoutProblems(teamProblems)),
   part: z.object({ summary: written.shape.summary, unfinished: prose }),
   items: z.object({
     results: listOf(z.object({ item: z.int(), result: z.string() })),
     unclear: listOf(z.object({ item: z.int(), why: z.string() })),
   }),
-  'check-job': z.object({
-    summary,
-    cases: z.array(z.object({ tried: z.string(), saw: z.string(), holds: z.boolean() })).min(1),
-    findings,
-  }),
+  'check-job': z
+    .object({
+      summary,
+      cases: z.array(z.object({ tried: z.string(), saw: z.string(), holds: z.boolean() })),
+      comparisons: strings.describe(
+        'For a port: shell text that calls `program`, which the engine runs with both programs',
+      ),
+      findings,
+    })
+    .refine(({ cases, comparisons }) => cases.length + comparisons.length > 0, 'try at least one case'),
   advice: z.object({ summary, concerns: strings.describe('Only what should change the course') }),
 };

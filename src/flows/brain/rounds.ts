@@ -1,10 +1,11 @@
 import type { Section } from '../../contracts/brief.ts';
 import { errorSignature, type Progress, stallOf } from './rules.ts';
-import { listSome } from '../../lib/format.ts';
+import { listSome, oneLine } from '../../lib/format.ts';
 import type { Run } from '../../engine/flow.ts';
-import { gateOn, takePersonsEdits } from '../shared/work.ts';
+import { advance, gateOn, recordTouched, takePersonsEdits, union } from '../shared/work.ts';
 import { askAdvisor, type Job, reportGoal } from './job.ts';
-import { planRound } from './plan.ts';
+import type { Problem } from './judge.ts';
+import { approvePlan, draft, type RoundPlan } from './plan.ts';
 import { runTeam } from './team.ts';
 
 /** Why the job is not done yet. */
@@ -15,6 +16,8 @@ export interface Setback {
   tree: string;
   /** Whether it is only an agent's opinion, which a person may overrule. */
   isOpinion?: boolean;
+  /** The checker's problems, which the brain may dispute. */
+  problems?: Problem[];
 }
 
 const textOf = (evidence: Section[]) =>
@@ -40,17 +43,79 @@ async function askToGoOn(run: Run, job: Job, why: string, { summary, evidence, i
   return choice !== 'skip';
 }
 
-/** One round: the brain plans from the evidence, and the team builds. */
-export async function runRound(outer: Run, job: Job, evidence: Section[]): Promise<void> {
+function overrule(job: Job, problems: Problem[]): void {
+  job.accepted = union(
+    job.accepted,
+    problems.flatMap(({ comparison }) => comparison ?? []),
+  );
+  job.overruled = union(
+    job.overruled,
+    problems.map(({ text }) => oneLine(text, 200)),
+  );
+}
+
+/** Puts the brain's objections to the person. Gives whether they side with the brain. */
+async function askAboutDispute(run: Run, job: Job, problems: Problem[], reasons: string[]): Promise<boolean> {
+  const { choice, option, text } = await gateOn(run, job.work, {
+    id: 'dispute',
+    title: 'The brain disputes the checker',
+    decided: problems.map((problem) => `The checker: ${oneLine(problem.text, 400)}`),
+    attention: reasons.map((reason) => `The brain: ${reason}`),
+    artifacts: ['CHECK.md'],
+    options: [
+      { id: 'checker', label: 'the checker is right: have it fixed' },
+      { id: 'brain', label: 'the brain is right: leave it as it is' },
+    ],
+    choices: { approve: 'go on', changes: 'have it fixed, with your advice to the brain' },
+  });
+  const isUpheld = choice === 'approve' && option === 'brain';
+  const ruling = `The brain objected: ${reasons.join(' ')}\nI side with the ${isUpheld ? 'brain' : 'checker'}.`;
+  job.told.push([ruling, choice === 'changes' && text].filter(Boolean).join(' '));
+  if (isUpheld) overrule(job, problems);
+  return isUpheld;
+}
+
+async function layScaffold(run: Run, { work }: Job, { scaffold = [] }: RoundPlan): Promise<void> {
+  if (scaffold.length === 0) return;
+  const texts = Object.fromEntries(scaffold.map(({ path, text }) => [path, text]));
+  const { commit } = await run.step('scaffold', 'commit-files', {
+    commit: work.head,
+    texts,
+    message: 'Add the scaffold',
+  });
+  await advance(run, work, commit);
+  recordTouched(work, Object.keys(texts));
+}
+
+/**
+ * One round: the brain plans from the evidence, and the team builds. If the brain disputes any of the checker's
+ * `problems`, a person decides first. Gives true if they dismiss them all, and then nothing is built.
+ */
+export async function runRound(outer: Run, job: Job, evidence: Section[], problems: Problem[] = []): Promise<boolean> {
   const run = outer.scope(outer.next('round'));
   job.round++;
   await reportGoal(run, job);
-  const plan = await planRound(run, job, evidence);
+  let drafted = await draft(run, job, evidence);
+  const isEmpty = drafted.parts.length + drafted.chores.length + (drafted.scaffold?.length ?? 0) === 0;
+  const { disputes = [], summary, port } = drafted;
+  // A plan that changes nothing disputes every problem.
+  const disputesAll = isEmpty && !port;
+  const disputed = problems.filter((_, index) => disputesAll || disputes.some(({ problem }) => problem === index + 1));
+  if (disputed.length > 0) {
+    const reasons = disputes.length > 0 ? disputes.map(({ why }) => why) : [summary];
+    if (!(await askAboutDispute(run, job, disputed, reasons))) drafted = await draft(run, job, evidence);
+    else if (disputesAll) return true;
+  }
+
+  const plan = await approvePlan(run, job, drafted, evidence);
   await Promise.all([reportGoal(run, job), takePersonsEdits(run, job.work)]);
+  await layScaffold(run, job, plan);
   const reports = [...(await runTeam(run, job, plan))];
   const failed = reports.flatMap(([id, { passed }]) => (passed ? [] : id));
   job.reports = reports.map(([id, { passed, text }]) => `${id} ${passed ? 'is done' : 'FAILED'}: ${text}`);
   job.history.push(`Round ${job.round}: ${plan.summary}${failed.length > 0 ? ` Failed: ${listSome(failed)}.` : ''}`);
+  if (problems.length > 0) job.checkerHistory = [...(job.checkerHistory ?? []), `The brain answered: ${plan.summary}`];
+  return false;
 }
 
 /**
@@ -76,11 +141,13 @@ export function goalLoop(outer: Run, job: Job, firstTree: string | undefined): (
 
     const why = job.round >= job.lastRound ? `All ${job.lastRound} rounds are used.` : stallOf(progress);
     if (why) {
-      if (!(await askToGoOn(run, job, why, setback))) return false;
+      if (!(await askToGoOn(run, job, why, setback))) {
+        overrule(job, setback.problems ?? []);
+        return false;
+      }
       progress = { idle: 0, sameError: 0 };
     }
     const advice = isSameError ? await askAdvisor(run, job, 'The same failure has come back.', evidence) : [];
-    await runRound(outer, job, [...evidence, ...advice]);
-    return true;
+    return !(await runRound(outer, job, [...evidence, ...advice], setback.problems));
   };
 }

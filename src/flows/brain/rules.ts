@@ -84,3 +84,18 @@ export const isData = (path: string): boolean =>
 
 export const usesDocker = (command: string): boolean =>
   /(^|[;&|(]|\bsudo)\s*(docker|docker-compose|podman)\s/m.test(command);
+
+/** For a job that replaces a program with one that must behave the same. Commands name the project's folder as `$ROOT`. */
+export interface Port {
+  old_files: string[];
+  old_build?: string;
+  old_command: string;
+  new_build?: string;
+  new_command: string;
+}
+
+/** Whether a job reads as a port, whose done command is expected to pass on the old program. */
+export const readsAsPort = (job: string): boolean =>
+  /(^|[.:!]\s+|\n\W*|\b(?:please|to|and) )(port|re-?write|re-?implement|translate|convert|migrate|replace)\s[^]*?\b(to|in|into|with)\b/i.test(
+    job,
+  );

@@ -27,6 +27,7 @@ import {
   eventsOfStep,
   modelAfterRefusal,
 } from './loops.ts';
+import { withOldProgram } from './old-program.ts';
 import { servingRoute } from './route.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
 
@@ -128,7 +129,8 @@ async function callOnce(
   const wasInterrupted = eventsOfStep(context).some(({ type }) => type === 'agent-started');
   const loading = (hosts?.hostFor ?? hostFor)(route, session);
   const kept = wasInterrupted && paths ? await session.workspace.reopenWorktree(name, commit) : undefined;
-  const [worktree, host] = await Promise.all([kept ?? session.workspace.worktree(name, commit), loading]);
+  const [own, host] = await Promise.all([kept ?? session.workspace.worktree(name, commit), loading]);
+  const worktree = await withOldProgram(context, input, own);
 
   const conversation = openConversation(context, {
     input,

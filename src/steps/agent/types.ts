@@ -15,6 +15,8 @@ export interface AgentInput<T extends Task = Task> {
   packages?: string[];
   /** Writers that work at the same time each name a worktree of their own. */
   worktree?: string;
+  /** For a port: the commit that holds the old program, and the command that builds it. */
+  oldProgram?: { commit: string; build?: string };
   /** In place of the role's own model. */
   model?: string;
   tier?: 'fast' | 'final';

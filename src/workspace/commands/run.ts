@@ -73,7 +73,7 @@ export async function runCommand(place: Place, command: string, options: Command
   const access = {
     writable: [path, cache, ...(options.writable ?? [])],
     readOnly: [...(place.writesGit ? [] : ['.git']), ...(place.locked ?? [])].map((file) => join(path, file)),
-    readable: [...settings.get('readable'), ...(place.readable ?? [])],
+    readable: [...settings.get('readable'), ...(place.readable ?? []), ...(options.readable ?? [])],
     otherPrograms: usersInterpreters(repo),
     gitConfig: publicGitConfig(await context.gitConfig()),
     hosts: settings.get('network'),

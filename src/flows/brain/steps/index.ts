@@ -12,10 +12,13 @@ import type { FlowHooks } from '../../shared/definition.ts';
 import type { BrainInput, CarriedJob } from '../job.ts';
 import { brainResults } from '../results.ts';
 import { filesNamedBy } from './done-files.ts';
+import { portSteps } from './port.ts';
 
 type AtCommit<T> = T & { commit: string };
 
 const steps = {
+  ...portSteps,
+
   files: async ({ commit, globs }: AtCommit<{ globs: string[] }>, { session }: StepContext) =>
     (await listFiles(session.repo, commit)).filter(matcher(globs)),
 

@@ -1,0 +1,107 @@
+import { extname } from 'node:path';
+import type { StepContext } from '../../../engine/context.ts';
+import { matcher } from '../../../lib/writable-paths.ts';
+import { readFiles, readTree, variantOf } from '../../../proof/change/trees.ts';
+import { type GivenCommand, runGiven } from '../../../proof/checks/given.ts';
+import { proofContext } from '../../../steps/proof.ts';
+import type { Worktree } from '../../../workspace/types.ts';
+import type { Port } from '../rules.ts';
+
+interface Sides {
+  base: string;
+  commit: string;
+  port: Port;
+}
+
+const SHORTEST_LINE = 8;
+const FEWEST_LINES = 5;
+const CASE_LIMIT_MS = 60_000;
+const SHOWN_BYTES = 1500;
+
+const linesOf = (text = '') =>
+  new Set(text.split('\n').flatMap((line) => (line.trim().length >= SHORTEST_LINE ? line.trim() : [])));
+
+/** The files of a commit that are the old program: its own files unchanged, and any that holds most of one of them. */
+async function oldCodeAt({ session: { repo } }: StepContext, { base, commit, port }: Sides) {
+  const [before, head] = await Promise.all([readTree(repo, base), readTree(repo, commit)]);
+  const old = [...before.entries.keys()].filter(matcher(port.old_files));
+  const isSame = (path: string) => head.entries.get(path)?.id === before.entries.get(path)?.id;
+  const changed = [...head.entries.keys()].filter((path) => !isSame(path));
+  const [oldTexts, newTexts] = await Promise.all([readFiles(repo, before, old), readFiles(repo, head, changed)]);
+  const originals = old.map((path) => ({ type: extname(path), lines: [...linesOf(oldTexts.get(path))] }));
+  const copies = changed.filter((path) => {
+    const own = linesOf(newTexts.get(path));
+    // A port from JavaScript to TypeScript rightly keeps most lines, so only files of one type are compared.
+    return originals.some(
+      ({ type, lines }) =>
+        [type, ''].includes(extname(path)) &&
+        lines.length >= FEWEST_LINES &&
+        lines.filter((line) => own.has(line)).length > lines.length / 2,
+    );
+  });
+  return { head, paths: [...old.filter(isSame), ...copies] };
+}
+
+/** A case runs in an empty folder. Its last line holds the exit code and a checksum of all that it printed. */
+const scriptFor = (program: string, text: string) => `export ROOT="$PWD"
+program() { ${program} "$@"; }
+rm -rf "$TMPDIR/case" && mkdir "$TMPDIR/case" && cd "$TMPDIR/case" || exit
+(
+${text}
+) >../case.out 2>../case.err
+code=$?
+head -c ${SHOWN_BYTES} ../case.out; head -c ${SHOWN_BYTES} ../case.err | sed 's/^/stderr: /'
+echo; echo "exit $code, stdout $(sed "s|$PWD|.|g" ../case.out | cksum | tr ' ' /)"`;
+
+export interface Compared {
+  /** The case's shell text. */
+  text: string;
+  /** `unusable`: the old program did not start, or does not answer the same way twice. */
+  state: 'same' | 'differs' | 'unusable';
+  old: string;
+  new: string;
+}
+
+const lastLine = (output: string) => output.slice(output.lastIndexOf('\n') + 1);
+
+export const portSteps = {
+  /** Runs the done command on a commit with the old program's code taken out. With none to take out, it runs nothing. */
+  async 'without-old'({ command, outside, ...sides }: Sides & GivenCommand, context: StepContext) {
+    const { head, paths } = await oldCodeAt(context, sides);
+    if (paths.length === 0) return { removed: paths };
+    const variant = await variantOf(context.session.repo, head, new Map(paths.map((path) => [path, undefined])));
+    return { removed: paths, check: await runGiven(proofContext(context), variant.commit, { command, outside }) };
+  },
+
+  /** Runs each case with the old program and with the new one, and compares their stdout and exit codes. */
+  compare({ base, commit, port, cases }: Sides & { cases: string[] }, context: StepContext): Promise<Compared[]> {
+    const { workspace, signal, onProgress } = proofContext(context);
+    async function prepare(worktree: Worktree, program: string, build: string | undefined) {
+      const built = build ? await worktree.run(build, { signal }) : undefined;
+      return async (text: string) =>
+        built?.exitCode
+          ? `${built.output}\nexit 127, as the build failed`
+          : (await worktree.run(scriptFor(program, text), { signal, timeoutMs: CASE_LIMIT_MS })).output;
+    }
+    async function compareIn(oldTree: Worktree, newTree: Worktree): Promise<Compared[]> {
+      const [runOld, runNew] = await Promise.all([
+        prepare(oldTree, port.old_command, port.old_build),
+        prepare(newTree, port.new_command, port.new_build),
+      ]);
+      const results: Compared[] = [];
+      for (const text of cases) {
+        onProgress(`Comparing the old and the new program, case ${results.length + 1} of ${cases.length}`);
+        // One after the other, since a case may start a server on a fixed port.
+        const [old, now] = [await runOld(text), await runNew(text)];
+        const isSame = lastLine(old) === lastLine(now);
+        const hasStarted = /^exit (?!12[67]\b)/.test(lastLine(old)) && /\bprogram\b/.test(text);
+        const isUsable = hasStarted && (isSame || lastLine(await runOld(text)) === lastLine(old));
+        results.push({ text, old, new: now, state: isUsable ? (isSame ? 'same' : 'differs') : 'unusable' });
+      }
+      return results;
+    }
+    return workspace.withClean(base, (oldTree) =>
+      workspace.withClean(commit, (newTree) => compareIn(oldTree, newTree)),
+    );
+  },
+};
