@@ -1,6 +1,6 @@
 import { foreignFolderNames, readForeignFolder } from '../artifacts/foreign.ts';
 import type { RunSummary } from '../engine/summary.ts';
-import { formatDollars, oneLine } from '../lib/format.ts';
+import { briefCost, oneLine } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { bold, columns, dim, plain } from '../lib/style.ts';
 import { matchName, openSyncedStore } from './store.ts';
@@ -25,7 +25,7 @@ function listText(runs: RunSummary[], folders: string[]): string {
   const finished = runs.filter(({ state }) => state === 'done');
   const shown = [...runs.filter(({ state }) => state !== 'done'), ...finished.slice(0, MOST_FINISHED_SHOWN)];
   const rows = [
-    ...shown.map((run) => [run.id, run.state, formatDollars(run.costUsd), now(run)]),
+    ...shown.map((run) => [run.id, run.state, briefCost(run), now(run)]),
     ...folders.map((name) => [plain(name), 'read-only', '', 'artifacts written elsewhere']),
   ];
   if (rows.length === 0) return 'No runs yet. Start one: kairos run "<request>"';

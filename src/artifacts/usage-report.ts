@@ -1,8 +1,8 @@
+import { REVIEWER_ROLES, type ReviewResult } from '../contracts/review.ts';
 import { foldEvents, lastResult } from '../engine/record.ts';
 import type { Store } from '../engine/store.ts';
 import type { Report } from './report.ts';
-import { REVIEWER_ROLES, type ReviewResult } from '../contracts/review.ts';
-import { type CallUsage, callsIn, sumUsage, type UsageTotal } from './usage.ts';
+import { callsIn, type CallUsage, gotReply, sumUsage, type UsageTotal } from './usage.ts';
 
 export interface UsageReport {
   total: UsageTotal;
@@ -26,7 +26,7 @@ export async function usageReport(store: Store, ids: string[]): Promise<UsageRep
     const calls = callsIn(events);
     for (const call of calls) {
       addTo(report.byRole, call.role, call);
-      addTo(report.byModel, call.model, call);
+      if (gotReply(call)) addTo(report.byModel, call.model, call);
       addTo(report.byRun, id, call);
     }
     for (const reviewer of REVIEWER_ROLES) {

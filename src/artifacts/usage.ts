@@ -1,5 +1,5 @@
 import type { EventOf, JournalEvent } from '../engine/events.ts';
-import { addUsage, type Spend } from '../engine/spend.ts';
+import { addUsage, type Spend, spendOf } from '../engine/spend.ts';
 import { formatCost, formatDuration } from '../lib/format.ts';
 import { table } from '../lib/markdown.ts';
 
@@ -59,6 +59,9 @@ function addReply(call: CallUsage, reply: EventOf<'usage'>): void {
   call.cacheWrite += cacheWrite;
   call.cacheRead += cacheRead;
 }
+
+/** A call with no reply has only the name that it was routed by, such as `opus`, which is no model. */
+export const gotReply = (call: CallUsage): boolean => spendOf(call) + call.turns > 0;
 
 /** Every agent call of a run, interrupted ones too, since they were paid for. */
 export function callsIn(events: readonly JournalEvent[]): CallUsage[] {

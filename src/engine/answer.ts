@@ -1,6 +1,8 @@
 import { KairosError, UsageError } from '../lib/errors.ts';
+import { formatDollars } from '../lib/format.ts';
 import { suggest } from '../lib/nearest.ts';
 import type { Repo } from '../lib/repo.ts';
+import { dollars } from '../settings/key.ts';
 import { tryGit } from '../workspace/git.ts';
 import type { OpenGate, Reply } from './gate.ts';
 import { openInbox } from './inbox.ts';
@@ -37,11 +39,19 @@ function requireAmong(what: string, value: string, valid: string[]): void {
   );
 }
 
+export function typedCap(text = ''): number | undefined {
+  try {
+    return dollars(text.trim().replace(/^budget:?\s*/i, ''));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Its hint is a command, which a way in that has a field for the reason leaves out. */
 export class MissingReason extends UsageError {}
 
 /** Throws a `UsageError` for a reply that does not fit its gate. */
-export function checkReply(gate: OpenGate, reply: Omit<Reply, 'by' | 'via'>): void {
+export function checkReply(gate: OpenGate & { aboveUsd?: number }, reply: Omit<Reply, 'by' | 'via'>): void {
   requireAmong(
     'a choice',
     reply.choice,
@@ -49,6 +59,10 @@ export function checkReply(gate: OpenGate, reply: Omit<Reply, 'by' | 'via'>): vo
   );
   const hasText = Boolean(reply.text?.trim());
   if (reply.choice === 'changes' && !hasText) throw new UsageError('Say what should change.');
+  if (reply.choice === 'changes' && gate.aboveUsd !== undefined && (typedCap(reply.text) ?? 0) <= gate.aboveUsd)
+    throw new UsageError(
+      `The new cap must be an amount in dollars, above the ${formatDollars(gate.aboveUsd)} that is spent.`,
+    );
   if (reply.choice === 'approve' && gate.needsReason && !hasText) {
     throw new MissingReason('A waiver needs a reason.', 'Give one: kairos approve --reason "<why this is acceptable>"');
   }

@@ -1,6 +1,6 @@
 import { formatDollars, plural } from '../lib/format.ts';
-import { dollars } from '../settings/key.ts';
-import { type Asking, ask } from './ask.ts';
+import { typedCap } from './answer.ts';
+import { ask, type Asking } from './ask.ts';
 import type { Session } from './session.ts';
 import { spendOf, UNREPORTED_CALL_DOLLARS } from './spend.ts';
 
@@ -20,14 +20,6 @@ function spentBatch(session: Session, moreUsd = 0): { capUsd: number; spentUsd: 
 
 export const withinBudget = (session: Session, unreportedUsd = 0): boolean =>
   withinOwnCap(session, unreportedUsd) && !spentBatch(session, unreportedUsd);
-
-function typedCap(text = ''): number | undefined {
-  try {
-    return dollars(text.trim().replace(/^budget:?\s*/i, ''));
-  } catch {
-    return undefined;
-  }
-}
 
 /** Resolves once a person has raised the cap above what is spent. */
 export async function raiseBudget(session: Session, asking: Asking): Promise<void> {
@@ -58,6 +50,7 @@ export async function raiseBudget(session: Session, asking: Asking): Promise<voi
             ]
           : []),
       ],
+      ...{ aboveUsd: spentOf(session) },
       choices: { approve: `raise the cap to ${formatDollars(offer)}`, changes: 'give another cap, in dollars' },
     });
     const usd = answer.choice === 'approve' ? offer : typedCap(answer.text);

@@ -113,6 +113,7 @@ export function applyEvent(record: RunRecord, event: JournalEvent): void {
     case 'paused':
       Object.assign(record, { state: event.state, pause: event });
       record.agents.clear();
+      if (event.state !== 'waiting') record.limit = undefined;
       if (event.state === 'stopped' || event.state === 'failed') record.gates.clear();
       return;
     case 'done':

@@ -22,14 +22,25 @@ function stepsInPhases(record: RunRecord): { step: string; after: number }[] {
 export const hasBegun = (record: RunRecord, phase: string): boolean =>
   stepsInPhases(record).some(({ step }) => phaseOf(step) === phase);
 
+/** The phases that a run can be sent back to. */
+export const phasesBegun = (record: RunRecord): string[] => [
+  ...new Set(
+    stepsInPhases(record)
+      .toSorted((a, b) => a.after - b.after)
+      .map(({ step }) => phaseOf(step)),
+  ),
+];
+
 /** How many results the flow had when a phase first began. */
 export function startOfPhase(record: RunRecord, phase: string): number {
   const scoped = stepsInPhases(record);
   const starts = scoped.filter(({ step }) => phaseOf(step) === phase).map(({ after }) => after);
   if (starts.length > 0) return starts.reduce((a, b) => Math.min(a, b));
-  const phases = [...new Set(scoped.map(({ step }) => phaseOf(step)))];
   const since = record.earlierResults.length > 0 ? ' since it was last reopened' : '';
-  throw new UsageError(`${record.id} has not been through a phase "${phase}"${since}.`, suggest(phase, phases));
+  throw new UsageError(
+    `${record.id} has not been through a phase "${phase}"${since}.`,
+    suggest(phase, phasesBegun(record)),
+  );
 }
 
 /** After an upgrade, and once a person agrees, goes back to the last approval that the new flow still agrees with. */

@@ -12,6 +12,13 @@ export function formatCost(spend: { costUsd: number; unpricedTokens?: number; un
   return [...(costUsd > 0 || unknown.length === 0 ? [formatDollars(costUsd)] : []), ...unknown].join(' + ');
 }
 
+/** A cost in a few characters, for a list. `+` marks one that is only partly known. */
+export function briefCost({ costUsd, unpricedTokens, unreportedCalls }: Parameters<typeof formatCost>[0]): string {
+  if (!unpricedTokens && !unreportedCalls) return formatDollars(costUsd);
+  if (costUsd > 0) return `${formatDollars(costUsd)}+`;
+  return unpricedTokens ? `${Math.ceil(unpricedTokens / 1000)}k tokens` : 'unknown';
+}
+
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 10) return `${(ms / 1000).toFixed(1)}s`;

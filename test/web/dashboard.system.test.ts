@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { inTerminal } from '../support/terminal.ts';
 import {
   ADD_TEST,
@@ -17,39 +17,10 @@ import {
   WRITTEN,
 } from '../support/run.ts';
 import * as track from '../track/samples.ts';
-import { cableTo, faultsOf, launchChromium, serve, tabTo } from './browser.ts';
-import { closeDashboards, launchDashboard } from './dashboard.ts';
+import { cableTo, faultsOf, serve, tabTo } from './browser.ts';
+import { launchDashboard } from './dashboard.ts';
+import { answersIn, button, heading, link, openPage, sees } from './pages.ts';
 import { markupAimedAt } from './samples.ts';
-
-let browser;
-const pageErrors = [];
-
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterEach(async () => {
-  await Promise.all([closeDashboards(), ...browser.contexts().map((context) => context.close())]);
-  expect(pageErrors.splice(0)).toEqual([]);
-});
-afterAll(() => browser.close());
-
-async function openPage(url, options = {}, context?) {
-  const page = await (context ?? (await browser.newContext(options))).newPage();
-  page.setDefaultTimeout(120_000);
-  page.on('pageerror', (error) => pageErrors.push(error.message));
-  page.on('console', (message) => /Content Security Policy/i.test(message.text()) && pageErrors.push(message.text()));
-  await page.goto(url);
-  return page;
-}
-
-/** A button ignores clicks until the last request is answered, and news of its effect may come sooner. */
-const button = (page, name) =>
-  page.getByRole('button', { name, exact: true }).and(page.locator(':not([aria-busy="true"])'));
-const link = (page, name) => page.getByRole('link', { name });
-const heading = (page, name) => page.getByRole('heading', { name, exact: true, level: 1 });
-const sees = (page, text) => page.getByText(text).first().waitFor();
-const answersIn = (project) =>
-  project.journal().flatMap(({ gate, answer }) => (answer && answer.by !== 'rule' ? { gate, ...answer } : []));
 
 const FINDING = {
   file: 'src/math.js',
@@ -123,7 +94,7 @@ test('a run goes from start to finish by mouse, and every page on the way passes
   expect(await page.getByLabel(/^Your comment/).count()).toBe(0);
   await page.getByRole('radio', { name: 'Defer' }).check();
   await button(page, 'Approve').click();
-  await passesAxe(`kairos merge ${RUN}`);
+  await passesAxe('Merge into main');
 
   expect(await project.json('status', RUN)).toMatchObject({ state: 'done', outcome: { result: 'verified' } });
   expect(answersIn(project).map(({ gate, choice, via }) => `${gate} ${choice} ${via}`)).toEqual([
@@ -175,7 +146,7 @@ test('a run goes from start to finish by keyboard alone', async () => {
   await press(link(page, 'Decide: Review'), 'Enter');
   await press(page.getByRole('radio', { name: 'Mitigate now' }), 'ArrowLeft');
   await press(button(page, 'Approve'), 'Space');
-  await sees(page, `kairos merge ${RUN}`);
+  await sees(page, 'Merge into main');
   expect(answersIn(project)).toMatchObject([
     { choice: 'changes', text: expect.stringMatching(/^At test\/add\.test\.js:2, .*\n> Swap the operands\.$/) },
     { choice: 'approve', dispositions: { I2: 'accept' } },
@@ -281,11 +252,14 @@ test('a working agent is watched, told, stopped and resumed, and closing the das
   expect(await now.innerText()).toMatch(/Implementer.*says\s+Looking at add\./s);
   await page.getByLabel('Tell the agents').fill('Keep it an arrow function');
   await button(page, 'Tell').click();
-  await sees(now, 'You said: Keep it an arrow function');
+  await sees(page, 'You said: Keep it an arrow function');
   expect(await faultsOf(page)).toEqual([]);
 
   await button(page, 'Stop').click();
   await sees(page, 'This run was stopped.');
+  // Resume appears where Stop was, and may catch the second half of a double click.
+  await button(page, 'Resume').dispatchEvent('click', { detail: 2 });
+  expect((await project.json('status', RUN)).state).toBe('stopped');
   await button(page, 'Resume').click();
   await until(() => project.briefs('implement').length === 2);
   expect(project.briefs('implement')[1]).toContain('Keep it an arrow function');

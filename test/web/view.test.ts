@@ -5,6 +5,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { wordsOf } from '../../src/app/document/markup.ts';
 import { parseArtifact } from '../../src/app/document/read.ts';
+import { rowTable } from '../../src/artifacts/artifact.ts';
+import { bullets, sections } from '../../src/lib/markdown.ts';
 import { createProject, scratch, writeFiles } from '../support/project.ts';
 import { until } from '../support/run.ts';
 import { recordingBrowser } from './dashboard.ts';
@@ -36,6 +38,26 @@ describe('an artifact', () => {
   test('keeps code, paths and notes as they were written', () => {
     for (const words of ['name || id', 'pkg/__init__.py and src/**/*.js', 'before the release'])
       expect(textOf(review)).toContain(words);
+  });
+
+  test.each([
+    String.raw`/^\d+\.\d+$/`,
+    'price*qty*rate and a**b**c',
+    'arr[i](x) and ![a](b)',
+    'a || b',
+    String.raw`grep 'a\|b'`,
+    '_private_ &amp; <br> ~~gone~~',
+    '> 5 items, # of them',
+  ])('shows %s as written, in a paragraph, a list and a table', (words) => {
+    const row = { id: 'I1', description: words, impact: 'low', fix: 'Mend it' };
+    const text = sections({ Prose: `It is ${words}`, List: bullets([words]), Rows: rowTable([row]) });
+    expect(textOf(parseArtifact('a.md', text)).split(words)).toHaveLength(4);
+  });
+
+  test('keeps the cells after a bar that nobody escaped', () => {
+    const text = '| ID | Description | Impact |\n|---|---|---|\n| I1 | a || b, or c | d | high |';
+    const cells = nodesOf(parseArtifact('a.md', text)).filter(({ tag }) => tag === 'td');
+    expect(cells.map(wordsOf)).toEqual(['I1', 'a || b, or c | d', 'high']);
   });
 
   test.each([

@@ -74,14 +74,27 @@ test('usage falls on the day of each call, and only within the range', async () 
     },
   ];
   const events = [...call(noon(20), 4), ...call(noon(3), 2), ...call(noon(1), 1)];
-  const usage = await createUsageReader({ events: async () => events })([{ id: 'a', updatedAt: at(noon(1)) }], 7);
+  const usage = await createUsageReader({ events: async () => events })([{ id: 'a', updatedAt: at(noon(1)) }], {
+    days: '7',
+  });
   expect(usage.total.costUsd).toBe(3);
   expect(
-    usage.days.flatMap(({ start, byModel }) => byModel.map(({ costUsd }) => [new Date(start).getDate(), costUsd])),
+    usage.days.flatMap(({ date, byModel }) => byModel.map(({ costUsd }) => [Number(date.slice(8)), costUsd])),
   ).toEqual([
     [new Date(noon(3) * 1000).getDate(), 2],
     [new Date(noon(1) * 1000).getDate(), 1],
   ]);
+
+  const early = call(Date.parse('2020-03-02T03:00Z') / 1000, 1);
+  const firstDayIn = async (zone) =>
+    (
+      await createUsageReader({ events: async () => early })([{ id: 'a', updatedAt: early[0].at }], {
+        days: 'all',
+        zone,
+      })
+    ).days[0];
+  expect(await firstDayIn('UTC')).toMatchObject({ date: '2020-03-02', byModel: [{ costUsd: 1 }] });
+  expect(await firstDayIn('America/Los_Angeles')).toMatchObject({ date: '2020-03-01' });
 });
 
 test('a diff numbers its lines, whatever the files are called or hold', async () => {

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { Lexer, type MarkedToken } from 'marked';
 import { parseDocument } from 'yaml';
-import { messageOf, UsageError } from '../../lib/errors.ts';
-import { bullets, fenced, linesOf, sections, splitFrontmatter, table } from '../../lib/markdown.ts';
 import { SEVERITIES } from '../../engine/rows.ts';
-import { label, type Tone, toneOf } from './tone.ts';
+import { messageOf, UsageError } from '../../lib/errors.ts';
+import { bullets, fenced, sections, splitFrontmatter, table } from '../../lib/markdown.ts';
 import { isDispositionColumn, type Markup, markupOf, wordsOf } from './markup.ts';
+import { label, type Tone, toneOf } from './tone.ts';
 
 export interface Tile {
   name: string;
@@ -106,17 +106,8 @@ function readFields(fields: Fields): Pick<Artifact, 'tallies' | 'facts'> {
   return { tallies, facts };
 }
 
-/** A model often writes `a || b` in a table's cell, where the bars would shift the row and drop its last cells. */
-function withPipesEscaped(body: string): string {
-  const escaped = (row: string) => row.replace(/`[^`]*`/g, (code) => code.replace(/\\?\|/g, '\\|'));
-  const isRow = (line: string) => line.startsWith('|') && line.split('`').length % 2 === 1;
-  return linesOf(body)
-    .map(({ line, inCode }) => (!inCode && isRow(line) ? escaped(line) : line))
-    .join('\n');
-}
-
 function readBody(body: string): Pick<Artifact, 'sections' | 'empty'> & { heading?: string } {
-  const tokens = Lexer.lex(withPipesEscaped(body)) as MarkedToken[];
+  const tokens = Lexer.lex(body) as MarkedToken[];
   const titleOf = (token: MarkedToken) => markupOf([token]).map(wordsOf).join('');
   const [first] = tokens;
   const heading = first?.type === 'heading' && first.depth === 1 ? titleOf(first) : undefined;

@@ -1,19 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { ANY_RUN, type Fit, openSyncedStore } from '../../app/store.ts';
-import { readReceipt } from '../../proof/receipt.ts';
+import { findChange } from '../../app/diff.ts';
+import type { Output } from '../../app/text/output.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { git } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { CommonOptions } from '../command.ts';
-import type { Output } from '../../app/text/output.ts';
 
 export async function diff(options: CommonOptions & { stat?: boolean }, name: string | undefined): Promise<Output> {
   const repo = await findRepo();
-  const hasCode: Fit = { description: 'has written code', test: ({ base, head = base }) => head !== base };
-  const { id, base: first, head = first } = await openSyncedStore(repo).find(name, hasCode, ANY_RUN);
-  // A revision may have merged a newer base in.
-  const receipt = head === first ? undefined : await readReceipt(repo, head);
-  const base = receipt?.run === id ? receipt.base : first;
+  const { id, base, head } = await findChange(repo, name);
   if (options.json) {
     const [files, patch] = await Promise.all([
       changedFiles(repo, base, head),

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { revealHidden } from '../../lib/hidden-characters.ts';
 import { onNews } from './live.ts';
 
 export class Refusal extends Error {
@@ -12,15 +13,21 @@ export class Refusal extends Error {
   }
 }
 
+function unreachable(): never {
+  throw new Refusal('Kairos could not be reached.', 'Check that kairos ui is still running, then try again.');
+}
+
 /** Reads a path, or with `body`, posts to it. */
 export async function call<T>(path: string, body?: object): Promise<T> {
   const init = body && { method: 'POST', body: JSON.stringify(body), headers: { 'Content-Type': 'application/json' } };
-  const response = await fetch(`api/${path}`, init).catch(() => {
-    throw new Refusal('Kairos could not be reached.', 'Check that kairos ui is still running, then try again.');
-  });
-  if (response.ok) return response.json();
+  const response = await fetch(`api/${path}`, init).catch(unreachable);
   const isJson = response.headers.get('Content-Type')?.includes('json');
-  const { error, hint } = isJson ? await response.json() : { error: await response.text(), hint: undefined };
+  const text = await response.text().catch(unreachable);
+  const value = isJson
+    ? JSON.parse(text, (_, each) => (typeof each === 'string' ? revealHidden(each) : each))
+    : { error: text };
+  if (response.ok) return value;
+  const { error, hint } = value;
   // A hint that shows a command is left out where the page has a field for the same thing.
   throw new Refusal(error, /: kairos (run|approve) /.test(hint) ? undefined : hint, response.status);
 }

@@ -16,6 +16,10 @@ export function onNews(listener: (news: News) => void): () => void {
   return () => void listeners.delete(listener);
 }
 
+/** Reads a run's data again after a change that is not in its journal, such as a merge. */
+export const refresh = (id: string): void =>
+  listeners.forEach((listener) => listener({ connection: 'live', ids: [id] }));
+
 /** A browser allows six connections to a host, so one tab holds the stream and tells the others. */
 export function listen(): void {
   const tabs = new BroadcastChannel(location.pathname);

@@ -1,14 +1,15 @@
 import { basename } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { parseArtifact } from '../../app/document/read.ts';
+import { artifactNames } from '../../artifacts/names.ts';
 import { readArtifact } from '../../engine/artifact-files.ts';
 import type { Store } from '../../engine/store.ts';
 import { chainOfRun } from '../../flows/track/steps/runs.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { artifactNames } from '../../artifacts/names.ts';
-import { parseArtifact } from '../../app/document/read.ts';
 import { diffOf } from '../views/diff.ts';
 import { gateView } from '../views/gate.ts';
+import { highlighted } from '../views/highlight.ts';
 import { inboxOf, searchRuns } from '../views/lists.ts';
 import { logOf, runView } from '../views/run.ts';
 import { createUsageReader } from '../views/usage.ts';
@@ -34,8 +35,8 @@ export function readRoutes(repo: Repo, store: Store, index: RunIndex): Hono {
   return new Hono()
     .get('/inbox', async (c) => c.json(inboxOf(basename(repo.root), await runs())))
     .get('/runs', async (c) => c.json(searchRuns(await runs(), c.req.query())))
-    .get('/usage', async (c) => c.json(await usageOver(await runs(), Number(c.req.query('days')))))
-    .get('/runs/:id', async (c) => c.json(await runView(store, await runIn(c))))
+    .get('/usage', async (c) => c.json(await usageOver(await runs(), c.req.query())))
+    .get('/runs/:id', async (c) => c.json(await runView(repo, store, await runIn(c))))
     .get('/runs/:id/log', async (c) => c.json(await logOf(store, runIdIn(c, store))))
     .get('/runs/:id/signals', async (c) => {
       const chain = await chainOfRun(repo, runIdIn(c, store));
@@ -51,6 +52,6 @@ export function readRoutes(repo: Repo, store: Store, index: RunIndex): Hono {
     })
     .get('/runs/:id/gates/:key', async (c) => c.json(await gateView(repo, store, await runIn(c), c.req.param('key'))))
     .get(`/diff/:from${COMMIT}/:to${COMMIT}`, async (c) =>
-      c.json(await diffOf(repo, c.req.param('from'), c.req.param('to'))),
+      c.json(highlighted(await diffOf(repo, c.req.param('from'), c.req.param('to')))),
     );
 }

@@ -5,6 +5,8 @@ import type { FileChange } from '../../workspace/types.ts';
 export interface DiffLine {
   kind: 'hunk' | 'same' | 'added' | 'removed';
   text: string;
+  /** The text in pieces, each with its syntax class or none. */
+  pieces?: [text: string, syntax?: string][];
   /** Its number in the file before the change, and after. */
   before?: number;
   after?: number;

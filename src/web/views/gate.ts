@@ -2,7 +2,9 @@ import { hash } from 'node:crypto';
 import { type Artifact, parseArtifact } from '../../app/document/read.ts';
 import { dispositionsIn } from '../../artifacts/artifact.ts';
 import { readArtifact } from '../../engine/artifact-files.ts';
+import type { JournalEvent } from '../../engine/events.ts';
 import type { OpenGate, Reply } from '../../engine/gate.ts';
+import { openInbox } from '../../engine/inbox.ts';
 import { foldEvents, lastResult } from '../../engine/record.ts';
 import type { Disposition } from '../../engine/rows.ts';
 import type { Store } from '../../engine/store.ts';
@@ -22,13 +24,15 @@ export interface Showing {
   /** The proof's findings that the gate names. */
   findings: Finding[];
   hasChain: boolean;
+  /** The commit that an earlier gate showed, if the code has changed since. */
+  shownBefore?: string;
 }
 
 export interface GateView {
   run: RunSummary;
-  /** Absent once the gate is no longer open. */
+  /** Undefined once the gate is no longer open. */
   showing?: Showing;
-  answer?: Pick<Reply, 'choice' | 'by' | 'via'>;
+  answer?: Reply;
 }
 
 export function showingOf(repo: Repo, run: RunSummary, key: string) {
@@ -39,25 +43,30 @@ export function showingOf(repo: Repo, run: RunSummary, key: string) {
   return { gate, files, version: hash('sha256', JSON.stringify([{ ...gate, openedAt: '' }, files])) };
 }
 
+function answerIn(events: JournalEvent[], key: string): Reply | undefined {
+  const at = events.findLastIndex((event) => event.type === 'gate-opened' && event.key === key);
+  const opened = events[at];
+  const answers = events.slice(at).filter((event) => event.type === 'gate-answered');
+  return answers.find(({ step }) => opened?.type === 'gate-opened' && step === opened.step)?.answer;
+}
+
 export async function gateView(repo: Repo, store: Store, run: RunSummary, key: string): Promise<GateView> {
   const events = await store.events(run.id);
   const showing = showingOf(repo, run, key);
-  if (!showing) {
-    const at = events.findLastIndex((event) => event.type === 'gate-opened' && event.key === key);
-    const opened = events[at];
-    const answers = events.slice(at).filter((event) => event.type === 'gate-answered');
-    const { answer } = answers.find(({ step }) => opened?.type === 'gate-opened' && step === opened.step) ?? {};
-    return { run, answer: answer && { choice: answer.choice, by: answer.by, via: answer.via } };
-  }
+  // An answer is in the inbox before it is in the journal.
+  if (!showing) return { run, answer: openInbox(repo, run.id).replyTo(key) ?? answerIn(events, key) };
   const { gate, files, version } = showing;
   const findings = lastResult<Proof>(foldEvents(run.id, events), ['prove'])?.findings ?? [];
+  const shown = events.flatMap((event) => (event.type === 'gate-opened' && event.gate.diff) || []);
   const edits = files.flatMap(({ text, edited }) => (edited ? text : []));
   return {
     run,
+    answer: openInbox(repo, run.id).replyTo(key),
     showing: {
       gate,
       version,
       hasChain: hasChain(run),
+      shownBefore: shown.findLast(({ tree }) => tree !== gate.diff?.tree)?.to,
       artifacts: files.map(({ name, text, edited }) => ({ ...parseArtifact(name, text), edited })),
       dispositions: dispositionsIn(edits.join('\n'), gate.rows ?? []),
       findings: findings.filter((finding) => gate.attention?.includes(describeFinding(finding))),

@@ -58,7 +58,10 @@ export type Inbox = ReturnType<typeof inboxOf>;
 export function searchRuns(runs: RunSummary[], { q = '', state, pages }: Record<string, string | undefined>) {
   const words = q.toLowerCase().split(/\s+/);
   const found = runs.filter((run) => {
-    const text = [run.id, run.title, run.flow, run.state, run.branch, run.outcome?.result].join(' ').toLowerCase();
+    const { id, title, flow, state, branch, outcome, error, limit } = run;
+    const text = [id, title, flow, state, branch, outcome?.result, error, limit?.reason, rowOf(run).now]
+      .join(' ')
+      .toLowerCase();
     return words.every((word) => text.includes(word));
   });
   const counts: Partial<Record<RunState, number>> = {};

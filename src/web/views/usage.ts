@@ -3,24 +3,34 @@ import type { Store } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { totalsBy } from './run.ts';
 
-const MOST_DAYS = 366;
+const DAY_MS = 86_400_000;
+/** A longer range puts several days in each bar. */
+const MOST_BARS = 120;
 const COSTLIEST_RUNS = 8;
 
-/** The start of a day on this machine's clock, counted from today. */
-function midnight(daysAgo: number): number {
-  const now = new Date();
-  return new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo).getTime();
+/** Numbers calendar days in a time zone, from 1970. */
+function dayCounter(timeZone: string | undefined): (at: string | number) => number {
+  try {
+    const format = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short' });
+    return (at) => Date.parse(format.format(new Date(at))) / DAY_MS;
+  } catch {
+    return dayCounter('UTC');
+  }
 }
 
-function usageOf(runs: { run: RunSummary; calls: CallUsage[] }[], days: number) {
+type DatedCall = CallUsage & { day: number };
+
+function usageOf(runs: { run: RunSummary; calls: DatedCall[] }[], first: number, today: number) {
   const calls = runs.flatMap((each) => each.calls);
-  const byDay = new Map<number, CallUsage[]>(Array.from({ length: days }, (_, day) => [midnight(days - 1 - day), []]));
-  for (const call of calls) byDay.get(new Date(call.startedAt).setHours(0, 0, 0, 0))?.push(call);
+  const daysInBar = Math.ceil((today - first + 1) / MOST_BARS);
+  const bars = Array.from({ length: Math.ceil((today - first + 1) / daysInBar) }, (): DatedCall[] => []);
+  for (const call of calls) bars[Math.floor((call.day - first) / daysInBar)]?.push(call);
   return {
     total: sumUsage(calls),
     runs: runs.length,
-    days: [...byDay].map(([start, own]) => ({
-      start,
+    daysInBar,
+    days: bars.map((own, index) => ({
+      date: new Date((first + index * daysInBar) * DAY_MS).toISOString().slice(0, 10),
       byModel: totalsBy('model', own).map(({ name, costUsd }) => ({ name, costUsd })),
     })),
     byRole: totalsBy('role', calls),
@@ -34,8 +44,10 @@ function usageOf(runs: { run: RunSummary; calls: CallUsage[] }[], days: number) 
 
 export type Usage = ReturnType<typeof usageOf>;
 
-/** Gives the usage of the last so many days. A journal is read again only once its run has moved. */
-export function createUsageReader(store: Store): (runs: RunSummary[], days: number) => Promise<Usage> {
+/** Gives the usage of the last `days`, or of `all`, by the calendar of the browser's time `zone`. A journal is read again only once its run has moved. */
+export function createUsageReader(
+  store: Store,
+): (runs: RunSummary[], range: { days?: string; zone?: string }) => Promise<Usage> {
   const read = new Map<string, { updatedAt: string; calls: CallUsage[] }>();
 
   async function callsOf({ id, updatedAt }: RunSummary): Promise<CallUsage[]> {
@@ -45,14 +57,18 @@ export function createUsageReader(store: Store): (runs: RunSummary[], days: numb
     return read.get(id)?.calls ?? [];
   }
 
-  return async (runs, wanted) => {
-    const days = Math.min(Math.max(Math.floor(wanted) || 30, 1), MOST_DAYS);
-    const since = new Date(midnight(days - 1)).toISOString();
+  return async (runs, { days, zone }) => {
+    const dayOf = dayCounter(zone);
+    const today = dayOf(Date.now());
+    const since = days === 'all' ? 0 : Math.max(today + 1 - Math.max(Math.floor(Number(days)) || 30, 1), 0);
     const spenders = [];
-    for (const run of runs.filter(({ updatedAt }) => updatedAt >= since)) {
-      const calls = (await callsOf(run)).filter(({ startedAt }) => startedAt >= since);
+    for (const run of runs.filter(({ updatedAt }) => updatedAt && dayOf(updatedAt) >= since)) {
+      const calls = (await callsOf(run))
+        .map((call) => ({ ...call, day: dayOf(call.startedAt) }))
+        .filter(({ day }) => day >= since);
       if (calls.length > 0) spenders.push({ run, calls });
     }
-    return usageOf(spenders, days);
+    const earliest = spenders.reduce((day, { calls }) => Math.min(day, calls[0]?.day ?? day), today - 6);
+    return usageOf(spenders, days === 'all' ? earliest : since, today);
   };
 }

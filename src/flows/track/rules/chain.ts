@@ -38,6 +38,8 @@ export interface Signal {
   text: string;
   /** The ids of the signals that it rests on. */
   restsOn: string[];
+  /** For a criterion, the tests that are bound to it. */
+  tests?: string[];
   /** Why it has this color. A plain blue has no reason. */
   why?: string;
   /** Who or what must act for it to turn blue, if not its author. */

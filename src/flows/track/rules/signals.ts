@@ -251,7 +251,10 @@ function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }
     const evidence = sources.join('\n\n');
     return judged('obligation-fulfillment-verifier', text, evidence);
   }
-  return (spec?.acceptance_criteria ?? []).map((item) => signal('tests', item.id, item.text, [item.id], check(item)));
+  return (spec?.acceptance_criteria ?? []).map((item) => ({
+    ...signal('tests', item.id, item.text, [item.id], check(item)),
+    tests: bound.get(item.id)?.tests.map(({ file, name }) => `${file}: ${name}`),
+  }));
 }
 
 function linkOfFile(file: string): Link {

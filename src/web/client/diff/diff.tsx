@@ -1,9 +1,10 @@
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { plural } from '../../../lib/format.ts';
 import type { DiffFile } from '../../views/diff.ts';
 import { useData } from '../api.ts';
 import { Badge, Load } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { useStored } from '../stored.ts';
 import { Lines, NoteBox } from './lines.tsx';
 import type { Comment, Commenting, Note } from './notes.ts';
 
@@ -17,6 +18,7 @@ interface Marks {
   notes?: Note[];
   comments?: Comment[];
   onComment?: Commenting;
+  isPartial?: boolean;
 }
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
@@ -46,6 +48,7 @@ function File({
   notes = [],
   comments = [],
   onComment,
+  isPartial,
 }: Marks & { file: DiffFile; startsOpen: boolean }) {
   const { path, from, status, lines, note } = file;
   const ownNotes = notes.filter((each) => each.file === path);
@@ -62,6 +65,7 @@ function File({
     notes: ownNotes.filter((each) => !elsewhere.includes(each)),
     comments: comments.filter((each) => each.file === path),
     onComment,
+    isPartial,
   };
   return (
     <div class="card flush file" role="group" aria-label={path} onKeyDown={moveBetweenLines}>
@@ -86,9 +90,28 @@ function File({
   );
 }
 
-export function Diff({ from, to, ...marks }: Marks & { from: string; to: string }) {
+/** The commit of a run that this browser showed before the present one. */
+function useLastLook(run: string, commit: string): string | undefined {
+  const [{ seen, before }, change] = useStored<{ seen?: string; before?: string }>(`looked/${run}`, {});
+  useEffect(() => {
+    if (seen !== commit) change({ seen: commit, before: seen });
+  }, [commit]);
+  return seen === commit ? before : seen;
+}
+
+interface DiffProps extends Marks {
+  run: string;
+  from: string;
+  to: string;
+  /** The commit that the person last saw elsewhere. It counts only if this browser has shown none. */
+  shownBefore?: string;
+}
+
+export function Diff({ run, from, to, shownBefore, ...marks }: DiffProps) {
+  const since = useLastLook(run, to) ?? shownBefore;
+  const [isPartial, setPartial] = useState(false);
   return (
-    <Load from={useData<DiffFile[]>(`diff/${from}/${to}`, null)} level={2}>
+    <Load from={useData<DiffFile[]>(`diff/${(isPartial && since) || from}/${to}`, null)} level={2}>
       {(files) => {
         const isLong = files.reduce((sum, { lines }) => sum + lines.length, 0) > MOST_LINES_LAID_OUT;
         let room = MOST_LINES_UNFOLDED;
@@ -99,10 +122,19 @@ export function Diff({ from, to, ...marks }: Marks & { from: string; to: string 
               <h2>Diff</h2>
               <span class="muted">{plural(files.length, 'file')}</span>
               <Counts files={files} />
+              {since && (
+                <div class="segments" role="group" aria-label="Changes to show">
+                  {[false, true].map((partial) => (
+                    <button type="button" aria-pressed={partial === isPartial} onClick={() => setPartial(partial)}>
+                      {partial ? 'Since I last looked' : 'Whole change'}
+                    </button>
+                  ))}
+                </div>
+              )}
               {marks.onComment && files.length > 0 && <small>Click a line's number to comment on it.</small>}
             </header>
             {files.map((file) => (
-              <File key={file.path} file={file} startsOpen={fits(file)} {...marks} />
+              <File key={file.path} file={file} startsOpen={fits(file)} isPartial={isPartial} {...marks} />
             ))}
           </section>
         );

@@ -7,13 +7,11 @@ import { type Anchor, anchorOf, type Comment, type Commenting, isAt, type Note, 
 const LINE_PIXELS = 21;
 const LONGEST_LINE = 2000;
 
-/** Characters that would make code read in another order than it runs in, or not show at all. */
-const HIDDEN = /(?!\t)[\p{Cc}\u200b\u202a-\u202e\u2066-\u2069]/gu;
-
-function shown(text: string): string {
-  const rest = text.length > LONGEST_LINE ? ` … and ${text.length - LONGEST_LINE} more characters` : '';
-  const named = (character: string) => `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}›`;
-  return text.slice(0, LONGEST_LINE).replace(HIDDEN, named) + rest;
+function shown({ text, pieces }: DiffLine) {
+  if (pieces) return pieces.map(([part, syntax]) => (syntax ? <span data-syntax={syntax}>{part}</span> : part));
+  return text.length > LONGEST_LINE
+    ? `${text.slice(0, LONGEST_LINE)} … and ${text.length - LONGEST_LINE} more characters`
+    : text;
 }
 
 const idOf = (part: 'line' | 'comment', anchor: Anchor) => `${part}-${encodeURIComponent(placeOfComment(anchor))}`;
@@ -69,10 +67,12 @@ interface Stretch {
   notes: Note[];
   comments: Comment[];
   onComment?: Commenting;
+  /** Set for a diff that does not start at the base. Its removed lines have other numbers, so they take no comments. */
+  isPartial?: boolean;
 }
 
 /** A stretch of a file's lines. It is drawn again only when its own notes or comments change. */
-export function Lines({ file, lines, entry, notes, comments, onComment }: Stretch) {
+export function Lines({ file, lines, entry, notes, comments, onComment, isPartial }: Stretch) {
   const ownNotes = notes.filter((note) => lines.some(({ after }) => after === note.line));
   const own = comments.filter((comment) => lines.some((line) => isAt(comment, anchorOf(file, line))));
 
@@ -83,14 +83,14 @@ export function Lines({ file, lines, entry, notes, comments, onComment }: Stretc
   }
 
   function drawLine(line: DiffLine) {
-    if (line.kind === 'hunk') return <div class="hunk">{shown(line.text)}</div>;
+    if (line.kind === 'hunk') return <div class="hunk">{shown(line)}</div>;
     const anchor = anchorOf(file, line);
     const comment = own.find((each) => isAt(each, anchor));
     const numbers = { class: 'numbers', 'data-before': line.before, 'data-after': line.after };
     return (
       <Fragment>
         <div class={`line ${line.kind}`}>
-          {onComment ? (
+          {onComment && !(isPartial && anchor.isRemoved) ? (
             <button
               type="button"
               {...numbers}
@@ -102,7 +102,7 @@ export function Lines({ file, lines, entry, notes, comments, onComment }: Stretc
           ) : (
             <span {...numbers} />
           )}
-          <code>{shown(line.text)}</code>
+          <code>{shown(line)}</code>
         </div>
         {ownNotes.map((note) => note.line === line.after && <NoteBox note={note} />)}
         {comment && onComment && <CommentBox comment={comment} onComment={onComment} />}

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from 'preact';
-import { useCallback } from 'preact/hooks';
+import { useCallback, useEffect } from 'preact/hooks';
+import { ArtifactView } from '../../../app/document/artifact-view.tsx';
+import { label, toneOf } from '../../../app/document/tone.ts';
 import type { Choice } from '../../../engine/gate.ts';
 import type { RunSummary } from '../../../engine/summary.ts';
-import { ArtifactView } from '../../../app/document/artifact-view.tsx';
 import type { SentAnswer } from '../../server/actions.ts';
-import { label, toneOf } from '../../../app/document/tone.ts';
 import type { Showing } from '../../views/gate.ts';
 import { Diff } from '../diff/diff.tsx';
 import { type Commenting, isAt, type Note } from '../diff/notes.ts';
@@ -13,7 +13,16 @@ import { Evidence } from '../parts/evidence.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { goTo, hrefOf } from '../route.ts';
 import { Decision } from './decision.tsx';
-import { changeRequestOf, useDraft } from './draft.ts';
+import {
+  type ChangeDraft,
+  changeDraft,
+  changeRequestOf,
+  checkPosted,
+  markSent,
+  moveComments,
+  readDraft,
+  useDrafts,
+} from './draft.ts';
 import { Glance } from './glance.tsx';
 import { Rows } from './rows.tsx';
 import { Summary } from './summary.tsx';
@@ -44,34 +53,50 @@ function notesOf({ gate: { rows = [] }, findings }: Showing): Note[] {
 export function GateBody({ run, showing, send, closed }: Props) {
   const { gate, artifacts } = showing;
   const { diff, rows = [] } = gate;
-  const [draft, change, forget] = useDraft(run.id, gate);
-  const dispositions = { ...showing.dispositions, ...draft.dispositions };
+  const draft = useDrafts(run)[gate.id] ?? readDraft(run.id, gate.id);
+  const change: ChangeDraft = (patch) => changeDraft(run.id, gate.id, patch);
+  const picks = rows.flatMap(({ id, description, options }) => {
+    const pick = draft.dispositions[description];
+    return pick && options.includes(pick) ? [[id, pick] as const] : [];
+  });
+  const dispositions = { ...showing.dispositions, ...Object.fromEntries(picks) };
+  const option = gate.options?.find(({ id }) => id === draft.option)?.id;
+
+  const renumber = async () => diff && !closed && moveComments(run.id, gate.id, diff.to);
+  useEffect(() => void renumber().catch(() => {}), [diff?.to]);
 
   const onComment = useCallback<Commenting>(
-    (anchor, text) =>
-      change(({ comments }) => ({
-        comments: [
-          ...comments.filter((other) => !isAt(other, anchor)),
-          ...(text === undefined ? [] : [{ ...anchor, text }]),
-        ],
-      })),
-    [],
+    (anchor, text) => {
+      const others = readDraft(run.id, gate.id).comments.filter((other) => !isAt(other, anchor));
+      change({ comments: text === undefined ? others : [...others, { ...anchor, text, commit: diff?.to ?? '' }] });
+    },
+    [diff?.to],
   );
 
   async function answer(choice: Choice): Promise<void> {
-    const answers = Object.fromEntries(Object.entries(draft.answers).filter(([, text]) => text.trim()));
-    const rest =
-      choice === 'changes'
-        ? { text: changeRequestOf(draft) }
-        : { text: draft.reason, option: draft.option, dispositions };
-    if (!(await send({ choice, answers, ...rest }))) return;
-    forget();
+    // A commit that is gone leaves its comments with their quoted code.
+    await renumber().catch(() => {});
+    const now = readDraft(run.id, gate.id);
+    const answered = (gate.questions ?? []).filter(({ text }) => now.answers[text]?.trim());
+    const decision = {
+      choice,
+      text: choice === 'changes' ? changeRequestOf(now) : gate.needsReason ? now.reason : undefined,
+      answers: Object.fromEntries(answered.map(({ id, text }) => [id, now.answers[text] ?? ''])),
+      option,
+      dispositions,
+    };
+    // An earlier click may have arrived, although its response did not.
+    if (!(await checkPosted(run.id, gate.id))) {
+      change({ posted: { key: gate.key, decision, asked: answered.map(({ text }) => text) } });
+      if (!(await send(decision))) return;
+      markSent(run.id, gate.id);
+    }
     goTo(hrefOf(run.id));
   }
 
   return (
     <div class="gate">
-      <Summary gate={gate} draft={draft} change={change} />
+      <Summary gate={gate} draft={{ ...draft, option }} change={change} />
       <Decision
         run={run}
         gate={gate}
@@ -88,12 +113,14 @@ export function GateBody({ run, showing, send, closed }: Props) {
           <Rows
             rows={rows}
             chosen={dispositions}
-            choose={(id, disposition) => change({ dispositions: { ...draft.dispositions, [id]: disposition } })}
+            choose={({ description }, pick) => change({ dispositions: { ...draft.dispositions, [description]: pick } })}
           />
         )}
         <Evidence checks={gate.checks} criteria={gate.criteria} />
         {diff && (
           <Diff
+            run={run.id}
+            shownBefore={showing.shownBefore}
             from={diff.from}
             to={diff.to}
             notes={notesOf(showing)}

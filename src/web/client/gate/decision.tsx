@@ -4,10 +4,12 @@ import type { RunSummary } from '../../../engine/summary.ts';
 import { formatCost, formatDollars, oneLine, plural } from '../../../lib/format.ts';
 import { call, useAction } from '../api.ts';
 import { type Commenting, placeOfComment } from '../diff/notes.ts';
-import { Problem } from '../parts/basics.tsx';
+import { Button, Problem } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { goTo, hrefOf, runPath } from '../route.ts';
 import { type ChangeDraft, changeRequestOf, type Draft, writtenComments } from './draft.ts';
+
+const LONGEST_NAME = 40;
 
 interface Props {
   run: RunSummary;
@@ -21,21 +23,29 @@ interface Props {
   children: ComponentChildren;
 }
 
-function Choices({ run, gate: { choices, needsReason }, draft, change, answer, onComment }: Props) {
+/** A gate about a problem has nothing to approve, so its button is named after what it does: "Check again". */
+function approvalName({ choices, needsReason, artifacts, options, checks = [] }: OpenGate): string {
+  if (needsReason) return 'Waive and approve';
+  const isAboutWork = (artifacts?.length || options) && checks.every(({ passed }) => passed);
+  const [effect = ''] = choices.approve?.split(/[,;:] /) ?? [];
+  return isAboutWork || effect.length > LONGEST_NAME ? 'Approve' : effect.replace(/^./, (first) => first.toUpperCase());
+}
+
+function Choices({ run, gate, draft, change, answer, onComment }: Props) {
+  const { choices, needsReason } = gate;
+  const isCap = 'aboveUsd' in gate;
   const { isBusy, error, perform } = useAction();
   const comments = writtenComments(draft);
   const wantsChanges = Boolean(choices.changes && changeRequestOf(draft));
   const button = (choice: Choice, name: string, look: string) => (
-    <button
-      type="button"
-      class={`button ${look}`}
-      aria-busy={isBusy}
-      aria-describedby={`effect-${choice}`}
-      // The second half of a double click was meant for the page before this one.
-      onClick={({ detail }) => detail < 2 && perform(() => answer(choice))}
+    <Button
+      look={`button ${look}`}
+      isBusy={isBusy}
+      describedBy={`effect-${choice}`}
+      onPress={() => perform(() => answer(choice))}
     >
       {name}
-    </button>
+    </Button>
   );
   const effect = (choice: Choice) => (
     <small id={`effect-${choice}`} class="sentence">
@@ -59,21 +69,22 @@ function Choices({ run, gate: { choices, needsReason }, draft, change, answer, o
               />
             </label>
           )}
-          {button(
-            'approve',
-            needsReason ? 'Waive and approve' : 'Approve',
-            wantsChanges || needsReason ? '' : 'primary',
-          )}
+          {button('approve', approvalName(gate), wantsChanges || needsReason ? '' : 'primary')}
           {effect('approve')}
+          {run.worktree && Boolean(gate.diff ?? gate.attention?.length) && (
+            <small>
+              To change the code yourself, edit it in <code class="command">{run.worktree}</code>
+            </small>
+          )}
         </div>
       )}
       {choices.changes && (
         <div class="way">
           <label class="field">
-            Changes
+            {isCap ? 'Another cap, in dollars' : 'Changes'}
             <textarea
               rows={2}
-              placeholder="What should change?"
+              placeholder={isCap ? undefined : 'What should change?'}
               value={draft.text}
               onInput={({ currentTarget }) => change({ text: currentTarget.value })}
             />
@@ -92,7 +103,7 @@ function Choices({ run, gate: { choices, needsReason }, draft, change, answer, o
               ))}
             </ul>
           )}
-          {button('changes', 'Request changes', wantsChanges ? 'primary' : '')}
+          {button('changes', isCap ? 'Set the cap' : 'Request changes', wantsChanges ? 'primary' : '')}
           {effect('changes')}
         </div>
       )}
@@ -107,28 +118,21 @@ function Choices({ run, gate: { choices, needsReason }, draft, change, answer, o
           Spent {formatCost(run)}
           {run.budgetUsd && ` of ${formatDollars(run.budgetUsd)}`}
         </small>
-        <button type="button" class="link" onClick={() => perform(stop)}>
+        <Button look="link" onPress={() => perform(stop)}>
           Stop run
-        </button>
+        </Button>
       </footer>
     </>
   );
 }
 
 export function Decision(props: Props) {
-  const { closed, draft } = props;
-  const unsent = changeRequestOf(draft);
+  const { closed } = props;
   return (
     <section id="decision" class="card decision" aria-label="Your decision" tabIndex={-1}>
       <h2 aria-live="polite">{closed ? 'This gate is no longer open' : 'Your decision'}</h2>
       {!closed && props.children}
       {closed || <Choices {...props} />}
-      {closed && unsent && (
-        <div class="way">
-          <small>What you wrote was not sent:</small>
-          <pre>{unsent}</pre>
-        </div>
-      )}
     </section>
   );
 }

@@ -1,13 +1,14 @@
 import { useState } from 'preact/hooks';
-import type { SentAnswer } from '../../server/actions.ts';
 import { label } from '../../../app/document/tone.ts';
+import type { SentAnswer } from '../../server/actions.ts';
+import { CONFLICT } from '../../statuses.ts';
 import type { GateView, Showing } from '../../views/gate.ts';
 import { call, Refusal, useData } from '../api.ts';
 import { Ago, Empty, Load } from '../parts/basics.tsx';
 import { goTo, hrefOf, runPath } from '../route.ts';
 import { GateBody } from './body.tsx';
+import { Unsent } from './unsent.tsx';
 
-const CONFLICT = 409;
 const ANSWERED = { approve: 'Approved', changes: 'Changes were requested', skip: 'Approved with a skip' };
 
 /** Why an answer was refused, on its way to the page of the gate that is open now. */
@@ -40,6 +41,7 @@ function Gate({ view, gateKey }: { view: GateView; gateKey: string }) {
     return (
       <Empty icon="gate" title="This gate is not open" level={1}>
         <Closed view={view} />
+        <Unsent run={run} />
       </Empty>
     );
   }
@@ -94,6 +96,7 @@ function Gate({ view, gateKey }: { view: GateView; gateKey: string }) {
           <b>Your answer was not taken.</b> {refusal} {view.showing && 'Here is what stands now.'}
         </p>
       )}
+      <Unsent run={run} gate={view.showing && showing.gate} />
       <GateBody run={run} showing={showing} send={send} closed={!view.showing && <Closed view={view} />} />
     </div>
   );

@@ -5,7 +5,7 @@ import { Badge, Card } from '../parts/basics.tsx';
 interface Props {
   rows: Row[];
   chosen: Record<string, Disposition>;
-  choose(this: void, id: string, disposition: Disposition): void;
+  choose(this: void, row: Row, disposition: Disposition): void;
 }
 
 function showInDiff(id: string): void {
@@ -41,7 +41,7 @@ export function Rows({ rows, chosen, choose }: Props) {
                         type="radio"
                         name={`row-${row.id}`}
                         checked={dispositionOf(row, chosen) === option}
-                        onChange={() => choose(row.id, option)}
+                        onChange={() => choose(row, option)}
                       />
                       {DISPOSITIONS[option]}
                     </label>

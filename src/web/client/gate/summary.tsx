@@ -87,8 +87,8 @@ export function Summary({ gate, draft, change }: { gate: OpenGate; draft: Draft;
               </span>
               <input
                 placeholder="Your answer. Blank leaves it open."
-                value={draft.answers[id] ?? ''}
-                onInput={({ currentTarget }) => change({ answers: { ...draft.answers, [id]: currentTarget.value } })}
+                value={draft.answers[text] ?? ''}
+                onInput={({ currentTarget }) => change({ answers: { ...draft.answers, [text]: currentTarget.value } })}
               />
             </label>
           ))}

@@ -8,7 +8,7 @@ import { useStored } from '../stored.ts';
 const BLANK = { request: '', budget: '', unattended: false };
 
 export function NewRunPage() {
-  const [form, change, forget] = useStored<typeof BLANK>('new-run', (saved) => ({ ...BLANK, ...saved }));
+  const [form, change, forget] = useStored('new-run', BLANK);
   const { isBusy, error, perform } = useAction();
   const request = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => request.current?.focus(), []);

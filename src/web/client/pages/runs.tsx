@@ -12,7 +12,7 @@ const UNFILTERED = { q: '', state: '', pages: 1 };
 const STATES: RunState[] = ['waiting', 'running', 'done', 'failed', 'interrupted', 'stopped'];
 
 export function RunsPage() {
-  const [filter, change] = useStored<typeof UNFILTERED>('runs', (saved) => ({ ...UNFILTERED, ...saved }));
+  const [filter, change] = useStored('runs', UNFILTERED, sessionStorage);
   const { q, state, pages } = filter;
   const list = useData<RunList>(`runs?${new URLSearchParams({ q, state, pages: String(pages) })}`);
   const counts = list.data?.counts ?? {};
@@ -31,7 +31,7 @@ export function RunsPage() {
           <input
             type="search"
             aria-label="Search runs"
-            placeholder="Search by title, name or branch"
+            placeholder="Search by title, name, branch or reason"
             value={q}
             onInput={({ currentTarget }) => change({ q: currentTarget.value, pages: 1 })}
           />

@@ -1,16 +1,16 @@
 import { useState } from 'preact/hooks';
-import type { UsageTotal } from '../../../artifacts/usage.ts';
-import { formatCost, formatDollars, formatDuration } from '../../../lib/format.ts';
 import { label } from '../../../app/document/tone.ts';
+import type { UsageTotal } from '../../../artifacts/usage.ts';
+import { briefCost, formatCost, formatDollars, formatDuration } from '../../../lib/format.ts';
 import type { Usage } from '../../views/usage.ts';
 import { useData } from '../api.ts';
 import { Card, compact, Empty, isPartlyUnknown, Load, percent } from '../parts/basics.tsx';
 import { hrefOf } from '../route.ts';
 
-const RANGES = [7, 30, 90];
+const RANGES = ['7', '30', '90', 'all'];
 const SERIES = 5;
 
-const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric' });
+const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 const readOf = ({ input, cacheWrite, cacheRead }: UsageTotal) => input + cacheWrite + cacheRead;
 const cachedOf = (usage: UsageTotal) => `${Math.round((100 * usage.cacheRead) / (readOf(usage) || 1))}%`;
@@ -21,7 +21,7 @@ function ceilingOf(usd: number): number {
   return power * ([1, 2, 3, 4, 6, 8].find((step) => step * power >= usd) ?? 10);
 }
 
-function Chart({ usage: { days, byModel } }: { usage: Usage }) {
+function Chart({ usage: { days, daysInBar, byModel } }: { usage: Usage }) {
   const totals = days.map((day) => day.byModel.reduce((sum, { costUsd }) => sum + costUsd, 0));
   const ceiling = ceilingOf(Math.max(...totals));
   const rank = (model: string) => byModel.findIndex(({ name }) => name === model);
@@ -32,7 +32,7 @@ function Chart({ usage: { days, byModel } }: { usage: Usage }) {
     </span>
   ));
   return (
-    <Card title="Cost by day" aside={legend}>
+    <Card title={daysInBar > 1 ? `Cost by ${daysInBar} days` : 'Cost by day'} aside={legend}>
       <div class="chart">
         <div class="scale" aria-hidden="true">
           {[1, 0.5, 0].map((share) => (
@@ -41,7 +41,7 @@ function Chart({ usage: { days, byModel } }: { usage: Usage }) {
         </div>
         <div class="days">
           {days.map((day, index) => {
-            const words = `${DAY.format(day.start)}: ${formatDollars(totals[index] ?? 0)}`;
+            const words = `${DAY.format(new Date(day.date))}: ${formatDollars(totals[index] ?? 0)}`;
             return (
               <div role="img" aria-label={words} title={words}>
                 {day.byModel
@@ -55,7 +55,7 @@ function Chart({ usage: { days, byModel } }: { usage: Usage }) {
         </div>
         <div class="dates" aria-hidden="true">
           {[0, days.length >> 1, -1].map((index) => (
-            <span>{DAY.format(days.at(index)?.start)}</span>
+            <span>{DAY.format(new Date(days.at(index)?.date ?? 0))}</span>
           ))}
         </div>
       </div>
@@ -92,7 +92,7 @@ function Breakdown({
                 <td>{cachedOf(row)}</td>
                 <td>{compact(row.output)}</td>
                 <td>{formatDuration(row.ms)}</td>
-                <td>{formatDollars(row.costUsd)}</td>
+                <td>{briefCost(row)}</td>
               </tr>
             ))}
           </tbody>
@@ -105,9 +105,9 @@ function Breakdown({
 function Report({ usage }: { usage: Usage }) {
   const { total, runs } = usage;
   const tiles = {
-    Spent: formatDollars(total.costUsd),
+    Spent: briefCost(total),
     Runs: runs,
-    'Mean per run': formatDollars(total.costUsd / runs),
+    'Mean per run': briefCost({ ...total, costUsd: total.costUsd / runs, unpricedTokens: total.unpricedTokens / runs }),
     'Read from cache': cachedOf(total),
   };
   return (
@@ -130,8 +130,10 @@ function Report({ usage }: { usage: Usage }) {
 }
 
 export function UsagePage() {
-  const [days, setDays] = useState(30);
-  const usage = useData<Usage>(`usage?days=${days}`);
+  const [days, setDays] = useState('30');
+  const usage = useData<Usage>(
+    `usage?${new URLSearchParams({ days, zone: new Intl.DateTimeFormat().resolvedOptions().timeZone })}`,
+  );
   return (
     <div class="stack narrow">
       <header class="split">
@@ -142,7 +144,7 @@ export function UsagePage() {
         <div class="segments" role="group" aria-label="Range">
           {RANGES.map((range) => (
             <button type="button" aria-pressed={range === days} onClick={() => setDays(range)}>
-              {range} days
+              {range === 'all' ? 'All time' : `${range} days`}
             </button>
           ))}
         </div>
@@ -153,7 +155,7 @@ export function UsagePage() {
             <Report usage={data} />
           ) : (
             <Empty icon="chart" title="Nothing spent">
-              <p>No agent was called in the last {days} days.</p>
+              <p>No agent was called{days === 'all' ? ' yet' : ` in the last ${days} days`}.</p>
             </Empty>
           )
         }

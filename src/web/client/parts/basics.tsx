@@ -11,6 +11,26 @@ interface Parent {
 
 export const Badge = ({ tone, children }: Parent & { tone: Tone }) => <span class={`badge ${tone}`}>{children}</span>;
 
+interface ButtonProps extends Parent {
+  look?: string;
+  isBusy?: boolean;
+  describedBy?: string;
+  onPress(this: void): void;
+}
+
+/** Ignores the second click of a double click, which was meant for whatever stood here before. */
+export const Button = ({ look = 'button', isBusy, describedBy, onPress, children }: ButtonProps) => (
+  <button
+    type="button"
+    class={look}
+    aria-busy={isBusy}
+    aria-describedby={describedBy}
+    onClick={({ detail }) => detail < 2 && onPress()}
+  >
+    {children}
+  </button>
+);
+
 /** A finished run shows its result in place of its state. */
 export function State({ state, result }: { state: string; result?: string }) {
   const word = state === 'done' && result ? result : state;

@@ -43,7 +43,9 @@ function Result({ result, when }: { result: keyof typeof RESULT_WORDS; when: str
   );
 }
 
-function Criterion({ criterion: { id, text, state, results } }: { criterion: CriterionEvidence }) {
+function Criterion({ criterion, doubt }: { criterion: CriterionEvidence; doubt?: string }) {
+  const { id, text, results } = criterion;
+  const state = doubt === undefined ? criterion.state : 'unmet';
   const tone = toneOf(state) ?? 'neutral';
   return (
     <li class="evidence">
@@ -54,6 +56,7 @@ function Criterion({ criterion: { id, text, state, results } }: { criterion: Cri
         <p>
           <span class="id">{id}</span> {text}
         </p>
+        {doubt && <p class="toned bad sentence">{doubt}</p>}
         {results.map((result) => (
           <p class="red-green">
             <Result result={result.without} when="before" />
@@ -68,7 +71,14 @@ function Criterion({ criterion: { id, text, state, results } }: { criterion: Cri
   );
 }
 
-export function Evidence({ checks = [], criteria = [] }: { checks?: CheckResult[]; criteria?: CriterionEvidence[] }) {
+interface Props {
+  checks?: CheckResult[];
+  criteria?: CriterionEvidence[];
+  /** By criterion, why its passing tests don't prove it. */
+  doubts?: Record<string, string>;
+}
+
+export function Evidence({ checks = [], criteria = [], doubts = {} }: Props) {
   if (checks.length + criteria.length === 0) return null;
   return (
     <Card title="Evidence" aside="Run by Kairos, not reported by an agent" flush>
@@ -77,7 +87,7 @@ export function Evidence({ checks = [], criteria = [] }: { checks?: CheckResult[
           <Check check={check} />
         ))}
         {criteria.map((criterion) => (
-          <Criterion criterion={criterion} />
+          <Criterion criterion={criterion} doubt={doubts[criterion.id]} />
         ))}
       </ul>
     </Card>

@@ -1,7 +1,7 @@
-import { formatCost, formatDollars } from '../../../lib/format.ts';
+import { briefCost, formatCost } from '../../../lib/format.ts';
 import type { RunRow } from '../../views/lists.ts';
 import { hrefOf } from '../route.ts';
-import { Ago, isPartlyUnknown, State } from './basics.tsx';
+import { Ago, State } from './basics.tsx';
 
 export function RunRows({ rows }: { rows: RunRow[] }) {
   return (
@@ -17,8 +17,7 @@ export function RunRows({ rows }: { rows: RunRow[] }) {
               <State state={run.state} result={run.result} />
             </span>
             <span class="figure" title={formatCost(run.spend)}>
-              {formatDollars(run.spend.costUsd)}
-              {isPartlyUnknown(run.spend) && '+'}
+              {briefCost(run.spend)}
             </span>
             <span class="figure">
               <Ago at={run.updatedAt} />

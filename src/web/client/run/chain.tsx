@@ -66,6 +66,9 @@ function Links({ chain: { signals, color } }: { chain: Chain }) {
                     <Icon name={LOOKS[signal.color][1]} title={signal.color} /> {signal.id}
                   </code>
                   <span>{signal.text}</span>
+                  {signal.tests?.map((test) => (
+                    <small>{test}</small>
+                  ))}
                   {signal.why && <small class="toned sentence">{signal.why}</small>}
                 </button>
               ))}

@@ -1,19 +1,27 @@
-import type { RunSummary } from '../../../engine/summary.ts';
-import { formatCost, formatDollars } from '../../../lib/format.ts';
 import { label, toneOf } from '../../../app/document/tone.ts';
+import { spendOf } from '../../../engine/spend.ts';
+import type { Chain } from '../../../flows/track/rules/chain.ts';
+import { briefCost, formatCost, formatDollars } from '../../../lib/format.ts';
 import type { RunView } from '../../views/run.ts';
-import { Ago, Card, isPartlyUnknown, Problem, percent } from '../parts/basics.tsx';
+import { useData } from '../api.ts';
+import { Unsent } from '../gate/unsent.tsx';
+import { useNow } from '../live.ts';
+import { Ago, Card, isPartlyUnknown, percent, Problem } from '../parts/basics.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { hrefOf } from '../route.ts';
+import { hrefOf, runPath } from '../route.ts';
 import { Flow } from './flow.tsx';
 import { Now } from './now.tsx';
+import { Steer } from './steer.tsx';
+import { Take } from './take.tsx';
 import { TimelineCard } from './timeline.tsx';
 
 const VERDICTS = { verified: 'Verified', unverified: 'Done, but unverified', reported: 'Done' };
 
 /** What the run needs from a person, or how it ended. */
-function Standing({ run: { id, state, gates, outcome, error, hint, limit } }: { run: RunSummary }) {
+function Standing({ view: { run, result } }: { view: RunView }) {
+  const { id, state, gates, outcome, error, hint, limit } = run;
+  const now = useNow();
   return (
     <>
       {gates.map(({ key, title, openedAt }) => (
@@ -33,9 +41,12 @@ function Standing({ run: { id, state, gates, outcome, error, hint, limit } }: { 
         </div>
       ))}
       {error && <Problem error={{ message: error, hint }} />}
-      {limit && (
+      {limit && (state === 'waiting' || state === 'running') && (
         <p class="notice waiting">
-          Waiting for a limit until {new Date(limit.until).toLocaleString()}: {limit.reason}
+          {Date.parse(limit.until) > now
+            ? `Waiting for a limit until ${new Date(limit.until).toLocaleString()}`
+            : 'This limit should be over, and the run can go on'}
+          : {limit.reason}
         </p>
       )}
       {(state === 'stopped' || state === 'interrupted') && (
@@ -51,11 +62,7 @@ function Standing({ run: { id, state, gates, outcome, error, hint, limit } }: { 
             {outcome.lines.map((line) => (
               <span class="verbatim">{line}</span>
             ))}
-            {outcome.result !== 'reported' && (
-              <span class="muted">
-                Take it with <code class="command">kairos merge {id}</code>
-              </span>
-            )}
+            {result && <Take run={run} result={result} />}
           </div>
         </div>
       )}
@@ -64,27 +71,32 @@ function Standing({ run: { id, state, gates, outcome, error, hint, limit } }: { 
 }
 
 function Cost({ view: { run, byRole } }: { view: RunView }) {
-  const { costUsd, budgetUsd } = run;
-  const costliest = byRole[0]?.costUsd || 1;
+  const { budgetUsd } = run;
+  const costUsd = spendOf(run);
+  const costliest = Math.max(...byRole.map(spendOf)) || 1;
   return (
     <Card title="Cost">
       <p class="spent">
-        <b>{formatDollars(costUsd)}</b> {budgetUsd && <span class="muted">of the {formatDollars(budgetUsd)} cap</span>}
+        <b>{briefCost(run)}</b> {budgetUsd && <span class="muted">of the {formatDollars(budgetUsd)} cap</span>}
       </p>
       {budgetUsd && (
         <div class={`meter ${costUsd >= budgetUsd ? 'bad' : costUsd > 0.8 * budgetUsd ? 'waiting' : 'active'}`}>
           <i style={{ width: percent(Math.min(costUsd / budgetUsd, 1)) }} />
         </div>
       )}
-      {isPartlyUnknown(run) && <small>Not counted: {formatCost({ ...run, costUsd: 0 })}.</small>}
+      {isPartlyUnknown(run) && (
+        <small>
+          {formatCost(run)}, which counts as {formatDollars(costUsd)} of the cap.
+        </small>
+      )}
       <ul class="shares">
         {byRole.map((role) => (
           <li>
             <span>{label(role.name)}</span>
             <div class="meter thin neutral">
-              <i style={{ width: percent(role.costUsd / costliest) }} />
+              <i style={{ width: percent(spendOf(role) / costliest) }} />
             </div>
-            <span class="figure">{formatDollars(role.costUsd)}</span>
+            <span class="figure">{briefCost(role)}</span>
           </li>
         ))}
       </ul>
@@ -92,19 +104,36 @@ function Cost({ view: { run, byRole } }: { view: RunView }) {
   );
 }
 
+/** A test that passes proves nothing while its signal is red. */
+function TrackEvidence({ view: { run, proof } }: { view: RunView }) {
+  const { data } = useData<Chain>(`${runPath(run.id, 'signals')}?head=${run.head ?? ''}`, null);
+  const doubted = data?.signals.filter(({ link, color }) => link === 'tests' && color === 'red') ?? [];
+  return <Evidence {...proof} doubts={Object.fromEntries(doubted.map(({ id, why = '' }) => [id, why]))} />;
+}
+
 export function Overview({ view }: { view: RunView }) {
-  const { run, phases, timeline, proof } = view;
+  const { run, phases, timeline, proof, request } = view;
   return (
     <>
-      <Standing run={run} />
+      <Standing view={view} />
+      <Unsent run={run} />
+      {request && request !== run.title && (
+        <details class="card request">
+          <summary>The whole request</summary>
+          <p class="verbatim">{request}</p>
+        </details>
+      )}
       {phases.length > 0 && <Flow phases={phases} goal={run.goal} />}
       <div class="columns">
         <div class="stack">
           {run.state === 'running' && <Now view={view} />}
           <TimelineCard timeline={timeline} />
-          <Evidence {...proof} />
+          {view.hasChain ? <TrackEvidence view={view} /> : <Evidence {...proof} />}
         </div>
-        <Cost view={view} />
+        <div class="stack">
+          <Steer view={view} />
+          <Cost view={view} />
+        </div>
       </div>
     </>
   );

@@ -1,11 +1,11 @@
-import type { RunSummary } from '../../../engine/summary.ts';
 import { ArtifactView } from '../../../app/document/artifact-view.tsx';
 import type { Artifact } from '../../../app/document/read.ts';
 import { label } from '../../../app/document/tone.ts';
+import type { RunSummary } from '../../../engine/summary.ts';
 import type { Log, RunView } from '../../views/run.ts';
 import { call, useAction, useData } from '../api.ts';
 import { Diff } from '../diff/diff.tsx';
-import { Ago, Empty, Load, Problem, State } from '../parts/basics.tsx';
+import { Ago, Button, Empty, Load, Problem, State } from '../parts/basics.tsx';
 import { hrefOf, runPath } from '../route.ts';
 import { SignalChain } from './chain.tsx';
 import { Overview } from './overview.tsx';
@@ -20,14 +20,14 @@ function Head({ run }: { run: RunSummary }) {
   const { isBusy, error, perform } = useAction();
   const { id, state } = run;
   const action = (name: 'stop' | 'resume') => (
-    <button
-      type="button"
-      class={`button ${name === 'resume' ? 'primary' : ''}`}
-      aria-busy={isBusy}
-      onClick={() => perform(() => call(runPath(id, name), {}))}
+    <Button
+      key={name}
+      look={`button ${name === 'resume' ? 'primary' : ''}`}
+      isBusy={isBusy}
+      onPress={() => perform(() => call(runPath(id, name), {}))}
     >
       {label(name)}
-    </button>
+    </Button>
   );
   return (
     <>
@@ -119,12 +119,16 @@ function LogLines({ id }: Place) {
 }
 
 function Tab({ view, ...place }: Place & { view: RunView }) {
-  const { base, head = base } = view.run;
+  const { base, head } = view.change;
   if (place.tab === 'documents') return <Documents {...place} />;
   if (place.tab === 'signals') return <SignalChain id={place.id} head={head} />;
   if (place.tab === 'log') return <LogLines {...place} />;
   if (place.tab !== 'diff') return <Overview view={view} />;
-  return head === base ? <Empty icon="file" title="No code has changed" /> : <Diff from={base} to={head} />;
+  return head === base ? (
+    <Empty icon="file" title="No code has changed" />
+  ) : (
+    <Diff run={place.id} from={base} to={head} />
+  );
 }
 
 export function RunPage(place: Place) {
