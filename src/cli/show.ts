@@ -11,7 +11,8 @@ import { hasTerminal } from './terminal/ask.ts';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const logToStderr: Listener = (event) => {
-  if (['activity', 'gate-opened', 'paused', 'done'].includes(event.type)) return;
+  if (event.type === 'activity' ? event.kind !== 'notes' : ['gate-opened', 'paused', 'done'].includes(event.type))
+    return;
   for (const line of describeEvent(event)) process.stderr.write(`${plain(line)}\n`);
 };
 

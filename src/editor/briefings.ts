@@ -13,6 +13,8 @@ export interface OpenCall {
   /** What the editor is to start the agent with, in place of what its file says. */
   model?: string;
   effort?: string;
+  /** The agent that is best continued for it: by its last briefing's id, and by the editor's own id if that is known. */
+  continues?: { briefing: string; caller?: string };
   images: Attachment[];
 }
 

@@ -34,7 +34,7 @@ export function agentToolDefinitions(): Definition[] {
     {
       name: BRIEFING,
       description: 'Opens the briefing file of a Kairos agent.',
-      input: z.object({ file: z.string() }),
+      input: z.object({ file: z.string(), token: z.string().optional().describe('Your last token, if you have one') }),
     },
     ...withToken.map((tool) => ({ ...tool, input: z.object({ token: z.string(), ...tool.input.shape }) })),
   ];

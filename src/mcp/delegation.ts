@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { BRIEFING, briefingPaths, callerOf, type OpenCall, hasEnded } from '../editor/briefings.ts';
 import { asText, isImage } from '../hosts/attachments.ts';
@@ -9,7 +10,8 @@ import { serveTools } from '../hosts/tools/http.ts';
 import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
 import { ENDED, instructionsFor, NO_RESULT, agentTools } from '../hosts/tools/agent-tools.ts';
 import { countTurns } from '../hosts/turns.ts';
-import type { AgentCall, AgentOutcome } from '../engine/host.ts';
+import type { AgentCall, AgentOutcome, Conversation } from '../engine/host.ts';
+import { readText } from '../lib/files.ts';
 import { removeWithEngine } from '../lib/processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { inParts } from './parts.ts';
@@ -50,13 +52,36 @@ function briefingText(call: AgentCall, token: string): string {
   ].join('\n\n');
 }
 
+/** For an agent that is continued, and so has the rest already. */
+const nextBriefingText = ({ brief, attachments }: NonNullable<Conversation['next']>, token: string): string =>
+  [`Your token is ${token}`, brief, ...attachments.filter((file) => !isImage(file)).map(asText)].join('\n\n');
+
+/** The editor's agent that last worked in a conversation. */
+interface LastAgent {
+  agent: string;
+  id: string;
+  token: string;
+  /** The editor's own id for it, where a hook has told. */
+  caller?: string;
+}
+
+const lastAgentPath = ({ folder }: Conversation) => join(folder, 'editor-agent.json');
+
+function agentToContinue({ conversation }: AgentCall, agent: string): LastAgent | undefined {
+  const last: LastAgent | undefined = conversation?.next && JSON.parse(readText(lastAgentPath(conversation)) || '{}');
+  return last?.agent === agent ? last : undefined;
+}
+
 /** Leaves a briefing for one agent, and serves it the same confined tools as on any other host until it has a result. */
 export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutcome> {
   const { agent, model, effort, afterwards } = terms;
   const id = randomBytes(4).toString('hex');
   const token = `${id}-${randomBytes(8).toString('hex')}`;
   const paths = briefingPaths(id);
-  const briefing = briefingText(call, token);
+  const { conversation } = call;
+  const last = agentToContinue(call, agent);
+  const continues = last && { briefing: last.id, caller: last.caller };
+  let briefing = briefingText(call, token);
   const over = new AbortController();
   let end!: (outcome: AgentOutcome | Promise<AgentOutcome>) => void;
   const ended = new Promise<AgentOutcome>((resolve) => (end = resolve));
@@ -85,6 +110,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     agent,
     model,
     effort,
+    continues,
     taken: false,
     release,
   };
@@ -99,6 +125,8 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
   function take(): void {
     delegation.taken = true;
     rmSync(paths.briefing);
+    const taker: LastAgent = { agent, id, token, caller: callerOf(id)?.id };
+    if (conversation) writeFileSync(lastAgentPath(conversation), JSON.stringify(taker));
     const signal = AbortSignal.any([call.signal, over.signal]);
     supervise(
       { ...call, signal },
@@ -124,6 +152,11 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     const { token: shown, ...input } = given as Record<string, unknown>;
     if (name === BRIEFING && delegation.taken) return refuse('Another agent has taken this briefing. Stop now.');
     if (name !== BRIEFING && shown !== token) return refuse('That is not the token of this briefing.');
+    // Only the very agent that had the last briefing knows its token.
+    if (name === BRIEFING && last && shown === last.token && conversation?.next) {
+      briefing = nextBriefingText(conversation.next, token);
+      conversation.onStart(true);
+    }
     if (!delegation.taken) take();
     return answer(name, input);
   }
@@ -135,7 +168,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
   let withdraw: (() => void) | undefined;
   try {
     const { href: url } = await serveTools({ definitions: [], call: admit }, over.signal);
-    const openCall: OpenCall = { agent, model, effort, url, images: call.attachments.filter(isImage) };
+    const openCall: OpenCall = { agent, model, effort, continues, url, images: call.attachments.filter(isImage) };
     writeFileSync(paths.briefing, briefing);
     writeFileSync(paths.openCall, JSON.stringify(openCall));
     call.signal.throwIfAborted();

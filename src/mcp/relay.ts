@@ -50,6 +50,13 @@ async function leave(held: HeldRun, why: string): Promise<string> {
   return `${why}\n${ending(await held.ended)}`;
 }
 
+function describeDue({ id, agent, model, continues }: Delegation): string {
+  const line = `- ${agent}${model ? ` on ${model}` : ''}, with the prompt: ${promptFor(id)}`;
+  if (!continues) return line;
+  const earlier = continues.caller ?? `that had ${briefingName(continues.briefing)}`;
+  return `${line}\n  If you can, send that prompt to the agent ${earlier}, and start none.`;
+}
+
 function nameAgents(held: HeldRun, due: Delegation[]): string | Promise<string> {
   const [first] = due;
   const repeats = Math.max(...due.map((delegation) => timesNamed.get(delegation) ?? 0));
@@ -62,7 +69,7 @@ function nameAgents(held: HeldRun, due: Delegation[]): string | Promise<string> 
   }
   return [
     `${repeats > 0 ? 'Not started yet, and the run waits for it. ' : ''}Start ${due.length > 1 ? 'these agents together' : 'this agent'}, then ${goOn(held)}.`,
-    ...due.map(({ id, agent, model }) => `- ${agent}${model ? ` on ${model}` : ''}, with the prompt: ${promptFor(id)}`),
+    ...due.map(describeDue),
   ].join('\n');
 }
 

@@ -41,7 +41,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
       const first = project.model.requests.find(({ text, turn }) => turn === 0 && text.includes(`You are ${role}.`));
       expect([role, plainTools(first)]).toEqual([
         role,
-        [...tools, ...(role === 'orchestrator' ? ['Agent'] : [])].sort(),
+        [...tools, ...(role === 'orchestrator' ? ['Agent', 'SendMessage'] : [])].sort(),
       ]);
       expect(first.model).toContain(role === 'pm' ? 'claude-haiku-5-5' : model);
       expect([role, first.effort]).toEqual([role, effort]);
@@ -78,6 +78,13 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     const modelFor = (task) => project.model.requests.find((request) => taskIn(request.text) === task).model;
     expect([modelFor('requirements'), modelFor('architecture')].join()).toMatch(/haiku.*opus/);
     expect(relayRequests(project).at(-1).text).not.toMatch(/token is|Start Gate|Sums are right/);
+    const green = project.model.requests.find((request) => taskIn(request.text) === 'green');
+    expect(green.text.match(/^(Task: \w+|Role: .*)$/gm)).toEqual([
+      'Role: implementer-tdd',
+      'Task: plan',
+      'Task: red',
+      'Task: green',
+    ]);
     const metered = project.journal().filter(({ type }) => type === 'usage');
     expect(metered.reduce((sum, { input }) => sum + input, 0)).toBe(
       project.model.requests.filter(isSpecialist).reduce((sum, { bytes }) => sum + Math.ceil(bytes / 4), 0),

@@ -11,10 +11,13 @@ const PROGRAM = join(dirname(createRequire(import.meta.url).resolve(PACKAGE)), '
 
 export const claudeHost = (prefix = 'mcp__plugin_kairos_kairos__') => ({
   tool: (name, input) => ({ name: prefix + name, input }),
-  agent: ({ agent, prompt }) => ({
-    name: 'Agent',
-    input: { description: 'Kairos step', subagent_type: agent, prompt },
-  }),
+  agent: ({ agent, prompt, continued }) =>
+    continued
+      ? { name: 'SendMessage', input: { to: continued, summary: 'Kairos step', message: prompt } }
+      : {
+          name: 'Agent',
+          input: { description: 'Kairos step', subagent_type: agent, prompt },
+        },
 });
 
 export const ORCHESTRATOR = ['--agent', 'kairos:orchestrator-agent'];

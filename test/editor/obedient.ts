@@ -7,9 +7,11 @@ export const isSpecialist = ({ system }) => system.includes('You are one of the 
 
 /** The agents that a reply of the engine names. */
 export const agentsIn = (reply) =>
-  [...reply.matchAll(/^- (\S+)(?: on (\S+))?, with the prompt: (Briefing file: (.*))$/gm)].map(
-    ([, agent, model, prompt, file]) => ({ agent, model, prompt, file }),
-  );
+  [
+    ...reply.matchAll(
+      /^- (\S+)(?: on (\S+))?, with the prompt: (Briefing file: (.*))(?:\n.*to the agent (.*), and)?/gm,
+    ),
+  ].map(([, agent, model, prompt, file, continued]) => ({ agent, model, prompt, file, continued }));
 
 export const tokenIn = (text) => [...text.matchAll(/Your token is (\S+)/g)].at(-1)?.[1];
 export const taskIn = (text) => [...text.matchAll(/^Task: (.*)/gm)].at(-1)?.[1];
@@ -28,13 +30,17 @@ export const withToken = ({ tools = [], result }, token) =>
 export function obedient(tasks, host, start) {
   const replyTo = byTask(tasks);
   const turns = new Map();
+  const opened = new Set();
   const call = (name, input = {}) => ({ tools: [host.tool(name, input)] });
 
   async function specialist(request) {
     const { text, toolResults } = request;
     const last = toolResults.join('\n');
-    const file = /(?:Briefing file:|with the file) (\S+)/.exec(request.turn === 0 ? text : last)?.[1];
-    if (file) return call('briefing', { file });
+    const file = [...`${text}\n${last}`.matchAll(/(?:Briefing file:|with the file) (\w+\.md)/g)].at(-1)?.[1];
+    if (file && !opened.has(file)) {
+      opened.add(file);
+      return call('briefing', { file, token: tokenIn(text) });
+    }
     if (request.turn === 0) return call('begin', { role: /role `(.*?)`/.exec(request.system)[1], request: start.text });
     const [, role, run] = /`begin` with the role (\S+) and the run ([\w-]+)/.exec(last) ?? [];
     if (/end your turn|Stop now/i.test(last))

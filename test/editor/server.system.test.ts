@@ -57,12 +57,12 @@ describe.concurrent('a run inside an editor', () => {
     expect(editor.forms.at(-1).message).toContain('$0.50 of its $0.50 cap');
   });
 
-  test("starts a track's capability on the model that its file pins", async () => {
+  test("starts a track's capability on its own model", async () => {
     const project = await createScriptedProject({});
     await project.kairos('install', 'claude', '--copy');
     const editor = await openEditor(project, { person: choose('Approve'), args: [] });
     const reply = await editor.follow(editor.call('start', { command: 'track:start', text: REQUEST }), {}, AN_AGENT);
-    expect(agentsIn(reply)).toMatchObject([{ agent: 'adr-editor', model: undefined }]);
-    expect(project.read('.claude/agents/adr-editor.md')).toContain('model: claude-opus-5');
+    expect(agentsIn(reply)).toMatchObject([{ agent: 'adr-editor', model: 'opus' }]);
+    expect(project.read('.claude/agents/adr-editor.md')).toContain('model: opus');
   });
 });

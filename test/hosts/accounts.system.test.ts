@@ -52,6 +52,10 @@ test('waits where Bedrock says that the credentials have expired', async () => {
     reason: expect.stringContaining('aws sso login'),
   });
   expect(rig.requests.at(-1).model).toMatch(/^(eu|global)\.anthropic\.claude-sonnet/);
+  expect(rig.activity).toContainEqual({
+    kind: 'notes',
+    text: expect.stringContaining('ANTHROPIC_DEFAULT_SONNET_MODEL'),
+  });
 });
 
 test("takes a gateway's key from the person's helper, which runs in their home folder", async () => {

@@ -11,6 +11,7 @@ import {
   REQUEST,
   RUN,
   result,
+  SAMPLE,
   shell,
   until,
   WRITTEN,
@@ -69,9 +70,11 @@ test('after kill -9 the writer has its turns and its files, and clean removes th
 test('with its conversation gone, the writer starts from its full brief and its files, and the run says so', async () => {
   const project = await killedWhileWriting();
   rmSync(conversationsOf(project), { recursive: true });
-  expect(await project.json('resume')).toMatchObject({ state: 'done' });
+  expect(await project.json('resume')).toMatchObject({
+    state: 'done',
+    stderr: expect.stringContaining('could not be continued'),
+  });
   expect(opening(project, 'implement').at(-1).text).not.toContain('My first thought.');
-  expect(project.read(`.git/kairos/runs/${RUN}/activity.jsonl`)).toContain('could not be continued');
 });
 
 test('after an outage that outlasts the host, the writer has its turns and its files', async () => {
@@ -149,4 +152,19 @@ test('a monthly spend cap is shown in the words of the provider', async () => {
   );
   engine.child.kill('SIGINT');
   await engine.finished;
+});
+
+test("the project's formatter runs on a writer's files before the checks, and on no others", async () => {
+  const scripts = { test: 'node --test', lint: '! grep -q "a  +" src/math.js', format: "sed -i 's/  */ /g' src/*.js" };
+  const project = await createScriptedProject(
+    { ...QUICK_FIX, implement: [{ tools: [edit('src/math.js', 'a - b', 'a  +  b'), ADD_TEST] }, result(WRITTEN)] },
+    {
+      ...SAMPLE,
+      'package.json': JSON.stringify({ type: 'module', scripts }),
+      'src/other.js': 'export const  b = 1;\n',
+    },
+  );
+  const { state, branch } = await project.json(...ARGS);
+  expect([state, project.tasks()]).toEqual(['done', ['impact', 'implement', 'review']]);
+  expect(project.git('diff', '--name-only', 'main', branch)).toBe('src/math.js\ntest/add.test.js');
 });

@@ -14,9 +14,9 @@ test('all 18 capabilities are listed, on Claude, with their default efforts', as
   const on = (route, names) => Object.fromEntries(names.split(' ').map((name) => [name, `claude ${route}`]));
   expect(code).toBe(0);
   expect(routes).toMatchObject({
-    ...on('claude-opus-5 high', 'orchestrator spec-designer type-designer impl-planner adr-editor adr-diagnoser'),
-    ...on('claude-opus-5 high', 'rollback-diagnoser researcher reviewer'),
-    ...on('claude-opus-5 medium', 'implementer review-fix-lead'),
+    ...on('opus high', 'orchestrator spec-designer type-designer impl-planner adr-editor adr-diagnoser'),
+    ...on('opus high', 'rollback-diagnoser researcher reviewer'),
+    ...on('opus medium', 'implementer review-fix-lead'),
     ...on('sonnet high', 'ref-verifier-chain1 ref-verifier-chain2 obligation-fulfillment-verifier waiver-verifier'),
     ...on('sonnet high', 'pr-reviewer dry-checker'),
     ...on('sonnet medium', 'dry-fix-lead'),

@@ -6,7 +6,7 @@ import { dim, plain, red } from '../../lib/style.ts';
 import { promptGate } from './gate.ts';
 import { showProgress } from './progress.ts';
 
-const SHOWN_OTHERWISE = new Set(['activity', 'agent-started', 'gate-opened', 'paused', 'done']);
+const SHOWN_OTHERWISE = new Set(['agent-started', 'gate-opened', 'paused', 'done']);
 
 /** Shows a run's progress in the terminal, and asks each gate in turn. `leave` is called if the person ends the input. */
 export function followInTerminal(leave: () => void): { listener: Listener; close(): Promise<void> } {
@@ -38,6 +38,7 @@ export function followInTerminal(leave: () => void): { listener: Listener; close
       // Another terminal may have answered.
       if (event.type === 'gate-answered') prompts.get(event.step)?.abort();
       if (event.type === 'paused' || event.type === 'rewound') endPrompts();
+      if (event.type === 'activity' && event.kind !== 'notes') return;
       if (SHOWN_OTHERWISE.has(event.type) || (event.type === 'gate-answered' && event.answer.via === 'terminal'))
         return;
       for (const { text, failed } of eventLines(event)) progress.print((failed ? red : dim)(plain(text)));

@@ -17,7 +17,7 @@ export function claudeHooks(layout: ClaudeLayout, { hook }: Launch) {
   const hooks = [{ type: 'command', command: [...hook, layout].map(quote).join(' ') }];
   const { toolPrefix } = claudeNames(layout);
   return {
-    PreToolUse: [{ matcher: `^(Agent|Task|Bash|Edit|Write|NotebookEdit|${toolPrefix}\\w+)$`, hooks }],
+    PreToolUse: [{ matcher: `^(Agent|Task|SendMessage|Bash|Edit|Write|NotebookEdit|${toolPrefix}\\w+)$`, hooks }],
     PostToolUse: [{ matcher: `^${toolPrefix}(start|next|begin)$`, hooks }],
     SubagentStop: [{ hooks }],
   };
@@ -37,7 +37,7 @@ export function claudeFormat(layout: ClaudeLayout): Editor {
     agentPath: (role) => `agents/${isTeam(role) ? 'team/' : ''}${agentName(role)}.md`,
     agentText({ role, name, description, prompt, tools, extras, model, effort }) {
       const offered = [
-        ...(role === ORCHESTRATOR ? ['Agent'] : []),
+        ...(role === ORCHESTRATOR ? ['Agent', 'SendMessage'] : []),
         // Every session's prompt lists each agent's tools. Naming the whole server, less `disallowedTools`, keeps that list short.
         toolPrefix.slice(0, -2),
         ...(extras.web ? ['WebSearch', 'WebFetch'] : []),

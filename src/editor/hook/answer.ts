@@ -58,13 +58,21 @@ function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boo
   };
 }
 
+/** The orchestrator may continue only the agent that Kairos names, and only with the prompt that it gives. */
+function onAgentMessage({ tool_input: input = {} }: HookEvent): Decision {
+  const id = briefingIdIn(input.message);
+  const to = id && openCallOf(id)?.continues?.caller;
+  if (!to) return deny('Send only the prompt that Kairos gives, to the agent that it names.');
+  return { ...ALLOW, updatedInput: { to, summary: input.summary, message: promptFor(id) } };
+}
+
 function onAgentTool(event: HookEvent, id: string): Decision {
   const openCall = openCallOf(id);
   // Allowed, so that the server can explain that the call has ended.
   if (!openCall) return ALLOW;
   const caller = callerOf(id);
   if (event.agent_type !== openCall.agent || (caller && caller.id !== callerIn(event)))
-    return deny(`This briefing is for one fresh ${openCall.agent}, and nobody else.`);
+    return deny(`This briefing is for one ${openCall.agent}, and nobody else.`);
   if (!caller) recordCaller(id, { id: callerIn(event), transcript: transcriptOf(event) });
   return ALLOW;
 }
@@ -75,6 +83,7 @@ function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
   const { agent, toolPrefix } = claudeNames(layout);
   const byOrchestrator = event.agent_type === agent(ORCHESTRATOR);
   if (tool === 'Agent' || tool === 'Task') return onAgentStart(event, byOrchestrator);
+  if (tool === 'SendMessage' && byOrchestrator) return onAgentMessage(event);
   if (!tool.startsWith(toolPrefix)) {
     if (briefingsTakenBy(event).length === 0) return undefined;
     return deny("Use the Kairos tools: they work in this run's worktree, within your role's paths.");

@@ -69,6 +69,14 @@ export function claudeAccount(): Account {
   return { ...describe(env, 'apiKeyHelper' in settings), env, settings };
 }
 
+/** On Bedrock an alias can stand for an older model, with no effort setting, where the account's profiles can't be listed. */
+export function aliasWarning(alias: string, model: string, { env }: Account): string | undefined {
+  const variable = `ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`;
+  if (!['opus', 'sonnet'].includes(alias) || env[variable] || !/claude-(3|\w+-4-[015]\b|\w+-4-\d{8})/.test(model))
+    return undefined;
+  return `On this account "${alias}" is ${model}, an older model that may ignore the role's effort. To choose another, set ${variable}.`;
+}
+
 export function requireClaudeAccount(): Account {
   const account = claudeAccount();
   if (account.description) return account;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { HostSession } from '../session.ts';
 import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
-import { requireClaudeAccount } from './account.ts';
+import { aliasWarning, requireClaudeAccount } from './account.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
 import { messageFor, optionsFor } from './options.ts';
@@ -100,6 +100,10 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
         { ...fault, kind: status || isAboutCredentials(kind) ? kind : 'server_error', status, text },
         account,
       );
+    }
+    if (message.type === 'system' && message.subtype === 'init') {
+      const text = aliasWarning(call.route.model, message.model, account);
+      if (text) call.onActivity({ kind: 'notes', text });
     }
     const isStart = message.type === 'stream_event' && message.event.type === 'message_start';
     // A reply that begins and then sends nothing is still silence.

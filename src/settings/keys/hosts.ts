@@ -1,6 +1,6 @@
 import { UsageError } from '../../lib/errors.ts';
 import { nearest } from '../../lib/nearest.ts';
-import { key, list, optionalKey, wholeNumber } from '../key.ts';
+import { key, list, optionalKey, text, wholeNumber } from '../key.ts';
 
 const MODEL_ALIASES = ['opus', 'sonnet', 'haiku', 'fable'];
 
@@ -25,6 +25,7 @@ export const hostKeys = {
   'tools.<role>': key(list, [], 'personal'),
   'provider.<name>': optionalKey(commandWords, 'personal'),
   'provider-needs.<name>': key(list, [], 'personal'),
+  format: optionalKey(text),
   'turn-limit': key(wholeNumber, 200),
   'silence-limit': key(wholeNumber, 600),
 };

@@ -28,6 +28,7 @@ import {
   modelAfterRefusal,
 } from './loops.ts';
 import { withOldProgram } from './old-program.ts';
+import { formatWork } from './format.ts';
 import { servingRoute } from './route.ts';
 import type { AgentInput, AgentReply, AgentResult, AgentWork } from './types.ts';
 
@@ -198,8 +199,9 @@ export async function runAgent(input: AgentInput, result: ReplySchema, context: 
     if (reply.status === 'failed' && conversation.use !== 'starts') conversation.discard();
     if (assignment.writesLater) await undoStrayWrites(assignment);
     if (!paths) return { ...reply, changes: [], strayed: [], installed: [] };
+    const reformatted = reply.status === 'done' ? await formatWork(context, assignment.worktree) : [];
     const work = await commitWork(session, input, assignment, reply);
-    if (work.snapshot) conversation.knows(work.snapshot.commit);
+    if (work.snapshot) conversation.knows(work.snapshot.commit, [...reformatted, ...work.strayed]);
     return { ...reply, ...work };
   }
 }

@@ -20,6 +20,9 @@ async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversa
   const changed = use === 'follows' && state.commit !== commit ? await renderSection(repo, since) : [];
   return [
     ...(known.length > 0 ? [{ text: `Still in force, from earlier in this conversation: ${known.join('; ')}.` }] : []),
+    ...(state.rewritten.length > 0
+      ? [{ text: `Since your last task, the engine has formatted or restored: ${state.rewritten.join(', ')}.` }]
+      : []),
     ...changed.filter(({ isEmpty }) => !isEmpty),
     ...parts.filter((part) => !isKnown(part)),
     ...(use === 'resumes' ? [{ text: INTERRUPTED }] : []),
@@ -47,7 +50,7 @@ export async function inConversation(
       state.given.push(diffKey({ from: commit }), ...all.flatMap(({ key }) => key ?? []));
       state.given.push(...call.attachments.map(({ path }) => path));
       state.seen.push(...parts.flatMap((part) => part.file ?? []));
-      state.commit = commit;
+      Object.assign(state, { commit, rewritten: [] });
     }
     if (file && !state.seen.includes(file)) state.seen.push(file);
     conversation.save();

@@ -32,6 +32,8 @@ const State = z.object({
   seen: z.array(z.string()),
   /** The code as it last knew it. */
   commit: z.string(),
+  /** The files that the engine rewrote or restored after its last call. */
+  rewritten: z.array(z.string()).default([]),
   contextTokens: z.number(),
   /** The files that adding packages changed in its last step. */
   installed: z.array(z.string()),
@@ -43,8 +45,8 @@ export interface Conversation {
   /** `follows` a finished call, `resumes` an interrupted one, or `starts`. */
   readonly use: 'starts' | 'follows' | 'resumes';
   save(): void;
-  /** Records the commit that holds the code as the agent left it. */
-  knows(commit: string): void;
+  /** Records the commit that holds the agent's work, and the files that are no longer as the agent left them. */
+  knows(commit: string, rewritten: string[]): void;
   discard(): void;
   release(): void;
 }
@@ -99,7 +101,7 @@ export function openConversation({ session: { repo, record }, step }: StepContex
   const earlier = candidate && candidate.state.setup === setup ? candidate : undefined;
 
   const folder = earlier?.folder ?? join(directory, randomUUID());
-  const blank = { name, setup, given: [], seen: [], commit: input.commit, contextTokens: 0 };
+  const blank = { name, setup, given: [], seen: [], rewritten: [], commit: input.commit, contextTokens: 0 };
   const installed = (wanted.mayResume && interrupted?.state.installed) || [];
   const state = { ...(earlier?.state ?? blank), ...now, installed };
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -112,8 +114,8 @@ export function openConversation({ session: { repo, record }, step }: StepContex
     state,
     use: !earlier ? 'starts' : interrupted ? 'resumes' : 'follows',
     save,
-    knows(commit) {
-      state.commit = commit;
+    knows(commit, rewritten) {
+      Object.assign(state, { commit, rewritten, seen: state.seen.filter((path) => !rewritten.includes(path)) });
       save();
     },
     discard: () => rmSync(folder, { recursive: true, force: true }),
