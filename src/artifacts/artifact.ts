@@ -1,7 +1,7 @@
 import type { Criterion } from '../engine/evidence.ts';
+import { type Disposition, DISPOSITIONS, isSerious, placeOf, type Row } from '../engine/rows.ts';
 import { oneLine } from '../lib/format.ts';
-import { bullets, bulletsIn, cellsOf, frontmatter, sections, table } from '../lib/markdown.ts';
-import { DISPOSITIONS, type Disposition, isSerious, placeOf, type Row } from '../engine/rows.ts';
+import { bullets, bulletsIn, cellsOf, frontmatter, sections, table, withSection } from '../lib/markdown.ts';
 
 const UNSET = '*(filled by gate)*';
 
@@ -84,6 +84,9 @@ export const describeCriterion = ({ id, text, kind }: Criterion): string =>
   `${id} — ${text}${kind === 'new' ? '' : ` (${kind})`}`;
 
 export const criteriaSection = (criteria: Criterion[]) => ({ [CRITERIA]: bullets(criteria.map(describeCriterion)) });
+
+export const withCriteria = (text: string, criteria: Criterion[]): string =>
+  withSection(text, CRITERIA, bullets(criteria.map(describeCriterion)));
 
 /** The criteria of an artifact that a person edited. One typed without an id, or with a taken one, gets the next. */
 export function criteriaIn(text: string): Criterion[] | undefined {

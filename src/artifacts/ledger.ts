@@ -36,6 +36,8 @@ export interface Ledger {
   decisions: Decision[];
   questions: LedgerQuestion[];
   acceptedRisks: string[];
+  /** Risks from before the code existed, for the implementer to avoid. */
+  warnings?: string[];
 }
 
 export const emptyLedger = (): Ledger => ({ constraints: [], decisions: [], questions: [], acceptedRisks: [] });
@@ -83,6 +85,10 @@ export function resolveConstraints(ledger: Ledger, met: string[], by: string, do
 /** The text of the constraint that a row becomes when it is to be fixed. */
 export const mitigationOf = ({ description, fix }: Row): string => (fix ? `${description} → ${fix}` : description);
 
+export function addWarnings(ledger: Ledger, rows: Row[]): void {
+  if (rows.length > 0) ledger.warnings = [...new Set([...(ledger.warnings ?? []), ...rows.map(mitigationOf)])];
+}
+
 export function recordDispositions(
   ledger: Ledger,
   phase: string,
@@ -113,12 +119,13 @@ export function recordDispositions(
 }
 
 /** The ledger as an agent needs it: one line for each entry. */
-export function ledgerDigest({ constraints, decisions, questions }: Ledger): string {
+export function ledgerDigest({ constraints, decisions, questions, warnings = [] }: Ledger): string {
   return [
     ...constraints.map(
       ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
     ),
     ...decisions.map(({ id, text }) => `${id} decided: ${text}`),
+    ...warnings.map((text) => `Warning: ${text}`),
     ...questions.map(
       ({ id, status, text, answer }) => `${id} ${status}: ${text}${status === 'answered' ? ` Answer: ${answer}` : ''}`,
     ),

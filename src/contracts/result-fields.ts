@@ -24,6 +24,7 @@ export const risks = listOf(z.object({ description: z.string(), impact: severity
 
 export const findings = z.array(
   z.object({
+    id: z.string().optional().describe('In a recheck, the id of the earlier finding that still stands'),
     file: z.string(),
     line: z.int().positive(),
     impact: severity,
@@ -75,7 +76,7 @@ export const plannedFiles = z.array(
 
 /** What every writer hands back. */
 export const written = z.object({
-  summary: summary.describe('The commit subject: imperative, under 70 characters'),
+  summary: summary.describe('A commit subject for the change: imperative, under 70 characters'),
   tests: listOf(
     z.object({ criterion: z.string().describe('AC-1'), titles: z.array(z.string()).describe('Exact test titles') }),
   ),
@@ -83,3 +84,16 @@ export const written = z.object({
   questions,
   constraints,
 });
+
+/** For a role that acts on the person's words, or may find a criterion wrong. */
+export const responding = {
+  reply: prose.describe('To each thing that the person asked for since your last turn: what you did, or why not'),
+  criteria_changes: listOf(
+    criteria.element.extend({
+      id: z.string().describe('AC-5 to reword that one, or the next free id to add one'),
+      remove: z.boolean().optional(),
+    }),
+  ).describe(
+    "Whenever the person's words change the behaviour, so that the criteria say all of it and nothing against it",
+  ),
+};

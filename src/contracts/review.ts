@@ -28,6 +28,8 @@ export interface ReviewerReport {
   rows: ReviewRow[];
   /** Row ids are never used twice. */
   rowsSoFar: number;
+  /** From its earlier passes: the rows that are closed, and what it said. */
+  history?: { rows: Row[]; results: { summary: string; checked: string }[] };
 }
 
 export type Review = Partial<Record<Reviewer, ReviewerReport>>;

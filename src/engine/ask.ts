@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { readArtifact } from './artifact-files.ts';
-import { type Answer, BY_RULE, type Gate, type Reply } from './gate.ts';
+import { type Answer, BY_RULE, type Gate, type Reply, UNATTENDED } from './gate.ts';
 import type { Session } from './session.ts';
 
 export interface Asking {
@@ -11,7 +11,7 @@ export interface Asking {
 }
 
 function ruleReply(gate: Gate, unattended: boolean): Reply | undefined {
-  const rule = gate.continues ?? (unattended && gate.clear ? '--unattended, and nothing to decide' : undefined);
+  const rule = gate.continues ?? (unattended && gate.clear ? UNATTENDED : undefined);
   return rule === undefined ? undefined : { choice: 'approve', by: BY_RULE, via: rule };
 }
 
@@ -22,12 +22,15 @@ function keyOf({ record }: Session, step: string): string {
 }
 
 function withSubject({ repo, record }: Session, gate: Gate, reply: Reply): Answer {
-  const artifacts = (gate.artifacts ?? []).map((name) => ({ name, ...readArtifact(repo, record.id, name) }));
+  const read = (names: string[] = []) => names.map((name) => ({ name, ...readArtifact(repo, record.id, name) }));
+  const artifacts = read(gate.artifacts);
   const content = artifacts.length > 0 ? artifacts.map(({ text }) => text).join('') : JSON.stringify(gate);
   return {
     ...reply,
     subject: gate.diff?.tree ?? hash('sha256', content),
-    edits: Object.fromEntries(artifacts.filter(({ edited }) => edited).map(({ name, text }) => [name, text])),
+    edits: Object.fromEntries(
+      [...artifacts, ...read(gate.watched)].filter(({ edited }) => edited).map(({ name, text }) => [name, text]),
+    ),
   };
 }
 

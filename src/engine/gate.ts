@@ -15,7 +15,13 @@ export interface Gate {
   title: string;
   /** On a second showing, what changed since the first. */
   changed?: string[];
+  /** The commits since the person last saw this gate. */
+  since?: { from: string; to: string };
   decided?: string[];
+  /** Parts of a document that the decision rests on, as Markdown. */
+  details?: { title: string; text: string }[];
+  /** Lines that a screen shows only on request. */
+  more?: string[];
   attention?: string[];
   checks?: CheckResult[];
   criteria?: CriterionEvidence[];
@@ -27,9 +33,13 @@ export interface Gate {
   choices: Partial<Record<Choice, string>>;
   /** Whether an approval must give a reason, as a waiver does. */
   needsReason?: boolean;
+  /** Set where a change request is an amount in dollars. It must be above this one. */
+  aboveUsd?: number;
   next?: string;
   /** Files in the run's folder that the person reads, and may edit. */
   artifacts?: string[];
+  /** Files that earlier gates approved. An edit to one is reported with the answer too. */
+  watched?: string[];
   /** The code that is decided on. */
   diff?: { from: string; to: string; tree: string };
   /** Whether it holds nothing to decide, so that `--unattended` may pass it. */
@@ -71,3 +81,5 @@ export interface OpenGate extends Gate {
 }
 
 export const BY_RULE = 'rule';
+/** The `via` of an answer that `--unattended` gave. Journals hold it, so it can't be reworded. */
+export const UNATTENDED = '--unattended, and nothing to decide';

@@ -42,10 +42,10 @@ function demoted(text: string): string {
   return [...body, ...(lines.at(-1)?.openFence ? [lines.at(-1)?.openFence] : [])].join('\n');
 }
 
-/** Sections in order. An empty one says so; an undefined one is left out. */
+/** Sections in order, without the empty ones. */
 export function sections(parts: Record<string, string | undefined>): string {
   return Object.entries(parts)
-    .flatMap(([title, text]) => (text === undefined ? [] : `## ${title}\n\n${demoted(text) || 'None.'}\n`))
+    .flatMap(([title, text]) => (text?.trim() ? `## ${title}\n\n${demoted(text)}\n` : []))
     .join('\n');
 }
 
@@ -73,8 +73,8 @@ function headingOf({ line, inCode }: { line: string; inCode: boolean }): { level
   return { level: match[1]?.length ?? 0, title: oneLine(match[2]?.replace(/[*_`#:]/g, ' ') ?? '').toLowerCase() };
 }
 
-/** The lines under the topmost heading of this title, up to the next one of its level or above; undefined where there is no such heading. */
-export function sectionLines(text: string, title: string): string[] | undefined {
+/** Where a section's lines start and end: under the topmost heading of this title, up to the next of its level or above. */
+function sectionRange(text: string, title: string): [number, number] | undefined {
   const lines = linesOf(text);
   const headings = lines.map(headingOf);
   const isNamed = (heading: (typeof headings)[number]) => heading?.title === title.toLowerCase();
@@ -84,7 +84,24 @@ export function sectionLines(text: string, title: string): string[] | undefined 
   if (level === undefined) return undefined;
   const start = headings.findIndex((heading) => isNamed(heading) && heading?.level === level);
   const end = headings.findIndex((heading, index) => index > start && heading !== undefined && heading.level <= level);
-  return lines.slice(start + 1, end === -1 ? undefined : end).map(({ line }) => line);
+  return [start + 1, end === -1 ? lines.length : end];
+}
+
+const plainLines = (text: string) => linesOf(text).map(({ line }) => line);
+
+/** Undefined where there is no such section. */
+export function sectionLines(text: string, title: string): string[] | undefined {
+  const range = sectionRange(text, title);
+  return range && plainLines(text).slice(...range);
+}
+
+/** Replaces a section's content, or adds the section at the end. */
+export function withSection(text: string, title: string, content: string): string {
+  const range = sectionRange(text, title);
+  if (!range) return `${text.trimEnd()}\n\n${sections({ [title]: content })}`;
+  return plainLines(text)
+    .toSpliced(range[0], range[1] - range[0], '', content, '')
+    .join('\n');
 }
 
 export function cellsOf(line: string): string[] {

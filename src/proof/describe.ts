@@ -30,6 +30,9 @@ export function describeFinding(finding: Finding): string {
 }
 
 export function describeEvidence({ id, text, state, results }: CriterionEvidence): string {
-  const tests = results.map(({ test, without, with: after }) => `${test} (${without} → ${after})`);
+  const tests = results.map(({ test, without, with: after }) => {
+    const now = { passed: 'passes', failed: 'fails', missing: 'did not run' }[after];
+    return `${test} (${now}${{ failed: '; fails without the change', passed: '; passed before too', 'not-run': '' }[without]})`;
+  });
   return `${id} ${state}: ${text}${tests.length > 0 ? ` — ${tests.join('; ')}` : ''}`;
 }

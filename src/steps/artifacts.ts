@@ -1,9 +1,10 @@
+import { fillDispositions, withCriteria } from '../artifacts/artifact.ts';
+import type { Report } from '../artifacts/report.ts';
 import { amendArtifact, artifactPath, keepVersion, writeArtifact } from '../engine/artifact-files.ts';
 import type { StepContext } from '../engine/context.ts';
-import { readText } from '../lib/files.ts';
-import { fillDispositions } from '../artifacts/artifact.ts';
-import type { Report } from '../artifacts/report.ts';
+import type { Criterion } from '../engine/evidence.ts';
 import type { Disposition } from '../engine/rows.ts';
+import { readText } from '../lib/files.ts';
 import { writeFile } from '../lib/write-file.ts';
 
 type Texts = { texts: Record<string, string> };
@@ -30,6 +31,10 @@ export const artifactSteps = {
   ) {
     for (const name of names)
       amendArtifact(session.repo, session.record.id, name, (text) => fillDispositions(text, chosen));
+  },
+
+  async criteria({ name, criteria }: { name: string; criteria: Criterion[] }, { session }: StepContext) {
+    amendArtifact(session.repo, session.record.id, name, (text) => withCriteria(text, criteria));
   },
 
   /** Returns its input, so that the report is in the journal for the screens to read. */

@@ -23,7 +23,7 @@ export const codeSteps = {
       changedFiles(session.repo, session.record.created.base, snapshot.commit),
       session.workspace.leftOut(),
     ]);
-    return { ...snapshot, changes, changedPaths: pathsOf(whole), leftOut };
+    return { ...snapshot, changes, changedPaths: pathsOf(whole), leftOut, told: [...session.record.corrections] };
   },
 
   changes: ({ from, to }: { from: string; to: string }, { session }: StepContext) =>

@@ -31,10 +31,12 @@ declare module '../engine/flow.ts' {
  */
 export function sharedSteps(ownResults: Partial<Record<Task, ZodType>>): Record<string, Handler> {
   const results: typeof ownResults = { ...SHARED_RESULTS, ...ownResults };
-  function agent(input: AgentInput, context: StepContext) {
+  async function agent(input: AgentInput, context: StepContext) {
     const result = results[input.task];
     if (!result) throw new Error(`This flow defines no result for the task "${input.task}".`);
-    return runAgent(input, replySchema(result, input.paths !== undefined), context);
+    const reply = await runAgent(input, replySchema(result, input.paths !== undefined), context);
+    const { corrections } = context.session.record;
+    return corrections.length > 0 ? { told: [...corrections], ...reply } : reply;
   }
   return { ...STEPS, agent };
 }

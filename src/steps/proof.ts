@@ -1,22 +1,23 @@
 import { join } from 'node:path';
-import { writeArtifact } from '../engine/artifact-files.ts';
 import { callsIn, sumUsage } from '../artifacts/usage.ts';
+import { writeArtifact } from '../engine/artifact-files.ts';
 import type { StepContext } from '../engine/context.ts';
 import type { Session } from '../engine/session.ts';
 import { readText } from '../lib/files.ts';
 import { once } from '../lib/once.ts';
 import { recordDirectory } from '../lib/paths.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { runBaseline } from '../proof/baseline.ts';
 import { readTree } from '../proof/change/trees.ts';
 import { complaintIds } from '../proof/checks/waivers.ts';
+import { failuresIn } from '../proof/describe.ts';
 import { prove } from '../proof/prove.ts';
 import { sealReceipt } from '../proof/receipt.ts';
 import { checkRed } from '../proof/red.ts';
 import type { Proof, ProofRequest, Receipt } from '../proof/types.ts';
-import { failuresIn } from '../proof/describe.ts';
 import { credentialMask } from '../trackers/text/secrets.ts';
 import { git } from '../workspace/git.ts';
-import { writeFile } from '../lib/write-file.ts';
+import type { Workspace, Worktree } from '../workspace/types.ts';
 
 export function proofContext({ session, step, signal }: StepContext) {
   const { repo, workspace, settings } = session;
@@ -28,6 +29,27 @@ export function proofContext({ session, step, signal }: StepContext) {
     signal,
     onProgress: (text: string) => session.note({ step, role: 'engine', kind: 'runs', text }),
   };
+}
+
+const BASELINE_LOG = 'baseline.log';
+const MOST_LOGGED_LINES = 100_000;
+
+/** A workspace that also collects all that its checks print, of which their results keep only the start and the end. */
+function logging<W extends Workspace>(workspace: W, lines: string[]): W {
+  const teed = (worktree: Worktree): Worktree => ({
+    ...worktree,
+    run: (command, options) =>
+      worktree.run(command, {
+        ...options,
+        onLine(line) {
+          options?.onLine?.(line);
+          if (lines.length < MOST_LOGGED_LINES) lines.push(worktree.mask(line.slice(0, 2000)));
+        },
+      }),
+  });
+  const withClean: Workspace['withClean'] = (commit, use) =>
+    workspace.withClean(commit, (worktree) => use(teed(worktree)));
+  return { ...workspace, withClean };
 }
 
 const waiversPath = ({ repo }: Session) => join(recordDirectory(repo), 'waived-failures.json');
@@ -69,7 +91,11 @@ export const proofSteps = {
   /** For checks that name no tests, `complaints` identify the lines of output. A waiver of such a check stores these. */
   async baseline({ commit }: { commit: string }, step: StepContext) {
     const context = proofContext(step);
-    const baseline = await runBaseline(context, commit);
+    const lines: string[] = [];
+    const baseline = await runBaseline({ ...context, workspace: logging(context.workspace, lines) }, commit);
+    const log = baseline.state === 'broken' ? BASELINE_LOG : undefined;
+    const whole = lines.join('\n') || baseline.checks.map(({ output }) => output ?? '').join('\n');
+    if (log) writeArtifact(context.repo, step.session.record.id, log, `${whole}\n`);
     const stored = new Set(waivedFailures(step.session));
     const complaints: string[] = [];
     for (const check of baseline.checks.filter(({ passed, failing }) => !passed && failing.length === 0)) {
@@ -78,7 +104,7 @@ export const proofSteps = {
       complaints.push(...ids);
     }
     const waived = failuresIn(baseline).filter((failure) => stored.has(failure));
-    return { ...baseline, waived, complaints: complaints.length > 0 ? complaints : undefined };
+    return { ...baseline, log, waived, complaints: complaints.length > 0 ? complaints : undefined };
   },
 
   async 'waive-failures'(

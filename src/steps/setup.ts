@@ -26,6 +26,7 @@ export const setupSteps = {
     return {
       routes,
       notes: [...settings.warnings, ...uncommitted],
+      gates: settings.get('gates'),
       manualQa: settings.get('manual-qa'),
       qaDirectory: settings.get('qa-dir'),
     };

@@ -75,7 +75,7 @@ describe('the derived pipeline', () => {
       implement: inTurn({ writes: [], reply: { status: 'blocked', blocked: { reason: 'More', paths } } }),
     });
     expect(run.asked).toEqual(['start', 'blocked', 'implementation', 'review']);
-    expect(run.gates.find(({ id }) => id === 'implementation').asksBecause).toMatch(/outside the plan.*outgrown/);
+    expect(run.gates.find(({ id }) => id === 'implementation').asksBecause).toMatch(/outgrown/);
     expect(run.tasks).toContain('test-verification');
   });
 
@@ -179,9 +179,9 @@ describe("the person's own choices", () => {
       'requirements gate': inTurn({ answers: { Q1: 'UTC' } }),
     });
     expect(run.gates[1].questions).toEqual([{ id: 'Q1', text: 'Which zone?' }]);
-    expect(run.call('requirements', 1).brief).toContainEqual({ person: 'My answer to Q1: UTC' });
+    expect(run.call('requirements', 1).brief).toContainEqual({ person: 'My answer to Q1 (Which zone?): UTC' });
     expect(JSON.stringify(run.call('requirements', 1).brief)).toContain('Which zone? Answer: UTC');
-    expect(run.gates[2].changed[0]).toContain('Redone for');
+    expect(run.gates[2].changed[0]).toContain('You asked');
   });
 
   test('dispositions go into the ledger', async () => {

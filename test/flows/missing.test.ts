@@ -18,7 +18,7 @@ test('a planned file that the writer never changed waits for a person, and is on
 
 test('once a fix has changed it, it is named no more', async () => {
   const { outcome } = await simulate({ ...HALF_DONE, 'review gate': inTurn(changes('Do the other file too')) });
-  expect(outcome.lines.join()).not.toContain('src/file1.js');
+  expect(outcome.lines.join()).not.toContain('not changed');
 });
 
 test('tests in a file of another name stand for the planned one', async () => {
@@ -48,7 +48,7 @@ test('with no later gate, the run stops before sealing, and can send the impleme
   });
   expect(asked.filter((id) => id === 'missing')).toHaveLength(1);
   expect(tasks).toContain('fix');
-  expect(outcome.lines.join()).not.toContain('src/file1.js');
+  expect(outcome.lines.join()).not.toContain('not changed');
 });
 
 test('work that was left out at the last gate gets a gate of its own, once', async () => {

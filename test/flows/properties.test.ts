@@ -39,6 +39,7 @@ function randomWorld(numbers) {
   const writer = () => ({ ...oneOf({}, {}, { writes: [] }), ...raised() });
   const reviewer = () => ({ findings: Array.from({ length: roll(3) }, () => finding(oneOf('high', 'medium'))) });
   const hooks = {
+    setup: () => ({ gates: oneOf('few', 'few', 'phases', 'every', undefined) }),
     impact: () => ({ files: files(oneOf(1, 3, 11, 0)), kind: oneOf('feature', 'bug', 'bug', 'analysis'), ...facts() }),
     requirements: raised,
     architecture: () => ({ test_first: oneOf(true, false), ...facts() }),
@@ -46,7 +47,10 @@ function randomWorld(numbers) {
     implement: writer,
     red: writer,
     green: () => ({ tidy: oneOf([], ['It']), ...writer() }),
-    fix: writer,
+    fix: () => ({
+      criteria_changes: oneOf([], [{ id: `AC-${roll(3) + 1}`, text: 'Other', kind: 'new' }]),
+      ...writer(),
+    }),
     review: reviewer,
     'security-review': reviewer,
     'test-verification': reviewer,

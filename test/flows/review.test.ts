@@ -14,13 +14,13 @@ test('a reviewer that finds something new in every round stops at the budget, an
   const run = await simulate({ review: (_, round) => blocking(9 - round), 'review gate': 'wait' }, withBudget(3));
   expect(fixes(run)).toBe(3);
   expect(run.waiting).toMatchObject({ clear: false });
-  expect(run.waiting.decided.join()).toContain('exhausted');
+  expect(run.waiting.decided.join()).toContain('no round is left');
 });
 
 test('a round that brings no decrease ends the loop early', async () => {
   const run = await simulate({ review: blocking(1), 'review gate': 'wait' }, withBudget(3));
   expect(fixes(run)).toBe(1);
-  expect(run.waiting.decided.join()).toContain('thrash');
+  expect(run.waiting.decided.join()).toContain('so it stopped');
 });
 
 test('after an automatic fix, every reviewer sees the final code once', async () => {
@@ -50,14 +50,14 @@ test.each([
 test('picked rows get one fix pass and a recheck by those concerned; a clean recheck continues', async () => {
   const review = inTurn({ findings: [finding('medium'), finding('medium', { description: 'Meh' })] });
   const run = await simulate(
-    { review, fix: { writes: ['src/file0.js'] }, 'review gate': { dispositions: { I1: 'mitigate' } } },
+    { review, fix: { writes: ['src/file0.js'] }, 'review gate': { dispositions: { I2: 'accept' } } },
     withBudget(0),
   );
   expect(run.tasks.slice(5)).toEqual(['fix', 'review']);
   expect(JSON.stringify(run.call('fix').brief.at(-2))).toContain('I1');
   expect(run.gates.at(-1)).toMatchObject({
     continues: 'the recheck is clean',
-    changed: ['A fix pass for I1, and its recheck.'],
+    changed: ['Code changed: src/file0.js +1 −0', 'A fix pass for I1, and its recheck.'],
   });
   expect(run.feature.ledger).toMatchObject({
     constraints: [{ status: 'resolved' }],
@@ -70,7 +70,7 @@ test('a picked row that the recheck raises again comes back to the person, howev
     review: { findings: [finding('low')] },
     'review gate': inTurn({ dispositions: { I1: 'mitigate' } }, 'wait'),
   });
-  expect(run.waiting.rows).toMatchObject([{ id: 'I2' }]);
+  expect(run.waiting.rows).toMatchObject([{ id: 'I1' }]);
 });
 
 test('a fix pass that changes nothing leaves the rows standing', async () => {

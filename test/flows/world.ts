@@ -87,7 +87,9 @@ function handlersFor(hooks) {
       .map(([path]) => ({ path, status: 'modified', added: 1, removed: 0 }));
 
   function agent(input) {
-    const { writes, reply, ...more } = hook(input.task, input) ?? {};
+    const { writes, ...given } = hook(input.task, input) ?? {};
+    // As text, `reply` is a field of the result. As an object, it replaces the step's.
+    const [reply, more] = typeof given.reply === 'object' ? [given.reply, { ...given, reply: undefined }] : [{}, given];
     const result = SCHEMAS[input.task].parse({ ...RESULTS[input.task], ...more });
     const work = { changes: [], strayed: [], installed: [] };
     if (!input.paths) return { status: 'done', result, ...work, ...reply };
@@ -110,7 +112,7 @@ function handlersFor(hooks) {
   return {
     agent,
     changes,
-    setup: () => ({ routes: {}, notes: [], ...hook('setup') }),
+    setup: () => ({ routes: {}, notes: [], gates: 'phases', ...hook('setup') }),
     background: () => ({ costs: {}, ...hook('background') }),
     baseline: () => ({ state: 'passing', checks: [PASSING], waived: [], ...hook('baseline') }),
     red: () => ({ red: true, failing: ['new'], output: '', ...hook('seeRed') }),
@@ -132,6 +134,7 @@ function handlersFor(hooks) {
         changes: changes({ from: input.commit, to: snapshot.commit }),
         changedPaths: Object.keys(trees.get(snapshot.commit)),
         leftOut: hook('leftOut'),
+        told: hook('told'),
       };
     },
     locate: ({ places }) => places.map(({ file }) => file !== 'nowhere.js'),

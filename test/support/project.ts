@@ -28,14 +28,20 @@ export function cleanEnv(home) {
   };
 }
 
-/** A real git repo with one commit, and the built command to run in it. The sandbox is off unless asked for. */
-export function createProject(files, { name = 'project', sandbox = false, env = {}, commit = true } = {}) {
+/**
+ * A real git repo with one commit, and the built command to run in it. The sandbox is off unless asked for. Each phase
+ * has its gate, which gives a test a place to stop; `gates: 'few'` is the product's default.
+ */
+export function createProject(
+  files,
+  { name = 'project', sandbox = false, gates = 'phases', env = {}, commit = true } = {},
+) {
   const home = scratch();
   const root = join(scratch(), name);
   mkdirSync(root);
   writeFiles(home, {
     '.gitconfig': '[user]\nname = Test User\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
-    '.kairos-cfg/config': sandbox ? '' : 'sandbox: off\n',
+    '.kairos-cfg/config': `${sandbox ? '' : 'sandbox: off\n'}${gates === 'few' ? '' : `gates: ${gates}\n`}`,
   });
   writeFiles(root, files);
 

@@ -1,10 +1,14 @@
 import { criteriaIn, describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
 import type { Run } from '../../engine/flow.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
-import { analysisBrief, briefOf, type Feature, isDue, isRework } from './feature.ts';
-import { approveDocument } from './phase.ts';
-import { adoptCriteria, finishRole, keepDocument, learn } from './progress.ts';
+import { analysisBrief, briefOf, type Feature, foldsGates, isDue, isQuickFix, isRework } from './feature.ts';
+import { approveDocument, describeRevision, type Phase } from './phase.ts';
+import { adoptCriteria, describeChange, finishRole, keepDocument, learn } from './progress.ts';
 import { gatePolicy } from './rules/gate-policy.ts';
+
+/** Where a plan follows, its gate shows the requirements and the design too. */
+const shownWithPlan = (feature: Feature) =>
+  isDue(feature, 'implementer') && !isQuickFix(feature) ? 'plan' : undefined;
 
 async function requirements(run: Run, feature: Feature): Promise<void> {
   const { text, edited } = await approveDocument(run, feature, {
@@ -13,14 +17,20 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
     task: 'requirements',
     file: '01-requirements.md',
     brief: () => analysisBrief(feature, 'context', 'analysis', 'triage', 'impact'),
-    absorb: ({ criteria }) => adoptCriteria(feature, numberCriteria(criteria)),
+    absorb({ criteria, summary }) {
+      adoptCriteria(feature, numberCriteria(criteria));
+      describeChange(feature, { why: summary });
+    },
     document: (draft) => requirementsDocument(draft, feature.work.criteria),
     gate: ({ result, signals }) => ({
       id: 'requirements',
       title: 'Requirements',
+      shownAt: shownWithPlan(feature),
+      showsCriteria: true,
       decided: [
-        result.summary,
-        ...feature.work.criteria.map(describeCriterion),
+        ...(foldsGates(feature) && shownWithPlan(feature)
+          ? []
+          : [result.summary, ...feature.work.criteria.map(describeCriterion)]),
         ...result.decisions.map(({ text }) => text),
       ],
       ...gatePolicy('requirements', {
@@ -36,14 +46,28 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
 }
 
 /** `concerns` are what a later phase sends back to the architect. */
-export async function architecture(run: Run, feature: Feature, concerns: string[] = []): Promise<void> {
+export async function architecture(
+  run: Run,
+  feature: Feature,
+  concerns: string[] = [],
+  redo?: Phase<'architecture'>['redo'],
+): Promise<void> {
   const { text } = await approveDocument(run, feature, {
+    redo,
     role: 'architect',
     after: 'architect',
     task: 'architecture',
     file: '02-architecture.md',
     brief: () => [
-      ...briefOf(feature, 'context', 'analysis', 'triage', 'impact', 'requirements', 'architecture'),
+      ...briefOf(
+        feature,
+        'context',
+        'analysis',
+        'triage',
+        'impact',
+        'requirements',
+        ...(redo ? [] : (['architecture'] as const)),
+      ),
       { title: 'Sent back to you, to settle in the design', text: concerns.join('\n') },
     ],
     absorb({ domains, contract_change, test_first, threats, behaviour_delta }) {
@@ -54,6 +78,12 @@ export async function architecture(run: Run, feature: Feature, concerns: string[
     gate: ({ result }) => ({
       id: 'architecture',
       title: 'Design',
+      shownAt: shownWithPlan(feature),
+      details: Object.entries({
+        Interface: result.api_contracts,
+        Errors: result.errors,
+        'Data model': result.data_model,
+      }).flatMap(([title, text]) => (text.trim() ? { title, text } : [])),
       decided: [result.summary, ...result.decisions.map(({ text }) => text)],
       attention: result.gaps.map((gap) => `Left for the implementer to guess: ${gap}`),
       clear: result.gaps.length === 0,
@@ -71,4 +101,12 @@ export async function analyse(run: Run, feature: Feature): Promise<void> {
     if (isDue(feature, 'pm')) await requirements(run.scope('requirements'), feature);
     else await architecture(run.scope('architecture'), feature);
   }
+}
+
+/** Where the plan's gate shows the design, the architect acts on the person's requests before the planner does. */
+export async function redoDesign(run: Run, feature: Feature, requests: string[]): Promise<string[]> {
+  const previous = feature.documents.architecture;
+  if (!previous || !foldsGates(feature)) return [];
+  await architecture(run.scope('architecture'), feature, [], { previous, requests });
+  return [describeRevision('design', previous, feature.documents.architecture ?? '')];
 }

@@ -2,11 +2,10 @@ import { emptyLedger } from '../../artifacts/ledger.ts';
 import type { Run, StepResult } from '../../engine/flow.ts';
 import type { Gate } from '../../engine/gate.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
-import { settleBaseline, startBaseline } from '../shared/baseline.ts';
-import { proveAsItIs } from '../shared/prove.ts';
-import { newWork, recordProof } from '../shared/work.ts';
-import { type Feature, type FeatureInput, runs } from './feature.ts';
-import { learn, recordBaseline } from './progress.ts';
+import { newExchange } from '../shared/instructions.ts';
+import { newWork } from '../shared/work.ts';
+import { noDecisions } from './decisions.ts';
+import type { Feature, FeatureInput } from './feature.ts';
 import { areasInPhrase, parseAreas, readsAsBug } from './rules/areas.ts';
 import { parseCorrections } from './rules/corrections.ts';
 import { parsePipelineSection } from './rules/pipeline-section.ts';
@@ -67,7 +66,8 @@ export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
   const inIssue = issue && !/\bderive\b/i.test(request) ? parsePipelineSection(issue.text) : undefined;
   const section = inIssue ?? parsePipelineSection(request);
   let pipeline = withOwnAreas(section?.pipeline, input);
-  if (!section && !pipeline.areas)
+  if (setup.gates === 'every') pipeline = { ...pipeline, everyGate: true };
+  if (!section && !pipeline.areas && setup.gates !== 'few')
     pipeline = amendPipeline(pipeline, await askAreas(run, readsAsBug(`${request}\n${issue?.text ?? ''}`)));
 
   const background = await run.step('background', 'background', { request, analysis: pipeline.analysis });
@@ -77,7 +77,9 @@ export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
     pipeline,
     estimates: { label: issue?.sizeLabel },
     facts: { written: [], manualQa: setup.manualQa },
-    work: newWork(base),
+    gates: setup.gates,
+    decisions: noDecisions(),
+    work: { ...newWork(base), exchange: newExchange() },
     ledger: emptyLedger(),
     documents: {
       context: body(background.context),
@@ -107,22 +109,5 @@ export async function begin(run: Run, input: FeatureInput): Promise<Beginning> {
     ),
     doubts: [...(section?.warnings ?? []), ...noAnalysis],
     notes: setup.notes,
-  };
-}
-
-/** Starts the project's checks on the base, to run beside the analysis. Call `settle` before any agent writes. */
-export function checkBase(run: Run, feature: Feature): { settle(): Promise<void> } {
-  const { work } = feature;
-  const started = runs(feature, 'implementer') ? startBaseline(run, work) : undefined;
-  void started?.then((baseline) => recordBaseline(feature, baseline));
-  return {
-    async settle() {
-      if (runs(feature, 'implementer')) {
-        const baseline = await settleBaseline(run, work, started);
-        recordBaseline(feature, baseline);
-        learn(feature, { testSuite: baseline.checks.some(({ name }) => name === 'test') });
-      } else if (feature.facts.written.length > 0)
-        recordProof(work, await proveAsItIs(run, feature.reviewBase, work.base), work.base);
-    },
   };
 }

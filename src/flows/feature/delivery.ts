@@ -3,7 +3,7 @@ import { openOnes, resolveConstraints } from '../../artifacts/ledger.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import { describeRow } from '../../contracts/review.ts';
 import type { Run } from '../../engine/flow.ts';
-import { type Row, tally, toRows } from '../../engine/rows.ts';
+import { type Row, tally } from '../../engine/rows.ts';
 import { DOC_GLOBS, INSTRUCTION_GLOBS } from '../../lib/file-kinds.ts';
 import { listSome } from '../../lib/format.ts';
 import { bullets } from '../../lib/markdown.ts';
@@ -12,12 +12,14 @@ import { epicFileName } from '../../trackers/epic-plan.ts';
 import { callAgent } from '../shared/call.ts';
 import { evidenceBrief } from '../shared/review-wave.ts';
 import { advance, grant, union } from '../shared/work.ts';
+import { dispose, numberRisks } from './decisions.ts';
 import { qaDocument, releaseDocument } from './documents.ts';
-import { briefOf, type Feature, isDue } from './feature.ts';
-import { dispose, passGate } from './gate.ts';
+import { briefOf, type Feature, foldsGates, isDue } from './feature.ts';
+import type { PhaseGate } from './gate-content.ts';
+import { passGate } from './gate.ts';
 import { approveDocument } from './phase.ts';
 import { finishRole, recordReview } from './progress.ts';
-import { isReviewed } from './review.ts';
+import { isReviewed, moveReports } from './review-loop.ts';
 
 const changeBrief = ({ reviewBase, work }: Feature) => [
   evidenceBrief(work.proof),
@@ -26,10 +28,15 @@ const changeBrief = ({ reviewBase, work }: Feature) => [
 
 /** Documents change no behaviour, so the review still stands for a commit that only adds them. */
 function keepReviewed(feature: Feature, before: string): void {
-  if (feature.reviewed === before) recordReview(feature, { reviewed: feature.work.head });
+  if (feature.reviewed !== before) return;
+  recordReview(feature, { reviewed: feature.work.head });
+  if (foldsGates(feature)) moveReports(feature, before);
 }
 
-async function qaPlan(run: Run, feature: Feature): Promise<void> {
+/** Where the result's gate is still to come, it shows the delivery too. */
+type Showing = Pick<PhaseGate, 'shownAt' | 'isAboutDocument'>;
+
+async function qaPlan(run: Run, feature: Feature, showing: Showing): Promise<void> {
   const { work, qaDirectory } = feature;
   const uncovered = feature.review['test-verifier']?.result.uncovered ?? [];
   const epic = feature.pipeline.epic ?? feature.input.issue?.epic;
@@ -52,9 +59,10 @@ async function qaPlan(run: Run, feature: Feature): Promise<void> {
     gate: ({ result }) => ({
       id: 'qa-plan',
       title: 'QA plan',
+      ...showing,
       decided: [
-        result.summary,
-        ...result.cases.map(({ title }, index) => `QA-${index + 1} ${title}`),
+        `QA plan: ${result.summary}`,
+        ...(showing.shownAt ? [] : result.cases.map(({ title }, index) => `QA-${index + 1} ${title}`)),
         ...(path ? [`It is committed as ${path}.`] : []),
       ],
     }),
@@ -75,7 +83,7 @@ async function qaPlan(run: Run, feature: Feature): Promise<void> {
   keepReviewed(feature, before);
 }
 
-async function releasePlan(run: Run, feature: Feature): Promise<void> {
+async function releasePlan(run: Run, feature: Feature, showing: Showing): Promise<void> {
   const blockers = ({ scope_gaps, risks }: TaskResult<'release-plan'>) => [
     ...openOnes(feature.ledger.constraints).map(({ id, text }) => `open constraint ${id}: ${text}`),
     ...(risks.some(({ impact }) => impact === 'critical') ? ['a critical risk'] : []),
@@ -92,8 +100,9 @@ async function releasePlan(run: Run, feature: Feature): Promise<void> {
     gate: ({ result }) => ({
       id: 'release-plan',
       title: 'Release plan',
-      decided: [result.summary, `Rollback: ${result.rollback}`],
-      attention: blockers(result).map((blocker) => `Blocked by ${blocker}`),
+      ...showing,
+      decided: [`Release plan: ${result.summary}`, `Rollback: ${result.rollback}`],
+      attention: blockers(result).map((blocker) => `The release is blocked by ${blocker}`),
       clear: blockers(result).length === 0,
     }),
   });
@@ -120,7 +129,7 @@ function documentationDocument(result: TaskResult<'documentation'>, rows: Row[],
 }
 
 /** The one delivery role that writes. Its gate shows the docs' own diff. */
-async function documentation(run: Run, feature: Feature): Promise<void> {
+async function documentation(run: Run, feature: Feature, showing: Showing): Promise<void> {
   const { work } = feature;
   const first = work.head;
   const brief = [...briefOf(feature, 'requirements', 'architecture'), ...changeBrief(feature)];
@@ -137,7 +146,7 @@ async function documentation(run: Run, feature: Feature): Promise<void> {
     if (since.every(({ path }) => isDocPath(path))) keepReviewed(feature, before);
     touched = union(touched, pathsOf(changes));
     grant(work, { paths: touched });
-    const rows = toRows(result.gaps);
+    const rows = numberRisks(feature, result.gaps);
     await run.step(run.next('artifacts'), 'artifacts', {
       texts: { [DOCUMENTATION_FILE]: documentationDocument(result, rows, touched) },
     });
@@ -145,7 +154,9 @@ async function documentation(run: Run, feature: Feature): Promise<void> {
       id: 'documentation',
       title: 'Documentation',
       redoneFor,
-      decided: [result.summary, `Changed: ${listSome(touched) || 'nothing'}`],
+      ...showing,
+      decided: [`Docs: ${result.summary} (${listSome(touched) || 'no file changed'})`],
+      changed: redoneFor ? [`documentation: ${result.reply || result.summary}`] : [],
       rows,
       artifacts: [DOCUMENTATION_FILE],
       diff: snapshot && { from: first, to: snapshot.commit, tree: snapshot.tree },
@@ -171,10 +182,10 @@ const nextDelivery = (feature: Feature) => DELIVERY.find(([role]) => isDue(featu
 export const isDelivered = (feature: Feature): boolean => isReviewed(feature) && !nextDelivery(feature);
 
 /** The QA plan, the release plan and the docs, as far as they are due. It stops early if the code needs a new review. */
-export async function deliver(run: Run, feature: Feature): Promise<void> {
+export async function deliver(run: Run, feature: Feature, shownAt?: 'review'): Promise<void> {
   for (let next = nextDelivery(feature); next && isReviewed(feature); next = nextDelivery(feature)) {
     const [role, phase, perform] = next;
-    await perform(run.scope(run.next(phase)), feature);
+    await perform(run.scope(run.next(phase)), feature, { shownAt, isAboutDocument: true });
     finishRole(feature, role);
   }
 }

@@ -6,7 +6,7 @@ import { matcher, pathsOf } from '../../lib/writable-paths.ts';
 import type { FileChange } from '../../workspace/types.ts';
 import { noteUnwritten } from '../shared/missing.ts';
 import { addNotes } from '../shared/work.ts';
-import { type Feature, isDue, runs } from './feature.ts';
+import { type Feature, isDue, isFromFirstRelease, runs } from './feature.ts';
 import { learn, recordReview } from './progress.ts';
 
 /** The planned files that should be changed by now. Documents may be left to the documentation role. */
@@ -19,7 +19,7 @@ export function promisedFiles(feature: Feature): string[] {
 /** Reads which files the change holds now, which decides the roles that run next. */
 export async function measureDiff(run: Run, feature: Feature): Promise<FileChange[]> {
   const changes = await run.step(run.next('changes'), 'changes', { from: feature.reviewBase, to: feature.work.head });
-  learn(feature, { written: changes.map(({ path }) => path) });
+  learn(feature, { written: changes.map(({ path }) => path), changes });
   noteUnwritten(feature.work, promisedFiles(feature), pathsOf(changes));
   return changes;
 }
@@ -36,8 +36,10 @@ export function hasFewerTests({ work, baseline }: Feature): boolean {
   );
 }
 
-export function unplannedFiles({ planned, facts, work }: Feature): string[] {
-  const isPlanned = matcher(planned);
+/** A path that the person allowed on the way counts as planned. */
+export function unplannedFiles(feature: Feature): string[] {
+  const { planned, facts, work } = feature;
+  const isPlanned = matcher(isFromFirstRelease(feature) ? planned : [...planned, ...work.allow]);
   return facts.written.filter(
     (path) => !isPlanned(path) && !isTestPath(path) && !(work.packages.length > 0 && isDependencyFile(path)),
   );

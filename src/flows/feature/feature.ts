@@ -1,15 +1,17 @@
-import type { Issue } from '../../trackers/link.ts';
-import type { Baseline } from '../../proof/types.ts';
-import type { Section } from '../../contracts/brief.ts';
 import { describeCriterion } from '../../artifacts/artifact.ts';
-import { chooseImplementer, DERIVED_ROLES, decide, type Facts, type Stage } from './rules/derivation.ts';
-import { type Estimates, effortOf, takesPresets } from './rules/effort.ts';
 import { type Ledger, ledgerDigest } from '../../artifacts/ledger.ts';
-import type { Layered } from './layered/rules.ts';
-import type { Area, Implementer, Pipeline, PipelineRole } from './rules/pipeline.ts';
-import type { WaveTask } from '../shared/plan.ts';
+import type { Section } from '../../contracts/brief.ts';
 import type { Review } from '../../contracts/review.ts';
+import type { Baseline } from '../../proof/types.ts';
+import type { Issue } from '../../trackers/link.ts';
+import { instructionsBrief } from '../shared/instructions.ts';
+import type { WaveTask } from '../shared/plan.ts';
 import type { Work } from '../shared/work.ts';
+import type { Decisions } from './decisions.ts';
+import type { Layered } from './layered/rules.ts';
+import { chooseImplementer, decide, DERIVED_ROLES, type Facts, type Stage } from './rules/derivation.ts';
+import { effortOf, type Estimates, takesPresets } from './rules/effort.ts';
+import type { Area, Implementer, Pipeline, PipelineRole } from './rules/pipeline.ts';
 
 export interface FeatureInput {
   /** The person's own words. */
@@ -35,6 +37,11 @@ interface Known {
   pipeline: Readonly<Pipeline>;
   estimates: Readonly<Estimates>;
   facts: Readonly<Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>>;
+  /** The `gates` setting when the run began. */
+  gates?: 'few' | 'phases' | 'every';
+  decisions: Decisions;
+  /** For the commit message and the last screen. */
+  story?: { subject?: string; why?: string; kind?: string };
   work: Work;
   ledger: Ledger;
   /** Approved artifacts, with the person's edits. */
@@ -85,6 +92,13 @@ export const isDue = (feature: Feature, role: PipelineRole): boolean =>
 
 export const isRework = (feature: Feature): boolean => factsOf(feature).effort === 'significant_rework';
 
+/** A run that 0.1.0 began must ask for the same steps as it did then, or its journal could not be replayed. */
+export const isFromFirstRelease = ({ gates }: Feature): boolean => gates === undefined;
+
+/** Whether the gates between the start, the design and the result are folded into those three. */
+export const foldsGates = (feature: Feature): boolean =>
+  feature.gates === 'few' && !feature.pipeline.everyGate && !isRework(feature);
+
 export const namesLead = (feature: Feature): boolean =>
   chooseImplementer(factsOf(feature), feature.pipeline).role === 'implementer-lead';
 
@@ -109,11 +123,15 @@ export function requestBrief({ request, issue }: FeatureInput, lessons = ''): Se
 }
 
 /** The request, the named documents and the ledger: for a role that comes before the criteria. */
-export function analysisBrief({ input, documents, lessons, ledger }: Feature, ...names: DocumentName[]): Section[] {
+export function analysisBrief(
+  { input, documents, lessons, ledger, work }: Feature,
+  ...names: DocumentName[]
+): Section[] {
   return [
     ...requestBrief(input, lessons),
     ...names.map((name) => ({ title: DOCUMENTS[name], text: documents[name] ?? '' })),
     { title: 'The ledger', text: ledgerDigest(ledger) },
+    ...instructionsBrief(work),
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Outcome, Run } from '../../engine/flow.ts';
 import { analyse } from './analysis.ts';
-import { begin, checkBase } from './begin.ts';
+import { checkBase } from './baseline.ts';
+import { begin } from './begin.ts';
 import { deliver } from './delivery.ts';
 import { reviewsBranch, takeBranchDiff } from './diff.ts';
 import { type Feature, type FeatureInput, runs } from './feature.ts';

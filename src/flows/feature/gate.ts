@@ -1,10 +1,21 @@
 import { dispositionsIn } from '../../artifacts/artifact.ts';
-import { addQuestion, openOnes, recordAnswers, recordDispositions } from '../../artifacts/ledger.ts';
+import { addQuestion, recordAnswers } from '../../artifacts/ledger.ts';
 import type { Run } from '../../engine/flow.ts';
-import type { Answer, Gate } from '../../engine/gate.ts';
-import { type Disposition, dispositionOf, isSerious, type Row } from '../../engine/rows.ts';
-import { addNotes, gateOn, union } from '../shared/work.ts';
-import { type Feature, nextRole } from './feature.ts';
+import { type Answer, BY_RULE, type Gate, type Question, UNATTENDED } from '../../engine/gate.ts';
+import { type Disposition, dispositionOf, type Row } from '../../engine/rows.ts';
+import { amended, instruct } from '../shared/instructions.ts';
+import { addNotes, amendCriteria, gateOn, union } from '../shared/work.ts';
+import { takeLateEdits, writeCriteria } from './criteria.ts';
+import { dispose, preselect } from './decisions.ts';
+import { type Feature, isDue, isFromFirstRelease, nextRole } from './feature.ts';
+import {
+  completeGate,
+  isPostponable,
+  type PhaseGate,
+  postponedFrom,
+  subjectOf,
+  withPostponed,
+} from './gate-content.ts';
 import { choose } from './progress.ts';
 import { pipelineLines, report } from './report.ts';
 import { parseCorrections } from './rules/corrections.ts';
@@ -17,44 +28,20 @@ export interface Verdict extends Answer {
   chosen: Record<string, Disposition>;
   /** The code that the person changed while the gate waited. */
   edited: string[];
+  /** Nobody was asked, since a later gate shows all of this one. */
+  isPostponed?: boolean;
+  /** The questions that this gate's agents had, with those of the gates that it stands for. */
+  asked: Question[];
+  /** The implementer's risks from a postponed gate that are to be fixed. */
+  risksToFix: Row[];
 }
 
-/** A gate as a phase describes it. It is clear unless it says otherwise, or holds a serious row or its own question. */
-export type PhaseGate = Omit<Gate, 'choices'> &
-  Partial<Pick<Gate, 'choices'>> & {
-    /** The request for which the person sent the work back. */
-    redoneFor?: string;
-  };
+const answerLine = ({ id, text }: Question, answer: string) => `My answer to ${id} (${text}): ${answer}`;
 
-function complete(
-  feature: Feature,
-  { redoneFor, ...gate }: PhaseGate,
-  next: PipelineRole | undefined,
-  corrected: string[],
-): Gate {
-  const rows = gate.rows ?? [];
-  const refuted = rows.some(({ recommended }) => recommended === 'refute');
-  // --unattended must not pass a gate that the person has just answered or has asked to see.
-  const isExpected = corrected.length > 0 || feature.pipeline.everyGate || redoneFor !== undefined;
-  const changed = redoneFor === undefined ? gate.changed : [`Redone for: ${redoneFor}`, ...(gate.changed ?? [])];
-  return {
-    next: next ?? 'the end of the run',
-    ...gate,
-    changed: corrected.length > 0 ? corrected : changed,
-    attention: [
-      ...(refuted ? ["The request's premise looks wrong. Stopping is recommended."] : []),
-      ...(gate.attention ?? []),
-    ],
-    questions: openOnes(feature.ledger.questions).map(({ id, text }) => ({ id, text })),
-    choices: {
-      approve: 'go on',
-      changes: 'have it redone, or correct the pipeline: skip qa-plan, add architect, effort medium',
-      ...(next && { skip: `approve, and skip ${next}` }),
-      ...gate.choices,
-    },
-    clear: gate.clear !== false && !refuted && !rows.some(isSerious) && !gate.questions?.length && !isExpected,
-    continues: corrected.length > 0 ? undefined : gate.continues,
-  };
+export function answersTo({ answers = {} }: Pick<Answer, 'answers'>, questions: Question[]): string[] {
+  return questions.flatMap((question) =>
+    answers[question.id]?.trim() ? answerLine(question, answers[question.id] ?? '') : [],
+  );
 }
 
 /** Applies what a reply says about the pipeline, and gives the lines that lead the next showing. */
@@ -70,6 +57,42 @@ function applyCorrections(feature: Feature, text: string): { feedback: string; l
   };
 }
 
+/** Records what a person has now seen and picked. An approval also makes the proposed amendments. */
+function remember(
+  { decisions, work }: Feature,
+  phase: PhaseGate,
+  gate: Gate,
+  answer: Answer,
+  typed: Verdict['chosen'],
+): void {
+  const { exchange } = work;
+  Object.assign(decisions.picks, typed);
+  if (answer.option) decisions.options[gate.id] = answer.option;
+  const isPerson = answer.by !== BY_RULE;
+  if (isPerson && exchange) {
+    if (answer.choice !== 'changes') amendCriteria(work, amended(work.criteria, exchange.proposals));
+    Object.assign(exchange, { replies: [], proposals: [] });
+  }
+  if (isPerson && gate.diff) decisions.seenCommits[gate.id] = gate.diff.to;
+  const wasShown = isPerson || answer.via === UNATTENDED;
+  if (wasShown && (phase.showsCriteria || decisions.seenCriteria))
+    decisions.seenCriteria = structuredClone(work.criteria);
+  if (isPerson && answer.choice !== 'changes') decisions.approved[gate.id] = subjectOf(phase, gate);
+}
+
+/** Settles the rows of the gates that this one stood for. Gives the implementer's risks that are to be fixed. */
+async function disposePostponed(run: Run, feature: Feature, id: string, chosen: Verdict['chosen']): Promise<Row[]> {
+  const { postponed } = feature.decisions;
+  const toFix: Row[] = [];
+  for (const [name, { shownAt, phase, rows = [], artifacts = [] }] of Object.entries(postponed)) {
+    if (shownAt !== id) continue;
+    delete postponed[name];
+    await dispose(run, feature, phase, rows, { chosen }, artifacts);
+    if (name === 'implementation') toFix.push(...rows.filter((row) => chosen[row.id] === 'mitigate'));
+  }
+  return toFix;
+}
+
 /** Shows a gate until the answer is more than a correction of the pipeline. `after` is the role whose work it shows. */
 export async function passGate(
   run: Run,
@@ -77,45 +100,44 @@ export async function passGate(
   after: PipelineRole | undefined,
   describe: () => PhaseGate,
 ): Promise<Verdict> {
+  const { work, ledger, decisions } = feature;
   let corrected: string[] = [];
   let edited: string[] = [];
   let answers: Answer['answers'] = {};
   for (;;) {
     const next = nextRole(feature, after);
-    const gate = complete(feature, describe(), next, corrected);
+    const phase = withPostponed(feature, preselect(feature, describe()));
+    await writeCriteria(run, feature);
+    const gate = await completeGate(run, feature, phase, next, corrected);
     await report(run, feature);
-    const answer = await gateOn(run, feature.work, gate);
+    const answer = await gateOn(run, work, gate);
     edited = union(edited, answer.edited);
     answers = { ...answers, ...answer.answers };
-    recordAnswers(feature.ledger, answer.answers ?? {}, answer.by);
-    const { rows = [] } = gate;
+    recordAnswers(ledger, answer.answers ?? {}, answer.by);
+    const { rows = [], questions = [] } = gate;
     const typed = { ...dispositionsIn(Object.values(answer.edits).join('\n'), rows), ...answer.dispositions };
-    const verdict = {
-      ...answer,
-      edited,
-      answers,
-      chosen: Object.fromEntries(rows.map((row) => [row.id, dispositionOf(row, typed)])),
-    };
+    const chosen = Object.fromEntries(rows.map((row) => [row.id, dispositionOf(row, typed)]));
+    const asked = phase.questions ?? [];
+    const isOthers = ({ id }: Question) => !phase.isAboutDocument || !asked.some((own) => own.id === id);
+    instruct(work, ...takeLateEdits(feature, answer.edits), ...answersTo(answer, questions.filter(isOthers)));
+    remember(feature, phase, gate, answer, typed);
+
+    const isPostponed = isPostponable(feature, phase) && answer.by === BY_RULE;
+    if (isPostponed) decisions.postponed[gate.id] = postponedFrom(phase, after ?? gate.id);
+    const option =
+      answer.option ?? (gate.options && !isFromFirstRelease(feature) ? decisions.options[gate.id] : undefined);
+    const verdict = { ...answer, option, edited, answers, chosen, asked, isPostponed, risksToFix: [] };
     if (answer.choice === 'skip' && next) choose(feature, { skip: [next] });
-    if (answer.choice !== 'changes') return verdict;
+    if (answer.choice !== 'changes') {
+      // A note beside an approval goes to the agents that are still to come.
+      if (isDue(feature, 'implementer') && !gate.diff) instruct(work, answer.text);
+      return { ...verdict, risksToFix: await disposePostponed(run, feature, gate.id, chosen) };
+    }
     const { feedback, lines } = applyCorrections(feature, answer.text ?? '');
     corrected = lines;
     if (!feedback) continue;
-    addNotes(feature.work, ...lines);
+    addNotes(work, ...lines);
+    if (!phase.isAboutDocument) instruct(work, feedback);
     return { ...verdict, feedback };
   }
-}
-
-/** Puts what was decided on rows into the ledger and into the artifacts that list them. */
-export async function dispose(
-  run: Run,
-  feature: Feature,
-  phase: string,
-  rows: Row[],
-  { chosen }: Verdict,
-  names: string[],
-): Promise<void> {
-  if (rows.length === 0) return;
-  recordDispositions(feature.ledger, phase, rows, chosen);
-  await run.step(run.next('dispositions'), 'dispositions', { names, chosen });
 }

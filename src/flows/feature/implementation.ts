@@ -9,14 +9,16 @@ import type { FileChange } from '../../workspace/types.ts';
 import { wavesOf } from '../shared/tasks.ts';
 import { evidenceOf } from '../shared/work.ts';
 import { buildAlone } from './build.ts';
+import { dispose } from './decisions.ts';
 import { hasFewerTests, measureDiff, unplannedFiles } from './diff.ts';
-import { type Feature, isRework, runs } from './feature.ts';
+import { type Feature, foldsGates, isFromFirstRelease, isRework, runs } from './feature.ts';
 import { type Build, fix, newBuild, proveFeature, raisedBy } from './fix.ts';
-import { dispose, passGate, type PhaseGate } from './gate.ts';
+import { describeFiles, type PhaseGate } from './gate-content.ts';
+import { passGate } from './gate.ts';
 import { buildLayers } from './layered/build.ts';
-import { type Draft, draftOf, requestIn } from './phase.ts';
-import { finishRole, outgrow, reach } from './progress.ts';
-import { pipelineLines } from './report.ts';
+import { type Draft, draftOf, requestsIn } from './phase.ts';
+import { describeChange, finishRole, outgrow, reach } from './progress.ts';
+import { describeRoles, pipelineLines } from './report.ts';
 import { gatePolicy } from './rules/gate-policy.ts';
 import { buildWaves, waveGate } from './waves.ts';
 
@@ -27,6 +29,7 @@ function implementationDocument(
   { passes, red, left }: Build,
   changes: FileChange[],
   { rows, questions }: Draft<object>,
+  testsWritten: number | undefined,
 ): string {
   const verified = work.proof?.state === 'passed';
   const refactored = passes.some(({ kind }) => kind === 'refactor');
@@ -37,7 +40,7 @@ function implementationDocument(
       total_waves: wavesOf(tasks).length || 1,
       implementation_type: layered && 'layered',
       implementer: `${implementer}-agent`,
-      tests_written: changes.filter(({ path }) => isTestPath(path)).length,
+      tests_written: testsWritten,
       tdd_verification: red && {
         red_phase_verified: red.verified,
         green_phase_verified: verified,
@@ -68,15 +71,25 @@ function implementationDocument(
 
 function implementationGate(feature: Feature, build: Build, { signals }: Draft<object>, grown: string[]): PhaseGate {
   const unplanned = unplannedFiles(feature);
+  const isReviewed = REVIEWER_ROLES.some((reviewer) => runs(feature, reviewer));
   return {
     id: 'implementation',
     title: 'Implementation',
-    decided: [
-      ...build.passes.slice(-5).map(({ written }) => written.summary),
-      `Changed: ${listSome(feature.facts.written)}`,
-      ...pipelineLines(feature, 'implementation gate'),
+    shownAt: isReviewed ? 'review' : undefined,
+    decided:
+      isReviewed && foldsGates(feature)
+        ? []
+        : [
+            ...build.passes.slice(-5).map(({ written }) => written.summary),
+            `Changed: ${describeFiles(feature.facts.changes ?? [])}`,
+            ...describeRoles(feature),
+          ],
+    more: pipelineLines(feature, 'implementation gate'),
+    attention: [
+      ...grown,
+      ...(hasFewerTests(feature) ? ['There are fewer tests than before.'] : []),
+      ...(unplanned.length > 0 ? [`Outside the plan: ${listSome(unplanned)}`] : []),
     ],
-    attention: [...grown, ...(unplanned.length > 0 ? [`Outside the plan: ${listSome(unplanned)}`] : [])],
     ...gatePolicy('implementation', {
       ...signals,
       rework: isRework(feature),
@@ -84,7 +97,7 @@ function implementationGate(feature: Feature, build: Build, { signals }: Draft<o
       fewerTests: hasFewerTests(feature),
       unplannedFile: unplanned.length > 0 || build.strayed,
       outgrown: grown.length > 0,
-      noReviewer: !REVIEWER_ROLES.some((reviewer) => runs(feature, reviewer)),
+      noReviewer: !isReviewed,
     }),
   };
 }
@@ -97,7 +110,8 @@ async function passBuildGate(
   describe: typeof implementationGate,
 ): Promise<void> {
   let changed: string[] = [];
-  let request: string | undefined;
+  let redoneFor: string | undefined;
+  let wasFixed = false;
   for (;;) {
     const changes = await measureDiff(run, feature);
     const grown = outgrow(feature, 'diff', feature.facts.written);
@@ -106,10 +120,12 @@ async function passBuildGate(
       feature,
       feature.implementer ?? 'implementer',
       raised,
-      request !== undefined || changed.length > 0,
+      redoneFor !== undefined || changed.length > 0,
     );
+    const span = { from: feature.reviewBase, to: feature.work.head };
+    const tests = isFromFirstRelease(feature) ? undefined : await run.step(run.next('new-tests'), 'new-tests', span);
     await run.step(run.next('artifacts'), 'artifacts', {
-      texts: { [FILE]: implementationDocument(feature, build, changes, draft) },
+      texts: { [FILE]: implementationDocument(feature, build, changes, draft, tests) },
     });
 
     const verdict = await passGate(run, feature, 'implementer', () => ({
@@ -119,20 +135,27 @@ async function passBuildGate(
       artifacts: [FILE],
       ...describe(feature, build, draft, grown),
       changed,
-      redoneFor: request,
+      redoneFor,
+      // An unattended run gets one fix pass.
+      ...(wasFixed && draft.rows.length > 0 && { clear: false }),
     }));
-    const picked = draft.rows.filter(({ id }) => !verdict.feedback && verdict.chosen[id] === 'mitigate');
+    const picked = draft.rows.filter(
+      ({ id }) => !verdict.feedback && !verdict.isPostponed && verdict.chosen[id] === 'mitigate',
+    );
     if (!verdict.feedback) {
       await dispose(run, feature, 'implementer', draft.rows, verdict, [FILE]);
       build.disposed = build.passes.length;
     }
-    request = requestIn(verdict, draft.questions) ?? (picked.length > 0 ? 'Mitigate these risks.' : undefined);
+    const requests = requestsIn(verdict);
+    redoneFor = requests.join(' ') || undefined;
+    wasFixed = picked.length > 0;
+    const request = redoneFor ?? (picked.length > 0 ? 'Mitigate these risks.' : undefined);
     if (!request && verdict.edited.length === 0) break;
 
     changed = request ? [] : [`You changed ${listSome(verdict.edited)}, so it was checked again.`];
     if (request) {
       const written = await fix(run, feature, [
-        { person: request },
+        ...(requests.length > 0 ? requests : [request]).map((person) => ({ person })),
         { title: 'Risks to mitigate', text: picked.map(describeRow).join('\n') },
       ]);
       build.passes.push({ kind: 'fix', written });
@@ -152,6 +175,8 @@ export async function implement(run: Run, feature: Feature): Promise<void> {
     await passBuildGate(run, feature, build, waveGate);
     Object.assign(build, { troubled: false, strayed: false });
   }
+  const subject = build.passes.find(({ kind }) => kind !== 'red')?.written.summary;
+  describeChange(feature, { subject: feature.story?.subject ?? subject });
   reach(feature, 'implementation gate');
   await passBuildGate(run, feature, build, implementationGate);
   finishRole(feature, 'implementer');

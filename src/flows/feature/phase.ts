@@ -3,12 +3,16 @@ import type { Section } from '../../contracts/brief.ts';
 import type { Task, TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Question } from '../../engine/gate.ts';
-import { isAsked, type Risk, type Row, toRows } from '../../engine/rows.ts';
+import { isAsked, type Risk, type Row } from '../../engine/rows.ts';
 import { oneLine } from '../../lib/format.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { callAgent } from '../shared/call.ts';
-import { type Feature, isQuickFix } from './feature.ts';
-import { dispose, passGate, type PhaseGate, type Verdict } from './gate.ts';
+import { type Responding, takeResponse } from '../shared/respond.ts';
+import { stopIfBroken } from './baseline.ts';
+import { dispose, isSettled, numberRisks } from './decisions.ts';
+import { type Feature, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
+import type { PhaseGate } from './gate-content.ts';
+import { answersTo, passGate, type Verdict } from './gate.ts';
 import type { Signals } from './rules/gate-policy.ts';
 import type { PipelineRole } from './rules/pipeline.ts';
 
@@ -41,7 +45,7 @@ export function draftOf<Result extends object>(
   for (const constraint of raised.constraints ?? []) addConstraint(ledger, { ...constraint, source: role });
   for (const decision of raised.decisions ?? []) addDecision(ledger, { ...decision, phase: role });
   const questions = openOnes((raised.questions ?? []).map((text) => addQuestion(ledger, text, role)));
-  const rows = toRows(raised.risks ?? []);
+  const rows = numberRisks(feature, raised.risks ?? []).filter((row) => !isSettled(feature, row));
   const signals = {
     everyGate: pipeline.everyGate,
     everyWave: pipeline.everyWave,
@@ -54,10 +58,10 @@ export function draftOf<Result extends object>(
 }
 
 /** What sends an agent back to work: the person's feedback, or their answers to its questions. */
-export function requestIn({ feedback, answers = {} }: Verdict, questions: Question[]): string | undefined {
-  const answered = questions.flatMap(({ id }) => (answers[id]?.trim() ? `My answer to ${id}: ${answers[id]}` : []));
-  return [...answered, feedback].filter(Boolean).join('\n') || undefined;
-}
+export const requestsIn = (verdict: Verdict, questions = verdict.asked): string[] => [
+  ...answersTo(verdict, questions),
+  ...(verdict.feedback ? [verdict.feedback] : []),
+];
 
 /** A role that writes a document for a person to approve. */
 export interface Phase<T extends Task> {
@@ -69,6 +73,10 @@ export interface Phase<T extends Task> {
   brief(): Section[] | Promise<Section[]>;
   /** A result from an earlier command, which spares the first call. */
   reused?: TaskResult<T>;
+  /** Its last draft and the person's requests, where it is redone for a later gate. */
+  redo?: { previous: string; requests: string[] };
+  /** Has an earlier role, whose work this gate shows too, act on the requests first. Gives what that changed. */
+  beforeRedo?(requests: string[]): Promise<string[]>;
   /** Takes the result's facts. It runs before the gate, which shows what follows from them. */
   absorb?(result: TaskResult<T>): unknown;
   document(draft: Draft<TaskResult<T>>): string;
@@ -83,12 +91,12 @@ export interface Approved<Result> extends Draft<Result> {
   verdict: Verdict;
 }
 
-function describeRevision(before: string, after: string): string {
+export function describeRevision(what: string, before: string, after: string): string {
   const parts = (text: string) => text.split(/^(?=## )/m).map((part) => part.trim());
   const titles = parts(after).flatMap((part) =>
     parts(before).includes(part) ? [] : (/^## (.*)/.exec(part)?.[1] ?? []),
   );
-  return titles.length > 0 ? `Changed: ${titles.join(', ')}` : 'The document is as it was.';
+  return titles.length > 0 ? `Changed in the ${what}: ${titles.join(', ')}` : `The ${what} is as it was.`;
 }
 
 /** Runs the role, and again after each request for changes or answer to its questions, until its document is approved. */
@@ -98,9 +106,11 @@ export async function approveDocument<T extends Task>(
   phase: Phase<T>,
 ): Promise<Approved<TaskResult<T>>> {
   const { role, task, file } = phase;
-  const { constraints, decisions } = feature.ledger;
-  const requests: string[] = [];
-  let previous: string | undefined;
+  let { constraints, decisions } = feature.ledger;
+  const requests = [...(phase.redo?.requests ?? [])];
+  let previous = phase.redo?.previous;
+  let latest: string[] = [];
+  let earlier: string[] = [];
   for (;;) {
     // Drop the constraints and decisions that a rejected draft added.
     Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
@@ -108,26 +118,36 @@ export async function approveDocument<T extends Task>(
       ? [{ title: 'Your last draft, to revise', text: previous }, ...requests.map((person) => ({ person }))]
       : [];
     const brief = [...(await phase.brief()), ...revision];
-    const result =
-      (!previous && phase.reused) || (await callAgent(run, { role, task, commit: feature.work.head, brief })).result;
+    await stopIfBroken(run, feature);
+    const { result, told }: { result: TaskResult<T>; told?: string[] } =
+      !previous && phase.reused
+        ? { result: phase.reused }
+        : await callAgent(run, { role, task, commit: feature.work.head, brief });
+    takeResponse(feature.work, role, { ...(result as Responding), told });
     await phase.absorb?.(result);
     const draft = draftOf(feature, role, result, previous !== undefined);
     const written = phase.document(draft);
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [file]: written } });
 
-    const changed = previous ? [describeRevision(previous, written)] : [];
+    await stopIfBroken(run, feature);
+    const changed = previous
+      ? [...earlier, describeRevision(task === 'plan' ? task : 'document', previous, written)]
+      : [];
     const { rows, questions } = draft;
     const verdict = await passGate(run, feature, phase.after, () => ({
       rows,
       questions,
       artifacts: [file],
       changed,
-      redoneFor: requests.at(-1),
+      redoneFor: latest.join(' ') || undefined,
+      subject: written,
       ...phase.gate(draft),
     }));
     previous = splitFrontmatter(verdict.edits[file] ?? written).body;
-    const request = requestIn(verdict, questions);
-    if (request === undefined) {
+    // With no implementer to come, nobody else would act on an answer to an earlier question.
+    const isLast = !runs(feature, 'implementer') && !isFromFirstRelease(feature);
+    latest = requestsIn(verdict, isLast ? feature.ledger.questions : verdict.asked);
+    if (latest.length === 0) {
       // Entries that the person deleted from the document leave the ledger too.
       const stands = ({ text }: { text: string }) =>
         !written.includes(oneLine(text)) || oneLine(previous ?? '').includes(oneLine(text));
@@ -138,6 +158,10 @@ export async function approveDocument<T extends Task>(
       await dispose(run, feature, role, rows, verdict, [file]);
       return { ...draft, text: previous, edited: file in verdict.edits, verdict };
     }
-    requests.push(request);
+    requests.push(...latest);
+    if (!phase.beforeRedo) continue;
+    Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
+    earlier = await phase.beforeRedo(latest);
+    ({ constraints, decisions } = feature.ledger);
   }
 }

@@ -1,4 +1,4 @@
-import { renderArtifact } from '../../artifacts/artifact.ts';
+import { describeCriterion, renderArtifact } from '../../artifacts/artifact.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import { tally } from '../../engine/rows.ts';
@@ -7,8 +7,8 @@ import { bullets } from '../../lib/markdown.ts';
 import { sharedPaths } from '../shared/tasks.ts';
 import { describeTerms, PACKAGES, type Terms, termsIn, TEST_CHANGES } from '../shared/terms.ts';
 import { commonParts, fileTable } from './documents.ts';
-import { briefOf, type Feature } from './feature.ts';
-import type { PhaseGate } from './gate.ts';
+import { briefOf, type Feature, foldsGates } from './feature.ts';
+import type { PhaseGate } from './gate-content.ts';
 import type { Approved, Draft } from './phase.ts';
 import { outgrow, recordPlan } from './progress.ts';
 import type { Implementer } from './rules/pipeline.ts';
@@ -77,8 +77,15 @@ export function planGate(feature: Feature, plan: Plan, split: string[], warnings
   const { decided, attention } = describeTerms(termsOfPlan(plan));
   return {
     id: 'plan',
-    title: 'Implementation plan',
-    decided: [plan.summary, ...(plan.stack ? [plan.stack] : []), ...split, ...decided],
+    title: foldsGates(feature) && feature.documents.architecture ? 'Design and plan' : 'Implementation plan',
+    decided: [
+      plan.summary,
+      ...(plan.stack ? [plan.stack] : []),
+      ...split,
+      ...decided,
+      ...feature.work.criteria.map(describeCriterion),
+    ],
+    showsCriteria: true,
     attention: [...attention, ...warnings],
     checks: feature.baseline?.checks,
     choices: { approve: 'write the code' },

@@ -4,9 +4,9 @@ import { plural } from '../../lib/format.ts';
 import { editedTasks, wavesSection, type WaveTask } from '../shared/plan.ts';
 import { taskProblems, wavesOf } from '../shared/tasks.ts';
 import { addNotes, grant } from '../shared/work.ts';
-import { analyse, isAnalysisDue } from './analysis.ts';
+import { analyse, isAnalysisDue, redoDesign } from './analysis.ts';
 import { factsOf, type Feature, isQuickFix, namesLead } from './feature.ts';
-import { offerLayers } from './layered/offer.ts';
+import { layersHint, offerLayers } from './layered/offer.ts';
 import { planLayers } from './layered/plan.ts';
 import { approveDocument } from './phase.ts';
 import {
@@ -19,7 +19,7 @@ import {
   plannerBrief,
   termsOfPlan,
 } from './plan-parts.ts';
-import { keepDocument, recordPlan } from './progress.ts';
+import { describeChange, keepDocument, recordPlan } from './progress.ts';
 import { chooseImplementer } from './rules/derivation.ts';
 import type { Implementer } from './rules/pipeline.ts';
 
@@ -38,6 +38,7 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
     task: 'plan',
     file: PLAN_FILE,
     brief: () => [...plannerBrief(feature), ...mending],
+    beforeRedo: (requests) => redoDesign(run, feature, requests),
     async absorb(result) {
       warnings = await absorbPlan(run, feature, result);
     },
@@ -56,7 +57,11 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
       }));
       const gate = planGate(feature, result, describeWaves(result.tasks), warnings);
       if (role === 'implementer-lead') return { ...gate, choices: { approve: 'decide on Layered Mode' } };
-      return { ...gate, options: options.toSorted((a, b) => Number(b.id === role) - Number(a.id === role)) };
+      return {
+        ...gate,
+        more: layersHint(feature),
+        options: options.toSorted((a, b) => Number(b.id === role) - Number(a.id === role)),
+      };
     },
   });
   // A correction at the gate may have named the lead.
@@ -74,6 +79,7 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
   }
   grant(feature.work, { ...terms, paths });
   keepDocument(feature, 'plan', text);
+  if (tasks.length > 1) describeChange(feature, { subject: result.summary });
   const implementer = (verdict.option as Implementer | undefined) ?? chosen().role;
   recordPlan(feature, { planned: paths, tasks: tasks.length > 1 ? tasks : undefined, layered: undefined, implementer });
 }

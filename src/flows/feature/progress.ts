@@ -1,6 +1,7 @@
 import type { Criterion } from '../../engine/evidence.ts';
 import type { Baseline } from '../../proof/types.ts';
-import { setCriteria } from '../shared/work.ts';
+import { resetNotes, setCriteria, startExchange, union } from '../shared/work.ts';
+import { noDecisions } from './decisions.ts';
 import { type DocumentName, factsOf, type Feature } from './feature.ts';
 import type { Stage } from './rules/derivation.ts';
 import type { Estimates } from './rules/effort.ts';
@@ -60,4 +61,16 @@ export const recordReview: (feature: Feature, review: Partial<ReviewState>) => v
 export const recordBaseline = (feature: Feature, baseline: Baseline): void => update(feature, { baseline });
 export const reach = (feature: Feature, stage: Stage): void => update(feature, { stage });
 export const finishRole = (feature: Feature, role: PipelineRole): void =>
-  update(feature, { finished: [...feature.finished, role] });
+  update(feature, { finished: union(feature.finished, [role]) });
+
+export function describeChange(feature: Feature, story: Feature['story']): void {
+  update(feature, { story: { ...feature.story, ...story } });
+}
+
+/** Gives a feature that 0.1.0 stored the parts that came later. */
+export function reopen(feature: Feature, gates: Feature['gates']): void {
+  update(feature, { gates: gates ?? feature.gates, decisions: { ...noDecisions(), ...feature.decisions } });
+  update(feature, { autoFixesUsed: 0, loops: [], reviewed: undefined });
+  startExchange(feature.work);
+  resetNotes(feature.work);
+}

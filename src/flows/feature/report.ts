@@ -1,9 +1,9 @@
-import { chooseImplementer, DERIVED_ROLES, type Derived, decide, type Stage } from './rules/derivation.ts';
+import type { HandOver, Report } from '../../artifacts/report.ts';
+import type { Run } from '../../engine/flow.ts';
+import { factsOf, type Feature, isQuickFix, isRework, runs } from './feature.ts';
+import { chooseImplementer, decide, type Derived, DERIVED_ROLES, type Stage } from './rules/derivation.ts';
 import { autoFixBudget } from './rules/effort.ts';
 import { AREAS, type PipelineRole } from './rules/pipeline.ts';
-import type { Report } from '../../artifacts/report.ts';
-import type { Run } from '../../engine/flow.ts';
-import { type Feature, factsOf, isQuickFix, isRework, runs } from './feature.ts';
 
 const STAGES: Stage[] = ['start', 'implementation gate', 'review gate'];
 
@@ -28,6 +28,30 @@ export function pipelineLines(feature: Feature, stage?: Stage): string[] {
   });
   return [...derived.filter(isKnown).map(describe), ...later];
 }
+
+/** The pipeline in two lines: who runs, and who doesn't. */
+export function describeRoles(feature: Feature): string[] {
+  const derived = DERIVED_ROLES.map((role) => decide(role, factsOf(feature), feature.pipeline));
+  const isKnown = ({ decidedAt, chosen }: Derived) =>
+    chosen || STAGES.indexOf(decidedAt) <= STAGES.indexOf(feature.stage);
+  const names = (wanted: (each: Derived) => boolean) =>
+    derived
+      .filter(wanted)
+      .map(({ role }) => nameOf(feature, role))
+      .join(', ');
+  const skipped = names((each) => isKnown(each) && !each.runs);
+  return [
+    `Runs ${names((each) => isKnown(each) && each.runs) || 'no agent'}${derived.every(isKnown) ? '' : ', and others if the diff calls for them'}`,
+    ...(skipped ? [`Skips ${skipped}`] : []),
+  ];
+}
+
+export const handOverOf = ({ story, work, decisions: { fixed, left } }: Feature): HandOver => ({
+  summary: story?.subject ?? '',
+  added: work.exchange?.instructions.map(({ text }) => text) ?? [],
+  fixed,
+  left,
+});
 
 const CRITERION_STATUS = { proven: 'covered', manual: 'manual', unproven: 'pending', unmet: 'gap' };
 
@@ -66,6 +90,7 @@ function reportOf(feature: Feature): Report {
     changedFiles: feature.facts.written,
     loops: feature.loops,
     fixedBy: feature.fixedBy,
+    handOver: handOverOf(feature),
   };
 }
 

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { TRAITS } from './rules/size.ts';
 import {
   constraints,
   constraintsMet,
@@ -10,6 +9,7 @@ import {
   plannedFiles,
   prose,
   questions,
+  responding,
   risks,
   severity,
   strings,
@@ -17,9 +17,14 @@ import {
   testChanges,
   written,
 } from '../../contracts/result-fields.ts';
+import { TRAITS } from './rules/size.ts';
+
+const { reply } = responding;
+const built = written.extend(responding);
 
 const impact = z.object({
   summary,
+  reply,
   kind: z.enum(['feature', 'bug', 'refactor', 'docs', 'analysis']),
   files: plannedFiles,
   domains,
@@ -48,6 +53,7 @@ const triage = z.object({
 
 const requirements = z.object({
   summary,
+  reply,
   scope: z.string(),
   slices: prose,
   use_cases: prose,
@@ -62,6 +68,7 @@ const requirements = z.object({
 
 const architecture = z.object({
   summary,
+  ...responding,
   options: prose,
   selected: z.string(),
   behaviour_delta: prose.describe('What users or callers will notice; empty if nothing'),
@@ -108,6 +115,7 @@ const releasePlan = z.object({
 
 const documentation = z.object({
   summary: written.shape.summary,
+  reply,
   readme: prose,
   api_reference: prose,
   changelog: prose,
@@ -119,10 +127,10 @@ export const featureResults = {
   triage,
   requirements,
   architecture,
-  implement: written,
-  green: written.extend({ tidy: strings.describe('What is worth a refactoring pass; empty if nothing') }),
+  implement: built,
+  green: built.extend({ tidy: strings.describe('What is worth a refactoring pass; empty if nothing') }),
   refactor: written,
-  fix: written,
+  fix: built,
   'qa-plan': qaPlan,
   'release-plan': releasePlan,
   documentation,

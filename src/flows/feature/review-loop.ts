@@ -12,10 +12,11 @@ import type { Run } from '../../engine/flow.ts';
 import type { Row } from '../../engine/rows.ts';
 import { plural } from '../../lib/format.ts';
 import { settleBaseline } from '../shared/baseline.ts';
+import { markHeard, unheard } from '../shared/instructions.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 import { addNotes } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';
-import { briefOf, factsOf, type Feature, runs } from './feature.ts';
+import { briefOf, factsOf, type Feature, isFromFirstRelease, runs } from './feature.ts';
 import { fix, proveFeature } from './fix.ts';
 import { learn, recordBaseline, recordReview } from './progress.ts';
 import { autoFixBudget } from './rules/effort.ts';
@@ -29,7 +30,13 @@ async function callReviewers(run: Run, feature: Feature, reviewers: Reviewer[]):
     ...briefOf(feature, 'triage', 'architecture'),
     { title: 'Risks that the person has accepted', text: ledger.acceptedRisks.join('\n') },
   ];
-  const subject = { base: feature.reviewBase, commit: work.head, brief, proof: work.proof };
+  const subject = {
+    base: feature.reviewBase,
+    commit: work.head,
+    brief,
+    proof: work.proof,
+    settled: isFromFirstRelease(feature) ? undefined : feature.decisions.left,
+  };
   const review = await reviewWave(run, subject, reviewers, feature.review);
   recordReview(feature, { review });
   for (const reviewer of reviewers)
@@ -69,10 +76,12 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   if (!feature.baseline) recordBaseline(feature, await settleBaseline(pass, work));
   const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
   const { summary, risks, questions } = await fix(pass, feature, [
+    ...(request && feature.finished.includes('documentation') ? [{ say: 'Keep the docs in this change true.' }] : []),
     // A request may name findings by their ids.
     ...(request ? [list('Open findings, for reference', rowsOf(feature.review)), { person: request }] : []),
     ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
   ]);
+  markHeard(work);
   addNotes(
     work,
     ...risks.flatMap(({ impact, description }) =>
@@ -93,11 +102,13 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
 export function countFixed(feature: Feature, rows: ReviewRow[]): void {
   const open = rowsOf(feature.review);
   const fixedBy = { ...feature.fixedBy };
-  for (const { reviewer, file, description } of rows) {
-    const stands = open.some(
-      (row) => row.reviewer === reviewer && row.file === file && row.description === description,
-    );
-    if (!stands) fixedBy[reviewer] = (fixedBy[reviewer] ?? 0) + 1;
+  for (const fixed of rows) {
+    const { id, reviewer, file, description } = fixed;
+    const isSame = (row: ReviewRow) =>
+      row.reviewer === reviewer && row.file === file && row.description === description;
+    if (open.some((row) => row.id === id || isSame(row))) continue;
+    fixedBy[reviewer] = (fixedBy[reviewer] ?? 0) + 1;
+    feature.decisions.fixed.push(fixed);
   }
   recordReview(feature, { fixedBy });
 }
@@ -122,10 +133,28 @@ export async function autoFix(run: Run, feature: Feature): Promise<void> {
     }
     blocking = blockingIn(feature.review);
     const stalled = blocking.length >= before.length;
-    const ending = stalled ? ', thrash' : blocking.length > 0 && round === budget ? ', exhausted' : '';
-    const line = `Auto-fix ${round} of ${budget}: ${plural(before.length, 'blocking finding')} → ${blocking.length}${ending}`;
+    const ending = stalled
+      ? ', so it stopped'
+      : blocking.length > 0 && round === budget
+        ? ', and no round is left'
+        : '';
+    const line = `Automatic fix ${round} of ${budget} began with ${plural(before.length, 'serious finding')} and left ${blocking.length}${ending}`;
     recordReview(feature, { autoFixesUsed: round, loops: [...feature.loops, line] });
     if (stalled) break;
   }
   await reviewChanges(run, feature, 'all');
+}
+
+/** Whether the person has said something since the code was written that no writer has had. */
+export const awaitsWriter = (feature: Feature): boolean =>
+  feature.finished.includes('implementer') && !isFromFirstRelease(feature) && unheard(feature.work).length > 0;
+
+export const isReviewed = (feature: Feature): boolean =>
+  feature.reviewed === feature.work.head &&
+  !awaitsWriter(feature) &&
+  activeReviewers(feature).every((reviewer) => feature.review[reviewer]);
+
+/** The reviews of a commit also hold for the work's last one, which differs in nothing that they judge. */
+export function moveReports({ review, work }: Feature, from: string): void {
+  for (const report of Object.values(review)) if (report.commit === from) report.commit = work.head;
 }

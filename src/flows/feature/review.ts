@@ -1,18 +1,31 @@
 import { mitigationOf, resolveConstraints } from '../../artifacts/ledger.ts';
 import { REVIEWERS, type ReviewRow, rowsOf } from '../../contracts/review.ts';
 import type { Run } from '../../engine/flow.ts';
-import { isAsked } from '../../engine/rows.ts';
+import { isAsked, isSerious, type Row } from '../../engine/rows.ts';
 import { listSome } from '../../lib/format.ts';
 import { describeFinding } from '../../proof/describe.ts';
+import { unheard } from '../shared/instructions.ts';
 import { isSound, openFindings } from '../shared/prove.ts';
 import { evidenceOf, grant, hasCommits, union } from '../shared/work.ts';
+import { dispose, preselect } from './decisions.ts';
+import { deliver } from './delivery.ts';
 import { measureDiff } from './diff.ts';
-import { type Feature, runs } from './feature.ts';
+import { type Feature, foldsGates, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
 import { proveFeature } from './fix.ts';
-import { dispose, passGate, type PhaseGate, type Verdict } from './gate.ts';
+import { describeFiles, type PhaseGate } from './gate-content.ts';
+import { passGate, type Verdict } from './gate.ts';
+import { requestsIn } from './phase.ts';
 import { learn, reach, recordReview } from './progress.ts';
 import { pipelineLines } from './report.ts';
-import { activeReviewers, autoFix, countFixed, fixPass, reviewChanges } from './review-loop.ts';
+import {
+  activeReviewers,
+  autoFix,
+  awaitsWriter,
+  countFixed,
+  fixPass,
+  isReviewed,
+  reviewChanges,
+} from './review-loop.ts';
 
 const MANUAL_QA_OPTIONS = [
   { id: 'no-manual-qa', label: 'no QA plan' },
@@ -29,27 +42,47 @@ function asksManualQa(feature: Feature): boolean {
 }
 
 function reviewGate(feature: Feature, since: Pick<PhaseGate, 'changed' | 'redoneFor'>, isRecheck: boolean): PhaseGate {
-  const { work, review, pipeline } = feature;
-  const rows = rowsOf(review);
-  const clear = isSound(work) && work.notes.length === 0;
+  const { work, review, decisions, story, facts } = feature;
+  const { rows } = preselect(feature, { id: 'review', rows: rowsOf(review) });
+  const toFix = rows.filter(({ recommended }) => recommended === 'mitigate');
+  const isSmall = foldsGates(feature) && isQuickFix(feature) && feature.implementer !== undefined;
   return {
     id: 'review',
-    title: 'Review',
+    title: foldsGates(feature) && feature.implementer ? 'Result' : 'Review',
     ...since,
     decided: [
+      ...(story?.subject ? [story.subject] : []),
+      `Changed: ${describeFiles(facts.changes ?? [], 12)}`,
       ...Object.entries(review).map(([reviewer, { result }]) => `${reviewer}: ${result.summary}`),
-      ...feature.loops,
-      ...pipelineLines(feature, 'review gate'),
+      ...decisions.fixed.map(({ id, description }) => `Fixed on the way: ${id} ${description}`),
+      ...(rows.some(isSerious) ? feature.loops : []),
     ],
+    more: [...feature.loops, ...pipelineLines(feature)],
     attention: openFindings(work).map(describeFinding),
     ...evidenceOf(work, feature.reviewBase),
     rows,
     artifacts: filesOf(feature),
     options: asksManualQa(feature) ? MANUAL_QA_OPTIONS : undefined,
-    choices: { approve: rows.length > 0 ? 'fix the rows marked Mitigate now, and go on' : 'go on' },
-    clear,
-    continues: isRecheck && clear && rows.length === 0 && !pipeline.everyGate ? 'the recheck is clean' : undefined,
+    choices: { approve: toFix.length > 0 ? `fix ${toFix.map(({ id }) => id).join(', ')}, and go on` : 'go on' },
+    // An unattended run gets one fix pass, so that a reviewer and the implementer can't go on for ever.
+    clear: isSound(work) && work.notes.length === 0 && !(isRecheck && toFix.length > 0),
+    unlessNeeded: isRecheck ? 'the recheck is clean' : isSmall ? 'the review left nothing to decide' : undefined,
   };
+}
+
+/** With few gates, the docs and the other deliveries come before the gate, which shows the whole result, proven. */
+async function completeResult(outer: Run, run: Run, feature: Feature): Promise<void> {
+  const { work } = feature;
+  const before = work.head;
+  if (foldsGates(feature)) {
+    recordReview(feature, { reviewed: before });
+    await deliver(outer, feature, 'review');
+  }
+  if (!hasCommits(work) || work.proof?.commit === work.head || isFromFirstRelease(feature)) return;
+  await proveFeature(run, feature, 'full');
+  if (work.head === before) return;
+  await measureDiff(run, feature);
+  await reviewChanges(run, feature, 'all');
 }
 
 /** Records an approval, and gives the rows to fix. They stay with their reviewers, for the recheck. */
@@ -67,21 +100,29 @@ async function takeApproval(run: Run, feature: Feature, verdict: Verdict): Promi
   return picked;
 }
 
-async function fixPicked(run: Run, feature: Feature, picked: ReviewRow[], request: string | undefined): Promise<void> {
+async function fixPicked(
+  run: Run,
+  feature: Feature,
+  picked: ReviewRow[],
+  request: string | undefined,
+  risks: Row[],
+): Promise<void> {
   const { work, ledger } = feature;
+  const open = rowsOf(feature.review);
   // Asking for a fix is the person's yes to a change in the row's file, and in the files under review.
   const files = picked.flatMap(({ file, misplaced }) => (file && !misplaced ? file : []));
   grant(work, { paths: union(feature.facts.written, files) });
-  if (!(await fixPass(run, feature, picked, request))) return;
+  if (!(await fixPass(run, feature, [...picked, ...risks], request))) return;
+  feature.decisions.fixed.push(...risks);
   await reviewChanges(run, feature, request ? 'all' : 'concerned', picked);
   // A reviewer that was skipped meanwhile will not look again, so its rows would come back for ever.
   const isDropped = (role: string) => picked.some(({ reviewer }) => reviewer === role && !runs(feature, reviewer));
   recordReview(feature, {
     review: Object.fromEntries(Object.entries(feature.review).filter(([role]) => !isDropped(role))),
   });
-  countFixed(feature, picked);
+  countFixed(feature, request ? open : picked);
   const cleared = picked.filter(({ reviewer }) => !feature.review[reviewer]?.rows.some((row) => isAsked(row, false)));
-  const met = ledger.constraints.filter(({ text }) => cleared.map(mitigationOf).includes(text));
+  const met = ledger.constraints.filter(({ text }) => [...cleared, ...risks].map(mitigationOf).includes(text));
   resolveConstraints(
     ledger,
     met.map(({ id }) => id),
@@ -98,22 +139,28 @@ export async function review(outer: Run, feature: Feature): Promise<void> {
   if (hasCommits(work) && work.proof?.commit !== work.head) await proveFeature(run, feature, 'related');
   let changed =
     Object.keys(feature.review).length > 0 ? ['What has changed since the last review was reviewed too.'] : [];
-  let redoneFor: string | undefined;
+  let redoneFor = awaitsWriter(feature) ? unheard(work).join('\n') : undefined;
   let isRecheck = false;
   await measureDiff(run, feature);
+  if (redoneFor) await fixPass(run, feature, [], redoneFor);
   await reviewChanges(run, feature, 'all');
   await autoFix(run, feature);
   reach(feature, 'review gate');
   while (Object.keys(feature.review).length > 0) {
+    await completeResult(outer, run, feature);
     const verdict = await passGate(run, feature, 'test-verifier', () =>
       reviewGate(feature, { changed, redoneFor }, isRecheck),
     );
-    const { feedback, edited } = verdict;
-    const picked = feedback ? [] : await takeApproval(run, feature, verdict);
+    const { edited, risksToFix } = verdict;
+    const picked = verdict.feedback ? [] : await takeApproval(run, feature, verdict);
+    // An answer or an edited requirement needs the implementer, as a request for changes does.
+    const said = awaitsWriter(feature) ? unheard(work) : requestsIn(verdict, feature.ledger.questions);
+    const feedback = isFromFirstRelease(feature) ? verdict.feedback : said.join('\n') || undefined;
+    const fixes = [...picked, ...risksToFix];
     const added = activeReviewers(feature).filter((reviewer) => !feature.review[reviewer]);
     changed = [
       ...(edited.length > 0 ? [`You changed ${listSome(edited)}, so it was checked again.`] : []),
-      ...(picked.length > 0 ? [`A fix pass for ${picked.map(({ id }) => id).join(', ')}, and its recheck.`] : []),
+      ...(fixes.length > 0 ? [`A fix pass for ${fixes.map(({ id }) => id).join(', ')}, and its recheck.`] : []),
       ...added.map((reviewer) => `${reviewer} has now reviewed too.`),
     ];
     if (changed.length === 0 && !feedback) break;
@@ -123,11 +170,8 @@ export async function review(outer: Run, feature: Feature): Promise<void> {
       await proveFeature(run, feature, 'related');
       await measureDiff(run, feature);
     }
-    if (feedback || picked.length > 0) await fixPicked(run, feature, picked, feedback);
+    if (feedback || fixes.length > 0) await fixPicked(run, feature, picked, feedback, risksToFix);
     await reviewChanges(run, feature, edited.length > 0 ? 'all' : 'concerned');
   }
   recordReview(feature, { reviewed: work.head });
 }
-
-export const isReviewed = (feature: Feature): boolean =>
-  feature.reviewed === feature.work.head && activeReviewers(feature).every((reviewer) => feature.review[reviewer]);

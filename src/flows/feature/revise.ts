@@ -1,13 +1,14 @@
 import type { Outcome, Run } from '../../engine/flow.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
+import { instruct, unheard } from '../shared/instructions.ts';
 import { revise, type Revision } from '../shared/revision.ts';
-import { grant, resetNotes } from '../shared/work.ts';
+import { grant } from '../shared/work.ts';
 import { measureDiff } from './diff.ts';
 import type { Feature } from './feature.ts';
 import { conclude } from './finish.ts';
 import { reviewAndSeal } from './flow.ts';
 import { passGate } from './gate.ts';
-import { addToRequest, recordReview } from './progress.ts';
+import { recordReview, reopen } from './progress.ts';
 import { fixPass } from './review-loop.ts';
 
 export interface ReviseInput extends Revision {
@@ -21,9 +22,8 @@ export async function reviseFlow(outer: Run, input: ReviseInput): Promise<Outcom
   const { work } = feature;
   const onlyCatchesUp = onto && !theirs && !input.request && !pull;
   const roles = [feature.implementer ?? 'implementer-coder'];
-  if (!onlyCatchesUp) await outer.scope('revision').step('setup', 'setup', { roles });
-  recordReview(feature, { autoFixesUsed: 0, loops: [], reviewed: undefined });
-  resetNotes(work);
+  const setup = onlyCatchesUp ? undefined : await outer.scope('revision').step('setup', 'setup', { roles });
+  reopen(feature, setup?.gates);
   return revise(outer, work, input, {
     async afterMerge(run, edited) {
       if (onto) recordReview(feature, { reviewBase: onto });
@@ -41,8 +41,8 @@ export async function reviseFlow(outer: Run, input: ReviseInput): Promise<Outcom
       let isFixed = false;
       if (words || picked.length > 0) {
         grant(work, { paths: [...feature.facts.written, ...picked.flatMap(({ file }) => file ?? [])] });
+        if (!unheard(work).includes(words)) instruct(work, words);
         isFixed = await fixPass(run, feature, picked, words);
-        if (words) addToRequest(feature, `And then: ${words}`);
       }
       await finishMerge();
       const idle = ifUnchanged();

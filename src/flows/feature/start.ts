@@ -3,17 +3,27 @@ import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import { formatDollars, plural } from '../../lib/format.ts';
 import { describeTerms, type Terms, termsIn } from '../shared/terms.ts';
-import { grant } from '../shared/work.ts';
+import { grant, union } from '../shared/work.ts';
 import type { Beginning } from './begin.ts';
 import { impactDocument, sizeOfImpact } from './documents.ts';
 import { analysisBrief, factsOf, type Feature, isQuickFix, isRework, nextRole, runs } from './feature.ts';
-import { passGate, type PhaseGate, type Verdict } from './gate.ts';
+import type { PhaseGate } from './gate-content.ts';
+import { passGate, type Verdict } from './gate.ts';
 import { approveDocument, type Draft } from './phase.ts';
-import { addToRequest, adoptCriteria, choose, estimate, keepDocument, learn, recordPlan } from './progress.ts';
-import { pipelineLines } from './report.ts';
+import {
+  addToRequest,
+  adoptCriteria,
+  choose,
+  describeChange,
+  estimate,
+  keepDocument,
+  learn,
+  recordPlan,
+} from './progress.ts';
+import { describeRoles, pipelineLines } from './report.ts';
 import { decide } from './rules/derivation.ts';
 import { autoFixBudget, effortOf } from './rules/effort.ts';
-import { emptyPipeline } from './rules/pipeline.ts';
+import { AREAS, emptyPipeline } from './rules/pipeline.ts';
 import { wantsTriage } from './triage.ts';
 
 type Impact = TaskResult<'impact'>;
@@ -38,6 +48,7 @@ function absorbImpact(feature: Feature, result: Impact): void {
     contractChange: result.contract_change,
     changesCode: result.kind !== 'analysis',
   });
+  describeChange(feature, { why: result.summary, kind: result.kind });
   estimate(feature, { size: sizeOfImpact(result) }, result.kind === 'bug' || feature.documents.triage !== undefined);
   recordPlan(feature, { planned: termsOfImpact(result).paths });
   adoptCriteria(feature, numberCriteria(result.criteria));
@@ -82,17 +93,20 @@ function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
       ...(draft ? [draft.result.summary] : []),
       ...(terms ? [...terms.decided, ...work.criteria.map(describeCriterion)] : []),
       `Effort ${effort} (${rule})${asksBudget || !develops ? '' : `, auto-fix budget ${autoFixBudget(pipeline, effort)}`}`,
-      ...pipelineLines(feature),
+      `Covers ${(pipeline.areas ?? AREAS).join(', ')}${pipeline.areas ? '' : '; to narrow that, reply "areas analysis"'}`,
+      ...describeRoles(feature),
       ...(feature.isBug && !feature.documents.triage && !wantsTriage(feature)
-        ? ['? bug-triage: this is a bug; reply "add bug-triage" to have it reproduced first']
+        ? ['This is a bug; reply "add bug-triage" to have it reproduced first']
         : []),
       ...models,
       ...(costs
         ? [
-            `${plural(costs.runs, `earlier ${effort} run`)} here cost ${formatDollars(costs.low)} to ${formatDollars(costs.high)}`,
+            `${plural(costs.runs, `earlier ${effort} run`)} here cost ${union([costs.low, costs.high].map(formatDollars)).join(' to ')}`,
           ]
         : []),
     ],
+    more: pipelineLines(feature),
+    showsCriteria: terms !== undefined,
     attention: [...toDecide, ...doubts, ...notes],
     checks: feature.baseline?.checks,
     options: asksBudget ? AUTO_FIX_OPTIONS : undefined,

@@ -9,7 +9,7 @@ import { buildAlone } from './build.ts';
 import { hasFewerTests, unplannedFiles } from './diff.ts';
 import type { Feature } from './feature.ts';
 import { type Build, newBuild, proveFeature, raisedBy } from './fix.ts';
-import type { PhaseGate } from './gate.ts';
+import type { PhaseGate } from './gate-content.ts';
 import { type Draft, draftOf } from './phase.ts';
 import { gatePolicy, SIGNALS } from './rules/gate-policy.ts';
 
@@ -62,7 +62,11 @@ async function buildTask(feature: Feature, build: Build, task: WaveTask, lane: L
     build.red = { verified: own.red.verified && (build.red?.verified ?? true), failing };
   }
   // The ledger takes these in at the gate.
-  const draft = draftOf({ ...feature, ledger: structuredClone(feature.ledger) }, task.id, raisedBy(own.passes));
+  const draft = draftOf(
+    { ...feature, ...structuredClone({ ledger: feature.ledger, decisions: feature.decisions }) },
+    task.id,
+    raisedBy(own.passes),
+  );
   return !policyFor(view, own, { ...draft, signals: { ...draft.signals, everyWave: false } }).continues;
 }
 

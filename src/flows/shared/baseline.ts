@@ -6,6 +6,8 @@ import { failuresIn } from '../../proof/describe.ts';
 import type { Baseline } from '../../proof/types.ts';
 import { union, waive, type Work } from './work.ts';
 
+export type Checked = StepResult<'baseline'>;
+
 /** Offers the settings that failed checks need from the sandbox. `accept` saves them, and reloads the settings. */
 export function offerNeeds(checks: CheckResult[]) {
   const needs = checks.flatMap(({ need }) => need ?? []);
@@ -22,7 +24,7 @@ export function offerNeeds(checks: CheckResult[]) {
 }
 
 /** Starts the project's checks on the base. Leave it running beside the analysis, and settle it before any writer. */
-export function startBaseline(run: Run, work: Work): Promise<StepResult<'baseline'>> {
+export function startBaseline(run: Run, work: Work): Promise<Checked> {
   return run.step(run.next('checks'), 'baseline', { commit: work.base });
 }
 
@@ -41,36 +43,48 @@ function failingGate({ checks }: Baseline, failures: string[]): Gate {
   };
 }
 
-/** Resolves once the suite can run here, and a person has decided on what already fails. Call it while no other step runs. */
-export async function settleBaseline(run: Run, work: Work, started = startBaseline(run, work)): Promise<Baseline> {
-  for (let baseline = await started; ; baseline = await startBaseline(run, work)) {
-    const failures = failuresIn(baseline);
-    const waived = failures.filter((failure) => baseline.waived.includes(failure));
+/** Asks a person for as long as the suite can't run at all. Call it while no other step runs. */
+export async function mendEnvironment(run: Run, work: Work, first: Checked): Promise<Checked> {
+  let baseline = first;
+  while (baseline.state === 'broken') {
     const needs = offerNeeds(baseline.checks);
-    waive(work, { failures: waived });
-    if (baseline.state === 'broken') {
-      await run.gate({
-        id: 'environment',
-        title: "The project's tests can't run here",
-        attention: [
-          'This is a fault of the environment, so no agent is asked to fix it.',
-          ...(needs.offer ? needs.attention : ['Fix the machine, or set `test` or `prepare` in .kairos-cfg/config.']),
-        ],
-        checks: baseline.checks,
-        choices: { approve: needs.offer ?? 'check again' },
-      });
-      await needs.accept(run);
-      continue;
-    }
-    if (waived.length === failures.length) return baseline;
-    const { option } = await run.gate(
-      failingGate(
-        baseline,
-        failures.filter((failure) => !waived.includes(failure)),
-      ),
-    );
+    await run.gate({
+      id: 'environment',
+      title: "The project's tests can't run here",
+      attention: [
+        'This is a fault of the environment, so no agent is asked to fix it.',
+        ...(needs.offer ? needs.attention : ['Fix the machine, or set `test` or `prepare` in .kairos-cfg/config.']),
+      ],
+      checks: baseline.checks,
+      artifacts: baseline.log ? [baseline.log] : undefined,
+      choices: { approve: needs.offer ?? 'check again' },
+    });
+    await needs.accept(run);
+    baseline = await startBaseline(run, work);
+  }
+  return baseline;
+}
+
+/**
+ * Resolves once the suite can run here, and a person has decided on what already fails. The failures that `asked`
+ * picks are the job itself, so they must pass and need no decision. Call it while no other step runs.
+ */
+export async function settleBaseline(
+  run: Run,
+  work: Work,
+  started: Promise<Checked> | Checked = startBaseline(run, work),
+  asked: (failures: string[]) => string[] = () => [],
+): Promise<Baseline> {
+  for (let checked = await started; ; checked = await startBaseline(run, work)) {
+    const baseline = await mendEnvironment(run, work, checked);
+    const toFix = asked(failuresIn(baseline));
+    const failures = failuresIn(baseline).filter((failure) => !toFix.includes(failure));
+    const open = failures.filter((failure) => !baseline.waived.includes(failure));
+    waive(work, { failures: failures.filter((failure) => !open.includes(failure)) });
+    if (open.length === 0) return baseline;
+    const { option } = await run.gate(failingGate(baseline, open));
     if (option === 'again') {
-      await needs.accept(run);
+      await offerNeeds(baseline.checks).accept(run);
       continue;
     }
     if (option === 'waive') {

@@ -5,6 +5,7 @@ import type { Gate } from '../../engine/gate.ts';
 import { listSome } from '../../lib/format.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
 import type { AgentInput, AgentWork } from '../../steps/agent/types.ts';
+import { instruct } from './instructions.ts';
 import { noteLeftOut } from './missing.ts';
 import { addNotes, advance, gateOn, grant, recordTouched, union, type Work } from './work.ts';
 
@@ -16,6 +17,12 @@ export function requestsOf({ paths = [], packages = [], test_changes: tests = []
     'add the packages': packages,
     'change what these tests expect:': tests,
   }).flatMap(([what, items]) => (items.length > 0 ? `It asks to ${what} ${items.join(', ')}` : []));
+}
+
+/** The person's words may be both among their standing instructions and the reason for this call. The last place is kept. */
+function saidOnce(brief: Section[]): Section[] {
+  const words = brief.map((section) => 'person' in section && section.person);
+  return brief.filter((_, index) => !words[index] || words.lastIndexOf(words[index] ?? false) === index);
 }
 
 function stuckGate(role: string, reason: string, blocked: Blocked | undefined): Gate {
@@ -59,8 +66,12 @@ export async function callAgent<T extends Task>(
   const history: Section[] = [];
   let input: AgentInput = first;
   for (let failures = 0; ; ) {
-    const reply = await run.step(run.next(input.role), 'agent', { ...input, brief: [...input.brief, ...history] });
+    const reply = await run.step(run.next(input.role), 'agent', {
+      ...input,
+      brief: saidOnce([...input.brief, ...history]),
+    });
     total.snapshot = reply.snapshot;
+    total.told = reply.told;
     total.changes.push(...reply.changes);
     total.strayed = union(total.strayed, reply.strayed);
     total.installed = union(total.installed, reply.installed);
@@ -79,6 +90,7 @@ export async function callAgent<T extends Task>(
     const answer = await (moved ? gateOn(run, moved, gate) : run.gate(gate));
     if (moved) input = { ...input, commit: moved.head };
     if (answer.text) history.push({ person: answer.text });
+    if (moved) instruct(moved, answer.text);
     if (answer.choice !== 'approve' || !blocked || !work || !input.paths) continue;
     grant(work, { ...blocked, testChanges: blocked.test_changes });
     input = widened(input, blocked);

@@ -1,16 +1,17 @@
 import * as z from 'zod';
-import { planProblems } from './plan.ts';
 import {
   listOf,
   plannedFiles,
   projectPath,
   prose,
   questions,
+  responding,
   risks,
   strings,
   summary,
   testChanges,
 } from '../../contracts/result-fields.ts';
+import { planProblems } from './plan.ts';
 
 export const MOST_TASKS = 500;
 
@@ -35,6 +36,7 @@ export const planFile = plannedFiles.element.extend({ new: z.boolean().default(f
 
 export const singlePlan = z.object({
   summary,
+  ...responding,
   approach: z.string(),
   files: z.array(planFile).min(1),
   tests: strings.describe('Each test to write, led by its criterion id'),

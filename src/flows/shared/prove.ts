@@ -5,6 +5,7 @@ import { asGlobs } from '../../lib/writable-paths.ts';
 import { describeCheck, describeFinding, failedChecks } from '../../proof/describe.ts';
 import type { Finding, Proof, ProofRequest } from '../../proof/types.ts';
 import { offerNeeds } from './baseline.ts';
+import { instruct } from './instructions.ts';
 import { evidenceOf, gateOn, recordProof, union, waive, type Work } from './work.ts';
 
 const REPAIRS_BEFORE_ASKING = 2;
@@ -111,6 +112,7 @@ export async function proveUntilSound(
     asked = true;
     const seen = work.head;
     const advice = await askAboutProof(run, work, proof);
+    instruct(work, advice);
     if (advice !== undefined) await repair([...problemsBrief(work), { person: advice }]);
     else if (isSound(work) && work.head === seen) return { asked };
     repairs.left = 0;

@@ -1,10 +1,11 @@
-import type { Proof } from '../../proof/types.ts';
 import { renderArtifact, rowTable } from '../../artifacts/artifact.ts';
-import { describeCheck } from '../../proof/describe.ts';
+import type { SettledRow } from '../../artifacts/report.ts';
+import type { Reviewer, ReviewerReport } from '../../contracts/review.ts';
+import { DISPOSITIONS, isSerious, placeOf, tally } from '../../engine/rows.ts';
 import { plural } from '../../lib/format.ts';
 import { bullets, table } from '../../lib/markdown.ts';
-import type { Reviewer, ReviewerReport } from '../../contracts/review.ts';
-import { isSerious, tally } from '../../engine/rows.ts';
+import { describeCheck } from '../../proof/describe.ts';
+import type { Proof } from '../../proof/types.ts';
 
 /** Kairos has no threshold of its own: a figure passes or fails only against the project's. */
 function coverageSummary(proof: Proof | undefined) {
@@ -32,8 +33,9 @@ function testHead(proof: Proof | undefined) {
 /** A reviewer's artifact. Its verdict and tallies are computed here, never taken from the agent. */
 export function reviewDocument(
   reviewer: Reviewer,
-  { result, rows, pass }: ReviewerReport,
+  { result, rows, pass, history }: ReviewerReport,
   proof: Proof | undefined,
+  settled: SettledRow[] = [],
 ): string {
   const serious = rows.filter(isSerious).length;
   const checks = [bullets(proof?.checks.map(describeCheck) ?? []), result.checked].filter(Boolean).join('\n\n');
@@ -89,8 +91,25 @@ export function reviewDocument(
       },
     },
   }[reviewer];
+  const own = settled.filter((row) => 'reviewer' in row && row.reviewer === reviewer);
+  const closed = [
+    ...(history?.rows ?? [])
+      .filter(({ id }) => !own.some((row) => row.id === id))
+      .map((row) => ({ ...row, fate: 'Fixed' })),
+    ...own.map((row) => ({ ...row, fate: DISPOSITIONS[row.disposition] })),
+  ];
+  const earlier = {
+    'Earlier Findings': table(
+      ['ID', 'File:Line', 'Description', 'Impact', 'Mitigation/Fix', 'Outcome'],
+      closed.map((row) => [row.id, placeOf(row), row.description, row.impact, row.fix, row.fate]),
+    ),
+    'Earlier Passes': history?.results
+      .map(({ summary, checked }, index) => `**Pass ${index + 1}:** ${summary}\n\n${checked}`)
+      .join('\n\n'),
+  };
   return renderArtifact({
     ...parts,
+    body: { ...parts.body, ...earlier },
     what: result.summary,
     decision: `${parts.head.status}: ${plural(rows.length, 'finding')}`,
     rows,

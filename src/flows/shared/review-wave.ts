@@ -1,19 +1,20 @@
-import type { Proof } from '../../proof/types.ts';
+import type { SettledRow } from '../../artifacts/report.ts';
 import type { Section } from '../../contracts/brief.ts';
-import { describeCheck, describeEvidence, describeFinding } from '../../proof/describe.ts';
 import {
   describeRow,
   gapsIn,
-  REVIEWERS,
   type Review,
   type Reviewer,
   type ReviewerReport,
+  REVIEWERS,
   type ReviewResult,
   type ReviewRow,
 } from '../../contracts/review.ts';
-import { type Risk, toRows } from '../../engine/rows.ts';
-import type { AgentInput } from '../../steps/agent/types.ts';
 import type { Run } from '../../engine/flow.ts';
+import { type Risk, toRows } from '../../engine/rows.ts';
+import { describeCheck, describeEvidence, describeFinding } from '../../proof/describe.ts';
+import type { Proof } from '../../proof/types.ts';
+import type { AgentInput } from '../../steps/agent/types.ts';
 import { callAgent } from './call.ts';
 import { reviewDocument } from './review-documents.ts';
 
@@ -25,6 +26,8 @@ export interface ReviewSubject {
   proof?: Proof;
   /** Where only a part of the change is to be read. */
   paths?: string[];
+  /** The findings that the person has settled. Where it is given, those are not raised again, and the others keep their ids. */
+  settled?: SettledRow[];
 }
 
 export function evidenceBrief(proof: Proof | undefined): Section {
@@ -73,16 +76,29 @@ export async function reviewBy<Role extends string>(
   const places = result.findings.map(({ file, line }) => ({ file, line }));
   const exists =
     places.length > 0 ? await run.step(run.next('locate'), 'locate', { commit, base: subject.base, places }) : [];
-  const findings: (Risk & { misplaced?: boolean })[] = result.findings.map((finding, index) =>
+  const findings: (Risk & { id?: string; misplaced?: boolean })[] = result.findings.map((finding, index) =>
     exists[index]
       ? finding
       : { ...finding, misplaced: true, description: `[no such file or line] ${finding.description}` },
   );
-  const rowsSoFar = earlier?.rowsSoFar ?? 0;
-  const rows = toRows(findings.concat(gapsIn(result)), prefix, rowsSoFar + 1).map((row) =>
-    row.misplaced ? { ...row, reviewer, recommended: 'escalate' as const } : { ...row, reviewer },
-  );
-  return { commit, pass: (earlier?.pass ?? 0) + 1, result, rows, rowsSoFar: rowsSoFar + rows.length };
+  const isSame = (a: Risk, b: Risk) => a.description === b.description && a.file === b.file;
+  const fresh = findings.concat(gapsIn(result)).filter((risk) => !subject.settled?.some((row) => isSame(row, risk)));
+  const standing = new Set(subject.settled && earlier?.rows);
+  let rowsSoFar = earlier?.rowsSoFar ?? 0;
+  const rows = toRows(fresh.map(({ id, ...risk }) => ({ ...risk, earlierId: id }))).map(({ earlierId, ...row }) => {
+    const same = [...standing].find((old) => old.id === earlierId || isSame(old, row));
+    if (same) standing.delete(same);
+    const id = same?.id ?? `${prefix}${++rowsSoFar}`;
+    return { ...row, id, reviewer, recommended: row.misplaced ? ('escalate' as const) : row.recommended };
+  });
+  const history = earlier && {
+    rows: [...(earlier.history?.rows ?? []), ...earlier.rows].filter(({ id }) => !rows.some((row) => row.id === id)),
+    results: [
+      ...(earlier.history?.results ?? []),
+      { summary: earlier.result.summary, checked: earlier.result.checked },
+    ],
+  };
+  return { commit, pass: (earlier?.pass ?? 0) + 1, result, rows, rowsSoFar, history };
 }
 
 /** Runs reviewers at once, and writes their artifacts. One that has looked before sees only what changed since. */
@@ -102,7 +118,7 @@ export async function reviewWave(
   );
   const texts = reports.map(([reviewer, report]) => [
     REVIEWERS[reviewer].file,
-    reviewDocument(reviewer, report, subject.proof),
+    reviewDocument(reviewer, report, subject.proof, subject.settled),
   ]);
   await wave.step('artifacts', 'artifacts', { texts: Object.fromEntries(texts) });
   return { ...earlier, ...Object.fromEntries(reports) };

@@ -1,8 +1,9 @@
 import type { Criterion } from '../../engine/evidence.ts';
 import type { Run } from '../../engine/flow.ts';
-import { type Answer, BY_RULE, type Gate } from '../../engine/gate.ts';
+import { type Answer, BY_RULE, type Gate, UNATTENDED } from '../../engine/gate.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
 import type { Proof, Receipt } from '../../proof/types.ts';
+import { amended, describeAmendments, type Exchange, newExchange, takeTold } from './instructions.ts';
 import { addMissing, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';
 import type { Terms } from './terms.ts';
 
@@ -25,6 +26,7 @@ interface WorkState {
   /** What the person should hear at the next gate. */
   notes: string[];
   missing?: Missing[];
+  exchange?: Exchange;
   /** Set on a fork, which is the copy that one of several writers works on, off the run's branch. */
   worktree?: string;
 }
@@ -62,12 +64,19 @@ export function waive(
 export const addNotes = (work: Work, ...notes: string[]): void => update(work, { notes: [...work.notes, ...notes] });
 export const resetNotes = (work: Work, notes: string[] = []): void => update(work, { notes });
 export const setCriteria = (work: Work, criteria: Criterion[]): void => update(work, { criteria });
+export const startExchange = (work: Work): void => update(work, { exchange: work.exchange ?? newExchange() });
 export const setBase = (work: Work, base: string): void => update(work, { base });
 export const setHead = (work: Work, head: string, ownsHead: boolean): void => update(work, { head, ownsHead });
 export const recordProof = (work: Work, proof: Proof, commit: string): void =>
   update(work, { proof: { ...proof, commit } });
 export const recordTouched = (work: Work, paths: string[]): void =>
   update(work, { touched: union(work.touched, paths) });
+
+/** Changes the criteria of work that may be proven already. The proof is then out of date. */
+export function amendCriteria(work: Work, criteria: Criterion[]): void {
+  if (describeAmendments(work.criteria, criteria).length === 0) return;
+  update(work, { criteria, proof: work.proof && { ...work.proof, commit: '' } });
+}
 
 /** For the length of `act`, only some criteria count, and more failures are excused. */
 export async function withLowerBar<T>(work: Work, due: string[], excused: string[], act: () => Promise<T>): Promise<T> {
@@ -77,7 +86,8 @@ export async function withLowerBar<T>(work: Work, due: string[], excused: string
     waivedFailures: union(waivedFailures, excused),
   });
   const result = await act();
-  update(work, { criteria, waivedFailures });
+  // A repair may have amended those that count.
+  update(work, { criteria: amended(criteria, work.criteria), waivedFailures });
   return result;
 }
 
@@ -98,11 +108,12 @@ export async function advance(run: Run, work: Work, commit: string): Promise<voi
 /** Takes in what a person has changed in the worktree or on the branch, and gives those paths. */
 export async function takePersonsEdits(run: Run, work: Work, planned?: string[]): Promise<string[]> {
   if (work.worktree) return [];
-  const { commit, changes, changedPaths, leftOut } = await run.step(run.next('snapshot'), 'snapshot', {
+  const { commit, changes, changedPaths, leftOut, told } = await run.step(run.next('snapshot'), 'snapshot', {
     commit: work.head,
   });
   const paths = commit === work.head ? [] : pathsOf(changes);
   noteLeftOut(work, leftOut);
+  takeTold(work, told);
   noteRestored(work, paths);
   // Journals of 0.1.0 have no `changedPaths`.
   if (planned && changedPaths) noteUnwritten(work, planned, changedPaths);
@@ -120,8 +131,8 @@ export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer &
   const missing = gate.continues || work.worktree ? [] : unshown(work);
   const attention = [...(gate.attention ?? []), ...missing.map(({ text }) => text), ...work.notes];
   const answer = await run.gate({ ...gate, attention, clear: gate.clear && missing.length === 0 });
-  // A gate that continues by rule gave nobody time to edit.
-  if (gate.continues) return { ...answer, edited: [] };
+  // A gate that continues by rule gave nobody time to edit. The answer tells, since the rules change between versions.
+  if (answer.by === BY_RULE && answer.via !== UNATTENDED) return { ...answer, edited: [] };
   if (answer.by !== BY_RULE) {
     resetNotes(work);
     for (const each of missing) each.state = 'shown';

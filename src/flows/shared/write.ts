@@ -1,12 +1,13 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { Task, TaskResult } from '../../contracts/results.ts';
+import type { Run } from '../../engine/flow.ts';
 import type { WritablePaths } from '../../lib/writable-paths.ts';
 import type { AgentInput } from '../../steps/agent/types.ts';
-import type { Run } from '../../engine/flow.ts';
 import { callAgent } from './call.ts';
+import { type Responding, takeResponse } from './respond.ts';
 import type { Work } from './work.ts';
 
-export type Written = TaskResult<'implement'>;
+export type Written = TaskResult<'red'>;
 
 /** A fork may write only the test files that it owns, since another could be writing the rest. */
 export const approvedPaths = (work: Work): WritablePaths => ({ allow: work.allow, tests: !work.worktree });
@@ -36,7 +37,8 @@ export async function write<T extends Task>(
   const brief = [...job.brief, testChangesBrief(work)];
   const { packages, worktree, head: commit } = work;
   const input = { paths: approvedPaths(work), packages, worktree, ...job, brief, commit };
-  const { result } = await callAgent(run, input, work);
+  const { result, told } = await callAgent(run, input, work);
+  takeResponse(work, job.role, { ...(result as Responding), told });
   bindTests(work, (result as Partial<Written>).tests ?? []);
   return result;
 }

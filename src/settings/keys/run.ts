@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { UsageError } from '../../lib/errors.ts';
-import { dollars, key, optionalKey, text, yesNo } from '../key.ts';
+import { dollars, key, oneOf, optionalKey, text, yesNo } from '../key.ts';
 
 function relativeFolder(value: string): string {
   if (isAbsolute(value) || value.split(/[\\/]/).includes('..')) {
@@ -11,6 +11,7 @@ function relativeFolder(value: string): string {
 
 export const runKeys = {
   budget: key(dollars, 25),
+  gates: key(oneOf('few', 'phases', 'every'), 'few'),
   'manual-qa': optionalKey(yesNo),
   'qa-dir': optionalKey(relativeFolder),
   branch: key(text, 'kairos/{run}'),

@@ -34,6 +34,8 @@ export interface AgentWork {
   installed: string[];
   /** All the run's work so far that did not reach the branch. */
   leftOut?: LeftOut[];
+  /** All that the person has said with `kairos tell`. */
+  told?: string[];
   /** It was briefed on a security finding, so its summary may tell of one. */
   sawSecurityFinding?: true;
 }

@@ -1,10 +1,11 @@
 import type { Section } from '../../../contracts/brief.ts';
-import type { Layered } from './rules.ts';
-import type { Feature } from '../feature.ts';
 import type { Run } from '../../../engine/flow.ts';
+import { takeResponse } from '../../shared/respond.ts';
 import type { Written } from '../../shared/write.ts';
+import type { Feature } from '../feature.ts';
 import { VERIFY_FILE } from './documents.ts';
 import { assign, layerBrief, passOf, runLayers } from './layers.ts';
+import type { Layered } from './rules.ts';
 import { askLead, verifyLayers, writeVerification } from './verify.ts';
 
 /** A fix pass, with no RED and no REFACTOR: the lead scopes it, the layers that it names fix, and the lead closes. */
@@ -12,6 +13,7 @@ export async function fixByLayers(outer: Run, feature: Feature, layered: Layered
   const run = outer.scope(outer.next('layers'));
   const before = feature.work.head;
   const scoped = await askLead(run, feature, 'scope', what);
+  takeResponse(feature.work, 'implementer-lead', scoped);
   const { summary, fixes } = scoped;
   const verdict = fixes.length > 0 ? 'fix' : 'pass';
   await writeVerification(run, feature, {

@@ -1,5 +1,5 @@
 import type { Run } from '../../../engine/flow.ts';
-import { factsOf, type Feature } from '../feature.ts';
+import { factsOf, type Feature, foldsGates } from '../feature.ts';
 import { passGate } from '../gate.ts';
 import { addToRequest, choose } from '../progress.ts';
 import { chooseImplementer } from '../rules/derivation.ts';
@@ -12,12 +12,29 @@ const OPTIONS = [
 
 const LEAD = 'implementer-lead';
 
+const suitsLayers = (feature: Feature) =>
+  chooseImplementer(factsOf(feature), feature.pipeline).role === 'implementer-tdd' &&
+  layersOf(feature.facts.domains).length >= 2 &&
+  !feature.pipeline.skip.includes(LEAD);
+
+export const layersHint = (feature: Feature): string[] =>
+  foldsGates(feature) && suitsLayers(feature)
+    ? [`This change spans several layers. For Layered Mode, reply "add ${LEAD}".`]
+    : [];
+
+function settleLayers(feature: Feature, isLayered: boolean): boolean {
+  const { autoFix } = feature.pipeline;
+  if (isLayered && autoFix) choose(feature, { autoFix: Math.min(autoFix, MOST_FIX_ROUNDS) });
+  return isLayered;
+}
+
 /** Asks whether to build in layers, where the rule offers it or a person has named the lead. */
 export async function offerLayers(run: Run, feature: Feature): Promise<boolean> {
   const role = () => chooseImplementer(factsOf(feature), feature.pipeline).role;
   const layers = layersOf(feature.facts.domains);
-  const isOffered = role() === 'implementer-tdd' && layers.length >= 2 && !feature.pipeline.skip.includes(LEAD);
-  if (!isOffered && role() !== LEAD) return false;
+  // With few gates, naming the lead is the answer, and the plan's gate only mentions the offer.
+  if (foldsGates(feature)) return settleLayers(feature, role() === LEAD);
+  if (!suitsLayers(feature) && role() !== LEAD) return false;
 
   const { option, feedback } = await passGate(run, feature, 'architect', () => ({
     id: 'layered',
@@ -40,7 +57,5 @@ export async function offerLayers(run: Run, feature: Feature): Promise<boolean> 
   }
   const isLayered = option ? option === 'layered' : role() === LEAD;
   if (isLayered !== (role() === LEAD)) choose(feature, { add: [isLayered ? LEAD : 'implementer-tdd'] });
-  const { autoFix } = feature.pipeline;
-  if (isLayered && autoFix) choose(feature, { autoFix: Math.min(autoFix, MOST_FIX_ROUNDS) });
-  return isLayered;
+  return settleLayers(feature, isLayered);
 }

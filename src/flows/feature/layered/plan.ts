@@ -4,7 +4,7 @@ import { describeRow } from '../../../contracts/review.ts';
 import type { Run } from '../../../engine/flow.ts';
 import type { Risk, Row } from '../../../engine/rows.ts';
 import { addNotes, grant, union } from '../../shared/work.ts';
-import { architecture } from '../analysis.ts';
+import { architecture, redoDesign } from '../analysis.ts';
 import { factsOf, type Feature } from '../feature.ts';
 import { approveDocument } from '../phase.ts';
 import {
@@ -17,7 +17,7 @@ import {
   plannerBrief,
   termsOfPlan,
 } from '../plan-parts.ts';
-import { keepDocument, recordPlan } from '../progress.ts';
+import { describeChange, keepDocument, recordPlan } from '../progress.ts';
 import { chooseImplementer } from '../rules/derivation.ts';
 import { CONTRACTS_FILE, contractsDocument } from './documents.ts';
 import { handoff } from './layers.ts';
@@ -48,6 +48,7 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
     task: 'contracts',
     file: PLAN_FILE,
     brief: async () => [...plannerBrief(feature), ...(await handoff(run, CONTRACTS_FILE)), ...mending],
+    beforeRedo: (requests) => redoDesign(run, feature, requests),
     async absorb(result) {
       const { mismatches, contracts } = result;
       result.risks.push(...mismatches.map(asDivergence));
@@ -96,4 +97,5 @@ export async function planLayers(run: Run, feature: Feature, mending: Section[] 
   const layered = implementer === role ? { owned, misses: {}, accepted: [] } : undefined;
   recordPlan(feature, { planned: paths, tasks: undefined, implementer, layered });
   keepDocument(feature, 'plan', text);
+  if (layered) describeChange(feature, { subject: result.summary });
 }

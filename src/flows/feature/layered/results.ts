@@ -5,6 +5,7 @@ import {
   projectPath,
   prose,
   questions,
+  responding,
   risks,
   strings,
   summary,
@@ -57,5 +58,5 @@ export const layeredResults = {
     risks,
     constraints,
   }),
-  scope: z.object({ summary: written.shape.summary, fixes: layerTasks, risks, questions }),
+  scope: z.object({ ...responding, summary: written.shape.summary, fixes: layerTasks, risks, questions }),
 };

@@ -1,8 +1,9 @@
-import { releaseConcern, sensitiveDomains } from '../../../lib/file-kinds.ts';
 import type { ConstraintCategory } from '../../../artifacts/ledger.ts';
+import { releaseConcern, sensitiveDomains } from '../../../lib/file-kinds.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
+import type { FileChange } from '../../../workspace/types.ts';
 import { type Area, type Implementer, isImplementer, type Pipeline, type PipelineRole } from './pipeline.ts';
 import type { Effort } from './size.ts';
-import { isTestPath } from '../../../lib/test-paths.ts';
 
 /** What is known of a change so far. The architect's facts replace those of the impact assessment. */
 export interface Facts {
@@ -15,6 +16,7 @@ export interface Facts {
   design?: { testFirst: boolean; threats: number; behaviourDelta: boolean };
   /** The paths in the diff under review. */
   written: string[];
+  changes?: FileChange[];
   constraints: ConstraintCategory[];
   manualQa?: boolean;
   manualCriterion?: boolean;

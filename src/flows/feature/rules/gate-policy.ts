@@ -42,5 +42,5 @@ export const STOPS = {
 /** The part of a gate that says whether it continues by rule, or why it asks. */
 export function gatePolicy(gate: keyof typeof STOPS, signals: Signals): { continues?: string; asksBecause?: string } {
   const reasons = STOPS[gate].flatMap((signal) => (signals[signal] ? SIGNALS[signal] : []));
-  return reasons.length > 0 ? { asksBecause: reasons.join('; ') } : { continues: 'on_signal, and no signal' };
+  return reasons.length > 0 ? { asksBecause: reasons.join('; ') } : { continues: 'nothing here needs your decision' };
 }

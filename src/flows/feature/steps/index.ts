@@ -31,6 +31,12 @@ const steps = {
     );
   },
 
+  /** How many more tests the changed files declare than they did. */
+  async 'new-tests'({ from, to }: { from: string; to: string }, { session: { repo } }: StepContext) {
+    const { countTests } = await import('../../../proof/syntax/count.ts');
+    return countTests(repo, from, to);
+  },
+
   handoff: async ({ names }: { names: string[] }, { session: { repo, record } }: StepContext) =>
     names.map((name) => splitFrontmatter(readArtifact(repo, record.id, name).text).body),
 };

@@ -1,0 +1,106 @@
+import { addWarnings, recordDispositions } from '../../artifacts/ledger.ts';
+import type { SettledRow } from '../../artifacts/report.ts';
+import type { Criterion } from '../../engine/evidence.ts';
+import type { Run } from '../../engine/flow.ts';
+import type { Gate } from '../../engine/gate.ts';
+import { type Disposition, dispositionOf, isSerious, type Risk, type Row, toRows } from '../../engine/rows.ts';
+import { type Feature, isDue, isFromFirstRelease } from './feature.ts';
+import type { Verdict } from './gate.ts';
+
+/** A gate that continued by rule, with what a later gate must show in its place. */
+export type Postponed = Pick<
+  Gate,
+  'rows' | 'attention' | 'decided' | 'details' | 'artifacts' | 'questions' | 'clear'
+> & {
+  shownAt: string;
+  phase: string;
+};
+
+/** What the person has seen and decided, so that nothing is asked twice or forgotten in a redo. */
+export interface Decisions {
+  /** By a risk's description. Ids hold for the whole run. */
+  rowIds: Record<string, string>;
+  /** By row id and by gate id: what was picked in an answer that led to a redo. */
+  picks: Record<string, Disposition>;
+  options: Record<string, string>;
+  /** By gate id. */
+  postponed: Record<string, Postponed>;
+  approved: Record<string, string>;
+  seenCommits: Record<string, string>;
+  seenCriteria?: Criterion[];
+  fixed: Row[];
+  left: SettledRow[];
+}
+
+export function noDecisions(): Decisions {
+  return { rowIds: {}, picks: {}, options: {}, postponed: {}, approved: {}, seenCommits: {}, fixed: [], left: [] };
+}
+
+export function numberRisks(feature: Feature, risks: Risk[]): Row[] {
+  if (isFromFirstRelease(feature)) return toRows(risks);
+  const { rowIds } = feature.decisions;
+  const rows = toRows(risks).map((row) => {
+    const key = `risk: ${row.description}`;
+    return { ...row, id: (rowIds[key] ??= `R${Object.keys(rowIds).length + 1}`) };
+  });
+  return [...new Map(rows.map((row) => [row.id, row])).values()];
+}
+
+const isBeforeCode = (feature: Feature) => feature.work.touched.length === 0 && isDue(feature, 'implementer');
+const GATES_ON_CODE = ['wave', 'implementation', 'review'];
+
+/** The default never ships a known bug: what has a fix gets it, and an early warning goes to the implementer. */
+function recommendation(feature: Feature, gate: string, row: Row): Disposition {
+  const { recommended, impact, fix } = row;
+  if (recommended === 'refute' || isSerious(row) || row.divergence) return recommended;
+  if (isBeforeCode(feature)) return 'mitigate';
+  const mayFix = GATES_ON_CODE.includes(gate) && feature.implementer !== undefined;
+  return mayFix && recommended === 'accept' && impact === 'medium' && fix ? 'mitigate' : recommended;
+}
+
+/** The gate with its defaults, and with the person's earlier picks in their place. */
+export function preselect<G extends Pick<Gate, 'id' | 'rows' | 'options'>>(feature: Feature, gate: G): G {
+  if (isFromFirstRelease(feature)) return gate;
+  const { picks, options } = feature.decisions;
+  const isPicked = ({ id }: { id: string }) => Number(id === options[gate.id]);
+  return {
+    ...gate,
+    rows: gate.rows?.map((row) => ({ ...row, recommended: picks[row.id] ?? recommendation(feature, gate.id, row) })),
+    options: gate.options?.toSorted((a, b) => isPicked(b) - isPicked(a)),
+  };
+}
+
+/** Puts what was decided on rows into the ledger and into the artifacts that list them. */
+export async function dispose(
+  run: Run,
+  feature: Feature,
+  phase: string,
+  rows: Row[],
+  { chosen, isPostponed }: Pick<Verdict, 'chosen' | 'isPostponed'>,
+  names: string[],
+): Promise<void> {
+  if (rows.length === 0 || isPostponed) return;
+  const { ledger, decisions } = feature;
+  const isWarning = (row: Row) =>
+    !isFromFirstRelease(feature) && isBeforeCode(feature) && chosen[row.id] === 'mitigate' && !isSerious(row);
+  addWarnings(ledger, rows.filter(isWarning));
+  recordDispositions(
+    ledger,
+    phase,
+    rows.filter((row) => !isWarning(row)),
+    chosen,
+  );
+  for (const row of rows) {
+    const disposition = dispositionOf(row, chosen);
+    decisions.left = decisions.left.filter(({ id, description }) => id !== row.id || description !== row.description);
+    if (disposition !== 'mitigate') decisions.left.push({ ...row, disposition });
+    // A row that outlives its fix comes back with the same pick.
+    if (disposition !== 'mitigate') delete decisions.picks[row.id];
+  }
+  await run.step(run.next('dispositions'), 'dispositions', { names, chosen });
+}
+
+/** Whether the person has accepted or deferred this very risk, in which case it is not put to them again. */
+export const isSettled = (feature: Feature, { description, file }: Row): boolean =>
+  !isFromFirstRelease(feature) &&
+  feature.decisions.left.some((row) => row.description === description && row.file === file);

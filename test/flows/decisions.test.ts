@@ -1,0 +1,188 @@
+import { describe, expect, test } from 'vitest';
+import { changes, files, finding, inTurn, PASSING, simulate } from './world.ts';
+
+const few = (hooks = {}, input = {}) => simulate({ setup: { gates: 'few' }, ...hooks }, { areas: undefined, ...input });
+const criteria = [
+  { text: 'A number is parsed', kind: 'new' },
+  { text: 'Usage shows 1..10', kind: 'new' },
+];
+const FEATURE = {
+  impact: { files: files(3), contract_change: true },
+  requirements: { criteria },
+  architecture: { contract_change: true, api_contracts: 'type: "number"', errors: 'EARG when out of range' },
+};
+const WISH = 'also add integer: true, and show bounds as 1-10, not 1..10';
+const AMENDED = {
+  reply: 'Both are in.',
+  criteria_changes: [
+    { id: 'AC-2', text: 'Usage shows 1-10', kind: 'new' },
+    { id: 'AC-3', text: 'integer: true refuses 1.5', kind: 'new' },
+  ],
+};
+const risk = (impact, more = {}) => ({ description: 'It may break', impact, fix: 'Guard it', ...more });
+const shown = (run, id) => run.gates.filter((gate) => gate.id === id && !gate.continues);
+const sealed = (run) => run.steps.findLast(({ kind }) => kind === 'prove').input.criteria.map(({ text }) => text);
+const briefOf = (run, task, index = 0) => JSON.stringify(run.call(task, index).brief);
+
+describe('what is asked', () => {
+  test('a mid-size feature asks at the start, for the design with its plan and criteria, and for the result with its docs', async () => {
+    const run = await few(FEATURE);
+    expect(run.asked).toEqual(['start', 'plan', 'review']);
+    const [design] = shown(run, 'plan');
+    expect(design.details.map(({ text }) => text)).toEqual(['type: "number"', 'EARG when out of range']);
+    expect(design.decided.join()).toContain('Usage shows 1..10');
+    const [result] = shown(run, 'review');
+    expect(result.decided.join()).toContain('README.md');
+    expect(result.diff.tree).toBe(run.steps.find(({ kind }) => kind === 'seal').input.proof.tree);
+    expect(run.tasks.filter((task) => task === 'review')).toHaveLength(1);
+  });
+
+  test('a small fix asks once, and again only if the review leaves something to decide', async () => {
+    expect((await few()).asked).toEqual(['start']);
+    const low = await few({ review: { findings: [finding('low')] } });
+    expect([low.asked, low.outcome.lines.at(-1)]).toEqual([['start'], expect.stringContaining('I1 low')]);
+    expect((await few({ review: inTurn({ findings: [finding('medium')] }) })).asked).toEqual(['start', 'review']);
+  });
+
+  test("the setting, or the words, give all of KAIROS's gates", async () => {
+    const all = ['start', 'requirements', 'architecture', 'plan', 'implementation', 'review', 'documentation'];
+    expect((await few({ ...FEATURE, setup: { gates: 'every' } })).asked).toEqual(['areas', ...all]);
+    expect((await few({ ...FEATURE, 'start gate': inTurn(changes('every gate')) })).asked).toEqual(['start', ...all]);
+  });
+
+  test('a path that was allowed when the writer was blocked is not asked about again', async () => {
+    const blocked = { writes: [], reply: { status: 'blocked', blocked: { reason: 'More', paths: ['docs/more.md'] } } };
+    for (const gates of ['few', 'phases'])
+      expect((await few({ setup: { gates }, implement: inTurn(blocked) })).asked).not.toContain('implementation');
+  });
+
+  test('a false premise is asked about at once', async () => {
+    const risks = [risk('high', { description: 'Premise refutation: it exists' })];
+    expect((await few({ ...FEATURE, requirements: { risks } })).asked.slice(0, 2)).toEqual(['start', 'requirements']);
+  });
+
+  test('the failures that a request is about need no gate, and must pass though they were once waived', async () => {
+    const failing = ['test/a.test.js::rounds half up', 'test/b.test.js::talks to the bank'];
+    const baseline = (waived) => ({ state: 'failing', checks: [{ ...PASSING, passed: false, failing }], waived });
+    const general = await few({ baseline: baseline(failing) }, { request: 'Make this failing test pass' });
+    expect([general.asked, general.feature.work.waivedFailures]).toEqual([['start'], []]);
+    const named = await few({ baseline: baseline([]) }, { request: 'Make "rounds half up" pass' });
+    expect(shown(named, 'baseline')[0].attention.join()).toMatch(/^[^/]*test\/b[^/]*$/);
+    expect((await few({ baseline: baseline([]) })).asked).toContain('baseline');
+  });
+
+  test("a suite that can't run stops the run before any further agent", async () => {
+    const run = await few({ ...FEATURE, baseline: { state: 'broken' }, 'environment gate': 'wait' });
+    expect([run.waiting.id, run.tasks.length <= 1]).toEqual(['environment', true]);
+    const mended = await few({ ...FEATURE, baseline: inTurn({ state: 'broken' }) });
+    expect(mended.asked).toEqual(['environment', 'start', 'plan', 'review']);
+  });
+});
+
+describe('the criteria follow the person', () => {
+  test('a request at the design gate reaches the architect and the planner, and the next gate shows the amendment', async () => {
+    const run = await few({
+      ...FEATURE,
+      architecture: inTurn(FEATURE.architecture, { ...FEATURE.architecture, ...AMENDED }),
+      'plan gate': inTurn(changes(WISH)),
+    });
+    expect(run.asked).toEqual(['start', 'plan', 'plan', 'review']);
+    expect(shown(run, 'plan')[1].changed.join('\n')).toMatch(
+      /1-10, not[^]*Both are in[^]*AC-2 — Usage shows 1-10[^]*AC-3/,
+    );
+    expect(sealed(run)).toEqual(['A number is parsed', 'Usage shows 1-10', 'integer: true refuses 1.5']);
+    expect(briefOf(run, 'review').split(WISH)).toHaveLength(2);
+    expect(briefOf(run, 'green')).not.toContain('shows 1..10');
+    expect(run.tasks).not.toContain('fix');
+    expect(run.outcome.lines.join()).toContain(WISH);
+  });
+
+  test('a request at the result amends them too, and a refusal is shown with its reason', async () => {
+    const run = await few({
+      ...FEATURE,
+      fix: inTurn(AMENDED, { writes: [], reply: undefined, summary: 'No: callers rely on it' }),
+      'review gate': inTurn(changes(WISH), changes('Drop the type')),
+    });
+    const [, second, third] = shown(run, 'review');
+    expect([second.changed.join(), second.since]).toEqual([
+      expect.stringContaining('src/file0.js +1'),
+      expect.any(Object),
+    ]);
+    expect([third.changed.join(), third.since]).toEqual([expect.stringContaining('callers rely on it'), undefined]);
+    expect(sealed(run)).toContain('Usage shows 1-10');
+  });
+
+  test("an agent's own amendment counts only once a person approves it", async () => {
+    const green = { criteria_changes: [{ id: 'AC-2', text: 'Usage shows anything', kind: 'new' }] };
+    const approved = await few({ ...FEATURE, green });
+    const [gate] = shown(approved, 'review');
+    expect([gate.clear, gate.attention.join()]).toEqual([false, expect.stringContaining('Usage shows anything')]);
+    expect(sealed(approved)).toContain('Usage shows anything');
+    expect(sealed(await few({ ...FEATURE, green, 'review gate': inTurn(changes('Keep it')) }))).toContain(
+      'Usage shows 1..10',
+    );
+  });
+
+  test('an edit to the requirements at a later gate is acted on', async () => {
+    const text = (await few(FEATURE)).texts['01-requirements.md'].replace('1..10', '1-10');
+    const run = await few({ ...FEATURE, 'review gate': { edits: { '01-requirements.md': text } } });
+    expect(shown(run, 'review')[0].watched).toContain('01-requirements.md');
+    expect(run.tasks.filter((task) => task === 'fix')).toHaveLength(1);
+    expect([sealed(run)[1], shown(run, 'review')[1].changed.join()]).toEqual([
+      'Usage shows 1-10',
+      expect.stringContaining('AC-2'),
+    ]);
+  });
+
+  test('an answer at the review gate, and a late tell, reach the implementer', async () => {
+    const answered = await few({
+      implement: { questions: ['Which zone?'] },
+      'review gate': inTurn({ answers: { Q1: 'UTC' } }),
+    });
+    expect(briefOf(answered, 'fix')).toContain('UTC');
+    const told = await few({ told: (_, count) => (count > 0 ? ['Use tabs'] : []) });
+    expect([told.tasks.filter((task) => task === 'fix').length, told.asked]).toEqual([1, ['start', 'review']]);
+  });
+});
+
+describe('findings', () => {
+  test('a medium finding with a fix is fixed by default, and listed', async () => {
+    const run = await few({ ...FEATURE, review: inTurn({ findings: [finding('medium')], checked: 'All of it' }) });
+    expect(shown(run, 'review')).toMatchObject([{ rows: [{ id: 'I1', recommended: 'mitigate' }] }]);
+    expect(briefOf(run, 'fix')).toContain('I1');
+    expect(run.texts['04-review.md']).toMatch(/I1 .*Fixed[^]*All of it/);
+  });
+
+  test('an unattended run gets one such fix pass', async () => {
+    const run = await few({ review: { findings: [finding('medium')] }, 'review gate': inTurn({}, 'wait') });
+    expect(shown(run, 'review').map(({ clear, rows }) => [clear, rows[0].id])).toEqual([
+      [true, 'I1'],
+      [false, 'I1'],
+    ]);
+  });
+
+  test('a warning from before the code goes to the implementer, and counts as accepted by nobody', async () => {
+    const run = await few({ ...FEATURE, requirements: { criteria, risks: [risk('medium')] } });
+    expect(run.asked).toEqual(['start', 'plan', 'review']);
+    expect(briefOf(run, 'green')).toContain('Guard it');
+    expect([run.feature.ledger.acceptedRisks, run.feature.decisions.left]).toEqual([[], []]);
+  });
+
+  test('picks, options and ids survive a redo, and what was accepted is on the last screen', async () => {
+    const [old, added] = [risk('medium'), risk('high', { description: 'Worse' })];
+    const run = await few({
+      ...FEATURE,
+      plan: inTurn({ risks: [old] }, { risks: [added, old] }),
+      'plan gate': inTurn({ ...changes('Think again'), dispositions: { R1: 'defer' }, option: 'implementer-coder' }),
+      'security-review': {},
+      review: { findings: [finding('high')] },
+      'review gate': { dispositions: { I1: 'accept' } },
+    });
+    expect(shown(run, 'plan')[1].rows).toMatchObject([{ id: 'R2' }, { id: 'R1', recommended: 'defer' }]);
+    expect(run.call('implement').role).toBe('implementer-coder');
+    expect(run.outcome.lines.slice(-2)).toEqual([
+      expect.stringContaining('R1 medium'),
+      expect.stringContaining('I1 high'),
+    ]);
+  });
+});
