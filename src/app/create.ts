@@ -33,7 +33,13 @@ async function branchFor(repo: Repo, settings: Settings, id: string): Promise<st
     isDefault ||
     (branch !== template && (await tryGit(repo.root, ['check-ref-format', '--branch', branch])).exitCode === 0)
   ) {
-    return branch;
+    // Git can't have both `kairos` and `kairos/x`, so beside the first the run's branch is `kairos-x`.
+    const { stdout } = await tryGit(repo.root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']);
+    const inTheWay = stdout
+      .toString()
+      .split('\n')
+      .find((name) => branch.toLowerCase().startsWith(`${name.toLowerCase()}/`));
+    return inTheWay ? branch.slice(0, inTheWay.length) + branch.slice(inTheWay.length).replaceAll('/', '-') : branch;
   }
   throw new UsageError(
     `${settings.source('branch')}: "${template}" does not give each run a valid branch of its own.`,

@@ -2,11 +2,13 @@ import type { CheckResult } from '../engine/evidence.ts';
 import { bold, dim, green, plain, red, yellow } from '../lib/style.ts';
 import { describeCheck as describeOutcome } from '../proof/describe.ts';
 import type { Finding, Proof } from '../proof/types.ts';
+import type { Need } from '../workspace/types.ts';
+
+export const describeNeed = ({ why, setting, value }: Need): string =>
+  `${why} Add this line to .git/kairos/config, your own settings for this repo:\n  ${setting}: ${value}`;
 
 export function describeCheck(check: CheckResult): string {
-  const { need } = check;
-  const advice = need ? `\n${need.why} To allow it, add to your settings: ${need.setting}: ${need.value}` : '';
-  return describeOutcome(check) + advice;
+  return describeOutcome(check) + (check.need ? `\n${describeNeed(check.need)}` : '');
 }
 
 export function describeFinding({ kind, file, line, evidence }: Finding): string {

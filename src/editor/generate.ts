@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDirectory, readText } from '../lib/files.ts';
 import { packageRoot } from '../lib/paths.ts';
@@ -24,12 +24,18 @@ export function generateFiles(editor: Editor, place: Place): Files {
   return Object.fromEntries(files.map(([path, text]) => [path, marked(text)]));
 }
 
+/** `brew upgrade` deletes the folder that Node runs from, and keeps a link to the newest under `opt`. */
+export function lastingNodePath(node = process.execPath): string {
+  const linked = node.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  return existsSync(linked) ? linked : node;
+}
+
 /** A project's files get committed, so they name a program as the PATH does, if that finds this very Kairos. */
 export function launchFor(host: EditorName, { portable }: { portable: boolean }): Launch {
   function program(name: string, script: string): [string, ...string[]] {
     const path = join(packageRoot, 'dist', script);
     const found = portable ? findProgram(name) : undefined;
-    return found && realpathSync(found) === path ? [name] : [process.execPath, path];
+    return found && realpathSync(found) === path ? [name] : [lastingNodePath(), path];
   }
   return {
     server: [...program('kairos', 'kairos.cjs'), 'mcp', '--host', host],

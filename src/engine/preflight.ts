@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { confirm } from '../settings/confirmations.ts';
 import { loadSettings } from '../settings/settings.ts';
+import { requireBash } from '../workspace/commands/environment.ts';
 import { sandboxProblem } from '../workspace/sandbox.ts';
 import { type Asking, ask } from './ask.ts';
 import type { Session } from './session.ts';
@@ -9,6 +10,7 @@ const wasAnswered = ({ record }: Session, step: string) => record.answers.some((
 
 /** Asks about what only a person may allow: the repo's proposed settings, and commands without a sandbox. */
 export async function preflight(session: Session, asking: Asking): Promise<void> {
+  requireBash();
   const settings = loadSettings(session.repo);
   const { proposals } = settings;
   const trustStep = `settings-gate-${hash('sha256', JSON.stringify(proposals)).slice(0, 8)}`;

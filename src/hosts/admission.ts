@@ -2,7 +2,7 @@ import { UsageError } from '../lib/errors.ts';
 import { suggest } from '../lib/nearest.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../lib/repo.ts';
-import { claudeAccount, requireClaudeAccount } from './claude/account.ts';
+import { requireClaudeAccount } from './claude/account.ts';
 import { userServers } from './claude/servers.ts';
 import { extrasFor } from './extras.ts';
 import { admitGrok, refuseDrift } from './profile/adapters.ts';
@@ -92,8 +92,4 @@ export async function admit(route: Route, needs: Needs, context: Context): Promi
   }
   await requireProgram(provider);
   if (route.provider !== 'codex' && context.settings.get('sandbox') === 'on') await requireSandbox(provider);
-}
-
-export function describeAccount(): string {
-  return claudeAccount().description ?? 'no Claude account';
 }

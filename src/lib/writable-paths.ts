@@ -17,13 +17,20 @@ const withPlainFolders = (glob: string) =>
 export const asGlobs = (paths: string[]): string[] =>
   paths.filter(Boolean).map((path) => withPlainFolders(path.endsWith('/') ? `${path}**` : path));
 
-export function matcher(paths: string[]): (path: string) => boolean {
-  const matches = picomatch(asGlobs(paths), { dot: true, nonegate: true });
+/** Web frameworks also name files and folders `[id]`, `[[...slug]]` and `(.)photo`. Those are names, not patterns. */
+const withPlainNames = (glob: string) =>
+  glob.replace(/(?<=^|\/)[[(][^/*?|]*(?=\/|$)/g, (name) =>
+    /\[[!^]?(\w-\w)+\]/.test(name) ? name : name.replace(/[[\]()]/g, '\\$&'),
+  );
+
+export function matcher(paths: string[], { nocase = false } = {}): (path: string) => boolean {
+  const matches = picomatch(asGlobs(paths).map(withPlainNames), { dot: true, nonegate: true, nocase });
   return (path) => matches(path);
 }
 
 export function mayWrite({ allow, tests, deny = [] }: WritablePaths): (path: string) => boolean {
-  const [allowed, denied] = [matcher(allow), matcher(deny)];
+  // On macOS, `claude.md` and `CLAUDE.md` are one file.
+  const [allowed, denied] = [matcher(allow), matcher(deny, { nocase: true })];
   return (path) => !denied(path) && (allowed(path) || (tests === true && isTestPath(path)));
 }
 

@@ -3,6 +3,7 @@ import { commitEdits, currentTree, requirePosition } from './checkout/checkout.t
 import { markCloneStale } from './checkout/clone.ts';
 import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
 import { encodedFiles } from './checkout/filters.ts';
+import { keepLineEndings } from './checkout/line-endings.ts';
 import { readNote, type Slot, writeNote } from './checkout/slot.ts';
 import { changedPaths, undo } from './checkout/undo.ts';
 import { noteWrite, startWriting, stopWriting } from './checkout/writing.ts';
@@ -12,6 +13,7 @@ import { type Place, runCommand } from './commands/run.ts';
 import { createScratchCommit } from './commits.ts';
 import { goBuilds, keptBuilds } from './dependencies/build-caches.ts';
 import { mirror } from './dependencies/mirror.ts';
+import { providePinnedManager } from './dependencies/pinned-manager.ts';
 import { planDependencies } from './dependencies/plan.ts';
 import { isFile, realPath } from './disk.ts';
 import { addPackages } from './packages.ts';
@@ -44,11 +46,24 @@ async function prepare(checkout: OpenCheckout, dependenciesChanged: boolean): Pr
 /** Brings in what the commit lacks: dependencies, `env-files`, and whatever `prepare` builds. */
 export async function setUpCheckout(checkout: OpenCheckout, commit: string): Promise<void> {
   const { slot, clean } = checkout;
+  await providePinnedManager(slot, (command) => runCommand(checkout, command, { timeoutMs: 60_000 }));
   const { copies, failure } = await planDependencies(slot, commit);
   const builds = clean ? [...keptBuilds(slot), ...(await goBuilds(checkout))] : [];
   const changed = await mirror(slot, [...copies, ...builds], clean);
   placeEnvFiles(slot);
   checkout.failure = failure ?? (await prepare(checkout, changed));
+}
+
+function withGitAdvice(result: CommandResult): CommandResult {
+  if (
+    !/\.git\/\S*'?: (Read-only file system|Operation not permitted)|insufficient permission for adding/.test(
+      result.output,
+    )
+  )
+    return result;
+  const advice =
+    'Git can only read here, and Kairos commits your files itself. Use `mv` and `rm` in place of `git mv` and `git rm`, and `git show HEAD:FILE > FILE` to undo an edit.';
+  return { ...result, output: `${result.output}\n${advice}` };
 }
 
 function isPrivate(slot: Slot, path: string, values: string[]): boolean {
@@ -83,7 +98,7 @@ export async function worktreeOf(checkout: OpenCheckout): Promise<Worktree> {
       const readable = isCommitCheck(command) ? await placeCommitCheck(slot, false) : [];
       const locked = encoded.slice(0, MOST_LOCKED).filter((file) => isFile(join(slot.path, file)));
       // In an agent's worktree commands run despite a failed install, so that the agent can fix the cause.
-      const result = await runCommand({ ...checkout, readable, locked }, command, options);
+      const result = withGitAdvice(await runCommand({ ...checkout, readable, locked }, command, options));
       if (!failure || result.exitCode === 0) return result;
       return {
         ...result,
@@ -97,7 +112,7 @@ export async function worktreeOf(checkout: OpenCheckout): Promise<Worktree> {
       try {
         return await work((path) => noteWrite(slot, path));
       } finally {
-        await exclusively(() => stopWriting(slot, paths, startedAt));
+        await exclusively(() => keepLineEndings(slot).then(() => stopWriting(slot, paths, startedAt)));
       }
     },
     changedPaths: () => exclusively(() => changedPaths(slot)),

@@ -33,16 +33,16 @@ test('refuses a clone that does not show where its commits began', async () => {
 });
 
 test('fails where no test ran, unless the settings say that there are none', async () => {
-  const project = createProject({ Rakefile: '', 'calc.rb': '1', 'test/calc_test.rb': '1' });
-  project.write({ 'calc.rb': '2' });
+  const project = createProject({ 'calc.lua': '1', 'test/calc_test.lua': '1' });
+  project.write({ 'calc.lua': '2' });
   const { code, json } = await project.kairos('check', '--json');
   expect([code, json.state]).toEqual([1, 'unverified']);
-  expect(json.notes.join()).toContain('test/calc_test.rb');
+  expect(json.notes.join()).toContain('test/calc_test.lua');
 
   project.write({ '.kairos-cfg/config': 'test: off\n' });
   expect(kindsOf((await project.kairos('check', '--json')).json)).toEqual(['exit-masked']);
   project.commit();
-  project.write({ 'calc.rb': '3' });
+  project.write({ 'calc.lua': '3' });
   expect((await project.kairos('check')).code).toBe(0);
 });
 
@@ -179,7 +179,9 @@ test('finds a private key that replaces another, or follows it in a large file',
     privateKeyEncoding: { type: 'pkcs1', format: 'pem' },
     publicKeyEncoding: { type: 'pkcs1', format: 'pem' },
   };
-  const [old, key] = [1, 2].map(() => generateKeyPairSync('rsa', { modulusLength: 2048, ...encoding }).privateKey);
+  const [old, key] = [1, 2].map(
+    () => generateKeyPairSync('rsa', { modulusLength: 2048, ...encoding }).privateKey as unknown as string,
+  );
   const rows = old + 'a row of data\n'.repeat(100_000);
   const project = createProject({ '.kairos-cfg/config': 'test: off', 'rows.txt': rows, 'deploy.pem': old });
   project.write({ 'rows.txt': rows + key, 'deploy.pem': key });

@@ -79,6 +79,87 @@ test.each([
   expect(detect(files)).toEqual(commands);
 });
 
+const workflow = (script) => ({
+  '.github/workflows/ci.yml': `jobs:\n  test:\n    steps:\n      - run: ${JSON.stringify(script)}\n`,
+});
+const PYTHON = { 'pyproject.toml': '', 'tests/test_a.py': 'def test(): pass' };
+
+test.each([
+  [
+    "tox's own runner, without CI's options",
+    {
+      ...PYTHON,
+      'check_tests.py': '',
+      'tox.ini': '[testenv]\r\ncommands = coverage run --source a ./check_tests.py --xml {posargs}\r\n',
+    },
+    'python3 check_tests.py',
+  ],
+  [
+    "Django's runner in tox",
+    {
+      ...PYTHON,
+      'tox.ini':
+        '[testenv]\ncommands =\n  coverage run -m django test --settings=tests.settings {posargs}\n  coverage xml',
+    },
+    'DJANGO_SETTINGS_MODULE=tests.settings python3 -m django test --noinput',
+  ],
+  [
+    "pytest with tox's settings and folder",
+    {
+      ...PYTHON,
+      'tox.ini': '[testenv]\nsetenv =\n  DJANGO_SETTINGS_MODULE = tests.site\ncommands = pytest --cov {posargs:tests}',
+    },
+    'DJANGO_SETTINGS_MODULE=tests.site python3 -m pytest tests',
+  ],
+  ['unittest in CI', { ...PYTHON, ...workflow('pip install .\nuv run python -m unittest') }, 'python3 -m unittest'],
+  [
+    'a script in a justfile',
+    { ...PYTHON, 'bin/tests.py': '', justfile: 'test *args:\n  @python bin/tests.py {{args}}' },
+    'python3 bin/tests.py',
+  ],
+  ['one test file in AGENTS.md', { ...PYTHON, 'AGENTS.md': 'Run `pytest tests/test_a.py`.' }, 'python3 -m pytest'],
+  [
+    'the script that CI runs',
+    { 'package.json': scripts({ 'test:a': 'jest a', 'test:b': 'jest b' }), ...workflow('npm ci && npm run test:b') },
+    'npm run test:b',
+  ],
+  [
+    'the only test script',
+    { 'package.json': scripts({ 'test:integration': 'vitest', 'test:watch': 'vitest' }) },
+    'npm run test:integration',
+  ],
+  ['a runner in AGENTS.md', { 'package.json': '{}', 'AGENTS.md': '```sh\nnpx vitest run # all\n```' }, 'vitest run'],
+  [
+    'an audit after the tests',
+    { 'package.json': scripts({ test: 'tape', posttest: 'npm audit' }) },
+    'npm test --ignore-scripts',
+  ],
+  ['Bun', { 'package.json': '{}', 'bun.lock': '' }, 'bun test'],
+  [
+    "Go's tags in a task file",
+    { 'go.mod': '', 'Taskfile.yml': 'tasks:\n  test:\n    cmds: [go test -tags unit ./...]' },
+    'go test -tags unit ./...',
+  ],
+  [
+    'scripts in CI',
+    { 't/run-tests.sh': '', ...workflow('apt install a\ncd t\n./run-tests.sh') },
+    'cd t && ./run-tests.sh',
+  ],
+  ['a broken workflow', { '.github/workflows/ci.yml': 'jobs: [' }, undefined],
+  ['RSpec', { Gemfile: '', 'Gemfile.lock': '', 'spec/models/a_spec.rb': '' }, 'bundle exec rspec'],
+  ['Rake', { Rakefile: 'Rake::TestTask.new do |t|\nend' }, 'rake test'],
+  ['Rails', { Gemfile: '', 'bin/rails': '', 'test/a_test.rb': '' }, 'bin/rails test'],
+  ['PHPUnit', { 'composer.json': '{}', 'phpunit.xml.dist': '', 'vendor/bin/phpunit': '' }, 'vendor/bin/phpunit'],
+  ['.NET', { 'Shop.sln': '' }, 'dotnet test Shop.sln'],
+  [
+    'CMake beside a Makefile',
+    { 'CMakeLists.txt': 'option(A_BUILD_TESTS "" OFF)\nenable_testing()', Makefile: 'test:\n' },
+    expect.stringMatching(/^cmake -S \. -B \S+ -DA_BUILD_TESTS=ON && .* && ctest /),
+  ],
+])('finds the test command from %s', (_, files, command) => {
+  expect(detect(files).test).toEqual(command);
+});
+
 test('a setting replaces a command, or turns it off', () => {
   expect(detect({ 'go.mod': '' }, 'test: just test\nlint: off')).toEqual({ test: 'just test' });
 });

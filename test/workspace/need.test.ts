@@ -5,7 +5,11 @@ import { scratch, writeFiles } from '../support/project.ts';
 import { setUp } from './open.ts';
 
 function need(output, usersFiles, refusedHosts = []) {
-  const manifest = { 'package.json': '{ "scripts": { "build": "tsc" } }' };
+  const manifest = {
+    'package.json': '{ "scripts": { "build": "tsc", "generate": "protoc" } }',
+    '.gitignore': 'node_modules\ndist\nsrc/generated/\n*.gen.ts\n*.log',
+    'manage.py': '',
+  };
   const { project } = setUp({ ...manifest, ...usersFiles });
   const path = scratch();
   writeFiles(path, manifest);
@@ -26,6 +30,13 @@ test.each([
   ['node: .env: not found', ENV, 'env-files: .env'],
   ["KeyError: 'STRIPE_KEY'", {}, 'env-vars: STRIPE_KEY'],
   ['getaddrinfo EAI_AGAIN api.example.com', {}, 'network: api.example.com'],
+  ["Cannot find module '../src/generated/api.js' imported from test/a.js", {}, 'prepare: npm run generate'],
+  ['Failed to resolve import "./routes.gen" from "src/app.ts"', {}, 'prepare: npm run generate'],
+  [
+    "ValueError: Missing staticfiles manifest entry for 'a.css'",
+    {},
+    'prepare: python3 manage.py collectstatic --noinput',
+  ],
   ['Could not find a working container runtime strategy', {}, 'docker: on'],
   [
     "Cannot find module 'node_modules/@a/b/dist/index.js'",
@@ -40,6 +51,7 @@ test.each([
   'injecting env (0) from .env\nAssertionError: 1 !== 2',
   'listening on PORT 3000\nAssertionError: 1 !== 2',
   "Cannot find module '../dist/new.js'",
+  "Cannot find module '../src/new.js'",
 ])('"%s" is an ordinary failure, whatever telemetry was refused', (output) => {
   expect(need(output, ENV, ['telemetry.example.com'])).toBeUndefined();
 });

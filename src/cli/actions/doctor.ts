@@ -1,16 +1,22 @@
 import { editorProblems, installedEditors } from '../../editor/doctor.ts';
 import { EDITORS } from '../../editor/editors.ts';
 import { EXIT, KairosError, messageOf } from '../../lib/errors.ts';
-import { admit, admitRoute, describeAccount } from '../../hosts/admission.ts';
+import { admit, admitRoute } from '../../hosts/admission.ts';
+import { claudeAccount } from '../../hosts/claude/account.ts';
 import { builtInProvider } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
 import { describeEditor } from '../../mcp/editor.ts';
 import { loadContract } from '../../contracts/contract.ts';
 import { roleNames } from '../../settings/roles.ts';
 import { loadSettings } from '../../settings/settings.ts';
-import { projectCommands } from '../../workspace/commands/detect.ts';
+import { withProofContext } from '../../app/proof-context.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
+import { runBaseline } from '../../proof/baseline.ts';
+import { requireBash } from '../../workspace/commands/environment.ts';
+import { sandboxFaults } from '../../workspace/sandbox/trials.ts';
+import { describeCheck, describeNeed } from '../proof-report.ts';
 import { requireIdentity } from '../../workspace/commits.ts';
-import { git } from '../../workspace/git.ts';
+import { git, resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { sandboxProblem } from '../../workspace/sandbox.ts';
@@ -32,6 +38,8 @@ const problem = (error: unknown): Observation => ({
   detail: [messageOf(error), error instanceof KairosError && error.hint].filter(Boolean).join(' '),
 });
 
+const SHOWN_LINES = 15;
+
 /** `merge-tree --write-tree` came with this version. */
 const OLDEST_GIT = '2.38';
 
@@ -48,7 +56,8 @@ async function sandbox(repo: Repo | undefined): Promise<Observation[]> {
   if (loadSettings(repo).get('sandbox') === 'off')
     return [warning("off in your settings: agents' commands can reach all that you can")];
   const missing = await sandboxProblem({ thorough: true });
-  return [missing ? warning(missing) : ok('ready')];
+  const faults = missing ? [missing] : await sandboxFaults();
+  return faults.length > 0 ? faults.map(warning) : [ok('ready')];
 }
 
 function settings(repo: Repo | undefined): Observation[] {
@@ -60,12 +69,32 @@ function settings(repo: Repo | undefined): Observation[] {
   return found.length > 0 ? found.map(warning) : [ok('valid')];
 }
 
-function checks(repo: Repo): Observation[] {
-  const commands = projectCommands(repo.root, loadSettings(repo));
-  const found = Object.entries(commands).map(([name, command]) => ok(`${name}: ${command}`));
-  return commands.test
+function describeResult(check: CheckResult, isBroken: boolean): Observation {
+  if (check.passed) return ok(describeCheck(check));
+  const lastLines = (check.output ?? '').trim().split('\n').slice(-SHOWN_LINES);
+  const detail = [
+    describeCheck({ ...check, need: undefined }),
+    ...lastLines,
+    ...(check.need ? [describeNeed(check.need)] : []),
+  ].join('\n');
+  return check.need || (isBroken && check.name === 'test') ? problem(detail) : warning(detail);
+}
+
+/** Runs the project's checks on the last commit, as a run does before it changes anything. */
+async function checks(repo: Repo): Promise<Observation[]> {
+  const head = await resolveCommit(repo.root, 'HEAD');
+  if (!head) return [warning('there is no commit yet, so there is nothing to run')];
+  const baseline = await withProofContext(repo, (context) => runBaseline(context, head));
+  const found = baseline.checks.map((check) => describeResult(check, baseline.state === 'broken'));
+  const hasTests = baseline.checks.some(({ name }) => name === 'test');
+  return hasTests
     ? found
-    : [...found, warning('no test command was found, so runs end unverified. Set `test` in .kairos-cfg/config.')];
+    : [...found, warning('no test ran, so runs end unverified. Set `test` in .kairos-cfg/config.')];
+}
+
+function account(): Observation[] {
+  const { description } = claudeAccount();
+  return [description ? ok(description) : warning('no Claude account was found')];
 }
 
 /** An editor brings its own account, so what only the terminal lacks is no fault of a person who works in one. */
@@ -95,18 +124,22 @@ async function roles(repo: Repo): Promise<Observation[]> {
   return found.size > 0 ? [...found.values()] : [ok(`every role can be served, by ${[...providers].join(' and ')}`)];
 }
 
-export async function doctor(): Promise<Output> {
+export async function doctor(options: { checks?: boolean } = {}): Promise<Output> {
   const repo = await findRepo().catch(() => undefined);
   const examinations: Record<string, () => Observation[] | Promise<Observation[]>> = {
     node: () => [ok(`${process.version} on ${process.platform}`)],
     git: gitVersion,
+    bash: () => {
+      requireBash();
+      return [];
+    },
     settings: () => settings(repo),
     sandbox: () => sandbox(repo),
-    account: () => [ok(describeAccount())],
+    account,
     ...(repo
       ? {
           identity: () => requireIdentity(repo).then(() => [ok('git knows who you are')]),
-          checks: () => checks(repo),
+          checks: () => (options.checks === false ? [] : checks(repo)),
           roles: () => roles(repo),
           editors: async () => (await editorProblems(repo)).map(warning),
         }
@@ -128,7 +161,12 @@ export async function doctor(): Promise<Output> {
   const healthy = found.every(({ state }) => state !== 'problem');
   return {
     json: { ok: healthy, checks: found },
-    text: found.map(({ name, state, detail }) => `${marks[state]} ${name.padEnd(9)} ${plain(detail)}`).join('\n'),
+    text: found
+      .map(
+        ({ name, state, detail }) =>
+          `${marks[state]} ${name.padEnd(9)} ${plain(detail).replaceAll('\n', `\n${' '.repeat(12)}`)}`,
+      )
+      .join('\n'),
     exitCode: healthy ? EXIT.ok : EXIT.failed,
   };
 }

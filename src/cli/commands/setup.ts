@@ -9,7 +9,10 @@ export function addSetupCommands(program: Command): void {
     async () => (await import('../actions/demo.ts')).demo,
   );
   act(
-    command('doctor', 'check this machine, the account and the settings'),
+    command('doctor', "check this machine, the account and the settings, and run the project's checks").option(
+      '--no-checks',
+      "leave out the project's checks",
+    ),
     async () => (await import('../actions/doctor.ts')).doctor,
   );
   act(

@@ -7,6 +7,7 @@ interface GoEvent {
   ImportPath?: string;
   Test?: string;
   Output?: string;
+  FailedBuild?: string;
 }
 
 const STATUS: Record<string, TestResult['status']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
@@ -20,10 +21,15 @@ function eventOf(line: string): GoEvent | undefined {
   }
 }
 
+const packageOf = (importPath: string) => importPath.trim().replace(/(_test)?( .*)?$/, '');
+
 // A shim adds the flag, because with GOFLAGS=-json `go vet` exits 0 on a finding.
 export const go: Runner = (setup) => {
   const results: TestResult[] = [];
   const said = new Map<string, string>();
+  // What the compiler said, by package. Before Go 1.24 that is plain text under a line that names the package.
+  const compiled = new Map<string, string>();
+  let compiling = '';
   let shown = '';
   const show = (text: string) => (shown = shown.length < LONGEST_OUTPUT ? shown + text : shown);
   const flags = setup.fresh ? '-json -count=1' : '-json';
@@ -33,9 +39,17 @@ export const go: Runner = (setup) => {
     env: { KAIROS_IN_GO: '' },
     files: isInstalled('go') ? { 'bin/go': shim('go', body) } : undefined,
     onLine(line) {
-      const event = eventOf(line);
-      if (!event) return void show(`${line}\n`);
-      const group = event.Package ?? event.ImportPath?.split(' ')[0]?.replace(/_test$/, '') ?? '';
+      const [, unbuilt] = /^FAIL\t(\S+) \[(build|setup) failed\]$/.exec(line) ?? [];
+      const event: GoEvent | undefined = unbuilt
+        ? { Action: 'fail', Package: unbuilt, FailedBuild: unbuilt }
+        : eventOf(line);
+      if (!event || event.Action === 'build-output') {
+        const text = event?.Output ?? `${line}\n`;
+        if (text.startsWith('# ')) compiling = packageOf(event?.ImportPath ?? text.slice(2));
+        else if (compiling) compiled.set(compiling, ((compiled.get(compiling) ?? '') + text).slice(0, LONGEST_OUTPUT));
+        return void show(text);
+      }
+      const group = event.Package ?? '';
       const key = `${group} ${event.Test ?? ''}`;
       const text = said.get(key) ?? '';
       if (event.Output && !/^\s*(===|---) /.test(event.Output) && text.length < MESSAGE_LENGTH * 4) {
@@ -45,7 +59,9 @@ export const go: Runner = (setup) => {
       if (!status) return;
       said.delete(key);
       if (status === 'failed') show(`FAIL ${key}\n${text}`);
-      const message = status === 'failed' ? shortMessage(setup, text) : undefined;
+      const isUnbuilt = event.FailedBuild !== undefined || /\[(build|setup) failed\]/.test(text);
+      const errors = compiled.get(packageOf(event.FailedBuild ?? group)) ?? [...compiled.values()].join('');
+      const message = status === 'failed' ? shortMessage(setup, isUnbuilt ? errors + text : text) : undefined;
       if (event.Test) results.push({ file: '', group, titles: event.Test.split('/'), status, message });
       else if (message !== undefined && !results.some((test) => test.group === group && test.status === 'failed')) {
         results.push({ file: '', group, titles: [], status, message, unloadable: true });

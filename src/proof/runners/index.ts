@@ -2,17 +2,22 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, wri
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { CommandOptions, CommandResult, Worktree } from '../../workspace/types.ts';
+import { bun } from './bun.ts';
 import { cargo } from './cargo.ts';
+import { ctest } from './ctest.ts';
 import { go } from './go.ts';
 import { gradle } from './gradle.ts';
 import { coverageOf, leftReports } from './left-reports.ts';
 import { locate } from './locate.ts';
 import { node } from './node.ts';
+import { phpunit } from './phpunit.ts';
 import { pytest, unittest } from './python.ts';
+import { ruby } from './ruby.ts';
+import { tap } from './tap.ts';
 import type { Listener, Runner, RunSetup, TestResult } from './types.ts';
 
 /** Every runner's listener is installed for every command, since one command may start several runners. */
-const RUNNERS: Runner[] = [node, pytest, unittest, go, cargo, gradle];
+const RUNNERS: Runner[] = [node, bun, pytest, unittest, go, cargo, gradle, ruby, phpunit, ctest];
 
 export interface Observed extends CommandResult {
   /** Absent where no runner that we know reported. */
@@ -57,6 +62,8 @@ export async function observe(
       mask: (text: string) => worktree.mask(text),
     };
     const listeners = RUNNERS.map((runner) => runner(setup));
+    // Runners that report in other ways may print TAP too, so it counts only where none of them did.
+    const printed = tap(setup);
     writeHooks(folder, listeners);
     const started = statSync(folder).mtimeMs;
     const result = await worktree.run(command, {
@@ -66,12 +73,13 @@ export async function observe(
       writable: [folder],
       onLine(line) {
         options.onLine?.(line);
-        for (const listener of listeners) listener.onLine?.(line);
+        for (const listener of [...listeners, printed]) listener.onLine?.(line);
       },
     });
     const reports = await leftReports(setup.root, started);
     const heard = (await Promise.all(listeners.map(async (listener) => listener.results()))).flat();
-    const found = heard.length > 0 ? heard : await junitResults(setup, reports);
+    const written = heard.length > 0 ? heard : await junitResults(setup, reports);
+    const found = written.length > 0 ? written : await printed.results();
     const fromRoot = (file: string) =>
       file && existsSync(join(setup.root, project, file)) ? join(project, file) : file;
     const tests = found.map((test) => ({ ...test, file: fromRoot(test.file), titles: test.titles.map(setup.mask) }));

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { splitNul } from '../../workspace/changes.ts';
+import { isTestSource } from '../../lib/test-paths.ts';
+import { textOf } from '../../workspace/disk.ts';
 import { tryGit } from '../../workspace/git.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import type { TestResult } from './types.ts';
@@ -25,7 +27,8 @@ function likeliest(paths: string[] | undefined, hint: string): string | undefine
 /** Gives each result the project's path of its file, where the runner named a package, a class or a partial path. */
 export async function locate(root: string, tests: TestResult[]): Promise<TestResult[]> {
   const files = new Set(tests.filter(({ group }) => !group).map(({ file }) => file));
-  if (tests.every(({ group }) => !group) && [...files].every((file) => existsSync(join(root, file)))) return tests;
+  if (tests.every(({ group }) => !group) && [...files].every((file) => file && existsSync(join(root, file))))
+    return tests;
 
   const [tracked, declaring] = await Promise.all([
     gitOutput(root, 'ls-files', '-z').then(splitNul),
@@ -34,12 +37,24 @@ export async function locate(root: string, tests: TestResult[]): Promise<TestRes
   const stem = (path: string) => path.replace(/^.*\/|\.\w+$/g, '');
   const named = groupBy(tracked, stem);
 
+  const sources = tests.some(({ file, group }) => !file && !group) ? tracked.filter(isTestSource) : [];
+  const texts = sources.map((path) => [path, textOf(join(root, path))] as const);
+
+  /** TAP and CTest name no file, so it is the one that quotes the test's title or is named after it. */
+  function fileWithTitle(titles: string[]): string | undefined {
+    const title = titles.at(-1) ?? '';
+    const quoting = texts.filter(([, text]) => ["'", '"', '`'].some((mark) => text.includes(mark + title + mark)));
+    const paths = quoting.length > 0 ? quoting.map(([path]) => path) : named.get(title)?.filter(isTestSource);
+    return likeliest(paths, titles.join(' '));
+  }
+
   function fileOf({ file, group = '', titles, message = '' }: TestResult): string | undefined {
     if (file && (!group || !file.endsWith('.rs'))) {
       const sameEnding = named.get(stem(file))?.filter((path) => `/${path}`.endsWith(`/${file}`));
       return sameEnding?.includes(file) ? file : (sameEnding?.[0] ?? file);
     }
     if (file) return likeliest(declaring.get(titles.at(-1) ?? ''), `${file} ${group} ${titles.slice(0, -1).join(' ')}`);
+    if (!group) return fileWithTitle(titles);
     const goFiles =
       titles.length > 0 ? declaring.get(titles[0] ?? '') : named.get(/\w+_test(?=\.go)/.exec(message)?.[0] ?? '');
     const inPackage = goFiles?.filter((path) => path.endsWith('.go') && group.endsWith(`/${dirname(path)}`));

@@ -1,7 +1,7 @@
 import type { Observed } from './index.ts';
 
 const NO_TESTS =
-  /^(ℹ|#) tests 0$|no tests (ran|found|to run)|no test files|Ran 0 tests|Found 0 test|^running 0 tests|^0 passing|^Could not find '.*test/im;
+  /^(ℹ|#) tests 0$|no tests (ran|(were )?found|to run|executed)|No (examples|specs) found|^0 runs, |no test files|Ran 0 tests|Found 0 test|^running 0 tests|^0 passing|^Could not find '.*test/im;
 
 const SOME_RAN =
   /^\s*(not )?ok \d+(?!.*# SKIP)|\b[1-9]\d* pass(ed|ing)\b|\bpass:? +[1-9]|^ok\s+\S+\s+(\d|\(cached\))(?!.*no tests)/im;

@@ -28,10 +28,18 @@ if (/\/(jest|(react-scripts|craco)\/(dist\/)?scripts\/test)$/.test(program)) {
   }
 } else if (/\/_?mocha$/.test(program)) {
   append('--reporter', join(__dirname, 'mocha.cjs'));
+} else if (/\/jasmine$/.test(program)) {
+  append('--reporter=' + join(__dirname, 'jasmine.cjs'));
+} else if (/\/ava(\/(entrypoints\/)?cli)?$/.test(program)) {
+  if (!has('--tap')) append('--tap');
 } else {
   isRunner = Boolean(process.env.NODE_TEST_CONTEXT);
-  // Yarn puts a "node" of its own first on PATH, which starts whatever this names.
-  if (/\/yarn(-[\d.]+)?$/.test(program)) process.execPath = join(__dirname, 'bin', 'node');
+  // Yarn puts a "node" of its own first on PATH, which starts whatever this names. Our shim must then start the
+  // real Node, and not Yarn's again.
+  if (/\/yarn(-[\d.]+)?$/.test(program)) {
+    process.env.KAIROS_NODE = process.execPath;
+    process.execPath = join(__dirname, 'bin', 'node');
+  }
 }
 if (isRunner) {
   process.env.KAIROS_IN_RUNNER = '1';
@@ -59,6 +67,41 @@ module.exports = function (runner) {
   };
   runner.on('pass', on('passed')).on('fail', on('failed')).on('pending', on('skipped'));
   runner.on('end', () => console.log(counts.passed + ' passing, ' + counts.failed + ' failing, ' + counts.skipped + ' pending'));
+};
+`;
+
+export const JASMINE_REPORTER = String.raw`${RECORD}
+module.exports = class {
+  reporterCapabilities = { parallel: true };
+  suites = new Map();
+  open = [];
+  counts = { passed: 0, failed: 0, skipped: 0 };
+  titlesOf({ parentSuiteId = this.open.at(-1), description }) {
+    return [...(this.suites.get(parentSuiteId) || []), description];
+  }
+  report(result, titles) {
+    const status = result.failedExpectations.length > 0 ? 'failed' : result.status === 'passed' ? 'passed' : 'skipped';
+    const [error] = result.failedExpectations;
+    this.counts[status]++;
+    record({ file: (result.filename || '').replace(/^file:\/\//, ''), titles, status, message: error && error.message });
+    if (error) console.log('FAIL ' + titles.join(' ') + '\n' + error.message + '\n' + (error.stack || '') + '\n');
+  }
+  suiteStarted(suite) {
+    this.suites.set(suite.id, this.titlesOf(suite));
+    this.open.push(suite.id);
+  }
+  suiteDone(suite) {
+    this.open.pop();
+    if (suite.failedExpectations.length > 0) this.report(suite, this.suites.get(suite.id));
+  }
+  specDone(spec) {
+    this.report(spec, this.titlesOf(spec));
+  }
+  jasmineDone({ failedExpectations = [], incompleteReason = '' }) {
+    for (const error of failedExpectations) console.log('FAIL ' + error.message);
+    const { passed, failed, skipped } = this.counts;
+    console.log(passed + ' passing, ' + failed + ' failing, ' + skipped + ' pending\n' + incompleteReason);
+  }
 };
 `;
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { quote } from '../../workspace/commands/quote.ts';
-import { MOCHA_REPORTER, NODE_TEST_REPORTER, PRELOAD } from './node-hooks.ts';
+import { JASMINE_REPORTER, MOCHA_REPORTER, NODE_TEST_REPORTER, PRELOAD } from './node-hooks.ts';
 import { projectPath, readReports, readResultLines, shim, shortMessage, unlessTorn } from './reports.ts';
 import type { Runner, RunSetup, TestResult } from './types.ts';
 
@@ -38,7 +38,8 @@ function nodeShim(folder: string): string {
   const ours = option('--test-reporter', 'node-test.cjs') + option('--test-reporter-destination', 'unused');
   return shim(
     'node',
-    `if [ -z "$KAIROS_IN_RUNNER" ]; then
+    `real=\${KAIROS_NODE:-$real}
+if [ -z "$KAIROS_IN_RUNNER" ]; then
   case "$NODE_OPTIONS" in *preload.cjs*) ;; *) NODE_OPTIONS=$NODE_OPTIONS${option('--require', 'preload.cjs')} ;; esac
   case " $* " in *" --test "*) case "$NODE_OPTIONS" in *node-test.cjs*) ;; *)
     case "$NODE_OPTIONS $*" in
@@ -53,12 +54,13 @@ fi`,
   );
 }
 
-/** node:test, Jest, Vitest and Mocha. */
+/** node:test, Jest, Vitest, Mocha and Jasmine. AVA is made to print TAP. */
 export const node: Runner = (setup) => ({
-  env: { KAIROS_IN_RUNNER: '' },
+  env: { KAIROS_IN_RUNNER: '', KAIROS_NODE: '' },
   files: {
     'bin/node': nodeShim(setup.folder),
     'preload.cjs': PRELOAD,
+    'jasmine.cjs': JASMINE_REPORTER,
     'mocha.cjs': MOCHA_REPORTER,
     'node-test.cjs': NODE_TEST_REPORTER,
   },

@@ -11,10 +11,14 @@ export async function fetchRef(
   remote: string,
   ref: string,
   signal?: AbortSignal,
+  options: string[] = [],
 ): Promise<string | undefined> {
   const kept = `refs/kairos/fetched/${digest([remote, ref])}`;
   const args = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
-  const { exitCode, stderr } = await tryGit(repo.root, [...args, '--', remote, `+${ref}:${kept}`], { env, signal });
+  const { exitCode, stderr } = await tryGit(repo.root, [...args, ...options, '--', remote, `+${ref}:${kept}`], {
+    env,
+    signal,
+  });
   if (exitCode === 0) return resolveCommit(repo.root, kept);
   if (stderr.includes("couldn't find remote ref")) return undefined;
   throw new KairosError(`Could not fetch ${ref}: ${stderr.trim()}`);

@@ -50,7 +50,15 @@ export async function fetchPull(repo: Repo, settings: Settings, typed: string): 
     : remote.name;
   const commit = await fetchRef(repo, source, pull.ref);
   const target = await fetchBranch(repo, remote.name, pull.base);
-  const base = commit && target && (await mergeBase(repo, commit, target));
+  let base = commit && target && (await mergeBase(repo, commit, target));
+  // A shallow clone may end after the pull request left its base.
+  for (const depth of [100, 2000, 2 ** 31 - 1]) {
+    if (base || !commit || !target || (await git(repo.root, ['rev-parse', '--is-shallow-repository'])) !== 'true')
+      break;
+    await fetchRef(repo, remote.name, `refs/heads/${pull.base}`, undefined, [`--depth=${depth}`]);
+    await fetchRef(repo, source, pull.ref, undefined, [`--depth=${depth}`]);
+    base = await mergeBase(repo, commit, target);
+  }
   if (!commit || !base) throw new KairosError(`The commits of ${pull.url} or of its base, ${pull.base}, are gone.`);
   return {
     base,

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../lib/files.ts';
 import { isFolder, modifiedAt, placeFile, removePaths } from '../disk.ts';
@@ -19,6 +19,28 @@ export function linkClone(slot: Slot): void {
   if (hasClone(slot) && readText(join(slot.path, file)) !== objects) placeFile(slot.path, file, objects);
 }
 
+/** Writes a clone's refs and settings itself, since `git clone` copies a shallow repo's objects and fails on a partial one. */
+async function makeClone({ context, folder }: Slot, clone: string): Promise<void> {
+  const { root, gitDirectory } = context.repo;
+  const format = (await context.gitConfig()).get('extensions.objectformat') ?? 'sha1';
+  const [refs] = await Promise.all([
+    git(root, ['for-each-ref', '--format=%(HEAD)%(objectname) %(refname)', 'refs/heads', 'refs/tags']),
+    git(folder, ['init', '--quiet', '--template=', `--object-format=${format}`, clone], {
+      env: { GIT_DEFAULT_REF_FORMAT: 'files' },
+    }),
+  ]);
+  const packed = (refs.match(/.+/g) ?? []).flatMap((line) => [
+    line.slice(1).replace(' refs/heads/', ' refs/remotes/origin/'),
+    ...(line.startsWith('*') ? [line.slice(1)] : []),
+  ]);
+  const remote = `[remote "origin"]\nurl = ${JSON.stringify(gitDirectory)}\npushurl = /dev/null\nfetch = +refs/heads/*:refs/remotes/origin/*\n`;
+  const shallow = readText(join(gitDirectory, 'shallow'));
+  appendFileSync(join(clone, '.git/config'), remote);
+  placeFile(clone, '.git/packed-refs', packed.map((line) => `${line}\n`).join(''));
+  placeFile(clone, '.git/info/exclude', [...TOOL_OUTPUT, ...context.settings.get('env-files'), ''].join('\n'));
+  if (shallow) placeFile(clone, '.git/shallow', shallow);
+}
+
 /**
  * Clones where there is no clone, or where tags have changed: builds take their version from `git describe`. A run's
  * clone is never replaced, since a person may have branches and stashes in it.
@@ -30,18 +52,9 @@ export async function refreshClone(slot: Slot): Promise<void> {
 
   const clone = slotFile(slot, 'clone');
   await removePaths([clone, join(slot.path, '.git')]);
-  const options = [
-    '--shared',
-    '--no-checkout',
-    '--template=',
-    '--origin=origin',
-    '--config=remote.origin.pushurl=/dev/null',
-  ];
-  await git(slot.folder, ['-c', 'protocol.file.allow=always', 'clone', '--quiet', ...options, gitDirectory, clone]);
-  placeFile(clone, '.git/info/exclude', [...TOOL_OUTPUT, ...slot.context.settings.get('env-files'), ''].join('\n'));
+  await makeClone(slot, clone);
   renameSync(join(clone, '.git'), join(slot.path, '.git'));
   rmdirSync(clone);
-  // Git ignores `--shared` for a shallow repo.
   linkClone(slot);
   writeNote(slot, 'tags', tags);
 }

@@ -32,6 +32,9 @@ export const TOOL_OUTPUT = [
   '.ruff_cache/',
   '.coverage',
   '.gradle/',
+  '.cmake-build/',
+  '.phpunit.cache/',
+  '.phpunit.result.cache',
 ];
 
 /** Folders with ordinary names, which are a tool's output only where one of these files shows that the tool is used. */

@@ -5,6 +5,7 @@ import { listDirectory } from '../../lib/files.ts';
 import { yaml } from '../../lib/yaml.cjs';
 import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
+import { type Declared, hasPlaceholder } from './declared.ts';
 import { quote } from './quote.ts';
 
 export type NodeManager = 'npm' | 'pnpm' | 'yarn' | 'yarn-berry' | 'bun';
@@ -83,7 +84,38 @@ function inEach(manager: NodeManager, script: string, folders: string[], names: 
   return names.map((name) => `yarn workspace ${quote(name)} run ${script}`).join(' && ');
 }
 
-export function nodeCommands(root: string): ProjectCommands {
+/** Scripts that watch, serve, need a browser or a deployment, or check something other than behaviour. */
+const NOT_THE_SUITE =
+  /watch|dev|debug|ui|serve|e2e|browser|cypress|playwright|update|bench|perf|lint|format|type|size|build|docs|setup/;
+const RUNNER =
+  /^(?:(?:npx|pnpm(?: exec)?|yarn|bunx) )?((?:vitest|jest|mocha|ava|tap|jasmine|node --test|bun test)(?: .*)?)$/;
+
+/** For a package with no script of the usual name: the one that the project says it runs, or else the only kind there is. */
+function otherTest(manifest: PackageJson, program: string, declared: Declared[]): string | undefined {
+  const lines = declared.flatMap((entry) => entry.lines).filter((line) => !hasPlaceholder(line));
+  const scripts = Object.keys(manifest.scripts ?? {}).filter(
+    (name) =>
+      /(^|[:_-])(tests?|specs?|unit|jest|vitest|mocha)($|[:_-])/.test(name) &&
+      !NOT_THE_SUITE.test(name) &&
+      scriptOf(manifest, [name]),
+  );
+  const named = lines.flatMap((line) => /^(?:npm|pnpm|yarn|bun)(?: run(?:-script)?)? (\S+)/.exec(line)?.[1] ?? []);
+  const said = scripts.filter((name) => named.includes(name));
+  const direct = lines.map((line) => RUNNER.exec(line)?.[1]).find((line) => line && !line.includes('watch'));
+  if (said.length === 0 && direct) return direct;
+  const plain = scripts.filter((name) => !/cov|(^|:)ci$/.test(name));
+  const chosen = [said, plain, scripts.slice(0, 1)].find((names) => names.length > 0) ?? [];
+  return chosen.map((name) => `${program} run ${quote(name)}`).join(' && ') || undefined;
+}
+
+/** An audit or an upload after the tests needs the network, and says nothing about the change. */
+function withoutUpload({ scripts }: PackageJson, command: string | undefined): string | undefined {
+  if (command !== 'npm test' || !/\b(aud(it)?|codecov|coveralls|snyk)\b/.test(String(scripts?.posttest)))
+    return command;
+  return `${scripts?.pretest ? 'npm run pretest && ' : ''}npm test --ignore-scripts`;
+}
+
+export function nodeCommands(root: string, declared: () => Declared[]): ProjectCommands {
   const manifest = readPackageJson(join(root, 'package.json'));
   // With a broken manifest `npm test` fails, which is better than finding no check.
   if (!manifest) return { test: 'npm test' };
@@ -116,7 +148,11 @@ export function nodeCommands(root: string): ProjectCommands {
     packages.length === 0 &&
     existsSync(join(root, 'node_modules/.bin/tsc'));
   return {
-    test: command(SCRIPT_NAMES.test),
+    test:
+      withoutUpload(manifest, command(SCRIPT_NAMES.test)) ??
+      (isFile(join(root, 'package.json'))
+        ? (otherTest(manifest, program, declared()) ?? (manager === 'bun' ? 'bun test' : undefined))
+        : undefined),
     lint: command(SCRIPT_NAMES.lint),
     typecheck: command(SCRIPT_NAMES.typecheck) ?? (plainTypeScript ? 'tsc --noEmit' : undefined),
   };

@@ -4,33 +4,20 @@ import { isTestPath } from '../../lib/test-paths.ts';
 import type { Settings } from '../../settings/settings.ts';
 import { isFile, isFolder, isPresent, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
+import { type Declared, declaredCommands } from './declared.ts';
 import { nodeCommands } from './detect-node.ts';
+import { cmakeTest, declaredTest, languageCommands } from './detect-others.ts';
 import { isPythonProject, pythonCommands } from './detect-python.ts';
 import { joinParts, type Part } from './parts.ts';
 
 const MAKE_TARGETS = { test: ['test', 'tests', 'check'], lint: ['lint'], typecheck: ['typecheck', 'type-check'] };
 const MANIFEST =
-  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements\.txt|manage\.py|(pytest|tox)\.ini|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile|Rakefile|composer\.json|mix\.exs|.+\.(sln|[cf]sproj)|Package\.swift|pubspec\.yaml|deno\.jsonc?|build\.sbt)$/;
+  /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements\.txt|manage\.py|(pytest|tox)\.ini|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile|Rakefile|composer\.json|mix\.exs|.+\.(slnx?|[cf]sproj)|Package\.swift|pubspec\.yaml|deno\.jsonc?|build\.sbt)$/;
 const OTHERS_CODE = /(^|\/)(\.[^/]+|fixtures?|testdata|vendor|third[-_]party|node_modules|venv|target)(\/|$)/;
 /** Such a project's tests run only when a change touches it. */
 const ILLUSTRATION = /(^|\/)(docs?|examples?|samples?|templates?)(\/|$)/;
 
-function compiledCommands(root: string): ProjectCommands[] {
-  const has = (...files: string[]) => files.some((file) => isFile(join(root, file)));
-  const found: ProjectCommands[] = [];
-  if (has('go.mod')) found.push({ test: 'go test ./...', lint: 'go vet ./...' });
-  if (has('Cargo.toml')) {
-    const all = /^\[workspace\]/m.test(textOf(join(root, 'Cargo.toml'))) ? ' --workspace' : '';
-    found.push({ test: `cargo test${all} --no-fail-fast` });
-  }
-  if (has('pom.xml')) found.push({ test: `${has('mvnw') ? './mvnw' : 'mvn'} -B -o test` });
-  else if (has('build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts')) {
-    found.push({ test: `${has('gradlew') ? './gradlew' : 'gradle'} --offline --no-daemon test` });
-  }
-  return found;
-}
-
-function makeCommand(root: string, targets: string[]): string | undefined {
+export function makeCommand(root: string, targets: string[]): string | undefined {
   const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map((file) => textOf(join(root, file))).find(Boolean) ?? '';
   const target = targets.find((name) => new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, 'm').test(makefile));
   if (!target) return undefined;
@@ -40,11 +27,20 @@ function makeCommand(root: string, targets: string[]): string | undefined {
   return `make ${isShadowed ? '-B ' : ''}${target}`;
 }
 
-/** The commands of every language in the folder, or else a make target. */
+/** The commands of every language in the folder. Without any, those of its build system, or what it says itself. */
 function detectIn(folder: string, name: keyof typeof MAKE_TARGETS): string[] {
-  const languages = [nodeCommands(folder), pythonCommands(folder), ...compiledCommands(folder)];
+  let read: Declared[] | undefined;
+  const declared = () => (name === 'test' ? (read ??= declaredCommands(folder)) : []);
+  const languages = [
+    nodeCommands(folder, declared),
+    pythonCommands(folder, declared),
+    ...languageCommands(folder, declared),
+  ];
   const found = languages.flatMap((language) => language[name] ?? []);
-  return found.length > 0 ? found : [makeCommand(folder, MAKE_TARGETS[name]) ?? []].flat();
+  if (found.length > 0) return found;
+  const make = makeCommand(folder, MAKE_TARGETS[name]);
+  const other = name === 'test' ? (cmakeTest(folder) ?? make ?? declaredTest(folder, declared())) : make;
+  return other ? [other] : [];
 }
 
 const foldersAbove = (path: string): string[] => (path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
@@ -56,7 +52,11 @@ function isProject(root: string, folder: string): boolean {
   if (listDirectory(path).some((file) => MANIFEST.test(file))) return true;
   if (isTestPath(`${folder}/`)) return false;
   const isInPython = () => foldersAbove(folder).some((parent) => isPythonProject(join(root, parent)));
-  return makeCommand(path, MAKE_TARGETS.test) !== undefined || (isPythonProject(path) && !isInPython());
+  const isCmakeProject =
+    /^\s*project\s*\(/im.test(textOf(join(path, 'CMakeLists.txt'))) && !isFile(join(root, 'CMakeLists.txt'));
+  return (
+    isCmakeProject || makeCommand(path, MAKE_TARGETS.test) !== undefined || (isPythonProject(path) && !isInPython())
+  );
 }
 
 /** Gives the folder of the innermost project that holds a file. */
@@ -86,7 +86,9 @@ export const isOff = (setting: string | undefined): boolean => setting?.toLowerC
 /** The test command of a repo whose settings name none. Empty where none is found. */
 export function foundTestCommand(root: string): string {
   const own = testsIn(root, '.');
-  return joinParts(own.length > 0 ? own : testsBelow(root, '.'));
+  // A step of the root's CI that tests one folder must not hide the projects in the others.
+  const below = own.length === 0 || own[0]?.command.startsWith('cd ') ? testsBelow(root, '.') : [];
+  return joinParts(below.length > 0 ? below : own);
 }
 
 /** The project's checks: those that the settings name, and otherwise those that are found. */

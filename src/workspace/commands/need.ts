@@ -6,7 +6,7 @@ import type { Context } from '../context.ts';
 import type { FileRules } from '../sandbox/files.ts';
 import { variablesIn } from '../secrets.ts';
 import type { Need } from '../types.ts';
-import { nodeManagerOf, readPackageJson } from './detect-node.ts';
+import { commandForMissingFiles } from './generated.ts';
 import { hiddenPathsIn } from './hidden-paths.ts';
 
 export interface Failure {
@@ -29,7 +29,6 @@ const LOCAL_SOCKET = /(?<=["' ])\/(?:var\/run|run|tmp)\/[\w./-]*(?:\.s\.PGSQL\.\
 const MISSING = /missing|not (set|defined|found)|undefined|required|must be|unset|KeyError|no such file|set the/i;
 const NO_LOGIN = /no password supplied|password must be a string|no PostgreSQL user name|using password: NO|NOAUTH/;
 const NO_NETWORK = /\b403\b|proxy|tunnel|fetch failed|network|allowlist/i;
-const BUILD_OUTPUT = /(?:Cannot find module|no such file)[^'\n]*'(?:\.\.?\/)*((?:[\w@.-]+\/)*?(?:dist|build))\//g;
 const FIRST_EPHEMERAL_PORT = 32768;
 
 const captures = (text: string, pattern: RegExp) => [
@@ -127,17 +126,10 @@ function variableNeed({ repo, settings }: Context, { output, path, env }: Failur
   );
 }
 
-/** The packages of a workspace often import each other's build output, which the user has and no commit holds. */
-function buildNeed({ repo, settings }: Context, { output, path }: Failure): Need | undefined {
-  if (settings.get('prepare') || !readPackageJson(join(path, 'package.json'))?.scripts?.build) return undefined;
-  const isOnlyUsers = (folder: string) => existsSync(join(repo.root, folder)) && !existsSync(join(path, folder));
-  if (!captures(output, BUILD_OUTPUT).some(isOnlyUsers) && !output.includes('Failed to resolve entry for package'))
-    return undefined;
-  return {
-    setting: 'prepare',
-    value: `${nodeManagerOf(path).replace('-berry', '')} run build`,
-    why: 'The command needs build output, and ignored files stay out of a worktree.',
-  };
+function prepareNeed({ repo, settings }: Context, { output, path }: Failure): Need | undefined {
+  const value = settings.get('prepare') ? undefined : commandForMissingFiles(output, path, repo.root);
+  const why = 'The command needs built or generated files, and ignored files stay out of a worktree.';
+  return value ? { setting: 'prepare', value, why } : undefined;
 }
 
 /** The setting that would give a failed command what it lacked, where its output shows one. */
@@ -147,6 +139,6 @@ export function needOf(context: Context, failure: Failure): Need | undefined {
     variableNeed(context, failure) ??
     (failure.sandboxed ? sandboxNeed(context, failure) : undefined) ??
     readableNeed(context, failure) ??
-    buildNeed(context, failure)
+    prepareNeed(context, failure)
   );
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import type { Slot } from '../checkout/slot.ts';
 import type { Context } from '../context.ts';
+import { pinnedManagerPath } from '../dependencies/pinned-manager.ts';
 import { isWithin, realPath } from '../disk.ts';
 import { publicGitConfig } from '../sandbox/credentials.ts';
 import { inTurn } from '../sandbox/services.ts';
@@ -10,7 +11,7 @@ import { givenVariables, masking, namedVariables } from '../secrets.ts';
 import type { CommandOptions, CommandResult } from '../types.ts';
 import { baseEnvironment, programFolders, variablesMatching } from './environment.ts';
 import { needOf } from './need.ts';
-import { gradleSetUp, ownCacheHome, pythonEnvironment, usersInterpreters } from './toolchains.ts';
+import { bundlerEnvironment, gradleSetUp, ownCacheHome, pythonEnvironment, usersInterpreters } from './toolchains.ts';
 
 /** A checkout with the other folders that its commands may write. */
 export interface Place {
@@ -61,6 +62,7 @@ export async function runCommand(place: Place, command: string, options: Command
       path,
       modules.split(':').filter((folder) => folder && !isWithin(repo.root, folder)),
     ),
+    ...bundlerEnvironment(repo),
     ...(settings.get('docker') && variablesMatching(/^DOCKER_HOST$/)),
     // Node's own HTTP clients ignore the sandbox's proxy unless told.
     ...(settings.get('network').length > 0 && { NODE_USE_ENV_PROXY: '1' }),
@@ -68,14 +70,19 @@ export async function runCommand(place: Place, command: string, options: Command
     ...Object.fromEntries(namedVariables(settings)),
     ...chosenEnv,
   };
-  const own = [...(env.VIRTUAL_ENV ? [join(env.VIRTUAL_ENV, 'bin')] : []), join(path, 'node_modules/.bin')];
+  const own = [
+    ...(env.VIRTUAL_ENV ? [join(env.VIRTUAL_ENV, 'bin')] : []),
+    join(path, 'node_modules/.bin'),
+    ...pinnedManagerPath(slot),
+  ];
   const sandboxed = context.sandbox && !options.outsideSandbox;
   const access = {
     writable: [path, cache, ...(options.writable ?? [])],
     readOnly: [...(place.writesGit ? [] : ['.git']), ...(place.locked ?? [])].map((file) => join(path, file)),
     readable: [...settings.get('readable'), ...(place.readable ?? []), ...(options.readable ?? [])],
     otherPrograms: usersInterpreters(repo),
-    gitConfig: publicGitConfig(await context.gitConfig()),
+    // LFS writes temporary files even for `git status`, which it can't do in the read-only `.git`.
+    gitConfig: publicGitConfig([...(await context.gitConfig()), ['lfs.storage', join(cache, 'lfs')]]),
     hosts: settings.get('network'),
     services: [...settings.get('services'), ...dockerSockets(context)],
   };

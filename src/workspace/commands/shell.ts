@@ -9,7 +9,7 @@ import { type SandboxServer, startSandboxServer } from '../sandbox/server.ts';
 import { type FileAccess, type FileRules, fileRules } from '../sandbox/files.ts';
 import { forwardPorts, type Service } from '../sandbox/services.ts';
 import type { CommandResult } from '../types.ts';
-import { programFolders } from './environment.ts';
+import { programFolders, requireBash } from './environment.ts';
 import { type Execution, execute } from './execute.ts';
 import { quote } from './quote.ts';
 
@@ -68,8 +68,12 @@ export function openShell(repo: Repo | undefined): Shell {
   }
 
   async function run({ access, programs, temporary, ...job }: Job): Promise<Outcome> {
+    requireBash();
     // The outer shell is not sandboxed, so only the inner one gets the checkout's folder and PATH.
     const script = [
+      ...(access && process.platform === 'darwin'
+        ? [`export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -Djava.io.tmpdir=${temporary}"`]
+        : []),
       'command=$KAIROS_COMMAND PATH=$KAIROS_PATH; unset KAIROS_COMMAND KAIROS_PATH',
       `cd ${quote(job.cwd)} && export TMPDIR=${quote(temporary)} && eval "$command"`,
     ];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
-import { isFile, isFolder } from '../disk.ts';
+import { isFile, isFolder, textOf } from '../disk.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { cacheHome, existing, namedBy, under } from '../sandbox/home.ts';
 import { gradleHome } from '../sandbox/toolchains.ts';
@@ -19,6 +19,12 @@ export function pythonEnvironment(root: string, modules: string[]): Record<strin
     UV_NO_SYNC: '1',
     ...(venv && { VIRTUAL_ENV: venv }),
   };
+}
+
+/** Bundler's own settings file can hold logins, so only where the gems are and which are left out is passed on. */
+export function bundlerEnvironment({ root }: Repo): Record<string, string> {
+  const settings = textOf(join(root, '.bundle/config')).matchAll(/^(BUNDLE_(?:PATH|WITHOUT)): "?([^"\r\n]*)/gm);
+  return Object.fromEntries([...settings].map(([, name, value]) => [name, value]));
 }
 
 /** The Python that the user's virtual environments lead to. The copy in a worktree leads there too. */

@@ -89,6 +89,15 @@ export function installedIn(root: string, project: Project): Installed[] {
   return [...virtualEnv(root, project), ...(manifests.length > 0 ? present(generatedByInstall(root, folder)) : [])];
 }
 
+/** What Bundler and Composer installed beside the manifests in `files`. Kairos copies these, and installs none itself. */
+export function gemsAndComposerPackages(root: string, files: string[]): Installed[] {
+  const beside: Record<string, string[]> = { Gemfile: ['Gemfile.lock', 'vendor/bundle'], 'composer.json': ['vendor'] };
+  return files
+    .flatMap((file) => (beside[basename(file)] ?? []).map((name) => join(dirname(file), name)))
+    .filter((path) => existsSync(join(root, path)))
+    .map((path) => ({ source: realpathSync(join(root, path)), path, origin: root }));
+}
+
 /** Changes with each install, but not when a test run leaves a cache. */
 export function signatureOf({ source }: Installed): unknown {
   if (!isFolder(source)) return modifiedAt(source);

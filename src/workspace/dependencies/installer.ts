@@ -14,6 +14,7 @@ import type { CommandResult } from '../types.ts';
 import { installedIn } from './installed.ts';
 import { type Manager, managerOf } from './managers.ts';
 import { mirror } from './mirror.ts';
+import { pinnedManagerPath } from './pinned-manager.ts';
 import type { Project } from './projects.ts';
 import { PROJECT_SETTINGS, registriesOf } from './registries.ts';
 
@@ -81,6 +82,7 @@ export async function openInstaller(slot: Slot, project: Project, signal: AbortS
       readable: [...(online ? registries.files : [cache]), ...settings.get('readable')],
       otherPrograms: usersInterpreters(repo),
       hosts: [...(online ? registries.hosts : []), ...settings.get('network')],
+      installs: online,
       services: online ? registries.localPorts : [],
     };
     const { refusedHosts, files, ...result } = await shell.run({
@@ -92,7 +94,7 @@ export async function openInstaller(slot: Slot, project: Project, signal: AbortS
         ...(online && { ...proxies, ...registries.env }),
         VIRTUAL_ENV: venv,
       },
-      programs: programFolders(),
+      programs: [...pinnedManagerPath(slot), ...programFolders()],
       timeoutMs: settings.get('command-timeout'),
       signal,
       mask: masking(Object.entries(registries.env)),

@@ -102,7 +102,8 @@ export function settingsWithoutLogins(toolchains: string[]): Record<string, stri
 
 const isFileOrLinkToOne = (path: string) => existing([path]).some(isFile);
 
-const PUBLIC_GIT_SETTINGS = /^(user\.(name|email)|init\.defaultbranch|core\.(autocrlf|eol)|safe\.directory)$/;
+const PUBLIC_GIT_SETTINGS =
+  /^(user\.(name|email)|init\.defaultbranch|core\.(autocrlf|eol)|safe\.directory|filter\.lfs\.\w+|lfs\.storage)$/;
 
 /** Git's own sections, and those of tools that keep a key there. Hooks keep their settings in others. */
 const NOT_FOR_HOOKS =

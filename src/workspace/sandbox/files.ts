@@ -22,6 +22,8 @@ export interface FileAccess {
   otherPrograms?: string[];
   /** The text of the global git settings that the command sees. */
   gitConfig?: string;
+  /** Whether the command is a package manager's download. */
+  installs?: boolean;
 }
 
 /** What a command sees of the file system. All paths are real ones, and the rule nearest to a path decides. */
@@ -34,6 +36,7 @@ export interface FileRules {
   links: Record<string, string>;
   /** Files that the command sees with this text in place of their own. */
   replacements: Record<string, string>;
+  installs?: boolean;
 }
 
 const anyHolds = (folders: string[], path: string) => folders.some((folder) => isWithin(folder, path));
@@ -142,6 +145,7 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
   return {
     writable,
     readOnly: access.readOnly,
+    installs: access.installs,
     hidden,
     opened,
     links: Object.fromEntries(links),

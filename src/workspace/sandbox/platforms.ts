@@ -8,6 +8,7 @@ import { quote } from '../commands/quote.ts';
 import { realPath } from '../disk.ts';
 import { digest } from '../names.ts';
 import { type FileRules, isHidden } from './files.ts';
+import { withSeatbeltRules } from './seatbelt.ts';
 
 // The file rules as the sandbox library takes them, and what each platform needs besides.
 
@@ -50,7 +51,7 @@ export function withExtraMounts(
   if (platform === 'darwin') {
     // Git stops at a settings file that it may not read.
     const gitConfig = stored(folder, rules.replacements[realPath(join(home, '.gitconfig'))] ?? '');
-    return `export GIT_CONFIG_GLOBAL=${quote(gitConfig)}; ${command}`;
+    return `export GIT_CONFIG_GLOBAL=${quote(gitConfig)}; ${withSeatbeltRules(command, rules)}`;
   }
   const mounts = [
     ...(isHidden(rules, home) ? ['--dir', home] : []),
