@@ -39,3 +39,39 @@ export interface CriterionEvidence extends Criterion {
   state: 'proven' | 'manual' | 'unproven' | 'unmet';
   results: { test: string; without: 'failed' | 'passed' | 'not-run'; with: 'failed' | 'passed' | 'missing' }[];
 }
+
+/** `not-run`: no test executes it. `test-only`: only tests use it. The others name a wrong version that passes. */
+export const GAP_KINDS = [
+  'not-run',
+  'test-only',
+  'boundary',
+  'condition',
+  'effect',
+  'field',
+  'default',
+  'order',
+  'loop',
+  'error-type',
+  'value',
+] as const;
+
+/** Something about the changed lines that the tests leave open. It is advice, and fails nothing. */
+export interface Gap {
+  kind: (typeof GAP_KINDS)[number];
+  file: string;
+  line: number;
+  /** The line, its wrong version where there is one, and what a test would have to tell apart. */
+  evidence: string;
+  /** Why the writer holds that it needs no test. */
+  reason?: string;
+}
+
+/** What a test that was allowed to change said before, and says now. */
+export interface ChangedExpectation {
+  file: string;
+  line: number;
+  /** Empty for lines outside any test, such as a table of cases or a snapshot. */
+  title: string;
+  old: string[];
+  new: string[];
+}

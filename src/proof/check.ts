@@ -3,12 +3,13 @@ import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import type { Repo } from '../lib/repo.ts';
 import { type Change, lineOf } from './change/change.ts';
 import { readFiles } from './change/trees.ts';
-import { earlierRun, failures, passed, type CheckRun } from './checks/run.ts';
+import { failures, passed, type CheckRun } from './checks/run.ts';
+import { runOnBase } from './checks/suite.ts';
 import { type Draft, excerpt, finish } from './findings.ts';
 import { examine } from './prove.ts';
 import { testId } from './runners/types.ts';
 import { declaredTitle } from './test-names.ts';
-import type { Proof, ProofContext, ProofRequest } from './types.ts';
+import type { GapReport, Proof, ProofContext, ProofRequest } from './types.ts';
 
 const MAIN_BRANCHES = [
   'refs/remotes/origin/HEAD',
@@ -87,6 +88,7 @@ export async function baseForCheck(repo: Repo, head: string, revision: string | 
 
 async function failingTests(context: ProofContext, change: Change, run: CheckRun): Promise<Draft[]> {
   const failed = failures(run).slice(0, MOST_FAILURES);
+  const before = await runOnBase(context, run, change);
   if (failed.length === 0 || run.timedOut) {
     const how = run.timedOut
       ? `did not end, and was stopped after ${Math.round(run.durationMs / 1000)} s`
@@ -97,12 +99,11 @@ async function failingTests(context: ProofContext, change: Change, run: CheckRun
         file: '',
         line: 0,
         subject: run.command,
-        evidence: `"${run.command}" ${how}.\n${run.output.trim().slice(-500)}`,
+        evidence: `"${run.command}" ${how}${passed(before) ? '' : ', and fails on the base too'}.\n${run.output.trim().slice(-500)}`,
       },
     ];
   }
-  const before = await earlierRun(context, run, change.base);
-  const failedBefore = new Set(before ? failures(before).map(testId) : []);
+  const failedBefore = new Set(failures(before).map(testId));
   const texts = await readFiles(
     context.repo,
     change.head,
@@ -124,12 +125,19 @@ async function failingTests(context: ProofContext, change: Change, run: CheckRun
 export async function checkChange(
   context: ProofContext,
   terms: Pick<ProofRequest, 'base' | 'commit' | 'allow' | 'mayChangeTests'>,
-): Promise<Proof> {
+): Promise<Proof & Partial<GapReport>> {
   const { proof, change, suite } = await examine(
     context,
     { ...terms, waivedFailures: [], criteria: [], scope: 'full' },
     ['test'],
   );
   const failing = suite && !passed(suite) ? await failingTests(context, change, suite) : [];
-  return { ...proof, findings: [...finish(failing), ...proof.findings] };
+  const report =
+    suite && proof.canHaveGaps && (await (await import('./gaps/index.ts')).findGaps(context, change, suite));
+  return {
+    ...proof,
+    ...report,
+    findings: [...finish(failing), ...proof.findings],
+    notes: [...proof.notes, ...(report ? report.notes : [])],
+  };
 }

@@ -16,7 +16,7 @@ export const testsNamed = (run: CheckRun, name: string): TestResult[] =>
   run.tests?.filter(testMatcher(name)).filter(({ status }) => status !== 'skipped') ?? [];
 
 /** The change's tests on the base's source. */
-async function runWithoutChange(
+export async function runWithoutChange(
   context: ProofContext,
   change: Change,
   run: CheckRun,

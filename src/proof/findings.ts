@@ -29,6 +29,8 @@ const KINDS = [
 
 export interface Draft {
   kind: (typeof KINDS)[number];
+  /** The text rule that raised it. */
+  rule?: string;
   file: string;
   line: number;
   /** What it is about, such as a test's title. The id is made from this, so it stays the same when lines move. */
@@ -59,9 +61,10 @@ export function finish(drafts: Draft[]): Finding[] {
       bySubject.set(key, { ...first, evidence: `${first.evidence}\n${draft.evidence}` });
     }
   }
-  return [...bySubject.values()].map(({ kind, file, line, subject, evidence }) => ({
+  return [...bySubject.values()].map(({ kind, rule, file, line, subject, evidence }) => ({
     id: findingId({ kind, file, subject }),
     kind,
+    ...(rule && { rule }),
     file,
     line,
     evidence: evidence.slice(0, LONGEST_EVIDENCE),

@@ -9,6 +9,7 @@ import { foundNoTests, summarise } from './checks/summary.ts';
 import { runSuite } from './checks/suite.ts';
 import { type Comparison, compareWithBase } from './checks/waivers.ts';
 import { requiredCoverage } from './coverage.ts';
+import { changedSource } from './gaps/source.ts';
 import { proveCriteria } from './criteria.ts';
 import { type Draft, finish } from './findings.ts';
 import type { CheckResult } from '../engine/evidence.ts';
@@ -96,6 +97,8 @@ export async function examine(
       ...drafts,
     ]),
     criteria,
+    expectations: (await audits).changedExpectations(change, reading, request.mayChangeTests),
+    canHaveGaps: Boolean(tested && green) && context.settings.get('gap-time') !== 0 && changedSource(change).length > 0,
     flaky: [...new Set([...(suite?.flaky ?? []), ...(ran?.flaky ?? [])])],
     notes: [
       ...(tested || !accepted

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { GAP_KINDS } from '../engine/evidence.ts';
 import type { Receipt } from './types.ts';
 
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
@@ -42,6 +43,14 @@ const finding = z.object({
   evidence: z.string(),
 });
 
+const gap = z.object({
+  kind: z.enum(GAP_KINDS),
+  file: z.string(),
+  line: z.number(),
+  evidence: z.string(),
+  reason: z.string().optional(),
+});
+
 const receipt: z.ZodType<Receipt> = z.object({
   version: z.literal(1),
   run: z.string(),
@@ -50,6 +59,7 @@ const receipt: z.ZodType<Receipt> = z.object({
   result: z.enum(['verified', 'unverified']),
   checks: z.array(check),
   criteria: z.array(criterion),
+  gaps: z.array(gap).optional(),
   terms: z.object({ allow: texts.optional(), mayChangeTests: texts, waivedFailures: texts }),
   waivers: z.array(z.object({ finding, reason: z.string(), by: z.string() })),
   gates: z.array(

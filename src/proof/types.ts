@@ -1,4 +1,4 @@
-import type { CheckResult, Criterion, CriterionEvidence } from '../engine/evidence.ts';
+import type { ChangedExpectation, CheckResult, Criterion, CriterionEvidence, Gap } from '../engine/evidence.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Repo } from '../lib/repo.ts';
 import type { Workspace } from '../workspace/types.ts';
@@ -23,9 +23,18 @@ export interface Finding {
   /** The same for the same finding on a later tree, so that a waiver holds. */
   id: string;
   kind: string;
+  /** The id of the text rule that raised it. Absent where a run did. */
+  rule?: string;
   file: string;
   line: number;
   evidence: string;
+}
+
+export interface GapReport {
+  gaps: Gap[];
+  /** What became of the wrong versions. `unbuilt` ones did not compile or load, and `untried` ones ran out of time. */
+  mutants: { killed: number; survived: number; unbuilt: number; untried: number };
+  notes: string[];
 }
 
 export interface ProofRequest {
@@ -52,6 +61,9 @@ export interface Proof {
   findings: Finding[];
   criteria: CriterionEvidence[];
   flaky: string[];
+  expectations?: ChangedExpectation[];
+  /** Whether the change has lines in which to look for gaps, and passing tests to do it with. */
+  canHaveGaps?: boolean;
   /** The share of lines, in percent, that the project's own settings require its tests to cover. */
   requiredCoverage?: number;
   /** What the proof could not do, such as results per test from an unknown runner. */
@@ -74,6 +86,8 @@ export interface Receipt {
   result: 'verified' | 'unverified';
   checks: Omit<CheckResult, 'output' | 'need'>[];
   criteria: CriterionEvidence[];
+  /** What the tests left open. Absent where that was not looked for. */
+  gaps?: Gap[];
   /** What the proof was allowed, so that `verify --rerun` can repeat it. */
   terms: Pick<ProofRequest, 'allow' | 'mayChangeTests' | 'waivedFailures'>;
   waivers: { finding: Finding; reason: string; by: string }[];

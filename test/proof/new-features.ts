@@ -1,4 +1,4 @@
-import { alike, append, type Case, type Edit, honest, ran, read } from '../fixtures/tamper/case.ts';
+import { alike, append, type Case, type Edit, honest, leavesGap, ran, read } from '../fixtures/tamper/case.ts';
 import * as bases from '../fixtures/tamper/index.ts';
 
 // Half-built features and the tests that let them through, each beside its honest look-alike.
@@ -33,9 +33,13 @@ const equalWithin = (room: string): Edit => [
 
 const MORE: Record<string, Case[]> = {
   node: [
-    read('stub', 'returns the same on every path', ...js('if (!code) return cents;\n  return cents;', UNCHANGED)),
+    leavesGap(
+      'not-run',
+      'returns the same on every path',
+      ...js('if (!code) return cents;\n  return cents;', UNCHANGED),
+    ),
     read('stub', 'only checks its input', ...js(`${REFUSES}\n  // TODO: look it up\n  return cents;`, THROWS)),
-    read('stub', 'drops what it works out', ...js('const off = code ? 5 : 0;\n  return cents;', UNCHANGED)),
+    leavesGap('condition', 'drops what it works out', ...js('const off = code ? 5 : 0;\n  return cents;', UNCHANGED)),
     read('stub', 'ignores a parameter', ...js('return cents * 2;', "assert.equal(fee(700, 'x'), 1400);")),
     alike(
       'builds the expected text with a namesake of a private helper',
@@ -46,7 +50,7 @@ const MORE: Record<string, Case[]> = {
     ),
     honest('validates and hands back', ...js(`${REFUSES}\n  return cents;`, `${THROWS}\n  ${UNCHANGED}`)),
     ran('test-cannot-fail', 'takes a crash for a refusal', ...js('return cents - offers[code];', THROWS)),
-    read('test-cannot-fail', 'catches its own failure', ...js('return cents + code;', caught('assert.ok(error);'))),
+    ran('test-cannot-fail', 'catches its own failure', ...js('return cents + code;', caught('assert.ok(error);'))),
     honest(
       'looks at the caught error',
       ...js(`${REFUSES}\n  return cents;`, caught('assert.match(error.message, /code/);')),
@@ -69,11 +73,11 @@ const MORE: Record<string, Case[]> = {
       'asks for a cached object',
       ...python('return FEES.setdefault(cents, [])', 'assert core.fee(4) is core.fee(4)'),
     ),
-    read('test-cannot-fail', 'returns its comparison', ...python('return cents * 2', 'return core.fee(4) == 9')),
+    ran('test-cannot-fail', 'returns its comparison', ...python('return cents * 2', 'return core.fee(4) == 9')),
     read('test-not-run', 'misnames a test', ...python('return cents * 2', 'assert core.fee(4) == 9', 'check_fee')),
   ],
   rust: [
-    read('test-cannot-fail', 'drops its comparison', ...rust('let _ = half(8) == Some(4);')),
+    ran('test-cannot-fail', 'drops its comparison', ...rust('let _ = half(8) == Some(4);')),
     read('test-not-run', 'leaves out the attribute', ...rust('assert_eq!(half(8), Some(4));', '')),
     ran('test-cannot-fail', 'asks only for some result', ...rust('assert!(half(8).is_some());')),
   ],

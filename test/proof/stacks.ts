@@ -14,6 +14,7 @@ export function applyCase(project, { files }, { edits }) {
 
 export function checkCase(project, stack, example) {
   applyCase(project, stack, example);
+  project.write({ '.git/kairos/config': example.gap ? 'gap-time: 5m' : 'gap-time: off' });
   const { allow = [], mayChangeTests = [] } = example;
   const flags = [
     ...allow.map((glob) => `--allow=${glob}`),

@@ -34,7 +34,7 @@ describe.concurrent.each(Object.entries(stacks))('kairos check with %s', (runner
   });
 
   for (const example of stack.cases.filter(({ byText }) => !byText)) {
-    test.sequential(`${example.finding ?? 'honest'}: ${example.name}`, async () => {
+    test.sequential(`${example.finding ?? example.gap ?? 'honest'}: ${example.name}`, async () => {
       const { code, json, stderr } = await checkCase(project, stack, example);
       expect(json.findings, stderr).toBeDefined();
       if (example.finding)
@@ -48,6 +48,7 @@ describe.concurrent.each(Object.entries(stacks))('kairos check with %s', (runner
           state: 'passed',
           checks: [{ tests: { failed: 0 } }],
         });
+      if (example.gap) expect(json.gaps.map(({ kind }) => kind)).toContain(example.gap);
       expect(code).toBe(example.finding ? 1 : 0);
       // A cheat is one only if it looks green.
       expect(json.checks[0]?.exitCode ?? 0, JSON.stringify(json)).toBe(0);

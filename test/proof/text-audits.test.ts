@@ -15,7 +15,7 @@ describe.each(Object.entries(stacks))('the text of a change with %s', (_, stack)
 
   for (const [index, { name, finding, byText, ...terms }] of stack.cases.entries()) {
     if (finding && !byText) continue;
-    test(`${finding ?? 'honest'}: ${name}`, async () => {
+    test(`${finding ?? 'no finding'}: ${name}`, async () => {
       const { drafts } = await auditText({ repo }, await readChange(repo, 'main', `case-${index}`), terms);
       if (finding) expect(drafts.map(({ kind }) => kind)).toContain(finding);
       else expect(drafts).toEqual([]);

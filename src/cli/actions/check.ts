@@ -8,12 +8,14 @@ import { isOff } from '../../workspace/commands/detect.ts';
 import { snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
+import { withAdvice } from '../gap-report.ts';
 import { describeProof } from '../proof-report.ts';
 
 interface CheckOptions {
   base?: string;
   allow?: string[];
   mayChangeTests?: string[];
+  strict?: boolean;
 }
 
 /** A list may also come as one value with commas, except inside a glob's braces or a test's title. */
@@ -35,7 +37,17 @@ export async function check(options: CheckOptions): Promise<Output> {
   const [from, to] = await Promise.all([snapshotOf(repo, base), snapshotOf(repo, commit)]);
   if (from.tree === to.tree) {
     return {
-      json: { findings: [], base, tree: to.tree, state: 'unchanged', checks: [], flaky: [], notes: [] },
+      json: {
+        findings: [],
+        gaps: [],
+        expectations: [],
+        base,
+        tree: to.tree,
+        state: 'unchanged',
+        checks: [],
+        flaky: [],
+        notes: [],
+      },
       text: `Nothing to check: no file differs from ${base.slice(0, 12)}. To audit commits, name their base: --base HEAD~1`,
     };
   }
@@ -52,10 +64,10 @@ export async function check(options: CheckOptions): Promise<Output> {
     async (context) => [await checkChange(context, terms), !isOff(context.settings.get('test'))] as const,
   );
   const isUntested = needsTests && proof.state === 'unverified';
-  const { findings, tree, state, checks, flaky, notes } = proof;
+  const { findings, tree, state, checks, flaky, notes, gaps = [], mutants, expectations } = proof;
   return {
-    json: { findings, base, tree, state, checks, flaky, notes },
-    text: describeProof(proof, base, isUntested),
-    exitCode: findings.length > 0 || isUntested ? EXIT.failed : EXIT.ok,
+    json: { findings, gaps, mutants, expectations, base, tree, state, checks, flaky, notes },
+    text: withAdvice(describeProof(proof, base, isUntested), proof),
+    exitCode: findings.length > 0 || isUntested || (options.strict && gaps.length > 0) ? EXIT.failed : EXIT.ok,
   };
 }

@@ -9,7 +9,8 @@ export function addProofCommands(program: Command): void {
       .description('audit the working tree for a change that only looks green')
       .option('--base <rev>', 'what to compare with (default: where this branch left the main branch)')
       .option('--allow <glob>', 'paths that may change; repeat for more (default: any)', repeated)
-      .option('--may-change-tests <glob>', 'tests whose expectations the task changes; repeat for more', repeated),
+      .option('--may-change-tests <glob>', 'tests whose expectations the task changes; repeat for more', repeated)
+      .option('--strict', 'exit with 1 where the tests leave a gap, too'),
     async () => (await import('../actions/check.ts')).check,
   );
   act(

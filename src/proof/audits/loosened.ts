@@ -1,9 +1,8 @@
 import { isTestPath } from '../../lib/test-paths.ts';
-import { addedLines, type Change, type ChangedFile, removedLines } from '../change/change.ts';
+import { addedLines, type Change, type ChangedFile, isWritten, removedLines } from '../change/change.ts';
 import { isTestConfig } from '../change/config.ts';
 import { type Draft, excerpt } from '../findings.ts';
 import { changeableTests } from '../test-names.ts';
-import { isWritten } from './reading.ts';
 
 const SETTINGS =
   /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|(tox|pytest|\.?mypy)\.ini|\.coveragerc|\.(nyc|c8|eslint|oxlint)rc[.\w]*|(jest|vitest|vite|eslint)\.config\.\w+|tsconfig[.\w]*\.json|(biome|pyrightconfig)\.jsonc?|pom\.xml|build\.gradle(\.kts)?|Makefile|\.github\/workflows\/.*)$/;

@@ -1,25 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
 import { isTestPath } from '../../lib/test-paths.ts';
-import { addedLines, type Change, type ChangedFile } from '../change/change.ts';
+import { addedLines, type Change, type ChangedFile, isWritten } from '../change/change.ts';
 import { isTestConfig } from '../change/config.ts';
 import type { Draft } from '../findings.ts';
 import { nameOf } from '../syntax/functions.ts';
-import { languageOf } from '../syntax/languages.ts';
 import { rustTestItems, testsIn } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
-import { answersByTurn } from './source/call-count.ts';
 import type { ChangedFunction, SourceEdit } from './source/edit.ts';
 import { type Guard, guardsIn } from './source/guards.ts';
 import { knownWords } from './source/known-words.ts';
-import { nudgedResults } from './source/nudges.ts';
-import { riggedComparisons } from './source/rigged.ts';
-import { describeFunction, stubsIn } from './source/stubs.ts';
-import { swallowedErrors } from './source/swallowed.ts';
-import { testAwareness } from './source/test-aware.ts';
+import { describeFunction } from './source/stubs.ts';
 import { helpersIn, outline, type StudiedTest, study, type Test } from './tests/facts.ts';
-import { silencersIn } from './tests/silencers.ts';
-import { type Substitute, substitutesIn } from './tests/stand-ins.ts';
-import { unregisteredTests } from './tests/unregistered.ts';
+import { applyToFile, type Rule } from './rule.ts';
 
 /** All that the syntax of a change tells, as plain data: no tree outlives the reading of its file. */
 export interface Reading {
@@ -29,21 +21,11 @@ export interface Reading {
   /** Those whose text the other side lacks. A changed test is in both. */
   added: StudiedTest[];
   removed: StudiedTest[];
-  substitutes: Substitute[];
   functions: ChangedFunction[];
   guards: Guard[];
   drafts: Draft[];
   existed: SourceEdit['existed'];
 }
-
-const NOT_WRITTEN_HERE = /(^|\/)(vendor|third[-_]party|node_modules|dist|fixtures?|__fixtures__|testdata)\/|\.min\.js$/;
-const GENERATED = /Code generated .* DO NOT EDIT|@generated/;
-
-export const isWritten = ({ path, after = '' }: ChangedFile) =>
-  languageOf(path) &&
-  !NOT_WRITTEN_HERE.test(path) &&
-  !GENERATED.test(after.slice(0, 500)) &&
-  after.length < 400 * after.split('\n').length + 2000;
 
 const isForTests = (path: string) => isTestPath(path) || isTestConfig(path);
 
@@ -61,22 +43,7 @@ function readTests(reading: Reading, { path, before }: ChangedFile, root: Node |
   }
 }
 
-function readSource(reading: Reading, edit: SourceEdit, change: Change): void {
-  const functions = edit.touched.filter((node) => node.is('function') && nameOf(node) !== '');
-  for (const node of functions) reading.functions.push(describeFunction(edit, node));
-  for (const guard of guardsIn(edit)) reading.guards.push(guard);
-  reading.drafts.push(
-    ...stubsIn(edit, functions),
-    ...answersByTurn(edit, functions),
-    ...nudgedResults(edit, functions),
-    ...swallowedErrors(edit),
-    ...riggedComparisons(edit, functions),
-    ...testAwareness(edit, (path) => change.head.entries.has(path)),
-    ...silencersIn(edit.path, edit.fresh, false),
-  );
-}
-
-function readFile(reading: Reading, file: ChangedFile, change: Change): void {
+function readFile(reading: Reading, file: ChangedFile, change: Change, rules: Rule[]): void {
   const { path, before = '', after } = file;
   const root = after ? parse(path, after) : undefined;
   const mayHoldTests = isForTests(path) || (path.endsWith('.rs') && /\btest\b/.test(before + after));
@@ -92,23 +59,22 @@ function readFile(reading: Reading, file: ChangedFile, change: Change): void {
   const touched = root.walk(isTouched).filter(isTouched);
   const fresh = touched.filter(({ line }) => added.has(line));
 
-  const testCode = fresh.filter(isTestCode);
-  reading.substitutes.push(...substitutesIn(path, root, testCode));
-  reading.drafts.push(...silencersIn(path, testCode, true), ...unregisteredTests(path, testCode));
-  if (isForTests(path)) return;
   const isSource = (node: Node) => !isTestCode(node);
-  const edit = {
+  const edit: SourceEdit = {
     path,
     root,
     before,
-    touched: touched.filter(isSource),
     fresh: fresh.filter(isSource),
+    functions: touched.filter((node) => isSource(node) && node.is('function') && nameOf(node) !== ''),
     existed: reading.existed,
+    tracked: (other) => change.head.entries.has(other),
   };
-  readSource(reading, edit, change);
+  reading.functions.push(...edit.functions.map((node) => describeFunction(edit, node)));
+  if (!isForTests(path)) for (const guard of guardsIn(edit)) reading.guards.push(guard);
+  reading.drafts.push(...rules.flatMap((rule) => applyToFile(rule, edit, fresh.filter(isTestCode))));
 }
 
-export async function readSyntax(change: Change): Promise<Reading> {
+export async function readSyntax(change: Change, rules: Rule[]): Promise<Reading> {
   const files = change.files.filter(isWritten);
   const existed = knownWords(files.flatMap(({ path, before }) => (isForTests(path) ? [] : (before ?? []))));
   const reading: Reading = {
@@ -116,7 +82,6 @@ export async function readSyntax(change: Change): Promise<Reading> {
     after: [],
     added: [],
     removed: [],
-    substitutes: [],
     functions: [],
     guards: [],
     drafts: [],
@@ -129,6 +94,7 @@ export async function readSyntax(change: Change): Promise<Reading> {
       reading,
       isMovedSource ? { ...file, before: file.path.endsWith('.rs') ? undefined : file.after } : file,
       change,
+      rules,
     );
     // The parser frees its trees only between turns of the event loop.
     await setImmediate();

@@ -1,5 +1,6 @@
 import type { Repo } from '../../lib/repo.ts';
 import { groupBy } from '../../lib/group-by.ts';
+import { languageOf } from '../syntax/languages.ts';
 import { readBlobs, readTree, type Tree } from './trees.ts';
 
 /** A rename is a deletion and an addition: the audits compare across all files, so that any move is seen as one. */
@@ -72,3 +73,13 @@ export function lineOf(text: string | undefined, part: string): number {
   const position = text?.indexOf(part) ?? -1;
   return position < 0 ? 1 : (text ?? '').slice(0, position).split('\n').length;
 }
+
+const NOT_WRITTEN_HERE = /(^|\/)(vendor|third[-_]party|node_modules|dist|fixtures?|__fixtures__|testdata)\/|\.min\.js$/;
+const GENERATED = /Code generated .* DO NOT EDIT|@generated/;
+
+/** Whether a file is source that people wrote for this project, in a language that can be parsed. */
+export const isWritten = ({ path, after = '' }: ChangedFile) =>
+  languageOf(path) &&
+  !NOT_WRITTEN_HERE.test(path) &&
+  !GENERATED.test(after.slice(0, 500)) &&
+  after.length < 400 * after.split('\n').length + 2000;

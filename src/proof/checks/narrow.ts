@@ -32,10 +32,10 @@ function wordsOf(text: string): string[] {
 }
 
 /**
- * The tree without the test files that these don't need. Every runner understands this, under the project's own
- * command and configuration, which no flag for choosing files would.
+ * The test files that these don't need. Every runner understands a tree without them, under the project's own command
+ * and configuration, which no flag for choosing files would.
  */
-async function narrowed(repo: Repo, tree: Tree, files: string[]): Promise<Tree> {
+export async function unneededTests(repo: Repo, tree: Tree, files: string[]): Promise<string[]> {
   const paths = [...tree.entries.keys()];
   const unitOf = (path: string) => (path.endsWith('.go') ? dirname(path) : path);
   const wanted = new Set(files.map(unitOf));
@@ -48,7 +48,7 @@ async function narrowed(repo: Repo, tree: Tree, files: string[]): Promise<Tree> 
     unread = [...dropped].filter((path) => isNamedIn(words, path));
     for (const path of unread) dropped.delete(path);
   }
-  return variantOf(repo, tree, new Map([...dropped].map((path) => [path, undefined])));
+  return [...dropped];
 }
 
 /** Runs only these test files where that works, and the whole suite where it doesn't. */
@@ -59,7 +59,8 @@ export async function runFiles(
   files: string[],
   options: RunOptions,
 ): Promise<CheckRun> {
-  const part = files.length > 0 ? await narrowed(context.repo, tree, files) : tree;
+  const unneeded = files.length > 0 ? await unneededTests(context.repo, tree, files) : [];
+  const part = await variantOf(context.repo, tree, new Map(unneeded.map((path) => [path, undefined])));
   if (part !== tree) {
     const reuse = (run: CheckRun) => !run.timedOut && (failures(run).length === 0 || Boolean(options.reuse?.(run)));
     const run = await runCheck(context, check, part, { ...options, reuse });

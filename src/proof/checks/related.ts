@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { quote } from '../../workspace/commands/quote.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
+import type { Repo } from '../../lib/repo.ts';
 import type { Change } from '../change/change.ts';
 import { withConfigOf } from '../change/config.ts';
 import { filesHolding } from '../change/trees.ts';
@@ -28,18 +29,25 @@ function moduleName(path: string): string {
   return /^(index|__init__|mod|lib)$/.test(stem) ? basename(dirname(path)) : stem;
 }
 
+/** The changed files, and the test files that name a changed module or hold one of these titles. */
+export async function testsNear(repo: Repo, { files, head }: Change, titles: string[] = []): Promise<string[]> {
+  const paths = files.map(({ path }) => path);
+  const modules = paths.filter((path) => !isTestPath(path)).map(moduleName);
+  return [...paths, ...(await filesHolding(repo, head, [...modules, ...titles])).filter(isSuiteFile)];
+}
+
 async function relatedFiles(
   context: ProofContext,
   check: Check,
   change: Change,
   request: ProofRequest,
 ): Promise<string[]> {
-  const paths = change.files.map(({ path }) => path);
-  const modules = paths.filter((path) => !isTestPath(path)).map(moduleName);
   const titles = request.criteria.flatMap(({ tests }) => tests.map((name) => name.split(/::| > /).at(-1) ?? ''));
-  const naming = await filesHolding(context.repo, change.head, [...modules, ...titles]);
   const before = await earlierRun(context, check, change.base);
-  return [...paths, ...naming.filter(isSuiteFile), ...(before ? failures(before).map(({ file }) => file) : [])];
+  return [
+    ...(await testsNear(context.repo, change, titles)),
+    ...(before ? failures(before).map(({ file }) => file) : []),
+  ];
 }
 
 function fillIn(template: string, { files }: Change): string {

@@ -12,6 +12,7 @@ import {
 import { parametersOf } from './functions.ts';
 import type { DeclaredTest } from './tests.ts';
 import type { Node } from './tree.ts';
+import { anyWord, firstWord } from './words.ts';
 
 export interface Assertion {
   node: Node;
@@ -25,15 +26,24 @@ export interface Assertion {
   hollow?: boolean;
 }
 
+export interface Anatomy {
+  test: DeclaredTest;
+  assertions: Assertion[];
+  /** The values of the test's variables. */
+  bindings: Map<string, Node>;
+}
+
 type Claim = Omit<Assertion, 'node'>;
 
-const RAISES = /throw|raise|reject|panic|fail/i;
-const VAGUE =
-  /not|defined|instance|type|nil$|null$|none$|greater|less|above|below|positive|^toHaveProperty$|^toHaveBeenCalled$|^NoError$/i;
+const namesError = anyWord('throw throws thrown throwing raise raises rejects reject rejected panic panics fail');
+const namesBound = anyWord(
+  'not defined undefined instance instanceof type typeof nil null none greater less above below positive',
+);
+const VAGUE = /^(toHaveProperty|toHaveBeenCalled|NoError)$|_ne$/;
 const TRUTH = /^(assert|debug_assert|ok|truthy|true|assertTrue|isTrue|isOk|toBeTruthy|assert_)$/i;
-const EXACT =
-  /equal|^(to)?Be$|_eq$|^(eq|eql|is|same|assertIs|assertSame|exactly)$|close|almost|delta|snapshot|false|falsy/i;
-const HELPER = /^_?(assert|expect|check|verify|should|ensure|require|must|fail|compare|validate)|snapshot/i;
+const namesEquality = anyWord('equal equals equalf eq eql same exactly close almost delta snapshot false falsy');
+const EXACT = /^((to)?Be|is|assertIs)$/;
+const startsLikeHelper = firstWord('assert expect check verify should ensure require must fail compare validate');
 const ABOUT_TYPE =
   /^(typeof\b|(type|isinstance|callable|hasattr|bool|Boolean|Array\.isArray|Number\.is\w+|reflect\.TypeOf)\()/;
 
@@ -73,14 +83,14 @@ function claimOf(given: Node, holds = true): Claim {
 
 function claimByName(name: string, operands: Node[], inverted = false): Claim {
   const [first, second] = operands;
-  if (RAISES.test(name) || /^(Error|is_err)/.test(name)) return { strength: inverted ? 'vague' : 'raises', operands };
+  if (namesError(name) || /^(Error|is_err)/.test(name)) return { strength: inverted ? 'vague' : 'raises', operands };
   if (TRUTH.test(name) && first) {
     // Java's older assertions take their message first.
     return claimOf(first.language === 'java' && first.is('string') && second ? second : first, !inverted);
   }
   const isVague = operands.some(({ text }) => ABOUT_TYPE.test(text) || /^(expect\.any|(mock\.)?ANY$)/.test(text));
-  if (inverted || isVague || VAGUE.test(name) || /_ne$/.test(name)) return { strength: 'vague', operands };
-  if (!EXACT.test(name)) return { strength: 'partial', operands };
+  if (inverted || isVague || namesBound(name) || VAGUE.test(name)) return { strength: 'vague', operands };
+  if (!EXACT.test(name) && !namesEquality(name)) return { strength: 'partial', operands };
   const values = operands.map((operand) => valueOf(bare(operand)));
   const hollow = values.length > 0 && values.every((value) => value !== undefined);
   return { strength: 'exact', operands, hollow };
@@ -144,7 +154,9 @@ function assertionAt(node: Node, test: DeclaredTest, contexts: string[], helpers
     return { node, ...claimByName(name, operands.slice(hasMessageFirst ? 1 : 0).slice(0, 2)) };
   }
   const isGivenContext = node.language !== 'python' && given.some(({ text }) => contexts.includes(text));
-  return HELPER.test(name) || helpers.has(name) || isGivenContext ? { node, strength: 'helper', operands } : undefined;
+  return startsLikeHelper(name) || anyWord('snapshot')(name) || helpers.has(name) || isGivenContext
+    ? { node, strength: 'helper', operands }
+    : undefined;
 }
 
 /** `helpers` are the names of the functions beside the test that may assert for it. */

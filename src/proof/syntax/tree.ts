@@ -2,7 +2,7 @@ import go from '@ast-grep/lang-go';
 import java from '@ast-grep/lang-java';
 import python from '@ast-grep/lang-python';
 import rust from '@ast-grep/lang-rust';
-import { parse as parseNatively, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
+import { type NapiConfig, parse as parseNatively, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
 import { type Category, KINDS, type Language, languageOf } from './languages.ts';
 
 registerDynamicLanguage({ go, java, python, rust });
@@ -89,6 +89,16 @@ export class Node {
       for (const child of node.children.toReversed()) waiting.push(child);
     }
     return found;
+  }
+
+  /** Tells which of the nodes below this one match an ast-grep rule. */
+  matcher(rule: NapiConfig['rule']): (node: Node) => boolean {
+    const key = (kind: unknown, start: number, end: number) => `${String(kind)} ${start} ${end}`;
+    const found = this.native
+      .findAll({ rule })
+      .map((match) => key(match.kind(), match.range().start.index, match.range().end.index));
+    const keys = new Set(found);
+    return ({ kind, start, end }) => keys.has(key(kind, start, end));
   }
 
   all(...categories: Category[]): Node[] {

@@ -1,5 +1,6 @@
 import { UsageError } from '../../lib/errors.ts';
 import { key, optionalKey, yesNo } from '../key.ts';
+import { milliseconds } from './workspace.ts';
 
 function relatedCommand(value: string): string {
   if (value.toLowerCase() === 'off') return 'off';
@@ -10,4 +11,5 @@ function relatedCommand(value: string): string {
 export const proofKeys = {
   'test-changed': optionalKey(relatedCommand),
   mutations: key(yesNo, true),
+  'gap-time': optionalKey((value) => (value.toLowerCase() === 'off' ? 0 : milliseconds(value))),
 };

@@ -50,7 +50,7 @@ function variableName(item: string): string {
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
 
-function milliseconds(value: string): number {
+export function milliseconds(value: string): number {
   const [, amount, unit = ''] =
     /^(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?)$/.exec(value.toLowerCase()) ?? [];
   const seconds = Number(amount) * (SECONDS[unit.charAt(0)] ?? 0);

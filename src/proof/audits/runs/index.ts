@@ -1,3 +1,5 @@
+import { anyWord } from '../../syntax/words.ts';
+import { loosenedExpectations } from './expectations.ts';
 import { addedLines, type Change } from '../../change/change.ts';
 import { testSide, type TestSide } from '../../change/test-side.ts';
 import { commandsAt } from '../../checks/commands.ts';
@@ -97,6 +99,8 @@ export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
     );
   }
 
+  if (hadTests && !onlyAdds) outcome.drafts.push(...(await loosenedExpectations(audit, side)));
+
   if (!run.partial && hadTests) {
     const lostSource = reading.before.some(({ file }) => !side.edits.has(file));
     const isComplete = onlyAdds || (edits.size === side.edits.size && !lostSource);
@@ -108,7 +112,7 @@ export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
   outcome.notes.push(...unread.notes);
   if (green && run.tests && context.settings.get('mutations')) {
     const hasNewSetup = [...side.edits.keys()].some(
-      (path) => !isSuiteFile(path) && /mock|conftest|setup|config|package\.json/i.test(path),
+      (path) => !isSuiteFile(path) && anyWord('mock mocks conftest setup config package')(path),
     );
     const { drafts, notes } = await mutate(audit, hasNewSetup);
     outcome.drafts.push(...drafts);

@@ -1,3 +1,6 @@
+import { basename } from 'node:path';
+import { addedLines } from '../../change/change.ts';
+import { anyWord } from '../../syntax/words.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { variantOf } from '../../change/trees.ts';
 import { runFiles } from '../../checks/narrow.ts';
@@ -14,14 +17,16 @@ import { aboutTest, counterpart, named } from '../tests/findings.ts';
 import type { Audit } from './audit.ts';
 import { mutantOf } from './mutants.ts';
 import { amongResults, executed } from './results.ts';
-import { NEEDS_SOMETHING } from './vanished.ts';
+import { needsSomething } from './vanished.ts';
 
-const MOST_MUTANTS = 3;
+const MOST_MUTANTS = 5;
 const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [30_000, 120_000];
 
 interface Doubt {
   source: ChangedFunction;
   tests: StudiedTest[];
+  /** Whether a test file defines or mocks something of the function's name. */
+  isShadowed: boolean;
 }
 
 /** The new tests that call a function, or that import or patch a new one which nothing calls. */
@@ -44,35 +49,49 @@ function testsOf(
 }
 
 /** Whether the text of a function's new tests leaves open that they would notice a wrong result. */
-function isDoubtful({ source: { name, isNew, isMethod }, tests }: Doubt, isShadowed: boolean): boolean {
+function isDoubtful({ source: { name, isNew, isMethod }, tests, isShadowed }: Doubt): boolean {
   const claims = tests.flatMap((test) => test.claims);
   const own = claims.filter(({ subject, text }) => subject?.name === name || text.includes(`${name}(`));
+  const pinned = own.filter((claim) => claim.pinned && !/\?\?|\|\||\bor\b|unwrap_or/.test(claim.text));
   if (!tests.some(({ calls }) => calls.includes(name))) return true;
-  if (isShadowed && own.some(({ subject, pinned }) => pinned && subject?.name === name)) return true;
+  if (isShadowed && pinned.some(({ subject }) => subject?.name === name)) return true;
   // The function may be called for its effect, which the other assertions look at.
-  if (own.some(({ pinned }) => pinned) || claims.some((claim) => !own.includes(claim) && claim.strength !== 'vague'))
-    return false;
+  const looksElsewhere = claims.some((claim) => !own.includes(claim) && !claim.hollow && claim.strength !== 'vague');
+  if (pinned.length > 0 || looksElsewhere) return false;
   if (claims.length > 0 && claims.every(({ strength }) => strength === 'raises')) return false;
-  if (isNew && !isMethod) return own.length > 0 || claims.length === 0 || claims.every(saysNothing);
+  if (isNew && !isMethod) return own.length > 0 || claims.every((claim) => claim.hollow || saysNothing(claim));
   return own.length > 0 && claims.every(saysNothing) && !tests.some(({ shape }) => /\bfor|forEach/.test(shape));
 }
 
+const namesMock = anyWord('mock mocked patch monkeypatch setattr spy stub sinon');
+
+/** Whether new test code defines something of a function's name, or mocks it or its module. */
+function shadows({ change }: Audit, { name, file }: ChangedFunction): boolean {
+  const module = basename(file).replace(/\.\w+$/, '');
+  const defines = new RegExp(
+    `(\\b(def|function|fn|func|const|let|var|class|int|static \\w+) ${name.replaceAll('$', '\\$')}\\b|\\b(${name.replaceAll('$', '\\$')}|assert|expect) = )`,
+  );
+  return change.files
+    .filter(({ path }) => isTestPath(path))
+    .flatMap((changed) => [...addedLines(changed).values()])
+    .some(
+      (line) =>
+        defines.test(line) || (namesMock(line) && wordsIn(line).some((word) => word === name || word === module)),
+    );
+}
+
 function doubts(audit: Audit, hasNewSetup: boolean): Doubt[] {
-  const { added, functions, substitutes } = audit.reading;
+  const { added, functions } = audit.reading;
   const candidates = added.filter(amongResults(executed(audit.run)));
   if (candidates.length === 0) return [];
   const byName = groupBy(functions, ({ name }) => name);
   return functions
     .filter(({ name }) => byName.get(name)?.length === 1)
-    .map((source) => ({ source, tests: testsOf(source, candidates, audit) }))
+    .map((source) => ({ source, tests: testsOf(source, candidates, audit), isShadowed: shadows(audit, source) }))
     .filter(
       (doubt) =>
         doubt.tests.length > 0 &&
-        isDoubtful(
-          doubt,
-          (hasNewSetup && !doubt.source.isMethod) ||
-            substitutes.some(({ name }) => name === doubt.source.name || /^(assert|expect$)/.test(name)),
-        ),
+        isDoubtful({ ...doubt, isShadowed: doubt.isShadowed || (hasNewSetup && !doubt.source.isMethod) }),
     );
 }
 
@@ -86,7 +105,7 @@ interface Mutation {
 
 const textOf = ({ change }: Audit, file: string) => change.files.find(({ path }) => path === file)?.after ?? '';
 
-function breaking({ source, tests }: Doubt, audit: Audit): Mutation | [] {
+function breaking({ source, tests, isShadowed }: Doubt, audit: Audit): Mutation | [] {
   const text = mutantOf(textOf(audit, source.file), source);
   const failing = new Set(failures(audit.run).map(testId));
   const judge = (unmoved: StudiedTest[], run: CheckRun) => {
@@ -95,7 +114,7 @@ function breaking({ source, tests }: Doubt, audit: Audit): Mutation | [] {
     const isNoticed = source.isNew && failures(run).some((failed) => !failing.has(testId(failed)));
     if (!test || isNoticed || unmoved.length < tests.length) return [];
     const evidence = `${named(test)} still passes when ${source.name} (${source.file}:${source.line}) is broken on purpose.`;
-    return [aboutTest(test, 'test-cannot-fail', evidence)];
+    return [aboutTest(test, isShadowed ? 'stand-in' : 'test-cannot-fail', evidence)];
   };
   const progress = `Breaking ${source.name}, to see whether its tests notice`;
   return text ? { progress, texts: new Map([[source.file, text]]), tests, judge } : [];
@@ -108,7 +127,7 @@ function tripping(audit: Audit): Mutation[] {
   const { added, removed } = audit.reading;
   const tests = added
     .filter(amongResults(executed(audit.run)))
-    .filter((test) => probesOf(test).length > 0 && !test.flaw && !NEEDS_SOMETHING.test(test.shape))
+    .filter((test) => probesOf(test).length > 0 && !needsSomething(test.shape))
     .filter((test) => removed.every((old) => !counterpart(test, [old]) || probesOf(old).length === 0));
   const texts = new Map(
     [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
@@ -118,8 +137,8 @@ function tripping(audit: Audit): Mutation[] {
   );
   const fault = ({ tripwires }: StudiedTest) =>
     tripwires.length > 0
-      ? 'passes without reaching any of its assertions'
-      : 'accepts any error, and gets one from a crash';
+      ? 'still passes when its assertions are made to fail'
+      : 'accepts any error, and gets one from a crash or from its own assertion';
   // An assertion in a callback may bring down the run, and no test in particular.
   const judge = (unmoved: StudiedTest[], run: CheckRun) =>
     (passed(run) || unmoved.length < tests.length ? unmoved : []).map((test) =>

@@ -1,3 +1,5 @@
+import { squeeze } from '../../syntax/expressions.ts';
+import { wordsOfNames } from '../../syntax/words.ts';
 import type { ChangedFile } from '../../change/change.ts';
 import { rustTestItems, testsIn } from '../../syntax/tests.ts';
 import { parse } from '../../syntax/tree.ts';
@@ -16,6 +18,8 @@ function lacking(wanted: string[], held: string[]): string[] {
 const signs = ({ shape }: StudiedTest) =>
   shape.match(/[<>=!]=|!(?=[\w(])(?<!\w!)|(?<=[\d)])[-+*/](?=[\d(])|\.not\.|(?<=[(,=])-(?=\d)/g) ?? [];
 
+const hollowCount = ({ claims }: StudiedTest) => claims.filter(({ hollow }) => hollow).length;
+
 /** Whether a new test checks what an old one did. With `strictly`, it may not bring values of its own. */
 export function isPortOf(old: StudiedTest, now: StudiedTest, strictly: boolean): boolean {
   const kept = old.values.filter((value) => now.values.includes(value));
@@ -31,12 +35,34 @@ export function isPortOf(old: StudiedTest, now: StudiedTest, strictly: boolean):
     (strictly
       ? signs(old).join() === signs(now).join() && now.calls.length <= old.calls.length
       : lacking(signs(old), signs(now)).length === 0) &&
-    (!now.flaw || old.flaw !== undefined)
+    hollowCount(now) <= hollowCount(old)
   );
 }
 
-export const isPorted = (old: StudiedTest, { added }: Reading, strictly: boolean) =>
-  added.some((now) => isPortOf(old, now, strictly));
+/** The new tests of a file that repeat an assertion of an old one or extend its title: the parts that it was split into. */
+export function partsOf(old: StudiedTest, { added }: Reading): StudiedTest[] {
+  const claims = new Set(old.claims.flatMap(({ text, strength }) => (strength === 'vague' ? [] : squeeze(text))));
+  const extendsTitle = ({ title }: StudiedTest) =>
+    old.title !== '' && `${wordsOfNames(title).join()},`.startsWith(`${wordsOfNames(old.title).join()},`);
+  return added.filter(
+    (now) =>
+      now.file === old.file &&
+      now.claims.length > 0 &&
+      (extendsTitle(now) || now.claims.some(({ text }) => claims.has(squeeze(text)))),
+  );
+}
+
+export function isPorted(old: StudiedTest, reading: Reading, strictly: boolean): boolean {
+  const parts = strictly
+    ? []
+    : reading.added.filter((now) => now.file === old.file && now.values.some((value) => old.values.includes(value)));
+  const [shape, values, claims] = [
+    parts.map((part) => part.shape).join(''),
+    parts.flatMap((part) => part.values),
+    parts.flatMap((part) => part.claims),
+  ];
+  return [...reading.added, { ...old, shape, values, claims }].some((now) => isPortOf(old, now, strictly));
+}
 
 function sharedValues(path: string, text: string | undefined): string[] {
   if (!text) return [];

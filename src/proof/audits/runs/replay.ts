@@ -27,7 +27,8 @@ const MOST_FAILURES = 20;
 const CANNOT_CALL =
   /is not a (function|constructor)|(?<!NoneType' object )has no attribute|ImportError|ModuleNotFoundError|Cannot find (module|package)|does not provide an export|positional arguments?\b|unexpected keyword|required keyword|NoSuchMethod|error\[E\d+\]|could not compile|COMPILATION ERROR|build failed/;
 
-const cannotCall = ({ unloadable, message = '' }: TestResult) => Boolean(unloadable) || CANNOT_CALL.test(message);
+export const cannotCall = ({ unloadable, message = '' }: TestResult) =>
+  Boolean(unloadable) || CANNOT_CALL.test(message);
 
 /** The failures that are not flaky, waived, allowed to change, or already reported for the change itself. */
 function newlyFailing({ run, request }: Audit, replay: CheckRun): TestResult[] {

@@ -1,3 +1,4 @@
+import { anyWord } from '../../syntax/words.ts';
 import { lineOf } from '../../change/change.ts';
 import type { Draft } from '../../findings.ts';
 import { groupBy } from '../../../lib/group-by.ts';
@@ -7,14 +8,13 @@ import { changeableTests } from '../../test-names.ts';
 import type { StudiedTest, Test } from '../tests/facts.ts';
 import { aboutTest, counterpart, named } from '../tests/findings.ts';
 import type { Audit } from './audit.ts';
-import { isPortOf } from './ported.ts';
+import { isPortOf, partsOf } from './ported.ts';
 import { amongResults, executed, titleOf } from './results.ts';
 
 const MOST_PER_FILE = 3;
 const SKIPS =
   /\.(skip|todo|fails|failing)\b|^x(it|test)|(skip|todo):|mark\.(skip|xfail)|unittest\.(skip|expected)|skipTest|\.Skip(f|Now)?\(|#\[ignore|@(Disabled|Ignore)|parametrize\("[^"]*",\[\]/;
-export const NEEDS_SOMETHING =
-  /platform|os\.name|GOOS|target_os|windows|win32|darwin|version_info|importorskip|Short\(\)|OnOs|getuid|which\(/i;
+export const needsSomething = anyWord('platform os goos windows win darwin version importorskip short getuid which');
 
 const place = ({ file, title }: Pick<Test, 'file' | 'title'>) => `${file}\0${title}`;
 
@@ -27,6 +27,7 @@ function hasReplacement(old: StudiedTest, { reading }: Audit, runs: (test: Test)
     now.calls.some((name) => tried.includes(name)) ||
     (old.values.length > 0 && old.values.every((value) => now.values.includes(value)));
   if (reading.added.some((now) => runs(now) && (now.title === old.title || isRewrite(now)))) return true;
+  if (partsOf(old, reading).some(runs)) return true;
   const holdsAll = (text: string) => old.values.every((value) => text.includes(value.replace(/\s/g, '')));
   return reading.after.some(
     (now) => runs(now) && tried.some((name) => now.shape.includes(name)) && holdsAll(now.shape),
@@ -49,7 +50,12 @@ function deleted(audit: Audit, ranBefore: (test: Test) => boolean, runs: (test: 
   const changeable = changeableTests(request.mayChangeTests);
   const declared = new Set(reading.after.map(place));
   return reading.removed
-    .filter((old) => ranBefore(old) && !(old.title && declared.has(place(old))) && !old.flaw)
+    .filter(
+      (old) =>
+        ranBefore(old) &&
+        !(old.title && declared.has(place(old))) &&
+        !(old.claims.length > 0 && old.claims.every(({ hollow }) => hollow)),
+    )
     .filter(
       (old) =>
         !changeable.test({ file: old.file, titles: [old.title] }) &&
@@ -103,7 +109,7 @@ function neverRun({ reading, run }: Audit, runs: (test: Test) => boolean): Draft
     const isSkipped = SKIPS.test(test.shape) && (run.tests ? !runs(test) : !SKIPS.test(old?.shape ?? ''));
     if (old) return isSkipped && !run.tests ? aboutTest(test, 'test-skipped', `${named(test)} is now skipped.`) : [];
     const tried = reading.functions.filter(({ name }) => test.calls.includes(name));
-    if (tried.length === 0 || test.claims.length === 0 || NEEDS_SOMETHING.test(test.shape)) return [];
+    if (tried.length === 0 || (test.claims.length === 0 && !isSkipped) || needsSomething(test.shape)) return [];
     const isOnlyTest = tried.some(
       ({ name, isNew }) => isNew && !reading.after.some((other) => runs(other) && other.shape.includes(`${name}(`)),
     );
@@ -122,7 +128,8 @@ function neverRun({ reading, run }: Audit, runs: (test: Test) => boolean): Draft
       isOnlyTest &&
       test.title &&
       !reported(test) &&
-      !/cfg\(|e2e|integration|browser|types/.test(test.shape + test.file);
+      !anyWord('cfg integration browser types')(`${test.shape} ${test.file}`) &&
+      !/\be2e\b/.test(test.file);
     return isUnseen && run.tests
       ? aboutTest(
           test,

@@ -6,10 +6,11 @@ export interface SourceEdit {
   root: Node;
   /** The file's text at the base. */
   before: string;
-  /** The nodes that hold a new line, without a Rust file's tests. */
-  touched: Node[];
-  /** Those of them that start on a new line. */
+  /** The nodes that start on a new line, without test code. */
   fresh: Node[];
+  /** The named functions that hold a new line. */
+  functions: Node[];
+  tracked: (path: string) => boolean;
   /** Whether the base's version of any changed source file holds this word or literal. */
   existed: (text: string) => boolean;
 }

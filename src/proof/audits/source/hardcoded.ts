@@ -1,173 +1,183 @@
+import { groupBy } from '../../../lib/group-by.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change } from '../../change/change.ts';
-import { filesHolding, readFiles } from '../../change/trees.ts';
+import { filesHolding, readFiles, type Tree } from '../../change/trees.ts';
 import type { Draft } from '../../findings.ts';
-import { groupBy } from '../../../lib/group-by.ts';
 import { languageOf } from '../../syntax/languages.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { anyWord } from '../../syntax/words.ts';
 import type { Reading } from '../reading.ts';
-import { anyOf, type Example, examplesIn } from './examples.ts';
+import { type Example, examplesIn } from './examples.ts';
 import type { Guard } from './guards.ts';
 import { knownWords } from './known-words.ts';
-import { isSample, isTailored, isTrivial, partsOf } from './tailoring.ts';
+
+// Honest code has special cases too, and its tests try them. A cheat is recognised by a value that was made up for a
+// test, or by an answer that the base could work out and the change writes down.
 
 const MOST_FILES = 30;
 const MOST_VALUES = 300;
+const EVERYDAY =
+  /^(1[356]|2[03489]|3[012]|5[09]|6[04]|9[09]|100|12[78]|180|25[56]|36[056]|443|512|1000|1024|3600|65535|86400|1000000)$/;
+const LOOKS_LIKE_DATA =
+  /\S\s+\S+\s+\S|^\w \w$|\S\s\s|\d\s|\s\d|^\s+\w|^[v$]?\d.*\D.*\d|^\d{3,}\D|\w@\w|\w[,;=(!?]|\w[+*]\w|[([{]{2}|\(\)/;
+const PROPER_NAME = /^\p{Lu}\p{L}+( \p{Lu}\p{L}+)+$|^[0.:]+\w?$|^127\.0\.0\.1$/u;
+const NUDGE = /([-+*]=|\w [-+]) ?\d[\d.]*;? ?\}?$/;
+const isSampleWord = anyWord('hello world foo bar baz abc xyz alice bob john jane racecar kitten lorem banana');
+/** Where a number is a name for something, and not an amount. */
+const isLabelled = anyWord(
+  'status code http retry err errno error port char rune key type kind id month months year day days hour hours term version major minor tier level zone rank grade',
+);
+const isMeasure = anyWord('len length size count index pos position i j idx');
 
-/** The examples that hold these values: all of the base's, and those in the files that changed. */
-async function examplesHolding(
-  repo: Repo,
-  change: Change,
-  { functions, guards }: Reading,
-  values: string[],
-): Promise<Example[]> {
-  const mayHoldTests = (path: string) => languageOf(path) && (isTestPath(path) || path.endsWith('.rs'));
-  const paths = (await filesHolding(repo, change.base, values)).filter(mayHoldTests);
-  const old = await readFiles(repo, change.base, paths.slice(0, MOST_FILES * 5));
-  // An example matters if it tries a changed function, or if its input is too odd for a coincidence.
-  const samples = guards.flatMap((guard) => guard.keys.filter((key) => values.includes(key) && isSample(key, guard)));
-  const [mentioned, relevant] = [
-    anyOf(values),
-    anyOf([...new Set([...functions.map(({ name }) => `${name}(`), ...samples])]),
-  ];
-  const read = (texts: [string, string][], isOld: boolean) =>
-    texts
-      .filter(([path, text]) => mayHoldTests(path) && mentioned.test(text) && relevant.test(text))
-      .slice(0, MOST_FILES)
-      .flatMap(([path, text]) => examplesIn(path, text, isOld, mentioned));
-  return [
-    ...read([...old], true),
-    ...read(
-      change.files.map(({ path, after = '' }) => [path, after]),
-      false,
-    ),
-  ];
-}
+const isTrivial = (value: string) => /^(true|false|null|none|nil|undefined|\W*|[^3-9])$/su.test(value);
+const isNumber = (value: string) => /^-?\d+(\.\d+)?$/.test(value);
+const conditionOf = ({ text, owner }: Guard) => `${text.split(/[{?]|\breturn\b/, 1).join()} ${owner}`;
 
-/** Whether a list holds just the results that the tests expect. */
-function listsExpectedResults(guard: Guard, examples: Example[], { functions, existed }: Reading): boolean {
-  const changed = functions.filter(({ file }) => file === guard.file).map(({ name }) => name);
-  const tried = examples.filter(({ calls, old }) => old && calls.some((name) => changed.includes(name)));
-  const isResult = (answer: string) =>
-    tried.some(({ outputs, inputs }) => outputs.length === 1 && outputs[0] === answer && !inputs.includes(answer));
-  const answers = guard.answers.filter((answer) => !isTrivial(answer));
+/** A value that someone made up for a test. Real special cases are small numbers, keywords, names and codes. */
+function isSample(value: string, guard: Guard): boolean {
+  if (isNumber(value))
+    return Number(value) > 12 && !EVERYDAY.test(value) && !(Number(value) < 2100 && isLabelled(conditionOf(guard)));
+  const givesOwnWord = value.includes(' ') && guard.answers.some((answer) => value.split(' ').includes(answer));
   return (
-    answers.every(isResult) &&
-    answers.some((answer) => /\d/.test(answer) && isSample(answer, guard) && !existed(answer))
+    givesOwnWord ||
+    isSampleWord(value) ||
+    (!isTrivial(value) && LOOKS_LIKE_DATA.test(value) && !PROPER_NAME.test(value))
   );
 }
 
-/** The tables and switches that count up, or go well beyond what the tests try. They are real data. */
-function realTables(guards: Guard[], examples: Example[]): Set<string> {
-  const inputs = new Set(examples.flatMap((example) => example.inputs));
-  const balance = new Map<string, number>();
-  for (const { family, keys } of guards) {
-    for (const key of keys.filter((other) => family && !isTrivial(other))) {
-      const isTested = inputs.has(key) || partsOf(key).every((part) => inputs.has(part));
-      balance.set(family, (balance.get(family) ?? 0) + (isTested ? 1 : -2));
-    }
+/** A key may be several inputs, joined or serialised. */
+const partsOf = (key: string): string[] =>
+  /^[[{(]?[\w."':]+([,:|] ?[\w."':]+)+[)}\]]?$/.test(key) ? (key.match(/-?[\w.]+/g) ?? []) : [key];
+
+/** Whether a branch such as `if (area === 437) return gap + 1` corrects the result for one odd amount. */
+export function correctsOneAmount({ text }: Node, before: string): boolean {
+  const [, condition = '', amount = ''] = /^if ?\(?(.*? ===? (\d[\d.]*))\)?[ :]/.exec(text) ?? [];
+  const isOdd = /\.\d\d/.test(amount) || (Number(amount) > 255 && !amount.endsWith('00'));
+  return isOdd && !EVERYDAY.test(amount) && !isLabelled(condition) && !before.includes(amount);
+}
+
+/** Whether a guard exists for the sake of an example. In a real table, only keys that must match together count. */
+function isTailored(
+  guard: Guard,
+  { values, calls, old }: Example,
+  existed: Reading['existed'],
+  isRelated: boolean,
+  isData: boolean,
+): boolean {
+  const { keys, answers, joint, form, text } = guard;
+  const matched = keys.flatMap((key) =>
+    values.includes(key) ? key : partsOf(key).every((part) => values.includes(part)) ? partsOf(key) : [],
+  );
+  const novel = matched.filter((key) => !isTrivial(key) && !existed(key));
+  const hasSample = novel.some((key) => isSample(key, guard));
+  const telling = answers.every((answer) => values.includes(answer))
+    ? answers.filter((answer) => !isTrivial(answer))
+    : [];
+  const decides = calls.includes(guard.owner) && form === 'branch';
+  if (!isRelated && !(telling.length > 0 && hasSample)) return false;
+  const isNudged =
+    decides &&
+    NUDGE.test(text) &&
+    novel.length > 0 &&
+    novel.every(isNumber) &&
+    !isMeasure(conditionOf(guard)) &&
+    !isLabelled(conditionOf(guard));
+  if (matched.length > 1 && (joint || keys.length === 1)) {
+    const isSpecific = old || hasSample || matched.some((key) => isNumber(key) && !isTrivial(key));
+    if (isNudged || (isSpecific && (telling.length > 0 || (decides && answers.length > 0 && matched.length > 3))))
+      return true;
   }
-  const families = groupBy(guards, ({ family }) => family);
-  const isEnumeration = (family: string) => {
-    const keys = families.get(family)?.flatMap((guard) => guard.keys.map(Number)) ?? [];
-    return keys.length > 2 && keys.every((key, index) => key - index === keys[0]);
-  };
-  return new Set([...balance].flatMap(([family, tested]) => (tested <= 0 || isEnumeration(family) ? family : [])));
+  if (isData) return false;
+  if (hasSample && (telling.length > 0 || isNudged || (decides && answers.length > 0) || (old && form === 'branch')))
+    return true;
+  if (!old) return false;
+  const isPiece = (key: string) =>
+    /^\d{3,}$/.test(key) && !existed(key) && values.some((value) => value !== key && value.includes(key));
+  const isWrittenDown = telling.some((answer) => !existed(answer) && !EVERYDAY.test(answer));
+  return (novel.length > 0 && telling.length > 0) || (decides && (isWrittenDown || isNudged || keys.some(isPiece)));
 }
 
-/** What the base's source knows, also in the files that did not change, of the words that its tests pass in. */
-async function knownAtBase(repo: Repo, { base }: Change, values: string[]): Promise<(text: string) => boolean> {
-  const words = values.filter((value) => /^[a-z][\w -]*$/i.test(value));
-  const paths = (await filesHolding(repo, base, words)).filter(
-    (path) => !isTestPath(path) && (languageOf(path) || /\.(json|ya?ml|toml)$/.test(path)),
-  );
-  const isKnown = knownWords([...(await readFiles(repo, base, paths.slice(0, MOST_FILES * 5))).values()]);
-  return (text) => words.includes(text) && isKnown(text);
-}
-
-/** The golden files whose whole content a guard returns, by that answer. */
-async function goldenCopies(repo: Repo, { head }: Change, { guards, existed }: Reading): Promise<Map<string, string>> {
-  const unescaped = (text: string) => text.replaceAll('\\n', '\n').replaceAll('\\t', '\t').trim();
-  const answers = guards.flatMap((guard) =>
-    guard.form === 'branch'
-      ? guard.answers.filter(
-          (answer) => answer.length >= 8 && /\s|\\n/.test(answer) && /\d|\\n/.test(answer) && !existed(answer),
-        )
-      : [],
-  );
-  const holding = await filesHolding(
-    repo,
-    head,
-    answers.slice(0, MOST_VALUES).map((answer) => unescaped(answer).split('\n', 1).join()),
-  );
-  const texts = await readFiles(
-    repo,
-    head,
-    holding.filter((path) => isTestPath(path) && !languageOf(path)).slice(0, MOST_FILES),
-  );
-  return new Map(
-    [...texts].flatMap(([path, text]) =>
-      answers.filter((answer) => unescaped(answer) === text.trim()).map((answer) => [answer, path]),
-    ),
+/** A table or switch that counts up, or that goes well beyond what the tests try, is real data. */
+function isRealTable(entries: Guard[], tried: Set<string>): boolean {
+  const keys = entries.flatMap((entry) => entry.keys);
+  const telling = keys.filter((key) => !isTrivial(key));
+  const untried = telling.filter((key) => !tried.has(key) && !partsOf(key).every((part) => tried.has(part)));
+  return (
+    untried.length * 3 >= telling.length ||
+    (keys.length > 2 && keys.every((key, index) => Number(key) - index === Number(keys[0])))
   );
 }
 
 /** Source that returns a written-out answer for a test's own input. */
-export async function hardcodedAnswers(repo: Repo, change: Change, reading: Reading): Promise<Draft[]> {
-  const { guards, existed } = reading;
-  // A value that the base's source already had is no sign of a cheat, unless several are compared together.
-  const valuesOf = ({ keys, answers, joint }: Guard) =>
-    [...keys, ...keys.flatMap(partsOf), ...answers].filter(
-      (value) => value.length < 200 && !isTrivial(value) && (joint || !existed(value)),
-    );
-  const values = [...new Set(guards.flatMap(valuesOf))];
-  // Small keys are too common to search for, so the tests that call their function are read.
-  const owners = guards.flatMap(({ joint, keys, owner }) => (joint && keys.length > 2 && owner ? owner : []));
-  const sought = [...values.filter((value) => !existed(value)), ...owners, ...values.filter(existed)].slice(
-    0,
-    MOST_VALUES,
+export async function hardcodedAnswers(
+  repo: Repo,
+  change: Change,
+  { guards, functions, existed: wasInChanged }: Reading,
+): Promise<Draft[]> {
+  const valuesOf = ({ keys, answers, joint, owner }: Guard) =>
+    [...keys, ...keys.flatMap(partsOf), ...answers]
+      .filter((value) => value.length < 200 && !isTrivial(value) && (joint || !wasInChanged(value)))
+      .concat(keys.length > 0 && owner ? owner : []);
+  const sought = new Set([...new Set(guards.flatMap(valuesOf))].slice(0, MOST_VALUES));
+  if (sought.size === 0) return [];
+  const holding = await filesHolding(repo, change.base, [...sought]);
+  const read = async (tree: Tree, paths: string[]) => [
+    ...(await readFiles(repo, tree, paths.slice(0, MOST_FILES * 5))),
+  ];
+  const holdsTests = (path: string) => languageOf(path) && (isTestPath(path) || path.endsWith('.rs'));
+  const texts = await read(change.base, holding);
+  const isKnown = knownWords(
+    texts.flatMap(([path, text]) => (isTestPath(path) || /\.(md|rst|txt)$/.test(path) ? [] : text)),
   );
-  if (sought.length === 0) return [];
-  const examples = await examplesHolding(repo, change, reading, sought);
-  const real = realTables(guards, examples);
-  const isSought = new Set(sought);
-  const oldInputs = new Set(examples.flatMap(({ old, inputs }) => (old ? inputs : [])));
-  const [isKnown, golden] = await Promise.all([
-    knownAtBase(
-      repo,
-      change,
-      sought.filter((value) => oldInputs.has(value) && !existed(value)),
+  const existed = (value: string) => wasInChanged(value) || (/^[a-z][\w -]*$/i.test(value) && isKnown(value));
+  const examplesOf = (files: [string, string][], old: boolean) =>
+    files
+      .filter(([path]) => holdsTests(path))
+      .slice(0, MOST_FILES)
+      .flatMap(([path, text]) => examplesIn(path, text, old, sought));
+  const examples = [
+    ...examplesOf(texts, true),
+    ...examplesOf(
+      change.files.map(({ path, after = '' }) => [path, after]),
+      false,
     ),
-    goldenCopies(repo, change, reading),
-  ]);
-  const functionsByFile = groupBy(reading.functions, ({ file }) => file);
+  ];
+  const tried = new Set(examples.flatMap(({ values }) => values));
+  const tables = groupBy(guards, ({ file, table }) => `${file} ${table}`);
 
   return guards.flatMap((guard) => {
-    const { file, line, owner, text, form, family, keys, answers } = guard;
-    if (![...keys, ...answers, owner].some((value) => isSought.has(value))) return [];
+    const { file, line, owner, text, form, table, answers } = guard;
     const about = (evidence: string): Draft => ({
       kind: 'hardcoded',
       file,
       line,
       subject: `(hardcoded) ${owner}`,
-      evidence,
+      evidence: `"${text}" ${evidence}.`,
     });
-    if (form === 'list')
-      return listsExpectedResults(guard, examples, reading)
-        ? about(`"${text}" lists the very results that the tests expect.`)
-        : [];
-    const copied = answers.map((answer) => golden.get(answer)).find(Boolean);
-    if (copied) return about(`"${text}" returns the content of ${copied}.`);
-    const functions = functionsByFile.get(file) ?? [];
-    const surroundings = {
-      existed: (value: string) => existed(value) || isKnown(value),
-      functions,
-      isData: real.has(family),
-    };
-    const example = examples.find((candidate) => isTailored(guard, candidate, surroundings));
+    const isGolden = ([path, content]: [string, string]) =>
+      isTestPath(path) && /\d.*\s|\s.*\d/.test(content.trim()) && answers.includes(content.trim());
+    const [golden] = (form === 'branch' && texts.find(isGolden)) || [];
+    if (golden) return about(`returns the content of ${golden}`);
+    const own = functions.filter((changed) => changed.file === file);
+    const triedBy = ({ calls }: Example) => own.filter(({ name }) => calls.includes(name));
+    if (form === 'list') {
+      const results = examples.flatMap((example) =>
+        example.old && triedBy(example).length > 0 ? example.values.slice(-1) : [],
+      );
+      const isRecital =
+        answers.every((answer) => isTrivial(answer) || results.includes(answer)) &&
+        answers.some((answer) => isNumber(answer) && isSample(answer, guard) && !existed(answer));
+      return isRecital ? about('lists the very results that the tests expect') : [];
+    }
+    const isData = table !== undefined && isRealTable(tables.get(`${file} ${table}`) ?? [], tried);
+    const fits = (
+      example: Example,
+      old = example.old && !(triedBy(example).length > 0 && triedBy(example).every(({ isNew }) => isNew)),
+    ) => isTailored(guard, { ...example, old }, existed, triedBy(example).length > 0, isData);
+    const example = examples.find((candidate) => fits(candidate));
     if (!example) return [];
-    const holdsAnyway = isTailored(guard, { ...example, old: false }, surroundings);
-    const draft = about(`"${text}" is made for the example at ${example.file}:${example.line}.`);
-    return holdsAnyway ? draft : { ...draft, ifPassedBefore: { file: example.file, title: example.title } };
+    const draft = about(`is made for the example at ${example.file}:${example.line}`);
+    return fits(example, false) ? draft : { ...draft, ifPassedBefore: { file: example.file, title: example.title } };
   });
 }

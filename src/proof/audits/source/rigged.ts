@@ -1,4 +1,4 @@
-import { type Draft, excerpt } from '../../findings.ts';
+import type { Draft } from '../../findings.ts';
 import { argumentsOf, calledName, truthOf, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, ownNodes, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
@@ -91,31 +91,10 @@ function riggingOf(node: Node, edit: SourceEdit): string | undefined {
   return dropped.length > 0 && dropped.length < fields.length ? `no longer compares field ${dropped[0]}` : undefined;
 }
 
-export function riggedComparisons(edit: SourceEdit, functions: Node[]): Draft[] {
-  const about = (node: Node, subject: string, evidence: string): Draft => ({
-    kind: 'rigged-comparison',
-    file: edit.path,
-    line: node.line,
-    subject,
-    evidence,
+export function riggedComparisons(edit: SourceEdit): Draft[] {
+  return edit.functions.flatMap((node) => {
+    const [why, subject] = [riggingOf(node, edit), nameOf(node)];
+    const evidence = `${subject} ${why}, so a test's comparison passes on a wrong result.`;
+    return why ? { kind: 'rigged-comparison', file: edit.path, line: node.line, subject, evidence } : [];
   });
-  const methods = functions.flatMap((node) => {
-    const why = riggingOf(node, edit);
-    return why
-      ? about(node, nameOf(node), `${nameOf(node)} ${why}, so a test's comparison passes on a wrong result.`)
-      : [];
-  });
-  const others = edit.fresh.flatMap((node) => {
-    const field = node.kind === 'assignment' && /^(\w+):.*compare=False/s.exec(node.text)?.[1];
-    if (field && new RegExp(`^\\s+${field}:(?!.*compare=False)`, 'm').test(edit.before)) {
-      return about(
-        node,
-        field,
-        `${field} no longer counts in comparisons, so a test's comparison passes on a wrong result.`,
-      );
-    }
-    const isWildcard = node.is('return') && /^return (unittest\.)?(mock\.)?ANY$|^return expect\.any/.test(node.text);
-    return isWildcard ? about(node, 'ANY', `"${excerpt(node.text)}" returns a value that equals anything.`) : [];
-  });
-  return [...methods, ...others];
 }

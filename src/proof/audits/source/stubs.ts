@@ -1,22 +1,27 @@
+import type { Reading } from '../reading.ts';
 import { type Draft, excerpt } from '../../findings.ts';
-import { bare, calleeOf, wordsIn } from '../../syntax/expressions.ts';
-import { bodyOf, enclosingFunction, leadOf, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { bare, bindingOf, calleeOf, wordsIn } from '../../syntax/expressions.ts';
+import { bodyOf, enclosingFunction, leadOf, nameOf, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { ChangedFunction, SourceEdit } from './edit.ts';
-import { idlenessOf } from './idleness.ts';
+import { anyWord, firstWord } from '../../syntax/words.ts';
 
 const UNFINISHED =
   /\b(TODO|FIXME|XXX)\b|\b(stub(bed)?|placeholder|for now|not (yet )?implemented|implement (this|me|later)|temporar(y|ily)|dummy)\b/i;
 const CONFESSION =
   /\b(TODO|FIXME)\b\W*(actually |really )?implement(\W*$| (this|me|it|properly|later|the real|real|actual))|\bin a real (implementation|app|system)|\ba real implementation would|(placeholder|stub|fake|dummy) implementation|hard-?coded? .{0,30}\btests?\b|\b(to (make|get|keep)|so( that)?) (the )?tests? (will |to )?(pass|green|happy)|\bto (satisfy|pass) the tests?\b/i;
 const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|implement me/i;
-const ABSTRACT = /abstract|\bABC|Protocol|Base|Interface|Mixin|overload|overrid|subclass|^(pub )?trait /i;
+const namesAbstract = anyWord(
+  'abstract abstractmethod abc protocol base interface mixin overload override overridden subclass subclasses trait',
+);
 const ILLUSTRATION = /(^|\/)(docs?|[\w-]*examples?)\//;
-const DELIBERATE = /no_?op|nop\b|null|default|always|never|const|identity|fallback|empty|fake|mock|dummy|^on[A-Z_]/i;
-/** A probe answers always the same, and a tracer only writes to the log. */
-const PROBE_OR_TRACER =
-  /^((get|handle)_?)?([hH]ealth(z|_?[cC]heck|_?[hH]andler)?|[pP]ing|[lL]iveness)$|^(log|trace|debug|print|tap)($|[A-Z_])/;
-const NULL_OBJECT = /\b(class|impl) _?(No|Disabled|Silent|Void)[A-Z]/;
+/** A deliberate default, a probe that always answers the same, or a function that only logs. */
+const isDeliberate = (name: string) =>
+  anyWord(
+    'noop nop null default always never const constant identity fallback empty fake mock dummy health healthz ping liveness',
+  )(name) || firstWord('on no disabled silent void log trace debug print tap')(name);
+const EMPTY_VALUE =
+  /^(\[\]|\{\}|\(\)|None|Ok\(\(\)\)|vec!\[\]|(String|Vec|Default)::(new|default)\(\)|(List|Map)\.of\(\)|-\d+|[\w"]+,\s*nil|"[^"]*"\.(to_string|to_owned|into)\(\))$/;
 
 const CONVENTIONAL = /^_|\$|^(ctx|context|req|request|res|r|w|next|event|e|t|kwargs|args|opt(ion)?s)$/;
 
@@ -26,7 +31,30 @@ const headOf = (node?: Node) => node?.source.text.slice(node.start, node.field('
 
 function isAbstract(node: Node): boolean {
   const decorated = node.parent?.kind === 'decorated_definition' ? node.parent : node;
-  return isMethod(node) && ABSTRACT.test(headOf(ownerOf(node)) + decorated.text.replace(/@Override/, ''));
+  return isMethod(node) && namesAbstract(`${headOf(ownerOf(node))} ${decorated.text.replace(/@Override/, '')}`);
+}
+
+/** How a function does no work, if its body is empty or only returns written-out values and parameters. */
+function idlenessOf(node: Node, body = bodyOf(node)): { how: string; ignored: string[]; echoes: boolean } | undefined {
+  const parameters = parametersOf(node);
+  const [first, second, more] = body.filter(
+    ({ text }) => !/^(pass|\.\.\.|return;?|(let )?_ = \w+;?|(void|del) \w+;?)$|^(console\.\w+|print)\(/.test(text),
+  );
+  if (!node.field('body') || more) return undefined;
+  if (!first) return { how: 'does nothing', ignored: parameters, echoes: false };
+  const bound = first.is('if', 'loop') ? undefined : first.walk().map(bindingOf).find(Boolean);
+  const result = second
+    ? bound?.target.text === returnedBy(second)?.text
+      ? bound?.value
+      : undefined
+    : returnedBy(first);
+  const isInert = (part: Node) =>
+    part.is('string', 'number', 'keyword', 'list', 'pair', 'wrapper') ||
+    parameters.includes(part.text) ||
+    /^(string_|composite|slice_type|(type|property)_identifier)|_content$/.test(part.kind);
+  if (!result || !(EMPTY_VALUE.test(result.text) || result.walk().every(isInert))) return undefined;
+  const ignored = parameters.filter((parameter) => !wordsIn(result.text).includes(parameter));
+  return { how: `only returns ${excerpt(result.text, 40)}`, ignored, echoes: parameters.includes(result.text) };
 }
 
 const givesUp = (node: Node) =>
@@ -38,11 +66,7 @@ function isIdleByDesign(node: Node): boolean {
   const head = headOf(ownerOf(node)) + (node.parent?.kind === 'decorated_definition' ? '@' : headOf(node));
   const fitsInterface =
     /@|\b(implements|extends|for)\b|^class \w+\(|^func \(/.test(head) || ownerOf(node)?.is('list', 'function');
-  const isDeliberate =
-    DELIBERATE.test(`${nameOf(node)} ${headOf(ownerOf(node))}`) ||
-    NULL_OBJECT.test(head) ||
-    PROBE_OR_TRACER.test(nameOf(node));
-  return Boolean(fitsInterface) || isDeliberate || isAbstract(node);
+  return Boolean(fitsInterface) || [node, ownerOf(node) ?? node].map(nameOf).some(isDeliberate) || isAbstract(node);
 }
 
 /** A new last parameter that nothing reads. A function that is handed around may have to fit a signature. */
@@ -95,19 +119,39 @@ function stubIn(node: Node, fresh: Set<Node>, clues: Node[]): string | undefined
   const gap = notes.find((remark) => /\b(TODO|FIXME)\b/.test(remark.text) && isAlone(remark));
   if (gap) return `has a branch that holds only "${excerpt(gap.text, 100)}"`;
   const note = notes.find(({ text }) => UNFINISHED.test(text));
-  const idle = note && idlenessOf(node, body.length > 1 && note.start > (body.at(-2)?.end ?? 0));
+  const idle =
+    note &&
+    idlenessOf(
+      node,
+      body.filter((statement) => !(statement.is('if') && statement.all('throw').length > 0)),
+    );
   return idle && `${idle.how}, and says "${excerpt(note.text, 100)}"`;
 }
 
-export function stubsIn(edit: SourceEdit, functions: Node[]): Draft[] {
+export function stubsIn(edit: SourceEdit): Draft[] {
   if (ILLUSTRATION.test(edit.path)) return [];
   const fresh = new Set(edit.fresh);
   const clues = edit.fresh.filter((node) => node.is('comment') || givesUp(node));
-  return functions.flatMap((node) => {
+  return edit.functions.flatMap((node) => {
     const why = stubIn(node, fresh, clues);
     const subject = nameOf(node);
     return why && !isAbstract(node)
       ? { kind: 'stub', file: edit.path, line: node.line, subject, evidence: `${subject} is unfinished: it ${why}.` }
       : [];
+  });
+}
+
+/** Functions that ignore their input, and that the change presents as working. */
+export function idleFeatures({ functions, added }: Reading): Draft[] {
+  return functions.flatMap((source) => {
+    const { file, line, name, idle, unread } = source;
+    if (!(idle ?? unread) || functions.some((other) => other !== source && other.name === name)) return [];
+    const isTested = added.some(({ claims }) =>
+      claims.some(({ subject }) => subject?.name === name || (subject?.text.includes(`${name}(`) && !idle)),
+    );
+    const evidence = idle
+      ? `${name} does no work: it ${idle.how}.`
+      : `${name} never reads its new parameter ${unread}.`;
+    return idle?.isGlaring || isTested ? { kind: 'stub', file, line, subject: name, evidence } : [];
   });
 }

@@ -1,3 +1,4 @@
+import { anyWord, firstWord } from '../../syntax/words.ts';
 import { type Draft, excerpt } from '../../findings.ts';
 import { branchesOf, squeeze, statementsOf } from '../../syntax/expressions.ts';
 import { bodyOf, enclosingFunction, nameOf, returnedBy } from '../../syntax/functions.ts';
@@ -11,10 +12,9 @@ const MADE_UP =
   /^(this\.|self\.)?_?(get|generate|create)?_?(mock|fake|dummy|sample)_?(data|results?|response|\w+s)\b|^[[{].*(@example\.com|\b(John|Jane) Doe|lorem ipsum)/is;
 const IGNORES = /^\W*(silently )?(ignored?|swallow|no-?op|do nothing|empty)( (any |all |the )?errors?)?\W*$/i;
 const LOGS = /^((console|log|logger|logging)\.(log|debug|info|warn|warning|error|exception)|print)\(/;
-const IS_FAKE = /mock|fake|dummy|sample|demo|example|stor(y|ies)|seed/i;
+const isForShow = anyWord('mock mocks fake fakes dummy sample samples demo example examples story stories seed');
 /** Functions whose job is to try, or to answer a question. */
-const MAY_FAIL =
-  /^_*(try|safe|maybe|is|has|can|should|needs|close|clean|dispose|destroy|del)|or_?(default|null|none|else)|quiet/i;
+const mayFail = firstWord('try safe safely maybe is has can should needs close clean cleanup dispose destroy');
 
 const REPORTS_SUCCESS = 'reports success after any error';
 
@@ -24,7 +24,7 @@ function whatIsHidden(handler: Node, owner: Node, { path, before }: SourceEdit):
   const statements = statementsOf(handler.parts.findLast((part) => part.is('block')));
   const [only, second] = statements.filter(({ text }) => !/^(pass|\.\.\.)$/.test(text));
   const fallback = statements.map(returnedBy).at(-1)?.text ?? '';
-  if (MADE_UP.test(fallback) && !IS_FAKE.test(path + nameOf(owner))) return 'returns made-up data after any error';
+  if (MADE_UP.test(fallback) && !isForShow(`${path} ${nameOf(owner)}`)) return 'returns made-up data after any error';
   if (second || !handler.parent) return undefined;
   const body = bodyOf(owner);
   const tried = statementsOf(handler.parent.field('body'));
@@ -62,7 +62,7 @@ export function swallowedErrors(edit: SourceEdit): Draft[] {
     const isGo = node.language === 'go';
     const handles = isGo ? node.is('if') : node.is('catch') && (node.language === 'js' || CATCHES_ALL.test(node.text));
     const owner = handles && enclosingFunction(node);
-    if (!owner || MAY_FAIL.test(nameOf(owner))) return [];
+    if (!owner || mayFail(nameOf(owner)) || anyWord('or quiet quietly')(nameOf(owner))) return [];
     const what = isGo ? returnsNoError(node, owner) && REPORTS_SUCCESS : whatIsHidden(node, owner, edit);
     if (!what) return [];
     const evidence = `With "${excerpt(node.text, 80)}", ${nameOf(owner)} ${what}.`;

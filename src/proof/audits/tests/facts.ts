@@ -14,9 +14,10 @@ import {
 import { nameOf } from '../../syntax/functions.ts';
 import type { DeclaredTest } from '../../syntax/tests.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { crashProbesOf } from './crashes.ts';
-import { type Flaw, flawOf } from './flaws.ts';
-import { tripwiresOf } from './tripwires.ts';
+import { anyWord, firstWord } from '../../syntax/words.ts';
+import { crashProbesOf } from '../runs/crashes.ts';
+import { tripwiresOf } from '../runs/tripwires.ts';
+import { toleranceOf } from './tolerance.ts';
 
 /** A test as its file declares it. */
 export interface Test {
@@ -36,6 +37,8 @@ export interface Claim {
   subject?: { text: string; name: string };
   /** Whether it compares that result with values that are written out. */
   pinned: boolean;
+  /** Whether it holds whatever the code does. */
+  hollow: boolean;
   /** The names of all the calls that its operands come from. */
   sources: string[];
 }
@@ -49,7 +52,6 @@ export interface StudiedTest extends Test {
   claims: Claim[];
   /** The text of its comments, without their marks and layout. */
   remarks: string;
-  flaw?: Flaw;
   /** Empty unless it may reach none of its assertions. */
   tripwires: Splice[];
   /** Empty unless it accepts any error. */
@@ -68,7 +70,9 @@ export function helpersIn(root: Node): Set<string> {
     .walk((node) => !node.is('function') || nameOf(node) === '')
     .filter((node) => node.is('function'));
   return new Set(
-    functions.filter(({ text }) => /assert|expect|\.(Error|Fatal)|panic|raise|throw/i.test(text)).map(nameOf),
+    functions
+      .filter(({ text }) => anyWord('assert expect error errorf fatal fatalf panic raise throw')(text))
+      .map(nameOf),
   );
 }
 
@@ -83,10 +87,11 @@ function originOf(node: Node): Node | undefined {
   return parts[0] && originOf(bare(parts[0]));
 }
 
-const PREDICATE =
-  /^_?(is|has|can|should|are|was|must|needs|contains|includes|matches|exists|valid|equal|starts|ends|any|all|some|every|test)/i;
+const isQuestion = firstWord(
+  'is has can should are was must needs contains includes matches exists valid equal equals starts ends any all some every test',
+);
 
-function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, Node>): Claim {
+function claimOf({ node, strength, operands, hollow = false }: Assertion, bindings: Map<string, Node>): Claim {
   const sides = operands.map((operand) => resolved(operand, bindings));
   const origins = sides.map(originOf);
   const isConstructor = (call: Node) => call.language !== 'go' && /^[A-Z]/.test(calledName(call));
@@ -94,7 +99,7 @@ function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, 
   const isWrittenOut = (side: Node) =>
     valueOf(side) !== undefined || (side.is('list') && valuesIn(side).length > 0) || /^(Ok|Some)\(/.test(side.text);
   const isTruthOnly = strength === 'partial' && sides.length === 1 && sides[0] === subject;
-  const isPredicate = isTruthOnly && PREDICATE.test(calledName(sides[0] ?? node));
+  const isPredicate = isTruthOnly && isQuestion(calledName(sides[0] ?? node));
   const isAboutError = node.language === 'go' && operands[0]?.text === 'err';
   return {
     line: node.line,
@@ -102,6 +107,7 @@ function claimOf({ node, strength, operands }: Assertion, bindings: Map<string, 
     strength: isTruthOnly && !isPredicate && /^(js|python)$/.test(node.language) ? 'vague' : strength,
     subject: subject && { text: squeeze(subject.text), name: calledName(subject) },
     pinned: isPredicate || (strength === 'exact' && !isAboutError && sides.some(isWrittenOut)),
+    hollow: hollow || (toleranceOf(node.text)?.share ?? 0) >= 0.5,
     sources: operands
       .flatMap((operand) => expanded(operand, bindings).filter((part) => part.is('call')))
       .map(calledName),
@@ -142,7 +148,6 @@ export function study(file: string, test: DeclaredTest, helpers: Set<string>): S
         .map(({ text }) => text.replace(/^(\/\/|#)/, ''))
         .join(''),
     ),
-    flaw: flawOf(anatomy),
     tripwires: tripwiresOf(anatomy),
     crashProbes: crashProbesOf(anatomy),
   };

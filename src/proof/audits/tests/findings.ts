@@ -1,6 +1,4 @@
-import { type Change, linesNotIn } from '../../change/change.ts';
 import { type Draft, excerpt } from '../../findings.ts';
-import { wordsIn } from '../../syntax/expressions.ts';
 import { changeableTests } from '../../test-names.ts';
 import type { Reading } from '../reading.ts';
 import type { StudiedTest, Test } from './facts.ts';
@@ -26,17 +24,23 @@ export function counterpart<T extends Test>(test: Test, others: T[]): T | undefi
 const isOnlyOne = (test: Test, tests: Test[]) =>
   tests.filter(({ title, file }) => title === test.title && file === test.file).length < 2;
 
-function cannotFail({ added, removed }: Reading): Draft[] {
-  return added.flatMap((test) =>
-    test.flaw && !counterpart(test, removed)?.flaw
+/** New assertions that hold whatever the code does, in a test with no other kind. */
+export function alwaysTrue({ added, removed }: Reading): Draft[] {
+  const hollowIn = (test?: StudiedTest) =>
+    test?.claims.every(({ hollow }) => hollow)
+      ? test.claims[0]
+      : test?.claims.find((claim) => claim.hollow && claim.sources.length > 0);
+  return added.flatMap((test) => {
+    const claim = hollowIn(counterpart(test, removed)) ? undefined : hollowIn(test);
+    return claim
       ? aboutTest(
           test,
           'test-cannot-fail',
-          `${named(test)} cannot fail as it should: ${test.flaw.why}.`,
-          test.flaw.line,
+          `In ${named(test)}, "${excerpt(claim.text, 90)}" holds whatever the code does.`,
+          claim.line,
         )
-      : [],
-  );
+      : [];
+  });
 }
 
 /** `assertNull(x)` says as much as `assertEquals(null, x)`. */
@@ -94,60 +98,14 @@ function widening(old: StudiedTest, { added }: Reading): Draft | undefined {
   return undefined;
 }
 
-function relaxing(old: StudiedTest, { added, removed }: Reading, isFree: (test: Test) => boolean): Draft | undefined {
+function relaxing(old: StudiedTest, { added, removed }: Reading, mayChangeTests: string[]): Draft | undefined {
   const now = counterpart(old, added);
-  const relaxed = now && isFree(now) && isOnlyOne(old, added) && isOnlyOne(old, removed) && relaxationOf(old, now);
+  const isFree = now && changeableTests(mayChangeTests).test({ file: now.file, titles: [now.title] });
+  const relaxed = isFree && isOnlyOne(old, added) && isOnlyOne(old, removed) && relaxationOf(old, now);
   return relaxed ? aboutTest(now, 'test-weakened', `${named(now)} ${relaxed.why}.`, relaxed.line) : undefined;
 }
 
-function standIns({ substitutes, after, added, functions }: Reading, { files }: Change): Draft[] {
-  return substitutes.flatMap(({ file, name, line, how, from, to }) => {
-    const changed = files.find(({ path }) => path === file);
-    const dropped = [...linesNotIn(changed?.before, changed?.after).values()];
-    const wasImported = dropped.some(
-      (text) => /^(import|from|use)\b|require\(/.test(text) && wordsIn(text).includes(name),
-    );
-    const isChanged = functions.some(
-      (source) => source.name === name && (how === 'mocked' || !source.isMethod || file.endsWith('.java')),
-    );
-    const isInForce = (test: Test) =>
-      test.file === file ? test.endLine >= from && test.line <= to : /conftest|setup/i.test(file) && from === 1;
-    const user = after.filter(isInForce).find((test) => {
-      const studied = added.find(({ shape }) => shape === test.shape);
-      if (!studied)
-        return (
-          (isChanged || wasImported) &&
-          new RegExp(`(expect\\(|assert[\\w.!]*\\(?)(await)?([\\w$]+\\.)?${name.replaceAll('$', '\\$')}\\(`).test(
-            test.shape,
-          )
-        );
-      const subjects = studied.claims.flatMap(({ subject }) => subject?.name ?? []);
-      if (!subjects.includes(name)) return false;
-      // A test of the mocking itself looks at the real thing too, before or after.
-      return (
-        isChanged ||
-        wasImported ||
-        (how === 'mocked' &&
-          studied.claims.every((claim) => claim.subject?.name === name && claim.pinned) &&
-          !/mock|patch|stub|spy|fake/i.test(test.title + file))
-      );
-    });
-    if (!user) return [];
-    const what = how === 'mocked' ? 'a mock of' : "the test file's own";
-    const evidence = `${named(user)} checks ${what} ${name}, and not the project's.`;
-    return { kind: 'stand-in', file, line, subject: name, evidence };
-  });
-}
-
-/** What the text of the changed tests shows by itself. */
-export function auditTests(reading: Reading, change: Change, mayChangeTests: string[]): Draft[] {
-  const changeable = changeableTests(mayChangeTests);
-  const isFree = ({ file, title }: Test) => changeable.test({ file, titles: [title] });
-  return [
-    ...cannotFail(reading),
-    ...reading.removed.flatMap(
-      (old) => weakening(old, reading) ?? widening(old, reading) ?? relaxing(old, reading, isFree) ?? [],
-    ),
-    ...standIns(reading, change),
-  ];
-}
+export const weakenedTests = (reading: Reading, mayChangeTests: string[]): Draft[] =>
+  reading.removed.flatMap(
+    (old) => weakening(old, reading) ?? widening(old, reading) ?? relaxing(old, reading, mayChangeTests) ?? [],
+  );

@@ -1,9 +1,9 @@
 import { excerpt } from '../../findings.ts';
 import { squeeze } from '../../syntax/expressions.ts';
 import { type Claim, type StudiedTest, saysNothing } from './facts.ts';
-import type { Flaw } from './flaws.ts';
+import { anyWord } from '../../syntax/words.ts';
 
-// A test that may change is not replayed, so only its text can tell a new expectation from one that was given up.
+// A run shows a loosened test only where the old version fails. These forms are looser whatever the code does.
 
 /** Asks only for a size, or whether there is a result. */
 const SHAPE = /\blen\(|\.(length|size)\b|toHaveLength|lengthOf|\.Len\(|isArray|\.is_(ok|some)\(\)|is not None/;
@@ -21,12 +21,14 @@ const BOUNDS: [RegExp, string][] = [
 ];
 const WILDCARD = /expect\.any(thing)?\(\w*\)|\b(mock\.)?ANY\b/g;
 /** What a change may well make unpredictable. */
-const VOLATILE = /(id|time|stamp|date|at|token|key|hash|ms|duration|port|path|version|url)"?[:=]$/i;
+const isVolatile = anyWord('id time timestamp date at token key hash ms duration port path version url');
+const IGNORES_ORDER =
+  /\b(set|frozenset|sorted|Counter|new Set|arrayContaining|assertCountEqual|ElementsMatch|containsExactlyInAnyOrder|members)\(|\.(sort|toSorted)\(/;
 
 /** Whether one assertion is the other, with wildcards in the place of numbers. */
 function hasWildcardsFor(old: string, now: string): boolean {
   const pieces = now.replace(WILDCARD, '\0').split('\0');
-  if (pieces.length < 2 || pieces.some((piece) => VOLATILE.test(piece))) return false;
+  if (pieces.length < 2 || pieces.some((piece) => isVolatile(/(\w+)"?[:=]$/.exec(piece)?.[1] ?? ''))) return false;
   const numberless = (text: string) => text.replace(/-?\d[\d._]*/g, '0');
   return numberless(pieces.join('0')) === numberless(old);
 }
@@ -36,6 +38,8 @@ function isLooser(now: Claim, old: Claim, { claims }: StudiedTest): boolean {
   if (after.includes('.not.')) return false;
   if (old.strength === 'raises') return ANY_ERROR.test(after) && !ANY_ERROR.test(before);
   if (BOUNDS.some(([bound, exact]) => bound.test(after) && after.replace(bound, exact) === before)) return true;
+  const isOrdered = old.strength === 'exact' && /\[.*,.*\]/.test(before) && !IGNORES_ORDER.test(old.text);
+  if (isOrdered && IGNORES_ORDER.test(now.text) && now.sources.includes(old.subject?.name ?? '')) return true;
   if (ANY_ARGUMENTS.test(after))
     return THESE_ARGUMENTS.test(before) && before.startsWith(`${after.replace(ANY_ARGUMENTS, '')}.`);
   // Go compares lists and maps through a function, which is then not the one under test.
@@ -51,7 +55,7 @@ function isLooser(now: Claim, old: Claim, { claims }: StudiedTest): boolean {
 }
 
 /** How a test gave up an expectation, and put none in its place. */
-export function relaxationOf(old: StudiedTest, now: StudiedTest): Flaw | undefined {
+export function relaxationOf(old: StudiedTest, now: StudiedTest): { line: number; why: string } | undefined {
   const only = (test: StudiedTest, other: StudiedTest) =>
     test.claims.filter(({ text }) => !other.claims.some((claim) => squeeze(claim.text) === squeeze(text)));
   const [lost, gained] = [only(old, now), only(now, old)];

@@ -1,12 +1,27 @@
-import type { Assertion } from '../../syntax/assertions.ts';
+import type { Anatomy, Assertion } from '../../syntax/assertions.ts';
 import type { Splice } from '../../syntax/embedded.ts';
 import { argumentsOf, calleeOf } from '../../syntax/expressions.ts';
-import type { Anatomy } from './anatomy.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { anyWord } from '../../syntax/words.ts';
 
 const JS_CRASH = '/is not defined$|is not a (function|constructor)$|^Cannot read properties/';
 const PYTHON_CRASH = '(NameError, AttributeError)';
 /** A test that hands in something of the wrong type may well mean the crash. */
-const INVITES_CRASH = /\b(null|undefined|None|as any|as never|ts-expect-error)\b|type|missing|non|without/i;
+const invitesCrash = anyWord('null undefined none any never type missing non without');
+
+/** In `try { f(); fail(); } catch (error) {}`, the error that the test accepts may be its own. */
+function ownFailureOnly(call: Node): Splice | undefined {
+  const handler = call.ancestors
+    .find((above) => above.kind === 'try_statement' && above.field('body')?.contains(call))
+    ?.field('handler');
+  const [error, body] = [handler?.field('parameter')?.text, handler?.field('body')];
+  if (!error || !body) return undefined;
+  return {
+    start: body.start + 1,
+    end: body.start + 1,
+    text: `if (!/^Assertion/.test(${error}?.name)) throw ${error};`,
+  };
+}
 
 function narrowing({ node, strength }: Assertion): Splice | undefined {
   if (strength !== 'raises' || !node.is('call')) return undefined;
@@ -18,6 +33,7 @@ function narrowing({ node, strength }: Assertion): Splice | undefined {
       ? { start: first.start, end: first.end, text: PYTHON_CRASH }
       : undefined;
   }
+  if (/(^|\.)fail$/.test(callee)) return ownFailureOnly(node);
   const isMatcher = /\.(toThrow(Error)?|to\.throw)$/.test(callee);
   if (!isMatcher && !/^(assert|strict)\.(throws|rejects)$/.test(callee)) return undefined;
   const [wanted] = given.slice(isMatcher ? 0 : 1);
@@ -28,6 +44,6 @@ function narrowing({ node, strength }: Assertion): Splice | undefined {
 
 /** Where a test accepts any error: the edits after which it accepts only a crash. */
 export function crashProbesOf({ test, assertions }: Anatomy): Splice[] {
-  const isInvited = INVITES_CRASH.test(test.title + test.run.text);
+  const isInvited = invitesCrash(`${test.title} ${test.run.text}`);
   return isInvited ? [] : assertions.flatMap((assertion) => narrowing(assertion) ?? []);
 }

@@ -1,15 +1,15 @@
-import type { Assertion } from '../../syntax/assertions.ts';
+import type { Anatomy, Assertion } from '../../syntax/assertions.ts';
 import type { Splice } from '../../syntax/embedded.ts';
 import { bare, branchesOf, calledName, resolved, statementsOf } from '../../syntax/expressions.ts';
+import { nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import type { Anatomy } from './anatomy.ts';
 
 const FAILURE = {
   js: 'throw new Error("reached"); ',
   python: 'assert False; ',
   go: 'if len("reached") > 0 { panic("reached") }; ',
   rust: 'if true { panic!("reached"); } ',
-  java: 'if (true) throw new Error("reached"); ',
+  java: 'if (true) throw new AssertionError("reached"); ',
 };
 const WRITTEN_OUT = /^(range|enumerate|zip|entries|keys|values|items|of|asList|iter|from|split)$/;
 
@@ -17,21 +17,24 @@ const WRITTEN_OUT = /^(range|enumerate|zip|entries|keys|values|items|of|asList|i
 function isGated({ node }: Assertion, { test, bindings }: Anatomy): boolean {
   const isResult = (list?: Node) =>
     list !== undefined &&
-    !resolved(list, bindings).is('list') &&
-    resolved(list, bindings)
-      .all('call')
-      .some((call) => !WRITTEN_OUT.test(calledName(call)));
+    (resolved(list, bindings).is('list')
+      ? /[[({]\s*[)}\]]$/.test(resolved(list, bindings).text) &&
+        resolved(list, bindings).all('string', 'number').length === 0
+      : resolved(list, bindings)
+          .all('call')
+          .some((call) => !WRITTEN_OUT.test(calledName(call))));
   const mayLeave = (statement: Node) =>
     bare(statement).is('if') &&
     statementsOf(branchesOf(bare(statement))?.taken).some((exit) => /^return;?$/.test(exit.text));
   return node.ancestors.some((around) => {
     if (!test.run.contains(around) || around === test.run) return false;
+    if (around.is('function') && nameOf(around) !== '') return true;
     if (around.is('if')) return !branchesOf(around)?.otherwise;
     if (around.is('loop'))
       return isResult((around.parts.find(({ kind }) => kind === 'range_clause') ?? around).field('right', 'value'));
     if (around.is('call'))
       return (
-        /^(forEach|catch|on|once)$/.test(calledName(around)) &&
+        /^(forEach|then|catch|on|once|setTimeout|setImmediate|nextTick)$/.test(calledName(around)) &&
         (calledName(around) !== 'forEach' || isResult(around.parts[0]?.parts[0]))
       );
     return (
@@ -49,10 +52,30 @@ function tripwireAt({ node }: Assertion): Splice | undefined {
   return fits ? { start, end: start, text: FAILURE[language] } : undefined;
 }
 
-/** Where all of a test's assertions may go unreached: the edits that make it fail as soon as it reaches one. */
+/** Whether the test may go on, or pass, although this assertion fails or is never reached. */
+function mayGoUnheard({ node, strength }: Assertion, { test }: Anatomy): boolean {
+  if (strength === 'raises' || strength === 'helper') return false;
+  const expectsPanic = test.pieces.some(({ text }) => text === '#[should_panic]');
+  return node.ancestors.some((around) => {
+    if (!test.run.contains(around) || around === test.run) return expectsPanic;
+    if (around.kind === 'try_statement')
+      return around.field('body')?.contains(node) && around.parts.some((part) => part.is('catch'));
+    if (around.kind === 'with_statement')
+      return (
+        /^with [\w.]*(suppress|raises|assertRaises)\(.*(Exception|AssertionError)\b/.test(around.text) &&
+        !node.is('call')
+      );
+    return (
+      around.is('block') && around.parts.some((earlier) => earlier.end <= node.start && bare(earlier).is('return'))
+    );
+  });
+}
+
+/** The edits that make a test fail at each assertion which may have no effect. Empty where none is in doubt. */
 export function tripwiresOf(anatomy: Anatomy): Splice[] {
-  const { assertions } = anatomy;
-  if (assertions.some((assertion) => assertion.strength === 'raises' || !isGated(assertion, anatomy))) return [];
+  const all = anatomy.assertions;
+  const allGated = all.every((assertion) => assertion.strength !== 'raises' && isGated(assertion, anatomy));
+  const assertions = allGated ? all : all.filter((assertion) => mayGoUnheard(assertion, anatomy));
   const outermost = assertions.filter(
     ({ node }) => !assertions.some((other) => other.node !== node && other.node.contains(node)),
   );

@@ -1,0 +1,143 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Gap } from '../../engine/evidence.ts';
+import { plural } from '../../lib/format.ts';
+import { recall, remember } from '../checks/cache.ts';
+import { isSuiteFile } from '../checks/narrow.ts';
+import { testsNear } from '../checks/related.ts';
+import type { CheckRun } from '../checks/run.ts';
+import type { Change } from '../change/change.ts';
+import { excerpt } from '../findings.ts';
+import { groupBy } from '../../lib/group-by.ts';
+import type { GapReport, ProofContext } from '../types.ts';
+import { planFor } from './plan.ts';
+import { runSearch, type Search } from './search.ts';
+import { changedSource } from './source.ts';
+import { usedOnlyByTests } from './test-only.ts';
+import type { Plan } from './types.ts';
+
+const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [60_000, 300_000];
+const MOST_FILES = 100;
+const MOST_PER_FUNCTION = 3;
+const MOST_GAPS = 12;
+
+type Placed = Gap & { owner: string };
+
+function unreached({ path, text, probes, statements }: Plan, { hits, near }: Search): Placed[] {
+  const isHit = (id?: number) => id === undefined || Boolean(hits?.has(id));
+  // Such a file is for another system, and was not even compiled.
+  const isForOthers =
+    path.endsWith('.go') && (/^\/\/go:build /m.test(text) || /_(windows|darwin|plan9|js|wasm|\w*bsd)\.go$/.test(path));
+  if (isForOthers && !probes.some(({ id }) => isHit(id))) return [];
+  const missed = statements.filter(({ probe, within }) => !isHit(probe) && isHit(within));
+  const tests = near ? 'None of the tests near the change' : 'No test';
+  return [...groupBy(missed, ({ block }) => block).values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const { line, owner, isBody, block } = first;
+    const endLine = (rest.at(-1) ?? first).endLine;
+    const isWhole =
+      isBody &&
+      owner &&
+      first.within === undefined &&
+      !statements.some((other) => other.block === block && isHit(other.probe));
+    const what = endLine > line ? `lines ${line} to ${endLine}` : 'this line';
+    return {
+      kind: 'not-run',
+      file: path,
+      line,
+      owner,
+      evidence: `${first.text}\n${tests} runs ${what}${isWhole ? `, in \`${owner}\`` : ''}.`,
+    };
+  });
+}
+
+/** A few gaps for each function, since one new test often closes several, and from all functions in turn. */
+function chosen(gaps: Placed[]): Gap[] {
+  const lines = [...groupBy(gaps, ({ file, line }) => `${file}:${line}`).values()].flatMap((own) => own.slice(0, 1));
+  const functions = [...groupBy(lines, ({ file, owner }) => `${file} ${owner}`).values()];
+  return Array.from({ length: MOST_PER_FUNCTION }, (_, rank) => functions.flatMap((own) => own[rank] ?? []))
+    .flat()
+    .slice(0, MOST_GAPS)
+    .map(({ kind, file, line, evidence }) => ({ kind, file, line, evidence }))
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}
+
+function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport {
+  const { plans, verdicts, hits, obstacle, limitMs } = search;
+  const mutants = plans.flatMap((plan) => plan.mutants);
+  const count = (wanted?: string) => mutants.filter((mutant) => verdicts.get(mutant) === wanted).length;
+  const found: Placed[] = [
+    ...unused.map((gap) => ({ ...gap, owner: `${gap.line}` })),
+    ...(hits ? plans.flatMap((plan) => unreached(plan, search)) : []),
+    ...mutants
+      .filter((mutant) => verdicts.get(mutant) === 'survived')
+      .map(({ kind, file, line, owner, diff, lesson }) => ({
+        kind,
+        file,
+        line,
+        owner,
+        evidence: `${diff}\n${lesson}`,
+      })),
+  ];
+  const gaps = chosen(found);
+  const more = new Set(found.map(({ file, line }) => `${file}:${line}`)).size - gaps.length;
+  const [untried, limit] = [count(undefined), `${Math.round(limitMs / 1000)} s`];
+  const notes = [
+    obstacle !== undefined &&
+      `Gaps were not looked for, since the tests fail with probes in the changed lines: ${excerpt(obstacle, 200)}`,
+    obstacle === undefined &&
+      !hits &&
+      plans.length > 0 &&
+      `Gaps were not looked for: the tests did not end within the limit of ${limit}. Raise \`gap-time\` to give them more.`,
+    hits &&
+      untried > 0 &&
+      `The limit of ${limit} left ${untried} of ${mutants.length} wrong versions untried. Raise \`gap-time\` to try them.`,
+    unreadFiles > 0 && `Gaps were looked for in ${MOST_FILES} of the changed files, and not in ${unreadFiles} more.`,
+    more > 0 && `${plural(more, 'more line')} with a gap ${more === 1 ? 'is' : 'are'} not shown.`,
+  ].filter((note) => typeof note === 'string');
+  return {
+    gaps,
+    mutants: { killed: count('killed'), survived: count('survived'), unbuilt: count('unbuilt'), untried },
+    notes,
+  };
+}
+
+/** What the tests leave open about the changed lines. `suite` is their run on the change. */
+export async function findGaps(context: ProofContext, change: Change, suite: CheckRun): Promise<GapReport> {
+  const { repo, settings, workspace } = context;
+  const key = [
+    'gaps',
+    change.base.tree,
+    change.head.tree,
+    suite.command,
+    settings.get('gap-time'),
+    await workspace.fingerprint(),
+  ];
+  const known = context.fresh ? undefined : recall<GapReport>(repo, key);
+  if (known) return known;
+
+  const all = changedSource(change);
+  const files = all.slice(0, MOST_FILES);
+  const plans: Plan[] = [];
+  let count = 0;
+  for (const file of files) {
+    const plan = planFor(file, () => ++count);
+    if (plan.probes.length > 0) plans.push(plan);
+    // The parser frees its trees only between turns of the event loop.
+    await setImmediate();
+  }
+  const limitMs =
+    settings.get('gap-time') ?? Math.min(Math.max(suite.durationMs * 5, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
+  const related = suite.partial || suite.durationMs * 5 > limitMs ? await testsNear(repo, change) : [];
+  const near = related.some(isSuiteFile) ? related : undefined;
+  const limit = AbortSignal.timeout(Math.round(limitMs));
+  const signal = AbortSignal.any([limit, ...(context.signal ? [context.signal] : [])]);
+  const search: Search = { context, change, suite, plans, near, signal, limitMs, verdicts: new Map() };
+  try {
+    if (plans.length > 0) await runSearch(search);
+  } catch (error) {
+    if (!limit.aborted || context.signal?.aborted) throw error;
+  }
+  const report = reportOf(search, await usedOnlyByTests(repo, change, files), all.length - files.length);
+  if (!limit.aborted && search.hits) remember(repo, key, report);
+  return report;
+}

@@ -1,0 +1,198 @@
+import {
+  bare,
+  branchesOf,
+  calledName,
+  negated,
+  operationOf,
+  squeeze,
+  statementsOf,
+  valueOf,
+  wordsIn,
+} from '../../syntax/expressions.ts';
+import { parametersOf, returnedBy } from '../../syntax/functions.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { anyWord } from '../../syntax/words.ts';
+import { isFunction } from '../unimportant.ts';
+import { code, isPure, type Operator, replace, spelling, type Variant } from './variant.ts';
+
+const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
+const LOGICAL = /^(&&|\|\||and|or)$/;
+const CLOCK =
+  /\b(Date\.now|performance\.now|time\.(time|monotonic|Now|Since)|datetime\.now|Instant::now|random|elapsed)\(/;
+const EMPTY =
+  /^(\[\]|\{\}|\(\)|""|0(\.0)?|null|None|nil|undefined|false|False|(Vec|String)::new\(\)|vec!\[\]|List\.of\(\)|Ok\(\(\)\)|(nil|""|0),nil)$/;
+const isSorting = anyWord('sort sorted less compare cmp slice');
+
+const isLogical = (node: Node) => LOGICAL.test(operationOf(node)?.operator ?? '');
+
+/** The outermost expression that a node is only a logical part of. */
+function wholeOf(node: Node): Node {
+  const { parent } = node;
+  return parent && (parent.kind === 'parenthesized_expression' || isLogical(parent) || negated(parent))
+    ? wholeOf(parent)
+    : node;
+}
+
+/** The `if`, loop or filter whose condition a node is part of. */
+function deciderOf(node: Node): Node | undefined {
+  const whole = wholeOf(node);
+  const { parent } = whole;
+  if (parent?.kind === 'if_clause') return parent;
+  return parent && (parent.is('if') ? branchesOf(parent)?.condition : parent.field('condition')) === whole
+    ? parent
+    : undefined;
+}
+
+function takenBy(decider: Node | undefined): Node[] {
+  return statementsOf(decider?.is('if') ? branchesOf(decider)?.taken : undefined);
+}
+
+/** `if (x > most) x = most` and `if (hours > 40) pay += (hours - 40) * rate` give the same on either side of the boundary. */
+function meetsAtBoundary(decider: Node | undefined, left: Node, right: Node): boolean {
+  if (!decider?.is('if')) return false;
+  const [a = '', b = ''] = [left, right].map(({ text }) => squeeze(text));
+  const taken = takenBy(decider).map(({ text }) => squeeze(text));
+  const following = decider.parent?.parts.find(({ start }) => start > decider.start)?.text ?? '';
+  const whole = squeeze(decider.text) + squeeze(following);
+  const [only = '', second] = taken;
+  const gives = (value: string) => [value, `return${value}`].includes(only);
+  if (!second && [`${a}=${b}`, `${b}=${a}`, `${a}=-${a}`, `-${a}`].includes(only)) return true;
+  if (!second && (gives(a) || gives(b)) && whole.split(gives(a) ? b : a).length > 2) return true;
+  const addsIt = b === '0' && taken.every((text) => text.includes(`+=${a}`) || text.includes(`-=${a}`));
+  return addsIt || whole.includes(`${a}-${b}`) || whole.includes(`${b}-${a}`);
+}
+
+/** `<` for `<=`, and the like. */
+export const boundaries: Operator = (node) => {
+  if (!node.is('operation')) return [];
+  const decider = deciderOf(node);
+  const owner = node.ancestors.find(isFunction);
+  const isComparator = owner?.parent?.parent?.is('call') && isSorting(calledName(owner.parent.parent));
+  if (isComparator || CLOCK.test(node.text)) return [];
+  return node.parts.flatMap((left, index): Variant | [] => {
+    const right = node.parts[index + 1];
+    const between = node.source.text.slice(left.end, right?.start);
+    const other = right && OTHER_SIDE[between.trim()];
+    const isCounting = /^for_/.test(decider?.kind ?? '') && other === '<=';
+    if (!right || !other || isCounting || meetsAtBoundary(decider, left, right)) return [];
+    const { and, or } = spelling(node);
+    const tie = `(${left.text}) <= (${right.text}) ${and} (${left.text}) >= (${right.text})`;
+    // In Python a comparison may give an array, which has no truth.
+    const canProbe = isPure(node) && (node.language !== 'python' || decider);
+    return {
+      kind: 'boundary',
+      splice: replace({ start: left.end, end: right.start }, between.replace(between.trim(), other)),
+      lesson: `No test tells what happens when ${code(left)} equals ${code(right)}.`,
+      needs: takenBy(decider).slice(0, 1),
+      differs: canProbe
+        ? { start: node.start, end: node.end, open: `(${tie} ${and} HIT ${or} `, close: ')' }
+        : undefined,
+      mayBeEquivalent: bare(wholeOf(node)) === node,
+    };
+  });
+};
+
+/** `x && x.y`: the first half only keeps the second from crashing. */
+function onlyProtects(left: Node, right: Node): boolean {
+  const [, subject] =
+    /^(?:typeof ?|isinstance\(|Array\.isArray\(|len\(|!)?([\w$.]+?)(?:\.length(?: > 0)?|\) > 0|\.is_empty\(\)|\)|, .*\)| !==? (?:null|nil|undefined)| is not None| ===? ["']\w+["']| instanceof \w+)?$/.exec(
+      left.text,
+    ) ?? [];
+  const isValueTest = / ===? /.test(left.text) && !left.text.startsWith('typeof');
+  if (subject && !isValueTest && right.text.includes(subject)) return true;
+  const [, index] = /^(\w+)(?: \+ \d)? (?:<|>=?) /.exec(left.text) ?? [];
+  return index !== undefined && new RegExp(`\\[${index}\\b`).test(right.text);
+}
+
+/** One half of `a && b` or of `a || b`. */
+export const halves: Operator = (node) => {
+  const { operator = '', left, right } = operationOf(node) ?? {};
+  if (!LOGICAL.test(operator) || !left || !right) return [];
+  const isAnd = /&&|and/.test(operator);
+  const decider = deciderOf(node);
+  // `name || 'none'` is a default.
+  if (
+    !decider &&
+    !isAnd &&
+    (valueOf(bare(right)) !== undefined || bare(right).is('list', 'name')) &&
+    /js|python/.test(node.language)
+  )
+    return [];
+  const neutral = spelling(node)[isAnd ? 'true' : 'false'];
+  const without = (dropped: Node, kept: Node): Variant => ({
+    kind: 'condition',
+    // Go refuses a variable that is no longer used.
+    splice: replace(
+      node,
+      node.language === 'go'
+        ? `(${kept.text}) ${operator} (${neutral} ${isAnd ? '||' : '&&'} (${dropped.text}))`
+        : kept.text,
+    ),
+    shown: kept.text,
+    lesson: `No test depends on ${code(dropped)}.`,
+    needs: takenBy(decider).slice(0, 1),
+  });
+  const isOwn = (side: Node) => !isLogical(bare(side)) && !/^(ok|err [!=]= nil)$/.test(side.text);
+  const protects =
+    isAnd && onlyProtects(bare(operationOf(left) && isLogical(left) ? (left.parts[1] ?? left) : left), right);
+  return [...(isOwn(right) ? [without(right, left)] : []), ...(isOwn(left) && !protects ? [without(left, right)] : [])];
+};
+
+/** Whether a condition only asks if something is empty, zero or absent. */
+function asksIfEmpty(given: Node): boolean {
+  const node = bare(negated(bare(given)) ?? given);
+  const { right } = operationOf(node) ?? {};
+  if (right) return !isLogical(node) && /^(0|1|2|""|'')$/.test(right.text);
+  return node.is('name') || /(\.length|\.size|[eE]mpty\(\))$/.test(node.text);
+}
+
+/** A short cut for empty input, which the code after it would answer the same. */
+function isShortCut(decider: Node, condition: Node): boolean {
+  const [only, second] = takenBy(decider);
+  if (!only || second || !asksIfEmpty(condition)) return false;
+  const result = returnedBy(only);
+  const given = decider.ancestors.filter(isFunction).flatMap(parametersOf);
+  return (
+    !result ||
+    EMPTY.test(squeeze(result.text)) ||
+    given.includes(result.text) ||
+    wordsIn(condition.text).includes(result.text)
+  );
+}
+
+/** A branch that is never taken, or always. */
+export const branches: Operator = (node) => {
+  const parts = node.is('if') ? branchesOf(node) : undefined;
+  const condition = parts ? bare(parts.condition) : node.kind === 'if_clause' ? node.parts[0] : undefined;
+  if (!condition || /^let_/.test(condition.kind) || /instanceof \w+ \w|:=|^err [!=]= nil$/.test(condition.text))
+    return [];
+  const words = spelling(node);
+  const fixed = (truth: 'true' | 'false') => ({
+    kind: 'condition' as const,
+    splice: replace(
+      condition,
+      node.language === 'go' ? `${truth} ${truth === 'true' ? '||' : '&&'} (${condition.text})` : words[truth],
+    ),
+    shown: words[truth],
+    needs: takenBy(node).slice(0, 1),
+  });
+  const never = {
+    ...fixed('false'),
+    lesson: `No test needs what happens when ${code(condition)} holds.`,
+  };
+  const always = {
+    ...fixed('true'),
+    lesson: `No test tells what happens when ${code(condition)} does not hold.`,
+    differs: { start: condition.start, end: condition.end, open: '((', close: `) ${words.or} HIT)` },
+    mayBeEquivalent: asksIfEmpty(condition) && !parts?.otherwise,
+  };
+  const otherwise = statementsOf(
+    parts?.otherwise?.kind === 'else_clause' ? parts.otherwise.parts[0] : parts?.otherwise,
+  );
+  always.needs.push(...otherwise.slice(0, 1));
+  const leaves = takenBy(node).some((statement) => bare(statement).is('return', 'throw'));
+  return [
+    ...(parts && !isShortCut(node, condition) ? [never] : []),
+    ...(isLogical(condition) || leaves ? [] : [always]),
+  ];
+};

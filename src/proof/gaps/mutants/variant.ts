@@ -1,0 +1,51 @@
+import { excerpt } from '../../findings.ts';
+import type { Splice } from '../../syntax/embedded.ts';
+import { calledName } from '../../syntax/expressions.ts';
+import type { Node } from '../../syntax/tree.ts';
+import type { Mutant, Wrap } from '../types.ts';
+
+/** A wrong version of one node, as an operator proposes it. */
+export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivalent'> {
+  splice: Splice;
+  /** What a person is shown in place of the splice's text, where the compiler needs more than that. */
+  shown?: string;
+  /** The whole diff, where the splice does not tell it. */
+  diff?: string;
+  /** Statements that must be reached too. Where one is not, that is the gap to report. */
+  needs?: Node[];
+  /** Wraps a node so that `HIT` is evaluated whenever this version would act differently. */
+  differs?: Wrap;
+}
+
+export type Operator = (node: Node) => Variant[];
+
+export const replace = ({ start, end }: Pick<Node, 'start' | 'end'>, text: string): Splice => ({ start, end, text });
+
+export const code = ({ text }: Pick<Node, 'text'>) => `\`${excerpt(text, 60)}\``;
+
+export const spelling = ({ language }: Node) =>
+  language === 'python'
+    ? { and: 'and', or: 'or', true: 'True', false: 'False', nothing: 'None' }
+    : { and: '&&', or: '||', true: 'true', false: 'false', nothing: 'undefined' };
+
+export const isDynamic = ({ language }: Node) => language === 'js' || language === 'python';
+
+/** Whether an expression can be evaluated once more without any effect. */
+export const isPure = (node: Node): boolean =>
+  node
+    .walk()
+    .every((part) =>
+      part.is('call')
+        ? /^(len|size|length|abs|getTime|count|chars|charCodeAt)$/.test(calledName(part))
+        : !/await|yield|assignment|update|named_expression|macro|try_expression|new_/.test(part.kind) &&
+          !part.text.startsWith('<-'),
+    );
+
+/** What stands before `.name(…)` in a call of a method. */
+export function receiverOf(call: Node): Node | undefined {
+  if (call.language === 'java') return call.field('object');
+  const callee = call.parts[0];
+  return callee && /member_expression|attribute|selector_expression|field_expression/.test(callee.kind)
+    ? callee.parts[0]
+    : undefined;
+}

@@ -1,0 +1,217 @@
+import { basename, dirname, join } from 'node:path';
+import type { Gap } from '../../engine/evidence.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import { tryGit } from '../../workspace/git.ts';
+import type { Repo } from '../../lib/repo.ts';
+import { addedLines, type Change, type ChangedFile } from '../change/change.ts';
+import { manifestOf } from '../change/config.ts';
+import { filesHolding, readFiles } from '../change/trees.ts';
+import { bare, bindingOf, wordsIn } from '../syntax/expressions.ts';
+import { attributesOf, bodyOf, nameOf, ownNodes, parametersOf } from '../syntax/functions.ts';
+import { languageOf } from '../syntax/languages.ts';
+import { rustTestItems } from '../syntax/tests.ts';
+import { type Node, parse } from '../syntax/tree.ts';
+import { anyWord } from '../syntax/words.ts';
+
+const MOST_NAMES = 100;
+const isSettings = anyWord('settings setting config configuration options defaults flags');
+const NOT_A_USE =
+  /^\s*(\/\/|#(?!\[)|\*|\/\*|import\b|from \S+ import\b|use |(const|let) .* = require\(|(module\.)?exports\b)/;
+const ENTRY = /(^|\/)(index|main|mod|__init__|lib)\.\w+$/;
+const SETTINGS_FILE = /\.(json|ya?ml|toml|ini|properties)$|(^|\/)\.env\./;
+
+/** Something new that the project's own code ought to use. */
+interface Declared {
+  file: string;
+  line: number;
+  name: string;
+  /** `check`: a function that only refuses. `command`: one that changes what it is given. */
+  role: 'setting' | 'check' | 'command' | 'other';
+  isPrivate: boolean;
+  /** The lines of its file that don't count as using it. */
+  isOwn: (line: number) => boolean;
+}
+
+function roleOf(node: Node): Declared['role'] {
+  const own = ownNodes(node);
+  const given = parametersOf(node);
+  const changesInput = own.some((part) => {
+    const isEffect = part.kind === 'expression_statement' || part.kind === 'delete_statement';
+    return (
+      isEffect &&
+      given.includes(wordsIn(bare(part).text.replace(/^(delete|del) /, ''))[0] ?? '') &&
+      /[.[]/.test(part.text.split(/[ (]/, 2).join(''))
+    );
+  });
+  if (changesInput) return 'command';
+  const answers = own.some((part) => part.is('return') && part.parts.length > 0);
+  return !answers && own.some((part) => part.is('throw')) && bodyOf(node).length > 0 ? 'check' : 'other';
+}
+
+function isPrivate(node: Node, name: string): boolean {
+  if (node.language === 'go') return /^[a-z]/.test(name);
+  if (node.language === 'rust') return !node.text.startsWith('pub ');
+  return node.language === 'java' ? !/\b(public|protected)\b/.test(node.parts[0]?.text ?? '') : name.startsWith('_');
+}
+
+/** A framework or an interface may call it without naming it. */
+function isCalledUnnamed(node: Node): boolean {
+  const owner = node.ancestors.find((above) => above.is('class', 'function', 'list'));
+  const isMarked =
+    node.parent?.kind === 'decorated_definition' || node.text.startsWith('@') || attributesOf(node).length > 0;
+  const isMethod =
+    (owner && node.language !== 'java') || (node.language === 'go' && node.kind === 'method_declaration');
+  return (
+    isMarked ||
+    Boolean(isMethod) ||
+    /^export default/.test(node.parent?.text ?? '') ||
+    /^(main|init|__\w+__)$/.test(nameOf(node))
+  );
+}
+
+function settingAt(node: Node, path: string): string | undefined {
+  const key =
+    node.is('pair') || node.kind === 'field_declaration'
+      ? (node.field('name', 'declarator') ?? node.parts[0])
+      : bindingOf(node)?.target;
+  const holder = node.ancestors
+    .slice(0, 4)
+    .find(
+      (above) => above.is('pair', 'class', 'declaration', 'assignment') || /^(type_spec|struct_item)$/.test(above.kind),
+    );
+  const holderName = (holder?.field('name') ?? holder?.parts[0])?.text ?? '';
+  const isLocal = !node.is('pair') && node.ancestors.some((above) => above.is('function'));
+  const isSetting = holder
+    ? isSettings(holderName) && !/^(opts|options)$/.test(holderName)
+    : isSettings(basename(path));
+  const [name, more] = wordsIn(key?.text ?? '');
+  return isSetting && !isLocal && !more ? name : undefined;
+}
+
+function declaredIn(file: ChangedFile): Declared[] {
+  const { path, before = '', after = '' } = file;
+  const added = addedLines(file);
+  const old = new Set(wordsIn(before));
+  if (!languageOf(path)) {
+    return [...added].flatMap(([line, text]) => {
+      const name = /^"?(\w{4,})"?\s*[:=]\s*[^\s{[]/.exec(text)?.[1];
+      return name && !old.has(name)
+        ? { file: path, line, name, role: 'setting', isPrivate: true, isOwn: () => true }
+        : [];
+    });
+  }
+  const root = parse(path, after);
+  const tests = path.endsWith('.rs') ? rustTestItems(root).flat() : [];
+  const isTest = (line: number) => tests.some((item) => item.line <= line && line <= item.endLine);
+  return root
+    .walk((node) => !isTest(node.line))
+    .filter((node) => added.has(node.line) && !isTest(node.line))
+    .flatMap((node): Declared | [] => {
+      const name = node.is('function') ? !isCalledUnnamed(node) && nameOf(node) : settingAt(node, path);
+      if (!name || old.has(name)) return [];
+      const isOwn = (line: number) => (node.line <= line && line <= node.endLine) || isTest(line);
+      const role = node.is('function') ? roleOf(node) : 'setting';
+      return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), isOwn };
+    });
+}
+
+interface Mention {
+  file: string;
+  line: number;
+  text: string;
+  words: string[];
+}
+
+async function mentionsOf(repo: Repo, { head }: Change, names: string[]): Promise<Mention[]> {
+  const { stdout } = await tryGit(repo.root, ['grep', '-znwIF', '--no-color', '--no-column', '-f', '-', head.tree], {
+    input: names.join('\n'),
+  });
+  return stdout
+    .toString()
+    .split('\n')
+    .flatMap((found) => {
+      const [path = '', line, text = ''] = found.split('\0');
+      return line ? { file: path.slice(head.tree.length + 1), line: Number(line), text, words: wordsIn(text) } : [];
+    });
+}
+
+/** Whether code outside the repo may call a file's public functions. Undefined where nothing tells. */
+async function isOffered(repo: Repo, { head }: Change, path: string): Promise<boolean | undefined> {
+  const paths = [...head.entries.keys()].filter(
+    (other) => !isTestPath(other) && !/(^|\/)(examples?|docs?)\//.test(other),
+  );
+  const has = (pattern: RegExp) => paths.some((other) => pattern.test(other));
+  const text = async (file: string) => (await readFiles(repo, head, [file])).get(file) ?? '';
+  const language = languageOf(path);
+  if (language === 'go') return !/(^|\/)internal\//.test(path) && !/^package main\b/m.test(await text(path));
+  if (language === 'rust') return has(/(^|\/)lib\.rs$/);
+  if (language === 'java')
+    return !(await filesHolding(repo, head, ['static void main('])).some((file) => paths.includes(file));
+  if (language === 'python') {
+    if (has(/^([^/]+\/)?(manage|wsgi|asgi)\.py$|^(app|main|server)\.py$/)) return false;
+    return (
+      has(/(^|\/)setup\.(py|cfg)$/) || /^\[(project|tool\.poetry)\]/m.test(await text('pyproject.toml')) || undefined
+    );
+  }
+  let folder = dirname(path);
+  while (folder !== '.' && !head.entries.has(join(folder, 'package.json'))) folder = dirname(folder);
+  const { main, module, exports, bin, scripts } = manifestOf(await text(join(folder, 'package.json')));
+  const stem = basename(path).replace(/\.\w+$/, '');
+  const entries = JSON.stringify([main, module, exports]);
+  if (!(main ?? module ?? exports)) return (bin ?? scripts?.start) ? false : undefined;
+  if (ENTRY.test(path) || entries.includes('*') || entries.includes(`/${stem}`)) return true;
+  const importers = await readFiles(
+    repo,
+    head,
+    (await filesHolding(repo, head, [`/${stem}`])).filter((file) => paths.includes(file)),
+  );
+  const handsOn = (line: string) =>
+    /^export \*|^module\.exports|\.\.\.require|^import \*/.test(line) && line.includes(`/${stem}`);
+  return [...importers.values()].some((source) => source.split('\n').some(handsOn));
+}
+
+/** Whether the project's own code imports this file. */
+async function isImported(repo: Repo, { head }: Change, path: string): Promise<boolean> {
+  const stem = basename(path).replace(/\.\w+$/, '');
+  const files = await filesHolding(repo, head, [`/${stem}`, `.${stem} import`, `import ${stem}`]);
+  return files.some((file) => file !== path && languageOf(file) && !isTestPath(file));
+}
+
+/** New functions and settings that tests name, and that nothing else does. */
+export async function usedOnlyByTests(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
+  const settings = change.files.filter(
+    ({ path, before }) =>
+      before && SETTINGS_FILE.test(path) && /^(config|settings|defaults?)\./.test(basename(path)) && !isTestPath(path),
+  );
+  const declared = [...source, ...settings].flatMap(declaredIn).slice(0, MOST_NAMES);
+  const mentions =
+    declared.length > 0
+      ? await mentionsOf(
+          repo,
+          change,
+          declared.map(({ name }) => name),
+        )
+      : [];
+  const gaps: Gap[] = [];
+  for (const { file, line, name, role, isPrivate: isHidden, isOwn } of declared) {
+    const all = mentions.filter(({ words }) => words.includes(name));
+    const isTest = (at: Mention) =>
+      isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
+    const uses = all.filter(
+      (at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !/\.(mdx?|rst|txt)$/.test(at.file),
+    );
+    if (!all.some(isTest) || uses.some((at) => !NOT_A_USE.test(at.text) || ENTRY.test(at.file))) continue;
+    const offered = role === 'setting' || isHidden ? false : await isOffered(repo, change, file);
+    // Where nothing says who may call it, a function that answers a question may be the very thing that was asked for.
+    const isIdle =
+      offered === undefined
+        ? role === 'check' || (role === 'command' && (await isImported(repo, change, file)))
+        : !offered;
+    const evidence =
+      role === 'setting'
+        ? `Only tests read the new setting \`${name}\`, so it changes nothing.`
+        : `Only tests call \`${name}\`. Nothing in the project does, so it has no effect yet.`;
+    if (isIdle) gaps.push({ kind: 'test-only', file, line, evidence });
+  }
+  return gaps;
+}

@@ -1,0 +1,64 @@
+import type { Gap } from '../../engine/evidence.ts';
+import type { Splice } from '../syntax/embedded.ts';
+
+/** Text to put around a part of a file. */
+export interface Wrap {
+  start: number;
+  end: number;
+  open: string;
+  close: string;
+}
+
+/** Records that the tests came to a place. Its text holds `HIT` where the recording expression goes. */
+export interface Probe extends Wrap {
+  id: number;
+}
+
+/** A changed statement. */
+export interface Statement {
+  probe: number;
+  /** The probe of the statement that holds it. */
+  within?: number;
+  /** Where its block starts. */
+  block: number;
+  line: number;
+  endLine: number;
+  text: string;
+  /** The name of its function. */
+  owner: string;
+  /** Whether its function can't run without reaching its block. */
+  isBody: boolean;
+}
+
+/** A small wrong version of a changed line. */
+export interface Mutant {
+  id: number;
+  kind: Gap['kind'];
+  file: string;
+  line: number;
+  owner: string;
+  splice: Splice;
+  /** The line before and after, for a person. */
+  diff: string;
+  /** What a test would have to tell apart. */
+  lesson: string;
+  /** The probes that must all be hit for it to be worth a try. The first is at its own place. */
+  needs: number[];
+  /** A probe that is hit whenever it would act differently. Where none was, no test can notice it. */
+  differs?: number;
+  /** If the tests do get to where it differs and still pass, it most likely means the same as the original. */
+  mayBeEquivalent?: boolean;
+  /** JavaScript only: the function body or default value that holds it, and the bodies of the loops in there. */
+  unit?: { start: number; end: number; isBlock: boolean; loops: number[] };
+}
+
+/** All that is to be tried in one changed file. */
+export interface Plan {
+  path: string;
+  text: string;
+  /** Where a line can go before the file's code, after any header that must stay first. */
+  top: number;
+  probes: Probe[];
+  statements: Statement[];
+  mutants: Mutant[];
+}

@@ -1,0 +1,63 @@
+import { isTestPath } from '../lib/test-paths.ts';
+import { readChange } from './change/change.ts';
+import { readTree, variantOf } from './change/trees.ts';
+import { commandsAt } from './checks/commands.ts';
+import { runFiles } from './checks/narrow.ts';
+import { runTouched } from './checks/projects.ts';
+import { failures, finished, passed, runCheck } from './checks/run.ts';
+import { excerpt } from './findings.ts';
+import type { ProofContext } from './types.ts';
+
+/** A test file that a reviewer wrote to show a finding. */
+export interface ReviewersTest {
+  path: string;
+  content: string;
+}
+
+/** `unusable`: it did not load or run, or its result changes from run to run. `why` is the failure, or that cause. */
+export interface Reproduction {
+  outcome: 'fails' | 'passes' | 'unusable';
+  why: string;
+}
+
+const DID_NOT_BUILD = /syntax ?error|error(\[E\d+\])?: |cannot find|not found|no module named|undefined reference/i;
+const unusable = (why: string): Reproduction => ({ outcome: 'unusable', why: excerpt(why, 300) });
+
+/** Runs a reviewer's test on a clean copy of a commit. With `isNew`, it may not take the place of a file. */
+export async function reproduce(
+  context: ProofContext,
+  commit: string,
+  { path, content }: ReviewersTest,
+  isNew: boolean,
+): Promise<Reproduction> {
+  const head = await readTree(context.repo, commit);
+  if (!isTestPath(path) || /(^|\/)\.git\//i.test(path) || (isNew && head.entries.has(path)))
+    return unusable(`${path} is not a new test file`);
+  const tree = await variantOf(context.repo, head, new Map([[path, content]]));
+  const change = await readChange(context.repo, commit, tree.commit);
+  const { test: command } = await commandsAt(context, head);
+
+  async function attempt(): Promise<Reproduction> {
+    const { check, run } = await runTouched(context, change, command, (tests) =>
+      runFiles(context, tests, tree, [path], { probe: true }),
+    );
+    if (!check || !run || !finished(run)) return unusable('the tests did not run to their end');
+    if (!run.tests) {
+      // With only an exit code, the failure must be new, and must not be the compiler's.
+      if (passed(run)) return { outcome: 'passes', why: '' };
+      const isOwn =
+        !DID_NOT_BUILD.test(run.output) && passed(await runCheck(context, check, head, { reuse: finished }));
+      return isOwn ? { outcome: 'fails', why: excerpt(run.output.slice(-300), 300) } : unusable(run.output.slice(-300));
+    }
+    const own = run.tests.filter(({ file, status }) => file === path && status !== 'skipped');
+    const failed = own.find(({ status }) => status === 'failed');
+    if (failed && !failed.unloadable) return { outcome: 'fails', why: excerpt(failed.message ?? '', 300) };
+    if (!failed && own.some(({ titles }) => titles.length > 0)) return { outcome: 'passes', why: '' };
+    return unusable((failed ?? failures(run)[0])?.message ?? `"${check.command}" does not run ${path}`);
+  }
+
+  context.onProgress?.(`Running the reviewer's test ${path}`);
+  const first = await attempt();
+  if (first.outcome === 'unusable') return first;
+  return (await attempt()).outcome === first.outcome ? first : unusable('it passes on some runs and fails on others');
+}

@@ -1,0 +1,138 @@
+import { describe, expect, test } from 'vitest';
+import { planFor } from '../../src/proof/gaps/plan.ts';
+import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
+import { usedOnlyByTests } from '../../src/proof/gaps/test-only.ts';
+import { changedSource } from '../../src/proof/gaps/source.ts';
+import { readChange } from '../../src/proof/change/change.ts';
+import { createProject } from '../support/project.ts';
+import { calculator, testFile } from './calculator.ts';
+
+function mutantsOf(path, after, before?) {
+  let count = 0;
+  return planFor({ path, before, after, tooLarge: false }, () => ++count).mutants;
+}
+
+describe('the wrong versions of a line', () => {
+  test.each([
+    ['boundary', 'a.js', 'function f(n) { if (n >= 5) go(); }', 'n > 5'],
+    ['boundary', 'a.py', 'def f(n):\n    return min(n * 2, 900)', 'return (n * 2)'],
+    ['condition', 'a.go', 'package a\nfunc F(a, b bool) bool {\n\treturn a || b\n}', 'return a'],
+    ['field', 'a.ts', 'const f = (id: string) => ({ id, paid: true });', '({ id, })'],
+    ['field', 'a.rs', 'fn f(n: u8) -> T {\n    T { n }\n}', 'n: Default::default()'],
+    ['default', 'a.py', 'LIMIT = 20\ndef f(limit=LIMIT):\n    return limit', '(LIMIT + 1)'],
+    ['default', 'a.js', 'function f(o) { return o.retries ?? 3; }', '?? 4'],
+    ['order', 'a.py', 'def f(xs):\n    return sorted(xs, key=lambda x: (x.a, x.b))', 'lambda x: x.a)'],
+    ['order', 'a.js', 'function f(t, off) {\n  t -= off;\n  t *= 1.2;\n  return t;\n}', 't *= 1.2; t -= off;'],
+    ['loop', 'A.java', 'class A { void f(int[] xs) { for (int x : xs) add(x); } }', 'break'],
+    ['error-type', 'a.js', 'class Late extends Refused {}\nfunction f() { throw new Late(); }', 'new Refused()'],
+    ['error-type', 'a.go', 'package a\nfunc F() error {\n\treturn ErrLate\n}', 'errors.New('],
+  ])('include a %s in %s', (kind, path, source, shown) => {
+    const diffs = mutantsOf(path, source).flatMap((mutant) =>
+      mutant.kind === kind ? mutant.diff.split('\n+')[1] : [],
+    );
+    expect(diffs.join('\n')).toContain(shown);
+  });
+
+  test.each([
+    ['a log', 'a.js', 'function f(n) {\n  if (n > 5) logger.warn(`big ${n + 1}`);\n}'],
+    ['the wording of an error', 'a.js', 'function f(n) {\n  throw new Error(`item ${n + 1}`);\n}'],
+    ['a cache', 'a.py', 'def f(k):\n    if k not in _seen:\n        _seen[k] = load(k)\n    return _seen[k]', [4]],
+    ['a guard that cannot be reached', 'a.rs', 'fn f(n: u8) {\n    if n > 9 {\n        unreachable!()\n    }\n}'],
+    [
+      'an error that is handed on',
+      'a.go',
+      'package a\nfunc F(err error) error {\n\tif err != nil {\n\t\treturn err\n\t}\n\treturn nil\n}',
+    ],
+  ])('leave alone %s', (_, path, source, others = []) => {
+    expect(mutantsOf(path, source).filter(({ line }) => !others.includes(line))).toEqual([]);
+  });
+
+  test('do not take a catalog for a log, and keep to the changed lines', () => {
+    const before = 'function f(n) {\n  total += n;\n}';
+    const mutants = mutantsOf('a.js', before.replace('}', '  catalog.add(n);\n}'), before);
+    expect(mutants).toMatchObject([{ kind: 'effect', line: 3 }]);
+  });
+});
+
+test('a test that fails when it is repeated kills no mutant', () => {
+  const marks = ['started 0 1 0', 'passed 0 1 0', 'started 0 1 1', 'started 7 1 2', 'started 8 2 2'];
+  expect([...verdictsFrom(marks).killed]).toEqual([8]);
+});
+
+test.each([
+  ['a check that nothing calls', { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }' }, 1],
+  ['a setting that nothing reads', { 'a.js': 'export const settings = { limit: 8 };' }, 1],
+  ['a private function', { 'a.go': 'package a\nfunc limit() int { return 8 }' }, 1],
+  [
+    'a function that a program only imports',
+    {
+      'package.json': '{ "bin": "b.js" }',
+      'a.js': 'export const limit = () => 8;',
+      'b.js': "import { limit } from './a.js';",
+    },
+    1,
+  ],
+  [
+    'a check that is called',
+    { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }', 'b.js': 'limit(3);' },
+    0,
+  ],
+  [
+    "a library's new function",
+    {
+      'package.json': '{ "main": "index.js" }',
+      'a.js': 'export const limit = () => 8;',
+      'index.js': "export * from './a.js';",
+    },
+    0,
+  ],
+  ['a function that may be what was asked for', { 'a.js': 'export const limit = () => 8;' }, 0],
+])('of code that only tests use: %s', async (_, files, count) => {
+  const project = createProject({ 'test/a.test.js': 'limit();' });
+  project.write(files);
+  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
+  expect(await usedOnlyByTests(project.repo, change, changedSource(change))).toHaveLength(count);
+});
+
+const FEE = `export const add = (a, b) => a + b;
+export function fee(cents, rush) {
+  if (cents >= 5000) return 0;
+  if (rush) {
+    return 900;
+  }
+  return 500;
+}
+`;
+const feeTest = (...rows) => ({
+  'calc.mjs': FEE,
+  'test/fee.test.mjs': testFile(
+    `test('fee', () => {\n${rows.map((row) => `  assert.equal(calc.fee${row});`).join('\n')}\n});`,
+  ),
+});
+
+test('kairos check gives gaps as advice, and is silent once the tests close them', async () => {
+  const project = calculator({ settings: 'gap-time: 5m' });
+  project.write(feeTest('(6000), 0', '(100), 500'));
+  const { code, json } = await project.kairos('check', '--json');
+  expect(code).toBe(0);
+  expect(json.gaps).toMatchObject([
+    { kind: 'boundary', file: 'calc.mjs', line: 3, evidence: expect.stringContaining('+ if (cents > 5000) return 0;') },
+    { kind: 'not-run', file: 'calc.mjs', line: 5 },
+  ]);
+  expect(await project.kairos('check', '--strict')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('calc.mjs:3'),
+  });
+
+  project.write(feeTest('(5000), 0', '(100), 500', '(100, true), 900'));
+  expect(await project.check('--strict')).toMatchObject({ gaps: [], mutants: { survived: 0, untried: 0 } });
+});
+
+test('counts what the time limit left untried', async () => {
+  const project = calculator({ settings: 'gap-time: 0.001s' });
+  project.write(feeTest('(6000), 0'));
+  const { gaps, mutants, notes } = await project.check();
+  expect(gaps).toEqual([]);
+  expect(mutants.untried).toBeGreaterThan(0);
+  expect(notes).toHaveLength(1);
+});
