@@ -71,7 +71,10 @@ function settings(repo: Repo | undefined): Observation[] {
 
 function describeResult(check: CheckResult, isBroken: boolean): Observation {
   if (check.passed) return ok(describeCheck(check));
-  const lastLines = (check.output ?? '').trim().split('\n').slice(-SHOWN_LINES);
+  const lastLines = (check.output ?? '')
+    .split('\n')
+    .filter((line) => !/^\s*(at |$)/.test(line))
+    .slice(-SHOWN_LINES);
   const detail = [
     describeCheck({ ...check, need: undefined }),
     ...lastLines,
