@@ -31,6 +31,10 @@ export const findings = z.array(
     description: z.string().describe('What goes wrong, and for which input'),
     fix: z.string(),
     security: z.boolean().optional().describe('True if an attacker could use it'),
+    test: z
+      .object({ path: projectPath, content: z.string() })
+      .optional()
+      .describe('A new test file that fails because of it'),
   }),
 );
 

@@ -18,6 +18,10 @@ const testVerification = review.extend({
 /** The tasks that every flow can give. */
 export const SHARED_RESULTS = {
   red: written,
+  'close-gaps': z.object({
+    summary: written.shape.summary,
+    reasons: listOf(z.object({ gap: z.string().describe('G1'), reason: z.string().describe('Why it needs no test') })),
+  }),
   review,
   'security-review': securityReview,
   'test-verification': testVerification,

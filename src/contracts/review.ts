@@ -39,7 +39,10 @@ export const rowsOf = (review: Review): ReviewRow[] =>
 
 /** What the auto-fix loop works on. Security findings are always a person's to decide. */
 export const blockingIn = (review: Review): ReviewRow[] =>
-  rowsOf(review).filter((row) => isSerious(row) && row.reviewer !== 'security-reviewer' && !row.misplaced);
+  rowsOf(review).filter(
+    (row) =>
+      (isSerious(row) || row.reproduced) && !row.dispute && row.reviewer !== 'security-reviewer' && !row.misplaced,
+  );
 
 /** The rows that a result holds besides its findings. */
 export function gapsIn({ unenforced = [], gaps = [] }: ReviewResult): Risk[] {

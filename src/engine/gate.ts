@@ -1,4 +1,4 @@
-import type { CheckResult, CriterionEvidence } from './evidence.ts';
+import type { ChangedExpectation, CheckResult, CriterionEvidence, Gap } from './evidence.ts';
 import type { Disposition, Row } from './rows.ts';
 
 export type Choice = 'approve' | 'changes' | 'skip';
@@ -25,6 +25,8 @@ export interface Gate {
   attention?: string[];
   checks?: CheckResult[];
   criteria?: CriterionEvidence[];
+  gaps?: Gap[];
+  expectations?: ChangedExpectation[];
   rows?: Row[];
   questions?: Question[];
   /** Alternatives that an approval picks from. The first is the default. */

@@ -19,6 +19,10 @@ export interface Risk {
   line?: number;
   /** Its reviewer says that an attacker could use it. */
   security?: boolean;
+  /** The reviewer's test, which the engine saw fail. `passes` is set once it passes and is on the branch. */
+  reproduced?: { path: string; content: string; failure: string; passes?: boolean };
+  /** Why the implementer holds it to be wrong. The person then decides. */
+  dispute?: string;
   /** In Layered Mode: the contracts differ from the approved design. */
   divergence?: boolean;
 }
@@ -38,6 +42,7 @@ const namesConflict = ({ description }: Risk) => /^conflicts with [CD]\d/i.test(
 
 function recommend(risk: Risk): Disposition {
   if (refutesPremise(risk)) return 'refute';
+  if (risk.reproduced) return 'mitigate';
   if (risk.impact === 'low') return 'accept';
   if (!risk.fix) return 'escalate';
   return isSerious(risk) ? 'mitigate' : 'accept';
@@ -61,7 +66,12 @@ export function toRows<T extends Risk>(risks: T[], prefix = 'R', first = 1): (T 
 
 /** Whether the person is asked about a row. They are not asked about low ones, or about medium ones in a quick fix. */
 export function isAsked(row: Risk, quickFix: boolean): boolean {
-  return refutesPremise(row) || isSerious(row) || (row.impact === 'medium' && !quickFix);
+  return (
+    Boolean(row.reproduced ?? row.dispute) ||
+    refutesPremise(row) ||
+    isSerious(row) ||
+    (row.impact === 'medium' && !quickFix)
+  );
 }
 
 export function dispositionOf(row: Row, chosen: Record<string, Disposition> = {}): Disposition {

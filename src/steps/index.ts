@@ -8,6 +8,7 @@ import { codeSteps } from './code.ts';
 import { proofSteps } from './proof.ts';
 import { setupSteps } from './setup.ts';
 import { taskSteps } from './tasks.ts';
+import { testSteps } from './tests.ts';
 import { trackersSteps } from './trackers.ts';
 
 const STEPS = {
@@ -16,6 +17,7 @@ const STEPS = {
   ...proofSteps,
   ...setupSteps,
   ...taskSteps,
+  ...testSteps,
   ...trackersSteps,
 };
 

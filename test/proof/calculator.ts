@@ -18,7 +18,7 @@ export function calculator({ files = {}, command = 'node --test', settings = '',
   const counter = join(scratch(), 'runs');
   const project = createProject(
     {
-      '.kairos-cfg/config': `test: ${options.sandbox ? '' : `printf . >> ${counter} && `}${command}\n${settings.includes('gap-time') ? '' : 'gap-time: off\n'}${settings}`,
+      '.kairos-cfg/config': `test: ${options.sandbox ? '' : `printf . >> ${counter} && `}${command}\n${settings}`,
       'calc.mjs': ADD,
       'test/calc.test.mjs': testFile(ADDS),
       ...files,

@@ -111,7 +111,7 @@ const feeTest = (...rows) => ({
 });
 
 test('kairos check gives gaps as advice, and is silent once the tests close them', async () => {
-  const project = calculator({ settings: 'gap-time: 5m' });
+  const project = calculator({ gaps: true, settings: 'gap-time: 5m' });
   project.write(feeTest('(6000), 0', '(100), 500'));
   const { code, json } = await project.kairos('check', '--json');
   expect(code).toBe(0);
@@ -129,7 +129,7 @@ test('kairos check gives gaps as advice, and is silent once the tests close them
 });
 
 test('counts what the time limit left untried', async () => {
-  const project = calculator({ settings: 'gap-time: 0.001s' });
+  const project = calculator({ gaps: true, settings: 'gap-time: 0.001s' });
   project.write(feeTest('(6000), 0'));
   const { gaps, mutants, notes } = await project.check();
   expect(gaps).toEqual([]);

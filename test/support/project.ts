@@ -34,14 +34,14 @@ export function cleanEnv(home) {
  */
 export function createProject(
   files,
-  { name = 'project', sandbox = false, gates = 'phases', env = {}, commit = true } = {},
+  { name = 'project', sandbox = false, gates = 'phases', gaps = false, env = {}, commit = true } = {},
 ) {
   const home = scratch();
   const root = join(scratch(), name);
   mkdirSync(root);
   writeFiles(home, {
     '.gitconfig': '[user]\nname = Test User\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
-    '.kairos-cfg/config': `${sandbox ? '' : 'sandbox: off\n'}${gates === 'few' ? '' : `gates: ${gates}\n`}`,
+    '.kairos-cfg/config': `${gaps ? '' : 'gap-time: off\n'}${sandbox ? '' : 'sandbox: off\n'}${gates === 'few' ? '' : `gates: ${gates}\n`}`,
   });
   writeFiles(root, files);
 

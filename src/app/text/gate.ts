@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import type { OpenGate } from '../../engine/gate.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { describeCheck, describeEvidence } from '../../proof/describe.ts';
+import { describeExpectation, describeGap } from '../../proof/gaps/describe.ts';
 import { formatCost, formatDollars, oneLine } from '../../lib/format.ts';
 import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../../engine/rows.ts';
 import { bold, dim, green, plain, red, yellow } from '../../lib/style.ts';
@@ -60,6 +61,16 @@ export function describeGate(run: RunSummary, gate: OpenGate): string {
       'Checks',
       [...checkLines(gate), ...(gate.criteria ?? []).map((evidence) => line(describeEvidence(evidence)))],
       16,
+    ),
+    ...section(
+      'Tests that expect something else now',
+      (gate.expectations ?? []).flatMap((changed) => describeExpectation(changed).split('\n').map(line)),
+      16,
+    ),
+    ...section(
+      'Gaps in the tests',
+      (gate.gaps ?? []).flatMap((gap) => describeGap(gap).split('\n').map(line)),
+      20,
     ),
     ...section(
       'Options',

@@ -44,6 +44,7 @@ export async function demo(): Promise<Output> {
     `${bold('The model in this demo is scripted')}, and its costs are made up.`,
     'The engine, the agent program, git and the tests are real.',
     'Watch the implementer: its first "done" is false, though the tests exit with 0.',
+    'Its second is right, and the engine finds a case that its tests leave open.',
     '',
     `${dim('$')} kairos run "${DEMO_REQUEST}"`,
   ];

@@ -7,12 +7,13 @@ import { isTestPath } from '../../lib/test-paths.ts';
 import { describeCheck, describeEvidence } from '../../proof/describe.ts';
 import type { FileChange } from '../../workspace/types.ts';
 import { wavesOf } from '../shared/tasks.ts';
+import { closeGaps } from '../shared/gaps.ts';
 import { evidenceOf } from '../shared/work.ts';
 import { buildAlone } from './build.ts';
 import { dispose } from './decisions.ts';
 import { hasFewerTests, measureDiff, unplannedFiles } from './diff.ts';
 import { type Feature, foldsGates, isFromFirstRelease, isRework, runs } from './feature.ts';
-import { type Build, fix, newBuild, proveFeature, raisedBy } from './fix.ts';
+import { type Build, fix, newBuild, proveFeature, raisedBy, writerBrief } from './fix.ts';
 import { describeFiles, type PhaseGate } from './gate-content.ts';
 import { passGate } from './gate.ts';
 import { buildLayers } from './layered/build.ts';
@@ -175,6 +176,12 @@ export async function implement(run: Run, feature: Feature): Promise<void> {
     await passBuildGate(run, feature, build, waveGate);
     Object.assign(build, { troubled: false, strayed: false });
   }
+  const soFar = { title: 'The change so far', diff: { from: feature.reviewBase, to: feature.work.head } };
+  const role = feature.implementer === 'implementer-tdd' ? feature.implementer : 'implementer-coder';
+  const closing = run.scope('gaps');
+  await closeGaps(closing, feature.work, { role, brief: [...writerBrief(feature), soFar] }, () =>
+    proveFeature(closing, feature, 'related', build),
+  );
   const subject = build.passes.find(({ kind }) => kind !== 'red')?.written.summary;
   describeChange(feature, { subject: feature.story?.subject ?? subject });
   reach(feature, 'implementation gate');

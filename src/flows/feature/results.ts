@@ -130,7 +130,12 @@ export const featureResults = {
   implement: built,
   green: built.extend({ tidy: strings.describe('What is worth a refactoring pass; empty if nothing') }),
   refactor: written,
-  fix: built,
+  fix: built.extend({
+    disputes: z
+      .array(z.object({ id: z.string(), reason: z.string() }))
+      .optional()
+      .describe('Findings that you hold to be wrong, and left as they are'),
+  }),
   'qa-plan': qaPlan,
   'release-plan': releasePlan,
   documentation,

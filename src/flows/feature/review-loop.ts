@@ -8,13 +8,16 @@ import {
   type ReviewRow,
   rowsOf,
 } from '../../contracts/review.ts';
+import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Row } from '../../engine/rows.ts';
 import { plural } from '../../lib/format.ts';
 import { settleBaseline } from '../shared/baseline.ts';
 import { markHeard, unheard } from '../shared/instructions.ts';
+import { reviewersTestsBrief, settleFindings } from '../shared/reproduced.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 import { addNotes } from '../shared/work.ts';
+import type { Written } from '../shared/write.ts';
 import { measureDiff } from './diff.ts';
 import { briefOf, factsOf, type Feature, isFromFirstRelease, runs } from './feature.ts';
 import { fix, proveFeature } from './fix.ts';
@@ -75,12 +78,15 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const before = work.head;
   if (!feature.baseline) recordBaseline(feature, await settleBaseline(pass, work));
   const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
-  const { summary, risks, questions } = await fix(pass, feature, [
+  const written: Written & Pick<TaskResult<'fix'>, 'disputes'> = await fix(pass, feature, [
     ...(request && feature.finished.includes('documentation') ? [{ say: 'Keep the docs in this change true.' }] : []),
     // A request may name findings by their ids.
     ...(request ? [list('Open findings, for reference', rowsOf(feature.review)), { person: request }] : []),
     ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
+    ...reviewersTestsBrief(rows),
   ]);
+  const { summary, risks, questions, disputes } = written;
+  await settleFindings(pass, work, rows, disputes);
   markHeard(work);
   addNotes(
     work,
@@ -90,7 +96,7 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
     ...questions.map((text) => `The implementer asks: ${text}`),
   );
   if (work.head === before) {
-    addNotes(work, `The fix pass changed nothing. It says: ${summary}`);
+    if (!disputes?.length) addNotes(work, `The fix pass changed nothing. It says: ${summary}`);
     return false;
   }
   await proveFeature(pass, feature, 'related');

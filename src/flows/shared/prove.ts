@@ -1,4 +1,5 @@
 import type { Section } from '../../contracts/brief.ts';
+import type { Gap } from '../../engine/evidence.ts';
 import type { Run } from '../../engine/flow.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import { asGlobs } from '../../lib/writable-paths.ts';
@@ -31,12 +32,30 @@ export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope
   const { base, head: commit, criteria } = work;
   const proof = await run.step(run.next('proof'), 'prove', { base, commit, ...termsOf(work), criteria, scope });
   recordProof(work, proof, commit);
+  if (work.gapReasons && !work.worktree) await seekGaps(run, work);
   return proof;
 }
 
+/** Names a gap in a way that holds when lines move. */
+export const gapKey = ({ file, evidence }: Gap): string =>
+  `${file} ${evidence
+    .split('\n', 2)
+    .join()
+    .replace(/lines \d+ to \d+/, '')}`;
+
+/** Adds its gaps to the work's proof, if that is sound. */
+export async function seekGaps(run: Run, work: Work): Promise<Gap[]> {
+  const { base, proof, gapReasons } = work;
+  if (!proof?.canHaveGaps || !isSound(work)) return [];
+  const found = await run.step(run.next('gaps'), 'gaps', { base, commit: proof.commit });
+  const gaps = found.gaps.map((gap) => ({ ...gap, reason: gapReasons?.[gapKey(gap)] }));
+  recordProof(work, { ...proof, gaps, notes: union(proof.notes, found.notes) }, proof.commit);
+  return gaps;
+}
+
 /** The proof of somebody's own commits, for a report. Nothing was approved beforehand, so no path is out of bounds. */
-export function proveAsItIs(run: Run, base: string, commit: string): Promise<Proof> {
-  return run.step('proof', 'prove', {
+export async function proveAsItIs(run: Run, base: string, commit: string): Promise<Proof> {
+  const proof = await run.step('proof', 'prove', {
     base,
     commit,
     mayChangeTests: [],
@@ -44,6 +63,9 @@ export function proveAsItIs(run: Run, base: string, commit: string): Promise<Pro
     criteria: [],
     scope: 'full',
   });
+  if (!proof.canHaveGaps) return proof;
+  const { gaps, notes } = await run.step('gaps', 'gaps', { base, commit });
+  return { ...proof, gaps, notes: [...proof.notes, ...notes] };
 }
 
 /** The failed checks and open findings, as a brief for the writer who must fix them. */

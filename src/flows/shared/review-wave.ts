@@ -1,4 +1,5 @@
 import type { SettledRow } from '../../artifacts/report.ts';
+import { describeExpectation, describeGap } from '../../proof/gaps/describe.ts';
 import type { Section } from '../../contracts/brief.ts';
 import {
   describeRow,
@@ -11,11 +12,12 @@ import {
   type ReviewRow,
 } from '../../contracts/review.ts';
 import type { Run } from '../../engine/flow.ts';
-import { type Risk, toRows } from '../../engine/rows.ts';
+import { type Risk, type Row, toRows } from '../../engine/rows.ts';
 import { describeCheck, describeEvidence, describeFinding } from '../../proof/describe.ts';
 import type { Proof } from '../../proof/types.ts';
 import type { AgentInput } from '../../steps/agent/types.ts';
 import { callAgent } from './call.ts';
+import { reproduceFindings, standsByItself } from './reproduced.ts';
 import { reviewDocument } from './review-documents.ts';
 
 export interface ReviewSubject {
@@ -31,11 +33,13 @@ export interface ReviewSubject {
 }
 
 export function evidenceBrief(proof: Proof | undefined): Section {
-  const { checks = [], criteria = [], findings = [], notes = [] } = proof ?? {};
+  const { checks = [], criteria = [], findings = [], gaps = [], expectations = [], notes = [] } = proof ?? {};
   const lines = [
     ...checks.map(describeCheck),
     ...criteria.map(describeEvidence),
     ...findings.map(describeFinding),
+    ...gaps.map((gap) => `Gap: ${describeGap(gap)}`),
+    ...expectations.map((changed) => `Changed expectation: ${describeExpectation(changed)}`),
     ...notes,
   ];
   return { title: 'What the engine ran and saw', text: lines.join('\n') };
@@ -76,21 +80,32 @@ export async function reviewBy<Role extends string>(
   const places = result.findings.map(({ file, line }) => ({ file, line }));
   const exists =
     places.length > 0 ? await run.step(run.next('locate'), 'locate', { commit, base: subject.base, places }) : [];
-  const findings: (Risk & { id?: string; misplaced?: boolean })[] = result.findings.map((finding, index) =>
+  const open = earlier?.rows.filter(standsByItself) ?? [];
+  const isOpen = ({ id, file, line }: Partial<Row>) =>
+    open.some((row) => row.id === id || (row.file === file && row.line === line));
+  const tried = await reproduceFindings(
+    run,
+    commit,
+    result.findings.map((finding) => (isOpen(finding) ? { ...finding, test: undefined } : finding)),
+  );
+  const findings: (Risk & { id?: string; misplaced?: boolean })[] = tried.map((finding, index) =>
     exists[index]
       ? finding
       : { ...finding, misplaced: true, description: `[no such file or line] ${finding.description}` },
   );
   const isSame = (a: Risk, b: Risk) => a.description === b.description && a.file === b.file;
-  const fresh = findings.concat(gapsIn(result)).filter((risk) => !subject.settled?.some((row) => isSame(row, risk)));
+  const fresh = findings
+    .concat(gapsIn(result))
+    .filter((risk) => !isOpen(risk) && !subject.settled?.some((row) => isSame(row, risk)));
   const standing = new Set(subject.settled && earlier?.rows);
   let rowsSoFar = earlier?.rowsSoFar ?? 0;
-  const rows = toRows(fresh.map(({ id, ...risk }) => ({ ...risk, earlierId: id }))).map(({ earlierId, ...row }) => {
+  const raised = toRows(fresh.map(({ id, ...risk }) => ({ ...risk, earlierId: id }))).map(({ earlierId, ...row }) => {
     const same = [...standing].find((old) => old.id === earlierId || isSame(old, row));
     if (same) standing.delete(same);
     const id = same?.id ?? `${prefix}${++rowsSoFar}`;
     return { ...row, id, reviewer, recommended: row.misplaced ? ('escalate' as const) : row.recommended };
   });
+  const rows = [...open.map((row) => ({ ...row, reviewer })), ...raised];
   const history = earlier && {
     rows: [...(earlier.history?.rows ?? []), ...earlier.rows].filter(({ id }) => !rows.some((row) => row.id === id)),
     results: [

@@ -23,6 +23,8 @@ interface WorkState {
   criteria: Criterion[];
   /** The newest proof, and the commit that it saw. */
   proof?: Proof & { commit: string };
+  /** Set once the writer has had the gaps: why it left some open, by `gapKey`. */
+  gapReasons?: Record<string, string | undefined>;
   /** What the person should hear at the next gate. */
   notes: string[];
   missing?: Missing[];
@@ -69,6 +71,7 @@ export const setBase = (work: Work, base: string): void => update(work, { base }
 export const setHead = (work: Work, head: string, ownsHead: boolean): void => update(work, { head, ownsHead });
 export const recordProof = (work: Work, proof: Proof, commit: string): void =>
   update(work, { proof: { ...proof, commit } });
+export const recordGapReasons = (work: Work, gapReasons: Work['gapReasons']): void => update(work, { gapReasons });
 export const recordTouched = (work: Work, paths: string[]): void =>
   update(work, { touched: union(work.touched, paths) });
 
@@ -141,8 +144,13 @@ export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer &
 }
 
 /** The part of a gate that shows the code and its proof. */
-export function evidenceOf({ base, head, proof }: Work, from = base): Pick<Gate, 'checks' | 'criteria' | 'diff'> {
-  return proof ? { checks: proof.checks, criteria: proof.criteria, diff: { from, to: head, tree: proof.tree } } : {};
+export function evidenceOf(
+  { base, head, proof }: Work,
+  from = base,
+): Pick<Gate, 'checks' | 'criteria' | 'gaps' | 'expectations' | 'diff'> {
+  if (!proof) return {};
+  const { checks, criteria, gaps, expectations, tree } = proof;
+  return { checks, criteria, gaps, expectations, diff: { from, to: head, tree } };
 }
 
 export const hasCommits = ({ base, head }: Work): boolean => head !== base;

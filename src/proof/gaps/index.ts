@@ -2,10 +2,12 @@ import { setImmediate } from 'node:timers/promises';
 import type { Gap } from '../../engine/evidence.ts';
 import { plural } from '../../lib/format.ts';
 import { recall, remember } from '../checks/cache.ts';
-import { isSuiteFile } from '../checks/narrow.ts';
+import { commandsFor } from '../checks/commands.ts';
+import { runTouched } from '../checks/projects.ts';
+import { isSuiteFile, runFiles } from '../checks/narrow.ts';
 import { testsNear } from '../checks/related.ts';
-import type { CheckRun } from '../checks/run.ts';
-import type { Change } from '../change/change.ts';
+import { type Check, type CheckRun, earlierRun, finished } from '../checks/run.ts';
+import { type Change, readChange } from '../change/change.ts';
 import { excerpt } from '../findings.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import type { GapReport, ProofContext } from '../types.ts';
@@ -104,14 +106,11 @@ function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport
 /** What the tests leave open about the changed lines. `suite` is their run on the change. */
 export async function findGaps(context: ProofContext, change: Change, suite: CheckRun): Promise<GapReport> {
   const { repo, settings, workspace } = context;
-  const key = [
-    'gaps',
-    change.base.tree,
-    change.head.tree,
-    suite.command,
-    settings.get('gap-time'),
-    await workspace.fingerprint(),
-  ];
+  // Documents don't bear on the tests, and a run often adds them last.
+  const code = change.files.flatMap(({ path }) =>
+    /\.(md|adoc)$/.test(path) ? [] : [path, change.head.entries.get(path)?.id],
+  );
+  const key = ['gaps', change.base.tree, code, suite.command, settings.get('gap-time'), await workspace.fingerprint()];
   const known = context.fresh ? undefined : recall<GapReport>(repo, key);
   if (known) return known;
 
@@ -139,5 +138,22 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   }
   const report = reportOf(search, await usedOnlyByTests(repo, change, files), all.length - files.length);
   if (!limit.aborted && search.hits) remember(repo, key, report);
+  return report;
+}
+
+/** The gaps of a commit that has just been proven, so that its tests' run is in the cache. */
+export async function gapsOfCommit(context: ProofContext, base: string, commit: string): Promise<GapReport> {
+  const change = await readChange(context.repo, base, commit);
+  const { test: command } = await commandsFor(context, change.base, change.head);
+  const near = await testsNear(context.repo, change);
+  const runTests = async (check: Check) =>
+    (await earlierRun(context, check, change.head)) ?? runFiles(context, check, change.head, near, { reuse: finished });
+  const { run } = await runTouched(context, change, command, runTests);
+  if (!run) return { gaps: [], mutants: { killed: 0, survived: 0, unbuilt: 0, untried: 0 }, notes: [] };
+  const report = await findGaps(context, change, run);
+  for (const { file, line, evidence } of report.gaps)
+    context.onProgress?.(`Gap at ${file}:${line}: ${evidence.split('\n').at(-1)}`);
+  if (report.gaps.length + report.notes.length === 0)
+    context.onProgress?.(`No gap: the tests noticed ${plural(report.mutants.killed, 'wrong version')}`);
   return report;
 }

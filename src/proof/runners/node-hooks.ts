@@ -19,6 +19,8 @@ function append(...flags) {
     return result;
   };
 }
+const onlyReads = /\/(eslint|prettier|xo|standard|biome|oxlint|oxfmt|tsd|knip|publint|attw)$/.test(program) || (/\/(vue-tsc|tsc|tsgo)$/.test(program) && has('--noEmit'));
+if (process.env.KAIROS_TESTS_ONLY && onlyReads) process.exit(0);
 let isRunner = true;
 if (/\/(jest|(react-scripts|craco)\/(dist\/)?scripts\/test)$/.test(program)) {
   if (!has('--outputFile')) append('--json', '--outputFile=' + report);

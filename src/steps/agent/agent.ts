@@ -197,7 +197,7 @@ export async function runAgent(input: AgentInput, result: ReplySchema, context: 
       outcome.status === 'result' ? replyOf(outcome.value) : { status: 'failed', reason: outcome.reason };
     // A continued conversation that gives no result may be too long, or stuck, so the next call starts a new one.
     if (reply.status === 'failed' && conversation.use !== 'starts') conversation.discard();
-    if (assignment.writesLater) await undoStrayWrites(assignment);
+    if (assignment.writesLater || (!paths && contract.commands && !input.worktree)) await undoStrayWrites(assignment);
     if (!paths) return { ...reply, changes: [], strayed: [], installed: [] };
     const reformatted = reply.status === 'done' ? await formatWork(context, assignment.worktree) : [];
     const work = await commitWork(session, input, assignment, reply);
