@@ -10,11 +10,11 @@ import { blue, bold, dim, plain, red, yellow } from '../lib/style.ts';
 import type { Output } from './text/output.ts';
 
 /** A chain, with the run on whose branch it was read, and what has changed in each ADR since its approval. */
-type Shown = Chain & { run?: string; changes: Record<string, string> };
+type Shown = Chain & { run?: string; isDone?: boolean; changes: Record<string, string> };
 
 const PAINT: Record<Color, (text: string) => string> = { red, yellow, blue };
 
-function describeChain({ track, title, run, signals, changes }: Shown, all = false): string {
+function describeChain({ track, title, color, run, isDone, signals, changes }: Shown, all = false): string {
   const lineOf = ({ id, color, why, text, restsOn }: Signal) =>
     [
       `    ${PAINT[color](color.padEnd(6))} ${plain(oneLine(`${id}: ${why ?? text}`, 400))}`,
@@ -32,6 +32,11 @@ function describeChain({ track, title, run, signals, changes }: Shown, all = fal
   return [
     `${bold(plain(track))}${title === track ? '' : ` ${plain(oneLine(title))}`}${run ? dim(` (on the branch of ${run})`) : ''}`,
     ...links,
+    ...(color === 'blue'
+      ? []
+      : [
+          `  To have this judged, built or put right: kairos ${run && !isDone ? `resume --run ${run}` : `track continue ${plain(track)}`}`,
+        ]),
   ].join('\n');
 }
 
@@ -50,9 +55,9 @@ export async function status(
     const reading = await readTrack(run ? await filesAt(repo, run.head ?? run.base) : checkout, id);
     const changes: Shown['changes'] = {};
     for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
-      if (text && approval && wording(text) !== wording(approval.text))
+      if (text && approval?.text && wording(text) !== wording(approval.text))
         changes[file] = (await import('../flows/track/rules/change.ts')).describeChange(approval.text, text);
-    tracks.push({ ...chainOf(reading), run: run?.id, changes });
+    tracks.push({ ...chainOf(reading), run: run?.id, isDone: run && run.state === 'done', changes });
   }
   const blocks = tracks.some(({ color }) => color === 'red' || (options.strict && color === 'yellow'));
   return {

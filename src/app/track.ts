@@ -59,8 +59,13 @@ function adrPathFor(repo: Repo, files: Files, id: string, given: string | undefi
   return `${ADR_FOLDER}/${unused(name, (each) => taken.includes(`${each}.md`))}.md`;
 }
 
-const wantsDry = (repo: Repo, { dry, only }: TrackOptions) =>
-  only === 'dry' || (!only && (dry ?? loadSettings(repo).get('track-dry')));
+function modesOf(repo: Repo, { dry, only }: TrackOptions): Pick<TrackInput, 'dry' | 'lean'> {
+  const settings = loadSettings(repo);
+  return {
+    dry: only === 'dry' || (!only && (dry ?? settings.get('track-dry'))),
+    lean: !settings.get('track-thorough'),
+  };
+}
 
 const record = (repo: Repo, input: TrackInput, title: string, options: TrackOptions) =>
   createRunRecord(repo, loadSettings(repo), {
@@ -103,7 +108,7 @@ export async function startTrack(
       `Commit it first: git add ${quote(adr)} && git commit ${quote(adr)}`,
     );
   const opening = { title, request, adr, adrText, approvedText: committed.approval?.text };
-  return record(repo, { id, base, opening, only: options.only, dry: wantsDry(repo, options) }, title, options);
+  return record(repo, { id, base, opening, only: options.only, ...modesOf(repo, options) }, title, options);
 }
 
 /** The command of an earlier phase that has not been done yet, if there is one. */
@@ -158,7 +163,7 @@ export async function continueTrack(
     throw new UsageError(`The track ${id} is not ready for that phase.`, `First: kairos track ${missing} ${id}`);
   const { about } = reading.documents;
   const since = about && (only === 'review' || only === 'dry') ? await resolveCommit(repo.root, about.base) : undefined;
-  const input: TrackInput = { id, base: run?.base ?? head, only, advice, finding, since, dry: wantsDry(repo, options) };
+  const input: TrackInput = { id, base: run?.base ?? head, only, advice, finding, since, ...modesOf(repo, options) };
   if (!run) return moveRun(repo, await record(repo, input, about?.title ?? id, options));
   const usd = options.budgetUsd;
   if (usd) await withSession(repo, run.id, [], async (session) => session.append({ type: 'budget-set', usd }));

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../lib/errors.ts';
@@ -46,9 +47,9 @@ export const codeSteps = {
     return input.places.map(({ file, line }) => line <= (lengths.get(file) ?? 0));
   },
 
-  /** Commits files that the engine wrote, such as a QA plan that the team keeps in the repo. */
+  /** Commits files that the engine wrote, such as a QA plan that the team keeps in the repo. Null deletes a file. */
   async 'commit-files'(
-    input: { commit: string; texts: Record<string, string>; message: string; worktree?: string },
+    input: { commit: string; texts: Record<string, string | null>; message: string; worktree?: string },
     { session }: StepContext,
   ) {
     const worktree = await session.workspace.worktree(input.worktree ?? 'main', input.commit);
@@ -57,7 +58,8 @@ export const codeSteps = {
       if (!path.startsWith(`${realPath(worktree.path)}/`) || worktree.isPrivate(name)) {
         throw new KairosError(`${name} is not a file that Kairos may write in the worktree.`);
       }
-      writeFile(path, text, { durable: false });
+      if (text === null) rmSync(path, { force: true });
+      else writeFile(path, text, { durable: false });
     }
     return worktree.commit(await commitMessage(session, input.message));
   },

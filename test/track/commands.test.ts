@@ -34,7 +34,10 @@ test('status exits 1 on red and shows what changed in an ADR, and on yellow only
   project.write(edited(finished, 'spec.json', ({ goal }) => (goal[0].text = 'Totals are \u001b[2Jright')));
   expect((await status('--json')).json.tracks).toMatchObject([{ track: TRACK, color: 'yellow' }]);
   expect((await status('carts')).code).toBe(0);
-  expect((await status('--strict')).code).toBe(1);
+  expect(await status('--strict')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(`kairos track continue ${TRACK}`),
+  });
 
   project.write({ [ADR]: finished[ADR].replace('two decimals', 'three decimals') });
   const { code, stdout } = await status('--all');
@@ -74,20 +77,20 @@ test('a TypeScript track runs from a request to a proven branch, and only a pers
   });
   const run = await project.json('approve');
   expect(run).toMatchObject({ code: 0, id: RUN, outcome: { result: 'verified' } });
-  expect(run.outcome.lines).toEqual(expect.arrayContaining(['Signals: 16 blue', '2 of 2 criteria proven by tests']));
+  expect(run.outcome.lines).toEqual(expect.arrayContaining(['Signals: 18 blue', '2 of 2 criteria proven by tests']));
   expect(
     project.model.requests
       .filter(({ role }) => role === 'reviewer')
       .map(({ model }) => /sonnet|opus/.exec(model)[0])
       .toSorted(),
-  ).toEqual(['opus', 'opus', 'sonnet', 'sonnet']);
+  ).toEqual(['sonnet', 'sonnet']);
   expect(project.artifact('spec.md', RUN)).toContain('| AC-02 | 425 shows as $4.25 |');
   expect(project.git('status', '--porcelain')).toBe('?? .kairos/');
 
   expect((await project.json('merge')).code).toBe(0);
   expect(await project.json('track', 'status', '--strict')).toMatchObject({ code: 0, tracks: [{ color: 'blue' }] });
-  expect(JSON.parse(project.read(`${FOLDER}/task-coverage.json`)).acceptance_criteria).toEqual({
-    'AC-01': ['T1'],
-    'AC-02': ['T2'],
-  });
+  expect(JSON.parse(project.read(`${FOLDER}/impl-plan.json`)).tasks.map(({ covers }) => covers)).toEqual([
+    ['IN-01', 'AC-01'],
+    ['IN-02', 'AC-02'],
+  ]);
 });

@@ -1,15 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { trackResults } from '../../src/flows/track/results.ts';
 import { adopt } from '../../src/flows/track/rules/adr.ts';
 import { FILES, toJson } from '../../src/flows/track/rules/layout.ts';
-import { derivePlan } from '../../src/flows/track/rules/plan.ts';
+import { planFile } from '../../src/flows/track/rules/plan.ts';
 import type { Files } from '../../src/flows/track/steps/files.ts';
 import { readTrack, sha256 } from '../../src/flows/track/steps/read.ts';
 import { ADR, ADR_TEXT, FOLDER, layersOf, planOf, REQUEST, SPEC, TRACK, TYPESCRIPT } from './samples.ts';
 
 const inMemory = (texts): Files => ({
+  earlier: async () => undefined,
   list: (folder) => Object.keys(texts).flatMap((path) => (path.startsWith(folder) ? path.slice(folder.length) : [])),
   read: async (paths) => new Map(paths.filter((path) => texts[path] !== undefined).map((path) => [path, texts[path]])),
 });
+
+/** The files of the same track, as 0.1.0 wrote them. */
+export const RELEASED = {
+  ...TYPESCRIPT.files,
+  ...JSON.parse(readFileSync(join(import.meta.dirname, '../fixtures/tracks/0.1.0.json'), 'utf8')),
+};
 
 export const readingOf = (texts) => readTrack(inMemory(texts), TRACK);
 
@@ -27,18 +36,17 @@ export async function finishedTrack({
     ...sample.files,
     [ADR]: text,
     [`track/adr-approvals/${TRACK}.json`]: toJson({
-      schema_version: 1,
+      schema_version: 2,
       source: ADR,
       sha256: sha256(text),
       approved_by: 'Ada',
-      text,
     }),
   };
   const put = (name, value) => (texts[`${FOLDER}/${name}`] = toJson({ schema_version: 1, ...value }));
   put(FILES.about, { title: REQUEST, request: REQUEST, adr: ADR, base });
   put(FILES.spec, { ...spec, schema_version: 2 });
   for (const { layer, entries } of layers) {
-    const refs = (anchors) => anchors.map((anchor) => ({ file: `${FOLDER}/spec.json`, anchor }));
+    const refs = (anchors) => anchors.map((anchor) => ({ anchor }));
     put(`${layer}-types.json`, {
       layer,
       entries: entries.map((entry) => ({ ...entry, spec_refs: refs(entry.spec_refs) })),
@@ -52,15 +60,15 @@ export async function finishedTrack({
     criteria: Object.fromEntries(sample.parts.map(({ test }, index) => [`AC-0${index + 1}`, { tests: [test] }])),
   });
 
-  const derived = derivePlan((await readingOf(texts)).documents, trackResults['impl-plan'].parse(plan), 500);
-  for (const [name, value] of Object.entries(derived)) put(FILES[name], value);
+  const planned = planFile((await readingOf(texts)).documents, trackResults['impl-plan'].parse(plan));
+  put(FILES.plan, planned);
   const { bases } = await readingOf(texts);
-  const tasks = derived.plan.tasks.map((task) => ({ ...task, status: 'done', built_from: bases[task.id] }));
-  put(FILES.plan, { ...derived.plan, tasks });
+  const tasks = planned.tasks.map((task) => ({ ...task, status: 'done', built_from: bases[task.id] }));
+  put(FILES.plan, { ...planned, tasks });
   const verdicts = (await readingOf(texts)).signals.flatMap(({ link, id, case: open }) =>
-    open ? { link, id, hash: open.hash, verdict: 'pass', quote: open.evidence.slice(-30) } : [],
+    open ? { link, id, hash: open.hash, verdict: 'pass' } : [],
   );
-  put(FILES.verdicts, { verdicts });
+  put(FILES.verdicts, { schema_version: 2, verdicts });
   return texts;
 }
 

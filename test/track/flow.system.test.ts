@@ -5,7 +5,7 @@ import { profile, row } from '../hosts/profiles.ts';
 import { needApt } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/project.ts';
 import { createScriptedProject, edit, NO_FINDINGS, read, result, shell, write } from '../support/run.ts';
-import { edited, finishedTrack } from './committed.ts';
+import { edited, finishedTrack, RELEASED } from './committed.ts';
 import {
   ADR,
   ADR_TEXT,
@@ -149,7 +149,9 @@ test('an edited ADR blocks with its diff, and is restored or approved again', as
   const advice = result({ verdict: 'decision-breaking', reason: 'D2 had two decimals.' });
   const drifted = { ...finished, [ADR]: finished[ADR].replace('two decimals', 'no decimals') };
   for (const option of ['restore', 'approve']) {
-    const project = await open({ 'adr-diagnosis': advice }, drifted);
+    const project = await open({ 'adr-diagnosis': advice }, finished);
+    project.write(drifted);
+    project.commit();
     expect(await project.track('continue')).toMatchObject(
       waitsAt(
         'adr-guard',
@@ -160,7 +162,7 @@ test('an edited ADR blocks with its diff, and is restored or approved again', as
     );
     expect(await project.json('approve', '--option', option)).toMatchObject(VERIFIED);
     expect(`${project.onBranch(ADR)}\n`).toBe((option === 'restore' ? finished : drifted)[ADR]);
-    expect(project.judged()).toEqual(option === 'restore' ? [] : ['IN-02', 'AC-02']);
+    expect(project.judged()).toEqual(option === 'restore' ? [] : ['IN-02', 'AC-02', `${TRACK}.md#D2`]);
   }
 });
 
@@ -190,13 +192,10 @@ test('a diagnosis redoes its phase, and judges and builds only what rests on the
     'ref-verifier-chain1',
     'type-designer',
     'ref-verifier-chain2',
-    'impl-planner',
     'implementer',
     'reviewer',
-    'reviewer',
-    'pr-reviewer',
   ]);
-  expect(project.judged()).toEqual(['IN-02', 'view/show']);
+  expect(project.judged()).toEqual(['IN-02', `${TRACK}.md#D2`, 'view/show']);
   expect(project.briefs('track-task')[0]).toContain('Your task, T2');
   expect(project.briefs('types')[0]).toContain('+IN-02 (In scope) Show a total in dollars, a refund too');
   expect(project.briefs('review')[0]).toContain('The scope is view.');
@@ -212,7 +211,7 @@ test('a finding in the code leaves the design alone, and no writer can touch the
     finished,
   );
   expect(await project.track('diagnose', 'The unit is unclear')).toMatchObject(VERIFIED);
-  expect(project.roles()).toEqual(['rollback-diagnoser', 'implementer', 'reviewer', 'reviewer', 'pr-reviewer']);
+  expect(project.roles()).toEqual(['rollback-diagnoser', 'implementer', 'reviewer']);
   expect(project.git('diff', '--name-only', 'HEAD', `kairos/${RUN}`)).toBe(TOTAL.file);
 });
 
@@ -377,7 +376,7 @@ test("with a profile, a fast judge's pass stands, and the rest go to the final o
   const tiers = profile({ 'ref-verifier-chain1': { ...ROW, fast_model: 'haiku', fast_reasoning_effort: 'low' } });
   const project = await open({ judge }, { ...without('verdicts'), ...tiers });
   expect((await project.track('spec-design')).code).toBe(0);
-  expect(project.briefs('judge').map((brief) => claimsIn(brief).length)).toEqual([5, 1]);
+  expect(project.briefs('judge').map((brief) => claimsIn(brief).length)).toEqual([7, 1]);
 });
 
 test('a profile that breaks a provider rule fails before any call', async () => {
@@ -387,4 +386,85 @@ test('a profile that breaks a provider rule fails before any call', async () => 
     error: expect.stringContaining('dry-fix-lead only to codex or grok'),
   });
   expect(project.roles()).toEqual([]);
+});
+
+const BOTH = [
+  { tools: TYPESCRIPT.parts.flatMap((part, index) => building(part, index)[0].tools) },
+  result({
+    summary: 'Price carts',
+    bindings: TYPESCRIPT.parts.map(({ test }, index) => ({ criterion: `AC-0${index + 1}`, tests: [test] })),
+  }),
+];
+const SINGLE = result({ layers: layersOf(TYPESCRIPT), single_task: { description: 'Price carts' } });
+
+/** Approves each gate in turn, and gives their ids and the run's end. */
+async function approveAll(project, first) {
+  const gates = [];
+  let run = first;
+  for (; run.code === 3 && gates.length < 10; run = await project.json('approve')) gates.push(run.gates[0].id);
+  return { gates, run };
+}
+
+test('a small feature takes 8 calls and 3 gates, and its builder and reviewer get the decisions', async () => {
+  const project = await open({ types: SINGLE, 'track-task': BOTH });
+  const { gates, run } = await approveAll(project, await project.json('track', REQUEST));
+  expect([gates, run]).toMatchObject([['adr', 'design', 'review'], VERIFIED]);
+  expect(project.roles()).toEqual([
+    'adr-editor',
+    'spec-designer',
+    'ref-verifier-chain1',
+    'type-designer',
+    'ref-verifier-chain2',
+    'implementer',
+    'obligation-fulfillment-verifier',
+    'reviewer',
+  ]);
+  for (const task of ['track-task', 'review'])
+    expect(project.briefs(task)[0]).toContain('a dollar sign and two decimals');
+  const records = project.git('diff', '--shortstat', 'HEAD', run.branch, '--', 'track');
+  expect(Number(/(\d+) insertions/.exec(records)[1])).toBeLessThan(100);
+});
+
+test('a rule that no item carries goes back to the spec designer', async () => {
+  const exampleOnly = specWith(({ scope }) => (scope.in_scope[1].text = 'Show a total'));
+  const judge = judging(({ id, evidence }) =>
+    id.endsWith('#D2') && !evidence.includes('in dollars')
+      ? { verdict: 'fail', reason: 'No item has the currency.' }
+      : undefined,
+  );
+  const project = await open({ judge, spec: ({ call }) => result(call === 0 ? exampleOnly : SPEC) }, finished);
+  expect((await project.track('spec-design')).code).toBe(0);
+  expect(project.briefs('spec')[1]).toContain('No item has the currency.');
+});
+
+test('changes at the design gate go to the part that is named, and only what changed is shown again', async () => {
+  const spec = specWith(({ acceptance_criteria }) => (acceptance_criteria[1].text = '425 is shown as $4.25'));
+  const project = await open(
+    { types: SINGLE, spec: ({ call }) => result(call === 0 ? SPEC : spec) },
+    without('total.', 'show.', 'bindings', 'plan', 'types', 'spec', 'verdicts'),
+  );
+  expect((await project.json('track', 'continue')).gates).toMatchObject([{ id: 'design' }]);
+  const [gate] = (await project.json('changes', 'spec: reword AC-02')).gates;
+  expect(gate.changed).toEqual([expect.stringMatching(/^- AC-02/), expect.stringMatching(/^\+ AC-02/)]);
+  expect(project.roles().slice(4)).toEqual(['spec-designer', 'ref-verifier-chain1']);
+});
+
+test('a criterion that a test already meets takes one gate, on a track that 0.1.0 finished', async () => {
+  const spec = specWith(({ acceptance_criteria }) =>
+    acceptance_criteria.push(item('AC-03', 'Two prices add up', 'D1')),
+  );
+  const bound = result({ summary: 'Bind it', bindings: [{ criterion: 'AC-03', tests: [TOTAL.test] }] });
+  const project = await open({ spec: result(spec), 'track-task': bound }, RELEASED);
+  const designed = await approveAll(project, await project.json('track', 'spec-design', '--changes', 'Add AC-03'));
+  const built = await approveAll(project, await project.json('track', 'continue'));
+  expect([designed.gates, built.gates, built.run]).toMatchObject([['spec'], [], VERIFIED]);
+  expect(project.roles()).toEqual([
+    'spec-designer',
+    'ref-verifier-chain1',
+    'ref-verifier-chain1',
+    'implementer',
+    'obligation-fulfillment-verifier',
+  ]);
+  expect(project.judged().filter((id) => !id.includes('#'))).toEqual(['AC-03', 'AC-03']);
+  expect(project.git('ls-tree', '--name-only', built.run.branch, `${FOLDER}/`)).not.toContain('task-coverage');
 });

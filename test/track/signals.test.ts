@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { quotes } from '../../src/flows/track/rules/chain.ts';
-import { edited, finishedTrack, readingOf } from './committed.ts';
-import { ADR, ADR_TEXT, FOLDER, PYTHON, TYPESCRIPT } from './samples.ts';
+import { syntaxOf } from '../../src/flows/track/rules/syntax.ts';
+import { edited, finishedTrack, RELEASED, readingOf } from './committed.ts';
+import { ADR, ADR_TEXT, FOLDER, PYTHON, TRACK, TYPESCRIPT } from './samples.ts';
 
 const finished = await finishedTrack();
 
@@ -21,7 +22,7 @@ test.each([
   ['Python', PYTHON],
 ])('a finished %s track is all blue', async (_, sample) => {
   const { signals } = await readingOf(await finishedTrack({ sample }));
-  expect(signals.map(({ color }) => color)).toEqual(Array(16).fill('blue'));
+  expect(signals.map(({ color }) => color)).toEqual(Array(18).fill('blue'));
 });
 
 test('line ends and trailing spaces change no signal', async () => {
@@ -55,23 +56,23 @@ describe('red names the item', () => {
     ],
     [
       'an uncovered item',
-      edited(finished, 'task-coverage.json', (file) => delete file.in_scope['IN-02']),
+      edited(finished, 'impl-plan.json', ({ tasks }) => tasks[1].covers.shift()),
       'plan IN-02: no task covers it',
     ],
     [
       'an entry that no task owns',
-      edited(finished, 'task-contract.json', ({ entries }) => (entries.T2 = [])),
+      edited(finished, 'impl-plan.json', ({ tasks }) => (tasks[1].entries = [])),
       'plan view/show: no task owns it',
     ],
     [
-      'a task in no batch',
-      edited(finished, 'batch-plan.json', ({ batches }) => batches[0].task_ids.pop()),
-      'plan T2: it must be in exactly one batch',
+      'a task that waits for itself',
+      edited(finished, 'impl-plan.json', ({ tasks }) => (tasks[1].depends_on = ['T2'])),
+      'plan T2: it waits for tasks that depend on each other',
     ],
     [
-      'a dependency on a later task',
-      edited(finished, 'impl-plan.json', ({ tasks }) => (tasks[0].depends_on = ['T2'])),
-      'plan T1: it depends on T2, which is no earlier task',
+      'a dependency on no task',
+      edited(finished, 'impl-plan.json', ({ tasks }) => (tasks[0].depends_on = ['T9'])),
+      'plan T1: it depends on T9, which is no task',
     ],
     [
       'an edited ADR',
@@ -100,7 +101,7 @@ describe('red names the item', () => {
     ],
     [
       'an invented quotation',
-      edited(finished, 'verdicts.json', ({ verdicts }) => (verdicts[1].quote = 'in any currency')),
+      edited(RELEASED, 'verdicts.json', ({ verdicts }) => (verdicts[1].quote = 'in any currency')),
       'spec IN-01: ref-verifier-chain1 did not settle it: its quotation does not occur in the evidence: "in any currency"',
     ],
     [
@@ -149,6 +150,7 @@ describe('yellow', () => {
   test('a changed item reopens its own verdict, its entry and its task, and no others', async () => {
     expect(await trouble(inSpec((item) => (item.text = 'Add the prices up')))).toEqual([
       'yellow spec IN-01: not judged as it now stands',
+      `yellow carried ${TRACK}.md#D1: not judged as it now stands`,
       'yellow types domain/total: not judged as it now stands',
       'yellow plan T1: what it was built from has changed',
       'yellow code domain/total: not built yet',
@@ -183,4 +185,40 @@ test('a bound test that is skipped is red, and one that its runner may leave out
   expect(await trouble({ ...finished, 'vitest.config.ts': settings })).toEqual([
     expect.stringMatching(/^yellow tests AC-01/),
   ]);
+});
+
+test('a track that 0.1.0 finished is all blue as it is', async () => {
+  const { signals } = await readingOf(RELEASED);
+  expect(signals.map(({ color }) => color)).toEqual(Array(16).fill('blue'));
+});
+
+test('a reformatted test file changes no signal', async () => {
+  const { file } = TYPESCRIPT.parts[0].test;
+  const text = finished[file]
+    .replaceAll("'", '"')
+    .replaceAll(';', '')
+    .replace('  assert.equal(', '\t// Sum.\n\tassert.equal(\n\t\t');
+  expect(await trouble({ ...finished, [file]: text.replace('425)', '425,\n\t)') })).toEqual([]);
+});
+
+test.each([
+  ['a.ts', "f('it\\'s', { 'a': 2.50 }, async x => x);", 'f(\n  "it\'s",\n  {a: 2.5},\n  async (x) => x,\n)', true],
+  ['a.ts', 'const a = b + c;', 'const a = (\n  b +\n  c\n);', true],
+  [
+    'a.py',
+    "def t():\n  assert f('a') == [1, 2]",
+    'def t():\n    assert (\n        f("a") == [1, 2,]  # why\n    )',
+    true,
+  ],
+  ['a.go', 'if a { f(1, 2) }', 'if a {\n\tf(\n\t\t1,\n\t\t2,\n\t)\n}', true],
+  ['a.ts', "f('a  b')", "f('a b')", false],
+  ['a.ts', 'return check();', 'return\ncheck();', false],
+  ['a.ts', 'a = (b + c) * d', 'a = b + c * d', false],
+  ['a.ts', 'f(`${a}`)', "f('${a}')", false],
+  ['a.ts', 'check();', '// check();', false],
+  ['a.py', 'for a in b:\n  f()\n  check()', 'for a in b:\n  f()\ncheck()', false],
+  ['a.py', 'assert a == (1,)', 'assert a == (1)', false],
+  ['a.py', 'assert a, "why"', 'assert (a, "why")', false],
+])('in %s, %j and %j are the same syntax: %s', (path, one, other, isSame) => {
+  expect(syntaxOf(path, one) === syntaxOf(path, other)).toBe(isSame);
 });

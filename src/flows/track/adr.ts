@@ -41,7 +41,7 @@ async function advise(
 async function approved(run: Run, file: string, draft: string, by: string): Promise<Record<string, string>> {
   const text = adopt(draft, file.replace(/^.*\/|\.md$/g, ''), `kairos:${run.id}`);
   const sha256 = await run.step(run.next('hash'), 'track-hash', { text: wording(text) });
-  const approval: Format<'approval'> = { schema_version: 1, source: file, sha256, approved_by: by, text };
+  const approval: Format<'approval'> = { schema_version: 2, source: file, sha256, approved_by: by };
   return { [file]: text, [approvalPath(file)]: toJson(approval) };
 }
 
@@ -52,23 +52,25 @@ export async function requireAdrs(run: Run, track: Track): Promise<void> {
     if (!unapproved) return;
     const file = unapproved.restsOn[0] ?? unapproved.id;
     const { text = '', approval, problem } = track.documents.adrs[file] ?? {};
-    const advice = approval && text ? await advise(run, track, file, approval.text, text) : [];
+    // A shallow clone may lack the approved text.
+    const before = approval?.text ?? text;
+    const advice = text ? await advise(run, track, file, before, text) : [];
     const { option, by } = await showGate(run, track, {
       id: 'adr-guard',
       title: approval ? 'An approved ADR has changed' : 'The spec cites an ADR that nobody has approved here',
       decided: decisionsIn(text),
       attention: [`${unapproved.id}: ${unapproved.why}`, ...advice],
       options: [
-        ...(approval && approval.text !== text ? [{ id: 'restore', label: 'restore the approved text' }] : []),
+        ...(before !== text ? [{ id: 'restore', label: 'restore the approved text' }] : []),
         ...(problem ? [] : [{ id: 'approve', label: 'approve it as it now stands' }]),
       ],
       choices: { approve: 'go on' },
     });
     // The ADR was edited while the gate waited, so the answer does not apply to it.
     if ((track.documents.adrs[file]?.text ?? '') !== text) continue;
-    if (option === 'approve' || !approval || approval.text === text)
+    if (option === 'approve' || before === text)
       await save(run, track, `Approve ${file}`, await approved(run, file, text, by));
-    else await save(run, track, `Restore ${file}`, { [file]: approval.text });
+    else await save(run, track, `Restore ${file}`, { [file]: before });
   }
 }
 
@@ -112,7 +114,13 @@ export async function writeAdr(run: Run, track: Track, asked?: Section[]): Promi
       ({ text, assumed } = await edit(run, track, text, [...requests, form]));
     }
     const { problem } = parseAdr(text);
-    const advice = problem ? [`It can't be cited, as ${problem}.`] : await advise(run, track, file, before, text);
+    // The editor has just read the other records, and lists what it assumed.
+    const isOwnDraft = track.input.lean && before === undefined && !opening?.adrText;
+    const advice = problem
+      ? [`It can't be cited, as ${problem}.`]
+      : isOwnDraft
+        ? []
+        : await advise(run, track, file, before, text);
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [DRAFT]: text } });
     const answer = await showGate(run, track, {
       id: 'adr',

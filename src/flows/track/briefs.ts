@@ -38,12 +38,26 @@ export function designBrief({ documents }: Track, tasks?: Assignment[]): [spec: 
   ];
 }
 
+/** The items that entries are designed from. A criterion is an example of one of these, unless an entry cites it. */
+export function itemsForTypes({ documents }: Track): Data {
+  const cited = new Set(entriesOf(documents).flatMap(({ spec_refs }) => spec_refs.map(({ anchor }) => anchor)));
+  const items = itemsOf(documents).filter(({ id, section }) => cited.has(id) || section !== 'acceptance_criteria');
+  return { title: 'Spec', text: items.map(describeItem).join('\n') };
+}
+
+/** For whoever writes or reviews the code of these tasks: their part of the design, and the decisions that it cites. */
+export function taskBrief(track: Track, tasks: Assignment[]): Section[] {
+  const covered = new Set(tasks.flatMap(({ covers }) => covers));
+  const items = itemsOf(track.documents).filter(({ id, section }) => covered.has(id) || section === 'constraints');
+  const cited = new Set(items.flatMap(({ adr_refs }) => adr_refs.map(({ file, anchor }) => `${file}#${anchor}`)));
+  const decisions = Object.entries(track.documents.adrs).flatMap(([file, adr]) =>
+    adr.decisions.flatMap(({ id, text }) => (cited.has(`${file}#${id}`) ? text : [])),
+  );
+  return [{ title: 'The decisions that these items cite', text: decisions.join('\n\n') }, ...designBrief(track, tasks)];
+}
+
 export function planBrief({ documents }: Track, title = 'Plan'): Section {
-  const estimates = new Map(documents.batches?.task_estimates.map((each) => [each.task_id, each]));
-  const tasks = tasksOf(documents).map((task) => {
-    const { scope_estimates: [estimate] = [], oversize_justification } = estimates.get(task.id) ?? {};
-    return { ...estimate, ...task, built_from: undefined, oversize_justification };
-  });
+  const tasks = tasksOf(documents).map((task) => ({ ...task, built_from: undefined }));
   const { packages, test_changes } = documents.plan ?? {};
   return { title, text: tasks.length > 0 ? JSON.stringify({ tasks, packages, test_changes }) : '' };
 }

@@ -2,6 +2,7 @@ import type { Section } from '../../contracts/brief.ts';
 import { toJson } from './rules/layout.ts';
 import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
+import { addNotes } from '../shared/work.ts';
 import { adrBrief, designBrief, planBrief } from './briefs.ts';
 import { showGate } from './research.ts';
 import type { Phase, Redo, Track } from './track.ts';
@@ -22,6 +23,8 @@ export async function diagnose(run: Run, track: Track, finding: Section[]): Prom
     const { result } = await callAgent(run, { role, task: 'rollback', commit: track.work.head, brief });
     const { routing_target: target, reason, recommended_next_action: action } = result;
     await run.step(run.next('artifacts'), 'artifacts', { texts: { 'diagnosis.json': toJson(result) } });
+    const isShownLater = track.input.lean && ['spec', 'type', 'impl_plan'].includes(target);
+    if (isShownLater) addNotes(track.work, `Redone from ${ROUTES[target]?.[1]} on: ${reason}`);
     const {
       choice,
       option = target,
@@ -36,6 +39,7 @@ export async function diagnose(run: Run, track: Track, finding: Section[]): Prom
       })),
       choices: { approve: 'go on', changes: 'tell it more' },
       clear: true,
+      continues: isShownLater ? 'the change to the design has a gate of its own' : undefined,
     });
     const diagnosis = { title: 'The diagnosis', text: option === target ? `${reason}\n\n${action}` : '' };
     if (choice === 'approve') return { phase: ROUTES[option]?.[0] ?? 'implementation', brief: [...said, diagnosis] };

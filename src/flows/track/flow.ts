@@ -6,7 +6,7 @@ import { reviseBy, type Revision } from '../shared/revision.ts';
 import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';
 import { newWork, resetNotes, setCriteria, takePersonsEdits } from '../shared/work.ts';
 import { writeAdr } from './adr.ts';
-import { adrBrief, designBrief } from './briefs.ts';
+import { adrBrief, designBrief, itemsForTypes } from './briefs.ts';
 import { designSpec, designTypes, planTasks } from './design.ts';
 import { diagnose } from './diagnose.ts';
 import { removeDuplication } from './dry.ts';
@@ -22,6 +22,7 @@ import {
   type Carried,
   type Phase,
   PHASES,
+  readAt,
   type Redo,
   refresh,
   type Track,
@@ -30,7 +31,7 @@ import {
 
 interface PhaseDefinition {
   /** Does nothing where nothing is due, unless it is `asked`. */
-  perform(run: Run, track: Track, asked?: Section[]): Promise<Redo | void>;
+  perform(run: Run, track: Track, asked?: Section[], onlyFollows?: boolean): Promise<Redo | void>;
   roles: string[];
   /** The part of the design that this phase's author works from. When it changes, the author is called again. */
   restsOn?(track: Track): Section[];
@@ -45,7 +46,7 @@ const DEFINITIONS: Record<Phase, PhaseDefinition> = {
   types: {
     perform: designTypes,
     roles: ['type-designer', CHAIN_2],
-    restsOn: (track) => [designBrief(track)[0]],
+    restsOn: (track) => [track.input.lean ? itemsForTypes(track) : designBrief(track)[0]],
     command: 'type-design',
   },
   plan: { perform: planTasks, roles: ['impl-planner'], restsOn: designBrief, command: 'impl-plan' },
@@ -77,6 +78,7 @@ async function runPhases(run: Run, track: Track, phases: Phase[], redo?: Redo): 
       run.scope(run.next(phase)),
       track,
       redo?.phase === phase ? redo.brief : follow,
+      redo?.phase !== phase,
     );
     if (next) return next;
   }
@@ -125,10 +127,12 @@ async function begin(run: Run, input: TrackInput, phases: Phase[]): Promise<Trac
   );
   resetNotes(work, notes);
   if (input.carried && !input.revision) await takePersonsEdits(run, work);
-  const reading = await run.step('reading', 'track-read', { track: input.id, commit: work.head });
+  const reading = await readAt(run, 'reading', input.id, work.head);
   const kept = carried.kept ?? Object.keys(reading.documents.bindings?.criteria ?? {});
-  setCriteria(work, builtCriteria(reading, kept));
-  return { input, settings, work, research: [], left: [], ...carried, kept, ...reading, readAt: work.head };
+  const fresh = { research: [], left: [], wishes: [], unapproved: new Map() };
+  const track: Track = { input, settings, work, ...fresh, ...carried, kept, ...reading, readAt: work.head };
+  setCriteria(work, builtCriteria(track));
+  return track;
 }
 
 /** Goes through the phases until every signal is blue and the branch is proven. */
@@ -185,7 +189,8 @@ export async function trackFlow(run: Run, input: TrackInput): Promise<Outcome> {
   else if (only && (advice || !writesCode)) redo = { phase: only, brief: advice ? [{ person: advice }] : [] };
   if (only === 'review') track.reviewed = undefined;
   if (!writesCode) {
-    await runPhases(run, track, phases, redo);
+    do redo = await runPhases(run, track, phases, redo);
+    while (redo);
     const next = DEFINITIONS[PHASES[phases.length] ?? 'review'].command;
     return conclude(track, {
       result: 'reported',

@@ -8,12 +8,13 @@ import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { schedule } from '../shared/schedule.ts';
 import { addNotes, type Work } from '../shared/work.ts';
 import { write } from '../shared/write.ts';
-import { designBrief } from './briefs.ts';
+import { taskBrief } from './briefs.ts';
 import { sign } from './judge.ts';
 import { showGate, withResearch } from './research.ts';
 import { type Assignment, tasksOf } from './rules/documents.ts';
 import type { Format } from './rules/formats.ts';
 import { RECORDS } from './rules/layout.ts';
+import { packBatches } from './rules/plan.ts';
 import { linesOf, onLinks, fixSignals } from './settle.ts';
 import { openTasks, refresh, save, textsOf, type Track } from './track.ts';
 
@@ -75,7 +76,7 @@ export async function rework(run: Run, track: Track, brief: Section[]): Promise<
   await awaitBaseline(run, track);
   const open = new Set(openTasks(track).map(({ id }) => id));
   const built = tasksOf(track.documents).filter(({ id }) => !open.has(id));
-  const result = await build(run, track, track.work, [...designBrief(track, built), bindingsBrief(track), ...brief]);
+  const result = await build(run, track, track.work, [...taskBrief(track, built), bindingsBrief(track), ...brief]);
   await save(run, track, 'Bind the tests', textsOf(track, { bindings: withBindings(track, [result]) }));
 }
 
@@ -132,11 +133,11 @@ async function buildBatch(run: Run, track: Track, tasks: Assignment[]): Promise<
     {
       async perform(task, { run: lane, fork, redo }) {
         const again =
-          'This task was built before, and its part of the design has changed since. Bring the code into line.';
+          'This task was built before, and its part of the design has changed since. Bring the code into line. Where a test shows a criterion already, only bind it.';
         const brief = [
           { title: `Your task, ${task.id}`, text: task.description },
           { say: task.status === 'done' ? again : '' },
-          ...designBrief(track, [task]),
+          ...taskBrief(track, [task]),
           bindingsBrief(track, task.covers),
           ...redo,
         ];
@@ -159,8 +160,8 @@ async function buildBatch(run: Run, track: Track, tasks: Assignment[]): Promise<
 
 /** Builds the tasks that are open, a batch at a time. A task whose part of the design is as it was stays done. */
 export async function implement(run: Run, track: Track, asked?: Section[]): Promise<void> {
-  for (const { task_ids } of track.documents.batches?.batches ?? []) {
-    const tasks = openTasks(track).filter(({ id }) => task_ids.includes(id));
+  for (const ids of packBatches(tasksOf(track.documents), track.settings.batchLines)) {
+    const tasks = openTasks(track).filter(({ id }) => ids.includes(id));
     if (tasks.length === 0) continue;
     const batch = run.scope(run.next('batch'));
     await awaitBaseline(run, track);

@@ -2,13 +2,13 @@ import pLimit from 'p-limit';
 import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import { plural } from '../../lib/format.ts';
-import { type Case, JUDGES, misquoted, quotes, type Signal } from './rules/chain.ts';
+import { type Case, JUDGES, misquoted, quotes, shortHash, type Signal } from './rules/chain.ts';
 import type { Verdict } from './rules/formats.ts';
 import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { save, type Track, textsOf, tiersOf } from './track.ts';
 
-const MOST_CLAIMS_A_CALL = 25;
+const MOST_CLAIMS_A_CALL = 40;
 const MOST_CHARACTERS_A_CALL = 60_000;
 
 type Claim = Case & Pick<Signal, 'link' | 'id'>;
@@ -44,7 +44,7 @@ async function verdictsOn(run: Run, track: Track, role: string, claims: Claim[])
     if (!ruling) return { link, id, hash, verdict: 'pending', reason: 'it gave no verdict' };
     const { verdict, quote, reason } = ruling;
     if (verdict !== 'pass') return { link, id, hash, verdict, reason };
-    if (quotes(evidence, quote)) return { link, id, hash, verdict, quote };
+    if (quotes(evidence, quote)) return { link, id, hash, verdict };
     misquotedIds.add(id);
     return { link, id, hash, verdict: 'pending', reason: misquoted(quote) };
   }
@@ -60,16 +60,23 @@ async function verdictsOn(run: Run, track: Track, role: string, claims: Claim[])
   return [...verdicts.values()];
 }
 
+const verdictsOf = ({ documents, renewed = {} }: Track): Verdict[] =>
+  (documents.verdicts?.verdicts ?? []).map((each) => ({
+    ...each,
+    hash: renewed[shortHash(each.hash)] ?? shortHash(each.hash),
+  }));
+
 /** Puts verdicts on record, each in place of the last one on the same item. */
 export async function recordVerdicts(run: Run, track: Track, message: string, fresh: Verdict[]): Promise<void> {
-  const keysOf = ({ link, id, hash }: Verdict) => [`${link} ${id}`, hash];
+  const keysOf = ({ link, id, hash }: Verdict) => [`${link} ${id}`, shortHash(hash)];
   const replaced = new Set(fresh.flatMap(keysOf));
-  const inUse = new Set(track.signals.map(({ link, id }) => `${link} ${id}`));
-  const kept = (track.documents.verdicts?.verdicts ?? []).filter(
+  const inUse = new Set(track.signals.flatMap(({ link, id, awaits }) => (awaits === 'judge' ? [] : `${link} ${id}`)));
+  const kept = verdictsOf(track).filter(
     (old) =>
       !keysOf(old).some((key) => replaced.has(key)) && (old.link === 'dry' || inUse.has(`${old.link} ${old.id}`)),
   );
-  await save(run, track, message, textsOf(track, { verdicts: { schema_version: 1, verdicts: [...kept, ...fresh] } }));
+  const verdicts = [...kept, ...fresh].map((each) => ({ ...each, hash: shortHash(each.hash), quote: undefined }));
+  await save(run, track, message, textsOf(track, { verdicts: { schema_version: 2, verdicts } }));
 }
 
 /** Has the signals that await a verdict judged, each by the role for its link. */
@@ -93,8 +100,8 @@ export async function judge(run: Run, track: Track, signals: Signal[]): Promise<
 
 /** Records a person's signature on these verdicts. It lapses when a claim or its evidence changes. */
 export function sign(run: Run, track: Track, signals: Signal[], signed: Verdict['signed']): Promise<void> {
-  const hashes = new Set(signals.map((signal) => signal.case?.hash));
-  const verdicts = (track.documents.verdicts?.verdicts ?? []).filter(({ hash }) => hashes.has(hash));
+  const hashes = new Set(signals.map((signal) => shortHash(signal.case?.hash ?? '')));
+  const verdicts = verdictsOf(track).filter(({ hash }) => hashes.has(hash));
   return recordVerdicts(
     run,
     track,

@@ -68,6 +68,15 @@ export const trackResults = {
       )
       .min(1)
       .refine((layers) => new Set(layers.map(({ layer }) => layer)).size === layers.length, 'give each layer once'),
+    single_task: z
+      .object({
+        description: words,
+        paths: listOf(projectPath).describe("What it must write besides the entries' files and tests: callers, docs"),
+        packages: strings,
+        test_changes: testChanges,
+      })
+      .optional()
+      .describe('Only if the whole is one task under the ceiling'),
     research,
   }),
   'impl-plan': z.object({

@@ -10,7 +10,7 @@ import type { Run } from '../../engine/flow.ts';
 import { type Report, type ReviewSubject, reviewBy } from '../shared/review-wave.ts';
 import { schedule } from '../shared/schedule.ts';
 import { evidenceOf, union, type Work } from '../shared/work.ts';
-import { adrBrief, designBrief } from './briefs.ts';
+import { adrBrief, designBrief, taskBrief } from './briefs.ts';
 import { diagnose } from './diagnose.ts';
 import { awaitBaseline, fixBy, proveTasks } from './implement.ts';
 import { showGate } from './research.ts';
@@ -58,7 +58,7 @@ async function reviewLoop(
   work: Work,
   reader: { role: string; prefix: string; tier?: 'fast' | 'final' },
   subject: Omit<ReviewSubject, 'commit'>,
-): Promise<Rows> {
+): Promise<{ rows: Rows; wasClean: boolean }> {
   let report: Report | undefined;
   for (let fixes = 0; ; fixes++) {
     report = await reviewBy(
@@ -69,22 +69,26 @@ async function reviewLoop(
     );
     const blocking = report.rows.filter((row) => isSerious(row) && !row.misplaced);
     if (blocking.length === 0 || fixes === FIXES_A_TIER || !(await fix(run, work, subject.brief, blocking)))
-      return report.rows;
+      return { rows: report.rows, wasClean: fixes === 0 && blocking.length === 0 };
   }
 }
 
-/** Each scope by itself and all at once, on the fast tier and then the final one. Then the branch as a whole. */
+/** Reviews the scopes side by side, on the fast tier and then, if that found a fault, the final one. Then the branch as a whole. */
 async function reviewChange(run: Run, track: Track, base: string, changed: string[]): Promise<Rows> {
   const { work } = track;
   const scopes = scopesOf(track, changed);
   const found = new Map<string, Rows>();
+  const isOnlyReview = track.input.lean && scopes.length === 1;
   let before = work.head;
   await schedule(run, work, scopes, {
     async perform({ id, tasks, paths }, { run: lane, fork }) {
-      const brief = [{ say: `The scope is ${id}.` }, ...designBrief(track, tasks)];
+      const say = `The scope is ${id}.${isOnlyReview ? ' It is the whole change, and nobody reviews it after you.' : ''}`;
+      const brief = [{ say }, ...taskBrief(track, tasks)];
       for (const tier of tiersOf(track, 'reviewer')) {
         const subject = { base, brief, proof: work.proof, paths: union(paths, fork.touched) };
-        found.set(id, await reviewLoop(lane, fork, { role: 'reviewer', prefix: 'R', tier }, subject));
+        const { rows, wasClean } = await reviewLoop(lane, fork, { role: 'reviewer', prefix: 'R', tier }, subject);
+        found.set(id, rows);
+        if (wasClean && track.input.lean) break;
       }
     },
   });
@@ -93,12 +97,8 @@ async function reviewChange(run: Run, track: Track, base: string, changed: strin
   before = work.head;
   const brief = [...adrBrief(track), ...designBrief(track)];
   const paths = union(changed, work.touched);
-  const whole = await reviewLoop(
-    run,
-    work,
-    { role: 'pr-reviewer', prefix: 'R' },
-    { base, brief, proof: work.proof, paths },
-  );
+  const subject = { base, brief, proof: work.proof, paths };
+  const whole = isOnlyReview ? [] : (await reviewLoop(run, work, { role: 'pr-reviewer', prefix: 'R' }, subject)).rows;
   await proveTasks(run, track, work.head !== before);
   return [...scopes.flatMap(({ id }) => found.get(id) ?? []), ...whole].map((row, index) => ({
     ...row,
@@ -149,7 +149,7 @@ export async function review(run: Run, track: Track): Promise<Redo | undefined> 
     const chosen = Object.fromEntries(rows.map((row) => [row.id, dispositionOf(row, typed)]));
     if (rows.length > 0) await run.step(run.next('dispositions'), 'dispositions', { names: [FILE], chosen });
     const toFix = rows.filter(({ id }) => chosen[id] === 'mitigate');
-    const isFixed = toFix.length > 0 && (await fix(run, work, designBrief(track), toFix));
+    const isFixed = toFix.length > 0 && (await fix(run, work, taskBrief(track, tasksOf(track.documents)), toFix));
     const left = rows.filter((row) => (toFix.includes(row) ? !isFixed : chosen[row.id] !== 'accept'));
     track.left.push(...left.map((row) => `Still open: ${describeRow(row)}`));
     await proveTasks(run, track, work.head !== shown);

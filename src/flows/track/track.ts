@@ -1,15 +1,18 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { Criterion } from '../../engine/evidence.ts';
 import type { Run, StepResult } from '../../engine/flow.ts';
+import { isProductionPath } from '../../lib/file-kinds.ts';
 import { matcher } from '../../lib/writable-paths.ts';
 import type { Revision } from '../shared/revision.ts';
 import { advance, setCriteria, type Work } from '../shared/work.ts';
 import type { Signal } from './rules/chain.ts';
-import { type Assignment, type Documents, tasksOf } from './rules/documents.ts';
-import { FILES, isRecord, toJson, trackPath } from './rules/layout.ts';
+import { type Assignment, type Documents, tasksOf, withJoinedPlan } from './rules/documents.ts';
+import { FILES, isRecord, OLD_PLAN_FILES, toJson, trackPath } from './rules/layout.ts';
+import type { SingleTask } from './rules/plan.ts';
 import type { Reading } from './steps/read.ts';
 
 export const PHASES = ['adr', 'spec', 'types', 'plan', 'implementation', 'dry', 'review'] as const;
+export type DesignPart = 'spec' | 'types' | 'plan';
 export type Phase = (typeof PHASES)[number];
 
 /** What a finished run hands to the next phase on the same branch. */
@@ -38,6 +41,8 @@ export interface TrackInput {
   /** For a finished run that `kairos revise` reopens. */
   revision?: Revision;
   dry: boolean;
+  /** Whether to leave out the calls and gates that `track-thorough` asks for. Runs of 0.1.0 had them all. */
+  lean?: boolean;
   /** Where the code to review starts, if not at the base. */
   since?: string;
 }
@@ -52,6 +57,12 @@ export interface Track extends Carried, Reading {
   hasBaseline?: boolean;
   /** Findings that were neither fixed nor accepted, for the run's last lines. */
   left: string[];
+  /** By part of the design that awaits a person's approval, its lines as that person last saw them. */
+  unapproved: Map<DesignPart, string[]>;
+  /** What a person asked of several parts at once, which each of their authors must hear. */
+  wishes: Section[];
+  /** From the type designer, where the whole is one task. */
+  singleTask?: SingleTask;
 }
 
 /** A phase that is to be done again, and its author's brief. */
@@ -64,7 +75,10 @@ export const openTasks = ({ documents, bases }: Reading): Assignment[] =>
   tasksOf(documents).filter(({ id, status, built_from }) => status !== 'done' || built_from !== bases[id]);
 
 /** The criteria whose tasks are all done: those that the proof must show. */
-export function builtCriteria(track: Reading, kept: string[]): Criterion[] {
+export function builtCriteria(track: Track): Criterion[] {
+  const { input, kept, work } = track;
+  // Where a built track only gains tests, the code must meet them already.
+  const isBuilt = input.lean && kept.length > 0 && !work.touched.some(isProductionPath);
   const { spec, bindings } = track.documents;
   const covered = new Set(tasksOf(track.documents).flatMap(({ covers }) => covers));
   const waiting = new Set(openTasks(track).flatMap(({ covers }) => covers));
@@ -74,7 +88,7 @@ export function builtCriteria(track: Reading, kept: string[]): Criterion[] {
       const binding = bindings?.criteria[id];
       if (binding?.waiver) return { id, text, kind: 'manual', tests: [] };
       const tests = (binding?.tests ?? []).map(({ file, name }) => `${file}::${name}`);
-      return { id, text, kind: holds_today || kept.includes(id) ? 'kept' : 'new', tests };
+      return { id, text, kind: holds_today || isBuilt || kept.includes(id) ? 'kept' : 'new', tests };
     });
 }
 
@@ -85,19 +99,28 @@ export function ownership({ input, work, documents }: Track): (path: string) => 
   return (path) => !isRecord(path) && (!isMerged || isPlanned(path));
 }
 
+export async function readAt(run: Run, name: string, track: string, commit: string): Promise<Reading> {
+  const reading = await run.step(name, 'track-read', { track, commit });
+  // A reading that 0.1.0 recorded has its plan in four parts.
+  return { ...reading, documents: withJoinedPlan(reading.documents) };
+}
+
 /** The committed files are a track's only state. This reads them again, if the branch has moved. */
 export async function refresh(run: Run, track: Track): Promise<Signal[]> {
   const commit = track.work.head;
   if (track.readAt !== commit) {
-    Object.assign(track, await run.step(run.next('read'), 'track-read', { track: track.input.id, commit }));
+    Object.assign(track, await readAt(run, run.next('read'), track.input.id, commit));
     track.readAt = commit;
-    setCriteria(track.work, builtCriteria(track, track.kept));
+    setCriteria(track.work, builtCriteria(track));
   }
   return track.signals;
 }
 
+/** By path, a file's text, or null to delete it. */
+export type Texts = Record<string, string | null>;
+
 /** Commits files by their paths in the project. */
-export async function save(run: Run, track: Track, message: string, texts: Record<string, string>): Promise<void> {
+export async function save(run: Run, track: Track, message: string, texts: Texts): Promise<void> {
   const { work } = track;
   const { commit } = await run.step(run.next('commit'), 'commit-files', { commit: work.head, texts, message });
   await advance(run, work, commit);
@@ -105,13 +128,12 @@ export async function save(run: Run, track: Track, message: string, texts: Recor
 }
 
 /** Documents as the texts that `save` takes. */
-export function textsOf({ input }: Track, documents: Pick<Documents, keyof typeof FILES>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(documents).map(([name, value]) => [
-      trackPath(input.id, FILES[name as keyof typeof FILES]),
-      toJson(value),
-    ]),
-  );
+export function textsOf({ input }: Track, documents: Pick<Documents, keyof typeof FILES>): Texts {
+  const texts: Texts = {};
+  for (const [name, value] of Object.entries(documents))
+    texts[trackPath(input.id, FILES[name as keyof typeof FILES])] = toJson(value);
+  if (documents.plan) for (const name of Object.values(OLD_PLAN_FILES)) texts[trackPath(input.id, name)] = null;
+  return texts;
 }
 
 export const tiersOf = ({ settings }: Track, role: string): ('fast' | 'final')[] =>

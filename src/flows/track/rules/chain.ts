@@ -1,9 +1,10 @@
-import type { Verdict } from './formats.ts';
+import type { Format } from './formats.ts';
 
 /** The links of the chain in order, and what each ties to what. */
 export const LINKS = {
   adr: 'decision → person',
   spec: 'spec item → decision',
+  carried: 'decision → spec items',
   types: 'entry → spec item',
   plan: 'task → spec item, entry',
   code: 'code → entry',
@@ -70,19 +71,28 @@ export function describeColors(signals: Signal[]): string {
 
 export const describeSignal = ({ id, why }: Signal): string => `${id}: ${why}`;
 
-/** Gives a claim the color of the verdict on record for exactly this claim and evidence. */
-export function verdictReader(verdicts: Verdict[], hash: Hash) {
-  const byHash = new Map(verdicts.map((verdict) => [verdict.hash, verdict]));
-  return (judge: Case['judge'], claim: string, evidence: string): Rating => {
-    const open = { judge, claim, evidence, hash: hash(`${judge}\0${claim}\0${evidence}`) };
-    const { verdict, quote = '', reason = 'no reason was given', signed } = byHash.get(open.hash) ?? {};
+export const shortHash = (hash: string): string => hash.slice(0, 16);
+
+/**
+ * Gives a claim the color of the verdict on record for exactly this claim and evidence. Where `syntax` is given, it
+ * stands for the evidence, and a verdict on the same text, as 0.1.0 recorded them, is noted in `renewed`.
+ */
+export function verdictReader(file: Format<'verdicts'> | undefined, hash: Hash, renewed: Record<string, string> = {}) {
+  const byHash = new Map(file?.verdicts.map((verdict) => [shortHash(verdict.hash), verdict]));
+  return (judge: Case['judge'], claim: string, evidence: string, syntax?: string): Rating => {
+    const hashOf = (subject: string) => shortHash(hash(`${judge}\0${claim}\0${subject}`));
+    const open = { judge, claim, evidence, hash: hashOf(syntax ?? evidence) };
+    const byText = syntax === undefined || byHash.has(open.hash) ? open.hash : hashOf(evidence);
+    if (byText !== open.hash && byHash.has(byText)) renewed[byText] = open.hash;
+    const { verdict, quote = '', reason = 'no reason was given', signed } = byHash.get(byText) ?? {};
     if (!verdict) return { color: 'yellow', why: 'not judged as it now stands', awaits: 'judge', case: open };
     if (signed) {
       const why = verdict === 'pass' ? `waived by ${signed.by}` : `${signed.by} overruled ${judge}: ${signed.reason}`;
       return { color: 'blue', why };
     }
     if (verdict === 'fail') return { color: 'red', why: `${judge} fails it: ${reason}`, case: open };
-    const doubt = verdict === 'pending' ? reason : quotes(evidence, quote) ? undefined : misquoted(quote);
+    const isMisquoted = file?.schema_version === 1 && !quotes(evidence, quote);
+    const doubt = verdict === 'pending' ? reason : isMisquoted ? misquoted(quote) : undefined;
     if (doubt !== undefined)
       return { color: 'red', why: `${judge} did not settle it: ${doubt}`, awaits: 'judge', case: open };
     if (judge !== 'waiver-verifier') return { color: 'blue' };

@@ -49,7 +49,7 @@ const BUILD_CONSTRAINT = /^\/\/(go:build| \+build) /;
 
 /** The head of a block that only groups tests. */
 const PLAIN_SUITE = anyOf(
-  /^(await )?(\w+\.)?(describe|suite|context|it|test)(\.(concurrent|sequential|serial|parallel))?\( ?("" ?|[\w.]+), (async )?(\(\w*\) =>|\w+ =>|function ?\(\)) ?\{$/,
+  /^(await )?(\w+\.)?(describe|suite|context|it|test)(\.(concurrent|sequential|serial|parallel))?\( ?(""|[\w.]+) ?, ?(async ?)?(\(\w*\) ?=>|\w+ ?=>|function ?\(\)) ?\{$/,
   /^(RSpec\.)?(describe|context) (""|[\w:]+)(, (""|type: :\w+))? do$|^func (\(.*\) )?Test|^\w+\.Run\(/,
   /^class (Test\w*.*|\w+\(.*Test.*\)):$/,
   /^((public|internal|final|static|sealed|partial|inner|pub) )*(class|struct|object|extension|namespace|module|defmodule|mod) .*[^:]$/,

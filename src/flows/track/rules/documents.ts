@@ -1,6 +1,6 @@
 import type { Adr } from './adr.ts';
 import type { Entry, Format, Item, PlanTask } from './formats.ts';
-import type { FILES } from './layout.ts';
+import type { FILES, OLD_PLAN_FILES } from './layout.ts';
 
 export interface RecordedAdr extends Adr {
   /** Undefined where the file is missing. */
@@ -52,19 +52,28 @@ export function describeEntry({ action, name, file, signature, docs }: Entry): s
   return [`${action} ${name} in ${file}`, signature, docs].filter(Boolean).join('\n  ');
 }
 
-/** A task, with the ids of the spec items and the entries that the other plan files give it. */
-export type Assignment = PlanTask & { covers: string[]; entries: string[] };
+export type Assignment = PlanTask;
 
-export function coverageOf({ coverage }: Documents): [item: string, tasks: string[]][] {
+export const tasksOf = ({ plan }: Documents): Assignment[] => plan?.tasks ?? [];
+
+export type OldPlanFiles = { [Name in keyof typeof OLD_PLAN_FILES]?: Format<Name> };
+
+/** Joins a plan of version 2, which was spread over four files, into one of version 3. */
+export function withJoinedPlan({ coverage, contract, batches, ...documents }: Documents & OldPlanFiles): Documents {
+  if (documents.plan?.schema_version !== 2) return documents;
   const { schema_version: _, ...sections } = coverage ?? {};
-  return Object.values<Record<string, string[]>>(sections).flatMap(Object.entries);
-}
-
-export function tasksOf(documents: Documents): Assignment[] {
-  const tasks = (documents.plan?.tasks ?? []).map((task): Assignment => ({ ...task, covers: [], entries: [] }));
-  const byId = new Map(tasks.map((task) => [task.id, task]));
-  for (const [item, ids] of coverageOf(documents)) for (const id of ids) byId.get(id)?.covers.push(item);
-  for (const [id, owned] of Object.entries(documents.contract?.entries ?? {}))
-    for (const { layer, entry_key } of owned) byId.get(id)?.entries.push(entryId(layer, entry_key));
-  return tasks;
+  const covered = Object.values<Record<string, string[]>>(sections).flatMap((section) => Object.entries(section));
+  const tasks = documents.plan.tasks.map((task) => {
+    const estimate = batches?.task_estimates.find(({ task_id }) => task_id === task.id);
+    const { production_lines = 0, test_lines = 0 } = estimate?.scope_estimates[0] ?? {};
+    return {
+      ...task,
+      covers: covered.flatMap(([item, ids]) => (ids.includes(task.id) ? item : [])),
+      entries: (contract?.entries[task.id] ?? []).map(({ layer, entry_key }) => entryId(layer, entry_key)),
+      production_lines,
+      test_lines,
+      oversize_justification: estimate?.oversize_justification,
+    };
+  });
+  return { ...documents, plan: { ...documents.plan, schema_version: 3, tasks } };
 }

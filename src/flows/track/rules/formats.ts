@@ -15,8 +15,11 @@ const path = textThat(
 );
 
 const listOf = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item), []);
-const file = <const Version extends number, Shape extends v.ObjectEntries>(version: Version, shape: Shape) =>
-  v.object({ schema_version: v.literal(version, `Kairos reads only version ${version}, as a number`), ...shape });
+const file = <const Version extends number, Shape extends v.ObjectEntries>(versions: Version[], shape: Shape) =>
+  v.object({
+    schema_version: v.picklist(versions, `Kairos reads only version ${versions.join(' or ')}, as a number`),
+    ...shape,
+  });
 
 const references = listOf(v.object({ file: text, anchor: text }));
 const informalGrounds = listOf(v.object({ kind: v.picklist(GROUND_KINDS), summary: words }));
@@ -36,7 +39,8 @@ const entry = v.object({
   action: v.picklist(ACTIONS),
   signature: v.optional(text),
   docs: v.optional(text),
-  spec_refs: references,
+  /** With no `file`, the track's own spec. */
+  spec_refs: listOf(v.object({ file: v.optional(text), anchor: text })),
   informal_grounds: informalGrounds,
 });
 
@@ -47,6 +51,12 @@ const task = v.object({
   depends_on: listOf(text),
   scope: plainName,
   paths: v.array(path),
+  /** The ids of its spec items, and of its entries. */
+  covers: listOf(text),
+  entries: listOf(text),
+  production_lines: v.optional(v.number(), 0),
+  test_lines: v.optional(v.number(), 0),
+  oversize_justification: v.nullish(text),
   /** For a task that is done, the hash of what it was built from. */
   built_from: v.optional(text),
 });
@@ -65,6 +75,7 @@ const verdict = v.object({
   /** Of the judge's name, the claim and the evidence. */
   hash: text,
   verdict: v.picklist(['pass', 'fail', 'pending']),
+  /** Only in version 1. Since then a quotation is checked when it is given, and not kept. */
   quote: v.optional(text),
   reason: v.optional(text),
   /** The person who signed the waiver or overruled the judge, and why. */
@@ -74,38 +85,38 @@ const verdict = v.object({
 const taskIds = v.optional(v.record(text, v.array(text)), {});
 
 const FORMATS = {
-  about: file(1, {
+  about: file([1], {
     title: words,
     request: text,
     adr: words,
     /** The commit that the track began at. */
     base: textThat((value) => /^[\da-f]{40,64}$/.test(value), 'give a whole commit id'),
   }),
-  spec: file(2, {
+  spec: file([2], {
     title: words,
     goal: listOf(item),
     scope: v.strictObject({ in_scope: listOf(item), out_of_scope: listOf(item) }, 'it has in_scope and out_of_scope'),
     constraints: listOf(item),
     acceptance_criteria: listOf(item),
   }),
-  catalogue: file(1, { layer: plainName, entries: v.array(entry) }),
-  plan: file(2, {
+  catalogue: file([1, 2], { layer: plainName, entries: v.array(entry) }),
+  plan: file([2, 3], {
     tasks: v.array(task),
     plan: v.object({ summary: listOf(text) }),
     packages: listOf(text),
     test_changes: listOf(text),
   }),
-  coverage: file(1, { in_scope: taskIds, out_of_scope: taskIds, constraints: taskIds, acceptance_criteria: taskIds }),
-  contract: file(1, { track_id: text, entries: v.record(text, v.array(v.object({ layer: text, entry_key: text }))) }),
-  batches: file(1, {
+  coverage: file([1], { in_scope: taskIds, out_of_scope: taskIds, constraints: taskIds, acceptance_criteria: taskIds }),
+  contract: file([1], { track_id: text, entries: v.record(text, v.array(v.object({ layer: text, entry_key: text }))) }),
+  batches: file([1], {
     track_id: text,
     task_estimates: v.array(estimate),
     batches: v.array(v.object({ id: text, task_ids: v.array(text) })),
   }),
-  bindings: file(1, { criteria: v.record(text, binding) }),
-  verdicts: file(1, { verdicts: v.array(verdict) }),
-  /** It holds the text too, to show what has changed and to restore it. */
-  approval: file(1, { source: text, sha256: text, approved_by: text, text }),
+  bindings: file([1], { criteria: v.record(text, binding) }),
+  verdicts: file([1, 2], { verdicts: v.array(verdict) }),
+  /** Version 1 holds the text too. Otherwise that is found in the file's history. */
+  approval: file([1, 2], { source: text, sha256: text, approved_by: text, text: v.optional(text) }),
 };
 
 export type FormatName = keyof typeof FORMATS;

@@ -6,7 +6,7 @@ export interface Span {
   to: number;
 }
 
-const BY_INDENTATION = /\.(pyi?|rb|exs?|lua|jl|nim|cr|fs|hs|coffee)$/i;
+export const BY_INDENTATION = /\.(pyi?|rb|exs?|lua|jl|nim|cr|fs|hs|coffee)$/i;
 export const DECORATOR = /^\s*(@|#?\[)/;
 
 /** The blocks of a source file, in any language, going by its brackets and indentation. */

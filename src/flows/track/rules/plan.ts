@@ -1,18 +1,21 @@
 import type { TaskResult } from '../../../contracts/results.ts';
 import { wavesOf } from '../../shared/tasks.ts';
-import { type Documents, entriesOf, itemsOf } from './documents.ts';
-import type { Format } from './formats.ts';
+import { type Documents, entriesOf, itemsOf, type SpecItem, tasksOf } from './documents.ts';
+import type { Format, PlanTask } from './formats.ts';
 
-type Planned = TaskResult<'impl-plan'>;
-type Task = Planned['tasks'][number];
+export type Planned = Omit<TaskResult<'impl-plan'>, 'research' | 'tasks'> & { tasks: Omit<PlanTask, 'status'>[] };
+export type SingleTask = NonNullable<TaskResult<'types'>['single_task']>;
 
-const linesOf = (task: Task) => task.production_lines + task.test_lines;
+type Sized = Pick<PlanTask, 'id' | 'scope' | 'depends_on' | 'production_lines' | 'test_lines'>;
+
+const linesOf = (task: Sized) => task.production_lines + task.test_lines;
+const unique = (list: string[]) => [...new Set(list)];
 
 /** Tasks in an order that their dependencies allow, cut wherever a scope would pass the ceiling. */
-export function packBatches(tasks: Task[], ceiling: number): string[][] {
+export function packBatches(tasks: Sized[], ceiling: number): string[][] {
   const batches: string[][] = [];
   let used = new Map<string, number>();
-  for (const task of wavesOf(tasks.map((each) => ({ ...each, needs: each.depends_on }))).flat()) {
+  for (const task of wavesOf(tasks.map((each) => ({ ...each, paths: [], needs: each.depends_on }))).flat()) {
     const before = used.get(task.scope);
     if (batches.length === 0 || (before !== undefined && before + linesOf(task) > ceiling)) {
       batches.push([]);
@@ -25,57 +28,77 @@ export function packBatches(tasks: Task[], ceiling: number): string[][] {
 }
 
 /** The tasks that are over the ceiling and don't say why. */
-export function oversized({ batches }: Documents, ceiling: number): string[] {
-  return (batches?.task_estimates ?? []).flatMap(({ task_id, scope_estimates, oversize_justification }) => {
-    const isOver = scope_estimates.some((estimate) => estimate.production_lines + estimate.test_lines > ceiling);
-    return isOver && !oversize_justification?.trim() ? task_id : [];
-  });
-}
+export const oversized = (documents: Documents, ceiling: number): string[] =>
+  tasksOf(documents).flatMap((task) =>
+    linesOf(task) > ceiling && !task.oversize_justification?.trim() ? task.id : [],
+  );
 
-function coverage(documents: Documents, tasks: Task[]): Format<'coverage'> {
-  const sections = new Map(itemsOf(documents).map(({ id, section }) => [id, section]));
-  const maps = { in_scope: {}, out_of_scope: {}, constraints: {}, acceptance_criteria: {} };
-  const file: Format<'coverage'> = { schema_version: 1, ...maps };
-  for (const item of new Set(tasks.flatMap(({ covers }) => covers))) {
-    // An id that the spec lacks is kept, so that its signal names it.
-    const section = sections.get(item) ?? 'in_scope';
-    if (section !== 'goal') file[section][item] = tasks.flatMap(({ id, covers }) => (covers.includes(item) ? id : []));
-  }
-  return file;
-}
-
-function contract(documents: Documents, tasks: Task[]): Format<'contract'> {
+/** The plan's file. A task that was done keeps the record of what it was built from. */
+export function planFile(documents: Documents, { summary, tasks, packages, test_changes }: Planned): Format<'plan'> {
+  const earlier = new Map(tasksOf(documents).map((task) => [task.id, task]));
   const entries = entriesOf(documents);
-  const keyOf = (named: string, { scope }: Task) => {
-    const entry = entries.find(({ id }) => id === named) ?? entries.find(({ name }) => name === named);
-    return { layer: entry?.layer ?? scope, entry_key: entry?.name ?? named.replace(`${scope}/`, '') };
-  };
-  const owned = tasks.map((task) => [task.id, [...new Set(task.entries)].map((named) => keyOf(named, task))]);
-  return { schema_version: 1, track_id: documents.id, entries: Object.fromEntries(owned) };
-}
-
-/** The four plan files, from the planner's one list. A task that was done keeps the record of what it was built from. */
-export function derivePlan(documents: Documents, { summary, tasks, packages, test_changes }: Planned, ceiling: number) {
-  const earlier = new Map(documents.plan?.tasks.map((task) => [task.id, task]));
-  const plan: Format<'plan'> = {
-    schema_version: 2,
-    tasks: tasks.map(({ id, description, depends_on, scope, paths }) => {
-      const { status = 'todo', built_from } = earlier.get(id) ?? {};
-      return { id, description, status, depends_on, scope, paths, built_from };
+  const goals = new Set(documents.spec?.goal.map(({ id }) => id));
+  const idOf = (named: string) =>
+    (entries.find(({ id }) => id === named) ?? entries.find(({ name }) => name === named))?.id ?? named;
+  return {
+    schema_version: 3,
+    tasks: tasks.map((task) => {
+      const { status = 'todo', built_from } = earlier.get(task.id) ?? {};
+      const covers = unique(task.covers).filter((id) => !goals.has(id));
+      return { ...task, covers, entries: unique(task.entries.map(idOf)), status, built_from };
     }),
     plan: { summary: [summary] },
     packages,
     test_changes,
   };
-  const batches: Format<'batches'> = {
-    schema_version: 1,
-    track_id: documents.id,
-    task_estimates: tasks.map(({ id, scope, production_lines, test_lines, oversize_justification }) => ({
-      task_id: id,
-      scope_estimates: [{ scope, production_lines, test_lines }],
-      oversize_justification,
-    })),
-    batches: packBatches(tasks, ceiling).map((task_ids, index) => ({ id: `B${index + 1}`, task_ids })),
+}
+
+export const needsTask = ({ section }: SpecItem): boolean => section !== 'goal' && section !== 'out_of_scope';
+
+/** A plan of one task that builds every item and entry. */
+export function planOfOneTask(documents: Documents, single: SingleTask): Planned {
+  const [earlier] = tasksOf(documents);
+  const entries = entriesOf(documents).filter(({ action }) => action !== 'reference');
+  const task = {
+    id: earlier?.id ?? 'T1',
+    description: earlier?.description ?? single.description,
+    scope: entries[0]?.layer ?? 'all',
+    paths: unique([...(earlier?.paths ?? []), ...entries.map(({ file }) => file), ...single.paths]),
+    depends_on: [],
+    covers: itemsOf(documents).flatMap((item) => (needsTask(item) ? item.id : [])),
+    entries: entries.map(({ id }) => id),
+    production_lines: 0,
+    test_lines: 0,
   };
-  return { plan, coverage: coverage(documents, tasks), contract: contract(documents, tasks), batches };
+  return { summary: single.description, tasks: [task], packages: single.packages, test_changes: single.test_changes };
+}
+
+/**
+ * The plan as it follows a changed spec, where that needs no planner: each new item goes to the only task, or to the
+ * only one that builds on the same decisions. Undefined if some item has no such task.
+ */
+export function planWithNewItems(documents: Documents, reworded: string[]): Planned | undefined {
+  const { plan, bindings } = documents;
+  if (!plan) return undefined;
+  const items = new Map(itemsOf(documents).map((item) => [item.id, item]));
+  const decisionsOf = (id: string) => items.get(id)?.adr_refs.map(({ file, anchor }) => `${file}#${anchor}`) ?? [];
+  const tasks = plan.tasks.map((task) => ({ ...task, covers: task.covers.filter((id) => items.has(id)) }));
+  const covered = new Set(tasks.flatMap(({ covers }) => covers));
+  for (const { id } of [...items.values()].filter((item) => needsTask(item) && !covered.has(item.id))) {
+    const isRelated = (task: PlanTask) =>
+      task.covers.flatMap(decisionsOf).some((each) => decisionsOf(id).includes(each));
+    const [owner, ...others] = tasks.length === 1 ? tasks : tasks.filter(isRelated);
+    if (!owner || others.length > 0) return undefined;
+    owner.covers.push(id);
+  }
+  const outdated = Object.entries(bindings?.criteria ?? {}).filter(([id]) => reworded.includes(id) || !items.has(id));
+  const outdatedTests = outdated.flatMap(([, { tests }]) => tests.map(({ file, name }) => `${file}::${name}`));
+  // What a finished plan asked for was used up when it was built.
+  const { packages = [], test_changes = [] } = tasks.every(({ status }) => status === 'done') ? {} : plan;
+  return {
+    summary: plan.plan.summary.join(' '),
+    tasks,
+    packages,
+    test_changes: unique([...test_changes, ...outdatedTests]),
+  };
 }

@@ -3,7 +3,6 @@ import { type Rating, type Hash, type Link, type Signal, verdictReader } from '.
 import { exclusionsIn, runnerSettingsFor } from './disabled.ts';
 import {
   type Assignment,
-  coverageOf,
   type Documents,
   describeEntry,
   describeItem,
@@ -12,12 +11,14 @@ import {
   type LayerEntry,
   type RecordedAdr,
   SECTION_TITLES,
-  type SpecItem,
   tasksOf,
 } from './documents.ts';
 import type { Item } from './formats.ts';
 import { ADR_FOLDER, CATALOGUE_SUFFIX, FILES, trackPath } from './layout.ts';
+import { wavesOf } from '../../shared/tasks.ts';
+import { needsTask } from './plan.ts';
 import { declarationsIn } from './source.ts';
+import { syntaxOf } from './syntax.ts';
 import { testsIn } from './tests.ts';
 
 const BLUE: Rating = { color: 'blue' };
@@ -63,8 +64,10 @@ function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
     );
   const bases = new Map(tasks.map((task) => [task.id, basisOf(task)]));
   const isBuilt = ({ id, status, built_from }: Assignment) => status === 'done' && built_from === bases.get(id);
+  const renewed: Record<string, string> = {};
   return {
     ...documents,
+    renewed,
     hash,
     code,
     items,
@@ -77,7 +80,7 @@ function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
     areBuilt: (owners: Assignment[] | undefined) => owners?.every(isBuilt) ?? false,
     coverers: groupBy(tasks, ({ covers }) => covers),
     owners: groupBy(tasks, (task) => task.entries),
-    judged: verdictReader(documents.verdicts?.verdicts ?? [], hash),
+    judged: verdictReader(documents.verdicts, hash, renewed),
     declarations: perFile(code, declarationsIn),
     tests: perFile(code, testsIn),
   };
@@ -150,10 +153,32 @@ function specSignals({ items, itemsById, adrs, judged }: Survey): Signal[] {
   });
 }
 
+/** For each decision of the track's own ADR, whether the items that cite it leave out nothing that it says. */
+function carriedSignals({ about, adrs, spec, items, verdicts, judged }: Survey): Signal[] {
+  // A track that 0.1.0 finished stays as it was, until something in it is judged again.
+  if (!about || !spec || verdicts?.schema_version === 1) return [];
+  const citing = groupBy(items, ({ adr_refs }) =>
+    adr_refs.flatMap(({ file, anchor }) => (file === about.adr ? anchor : [])),
+  );
+  const decisions = adrs[about.adr]?.decisions.filter(({ retired }) => !retired) ?? [];
+  return decisions.map(({ id, text }) => {
+    const own = citing.get(id) ?? [];
+    const evidence = own.map(describeItem).join('\n') || 'No item of the spec cites this decision.';
+    const finding = judged('ref-verifier-chain1', `The items carry all of this decision:\n${text}`, evidence);
+    return signal(
+      'carried',
+      decisionId(about.adr, id),
+      headline(text).replace(`${id}: `, ''),
+      own.map((item) => item.id),
+      finding,
+    );
+  });
+}
+
 function typeSignals(track: Survey): Signal[] {
   const { entries, entriesById, itemsById, declarations, judged } = track;
   const spec = trackPath(track.id, FILES.spec);
-  const cite = ({ file, anchor }: LayerEntry['spec_refs'][number]) => {
+  const cite = ({ file = spec, anchor }: LayerEntry['spec_refs'][number]) => {
     const item = file === spec ? itemsById.get(anchor)?.[0] : undefined;
     return item
       ? describeItem(item)
@@ -175,18 +200,12 @@ function typeSignals(track: Survey): Signal[] {
   });
 }
 
-const needsTask = ({ section }: SpecItem) => section !== 'goal' && section !== 'out_of_scope';
-
 function planSignals(track: Survey): Signal[] {
   const { plan, tasks, items, entries, itemsById, entriesById, coverers, owners, isBuilt } = track;
   if (!plan) return [];
   const byId = groupBy(tasks, ({ id }) => [id]);
-  const batches = (track.batches?.batches ?? []).map(({ task_ids }, index) => ({ task_ids, index }));
-  const batchesOf = groupBy(batches, ({ task_ids }) => task_ids);
-  const place = (id: string) => {
-    const [batch] = batchesOf.get(id) ?? [];
-    return batch ? batch.index * tasks.length + batch.task_ids.indexOf(id) : Infinity;
-  };
+  const waves = wavesOf(tasks.map((task) => ({ ...task, needs: task.depends_on })));
+  const ordered = new Set(waves.flat().map(({ id }) => id));
   function check(task: Assignment): Rating {
     const { id, covers, depends_on, status } = task;
     const unknown = [
@@ -195,13 +214,12 @@ function planSignals(track: Survey): Signal[] {
     ];
     if (byId.get(id)?.[0] !== task) return red('two tasks have this id');
     if (unknown.length > 0) return red(`it is given ${unknown.join(', ')}, which neither the spec nor a catalogue has`);
-    if (batchesOf.get(id)?.length !== 1) return red('it must be in exactly one batch');
-    const late = depends_on.find((need) => !byId.has(need) || place(need) >= place(id));
-    if (late) return red(`it depends on ${late}, which is no earlier task`);
+    const missing = depends_on.find((need) => !byId.has(need));
+    if (missing) return red(`it depends on ${missing}, which is no task`);
+    if (!ordered.has(id)) return red('it waits for tasks that depend on each other');
     if (isBuilt(task)) return BLUE;
     return status === 'done' ? { color: 'yellow', why: 'what it was built from has changed' } : NOT_BUILT;
   }
-  const named = [...coverageOf(track).flatMap(([, ids]) => ids), ...Object.keys(track.contract?.entries ?? {})];
   return [
     ...items
       .filter((item) => needsTask(item) && !coverers.has(item.id))
@@ -209,9 +227,6 @@ function planSignals(track: Survey): Signal[] {
     ...entries
       .filter(({ id, action }) => action !== 'reference' && !owners.has(id))
       .map(({ id, name }) => signal('plan', id, name, [id], red('no task owns it'))),
-    ...[...new Set(named)]
-      .filter((id) => !byId.has(id))
-      .map((id) => signal('plan', id, '', [], red(`it is given work, and is no task of ${FILES.plan}`))),
     ...tasks.map((task) => signal('plan', task.id, task.description, [...task.covers, ...task.entries], check(task))),
   ];
 }
@@ -236,6 +251,7 @@ function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }
     if (binding?.waiver) return judged('waiver-verifier', text, binding.waiver);
     if (!binding?.tests.length) return red('it has no test and no waiver');
     const sources: string[] = [];
+    const syntax: string[] = [];
     for (const { file, name } of binding.tests) {
       const test = tests(file)?.(name);
       if (!test) return red(`${file} has no test named "${name}"`);
@@ -243,13 +259,13 @@ function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }
       const excluded = runnerSettingsFor(file).flatMap((path) =>
         exclusionsIn(code.get(path) ?? '', file, name).map((part) => `${path}: ${part}`),
       );
+      syntax.push(file, ...[test.source, ...test.conditions, ...excluded].map((part) => syntaxOf(file, part)));
       const conditions = [...test.conditions, ...excluded].join('\n');
       sources.push(
         `In ${file}:\n${test.source}${conditions && `\nWhether and how it runs depends on:\n${conditions}`}`,
       );
     }
-    const evidence = sources.join('\n\n');
-    return judged('obligation-fulfillment-verifier', text, evidence);
+    return judged('obligation-fulfillment-verifier', text, sources.join('\n\n'), syntax.join('\0'));
   }
   return (spec?.acceptance_criteria ?? []).map((item) => ({
     ...signal('tests', item.id, item.text, [item.id], check(item)),
@@ -288,6 +304,7 @@ export function signalsOf(documents: Documents, code: Map<string, string>, hash:
     adrSignals(track),
     unwritten('spec', FILES.spec, spec),
     specSignals(track),
+    carriedSignals(track),
     unwritten('types', `<layer>${CATALOGUE_SUFFIX}`, catalogues[0]),
     typeSignals(track),
     unwritten('plan', FILES.plan, plan),
@@ -295,5 +312,5 @@ export function signalsOf(documents: Documents, code: Map<string, string>, hash:
     codeSignals(track),
     testSignals(track),
   ].flat();
-  return { signals, bases: Object.fromEntries(track.bases) };
+  return { signals, bases: Object.fromEntries(track.bases), renewed: track.renewed };
 }

@@ -12,7 +12,7 @@ const HASH_STYLE = new RegExp(`#.*|${STRING}`, 'g');
 // In Rust a lone quote opens a lifetime.
 const RUST_STYLE = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\.)'/g;
 
-function styleOf(path: string): RegExp {
+export function commentsAndStrings(path: string): RegExp {
   if (path.endsWith('.rs')) return RUST_STYLE;
   if (path.endsWith('.go')) return GO_STYLE;
   return /\.(pyi?|rb|exs?|sh|bash|pl|r|jl|nim|cr|tf|graphql|ya?ml|toml)$/i.test(path) ? HASH_STYLE : SLASH_STYLE;
@@ -23,7 +23,7 @@ const DEEP = ' '.repeat(200);
 
 /** Source text with its comments gone and its strings emptied. Every line keeps its number. */
 export function bareCode(path: string, text: string): string {
-  return text.replace(styleOf(path), (match) => {
+  return text.replace(commentsAndStrings(path), (match) => {
     const breaks = match.includes('\n') ? match.replace(/[^\n]+/g, '') : '';
     if (!`"'\``.includes(match.charAt(0))) return breaks;
     return breaks ? `""${breaks}${DEEP}""` : '""';

@@ -51,33 +51,18 @@ export function typesView({ spec, catalogues }: Documents, signals: Signal[]): s
 }
 
 export function planView(documents: Documents): string {
-  const { spec, plan, batches } = documents;
-  const tasks = tasksOf(documents);
-  const linesOf = (task: string) =>
-    batches?.task_estimates
-      .filter(({ task_id }) => task_id === task)
-      .flatMap(({ scope_estimates, oversize_justification: why }) =>
-        scope_estimates.map((each) => `${each.production_lines} + ${each.test_lines}${why ? ` (${why})` : ''}`),
-      )
-      .join(', ');
+  const { spec, plan } = documents;
+  const rows = tasksOf(documents).map((task) => [
+    task.id,
+    task.description,
+    task.status,
+    task.scope,
+    ...[task.depends_on, task.covers, task.entries, task.paths].map((list) => list.join(', ')),
+    [task.production_lines + task.test_lines || '', task.oversize_justification].filter(Boolean).join(': '),
+  ]);
   return page(`Plan: ${spec?.title}`, [
     ['Summary', plan?.plan.summary.join('\n\n') ?? ''],
-    ...(batches?.batches ?? []).map(({ id, task_ids }): [string, string] => [
-      `Batch ${id}`,
-      table(
-        ['ID', 'Task', 'Status', 'Scope', 'Depends on', 'Covers', 'Entries', 'Paths', 'Lines of code + tests'],
-        tasks
-          .filter((task) => task_ids.includes(task.id))
-          .map((task) => [
-            task.id,
-            task.description,
-            task.status,
-            task.scope,
-            ...[task.depends_on, task.covers, task.entries, task.paths].map((list) => list.join(', ')),
-            linesOf(task.id),
-          ]),
-      ),
-    ]),
+    ['Tasks', table(['ID', 'Task', 'Status', 'Scope', 'Depends on', 'Covers', 'Entries', 'Paths', 'Lines'], rows)],
     ['New packages', bullets(plan?.packages ?? [])],
     ['Tests that may change what they expect', bullets(plan?.test_changes ?? [])],
   ]);

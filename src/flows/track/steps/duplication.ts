@@ -27,7 +27,7 @@ export async function duplicationIn(repo: Repo, track: string, from: string, com
     ),
     readTrack(await filesAt(repo, commit), track),
   ]);
-  const judged = verdictReader(documents.verdicts?.verdicts ?? [], sha256);
+  const judged = verdictReader(documents.verdicts, sha256);
   const show = ({ file, from, to }: Passage) =>
     [`In ${file}:`, ...(files.get(file) ?? '').split('\n').slice(from - 1, Math.min(to, from + MOST_LINES_SHOWN))].join(
       '\n',

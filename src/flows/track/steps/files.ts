@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { readFromCheckout, staysInside } from '../../../workspace/checkout-file.ts';
 import { listDirectory, readText } from '../../../lib/files.ts';
 import type { Repo } from '../../../lib/repo.ts';
+import { tryGit } from '../../../workspace/git.ts';
 
 /** The project's files, in the checkout or at a commit. */
 export interface Files {
@@ -10,7 +11,31 @@ export interface Files {
   list(folder: string): string[];
   /** The text of each of these that is a file. */
   read(paths: string[]): Promise<Map<string, string>>;
+  /** The newest committed text of a file that `matches` accepts. */
+  earlier(path: string, matches: (text: string) => boolean): Promise<string | undefined>;
 }
+
+const MOST_VERSIONS = 200;
+
+const earlierAt =
+  (repo: Repo, commit: string): Files['earlier'] =>
+  async (path, matches) => {
+    const args = [
+      'log',
+      '--format=%H',
+      '--no-show-signature',
+      '--full-history',
+      `-${MOST_VERSIONS}`,
+      commit,
+      '--',
+      `:(literal)${path}`,
+    ];
+    for (const version of (await tryGit(repo.root, args)).stdout.toString().split('\n').filter(Boolean)) {
+      const text = (await tryGit(repo.root, ['cat-file', 'blob', `${version}:${path}`])).stdout.toString();
+      if (matches(text)) return text;
+    }
+    return undefined;
+  };
 
 const present = (texts: (readonly [string, string | undefined])[]) =>
   new Map(texts.filter((pair): pair is [string, string] => pair[1] !== undefined));
@@ -29,6 +54,7 @@ export function checkoutFiles(repo: Repo): Files {
     return isFolder(whole) ? undefined : readFromCheckout(repo, path);
   }
   return {
+    earlier: earlierAt(repo, 'HEAD'),
     list: (folder) => listDirectory(join(repo.root, folder)),
     read: async (paths) => present(paths.map((path) => [path, read(path)])),
   };
@@ -41,6 +67,7 @@ export async function filesAt(repo: Repo, commit: string): Promise<Files> {
   ]);
   const { entries } = await readTree(repo, commit);
   return {
+    earlier: earlierAt(repo, commit),
     list(folder) {
       const prefix = folder.replace(/\/?$/, '/');
       const inside = [...entries.keys()].filter((path) => path.startsWith(prefix));

@@ -1,4 +1,5 @@
 import { loadContract } from '../../../contracts/contract.ts';
+import { SHARED_RESULTS } from '../../../contracts/results.ts';
 import type { StepContext } from '../../../engine/context.ts';
 import { carriedBy } from '../../../engine/record.ts';
 import { routeFor } from '../../../hosts/routing.ts';
@@ -13,6 +14,9 @@ import { duplicationIn } from './duplication.ts';
 import { filesAt } from './files.ts';
 import { readTrack, sha256 } from './read.ts';
 import { chainOfRun, openRuns } from './runs.ts';
+
+/** A track has no ledger, whose constraints a review could confirm. */
+const review = SHARED_RESULTS.review.omit({ constraints_met: true });
 
 const steps = {
   /** Admits each role's fast tier, and gives the roles for which that is a route of its own. */
@@ -51,11 +55,11 @@ declare module '../../../contracts/results.ts' {
 }
 
 export const hooks: FlowHooks = {
-  handlers: { ...sharedSteps(trackResults), ...steps },
+  handlers: { ...sharedSteps({ ...trackResults, review }), ...steps },
   async reopen(repo, record) {
     const { id: runId, flow, outcome } = record;
     const carried = carriedBy(record, 'track');
-    const { id, base, dry } = flow.input as TrackInput;
+    const { id, base, dry, lean } = flow.input as TrackInput;
     // Once a track is merged, it goes on from the checkout and not from its old branch.
     const isOpen = (await openRuns(repo)).get(id)?.id === runId;
     if (!isOpen || !carried || outcome?.result === 'reported')
@@ -65,7 +69,7 @@ export const hooks: FlowHooks = {
       );
     return {
       work: carried.work,
-      reopening: (revision) => ({ flow: flow.flow, input: { id, base, dry, carried, revision } }),
+      reopening: (revision) => ({ flow: flow.flow, input: { id, base, dry, lean, carried, revision } }),
     };
   },
   async problemsAt({ repo }, { id }, commit) {

@@ -1,11 +1,19 @@
 import { hash } from 'node:crypto';
 import { messageOf } from '../../../lib/errors.ts';
 import { faultIn } from '../../../hosts/json-file.ts';
-import { normalized, parseAdr } from '../rules/adr.ts';
+import { normalized, parseAdr, wording } from '../rules/adr.ts';
 import { type Chain, type Signal, worstOf } from '../rules/chain.ts';
-import { type Documents, itemsOf, type RecordedAdr } from '../rules/documents.ts';
+import { type Documents, itemsOf, type RecordedAdr, withJoinedPlan } from '../rules/documents.ts';
 import { type FormatName, parseFormat } from '../rules/formats.ts';
-import { approvalPath, CATALOGUE_SUFFIX, FILES, isAdrPath, TRACKS_FOLDER, trackPath } from '../rules/layout.ts';
+import {
+  approvalPath,
+  CATALOGUE_SUFFIX,
+  FILES,
+  isAdrPath,
+  OLD_PLAN_FILES,
+  TRACKS_FOLDER,
+  trackPath,
+} from '../rules/layout.ts';
 import { filesNamedIn, signalsOf } from '../rules/signals.ts';
 import type { Files } from './files.ts';
 
@@ -16,6 +24,8 @@ export interface Reading {
   signals: Signal[];
   /** By task, the hash of what it would now be built from. */
   bases: Record<string, string>;
+  /** For each verdict that 0.1.0 recorded on a test's text, the hash under which it would be recorded now. */
+  renewed?: Record<string, string>;
 }
 
 export const trackIds = (files: Files): string[] =>
@@ -48,6 +58,11 @@ export async function readAdr(
 ): Promise<RecordedAdr> {
   const texts = await files.read([file, approvalPath(file)]);
   const [text, approval] = [texts.get(file), parse('approval', approvalPath(file), texts, unreadable)];
+  if (approval && approval.text === undefined) {
+    const isApproved = (version: string) => sha256(wording(version)) === approval.sha256;
+    const approved = text !== undefined && isApproved(text) ? text : await files.earlier(file, isApproved);
+    approval.text = approved && normalized(approved);
+  }
   if (text === undefined) return { decisions: [], problem: 'there is no such file', approval };
   return { ...parseAdr(text), text: normalized(text), approval };
 }
@@ -55,16 +70,17 @@ export async function readAdr(
 async function readDocuments(files: Files, id: string): Promise<Documents> {
   const unreadable: Documents['unreadable'] = [];
   const layers = files.list(trackPath(id)).filter((name) => name.endsWith(CATALOGUE_SUFFIX));
-  const texts = await files.read([...Object.values(FILES), ...layers].map((name) => trackPath(id, name)));
+  const names = { ...FILES, ...OLD_PLAN_FILES };
+  const texts = await files.read([...Object.values(names), ...layers].map((name) => trackPath(id, name)));
   const catalogues = layers.flatMap((name) => parse('catalogue', trackPath(id, name), texts, unreadable) ?? []);
   const documents: Documents = { id, catalogues, adrs: {}, unreadable };
-  for (const [format, name] of Object.entries(FILES))
-    Object.assign(documents, { [format]: parse(format as keyof typeof FILES, trackPath(id, name), texts, unreadable) });
+  for (const [format, name] of Object.entries(names))
+    Object.assign(documents, { [format]: parse(format as keyof typeof names, trackPath(id, name), texts, unreadable) });
 
   const cited = itemsOf(documents).flatMap(({ adr_refs }) => adr_refs.map(({ file }) => file));
   for (const file of [...new Set([documents.about?.adr ?? '', ...cited])].filter(isAdrPath))
     documents.adrs[file] = await readAdr(files, file, unreadable);
-  return documents;
+  return withJoinedPlan(documents);
 }
 
 /** A track's files and its signals. It calls no model and runs nothing. */
