@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -42,7 +43,16 @@ interface GlabConfig {
 }
 
 export function glabConfig(): Promise<Partial<GlabConfig>> {
-  return readYaml(join(process.env.GLAB_CONFIG_DIR || configFolder('glab-cli'), 'config.yml'));
+  // In glab's own order. On macOS, a new install keeps its settings in the last of these.
+  const usual = [
+    join(homedir(), '.config/glab-cli'),
+    configFolder('glab-cli'),
+    join(homedir(), 'Library/Application Support/glab-cli'),
+  ];
+  const files = (process.env.GLAB_CONFIG_DIR ? [process.env.GLAB_CONFIG_DIR] : usual).map((folder) =>
+    join(folder, 'config.yml'),
+  );
+  return readYaml(files.find((file) => existsSync(file)) ?? '');
 }
 
 export async function glabToken(host: string): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { expect, test } from 'vitest';
 import { lastingNodePath } from '../../src/editor/generate.ts';
+import { glabToken } from '../../src/trackers/logins.ts';
 import { fileRules } from '../../src/workspace/sandbox/files.ts';
 import { libraryRules, withExtraMounts } from '../../src/workspace/sandbox/platforms.ts';
 import { scratch, writeFiles } from '../support/project.ts';
@@ -68,6 +69,14 @@ test('tests may watch files and start Chromium, and only an install may have cer
     false,
     true,
   ]);
+});
+
+test("glab's login is found where a new install keeps it", async () => {
+  const { project } = setUp({ a: '' });
+  writeFiles(project.home, {
+    'Library/Application Support/glab-cli/config.yml': 'hosts:\n  gitlab.test:\n    token: mine',
+  });
+  expect(await glabToken('gitlab.test')).toBe('mine');
 });
 
 test("an editor is given Homebrew's link to Node, which outlasts an upgrade", () => {

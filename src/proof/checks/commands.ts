@@ -13,7 +13,7 @@ export async function commandsAt(context: ProofContext, { commit, tree }: Snapsh
   const { repo, settings, workspace } = context;
   const chosen = (['test', 'lint', 'typecheck', 'commit-check'] as const).map((name) => settings.get(name));
   const hook = statSync(join(repo.gitDirectory, 'hooks/pre-commit'), { throwIfNoEntry: false })?.mtimeMs;
-  const key = ['commands by project', tree, await workspace.fingerprint(), chosen, hook];
+  const key = ['commands as declared', tree, await workspace.fingerprint(), chosen, hook];
   const known = recall<ProjectCommands>(repo, key);
   if (known?.test && !context.fresh) return known;
   const commands = await workspace.withClean(commit, (worktree) => worktree.commands());
