@@ -11,6 +11,7 @@ import { openSyncedStore } from './store.ts';
 import type { Output } from './text/output.ts';
 
 function rescuedLine({ kind, name, ref }: Rescued): string {
+  if (kind === 'file') return `The ignored file ${name} is kept as ${ref}`;
   if (ref.startsWith('refs/heads/')) return `Your branch ${name} is now in this repo.`;
   return `Your ${kind} "${name}" is kept: git ${kind === 'stash' ? 'stash apply' : 'log'} ${ref}`;
 }

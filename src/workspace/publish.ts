@@ -1,6 +1,7 @@
 import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
-import { knownChanges, writeKnownChanges } from './checkout/known-changes.ts';
 import { currentTree, moveTo, positionOf } from './checkout/checkout.ts';
+import { isOnSideBranch } from './checkout/clone.ts';
+import { knownChanges, writeKnownChanges } from './checkout/known-changes.ts';
 import { recordUncommittable } from './checkout/left-out.ts';
 import { takeFromPool } from './checkout/pool.ts';
 import type { Slot } from './checkout/slot.ts';
@@ -47,7 +48,9 @@ async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
 export async function takeSnapshot(main: Slot, published: string): Promise<Snapshot> {
   const branch = await readBranch(main.context);
   const onBranch = await withBranchChanges(main.context, branch, published);
-  const commit = await withWorktreeEdits(main, onBranch);
+  const isAside = isOnSideBranch(main);
+  if (isAside && onBranch === published) return snapshotOf(main.context.repo, published);
+  const commit = isAside ? onBranch : await withWorktreeEdits(main, onBranch);
   // The branch is created only once the run has written something.
   if (commit !== published || branch.tip || branch.published) return publish(main, commit, branch);
   if (positionOf(main)) await recordUncommittable(main);

@@ -99,8 +99,9 @@ export type Joined = { snapshot: Snapshot } | { conflicts: string[] };
 
 /** Something that a person made with git inside a worktree, and the ref of their repo that holds it now. */
 export interface Rescued {
-  kind: 'branch' | 'tag' | 'stash' | 'commit';
+  kind: 'branch' | 'tag' | 'stash' | 'commit' | 'file';
   name: string;
+  /** For a file, its new path. */
   ref: string;
 }
 

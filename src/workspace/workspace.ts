@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { listDirectory } from '../lib/files.ts';
 import { catchUp } from './branch.ts';
-import { markChangesKnown } from './checkout/known-changes.ts';
 import { currentTree, positionOf, requirePosition, saveEdits } from './checkout/checkout.ts';
+import { saveCloneRefs } from './checkout/clone-refs.ts';
 import { linkClone } from './checkout/clone.ts';
 import { removeEnvFiles } from './checkout/env-files.ts';
-import { listLeftOut, recordSubmoduleEdits } from './checkout/left-out.ts';
+import { markChangesKnown } from './checkout/known-changes.ts';
+import { keepIgnored, listLeftOut, recordSubmoduleEdits } from './checkout/left-out.ts';
 import { borrow, reset, returnToPool } from './checkout/pool.ts';
-import { saveCloneRefs } from './checkout/clone-refs.ts';
 import { runSlotAt, type Slot } from './checkout/slot.ts';
 import { programFolders } from './commands/environment.ts';
 import { createScratchCommit, mergeCommits, savedRef, updateRefs } from './commits.ts';
@@ -21,7 +21,7 @@ import { publish, putAt, takeSnapshot } from './publish.ts';
 import { givenVariables } from './secrets.ts';
 import { transplant } from './transplant.ts';
 import type { Joined, Rescued, Workspace, Worktree } from './types.ts';
-import { setUpCheckout, type OpenCheckout, worktreeOf } from './worktree.ts';
+import { type OpenCheckout, setUpCheckout, worktreeOf } from './worktree.ts';
 
 const locked = <T>(slot: Slot, work: () => Promise<T>) =>
   withLock(`${slot.folder}.lock`, () => {
@@ -133,8 +133,11 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       const rescued: Rescued[] = [];
       for (const slot of names.map((entry) => runSlotAt(context, join(folder, entry)))) {
         await locked(slot, async () => {
-          await saveEdits(slot);
-          if (positionOf(slot)) await recordSubmoduleEdits(slot);
+          rescued.push(...(await saveEdits(slot)));
+          if (positionOf(slot)) {
+            await recordSubmoduleEdits(slot);
+            if (name === undefined) rescued.push(...(await keepIgnored(slot)));
+          }
           rescued.push(...(await saveCloneRefs(slot)));
           await returnToPool(slot);
         });

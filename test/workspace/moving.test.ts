@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadSettings } from '../../src/settings/settings.ts';
@@ -102,4 +102,20 @@ test("a transplant takes a run's own work, whatever was merged into it", async (
   expect(project.git('rev-parse', `${snapshot.commit}^@`)).toBe(newer);
   expect(await foreignCommits(project.repo, { ...work, commit: snapshot.commit }, [newer])).toEqual([]);
   expect(await workspace.transplant(snapshot.commit, work)).toEqual({ snapshot });
+});
+
+test("work on a side branch of a worktree stays off the run's branch, and an ignored file outlives the worktree", async () => {
+  const { project, workspace, base } = setUp({ a: 'one', '.gitignore': 'data/\ndist/\n' });
+  await workspace.publish(base);
+  gitIn(workspace.path, 'switch', '-qc', 'experiment');
+  write(workspace, { a: 'tried', 'data/notes.md': 'mine', 'dist/out.js': 'built' });
+  gitIn(workspace.path, 'commit', '-qam', 'Try');
+  write(workspace, { a: 'tried again' });
+
+  expect((await workspace.snapshot(base)).commit).toBe(base);
+  expect(read(workspace, 'a')).toBe('tried again');
+  const [edits, file, branch, ...others] = await workspace.remove();
+  expect([project.git('show', `${edits.ref}:a`), readFileSync(file.ref, 'utf8')]).toEqual(['tried again', 'mine']);
+  expect([project.git('show', `${branch.ref}:a`), others]).toEqual(['tried', []]);
+  expect(project.git('rev-parse', 'kairos/run')).toBe(base);
 });

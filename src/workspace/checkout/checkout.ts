@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { KairosError } from '../../lib/errors.ts';
 import { createCommit, createScratchCommit, isAncestor, savedRef, snapshotOf, updateRefs } from '../commits.ts';
 import { removePaths } from '../disk.ts';
-import type { Snapshot } from '../types.ts';
-import { markChangesKnown } from './known-changes.ts';
+import type { Rescued, Snapshot } from '../types.ts';
 import { hasClone, pointClone, refreshClone } from './clone.ts';
 import { editedPaths, storeEdits } from './edits.ts';
+import { markChangesKnown } from './known-changes.ts';
 import { recordHandEdits, recordUncommittable } from './left-out.ts';
 import { readNote, type Slot, slotGit, writeNote } from './slot.ts';
 import { fillSubmodules } from './submodules.ts';
@@ -58,19 +58,22 @@ export async function checkOut(slot: Slot, commit: string): Promise<Snapshot> {
   return settle(slot, target);
 }
 
-async function saveWork(slot: Slot, position: Position, tree: string): Promise<void> {
+async function saveWork(slot: Slot, position: Position, tree: string): Promise<string> {
   const { context } = slot;
   const edited = tree !== position.tree;
   const commit = edited
     ? await createScratchCommit(context.repo, tree, [position.commit], 'Unfinished work')
     : position.commit;
-  await updateRefs(context.repo, [savedRef(context, commit)]);
+  const [ref = ''] = savedRef(context, commit);
+  await updateRefs(context.repo, [[ref, commit]]);
+  return ref;
 }
 
-export async function saveEdits(slot: Slot): Promise<void> {
+export async function saveEdits(slot: Slot): Promise<Rescued[]> {
   const position = positionOf(slot);
   const tree = position && (await currentTree(slot, position));
-  if (position && tree && tree !== position.tree) await saveWork(slot, position, tree);
+  if (!position || !tree || tree === position.tree) return [];
+  return [{ kind: 'commit', name: 'files as you left them', ref: await saveWork(slot, position, tree) }];
 }
 
 /** Puts the checkout at a commit. Edits and commits that it would lose are first saved to a ref. */

@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, existsSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../lib/files.ts';
-import { isFolder, modifiedAt, placeFile, removePaths } from '../disk.ts';
+import { isFolder, modifiedAt, placeFile, removePaths, textOf } from '../disk.ts';
 import { git } from '../git.ts';
 import { digest } from '../names.ts';
 import { TOOL_OUTPUT } from './edits.ts';
@@ -66,4 +66,10 @@ export async function pointClone(slot: Slot, commit: string): Promise<void> {
   if (!hasClone(slot)) await refreshClone(slot);
   copyFileSync(slot.index, join(slot.path, '.git/index'));
   writeFileSync(join(slot.path, '.git/HEAD'), `${commit}\n`);
+}
+
+/** Whether a person has switched the checkout to a branch of their own. Its files are then not edits to the run. */
+export function isOnSideBranch(slot: Slot): boolean {
+  const branch = /^ref: refs\/heads\/(.+)/.exec(textOf(join(slot.path, '.git/HEAD')))?.[1];
+  return branch !== undefined && branch !== slot.context.branch;
 }

@@ -1,10 +1,11 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { splitNul } from '../changes.ts';
 import { createScratchCommit, updateRefs } from '../commits.ts';
 import type { Context } from '../context.ts';
 import { git, resolveCommit } from '../git.ts';
-import { digest } from '../names.ts';
-import type { LeftOut, Snapshot } from '../types.ts';
+import { digest, safeName } from '../names.ts';
+import type { LeftOut, Rescued, Snapshot } from '../types.ts';
 import { storeEdits } from './edits.ts';
 import { type IgnoredFile, ignoredSince, isBuildOutput } from './ignored.ts';
 import { changedAfter, knownChanges } from './known-changes.ts';
@@ -87,4 +88,23 @@ export async function recordHandEdits(
       : await createScratchCommit(repo, expected, [position.commit], 'Unfinished work');
   await record(slot.context, { cause: 'set-aside', paths }, tree, [parent]);
   return paths;
+}
+
+/** Moves the ignored files that were written in a checkout out of it, before it is removed. Git can't keep them. */
+export async function keepIgnored(slot: Slot): Promise<Rescued[]> {
+  const known = knownChanges(slot);
+  if (!known) return [];
+  const { context } = slot;
+  const earlier = (await listLeftOut(context)).flatMap(({ cause, paths }) => (cause === 'ignored' ? paths : []));
+  const written = (await ignoredSince(slot, 0)).map(({ path }) => path);
+  const paths = written.filter(
+    (path) => !isBuildOutput(path) && (earlier.includes(path) || changedAfter(slot, path, known.leftAt ?? 0)),
+  );
+  const folder = join(context.state, 'kept', `${safeName(context.id)}-${Date.now()}`);
+  return paths.map((name) => {
+    const ref = join(folder, name);
+    mkdirSync(dirname(ref), { recursive: true });
+    renameSync(join(slot.path, name), ref);
+    return { kind: 'file', name, ref };
+  });
 }
