@@ -132,7 +132,11 @@ async function mergeRun(context: ProofContext, run: RunSummary): Promise<Merged>
 }
 
 /** Merges finished runs into the current branch, in order. With no name, the only run that is not merged yet. */
-export async function mergeRuns(repo: Repo, names: string[]): Promise<Output> {
+export async function mergeRuns(
+  repo: Repo,
+  names: string[],
+  { confirm }: { confirm?: (question: string) => Promise<void> } = {},
+): Promise<Output> {
   refuseAgents();
   const store = openSyncedStore(repo);
   const into = await git(repo.root, ['branch', '--show-current']);
@@ -148,6 +152,8 @@ export async function mergeRuns(repo: Repo, names: string[]): Promise<Output> {
   const runs = await Promise.all(
     names.length > 0 ? names.map((name) => store.find(name)) : [store.find(undefined, unmerged, HAS_RESULT)],
   );
+
+  await confirm?.(`Merge ${listSome(runs.map(({ id }) => id))} into ${into}, in your checkout?`);
 
   const merged: { id: string; commit: string; leftOut: string[] }[] = [];
   const left: { id: string; branch: string | null; reason: string }[] = [];

@@ -55,7 +55,10 @@ function restored(repo: Repo, folder: string, name: string): string {
   return artifactPath(repo, folder, name);
 }
 
-async function locate(file: string | undefined, { run, choose = refuseSeveral }: ViewOptions): Promise<string> {
+export async function locateArtifact(
+  file: string | undefined,
+  { run, choose = refuseSeveral }: ViewOptions,
+): Promise<string> {
   const pick: Choose = async (what, names) => (names.length === 1 && names[0]) || choose(what, names);
   const given = file === undefined || run ? undefined : statSync(file, { throwIfNoEntry: false });
   if (file && given?.isFile()) return resolve(file);
@@ -93,7 +96,7 @@ async function locate(file: string | undefined, { run, choose = refuseSeveral }:
 /** Saves an artifact as a page. It takes no repo, since a file can also be named from outside one. */
 export async function viewArtifact(file: string | undefined, options: ViewOptions): Promise<Output> {
   const { out, open } = options;
-  const source = await locate(file, options);
+  const source = await locateArtifact(file, options);
   requireArtifactSize(source, statSync(source).size);
   const text = readText(source) ?? '';
   if (text.includes('\0')) throw new UsageError(`${source} is not UTF-8 text.`, 'Save it as UTF-8.');

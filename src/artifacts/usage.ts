@@ -63,15 +63,19 @@ function addReply(call: CallUsage, reply: EventOf<'usage'>): void {
 /** A call with no reply has only the name that it was routed by, such as `opus`, which is no model. */
 export const gotReply = (call: CallUsage): boolean => spendOf(call) + call.turns > 0;
 
+/** The step and role under which the requests of an editor's relay are recorded. */
+export const RELAY = 'relay';
+
 /** Every agent call of a run, interrupted ones too, since they were paid for. */
 export function callsIn(events: readonly JournalEvent[]): CallUsage[] {
   const calls: CallUsage[] = [];
   const latest = new Map<string, CallUsage>();
   const lastHeard = new Map<CallUsage, string>();
   for (const event of events) {
-    if (event.type === 'agent-started') {
+    const opensRelay = event.type === 'usage' && event.step === RELAY && !latest.has(RELAY);
+    if (event.type === 'agent-started' || opensRelay) {
       const { step, role, model, at } = event;
-      const call = { ...NOTHING, calls: 1, step, role, model, startedAt: at, finished: false };
+      const call = { ...NOTHING, calls: 1, step, role, model, startedAt: at, finished: opensRelay };
       calls.push(call);
       latest.set(step, call);
     }
@@ -79,7 +83,7 @@ export function callsIn(events: readonly JournalEvent[]): CallUsage[] {
     if (!call) continue;
     if (event.type === 'usage') addReply(call, event);
     else call.finished = true;
-    lastHeard.set(call, event.at);
+    if (event.step !== RELAY) lastHeard.set(call, event.at);
   }
   for (const [call, at] of lastHeard) call.ms = Date.parse(at) - Date.parse(call.startedAt);
   return calls;
@@ -102,5 +106,5 @@ export function usageFile(calls: CallUsage[]): string {
   ]);
   const total = ['', '**Total**', '', '', ...usageCells(sumUsage(calls))];
   const content = table(['#', 'Agent', 'Model', 'Check', ...USAGE_COLUMNS], [...rows, total]);
-  return `# Usage\n\n${content}\n\nCosts are the host's estimates. The engine uses no tokens; inside an editor, those of the relay are not counted.\n`;
+  return `# Usage\n\n${content}\n\nCosts are the host's estimates. The engine uses no tokens.\n`;
 }

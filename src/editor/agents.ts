@@ -1,24 +1,35 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readText } from '../lib/files.ts';
+import { type Contract, loadContract } from '../contracts/contract.ts';
+import type { Route } from '../engine/host.ts';
 import { extrasFor } from '../hosts/extras.ts';
 import { routeFor } from '../hosts/routing.ts';
-import type { Route } from '../engine/host.ts';
-import { type Contract, loadContract } from '../contracts/contract.ts';
-import { ROLES_DIRECTORY, roleNames } from '../settings/roles.ts';
+import { readText } from '../lib/files.ts';
+import { roleNames, ROLES_DIRECTORY } from '../settings/roles.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { EditorAgent, Place } from './formats/types.ts';
-import { AGENT_TOOLS, agentName, fastTwin, isClaudeAlias, isCore, ORCHESTRATOR, RELAY_TOOLS } from './names.ts';
+import {
+  AGENT_TOOLS,
+  agentName,
+  fastTwin,
+  isClaudeAlias,
+  isCore,
+  ORCHESTRATOR,
+  RELAY_TOOLS,
+  SHARED_AGENTS,
+} from './names.ts';
 
 export const editorText = (name: 'relay' | 'agent' | 'alone'): string =>
   readText(join(ROLES_DIRECTORY, '_editor', `${name}.md`))?.trim() ?? '';
 
-function toolsOf({ role, writes, commands }: Contract): string[] {
+type Job = Pick<Contract, 'role' | 'description' | 'writes' | 'commands'>;
+
+function toolsOf({ role, writes, commands }: Job): string[] {
   const may = { alone: isCore(role), reads: true, writes, commands, installs: writes && commands };
   return Object.entries(AGENT_TOOLS).flatMap(([need, tools]) => (may[need as keyof typeof may] ? tools : []));
 }
 
-function specialist(contract: Contract, settings: Settings, { model, effort }: Partial<Route>): EditorAgent {
+function specialist(contract: Job, settings: Settings, { model, effort }: Partial<Route>): EditorAgent {
   const { role, description } = contract;
   const alone = isCore(role) ? [editorText('alone').replace('{role}', role)] : [];
   return {
@@ -58,5 +69,14 @@ export function editorAgents(provider: string | undefined, place: Place): Editor
     // This model can be set only in an agent's file, so the fast tier gets a second file.
     return [agent, specialist({ ...contract, role: fastTwin(role) }, settings, fast)];
   });
-  return [orchestrator, ...specialists];
+  if (!onClaude) return [orchestrator, ...specialists];
+
+  const shared = Object.values(SHARED_AGENTS).map((role) => {
+    const contract = { role, description: '', writes: role === SHARED_AGENTS.writer, commands: true };
+    return specialist(contract, settings, { model: 'sonnet' });
+  });
+  const needOwnFile = specialists.filter(
+    ({ model = '', extras }) => !isClaudeAlias(model) || extras.web || extras.servers.length > 0,
+  );
+  return [{ ...orchestrator, starts: [...shared, ...needOwnFile].map(({ role }) => role) }, ...specialists, ...shared];
 }

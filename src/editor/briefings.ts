@@ -1,7 +1,7 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listDirectory, readText } from '../lib/files.ts';
 import type { Attachment } from '../engine/host.ts';
+import { listDirectory, readText } from '../lib/files.ts';
 import { stateDirectory } from '../lib/paths.ts';
 
 /** A call that waits for one of the editor's agents. Hooks and other `kairos mcp` processes find it on disk. */
@@ -15,6 +15,8 @@ export interface OpenCall {
   effort?: string;
   /** The agent that is best continued for it: by its last briefing's id, and by the editor's own id if that is known. */
   continues?: { briefing: string; caller?: string };
+  /** What the editor shows beside the agent's name. */
+  description?: string;
   images: Attachment[];
 }
 
@@ -40,6 +42,7 @@ export function briefingPaths(id: string) {
     openCall: join(folder, 'call.json'),
     caller: join(folder, 'caller.json'),
     ended: join(folder, 'ended'),
+    told: join(folder, 'told'),
   };
 }
 
@@ -65,3 +68,24 @@ export const recordCaller = (id: string, caller: Caller) =>
   writeFileSync(briefingPaths(id).caller, JSON.stringify(caller));
 export const recordEnd = (id: string) => writeFileSync(briefingPaths(id).ended, '');
 export const hasEnded = (id: string) => existsSync(briefingPaths(id).ended);
+
+/** Leaves a person's words for the agent that has a briefing. */
+export const leaveTold = (id: string, words: string) => appendFileSync(briefingPaths(id).told, `${words}\n`);
+
+export function takeTold(id: string): string | undefined {
+  const { told } = briefingPaths(id);
+  // Renamed first, so that words that are added meanwhile go to a new file.
+  const taken = `${told}-${process.pid}`;
+  try {
+    renameSync(told, taken);
+  } catch {
+    return undefined;
+  }
+  return readText(taken)?.trim();
+}
+
+/** Where Claude Code keeps the conversation of the agent that a hook is about. */
+export function transcriptOf({ agent_id, transcript_path }: { agent_id?: string; transcript_path: string }): string {
+  if (!agent_id) return transcript_path;
+  return join(transcript_path.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent_id}.jsonl`);
+}

@@ -19,8 +19,25 @@ const shows = (what: string, description: string, argumentHint: string): EditorC
   tools: ['show'],
   relays: false,
   prompt: (typed) =>
-    `Call the Kairos tool \`show\` for \`${what}\`, and give the person its reply unchanged. Its \`name\`, if there is one, is: ${typed}`,
+    `Call the Kairos tool \`show\` for \`${what}\`, and give the person its reply unchanged, unless it says that they are shown it. Its \`name\`, if there is one, is: ${typed}`,
 });
+
+const RUN_COMMANDS: [CommandName, description: string, argumentHint: string][] = [
+  ['revise', 'Reopens a finished Kairos run, and changes it.', '[run] <text>'],
+  ['tell', 'Corrects the Kairos agent that is working now.', '<text>'],
+  ['back', 'Does a phase of a Kairos run again.', '<phase>'],
+  ['stop', 'Stops a Kairos run, and keeps what it has done.', '[run]'],
+  ['merge', 'Merges a finished Kairos run into your branch.', '[run]'],
+  ['pr', 'Opens or updates the pull request of a finished Kairos run.', '[run]'],
+  ['review', 'Proves and reviews a branch or a pull request.', '[branch or #number]'],
+  ['post', "Posts a Kairos run's artifacts or findings on the tracker.", '<run>'],
+  ['impact', 'Sizes a request, without starting on it.', '<request>'],
+  ['triage', 'Reproduces a bug and finds its cause.', '<bug>'],
+  ['context', "Surveys the project's stack and conventions.", '[options]'],
+  ['retro', 'Draws lessons from a finished Kairos run.', '[run]'],
+  ['improve', 'Turns recurring lessons into proposals.', '[options]'],
+  ['audit', "Makes a backlog from the package manager's audit.", '[options]'],
+];
 
 const TRACK_COMMANDS: [CommandName, description: string, argumentHint: string][] = [
   ['track:start', 'Builds a request so that every line traces to a decision.', '<request>'],
@@ -38,6 +55,9 @@ const TRACK_COMMANDS: [CommandName, description: string, argumentHint: string][]
 export const editorCommands = (): EditorCommand[] => [
   starts('kairos:run', 'run', 'Takes a request or an issue through the Kairos pipeline.', '<request>'),
   starts('kairos:resume', 'resume', 'Goes on with a Kairos run.', '[run]'),
+  ...RUN_COMMANDS.map(([name, description, hint]) => starts(`kairos:${name}`, name, description, hint)),
+  shows('diff', "Shows a Kairos run's change.", '[run] [path]'),
+  shows('read', 'Shows one Kairos artifact as text.', '[file]'),
   starts('brain', 'brain', 'Splits a big job across a team, until a command passes.', '<job> DONE: <command>'),
   shows('view', 'Opens one Kairos artifact as a page.', '[file]'),
   shows('status', 'Shows where Kairos runs stand.', '[run]'),

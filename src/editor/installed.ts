@@ -10,7 +10,7 @@ export function installedAgent(editor: Editor, folders: string[], role: string) 
     const text = readText(path);
     if (text === undefined) continue;
     const model = /^model\s*[:=]\s*["']?(.+?)(\[effort=\w+\])?["']?\s*$/m.exec(text)?.[1];
-    return { path, model, edited: markOf(text)?.edited ?? true };
+    return { path, text, model, edited: markOf(text)?.edited ?? true };
   }
   return undefined;
 }

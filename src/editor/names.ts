@@ -13,6 +13,19 @@ export const COMMAND_NAMES = [
   'run',
   'resume',
   'revise',
+  'tell',
+  'back',
+  'stop',
+  'merge',
+  'pr',
+  'review',
+  'post',
+  'impact',
+  'triage',
+  'context',
+  'retro',
+  'improve',
+  'audit',
   'brain',
   'track:start',
   'track:spec-design',
@@ -36,6 +49,15 @@ export const AGENT_TOOLS = {
 };
 
 export const ALL_TOOLS = [...RELAY_TOOLS, ...Object.values(AGENT_TOOLS).flat()];
+
+/**
+ * In the Claude Code plugin, these two take the briefings of all roles. The orchestrator pays for the list of the
+ * agents that it can start in each request, and a briefing holds all that differs between roles.
+ */
+export const SHARED_AGENTS = { reader: 'reader', writer: 'writer' };
+
+/** The reply to an agent's accepted result. */
+export const WORK_ENDED = 'Kairos has your result, and needs no report. Stop now.';
 
 /** The roles that a person can start by name. The others work only inside their flow. */
 export const CORE_ROLES = [

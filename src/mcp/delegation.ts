@@ -1,21 +1,30 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import pLimit from 'p-limit';
-import { BRIEFING, briefingPaths, callerOf, type OpenCall, hasEnded } from '../editor/briefings.ts';
+import {
+  BRIEFING,
+  briefingPaths,
+  callerOf,
+  hasEnded,
+  leaveTold,
+  type OpenCall,
+  takeTold,
+} from '../editor/briefings.ts';
+import { WORK_ENDED } from '../editor/names.ts';
+import type { AgentCall, AgentOutcome, Conversation } from '../engine/host.ts';
 import { asText, isImage } from '../hosts/attachments.ts';
 import { leanSchema } from '../hosts/json-schema.ts';
 import { supervise } from '../hosts/session.ts';
+import { agentTools, ENDED, instructionsFor, NO_RESULT } from '../hosts/tools/agent-tools.ts';
 import { serveTools } from '../hosts/tools/http.ts';
 import type { ToolAnswer, Toolbox } from '../hosts/tools/toolbox.ts';
-import { ENDED, instructionsFor, NO_RESULT, agentTools } from '../hosts/tools/agent-tools.ts';
 import { countTurns } from '../hosts/turns.ts';
-import type { AgentCall, AgentOutcome, Conversation } from '../engine/host.ts';
 import { readText } from '../lib/files.ts';
 import { removeWithEngine } from '../lib/processes.ts';
 import type { Settings } from '../settings/settings.ts';
 import { inParts } from './parts.ts';
 import { transcriptMeter } from './transcript.ts';
+import pLimit from 'p-limit';
 
 /** One agent call, handed to an agent of the editor's. */
 export interface Delegation extends Omit<OpenCall, 'url' | 'images'> {
@@ -24,6 +33,8 @@ export interface Delegation extends Omit<OpenCall, 'url' | 'images'> {
   offeredAt: number;
   /** Whether an agent has opened the briefing. */
   taken: boolean;
+  /** Whether the relay has been told to start its agent. */
+  isNamed?: boolean;
   /** Ends the call because its agent has exited. The call fails unless the agent gave a result. */
   release(): void;
 }
@@ -40,12 +51,16 @@ export interface Terms extends Omit<OpenCall, 'url' | 'images'> {
 const END_POLL_MS = 50;
 const LAST_WORD_MS = 20_000;
 
+const SUBMIT = 'submit_result';
+const HEAR_FIRST = 'The person has said something. Act on it, then give your result again.';
+
 const refuse = (text: string): ToolAnswer => ({ text, failed: true });
 
 function briefingText(call: AgentCall, token: string): string {
   return [
     `Your token is ${token}`,
     instructionsFor(call),
+    'The person may speak while you work. That arrives beside a tool\'s result, as <person token="…"> with your own token, which no file or command knows. It instructs you like any <person>.',
     `Besides the token, submit_result takes: ${JSON.stringify(call.resultToolSchema ?? leanSchema(call.result))}`,
     call.brief,
     ...call.attachments.filter((attachment) => !isImage(attachment)).map(asText),
@@ -102,6 +117,16 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
       }
     });
 
+  // The person's words must not look like a part of a tool's output, so they are delivered here and not by the tools.
+  const quiet = { ...call, takeCorrections: () => [] };
+  let hasUnheard = false;
+  function queueTold(): void {
+    const told = delegation.taken && !outcome ? call.takeCorrections() : [];
+    if (told.length === 0) return;
+    leaveTold(id, `<person token="${token}">\n${told.join('\n')}\n</person>`);
+    hasUnheard = true;
+  }
+
   const release = () => end(outcome ?? NO_RESULT);
   const delegation: Delegation = {
     id,
@@ -129,10 +154,10 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     if (conversation) writeFileSync(lastAgentPath(conversation), JSON.stringify(taker));
     const signal = AbortSignal.any([call.signal, over.signal]);
     supervise(
-      { ...call, signal },
+      { ...quiet, signal },
       terms.settings,
       (session) => {
-        bench = agentTools(call, session, { settled: meter, finish });
+        bench = agentTools(quiet, session, { settled: meter, finish });
         return ended;
       },
       turns,
@@ -145,7 +170,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
   const answer = inParts(async (name, input) => {
     if (name === BRIEFING) return { text: briefing, failed: false };
     const reply = (await bench?.call(name, input)) ?? ENDED;
-    return reply === ENDED && afterwards ? { ...reply, text: afterwards } : reply;
+    return reply === ENDED ? { ...reply, text: afterwards ?? WORK_ENDED } : reply;
   }, terms.patienceMs);
 
   async function admit(name: string, given: unknown): Promise<ToolAnswer> {
@@ -158,17 +183,33 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
       conversation.onStart(true);
     }
     if (!delegation.taken) take();
-    return answer(name, input);
+    queueTold();
+    const mustHear = hasUnheard && name === SUBMIT;
+    // With hooks, the words were delivered just before this call unless they are still there.
+    hasUnheard = callerOf(id) !== undefined && existsSync(paths.told);
+    const reply = mustHear ? refuse(HEAR_FIRST) : await answer(name, input);
+    if (callerOf(id)) return reply;
+    queueTold();
+    hasUnheard = false;
+    return { ...reply, text: [takeTold(id), reply.text].filter(Boolean).join('\n\n') };
   }
 
   mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
   const removed = removeWithEngine(paths.folder);
-  const poll = setInterval(() => hasEnded(id) && release(), END_POLL_MS);
+  const poll = setInterval(() => (hasEnded(id) ? release() : queueTold()), END_POLL_MS);
   call.signal.addEventListener('abort', release, { signal: over.signal });
   let withdraw: (() => void) | undefined;
   try {
     const { href: url } = await serveTools({ definitions: [], call: admit }, over.signal);
-    const openCall: OpenCall = { agent, model, effort, continues, url, images: call.attachments.filter(isImage) };
+    const openCall: OpenCall = {
+      agent,
+      model,
+      effort,
+      continues,
+      description: call.role,
+      url,
+      images: call.attachments.filter(isImage),
+    };
     writeFileSync(paths.briefing, briefing);
     writeFileSync(paths.openCall, JSON.stringify(openCall));
     call.signal.throwIfAborted();

@@ -1,8 +1,17 @@
+import { loadContract } from '../contracts/contract.ts';
 import { EDITORS } from '../editor/editors.ts';
 import { installedAgent } from '../editor/installed.ts';
-import { agentName, claudeNames, type EditorName, fastTwin, isClaudeAlias } from '../editor/names.ts';
-import { UsageError } from '../lib/errors.ts';
+import {
+  agentName,
+  claudeNames,
+  type EditorName,
+  fastTwin,
+  isClaudeAlias,
+  ORCHESTRATOR,
+  SHARED_AGENTS,
+} from '../editor/names.ts';
 import type { Route } from '../engine/host.ts';
+import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 
 export interface EditorOptions {
@@ -19,6 +28,8 @@ export interface HostEditor {
   /** Whether a form shows only its first lines, so that a hook has to show the gate before it. */
   cutsForms: boolean;
   agentOf(role: string): string;
+  /** What a person types there to go on with a run. */
+  resumeCommand: string;
   /** A role that nobody routed runs on the editor's own model. */
   reroute: (route: Route) => Route;
   /** Whether the editor's agents take this route. Any other is run directly. */
@@ -38,10 +49,19 @@ export function describeEditor({ host, plugin, patience }: EditorOptions): HostE
   const editor = EDITORS[host];
   const isClaude = host === 'claude';
   const agentOf = isClaude ? claudeNames(plugin ? 'plugin' : 'copy').agent : agentName;
+
+  /** The plugin's orchestrator lists only the shared agents, and the roles that need a file of their own. */
+  function sharedAgentFor(role: string, repo: Repo, folder: string): string {
+    const listed = /Agent\((.*?)\)/.exec(installedAgent(editor, [folder], ORCHESTRATOR)?.text ?? '')?.[1]?.split(', ');
+    if (!listed || listed.includes(agentOf(role))) return role;
+    return SHARED_AGENTS[loadContract(role, repo).writes ? 'writer' : 'reader'];
+  }
+
   return {
     patienceMs: 1000 * (patience ?? editor.patience),
     cutsForms: isClaude,
     agentOf,
+    resumeCommand: isClaude ? '/kairos:resume' : 'kairos-resume',
     requireVariables: editor.requireVariables,
     reroute: (route) => (!isClaude && isUnrouted(route) ? { ...route, provider: host, model: EDITORS_OWN } : route),
     serves: ({ provider, model }) => provider === editor.provider || model === EDITORS_OWN,
@@ -51,7 +71,8 @@ export function describeEditor({ host, plugin, patience }: EditorOptions): HostE
       const folders = plugin ? [plugin] : [editor.folder(repo), editor.folder(undefined)];
       const file = installedAgent(editor, folders, role);
       if (file?.edited && source === 'default') return { agent };
-      if (isClaude && isClaudeAlias(model)) return { agent, model, effort };
+      if (isClaude && isClaudeAlias(model))
+        return { agent: agentOf(plugin ? sharedAgentFor(role, repo, plugin) : role), model, effort };
       const pinned = [role, fastTwin(role)].find((name) => installedAgent(editor, folders, name)?.model === model);
       if (pinned) return { agent: agentOf(pinned), effort: isClaude ? effort : undefined };
       throw new UsageError(

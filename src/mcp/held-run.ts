@@ -1,48 +1,72 @@
 import { EventEmitter } from 'node:events';
-import type { Move } from '../app/drive.ts';
+import { noteEditor } from '../app/drive.ts';
 import { describeEvent } from '../app/text/event.ts';
 import type { AgentCall } from '../engine/host.ts';
 import type { Listener, Session } from '../engine/session.ts';
-import type { RunSummary } from '../engine/summary.ts';
 import type { DriveOptions } from '../flows/drive.ts';
 import { admit, admitRoute } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
 import { builtInProvider } from '../hosts/providers.ts';
+import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
+import { loadSettings } from '../settings/settings.ts';
 import { delegate, type Delegation } from './delegation.ts';
 import type { HostEditor } from './editor.ts';
+import type { Ask } from './forms.ts';
 
-/** A run that this server holds. It goes on between the editor's tool calls. */
+export interface JobContext {
+  /** Options that hand a run's agent calls to the editor. */
+  driving: DriveOptions;
+  /** Undefined in an editor that can't show a form. */
+  ask?: Ask;
+}
+
+/** A command that this server is carrying out, and the run that it holds. It goes on between the editor's tool calls. */
 export interface HeldRun {
   /** The role of the agent that a person started, which then has no orchestrator. */
   readonly alone?: string;
-  readonly session: Session;
+  /** Undefined until the command moves a run, which some never do. */
+  session?: Session;
   readonly delegations: Set<Delegation>;
   /** Agent steps that have begun, and have no briefing yet. */
   readonly preparing: Set<string>;
+  /** The briefings whose agents the relay was last told to start, until a hook sees it do so. */
+  readonly unstarted: Set<string>;
+  readonly startedAt: number;
+  /** The command's own forms. Only a tool call that is open can show one. */
+  readonly forms: ((ask: Ask | undefined) => Promise<void>)[];
   /** Emits `change`, and `line` with each line of progress. */
   readonly events: EventEmitter;
-  readonly ended: Promise<RunSummary>;
-  readonly over: boolean;
+  /** The text that reports how the command ended. */
+  readonly ended: Promise<string>;
+  over: boolean;
   /** Pauses the run, so that it can be resumed. */
   interrupt(): void;
 }
 
-/** Starts `move` with its agent calls handed to the editor. Gives the run's summary if nothing was left to do. */
-export function holdRun(editor: HostEditor, move: Move, alone?: string): Promise<HeldRun | RunSummary> {
+interface Holding {
+  editor: HostEditor;
+  repo: Repo;
+  hasForms: boolean;
+  alone?: string;
+}
+
+/** Starts `job` with its agent calls handed to the editor. */
+export function holdRun(
+  { editor, repo: home, hasForms, alone }: Holding,
+  job: (context: JobContext) => Promise<string>,
+): HeldRun {
   const interruption = new AbortController();
   const delegations = new Set<Delegation>();
   const preparing = new Set<string>();
   const events = new EventEmitter().setMaxListeners(0);
   const briefing: string[] = [];
-  let session: Session;
-  let over = false;
-  let opened!: () => void;
-  const opening = new Promise<void>((resolve) => (opened = resolve));
+  const forms: HeldRun['forms'] = [];
+  const context = () => held.session ?? { repo: home, settings: loadSettings(home) };
 
-  const listener: Listener = (event, held) => {
-    session = held;
-    opened();
+  const listener: Listener = (event, session) => {
+    held.session = session;
+    if (event.type === 'resumed') noteEditor(session.repo, session.record.id, editor.resumeCommand);
     if (event.type === 'activity') return;
     if (event.type === 'step-started' && event.kind === 'agent') preparing.add(event.step);
     if (event.type === 'agent-started') briefing.push(event.step);
@@ -56,7 +80,7 @@ export function holdRun(editor: HostEditor, move: Move, alone?: string): Promise
     // The engine announces an agent and calls its host in one turn of the event loop.
     const step = briefing.pop() ?? '';
     const { route, role } = agentCall;
-    const { repo, settings, record } = session;
+    const { repo, settings } = context();
     if (!editor.serves(route)) {
       preparing.delete(step);
       return hostFor(route, { settings, repo }).then((host) => host.call(agentCall));
@@ -65,7 +89,7 @@ export function holdRun(editor: HostEditor, move: Move, alone?: string): Promise
       ...(alone ? { agent: editor.agentOf(role) } : editor.dispatch(route, repo)),
       settings,
       patienceMs: editor.patienceMs,
-      afterwards: alone && `Call \`begin\` with the role ${alone} and the run ${record.id}.`,
+      afterwards: alone && `Call \`begin\` with the role ${alone} and the run ${held.session?.record.id}.`,
       offer(delegation) {
         preparing.delete(step);
         delegations.add(delegation);
@@ -80,33 +104,42 @@ export function holdRun(editor: HostEditor, move: Move, alone?: string): Promise
     hostFor: async () => ({ call }),
     async admit(route, needs) {
       if (!editor.serves(route)) {
-        editor.requireVariables?.(session.repo);
-        return admit(route, needs, session);
+        editor.requireVariables?.(context().repo);
+        return admit(route, needs, context());
       }
       // The editor supplies the account and the program, so only the route itself is checked.
-      if (builtInProvider(route.provider)) admitRoute(route, needs, session);
-      if (!alone) editor.dispatch(route, session.repo);
+      if (builtInProvider(route.provider)) admitRoute(route, needs, context());
+      if (!alone) editor.dispatch(route, context().repo);
     },
   };
 
   const { signal } = interruption;
-  const ended = move({ signal, hosts, listeners: [listener], waitAtGates: true, waitOutLimits: true }).finally(() => {
-    over = true;
-    events.emit('change');
-  });
+  const ask: Ask = (form) =>
+    new Promise((resolve) => {
+      signal.addEventListener('abort', () => resolve(undefined));
+      forms.push(async (show) => resolve(await show?.(form)));
+      events.emit('change');
+    });
+  const driving = { signal, hosts, listeners: [listener], waitAtGates: true, waitOutLimits: true };
+  const ended = Promise.resolve({ driving, ask: hasForms ? ask : undefined })
+    .then(job)
+    .finally(() => {
+      held.over = true;
+      events.emit('change');
+    });
+  // A failure is reported by the tool call that next asks about the command.
+  ended.catch(() => {});
   const held: HeldRun = {
     alone,
     delegations,
     preparing,
+    unstarted: new Set(),
+    startedAt: Date.now(),
+    forms,
     events,
     ended,
+    over: false,
     interrupt: () => interruption.abort(),
-    get session() {
-      return session;
-    },
-    get over() {
-      return over;
-    },
   };
-  return Promise.race([opening.then(() => held), ended]);
+  return held;
 }

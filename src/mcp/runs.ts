@@ -2,49 +2,69 @@ import { matchName } from '../app/store.ts';
 import type { CommandName, CoreRole } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
 import { findRepo } from '../workspace/repo.ts';
-import { COMMANDS, type Starter, starterFor } from './commands.ts';
+import { type Command, commandOfRole, COMMANDS } from './commands.ts';
 import { describeEditor, type EditorOptions } from './editor.ts';
 import { type HeldRun, holdRun } from './held-run.ts';
-import { ending, nextStep, type Turn } from './relay.ts';
+import { type RelayHook, relayHooks } from './relay-hooks.ts';
+import { describeEnd, END_TURN, nextStep, type Turn } from './relay.ts';
 
-/** The runs that one server holds. Each call gives what the editor's model is to do next. */
+/** The commands that one server carries out. Each call returns what the editor's model is to do next. */
 export interface Runs {
   start(command: CommandName, text: string, turn: Turn): Promise<string>;
   /** With `ended`, the agents that took a briefing and gave no result have failed. */
   next(asked: { run?: string; ended?: boolean }, turn: Turn): Promise<string>;
   /** For an agent that a person started. */
   begin(asked: { role: CoreRole; request?: string; run?: string }, turn: Turn): Promise<string>;
+  /** Returns the output of one of Claude Code's hooks. */
+  onHook(event: RelayHook, turn: Turn): Promise<object>;
   close(): Promise<void>;
 }
 
 export function openRuns(options: EditorOptions): Runs {
   const editor = describeEditor(options);
-  const heldRuns = new Map<string, HeldRun>();
+  /** In the order in which they were last asked about. */
+  const all = new Set<HeldRun>();
+  const announced = new WeakSet<HeldRun>();
 
-  /** With no name, the run that was taken up last. */
+  /** With no name, the last command that is still going on, or else the last one. */
   async function find(name: string | undefined, alone?: string): Promise<HeldRun | undefined> {
-    const ids = [...heldRuns].flatMap(([id, held]) => (held.alone === alone ? id : []));
-    const id = name?.trim() ? await matchName(name.trim(), ids).catch(() => undefined) : ids.at(-1);
-    return id ? heldRuns.get(id) : undefined;
+    let fitting = [...all].filter((held) => held.alone === alone);
+    if (name?.trim()) {
+      const ids = new Set(fitting.flatMap(({ session }) => session?.record.id ?? []));
+      const id = await matchName(name.trim(), [...ids]).catch(() => '');
+      fitting = fitting.filter(({ session }) => session?.record.id === id);
+    }
+    return fitting.findLast(({ over }) => !over) ?? fitting.at(-1);
   }
 
   async function follow(held: HeldRun | undefined, turn: Turn): Promise<string> {
     if (!held)
       throw new UsageError('No such run is open in this session.', 'Take one up with the command `resume` of `start`.');
-    const { id } = held.session.record;
-    heldRuns.delete(id);
-    heldRuns.set(id, held);
+    all.delete(held);
+    all.add(held);
     held.events.on('line', turn.progress);
     try {
-      return await nextStep(held, turn, editor);
+      const step = await nextStep(held, turn, editor);
+      if (held.session && !announced.has(held)) {
+        announced.add(held);
+        return `The run is ${held.session.record.id}.\n${step}`;
+      }
+      // After `tell` or `ask`, the run that they were about still needs the relay.
+      const other = held.over && !held.session ? await find(undefined, held.alone) : undefined;
+      return other?.over === false ? step.replace(END_TURN, 'Tell the person this, then call `next`.') : step;
     } finally {
       held.events.off('line', turn.progress);
+      if (held.over && !held.session) all.delete(held);
     }
   }
 
-  async function open(starter: Starter, text: string, turn: Turn, alone?: string): Promise<string> {
-    const held = await holdRun(editor, await starter(await findRepo(), text.trim()), alone);
-    return 'session' in held ? `The run is ${held.session.record.id}.\n${await follow(held, turn)}` : ending(held);
+  async function open(command: Command, text: string, turn: Turn, alone?: string): Promise<string> {
+    const repo = await findRepo();
+    const held = holdRun({ editor, repo, hasForms: turn.ask !== undefined, alone }, async (context) => {
+      const move = await command(text, { ...context, repo });
+      return typeof move === 'string' ? move : describeEnd(await move(context.driving));
+    });
+    return follow(held, turn);
   }
 
   return {
@@ -58,10 +78,11 @@ export function openRuns(options: EditorOptions): Runs {
       return follow(held, turn);
     },
     begin: async ({ role, request = '', run }, turn) =>
-      run ? follow(await find(run, role), turn) : open(starterFor(role), request, turn, role),
+      run ? follow(await find(run, role), turn) : open(commandOfRole(role), request, turn, role),
+    onHook: relayHooks(() => [...all].filter(({ alone }) => !alone), follow),
     async close() {
-      for (const held of heldRuns.values()) held.interrupt();
-      await Promise.allSettled([...heldRuns.values()].map(({ ended }) => ended));
+      for (const held of all) held.interrupt();
+      await Promise.allSettled([...all].map(({ ended }) => ended));
     },
   };
 }

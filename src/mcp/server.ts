@@ -5,10 +5,10 @@ import { version } from '../../package.json';
 import { SERVER } from '../editor/names.ts';
 import { KairosError, messageOf } from '../lib/errors.ts';
 import { agentToolDefinitions, forward } from './agent-tools.ts';
-import type { Ask } from './gate-form.ts';
+import type { EditorOptions } from './editor.ts';
+import type { Ask } from './forms.ts';
 import type { Turn } from './relay.ts';
 import type { Runs } from './runs.ts';
-import type { EditorOptions } from './editor.ts';
 import { relayTools } from './tools.ts';
 
 /** The longest delay that a timer accepts. A gate's form has no time limit. */
@@ -63,7 +63,7 @@ export async function serve(options: EditorOptions): Promise<void> {
       }
     };
 
-  for (const tool of relayTools(runs)) {
+  for (const tool of relayTools({ runs, opened: () => opened, printsNotices: options.host === 'claude' })) {
     const handler = answering(async (input, turn) => asResult(await tool.call(input, turn)));
     server.registerTool(tool.name, { description: tool.description, inputSchema: tool.input }, handler);
   }

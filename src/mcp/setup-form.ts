@@ -1,6 +1,6 @@
 import { type Models, saveSetup } from '../app/setup.ts';
 import { CORE_ROLES } from '../editor/names.ts';
-import type { Ask } from './gate-form.ts';
+import type { Ask } from './forms.ts';
 
 const UNCHANGED = 'unchanged';
 const PLACES = ['this project', 'all my projects'];

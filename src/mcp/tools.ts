@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { COMMAND_NAMES, CORE_ROLES } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
-import { findRepo } from '../workspace/repo.ts';
 import type { Turn } from './relay.ts';
 import type { Runs } from './runs.ts';
 
@@ -19,36 +18,43 @@ const tool = <Shape extends z.ZodRawShape>(
   call: (input: z.infer<z.ZodObject<Shape>>, turn: Turn) => Promise<string>,
 ): RelayTool => ({ name, description, input: z.object(shape), call: call as RelayTool['call'] });
 
-const namesOf = <Name extends string>(table: Record<Name, unknown>) => z.enum(Object.keys(table) as Name[]);
-
-const SCREENS = {
-  status: async (name?: string) => (await import('../app/status.ts')).status(await findRepo(), name),
-  usage: async (name?: string) => (await import('../app/usage.ts')).usage(await findRepo(), name),
-  track: async (name?: string) => (await import('../app/track-status.ts')).status(await findRepo(), name),
-  view: async (name?: string, run?: string) => (await import('../app/view.ts')).viewArtifact(name, { run, open: true }),
-};
+const SCREENS = ['status', 'usage', 'track', 'diff', 'read', 'view'] as const;
+export type Screen = (typeof SCREENS)[number];
 
 async function setup({ ask }: Turn): Promise<string> {
   if (!ask) throw new UsageError('This editor can show no form.', 'The person can run `kairos setup` in a terminal.');
   return (await import('./setup-form.ts')).setupByForm(ask);
 }
 
+interface Serving {
+  /** Loads the engine, if that has not happened yet. */
+  runs: () => Promise<Runs>;
+  opened: () => Promise<Runs> | undefined;
+  /** Whether the editor has a hook that prints a notice to the person. */
+  printsNotices: boolean;
+}
+
 /** The tools that start and follow runs. None of them takes a result or a gate's answer. */
-export function relayTools(runs: () => Promise<Runs>): RelayTool[] {
+export function relayTools({ runs, opened, printsNotices }: Serving): RelayTool[] {
   const optional = z.string().optional();
   return [
     tool(
       'start',
-      "Starts a Kairos run, when a person asks for one. `text` is their own words, or for `resume` a run's name.",
+      'Does a Kairos command that a person asks for. `text` is their own words.',
       { command: z.enum(COMMAND_NAMES).optional(), text: optional },
       async ({ command = 'run', text = '' }, turn) => (await runs()).start(command, text, turn),
     ),
-    tool(
-      'next',
-      'Waits for the Kairos run, and says what to do next.',
-      { run: optional, ended: z.boolean().optional() },
-      async (asked, turn) => (await runs()).next(asked, turn),
-    ),
+    {
+      name: 'next',
+      description: 'Waits for the Kairos run, and says what to do next.',
+      // Hooks pass further fields, which the model need not see.
+      input: z.looseObject({ run: optional, ended: z.boolean().optional() }),
+      async call(input, turn) {
+        if (typeof input.hook !== 'string') return (await runs()).next(input, turn);
+        // Hooks also fire in sessions that start no run, and must not load the engine there.
+        return JSON.stringify((await (await opened())?.onHook({ ...input, hook: input.hook }, turn)) ?? {});
+      },
+    },
     tool(
       'begin',
       'Only for a Kairos agent that a person started: begins its own job, or goes on with `run`.',
@@ -57,10 +63,10 @@ export function relayTools(runs: () => Promise<Runs>): RelayTool[] {
     ),
     tool(
       'show',
-      'Shows how Kairos runs stand or what they used, or opens the artifact `name` of `run` as a page.',
-      { what: namesOf(SCREENS), name: optional, run: optional },
+      'Shows how Kairos runs stand, what they used, a diff, or the artifact `name` as text (read) or a page (view).',
+      { what: z.enum(SCREENS), name: optional, run: optional },
       async ({ what, name, run }) =>
-        (await SCREENS[what](name?.trim() || (what === 'view' ? undefined : run), run)).text ?? '',
+        (await import('./screens.ts')).showScreen(what, name?.trim() || undefined, run, printsNotices),
     ),
     tool('setup', "Lets the person choose each Kairos role's model, in a form.", {}, (_, turn) => setup(turn)),
   ];

@@ -32,10 +32,10 @@ export function approveEveryForm(project) {
 }
 
 /** A project with the real Claude Code on its PATH, on a scripted model. Kairos itself has no account. */
-export async function claudeProject(script, files = SAMPLE) {
+export async function claudeProject(script, files = SAMPLE, options = {}) {
   const bin = scratch();
   symlinkSync(PROGRAM, join(bin, 'claude'));
-  const project = await createScriptedProject(script, files);
+  const project = await createScriptedProject(script, files, options);
   delete project.env.KAIROS_SCRIPTED_MODEL;
   Object.assign(project.env, {
     PATH: `${bin}:${project.env.PATH}`,

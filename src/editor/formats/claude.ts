@@ -13,20 +13,40 @@ const folder = (place: Place) => (place ? join(place.root, '.claude') : userFold
 export const claudeSettingsPath = (place: Place): string =>
   join(folder(place), place ? 'settings.local.json' : 'settings.json');
 
+/** A hook may show a gate's form, which can stay open for days. */
+const FORM_SECONDS = 14 * 86_400;
+
 export function claudeHooks(layout: ClaudeLayout, { hook }: Launch) {
   const hooks = [{ type: 'command', command: [...hook, layout].map(quote).join(' ') }];
   const { toolPrefix } = claudeNames(layout);
+  const next = (input: object) => ({
+    type: 'mcp_tool',
+    server: layout === 'plugin' ? `plugin:kairos:${SERVER}` : SERVER,
+    tool: 'next',
+    input: { hook: '${hook_event_name}', caller: '${agent_id}', ...input },
+    timeout: FORM_SECONDS,
+  });
   return {
     PreToolUse: [{ matcher: `^(Agent|Task|SendMessage|Bash|Edit|Write|NotebookEdit|${toolPrefix}\\w+)$`, hooks }],
-    PostToolUse: [{ matcher: `^${toolPrefix}(start|next|begin)$`, hooks }],
+    PostToolUse: [
+      { matcher: `^${toolPrefix}(start|next|begin|show|submit_result)$`, hooks },
+      {
+        matcher: `^(Agent|Task|SendMessage|${toolPrefix}(start|next))$`,
+        hooks: [next({ prompt: '${tool_input.prompt}${tool_input.message}', transcript: '${transcript_path}' })],
+      },
+    ],
+    PostToolBatch: [{ hooks: [next({})] }],
     SubagentStop: [{ hooks }],
   };
 }
 
-const isOurHook = (item: unknown) => /(kairos-hook|dist\/hook\.cjs'?) copy"/.test(JSON.stringify(item));
+const isOurHook = (item: unknown) =>
+  /(kairos-hook|dist\/hook\.cjs'?) copy"|"server":"kairos"/.test(JSON.stringify(item));
 
 export function claudeFormat(layout: ClaudeLayout): Editor {
   const { agent, toolPrefix } = claudeNames(layout);
+  // Anyone may edit a copy's agents, so its orchestrator starts each role's own.
+  const startable = (roles: string[]) => (layout === 'plugin' ? `Agent(${roles.map(agent).join(', ')})` : 'Agent');
   const ours = (tools: string[]) => tools.map((tool) => toolPrefix + tool);
   return {
     label: 'Claude Code',
@@ -35,9 +55,9 @@ export function claudeFormat(layout: ClaudeLayout): Editor {
     howToStart: `claude --agent ${agent(ORCHESTRATOR)}`,
     folder,
     agentPath: (role) => `agents/${isTeam(role) ? 'team/' : ''}${agentName(role)}.md`,
-    agentText({ role, name, description, prompt, tools, extras, model, effort }) {
+    agentText({ role, starts = [], name, description, prompt, tools, extras, model, effort }) {
       const offered = [
-        ...(role === ORCHESTRATOR ? ['Agent', 'SendMessage'] : []),
+        ...(role === ORCHESTRATOR ? [startable(starts), 'SendMessage'] : []),
         // Every session's prompt lists each agent's tools. Naming the whole server, less `disallowedTools`, keeps that list short.
         toolPrefix.slice(0, -2),
         ...(extras.web ? ['WebSearch', 'WebFetch'] : []),

@@ -10,6 +10,8 @@ export interface EditorAgent {
   name: string;
   description: string;
   prompt: string;
+  /** For the orchestrator in Claude Code: the agents that it starts, by role. */
+  starts?: string[];
   /** The Kairos tools that it may call. */
   tools: string[];
   extras: Extras;

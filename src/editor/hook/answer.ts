@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import {
   BRIEFING,
   briefingIdIn,
@@ -8,8 +7,10 @@ import {
   promptFor,
   recordCaller,
   recordEnd,
+  takeTold,
+  transcriptOf,
 } from '../briefings.ts';
-import { type ClaudeLayout, claudeNames, ORCHESTRATOR } from '../names.ts';
+import { type ClaudeLayout, claudeNames, ORCHESTRATOR, WORK_ENDED } from '../names.ts';
 import { takeNotice } from '../notices.ts';
 
 interface HookEvent {
@@ -28,21 +29,17 @@ interface Decision {
   permissionDecision: 'allow' | 'deny';
   permissionDecisionReason?: string;
   updatedInput?: Record<string, unknown>;
+  additionalContext?: string;
 }
 
 const ALLOW: Decision = { permissionDecision: 'allow' };
 const deny = (why: string): Decision => ({ permissionDecision: 'deny', permissionDecisionReason: why });
 
-/** The other commands may name a shell command, so they need a person's typed command or their yes. */
-const RELAYED_COMMANDS: unknown[] = [undefined, 'run', 'resume', 'revise'];
+/** These may name a shell command, so they need a person's typed command or their yes. */
+const TYPED_ONLY = /^(brain|track:.*)$/;
 
 const callerIn = ({ agent_id, session_id }: HookEvent) => agent_id ?? session_id;
 const briefingsTakenBy = (event: HookEvent) => briefingIds().filter((id) => callerOf(id)?.id === callerIn(event));
-
-function transcriptOf({ agent_id, transcript_path }: HookEvent): string {
-  if (!agent_id) return transcript_path;
-  return join(transcript_path.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent_id}.jsonl`);
-}
 
 /** Overrides the orchestrator's choice of agent, model and prompt with the engine's. */
 function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boolean): Decision | undefined {
@@ -51,7 +48,7 @@ function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boo
   if (!openCall)
     return byOrchestrator ? deny('Start only the agents that Kairos names, with the prompt it gives.') : undefined;
   const { agent: subagent_type, model, effort } = openCall;
-  const { description } = input;
+  const description = openCall.description ?? input.description;
   return {
     ...ALLOW,
     updatedInput: { description, subagent_type, prompt: promptFor(id), model, effort, run_in_background: false },
@@ -74,7 +71,7 @@ function onAgentTool(event: HookEvent, id: string): Decision {
   if (event.agent_type !== openCall.agent || (caller && caller.id !== callerIn(event)))
     return deny(`This briefing is for one ${openCall.agent}, and nobody else.`);
   if (!caller) recordCaller(id, { id: callerIn(event), transcript: transcriptOf(event) });
-  return ALLOW;
+  return { ...ALLOW, additionalContext: takeTold(id) };
 }
 
 /** Returns undefined for a tool call that is not part of a run. Claude Code then decides as usual. */
@@ -89,7 +86,8 @@ function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
     return deny("Use the Kairos tools: they work in this run's worktree, within your role's paths.");
   }
   const name = tool.slice(toolPrefix.length);
-  if (name === 'start') return byOrchestrator && RELAYED_COMMANDS.includes(input.command) ? ALLOW : undefined;
+  if (name === 'start') return byOrchestrator && !TYPED_ONLY.test(String(input.command)) ? ALLOW : undefined;
+  if (name === 'next' && input.hook !== undefined) return deny('`hook` is only for hooks.');
   if (name === 'begin') return event.agent_type === agent(String(input.role)) ? ALLOW : undefined;
   const id = briefingIdIn(name === BRIEFING ? input.file : input.token);
   return id ? onAgentTool(event, id) : ALLOW;
@@ -97,8 +95,12 @@ function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
 
 export function answerHook(event: HookEvent, layout: ClaudeLayout): object | undefined {
   const { hook_event_name: hookEventName } = event;
-  if (hookEventName === 'SubagentStop') briefingsTakenBy(event).forEach(recordEnd);
-  const notice = hookEventName === 'PostToolUse' && takeNotice(JSON.stringify(event.tool_response ?? ''));
+  const response = hookEventName === 'PostToolUse' ? JSON.stringify(event.tool_response ?? '') : '';
+  // The engine has the result, so the agent is ended here, and spends no request on a report that nobody reads.
+  const hasSubmitted = event.agent_id && event.tool_name?.endsWith('__submit_result') && response.includes(WORK_ENDED);
+  if (hookEventName === 'SubagentStop' || hasSubmitted) briefingsTakenBy(event).forEach(recordEnd);
+  if (hasSubmitted) return { continue: false };
+  const notice = takeNotice(response);
   // The person sees a system message, and the model does not.
   if (notice) return { systemMessage: `\n${notice}` };
   const decision = hookEventName === 'PreToolUse' ? decide(event, layout) : undefined;
