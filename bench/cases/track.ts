@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { checkoutFiles } from '../../src/flows/track/steps/files.ts';
 import { readTrack } from '../../src/flows/track/steps/read.ts';
 import { createProject, KAIROS } from '../../test/support/project.ts';
@@ -71,6 +73,7 @@ export default async function () {
   for (const items of [20, 1_000, 10_000]) {
     const project = createProject(await trackOf(items));
     const [repeats, atMost] = [items > 1_000 ? 5 : 15, items === 1_000 ? 3 : undefined];
+    const cache = join(project.repo.gitDirectory, 'kairos/tracks');
     function status() {
       const options = { cwd: project.root, env: project.env, encoding: 'utf8' } as const;
       const { status: code, stdout } = spawnSync(process.execPath, [KAIROS, 'track', 'status', '--strict'], options);
@@ -78,8 +81,14 @@ export default async function () {
     }
     rows.push(
       {
-        measure: `kairos track status, a finished track of ${items.toLocaleString('en')} spec items`,
+        measure: `kairos track status, a finished track of ${items.toLocaleString('en')} spec items, unchanged`,
         value: await timesBareNode(status, repeats),
+        unit: '× node',
+        atMost,
+      },
+      {
+        measure: '  the first time, or after a change to one of its files',
+        value: await timesBareNode(() => (rmSync(cache, { recursive: true, force: true }), status()), repeats),
         unit: '× node',
         atMost,
       },

@@ -1,6 +1,7 @@
 import { wording } from '../flows/track/rules/adr.ts';
 import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../flows/track/rules/chain.ts';
-import { checkoutFiles, filesAt } from '../flows/track/steps/files.ts';
+import { cachedChain } from '../flows/track/steps/cached-chain.ts';
+import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
 import { chainOf, readTrack, trackIds } from '../flows/track/steps/read.ts';
 import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
 import { EXIT } from '../lib/errors.ts';
@@ -40,6 +41,15 @@ function describeChain({ track, title, color, run, isDone, signals, changes }: S
   ].join('\n');
 }
 
+async function readChain(files: Files, id: string): Promise<Shown> {
+  const reading = await readTrack(files, id);
+  const changes: Shown['changes'] = {};
+  for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
+    if (text && approval?.text && wording(text) !== wording(approval.text))
+      changes[file] = (await import('../flows/track/rules/change.ts')).describeChange(approval.text, text);
+  return { ...chainOf(reading), changes };
+}
+
 export async function status(
   repo: Repo,
   name?: string,
@@ -52,12 +62,10 @@ export async function status(
 
   const tracks: Shown[] = [];
   for (const [id, run] of places.filter(([id]) => wanted === undefined || id === wanted)) {
-    const reading = await readTrack(run ? await filesAt(repo, run.head ?? run.base) : checkout, id);
-    const changes: Shown['changes'] = {};
-    for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
-      if (text && approval?.text && wording(text) !== wording(approval.text))
-        changes[file] = (await import('../flows/track/rules/change.ts')).describeChange(approval.text, text);
-    tracks.push({ ...chainOf(reading), run: run?.id, isDone: run && run.state === 'done', changes });
+    const chain = run
+      ? await readChain(await filesAt(repo, run.head ?? run.base), id)
+      : await cachedChain(repo, checkout, id, (files) => readChain(files, id));
+    tracks.push({ ...chain, run: run?.id, isDone: run && run.state === 'done' });
   }
   const blocks = tracks.some(({ color }) => color === 'red' || (options.strict && color === 'yellow'));
   return {

@@ -31,6 +31,11 @@ test('status exits 1 on red and shows what changed in an ADR, and on yellow only
     stdout: expect.stringMatching(/spec item → decision +5 blue/),
   });
 
+  // The blue result is cached now, and a file that appears must not be missed.
+  project.write({ 'vitest.config.ts': "exclude: ['test/total.test.ts']" });
+  expect((await status('--strict')).code).toBe(1);
+  project.write({ 'vitest.config.ts': '' });
+
   project.write(edited(finished, 'spec.json', ({ goal }) => (goal[0].text = 'Totals are \u001b[2Jright')));
   expect((await status('--json')).json.tracks).toMatchObject([{ track: TRACK, color: 'yellow' }]);
   expect((await status('carts')).code).toBe(0);

@@ -101,13 +101,13 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
     if (problems.length > 0) {
       const evidence = [
         {
-          title: "The checker's problems",
+          title: "Problems from the checker, or from the engine's rerun of its cases",
           text: problems.map(({ text }, index) => `${index + 1}. ${text}`).join('\n'),
         },
         { title: 'Its lesser findings, to fix in the same round', text: report.remarks.join('\n') },
       ];
       const summary = `the checker found ${plural(problems.length, 'problem')}`;
-      if (await answer({ summary, evidence, problems, isOpinion: true })) continue;
+      if ((await answer({ summary, evidence, problems, isOpinion: true })) || report.isRerun) continue;
     } else if (!advised.has(tree)) {
       advised.add(tree);
       const evidence = await askAdvisor(run, job, 'The job is about to be called done.', [

@@ -32,6 +32,8 @@ export interface CheckerReport {
   remarks: string[];
   /** For a port: how the two programs compared on all the checker's cases. */
   compared: Compared[];
+  /** Whether the engine only ran the earlier cases again, and the checker has not seen this commit. */
+  isRerun?: boolean;
 }
 
 /** Has a checker, who wrote none of it, review the work against the job and try its cases. */
@@ -45,6 +47,7 @@ export async function checkJob(run: Run, job: Job, done: CheckResult): Promise<C
       problems: differences(earlier),
       remarks: [],
       compared: earlier,
+      isRerun: true,
     };
 
   const { result } = await callAgent(run, {
@@ -56,6 +59,10 @@ export async function checkJob(run: Run, job: Job, done: CheckResult): Promise<C
       ...jobBrief(job),
       { title: 'What the engine ran', text: [done, ...(proof?.checks ?? [])].map(describeCheck).join('\n') },
       { title: 'Files of the done check that were allowed to change', text: job.released.join('\n') },
+      {
+        title: "The team's rounds",
+        text: job.history.filter((line) => !job.checkerHistory?.includes(line)).join('\n'),
+      },
       { title: 'Your earlier checks of this job', text: job.checkerHistory?.join('\n') ?? '' },
       {
         title: 'Your earlier comparisons, which the engine has just run again',

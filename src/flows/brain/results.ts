@@ -74,7 +74,7 @@ export const brainResults = {
     .object({
       summary,
       cases: z.array(z.object({ tried: z.string(), saw: z.string(), holds: z.boolean() })),
-      comparisons: strings.describe(
+      comparisons: listOf(z.string().regex(/\bprogram\b/, 'must call `program`')).describe(
         'For a port: shell text that calls `program`, which the engine runs with both programs',
       ),
       findings,

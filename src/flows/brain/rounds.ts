@@ -30,7 +30,7 @@ async function askToGoOn(run: Run, job: Job, why: string, { summary, evidence, i
   const { choice, text } = await gateOn(run, job.work, {
     id: 'rounds',
     title: 'The job is not done',
-    decided: job.history.slice(-5),
+    decided: job.history.slice(-5).map((line) => oneLine(line, 300)),
     attention: [why, summary, ...textOf(evidence).trim().split('\n').slice(-12)],
     choices: {
       approve: more,
@@ -69,8 +69,15 @@ async function askAboutDispute(run: Run, job: Job, problems: Problem[], reasons:
     choices: { approve: 'go on', changes: 'have it fixed, with your advice to the brain' },
   });
   const isUpheld = choice === 'approve' && option === 'brain';
-  const ruling = `The brain objected: ${reasons.join(' ')}\nI side with the ${isUpheld ? 'brain' : 'checker'}.`;
-  job.told.push([ruling, choice === 'changes' && text].filter(Boolean).join(' '));
+  const side = isUpheld ? 'brain' : 'checker';
+  const dispute = `In round ${job.round} the brain disputed: ${problems.map(({ text }) => oneLine(text, 300)).join('; ')}\nIts reason: ${reasons.join(' ')}`;
+  job.history.push(dispute);
+  job.checkerHistory = [...(job.checkerHistory ?? []), dispute];
+  job.told.push(
+    [`In the dispute of round ${job.round}, I side with the ${side}.`, choice === 'changes' && text]
+      .filter(Boolean)
+      .join(' '),
+  );
   if (isUpheld) overrule(job, problems);
   return isUpheld;
 }

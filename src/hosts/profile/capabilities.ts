@@ -5,11 +5,14 @@ import type { Repo } from '../../lib/repo.ts';
 
 export const CONTRACTS_FOLDER = '.harness/capabilities';
 
+/** SoTOHE's main session. Code does its work here, so it has a route, which profiles name, and no contract. */
+export const ORCHESTRATOR = 'orchestrator';
+
 export const MODES = ['orchestrator-output', 'typed-pipeline'] as const;
 
 /** SoTOHE's capabilities whose results only a flow can use. */
 const TYPED_PIPELINE = [
-  'orchestrator',
+  ORCHESTRATOR,
   'reviewer',
   'review-fix-lead',
   'dry-checker',
@@ -29,6 +32,7 @@ export function capabilityNames(repo: Repo): string[] {
   const files = listDirectory(join(repo.root, CONTRACTS_FOLDER));
   return [
     ...new Set([
+      ORCHESTRATOR,
       ...roleNames(),
       ...files.flatMap((file) => /^(?!readme\.)([a-z\d][\w-]*)\.md$/i.exec(file)?.[1] ?? []),
     ]),

@@ -8,7 +8,7 @@ import type { Settings } from '../../settings/settings.ts';
 import type { Repo } from '../../lib/repo.ts';
 import type { Needs } from '../admission.ts';
 import { claudeAdapter, readFrontmatter, skillAdapter } from './adapters.ts';
-import { CONTRACTS_FOLDER, capabilityNames, defaultMode } from './capabilities.ts';
+import { CONTRACTS_FOLDER, capabilityNames, defaultMode, ORCHESTRATOR } from './capabilities.ts';
 import { loadProfile, type ProfileRow } from './profile.ts';
 import { readRepoFile } from './repo-file.ts';
 import { EFFORTS } from '../providers.ts';
@@ -89,6 +89,8 @@ export function loadCapability(role: string, { repo, settings }: { repo: Repo; s
   const mode = loadProfile(repo, settings).get(role)?.mode ?? defaultMode(role);
   const path = `${CONTRACTS_FOLDER}/${role}.md`;
   const own = readRepoFile(repo, path);
+  if (own === undefined && role === ORCHESTRATOR)
+    return { ...READER, role, mode: 'typed-pipeline', text: '', model: 'opus', effort: 'high' };
   if (own === undefined) return { ...loadContract(role, repo), mode };
   const { body, model, effort, writes, commands } = readContract(path, own);
   const ours = roleNames().includes(role) ? loadContract(role) : READER;

@@ -16,6 +16,7 @@ interface Sides {
 const SHORTEST_LINE = 8;
 const FEWEST_LINES = 5;
 const CASE_LIMIT_MS = 60_000;
+const REPEATS = 2;
 const SHOWN_BYTES = 1500;
 
 const linesOf = (text = '') =>
@@ -56,13 +57,28 @@ echo; echo "exit $code, stdout $(sed "s|$PWD|.|g" ../case.out | cksum | tr ' ' /
 export interface Compared {
   /** The case's shell text. */
   text: string;
-  /** `unusable`: the old program did not start, or does not answer the same way twice. */
+  /** `unusable`: the old program did not start, or the outputs vary from run to run. */
   state: 'same' | 'differs' | 'unusable';
   old: string;
   new: string;
 }
 
 const lastLine = (output: string) => output.slice(output.lastIndexOf('\n') + 1);
+
+/** The programs take turns, since a case may start a server on a fixed port. A difference counts only if it repeats. */
+async function compareCase(
+  runOld: () => Promise<string>,
+  runNew: () => Promise<string>,
+): Promise<Omit<Compared, 'text'>> {
+  const outputs = { old: await runOld(), new: await runNew() };
+  const expected = lastLine(outputs.old);
+  if (!/^exit (?!12[67]\b)/.test(expected)) return { ...outputs, state: 'unusable' };
+  if (lastLine(outputs.new) === expected) return { ...outputs, state: 'same' };
+  for (let repeat = 0; repeat < REPEATS; repeat++)
+    if (lastLine(await runOld()) !== expected || lastLine(await runNew()) === expected)
+      return { ...outputs, state: 'unusable' };
+  return { ...outputs, state: 'differs' };
+}
 
 export const portSteps = {
   /** Runs the done command on a commit with the old program's code taken out. With none to take out, it runs nothing. */
@@ -91,12 +107,13 @@ export const portSteps = {
       const results: Compared[] = [];
       for (const text of cases) {
         onProgress(`Comparing the old and the new program, case ${results.length + 1} of ${cases.length}`);
-        // One after the other, since a case may start a server on a fixed port.
-        const [old, now] = [await runOld(text), await runNew(text)];
-        const isSame = lastLine(old) === lastLine(now);
-        const hasStarted = /^exit (?!12[67]\b)/.test(lastLine(old)) && /\bprogram\b/.test(text);
-        const isUsable = hasStarted && (isSame || lastLine(await runOld(text)) === lastLine(old));
-        results.push({ text, old, new: now, state: isUsable ? (isSame ? 'same' : 'differs') : 'unusable' });
+        results.push({
+          text,
+          ...(await compareCase(
+            () => runOld(text),
+            () => runNew(text),
+          )),
+        });
       }
       return results;
     }

@@ -245,6 +245,7 @@ function codeSignals({ entries, tasks, owners, areBuilt, declarations }: Survey)
 
 function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }: Survey): Signal[] {
   const bound = new Map(Object.entries(bindings?.criteria ?? {}));
+  const settingsOf = perFile(code, (file) => runnerSettingsFor(file).filter((path) => code.has(path)));
   function check({ id, text }: Item): Rating {
     const binding = bound.get(id);
     if (!areBuilt(coverers.get(id))) return NOT_BUILT;
@@ -256,7 +257,7 @@ function testSignals({ spec, bindings, coverers, areBuilt, tests, code, judged }
       const test = tests(file)?.(name);
       if (!test) return red(`${file} has no test named "${name}"`);
       if (test.disabledBy) return red(`"${name}" does not run, because of ${file}, ${test.disabledBy}`);
-      const excluded = runnerSettingsFor(file).flatMap((path) =>
+      const excluded = (settingsOf(file) ?? []).flatMap((path) =>
         exclusionsIn(code.get(path) ?? '', file, name).map((part) => `${path}: ${part}`),
       );
       syntax.push(file, ...[test.source, ...test.conditions, ...excluded].map((part) => syntaxOf(file, part)));
@@ -284,8 +285,9 @@ function linkOfFile(file: string): Link {
 export function filesNamedIn(documents: Documents): string[] {
   const tests = Object.values(documents.bindings?.criteria ?? {}).flatMap((binding) => binding.tests);
   const testFiles = [...new Set(tests.map(({ file }) => file))];
+  const oneOfEachKind = new Map(testFiles.map((file) => [file.replace(/[^/]*(?=\.\w+$)/, ''), file]));
   const sources = documents.catalogues.flatMap(({ entries }) => entries.map(({ file }) => file));
-  return [...new Set([...sources, ...testFiles, ...testFiles.flatMap(runnerSettingsFor)])];
+  return [...new Set([...sources, ...testFiles, ...[...oneOfEachKind.values()].flatMap(runnerSettingsFor)])];
 }
 
 /** Every signal of a track, and for each task the hash of what it would now be built from. */
