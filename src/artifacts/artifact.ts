@@ -74,7 +74,7 @@ export function dispositionsIn(text: string, rows: Row[]): Record<string, Dispos
   );
 }
 
-const CRITERIA = 'Success Criteria';
+export const CRITERIA = 'Success Criteria';
 
 export function numberCriteria(criteria: Pick<Criterion, 'text' | 'kind'>[]): Criterion[] {
   return criteria.map(({ text, kind }, index) => ({ id: `AC-${index + 1}`, text, kind, tests: [] }));

@@ -6,10 +6,13 @@ import { type Convention, conventionsFor } from './conventions.ts';
 
 /** A part of a brief. Only `say` and `person` are instructions; the rest reaches the agent marked as data. */
 export type Section =
-  | { say: string }
+  | { say: string; isSaidOnce?: boolean }
   | { person: string }
-  /** With `isOwn`, the text was made from the agent's own result, so a conversation that goes on has no need of it. */
-  | { title: string; text: string; isOwn?: boolean }
+  /**
+   * A conversation has no need of text that was made from the result of its own `author`, or that only `repeats` a
+   * part of a section with that title which it has had.
+   */
+  | { title: string; text: string; author?: string; repeats?: string }
   /** Files to hand over whole, so that the agent spends no turn on reading them. */
   | { files: string[] }
   | { title: string; diff: { from: string; to: string; paths?: string[] } }
@@ -24,7 +27,8 @@ export interface BriefPart {
   title?: string;
   /** The file whose text it is. */
   file?: string;
-  isOwn?: boolean;
+  author?: string;
+  repeats?: string;
   isEmpty?: boolean;
 }
 
@@ -72,14 +76,16 @@ const referable = (text: string, title: string) =>
   text.length < SHORTEST_REFERRED_TO ? { text } : sentOnce(text, title);
 
 export async function renderSection(repo: Repo, section: Section): Promise<BriefPart[]> {
-  if ('say' in section) return [{ text: section.say }];
+  if ('say' in section) return [section.isSaidOnce ? sentOnce(section.say) : { text: section.say }];
   if ('person' in section)
     return [referable(fromPerson(section.person), `the person's "${oneLine(section.person, 50)}"`)];
   // The caller reads these, since it knows which files the agent may see.
   if ('files' in section) return [];
   const { title } = section;
   if ('text' in section)
-    return section.text ? [{ ...referable(asData(title, section.text), title), isOwn: section.isOwn }] : [];
+    return section.text
+      ? [{ ...referable(asData(title, section.text), title), author: section.author, repeats: section.repeats }]
+      : [];
   if ('filesAt' in section) return [sentOnce(asData(title, listing(await listFiles(repo, section.filesAt))), title)];
   const { from, to, paths } = section.diff;
   const diff = await diffText(repo, from, to, { maxBytes: MOST_DIFF_BYTES, paths });

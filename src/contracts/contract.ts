@@ -32,6 +32,13 @@ export interface Contract {
 
 export const SKILLS_DIRECTORY = join(packageRoot, 'skills');
 
+/** Checklists that bear only on some changes. */
+const TOPICS_OF_SKILL: Record<string, string[]> = {
+  'contract-checklist': ['api', 'db', 'integrations'],
+  'migration-safety': ['db'],
+  'threat-model': ['api', 'db', 'auth', 'integrations', 'frontend'],
+};
+
 const bodyOf = (text: string | undefined) => splitFrontmatter(text ?? '').body;
 
 /** What every role is told first. */
@@ -41,11 +48,13 @@ export const sharedContract = (): string => bodyOf(readText(join(ROLES_DIRECTORY
  * A project replaces a role's text with `.kairos-cfg/roles/<role>.md`, and adds to it with `<role>.extend.md`.
  * What the role may do always comes from the package, since a repo's files are not trusted.
  */
-export function loadContract(role: string, repo?: Repo): Contract {
+export function loadContract(role: string, repo?: Repo, topics?: string[]): Contract {
   if (!roleNames().includes(role)) throw new UsageError(`There is no role "${role}".`, suggest(role, roleNames()));
   const { head, body } = splitFrontmatter(readText(join(ROLES_DIRECTORY, `${role}.md`)) ?? '');
   const fields = new Map(parseSettingLines(head).lines.map(({ key, value }) => [key, value]));
-  const skills = list(fields.get('skills') ?? '');
+  const skills = list(fields.get('skills') ?? '').filter(
+    (skill) => !topics || (TOPICS_OF_SKILL[skill]?.some((topic) => topics.includes(topic)) ?? true),
+  );
   const fromProject = (suffix: string) => {
     const read = (name: string) => repo && readFromCheckout(repo, `.kairos-cfg/roles/${name}${suffix}`);
     return bodyOf(read(role) ?? read(`${role}-agent`));

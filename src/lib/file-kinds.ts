@@ -25,6 +25,8 @@ const RELEASE_KINDS: Record<string, RegExp> = {
   'a lockfile': LOCKFILE,
 };
 
+export const isDocPath = (path: string): boolean => DOC.test(path) && !isTestPath(path);
+
 export const isProductionPath = (path: string): boolean => !isTestPath(path) && !DOC.test(path) && !LOCKFILE.test(path);
 
 export const isDependencyFile = (path: string): boolean => MANIFEST.test(path) || LOCKFILE.test(path);

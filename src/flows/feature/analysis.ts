@@ -52,8 +52,10 @@ export async function architecture(
   concerns: string[] = [],
   redo?: Phase<'architecture'>['redo'],
 ): Promise<void> {
-  const { text } = await approveDocument(run, feature, {
+  const { domains, hasEndpoints } = feature.facts;
+  const { text, author } = await approveDocument(run, feature, {
     redo,
+    topics: domains && [...domains, ...(hasEndpoints ? ['api'] : [])],
     role: 'architect',
     after: 'architect',
     task: 'architecture',
@@ -69,6 +71,7 @@ export async function architecture(
         ...(redo ? [] : (['architecture'] as const)),
       ),
       { title: 'Sent back to you, to settle in the design', text: concerns.join('\n') },
+      { files: feature.planned },
     ],
     absorb({ domains, contract_change, test_first, threats, behaviour_delta }) {
       const design = { testFirst: test_first, threats: threats.length, behaviourDelta: behaviour_delta.trim() !== '' };
@@ -89,7 +92,7 @@ export async function architecture(
       clear: result.gaps.length === 0,
     }),
   });
-  keepDocument(feature, 'architecture', text);
+  keepDocument(feature, 'architecture', text, author);
   finishRole(feature, 'architect');
 }
 

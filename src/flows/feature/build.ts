@@ -1,8 +1,8 @@
 import { isTestPath } from '../../lib/test-paths.ts';
 import type { Run } from '../../engine/flow.ts';
 import { seeRed } from '../shared/red.ts';
-import { approvedPaths, write } from '../shared/write.ts';
-import type { Feature } from './feature.ts';
+import { approvedPaths, bindTests, write } from '../shared/write.ts';
+import { type Feature, isFromFirstRelease } from './feature.ts';
 import { type Build, proveFeature, writerBrief } from './fix.ts';
 
 async function testFirst(run: Run, feature: Feature, build: Build): Promise<void> {
@@ -16,12 +16,19 @@ async function testFirst(run: Run, feature: Feature, build: Build): Promise<void
   // The writer may not change the tests that were seen to fail.
   const paths = () => ({ ...approvedPaths(work), deny: work.touched.filter(isTestPath) });
   const soFar = (title: string) => ({ title, diff: { from: work.base, to: work.head } });
+  const seenToFail = work.criteria.flatMap(({ id, tests }) =>
+    tests.length > 0 && tests.every((title) => red.failing.some((test) => test.endsWith(title)))
+      ? { criterion: id, titles: tests }
+      : [],
+  );
   const green = await write(run.scope('green'), work, {
     role,
     task: 'green',
     paths: paths(),
     brief: [...brief, soFar('The tests to make pass')],
   });
+  // The tests that were seen to fail are the evidence, whichever titles the writer gives now.
+  if (!isFromFirstRelease(feature)) bindTests(work, seenToFail);
   build.passes.push({ kind: 'green', written: green });
   await proveFeature(run.scope('green'), feature, 'related', build);
   if (green.tidy.length === 0) return;

@@ -1,4 +1,4 @@
-import { describeCriterion } from '../../artifacts/artifact.ts';
+import { CRITERIA, describeCriterion } from '../../artifacts/artifact.ts';
 import { type Ledger, ledgerDigest } from '../../artifacts/ledger.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { Review } from '../../contracts/review.ts';
@@ -7,6 +7,7 @@ import type { Issue } from '../../trackers/link.ts';
 import { instructionsBrief } from '../shared/instructions.ts';
 import type { WaveTask } from '../shared/plan.ts';
 import type { Work } from '../shared/work.ts';
+import { briefText } from './brief-text.ts';
 import type { Decisions } from './decisions.ts';
 import type { Layered } from './layered/rules.ts';
 import { chooseImplementer, decide, DERIVED_ROLES, type Facts, type Stage } from './rules/derivation.ts';
@@ -46,6 +47,8 @@ interface Known {
   ledger: Ledger;
   /** Approved artifacts, with the person's edits. */
   documents: Readonly<Partial<Record<DocumentName, string>>>;
+  /** For each document that nobody has edited, the role that wrote it. */
+  authors?: Readonly<Partial<Record<DocumentName, string>>>;
   lessons?: string;
   isBug: boolean;
   /** The files that the impact assessment, and then the plan, expect to change. */
@@ -122,22 +125,41 @@ export function requestBrief({ request, issue }: FeatureInput, lessons = ''): Se
   ];
 }
 
-/** The request, the named documents and the ledger: for a role that comes before the criteria. */
-export function analysisBrief(
-  { input, documents, lessons, ledger, work }: Feature,
-  ...names: DocumentName[]
-): Section[] {
+const LEDGER_RULES =
+  'The ledger binds you. To go against an entry, report a risk that starts "Conflicts with C2" (or D2). If the request rests on something false, report one that starts "Premise refutation:".';
+
+/** The parts of the impact assessment that a plan does not repeat. */
+const WARNINGS = ['Existing Reusable Assets', 'Gaps', 'Risks'];
+
+/** A document for a brief. `impact warnings` is a part of the impact assessment. */
+type Wanted = DocumentName | 'impact warnings';
+
+function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean): Section[] {
+  const { input, documents, authors, lessons, work } = feature;
+  const ledger = ledgerDigest(feature.ledger);
   return [
     ...requestBrief(input, lessons),
-    ...names.map((name) => ({ title: DOCUMENTS[name], text: documents[name] ?? '' })),
-    { title: 'The ledger', text: ledgerDigest(ledger) },
+    ...names.map((name): Section => {
+      if (name === 'impact warnings') {
+        const text = briefText(documents.impact ?? '', ledger, (title) => WARNINGS.includes(title));
+        return { title: 'What the impact assessment warns of', text, repeats: DOCUMENTS.impact };
+      }
+      const text = briefText(documents[name] ?? '', ledger, (title) => withCriteria || title !== CRITERIA);
+      return { title: DOCUMENTS[name], text, author: authors?.[name] };
+    }),
+    { title: 'The ledger', text: ledger },
+    { say: LEDGER_RULES, isSaidOnce: true },
     ...instructionsBrief(work),
   ];
 }
 
-export function briefOf(feature: Feature, ...names: DocumentName[]): Section[] {
+/** The request, the named documents and the ledger: for a role that comes before the criteria. */
+export const analysisBrief = (feature: Feature, ...names: Wanted[]): Section[] => documentsBrief(feature, names, true);
+
+/** The same with the criteria as they stand now, in place of each document's own list. */
+export function briefOf(feature: Feature, ...names: Wanted[]): Section[] {
   return [
-    ...analysisBrief(feature, ...names),
+    ...documentsBrief(feature, names, false),
     { title: 'Acceptance criteria', text: feature.work.criteria.map(describeCriterion).join('\n') },
   ];
 }

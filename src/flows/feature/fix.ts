@@ -40,10 +40,13 @@ export const raisedBy = (passes: Pass[]): Raised => ({
   constraints: passes.flatMap(({ written }) => written.constraints),
 });
 
-/** A writer gets the plan, or in a quick fix the impact assessment. */
+/** A writer gets the plan with the impact assessment's warnings, or in a quick fix the whole assessment. */
 export const writerBrief = (feature: Feature): Section[] =>
   feature.documents.plan
-    ? [...briefOf(feature, 'context', 'triage', 'requirements', 'architecture', 'plan'), ...(feature.assignment ?? [])]
+    ? [
+        ...briefOf(feature, 'context', 'triage', 'impact warnings', 'requirements', 'architecture', 'plan'),
+        ...(feature.assignment ?? []),
+      ]
     : briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture');
 
 /** One more call of the implementer, on work that exists. */

@@ -10,7 +10,8 @@ import { callAgent } from '../shared/call.ts';
 import { type Responding, takeResponse } from '../shared/respond.ts';
 import { stopIfBroken } from './baseline.ts';
 import { dispose, isSettled, numberRisks } from './decisions.ts';
-import { type Feature, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
+import { briefText } from './brief-text.ts';
+import { type DocumentName, type Feature, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { answersTo, passGate, type Verdict } from './gate.ts';
 import type { Signals } from './rules/gate-policy.ts';
@@ -69,6 +70,7 @@ export interface Phase<T extends Task> {
   /** Its place in the pipeline: the gate's next role is the first after this one. */
   after?: PipelineRole;
   task: T;
+  topics?: string[];
   file: string;
   brief(): Section[] | Promise<Section[]>;
   /** A result from an earlier command, which spares the first call. */
@@ -86,6 +88,8 @@ export interface Phase<T extends Task> {
 export interface Approved<Result> extends Draft<Result> {
   /** The document's body as it was approved. */
   text: string;
+  /** The role, if the document is as it wrote it. */
+  author?: string;
   /** Whether that is the person's edit. */
   edited: boolean;
   verdict: Verdict;
@@ -109,20 +113,24 @@ export async function approveDocument<T extends Task>(
   let { constraints, decisions } = feature.ledger;
   const requests = [...(phase.redo?.requests ?? [])];
   let previous = phase.redo?.previous;
+  let author = phase.redo && feature.authors?.[task as DocumentName];
   let latest: string[] = [];
   let earlier: string[] = [];
   for (;;) {
     // Drop the constraints and decisions that a rejected draft added.
     Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
     const revision = previous
-      ? [{ title: 'Your last draft, to revise', text: previous }, ...requests.map((person) => ({ person }))]
+      ? [
+          { title: 'Your last draft, to revise', text: briefText(previous, '', () => true), author },
+          ...requests.map((person) => ({ person })),
+        ]
       : [];
     const brief = [...(await phase.brief()), ...revision];
     await stopIfBroken(run, feature);
     const { result, told }: { result: TaskResult<T>; told?: string[] } =
       !previous && phase.reused
         ? { result: phase.reused }
-        : await callAgent(run, { role, task, commit: feature.work.head, brief });
+        : await callAgent(run, { role, task, commit: feature.work.head, brief, topics: phase.topics });
     takeResponse(feature.work, role, { ...(result as Responding), told });
     await phase.absorb?.(result);
     const draft = draftOf(feature, role, result, previous !== undefined);
@@ -144,6 +152,7 @@ export async function approveDocument<T extends Task>(
       ...phase.gate(draft),
     }));
     previous = splitFrontmatter(verdict.edits[file] ?? written).body;
+    author = file in verdict.edits ? undefined : role;
     // With no implementer to come, nobody else would act on an answer to an earlier question.
     const isLast = !runs(feature, 'implementer') && !isFromFirstRelease(feature);
     latest = requestsIn(verdict, isLast ? feature.ledger.questions : verdict.asked);
@@ -156,7 +165,7 @@ export async function approveDocument<T extends Task>(
       );
       feature.ledger.decisions = feature.ledger.decisions.filter((entry) => decisions.includes(entry) || stands(entry));
       await dispose(run, feature, role, rows, verdict, [file]);
-      return { ...draft, text: previous, edited: file in verdict.edits, verdict };
+      return { ...draft, text: previous, author, edited: file in verdict.edits, verdict };
     }
     requests.push(...latest);
     if (!phase.beforeRedo) continue;

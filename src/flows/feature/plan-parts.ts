@@ -19,8 +19,10 @@ export const PLAN_FILE = '03-implementation-plan.md';
 
 type Plan = Omit<TaskResult<'plan'>, 'tasks'>;
 
-export const plannerBrief = (feature: Feature) =>
-  briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture');
+export const plannerBrief = (feature: Feature) => [
+  ...briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture'),
+  { files: feature.planned },
+];
 
 export const termsOfPlan = ({ files, test_changes, packages }: Plan): Terms => ({
   paths: files.map(({ path }) => path),

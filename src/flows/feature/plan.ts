@@ -78,7 +78,7 @@ async function planAlone(run: Run, feature: Feature, mending: Section[] = []): P
     return planAlone(run, feature, mendingBrief(text, problems));
   }
   grant(feature.work, { ...terms, paths });
-  keepDocument(feature, 'plan', text);
+  keepDocument(feature, 'plan', text, approved.author);
   if (tasks.length > 1) describeChange(feature, { subject: result.summary });
   const implementer = (verdict.option as Implementer | undefined) ?? chosen().role;
   recordPlan(feature, { planned: paths, tasks: tasks.length > 1 ? tasks : undefined, layered: undefined, implementer });

@@ -49,8 +49,11 @@ export function adoptCriteria({ isBug, work }: Feature, criteria: Criterion[]): 
   setCriteria(work, needsTest ? [...criteria, regression] : criteria);
 }
 
-export function keepDocument(feature: Feature, name: DocumentName, text: string): void {
-  update(feature, { documents: { ...feature.documents, [name]: text } });
+export function keepDocument(feature: Feature, name: DocumentName, text: string, author?: string): void {
+  update(feature, {
+    documents: { ...feature.documents, [name]: text },
+    authors: { ...feature.authors, [name]: author },
+  });
 }
 
 type Plan = Pick<Feature, 'planned' | 'tasks' | 'layered' | 'implementer'>;

@@ -11,6 +11,7 @@ import {
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Row } from '../../engine/rows.ts';
+import { isDocPath } from '../../lib/file-kinds.ts';
 import { plural } from '../../lib/format.ts';
 import { settleBaseline } from '../shared/baseline.ts';
 import { markHeard, unheard } from '../shared/instructions.ts';
@@ -65,7 +66,10 @@ export async function reviewChanges(
       ? await run.step(run.next('changes'), 'changes', { from: report.commit, to: feature.work.head })
       : [];
     const paths = changes.map(({ path }) => path);
-    if (!report || (whom === 'all' ? paths.length > 0 : mustRecheck(reviewer, report, paths, fixed)))
+    // Documents can't make a test weaker.
+    const skipsDocs = reviewer === 'test-verifier' && !isFromFirstRelease(feature);
+    const concerns = (path: string) => !skipsDocs || !isDocPath(path);
+    if (!report || (whom === 'all' ? paths.some(concerns) : mustRecheck(reviewer, report, paths, fixed)))
       due.push(reviewer);
   }
   await callReviewers(run, feature, due);

@@ -6,7 +6,16 @@ import { describeTerms, type Terms, termsIn } from '../shared/terms.ts';
 import { grant, union } from '../shared/work.ts';
 import type { Beginning } from './begin.ts';
 import { impactDocument, sizeOfImpact } from './documents.ts';
-import { analysisBrief, factsOf, type Feature, isQuickFix, isRework, nextRole, runs } from './feature.ts';
+import {
+  analysisBrief,
+  factsOf,
+  type Feature,
+  isFromFirstRelease,
+  isQuickFix,
+  isRework,
+  nextRole,
+  runs,
+} from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { passGate, type Verdict } from './gate.ts';
 import { approveDocument, type Draft } from './phase.ts';
@@ -47,6 +56,9 @@ function absorbImpact(feature: Feature, result: Impact): void {
     domains: result.domains,
     contractChange: result.contract_change,
     changesCode: result.kind !== 'analysis',
+    hasEndpoints: result.endpoints > 0,
+    isPureRefactor:
+      !isFromFirstRelease(feature) && result.kind === 'refactor' && result.criteria.every(({ kind }) => kind !== 'new'),
   });
   describeChange(feature, { why: result.summary, kind: result.kind });
   estimate(feature, { size: sizeOfImpact(result) }, result.kind === 'bug' || feature.documents.triage !== undefined);
@@ -146,7 +158,7 @@ export async function start(run: Run, beginning: Beginning): Promise<{ approvedA
   const { feature, background } = beginning;
   if (!needsImpact(feature)) return startWithoutImpact(run, beginning).then(() => ({ approvedAsQuickFix: false }));
   let showedTerms = false;
-  const { result, text, edited, verdict } = await approveDocument(run, feature, {
+  const { result, text, author, edited, verdict } = await approveDocument(run, feature, {
     role: 'impact-assessment',
     task: 'impact',
     file: IMPACT_FILE,
@@ -164,7 +176,7 @@ export async function start(run: Run, beginning: Beginning): Promise<{ approvedA
     },
   });
   takeBudget(feature, verdict);
-  keepDocument(feature, 'impact', text);
+  keepDocument(feature, 'impact', text, author);
   const terms = edited ? termsIn(text, ['Work Breakdown']) : termsOfImpact(result);
   recordPlan(feature, { planned: terms.paths });
   if (edited) adoptCriteria(feature, criteriaIn(text) ?? []);

@@ -63,7 +63,7 @@ export type Report<Role = string> = Omit<ReviewerReport, 'rows'> & {
 /** Who reviews, and what its rows' ids start with. */
 type Reader<Role> = { role: Role; task: (typeof REVIEWERS)[Reviewer]['task']; prefix: string } & Pick<
   AgentInput,
-  'tier' | 'worktree'
+  'tier' | 'worktree' | 'sharesBrief'
 >;
 
 /** Calls one reviewer, and turns its findings into rows. */
@@ -125,10 +125,14 @@ export async function reviewWave(
 ): Promise<Review> {
   if (reviewers.length === 0) return earlier;
   const wave = run.scope(run.next('wave'));
+  const sharesBrief = reviewers.filter((role) => !earlier[role]).length > 1;
   const reports = await Promise.all(
     reviewers.map(async (role) => {
       const { task, prefix } = REVIEWERS[role];
-      return [role, await reviewBy(wave.scope(role), { role, task, prefix }, subject, earlier[role])] as const;
+      return [
+        role,
+        await reviewBy(wave.scope(role), { role, task, prefix, sharesBrief }, subject, earlier[role]),
+      ] as const;
     }),
   );
   const texts = reports.map(([reviewer, report]) => [

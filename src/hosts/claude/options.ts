@@ -12,6 +12,7 @@ import { answerMcp, type McpRequest, TOOL_SERVER } from '../tools/mcp.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
 import type { AgentCall, AgentTool, Attachment } from '../../engine/host.ts';
 import type { Account } from './account.ts';
+import { searchTools } from './search.ts';
 import { userServers } from './servers.ts';
 
 const LEAN_ENV = {
@@ -21,7 +22,6 @@ const LEAN_ENV = {
   CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1',
   CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
   CLAUDE_AGENT_SDK_MCP_NO_PREFIX: '1',
-  CLAUDE_CODE_GLOB_NO_IGNORE: 'false',
   ENABLE_TOOL_SEARCH: 'false',
 };
 
@@ -61,14 +61,8 @@ export function optionsFor(
     model: call.route.model,
     effort: call.route.effort as EffortLevel,
     systemPrompt: contract ? [common, SYSTEM_PROMPT_DYNAMIC_BOUNDARY, contract] : [common],
-    tools: [
-      'Read',
-      'Grep',
-      'Glob',
-      ...(call.mayWrite ? ['Edit', 'Write'] : []),
-      ...(extras.web ? ['WebSearch', 'WebFetch'] : []),
-    ],
-    mcpServers: { ...userServers(extras.servers), ...(tools.length > 0 && { [TOOL_SERVER]: inProcessServer(tools) }) },
+    tools: ['Read', ...(call.mayWrite ? ['Edit', 'Write'] : []), ...(extras.web ? ['WebSearch', 'WebFetch'] : [])],
+    mcpServers: { ...userServers(extras.servers), [TOOL_SERVER]: inProcessServer([...searchTools(call), ...tools]) },
     mcpServersDelivery: 'initialize',
     outputFormat: { type: 'json_schema', schema: call.resultToolSchema ?? leanSchema(call.result) },
     // The hooks decide. The host then asks again about files that it deems sensitive, such as `.vscode/`.

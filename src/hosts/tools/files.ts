@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { tryGit } from '../../workspace/git.ts';
@@ -48,10 +48,14 @@ export function fileTools(call: AgentCall): AgentTool[] {
     return resolve(call.cwd, path);
   }
 
-  async function hits(args: string[], separator: string, glob = '**'): Promise<string> {
-    const { exitCode, stdout, stderr } = await tryGit(call.cwd, args);
+  async function hits(args: string[], separator: string, glob = '**', place = '.'): Promise<string> {
+    const refused = refusal(call, 'read', place);
+    if (refused) throw new Error(refused);
+    const folder = pathWithin(call.cwd, place) || '.';
+    const { exitCode, stdout, stderr } = await tryGit(call.cwd, ['--literal-pathspecs', ...args, '--', folder]);
     if (exitCode > 1) throw new Error(stderr);
-    const matches = picomatch(glob, { dot: true, basename: !glob.includes('/') });
+    const isMatch = picomatch(glob, { dot: true, basename: !glob.includes('/') });
+    const matches = (path: string) => isMatch(path) || isMatch(relative(folder, path));
     const found = stdout
       .toString()
       .split(separator)
@@ -63,6 +67,7 @@ export function fileTools(call: AgentCall): AgentTool[] {
   }
 
   const path = z.string().describe("Relative to the project's root");
+  const within = z.string().optional().describe('A file or folder to look in, even one that git ignores');
   const count = z.int().min(1).optional();
   const reading = [
     tool(
@@ -80,16 +85,25 @@ export function fileTools(call: AgentCall): AgentTool[] {
     tool(
       'list',
       "Lists the project's files that match a glob, such as src/**/*.ts.",
-      { glob: z.string() },
-      ({ glob }) => hits(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], '\0', glob),
+      { glob: z.string(), path: within },
+      ({ glob, path }) =>
+        hits(['ls-files', '-z', '--cached', '--others', ...(path ? [] : ['--exclude-standard'])], '\0', glob, path),
     ),
     tool(
       'search',
-      "Finds the lines of the project's files that match a Perl regular expression.",
-      { pattern: z.string(), glob: z.string().optional() },
-      ({ pattern, glob }) => {
+      'Finds the lines that match a Perl regular expression. Start it with (?i) to ignore case.',
+      { pattern: z.string(), glob: z.string().optional(), path: within, context: count.describe('Lines around each') },
+      ({ pattern, glob, path, context = 0 }) => {
         call.onActivity({ kind: 'reads', text: pattern });
-        return hits(['grep', '-znIP', '--no-color', '--no-column', '--untracked', '-e', pattern], '\n', glob);
+        const flags = [
+          '-znIP',
+          '--no-color',
+          '--no-column',
+          '--untracked',
+          `-C${context}`,
+          ...(path ? ['--no-exclude-standard'] : []),
+        ];
+        return hits(['grep', ...flags, '-e', pattern], '\n', glob, path);
       },
     ),
   ];

@@ -179,7 +179,7 @@ async function callOnce(
 export async function runAgent(input: AgentInput, result: ReplySchema, context: StepContext): Promise<AgentResult> {
   const { session } = context;
   const { role, paths } = input;
-  const contract = loadContract(role, session.repo);
+  const contract = loadContract(role, session.repo, input.topics);
   if (paths && !contract.writes) throw new Error(`The flow gave paths to ${role}, which may not write.`);
   const key = await briefKey(session.repo, input);
   await askIfRepeated(context, input, key);

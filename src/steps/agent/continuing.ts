@@ -13,8 +13,8 @@ export const NOT_CONTINUED =
 
 /** The parts that the conversation lacks. Those that it holds are only named. */
 async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversation, commit: string) {
-  const isKnown = ({ key, file, isOwn }: BriefPart) =>
-    isOwn || (file ? state.seen.includes(file) : key !== undefined && state.given.includes(key));
+  const isKnown = ({ key, file, author, repeats }: BriefPart) =>
+    file ? state.seen.includes(file) : [key, author, repeats].some((each) => each && state.given.includes(each));
   const known = parts.filter(isKnown).flatMap(({ title }) => title ?? []);
   const since = { title: 'What has changed since you last saw the code', diff: { from: state.commit, to: commit } };
   const changed = use === 'follows' && state.commit !== commit ? await renderSection(repo, since) : [];
@@ -47,7 +47,11 @@ export async function inConversation(
     if (!hasReplied) {
       hasReplied = true;
       if (!isContinued) Object.assign(state, { given: [], seen: [], system: call.system });
-      state.given.push(diffKey({ from: commit }), ...all.flatMap(({ key }) => key ?? []));
+      state.given.push(
+        call.role,
+        diffKey({ from: commit }),
+        ...all.flatMap(({ key, title }) => [key ?? [], title ?? []].flat()),
+      );
       state.given.push(...call.attachments.map(({ path }) => path));
       state.seen.push(...parts.flatMap((part) => part.file ?? []));
       Object.assign(state, { commit, rewritten: [] });

@@ -26,7 +26,7 @@ const State = z.object({
   flowStartedAt: z.string(),
   rewinds: z.number(),
   system: z.tuple([z.string(), z.string()]).optional(),
-  /** The keys of the parts of briefs that it holds. */
+  /** The keys and titles of the parts of briefs that it holds, and the roles that have worked in it. */
   given: z.array(z.string()),
   /** The files that it has read, written or been handed. */
   seen: z.array(z.string()),

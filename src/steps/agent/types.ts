@@ -20,6 +20,8 @@ export interface AgentInput<T extends Task = Task> {
   /** In place of the role's own model. */
   model?: string;
   tier?: 'fast' | 'final';
+  /** What the change touches, such as `db` or `api`. The role then gets only the checklists that bear on these. */
+  topics?: string[];
   /** Whether other roles get the same brief at the same time, so that they can share it in the provider's cache. */
   sharesBrief?: boolean;
 }

@@ -11,6 +11,9 @@ export interface Facts {
   domains?: string[];
   contractChange?: boolean;
   changesCode?: boolean;
+  hasEndpoints?: boolean;
+  /** It changes no behaviour, so there are no requirements to write and no test that could fail first. */
+  isPureRefactor?: boolean;
   testSuite?: boolean;
   /** From the architect, and absent where none ran. */
   design?: { testFirst: boolean; threats: number; behaviourDelta: boolean };
@@ -65,8 +68,8 @@ const RULES: Rule[] = [
     role: 'pm',
     area: 'analysis',
     decidedAt: 'start',
-    because: ({ effort }) => effort !== 'simple_fix' && `effort is ${effort}`,
-    otherwise: 'effort is simple_fix',
+    because: ({ effort, isPureRefactor }) => effort !== 'simple_fix' && !isPureRefactor && `effort is ${effort}`,
+    otherwise: 'effort is simple_fix, or no behaviour changes',
   },
   {
     role: 'architect',
@@ -190,6 +193,7 @@ export function chooseImplementer(
     [skip.includes('implementer-coder'), 'implementer-tdd', 'implementer-coder is skipped'],
     [facts.testSuite === false, 'implementer-coder', 'the project has no test suite'],
     [facts.effort === 'simple_fix', 'implementer-coder', 'effort is simple_fix'],
+    [facts.isPureRefactor === true, 'implementer-coder', 'no behaviour changes'],
     [facts.design?.testFirst === false, 'implementer-coder', 'the design says test_first: no'],
     [facts.design?.testFirst === true, 'implementer-tdd', 'the design says test_first: yes'],
   ];

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { loadContract } from '../../src/contracts/contract.ts';
+import { describePaths } from '../../src/lib/writable-paths.ts';
+import { changes, files, inTurn, simulate } from './world.ts';
+
+const MEDIUM = { files: files(4), contract_change: true };
+const textOf = ({ brief }) => brief.map(({ text }) => text ?? '').join('\n');
+
+test('the architect gets one list of criteria, and each decision once', async () => {
+  const { call } = await simulate({
+    impact: { ...MEDIUM, criteria: [{ text: 'A first guess', kind: 'new' }] },
+    requirements: { decisions: [{ text: 'Round each line', rationale: 'Totals add up' }] },
+  });
+  const text = textOf(call('architecture'));
+  expect(text.match(/AC-1/g)).toHaveLength(1);
+  expect(text.match(/Round each line/g)).toHaveLength(1);
+  expect(text).not.toMatch(/A first guess|Needs your attention/);
+});
+
+test('a checklist goes only to a design that it bears on', async () => {
+  const { call } = await simulate({ impact: MEDIUM });
+  const skillsFor = (topics) => loadContract('architect', undefined, topics).skills;
+  expect(skillsFor(call('architecture').topics)).toEqual(['analysis-discipline', 'constraint-taxonomy']);
+  expect(skillsFor(['db'])).toContain('migration-safety');
+});
+
+test("red and green get the impact assessment's warnings, and the planner its files", async () => {
+  const { call } = await simulate({ impact: { ...MEDIUM, gaps: 'The parser drops a leading minus.' } });
+  for (const task of ['red', 'green']) expect(textOf(call(task))).toContain('drops a leading minus');
+  expect(call('plan').brief).toContainEqual({ files: files(4).map(({ path }) => path) });
+});
+
+test('a path is never both allowed and refused', () => {
+  const paths = { allow: ['src/a.ts', 'test/a.ts'], deny: ['test/a.ts'] };
+  expect(describePaths(paths)).toBe('src/a.ts');
+  expect(describePaths({ ...paths, tests: true })).toBe('src/a.ts, test files; except test/a.ts');
+});
+
+test('a pure refactor has no pm and no red stage', async () => {
+  const criteria = [{ text: 'It still works', kind: 'kept' }];
+  const { tasks } = await simulate({ impact: { files: files(4), kind: 'refactor', criteria } });
+  expect(tasks.slice(0, 3)).toEqual(['impact', 'plan', 'implement']);
+});
+
+test('the tests that were seen to fail stay bound, whatever green calls them', async () => {
+  const bound = (title) => ({ tests: [{ criterion: 'AC-1', titles: [title] }] });
+  const { feature } = await simulate({ impact: MEDIUM, red: bound('new'), green: bound('a guess') });
+  expect(feature.work.criteria[0].tests).toEqual(['new']);
+});
+
+test('reviewers share a brief, and a change to the README calls no test verifier', async () => {
+  const { tasks, call } = await simulate({
+    impact: { files: files(4) },
+    fix: { writes: ['README.md'] },
+    'review gate': inTurn(changes('Fix the table in the README')),
+  });
+  expect(tasks.slice(tasks.indexOf('fix'))).not.toContain('test-verification');
+  expect(call('test-verification')).toMatchObject({ sharesBrief: true, brief: call('review').brief });
+});
