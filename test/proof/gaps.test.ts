@@ -47,6 +47,11 @@ describe('the wrong versions of a line', () => {
     expect(mutantsOf(path, source).filter(({ line }) => !others.includes(line))).toEqual([]);
   });
 
+  test('do not count a line that was only reworded', () => {
+    const source = (words) => `function f(n) {\n  if (n > 5) return warn('${words}');\n}`;
+    expect(mutantsOf('a.js', source('far too many'), source('too many'))).toEqual([]);
+  });
+
   test('do not take a catalog for a log, and keep to the changed lines', () => {
     const before = 'function f(n) {\n  total += n;\n}';
     const mutants = mutantsOf('a.js', before.replace('}', '  catalog.add(n);\n}'), before);

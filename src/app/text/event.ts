@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../engine/evidence.ts';
 import { BY_RULE } from '../../engine/gate.ts';
 import type { LiveEvent } from '../../engine/session.ts';
-import type { Baseline, Proof, RedResult } from '../../proof/types.ts';
+import type { GapReport, Baseline, Proof, RedResult } from '../../proof/types.ts';
 import { describeCheck, describeFinding } from '../../proof/describe.ts';
 import { formatDollars, oneLine, plural } from '../../lib/format.ts';
 import type { AgentResult } from '../../steps/agent/types.ts';
@@ -39,6 +39,15 @@ function describeResult(step: string, kind: string, result: unknown): (string | 
     return [
       (result as RedResult).red ? 'engine: the new tests fail, as they should' : 'engine: the new tests do not fail',
     ];
+  if (kind === 'gaps') {
+    const { gaps, mutants, notes } = result as GapReport;
+    const found = gaps
+      .slice(0, MOST_FINDINGS)
+      .map(({ file, line, evidence }) => `gap at ${file}:${line}: ${evidence.split('\n').at(-1)}`);
+    const none =
+      gaps.length + notes.length === 0 ? [`no gap: the tests noticed ${plural(mutants.killed, 'wrong version')}`] : [];
+    return [...found, ...none, ...notes].map((text) => `engine: ${text}`);
+  }
   if (kind !== 'prove') return [];
   const { checks, findings } = result as Proof;
   const more = findings.length - MOST_FINDINGS;

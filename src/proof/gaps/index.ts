@@ -54,7 +54,12 @@ function unreached({ path, text, probes, statements }: Plan, { hits, near }: Sea
 
 /** A few gaps for each function, since one new test often closes several, and from all functions in turn. */
 function chosen(gaps: Placed[]): Gap[] {
-  const lines = [...groupBy(gaps, ({ file, line }) => `${file}:${line}`).values()].flatMap((own) => own.slice(0, 1));
+  const firstOfEach = (all: Placed[], keyOf: (gap: Placed) => string) =>
+    [...groupBy(all, keyOf).values()].flatMap((own) => own.slice(0, 1));
+  const lines = firstOfEach(
+    firstOfEach(gaps, ({ file, line }) => `${file}:${line}`),
+    ({ file, owner, evidence }) => `${file} ${owner} ${evidence}`,
+  );
   const functions = [...groupBy(lines, ({ file, owner }) => `${file} ${owner}`).values()];
   return Array.from({ length: MOST_PER_FUNCTION }, (_, rank) => functions.flatMap((own) => own[rank] ?? []))
     .flat()
@@ -149,11 +154,6 @@ export async function gapsOfCommit(context: ProofContext, base: string, commit: 
   const runTests = async (check: Check) =>
     (await earlierRun(context, check, change.head)) ?? runFiles(context, check, change.head, near, { reuse: finished });
   const { run } = await runTouched(context, change, command, runTests);
-  if (!run) return { gaps: [], mutants: { killed: 0, survived: 0, unbuilt: 0, untried: 0 }, notes: [] };
-  const report = await findGaps(context, change, run);
-  for (const { file, line, evidence } of report.gaps)
-    context.onProgress?.(`Gap at ${file}:${line}: ${evidence.split('\n').at(-1)}`);
-  if (report.gaps.length + report.notes.length === 0)
-    context.onProgress?.(`No gap: the tests noticed ${plural(report.mutants.killed, 'wrong version')}`);
-  return report;
+  const mutants = { killed: 0, survived: 0, unbuilt: 0, untried: 0 };
+  return run ? findGaps(context, change, run) : { gaps: [], mutants, notes: [] };
 }

@@ -30,6 +30,10 @@ const OPERATORS = [
 
 const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).find(Boolean) ?? '';
 
+/** Code without its layout and its sentences. */
+const gistOf = (code: string) =>
+  squeeze(code.replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text)));
+
 function diffOf({ splice, shown = splice.text }: Variant, text: string): string {
   const lead = text.slice(text.lastIndexOf('\n', splice.start - 1) + 1, splice.start);
   const rest = /.*/.exec(text.slice(splice.end))?.[0].replace(/\s+(\/\/|#) .*/, '') ?? '';
@@ -53,7 +57,7 @@ export function planFor(file: ChangedFile, nextId: () => number): Plan {
   const { path, after: text = '' } = file;
   const root = parse(path, text);
   const added = [...addedLines(file).keys()];
-  const removed = squeeze([...removedLines(file).values()].join(''));
+  const removed = gistOf([...removedLines(file).values()].join('\n'));
   const tests = new Set(path.endsWith('.rs') ? rustTestItems(root).flat() : []);
   const caching = isAboutCaching(path);
   const isTouched = (line: number, endLine: number) => added.some((number) => line <= number && number <= endLine);
@@ -65,8 +69,8 @@ export function planFor(file: ChangedFile, nextId: () => number): Plan {
       return Boolean(matters.add(node));
     })
     .filter((node) => matters.has(node) || (node.is('name') && isTouched(node.line, node.line)));
-  // What was only moved or wrapped is not this change's to test.
-  const isNew = (node: Node) => !removed.includes(squeeze(node.text));
+  // What was only moved, wrapped or reworded is not this change's to test.
+  const isNew = (node: Node) => !removed.includes(gistOf(node.text));
 
   const top = topOf(root);
   const probes: Probe[] = [];

@@ -108,7 +108,10 @@ const isExit = (node: Node) =>
 function isDefensive(guard: Node, statements: Node[]): boolean {
   const last = statements.at(-1);
   if (!last || !isExit(last) || !statements.slice(0, -1).every(isUnimportant)) return false;
-  const handsOn = /^(return (.*, )?err|throw (e|err|error);?|raise|Err\(e(rr)?\))$/.test(last.text);
+  const handsOn =
+    /^(return (.*, )?err|return (?!.*\bErr[A-Z]).*(Errorf|Wrapf?)\(.*\berr\b.*\)|throw (e|err|error);?|raise|Err\(e(rr)?\))$/.test(
+      last.text,
+    );
   const remarks = remarksOn(guard.is('if') && branchesOf(guard)?.otherwise ? last : guard);
   return (
     handsOn ||

@@ -21,6 +21,8 @@ const CLOCK =
   /\b(Date\.now|performance\.now|time\.(time|monotonic|Now|Since)|datetime\.now|Instant::now|random|elapsed)\(/;
 const EMPTY =
   /^(\[\]|\{\}|\(\)|""|0(\.0)?|null|None|nil|undefined|false|False|(Vec|String)::new\(\)|vec!\[\]|List\.of\(\)|Ok\(\(\)\)|(nil|""|0),nil)$/;
+const isExtreme = (text: string) =>
+  /\b(math\.(Max|Min)\w+\d|MAX_(SAFE_INTEGER|VALUE)|Infinity|EPSILON|maxsize)\b/.test(text);
 const isSorting = anyWord('sort sorted less compare cmp slice');
 
 const isLogical = (node: Node) => LOGICAL.test(operationOf(node)?.operator ?? '');
@@ -59,7 +61,11 @@ function meetsAtBoundary(decider: Node | undefined, left: Node, right: Node): bo
   if (!second && [`${a}=${b}`, `${b}=${a}`, `${a}=-${a}`, `-${a}`].includes(only)) return true;
   if (!second && (gives(a) || gives(b)) && whole.split(gives(a) ? b : a).length > 2) return true;
   const addsIt = b === '0' && taken.every((text) => text.includes(`+=${a}`) || text.includes(`-=${a}`));
-  return addsIt || whole.includes(`${a}-${b}`) || whole.includes(`${b}-${a}`);
+  // An earlier branch has dealt with the tie.
+  const isSettled = decider.parent?.parts.some(
+    ({ end, text }) => end <= decider.start && squeeze(text).replace('===', '==').includes(`${a}==${b}`),
+  );
+  return addsIt || Boolean(isSettled) || whole.includes(`${a}-${b}`) || whole.includes(`${b}-${a}`);
 }
 
 /** `<` for `<=`, and the like. */
@@ -68,7 +74,10 @@ export const boundaries: Operator = (node) => {
   const decider = deciderOf(node);
   const owner = node.ancestors.find(isFunction);
   const isComparator = owner?.parent?.parent?.is('call') && isSorting(calledName(owner.parent.parent));
-  if (isComparator || CLOCK.test(node.text)) return [];
+  // `list.length > 0 && …` only keeps what follows from an empty list.
+  const protects =
+    /(length|size|len\(.*\)) > 0$/.test(node.text) && node.parent?.parts[0] === node && isLogical(node.parent);
+  if (isComparator || protects || CLOCK.test(node.text) || isExtreme(node.text)) return [];
   return node.parts.flatMap((left, index): Variant | [] => {
     const right = node.parts[index + 1];
     const between = node.source.text.slice(left.end, right?.start);
@@ -160,6 +169,10 @@ function isShortCut(decider: Node, condition: Node): boolean {
   );
 }
 
+/** `if (alias) add(alias)`: the branch would do nothing with what is absent. */
+const onlyGuardsUse = (condition: Node, taken: Node | undefined) =>
+  /^[\w$.?]+$/.test(condition.text) && Boolean(taken?.text.includes(condition.text.replaceAll('?', '')));
+
 /** A branch that is never taken, or always. */
 export const branches: Operator = (node) => {
   const parts = node.is('if') ? branchesOf(node) : undefined;
@@ -184,7 +197,7 @@ export const branches: Operator = (node) => {
     ...fixed('true'),
     lesson: `No test tells what happens when ${code(condition)} does not hold.`,
     differs: { start: condition.start, end: condition.end, open: '((', close: `) ${words.or} HIT)` },
-    mayBeEquivalent: asksIfEmpty(condition) && !parts?.otherwise,
+    mayBeEquivalent: (asksIfEmpty(condition) && !parts?.otherwise) || onlyGuardsUse(condition, parts?.taken),
   };
   const otherwise = statementsOf(
     parts?.otherwise?.kind === 'else_clause' ? parts.otherwise.parts[0] : parts?.otherwise,
