@@ -16,7 +16,8 @@ export function act(command: Command, load: () => Promise<Action>): void {
     const options = command.opts<CommonOptions>();
     const action = await load();
     const { json, text, exitCode = 0 } = await action(options as never, ...(command.processedArgs as never[]));
-    const printed = options.json ? JSON.stringify(json) : text;
+    // GitHub Actions would obey "##[" in a log.
+    const printed = options.json ? JSON.stringify(json)?.replaceAll('##[', '#\\u0023[') : text;
     if (printed) process.stdout.write(`${printed}\n`);
     process.exitCode = exitCode;
   });

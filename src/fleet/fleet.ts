@@ -39,7 +39,7 @@ async function queueOf(remote: Remote): Promise<string> {
   return `kairos-${await read()}`;
 }
 
-async function requireRemote(repo: Repo, remote: string | undefined): Promise<string> {
+export async function requireRemote(repo: Repo, remote: string | undefined): Promise<string> {
   if (remote === undefined)
     throw new UsageError(
       "Workers keep each run's record on a git remote, and whoever can read it there can read its security reports.",

@@ -14,7 +14,9 @@ export const yellow = style('yellow');
 
 /** Text from an agent, an issue or a test, made unable to move the cursor or repaint the screen. */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+  const shown = stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+  // GitHub Actions obeys a log line that starts with "::", or that holds "##[".
+  return process.env.GITHUB_ACTIONS ? shown.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replaceAll('##[', '## [') : shown;
 }
 
 /** Rows as aligned columns. */

@@ -55,15 +55,17 @@ export function glabConfig(): Promise<Partial<GlabConfig>> {
   return readYaml(files.find((file) => existsSync(file)) ?? '');
 }
 
+/** A login through the browser lasts two hours, and only glab can renew it. */
+export async function renewedGlabToken(host: string): Promise<string | undefined> {
+  const answer = await outputOf('glab', 'auth', 'credential-helper', '--repo', `https://${host}/any/project`);
+  return /"token":"([^"]+)"/.exec(answer ?? '')?.[1];
+}
+
 export async function glabToken(host: string): Promise<string | undefined> {
   const { hosts = {}, token: fallback } = await glabConfig();
   if (!hosts[host]) return undefined;
-  // A login through the browser lasts two hours, and only glab can renew it.
-  if (String(hosts[host].is_oauth2) === 'true') {
-    const answer = await outputOf('glab', 'auth', 'credential-helper', '--repo', `https://${host}/any/project`);
-    const renewed = /"token":"([^"]+)"/.exec(answer ?? '')?.[1];
-    if (renewed) return renewed;
-  }
+  const renewed = String(hosts[host].is_oauth2) === 'true' && (await renewedGlabToken(host));
+  if (renewed) return renewed;
   const token = hosts[host].token || (await outputOf('glab', 'config', 'get', 'token', '--host', host));
   // For a host with no token of its own, glab falls back on one that may be another host's.
   return token === fallback && !hosts[host].token ? undefined : token;

@@ -35,7 +35,7 @@ async function withoutAlias(url: URL): Promise<URL> {
   return (host && URL.parse(`ssh://${host}${url.pathname}`)) || url;
 }
 
-async function readRemote(repo: Repo, name: string, address: string): Promise<Remote> {
+export async function readRemote(repo: Repo, name: string, address: string): Promise<Remote> {
   const sites = await forgeSites();
   const projectAt = (url: URL | null): Project | undefined => {
     const found = url ? locate(sites, url) : undefined;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import { renewedGlabToken } from '../../src/trackers/logins.ts';
 import { forgeSites } from '../../src/trackers/sites.ts';
 import { writeFiles } from '../support/project.ts';
 import { needForgePrograms } from './gitea.ts';
@@ -32,4 +33,20 @@ test('the logins of the real gh and glab serve their own hosts, and no variable 
     'https://third.test/api/v4': 'Bearer third',
     'https://api.lab.test/api/v4': 'Bearer lab',
   });
+});
+
+test("glab's browser login is asked of glab, which renews it", async () => {
+  needForgePrograms();
+  const home = useEnv({ GLAB_SEND_TELEMETRY: 'false' });
+  const login = {
+    token: 'current',
+    is_oauth2: '"true"',
+    client_id: 'app',
+    oauth2_refresh_token: 'next',
+    oauth2_expiry_date: '01 Jan 60 00:00 UTC',
+  };
+  const lines = Object.entries(login).map(([key, value]) => `    ${key}: ${value}\n`);
+  writeFiles(home, { '.config/glab-cli/config.yml': `hosts:\n  lab.test:\n${lines.join('')}` });
+  chmodSync(join(home, '.config/glab-cli/config.yml'), 0o600);
+  expect(await renewedGlabToken('lab.test')).toBe('current');
 });

@@ -126,6 +126,12 @@ test('a short limit is waited out, also where GitHub says it with 403', async ()
   expect((await read(rig, '#42')).title).toBe('Fix add');
 });
 
+test("GitHub's secondary limit is not tried again within a minute", async () => {
+  const rig = await inProcess(github);
+  rig.fake.fail(/42$/, status(403, {}, 'You have exceeded a secondary rate limit'));
+  expect(await failure(read(rig, '#42'))).toContain('1m');
+});
+
 test('a tracker that never answers is an error', async () => {
   const rig = await inProcess(github, {}, 'tracker-timeout: 1');
   rig.fake.fail(/42$/, NO_ANSWER);

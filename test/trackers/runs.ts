@@ -20,11 +20,11 @@ export const TASKS = {
 };
 
 /** A scripted project whose issue 42 is on a fake service. With Jira, its code is on a fake GitHub. */
-export async function projectOn(service, { issue = {}, tasks = {}, files = {} } = {}) {
+export async function projectOn(service, { issue = {}, tasks = {}, files = {}, ...options } = {}) {
   const fake = await startFake(service);
   const forge = FORGES.includes(service) ? fake : await startFake(github);
   const env = { ...forge.env, ...fake.env };
-  const project = await createScriptedProject({ ...TASKS, ...tasks }, { ...SAMPLE, ...files }, { env });
+  const project = await createScriptedProject({ ...TASKS, ...tasks }, { ...SAMPLE, ...files }, { ...options, env });
   forge.createRepo();
   addRemote(project, forge);
   project.git('push', '-qu', 'origin', 'main');

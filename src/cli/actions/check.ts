@@ -1,7 +1,11 @@
 import { isAbsolute, relative, resolve } from 'node:path';
+import { acceptanceInCi, baseInCi, currentJob } from '../../app/ci/job.ts';
+import { reportToCi } from '../../app/ci/report.ts';
 import { withProofContext } from '../../app/proof-context.ts';
 import type { Output } from '../../app/text/output.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
+import { plural } from '../../lib/format.ts';
+import { describeExpectation } from '../../proof/gaps/describe.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
 import { baseForCheck, checkChange } from '../../proof/check.ts';
 import { isOff } from '../../workspace/commands/detect.ts';
@@ -9,13 +13,14 @@ import { snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { findRepo } from '../../workspace/repo.ts';
 import { withAdvice } from '../gap-report.ts';
-import { describeProof } from '../proof-report.ts';
+import { describeCheck, describeProof } from '../proof-report.ts';
 
 interface CheckOptions {
   base?: string;
   allow?: string[];
   mayChangeTests?: string[];
   strict?: boolean;
+  acceptLabel: string;
 }
 
 /** A list may also come as one value with commas, except inside a glob's braces or a test's title. */
@@ -33,9 +38,12 @@ export async function check(options: CheckOptions): Promise<Output> {
   const repo = await findRepo();
   const head = await resolveCommit(repo.root, 'HEAD');
   if (!head) throw new UsageError('This repository has no commit to compare with.', 'Make one first: git commit');
-  const [base, commit] = await Promise.all([baseForCheck(repo, head, options.base), commitWorkingTree(repo, head)]);
+  const job = currentJob();
+  const target = options.base ?? (job && (await baseInCi(repo, job)));
+  const [base, commit] = await Promise.all([baseForCheck(repo, head, target), commitWorkingTree(repo, head)]);
   const [from, to] = await Promise.all([snapshotOf(repo, base), snapshotOf(repo, commit)]);
   if (from.tree === to.tree) {
+    if (job) reportToCi(repo, job, { verdict: 'nothing to check', findings: [], gaps: [], lines: [] });
     return {
       json: {
         findings: [],
@@ -53,18 +61,34 @@ export async function check(options: CheckOptions): Promise<Output> {
   }
 
   const paths = (values: string[]) => globs(values).flatMap((glob) => fromRoot(repo.root, glob));
+  const acceptance = job && (await acceptanceInCi(repo, job, options.acceptLabel));
   const terms = {
     base,
     commit,
     allow: options.allow && paths(options.allow),
-    mayChangeTests: paths(options.mayChangeTests ?? []),
+    mayChangeTests: acceptance?.isAccepted ? ['**'] : paths(options.mayChangeTests ?? []),
   };
   const [proof, needsTests] = await withProofContext(
     repo,
     async (context) => [await checkChange(context, terms), !isOff(context.settings.get('test'))] as const,
   );
+  if (acceptance) proof.notes.push(acceptance.note);
   const isUntested = needsTests && proof.state === 'unverified';
-  const { findings, tree, state, checks, flaky, notes, gaps = [], mutants, expectations } = proof;
+  const { findings, tree, state, checks, flaky, notes, gaps = [], mutants, expectations = [] } = proof;
+  if (job) {
+    const advice =
+      expectations.length === 0 && findings.some(({ kind }) => kind === 'base-test-fails' || kind === 'test-deleted');
+    const lines = [
+      ...checks.map(describeCheck),
+      ...expectations.map((changed) => `Changed, as allowed: ${describeExpectation(changed)}`),
+      ...notes,
+      ...(advice
+        ? [`If the tests change on purpose, a maintainer can accept that with the label "${options.acceptLabel}".`]
+        : []),
+    ];
+    const verdict = isUntested ? 'no test ran' : `${plural(findings.length, 'finding')}, ${plural(gaps.length, 'gap')}`;
+    reportToCi(repo, job, { verdict, findings, gaps, lines });
+  }
   return {
     json: { findings, gaps, mutants, expectations, base, tree, state, checks, flaky, notes },
     text: withAdvice(describeProof(proof, base, isUntested), proof),

@@ -1,4 +1,8 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
+import { type CiService, watchWorkflow, workflowPath } from '../../app/ci/workflows.ts';
+import { checkHookEntries } from '../../editor/install/check-hook.ts';
+import { marked } from '../../editor/mark.ts';
+import { loadSettings } from '../../settings/settings.ts';
 import { EDITORS } from '../../editor/editors.ts';
 import { claudeFormat, claudeSettingsPath } from '../../editor/formats/claude.ts';
 import { rootOf } from '../../editor/formats/shared.ts';
@@ -6,7 +10,7 @@ import type { Place } from '../../editor/formats/types.ts';
 import { generateFiles, launchFor } from '../../editor/generate.ts';
 import { applyChange, differenceOf } from '../../editor/install/apply.ts';
 import { jsonValue } from '../../editor/install/json-entry.ts';
-import { type Change, entryChanges, fileChanges, requireInside } from '../../editor/install/plan.ts';
+import { type Change, entryChanges, fileChange, fileChanges, requireInside } from '../../editor/install/plan.ts';
 import {
   hasPlugin,
   installPlugin,
@@ -30,6 +34,9 @@ interface InstallOptions {
   uninstall?: boolean;
   default?: boolean;
   yes?: boolean;
+  check?: boolean;
+  remote?: string;
+  package?: string;
 }
 
 const shown = (place: Place, { path }: Change) => (place ? relative(place.root, path) : path);
@@ -100,9 +107,63 @@ function report(place: Place, planned: Change[], made: Change[]) {
   return { files, lines };
 }
 
-export async function install(options: InstallOptions, host: EditorName): Promise<Output> {
-  if (host !== 'claude' && (options.copy || options.default))
-    throw new UsageError(`--${options.copy ? 'copy' : 'default'} is only for claude.`, `Run: kairos install ${host}`);
+/** Makes a few changes that need no plugin. `next` says what the person does afterwards. */
+async function installAlone(
+  host: string,
+  place: Place,
+  planned: Change[],
+  options: InstallOptions,
+  next: string[],
+): Promise<Output> {
+  const { files, lines } = report(place, planned, await carryOut(place, planned, options));
+  if (lines.length === 0) lines.push(options.uninstall ? 'There was nothing to remove.' : 'Everything is up to date.');
+  return {
+    json: { host, ...files },
+    text: [...lines, ...(options.uninstall ? [] : next)].join('\n'),
+    exitCode: files.unconfirmed.length > 0 ? EXIT.waiting : EXIT.ok,
+  };
+}
+
+async function installWorkflow(service: CiService, options: InstallOptions): Promise<Output> {
+  const repo = await findRepo();
+  const path = join(repo.root, workflowPath(service));
+  if (options.uninstall)
+    return installAlone(
+      service,
+      repo,
+      fileChange(path, undefined).filter(({ before }) => before),
+      options,
+      [],
+    );
+  const { text, steps } = watchWorkflow(service, { ...options, label: loadSettings(repo).get('watch-label') });
+  return installAlone(service, repo, fileChange(path, marked(text)), options, [
+    'Before you commit it:',
+    ...steps.map((step) => `- ${step}`),
+  ]);
+}
+
+async function installCheckHook(options: InstallOptions): Promise<Output> {
+  const place = options.user ? undefined : await findRepo();
+  const planned = entryChanges(checkHookEntries(place), options.uninstall ? 'remove' : 'add');
+  return installAlone('claude', place, planned, options, [
+    'Each new Claude Code session runs kairos check on its changes before it stops.',
+  ]);
+}
+
+export async function install(options: InstallOptions, host: EditorName | CiService): Promise<Output> {
+  const isCi = host === 'github' || host === 'gitlab';
+  const owners = {
+    copy: host === 'claude',
+    default: host === 'claude',
+    check: host === 'claude',
+    remote: isCi,
+    package: isCi,
+    user: !isCi,
+  };
+  const misplaced = Object.entries(owners).find(([name, fits]) => !fits && options[name as keyof typeof owners]);
+  if (misplaced) throw new UsageError(`--${misplaced[0]} does not go with ${host}.`, `Run: kairos install ${host}`);
+  if (isCi) return installWorkflow(host, options);
+  if (options.check) return installCheckHook(options);
   const repo = await (options.user && !options.default ? findRepo().catch(() => undefined) : findRepo());
   const place = options.user ? undefined : repo;
   const layout = options.copy ? 'copy' : 'plugin';

@@ -1,3 +1,5 @@
+import { baseInCi, currentJob } from '../../app/ci/job.ts';
+import { reportToCi } from '../../app/ci/report.ts';
 import { withProofContext } from '../../app/proof-context.ts';
 import type { Output } from '../../app/text/output.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
@@ -102,16 +104,28 @@ export async function verify(options: Options, branch: string): Promise<Output> 
     throw new UsageError('--done takes a command, and goes with --rerun.');
   if (options.base !== undefined && !options.rerun) throw new UsageError('--base goes with --rerun.');
   const repo = await findRepo();
+  const job = options.rerun ? currentJob() : undefined;
+  const base = options.base ?? (job && (await baseInCi(repo, job)));
   const commit = await resolveCommit(repo.root, branch);
   if (!commit) throw new UsageError(`"${branch}" is no branch or commit here.`, 'List the branches: git branch --all');
   const problems = await receiptProblems(repo, branch);
   const receipt = problems.length === 0 ? await readReceipt(repo, commit) : undefined;
-  const seen = receipt && options.rerun ? await rerun(repo, commit, receipt, options) : undefined;
+  const seen = receipt && options.rerun ? await rerun(repo, commit, receipt, { ...options, base }) : undefined;
   if (receipt && seen) problems.push(...problemsIn(seen, receipt));
   const notes = seen?.notes ?? [];
   const facts = seen ? describeRerun(seen) : receipt ? describeReceipt(receipt) : [];
 
   const valid = problems.length === 0;
+  if (job) {
+    const findings = seen?.findings ?? [];
+    const others = seen && receipt ? problemsIn({ ...seen, findings: [] }, receipt) : problems;
+    reportToCi(repo, job, {
+      verdict: valid ? 'the receipt holds' : 'the receipt does not hold',
+      findings: [...findings, ...others.map((evidence) => ({ kind: 'receipt', file: '', line: 0, evidence }))],
+      gaps: [],
+      lines: [...facts, ...notes],
+    });
+  }
   const holds = options.rerun
     ? 'The receipt matches the tree, and the proof holds when run again.'
     : 'The receipt is complete and matches the tree.';

@@ -26,6 +26,17 @@ export function addBatchCommands(program: Command): void {
     async () => (await import('../actions/batch.ts')).batch,
   );
   act(
+    onFleet(program.command('watch').description('take labelled issues to green pull requests, with gates as comments'))
+      .option('--no-temporal', 'run on this machine, whatever the settings say')
+      .option('--once', 'end as soon as nothing can move, for cron or a CI job')
+      .option('--label <name>', 'the label that starts a run (default: kairos)')
+      .option('--interval <seconds>', 'the time between passes (default: 60)')
+      .option('--parallel <count>', 'how many runs work at a time (default: 3)')
+      .option('--budget <dollars>', "the runs' spending cap for each day (default: 50)")
+      .option('--unattended', 'pass every gate that holds nothing to decide'),
+    async () => (await import('../actions/watch.ts')).watch,
+  );
+  act(
     onFleet(program.command('worker').description('take runs from a Temporal server, until Ctrl-C')).option(
       '--parallel <count>',
       'how many runs work at a time (default: 3)',

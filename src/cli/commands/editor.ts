@@ -12,8 +12,11 @@ export function addEditorCommands(program: Command): void {
   act(
     program
       .command('install')
-      .description('put the agents, commands and engine into an editor')
-      .addArgument(new Argument('<host>').choices(EDITOR_NAMES))
+      .description('put the agents, commands and engine into an editor, or a kairos watch job into CI')
+      .addArgument(new Argument('<host>').choices([...EDITOR_NAMES, 'github', 'gitlab']))
+      .option('--check', 'for claude: only a hook that runs kairos check whenever a session stops')
+      .option('--remote <repo>', "for github and gitlab: the private repo that holds the watch job's state")
+      .option('--package <url>', 'for github and gitlab: where the job installs Kairos from, with its commit')
       .option('--copy', 'for claude: files under .claude/ that you can edit, in place of the plugin')
       .option('--user', 'for all your projects')
       .option('--default', 'for claude: make the orchestrator your default agent in this project')

@@ -10,8 +10,17 @@ export function addProofCommands(program: Command): void {
       .option('--base <rev>', 'what to compare with (default: where this branch left the main branch)')
       .option('--allow <glob>', 'paths that may change; repeat for more (default: any)', repeated)
       .option('--may-change-tests <glob>', 'tests whose expectations the task changes; repeat for more', repeated)
-      .option('--strict', 'exit with 1 where the tests leave a gap, too'),
+      .option('--strict', 'exit with 1 where the tests leave a gap, too')
+      .option(
+        '--accept-label <name>',
+        'in CI, the label by which a maintainer accepts changed tests',
+        'tests may change',
+      ),
     async () => (await import('../actions/check.ts')).check,
+  );
+  act(
+    program.command('check-hook', { hidden: true }),
+    async () => (await import('../actions/check-hook.ts')).checkHook,
   );
   act(
     program

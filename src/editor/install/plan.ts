@@ -30,7 +30,7 @@ function ourFiles(folder: string): string[] {
     .filter((path) => GENERATED.test(path) && markOf(readText(join(folder, path)) ?? ''));
 }
 
-function fileChange(path: string, after: string | undefined): Change[] {
+export function fileChange(path: string, after: string | undefined): Change[] {
   const before = readText(path);
   if (before === undefined) return [{ path, after, kind: 'add' }];
   if (unixLines(before).trimEnd() === after?.trimEnd()) return [];

@@ -1,5 +1,5 @@
 import { UsageError } from '../../lib/errors.ts';
-import { key, optionalKey, text, wholeNumber } from '../key.ts';
+import { dollars, key, optionalKey, text, wholeNumber } from '../key.ts';
 
 const TEMPORAL_PORT = 7233;
 /** Workers send a heartbeat every two seconds. */
@@ -18,6 +18,8 @@ function workerTimeout(value: string): number {
 
 export const batchKeys = {
   'batch-parallel': key(wholeNumber, 3),
+  'watch-label': key(text, 'kairos'),
+  'watch-budget': key(dollars, 50, 'confirmed'),
   temporal: optionalKey(temporalAddress, 'personal'),
   'temporal-remote': optionalKey(text, 'personal'),
   'worker-timeout': key(workerTimeout, 60),

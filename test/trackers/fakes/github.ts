@@ -1,6 +1,7 @@
 import { linkPage, must, PAGE, Raw, redirect, relabel, TOKEN, withLabel } from './server.ts';
 
 const REPO = 'api/v3/repos/acme/shop';
+const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
 const association = (login) => ({ stranger: 'NONE', hidden: 'CONTRIBUTOR' })[login] ?? 'MEMBER';
 
 export const github = {
@@ -22,8 +23,10 @@ export const github = {
   },
   routes(fake) {
     const web = `${fake.origin}/acme/shop`;
-    const issueData = ({ number, title, description, labels, author, files }) => ({
+    const issueData = ({ number, title, description, labels, author, files, ...issue }) => ({
       number,
+      comments: issue.comments.length,
+      updated_at: fake.changedAt(issue),
       title,
       body: description || null,
       body_html: files.map((name) => `<a href="${fake.origin}/user-attachments/files/1/${name}">${name}</a>`).join(''),
@@ -32,8 +35,10 @@ export const github = {
       user: { login: author },
       author_association: association(author),
     });
-    const pullData = ({ number, title, description, open, base, branch }) => ({
+    const pullData = ({ number, title, description, open, base, branch, draft }) => ({
       number,
+      node_id: number,
+      draft,
       title,
       body: description ?? null,
       html_url: `${web}/pull/${number}`,
@@ -41,6 +46,15 @@ export const github = {
       base: { ref: base },
       head: { ref: branch, sha: fake.git('rev-parse', branch) },
     });
+    const commentData = ({ id, body, author, at, editedAt = at }) => ({
+      id,
+      body,
+      user: user(author),
+      html_url: `${web}/issues/0#issuecomment-${id}`,
+      created_at: at,
+      updated_at: editedAt,
+    });
+    const CONCLUSIONS = { passed: 'success', failed: 'failure', pending: null };
     const conversation = (number) => (fake.issues.get(number) ?? fake.pull(number)).comments;
     const failedJobs = () => fake.jobs.map(({ name }, id) => ({ id, name, conclusion: 'failure' }));
     const inReview = ({ file, parent }) => Boolean(file || parent);
@@ -50,6 +64,18 @@ export const github = {
       [`GET ${REPO}/collaborators/*/permission`]: (_, login) => ({
         permission: ['stranger', 'reader'].includes(login) ? 'read' : 'write',
       }),
+      'GET api/v3/user': () => user('me'),
+      [`GET ${REPO}/issues/*/events`]: (request, n) =>
+        linkPage(
+          fake.issue(n).events.map(({ id, label, by, at }) => ({
+            id,
+            event: 'labeled',
+            label: { name: label },
+            actor: user(by),
+            created_at: at,
+          })),
+          request,
+        ),
       [`GET ${REPO}/issues`]: (request) =>
         linkPage(withLabel(fake, request.url.searchParams.get('labels')).map(issueData), request),
       [`GET ${REPO}/issues/*`]: (_, n) =>
@@ -61,20 +87,22 @@ export const github = {
         must(fake.issue(n).labels.includes(name)) && relabel(fake.issue(n), [], [name]),
       [`GET ${REPO}/issues/*/comments`]: (request, n) =>
         linkPage(
-          conversation(n).filter((each) => !inReview(each)),
+          conversation(n)
+            .filter((each) => !inReview(each))
+            .map(commentData),
           request,
         ),
       [`POST ${REPO}/issues/*/comments`]: ({ body }, n) => fake.addComment(conversation(n), fake.take(body.body)),
       [`PATCH ${REPO}/issues/comments/*`]: ({ body }, id) =>
-        Object.assign(
+        fake.edit(
           fake.comment(
             [...fake.issues.values(), ...fake.pulls].flatMap(({ comments }) => comments),
             id,
           ),
-          { body: fake.take(body.body) },
+          fake.take(body.body),
         ),
       [`GET ${REPO}/pulls`]: ({ url }) =>
-        fake.pulls.filter(({ open, head }) => open && head === url.searchParams.get('head')).map(pullData),
+        fake.pulls.filter(({ open, head }) => open && head === (url.searchParams.get('head') ?? head)).map(pullData),
       [`POST ${REPO}/pulls`]({ body: { title, body, head, base, draft } }) {
         must(!fake.pulls.some((pull) => pull.open && pull.head === head), 422, 'A pull request already exists');
         return pullData(
@@ -99,7 +127,10 @@ export const github = {
         fake.addComment(fake.pull(n).comments, fake.take(body.body), {
           parent: fake.comment(fake.pull(n).comments, id).id,
         }),
-      [`GET ${REPO}/commits/*/check-runs`](request) {
+      [`GET ${REPO}/commits/*/check-runs`](request, commit) {
+        const set = fake.checks[commit];
+        if (set)
+          return { check_runs: Object.entries(set).map(([name, state]) => ({ name, conclusion: CONCLUSIONS[state] })) };
         const runs = failedJobs().map((job) => ({ ...job, app: { slug: 'github-actions' } }));
         return linkPage([{ id: 99, name: 'lint', conclusion: 'success' }, ...runs], request, (check_runs) => ({
           check_runs,
@@ -112,7 +143,13 @@ export const github = {
       [`GET ${REPO}/actions/jobs/*/logs`]: (_, id) => redirect(`${fake.origin}/logs/${id}`),
       'GET logs/*': (_, id) =>
         new Raw(`${fake.jobs[id].log}\n##[error]Exit code 1.\nCleaning up`.replace(/^/gm, '2026-01-01T10:00:00.1Z ')),
-      'POST api/graphql'({ body: { variables } }) {
+      'POST api/graphql'({ body: { query, variables } }) {
+        if (query.includes('lastEditedAt'))
+          return {
+            data: { repository: { issue: { lastEditedAt: fake.issue(String(variables.number)).editedAt ?? null } } },
+          };
+        if (query.includes('markPullRequestReadyForReview'))
+          return { data: Object.assign(fake.pull(variables.id), { draft: false }) };
         const threads = fake.threads(fake.pull(variables.number));
         const from = Number(variables.after ?? 0);
         const nodes = threads.slice(from, from + PAGE).map((comments) => ({

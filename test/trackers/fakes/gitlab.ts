@@ -22,7 +22,9 @@ export const gitlab = {
   },
   routes(fake) {
     const web = `${fake.origin}/lab/acme/web/shop/-`;
-    const issueData = ({ number, title, description, labels, author, files, parent, confidential }) => ({
+    const issueData = ({ number, title, description, labels, author, files, parent, confidential, ...issue }) => ({
+      updated_at: fake.changedAt(issue),
+      user_notes_count: issue.comments.length,
       id: 9000 + number,
       iid: number,
       title,
@@ -38,6 +40,7 @@ export const gitlab = {
       return {
         iid: number,
         title,
+        draft: title.startsWith('Draft:'),
         description,
         web_url: `${web}/merge_requests/${number}`,
         state: open ? 'opened' : 'closed',
@@ -48,11 +51,13 @@ export const gitlab = {
         head_pipeline: { id: 5, project_id: 3 },
       };
     };
-    const note = ({ id, body, author, file, line, resolved }) => ({
+    const note = ({ id, body, author, file, line, resolved, system = false, at, editedAt = at }) => ({
       id,
+      created_at: at,
+      updated_at: editedAt,
       body,
       author: user(author),
-      system: false,
+      system,
       resolvable: true,
       resolved: Boolean(resolved),
       position: file && { new_path: file, new_line: line },
@@ -64,14 +69,29 @@ export const gitlab = {
       },
       [`POST ${parent}/notes`]: ({ body }, n) =>
         fake.addComment(listOf(n), fake.take(body.body), { internal: body.internal }),
-      [`PUT ${parent}/notes/*`]: ({ body }, n, id) =>
-        Object.assign(fake.comment(listOf(n), id), { body: fake.take(body.body) }),
+      [`PUT ${parent}/notes/*`]: ({ body }, n, id) => fake.edit(fake.comment(listOf(n), id), fake.take(body.body)),
     });
+    const labelEvents = ({ events }) =>
+      events.map(({ id, label, by, at }) => ({
+        id,
+        action: 'add',
+        label: { name: label },
+        user: user(by),
+        created_at: at,
+      }));
+    const STATUSES = { passed: 'success', failed: 'failed', pending: 'running' };
     const requests = `${PROJECT}/merge_requests`;
     return {
       ...notes(`${PROJECT}/issues/*`, (n) => fake.issue(n).comments),
       ...notes(`${requests}/*`, (n) => fake.pull(n).comments),
       ...notes('groups/(?:8|acme%2Fweb)/epics/*', (id) => fake.issue(String(id - 9000)).comments),
+      'GET user': () => user('me'),
+      'GET users/*': (_, id) => ({ bot: id === '67' }),
+      [`GET ${PROJECT}/issues/*/resource_label_events`]: (_, n) => labelEvents(fake.issue(n)),
+      [`GET ${requests}/*/resource_label_events`]: (_, n) => labelEvents(fake.pull(n)),
+      [`GET ${requests}/*/versions`]: (_, n) => [{ created_at: fake.pull(n).pushedAt }],
+      [`GET ${PROJECT}/repository/commits/*/statuses`]: (_, commit) =>
+        Object.entries(fake.checks[commit] ?? {}).map(([name, state]) => ({ name, status: STATUSES[state] })),
       'GET groups/(?:8|acme%2Fweb)': () => ({ visibility: 'public' }),
       'GET groups/(?:8|acme%2Fweb)/epics/*': (_, n) => issueData(fake.issue(n)),
       [`GET ${PROJECT}`]: () => ({
@@ -91,7 +111,7 @@ export const gitlab = {
       },
       [`GET ${requests}`]: ({ url }) =>
         fake.pulls
-          .filter(({ open, branch }) => open && branch === url.searchParams.get('source_branch'))
+          .filter(({ open, branch }) => open && branch === (url.searchParams.get('source_branch') ?? branch))
           .map(requestData),
       [`POST ${requests}`]({ body: { title, description, source_branch: branch, target_branch: base } }) {
         must(
@@ -110,7 +130,11 @@ export const gitlab = {
         );
       },
       [`GET ${requests}/*`]: (_, n) => requestData(fake.pull(n)),
-      [`PUT ${requests}/*`]: ({ body }, n) => Object.assign(fake.pull(n), { description: fake.take(body.description) }),
+      [`PUT ${requests}/*`]: ({ body: { title, description } }, n) =>
+        Object.assign(
+          fake.pull(n),
+          title ? { title, draft: title.startsWith('Draft:') } : { description: fake.take(description) },
+        ),
       [`GET ${requests}/*/discussions`]: (request, n) =>
         linkPage(
           fake.threads(fake.pull(n)).map((thread) => ({

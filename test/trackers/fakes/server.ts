@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -7,6 +8,9 @@ import { scratch } from '../../support/project.ts';
 export const TOKEN = 'dummy-tracker-token';
 /** Smaller than any service's, so that every list is paged. */
 export const PAGE = 2;
+
+/** For a count of requests, which needs pages of the real size. */
+export const pageSize = { value: PAGE };
 
 export class Refusal extends Error {
   constructor(
@@ -37,8 +41,9 @@ export function linkPage(items, { url }, wrap = (page) => page) {
   const page = Number(url.searchParams.get('page') ?? 1);
   const next = new URL(url);
   next.searchParams.set('page', String(page + 1));
-  const headers = page * PAGE < items.length ? { link: `<${next.href}>; rel="next"` } : {};
-  return new Raw(JSON.stringify(wrap(items.slice((page - 1) * PAGE, page * PAGE))), headers);
+  const size = pageSize.value;
+  const headers = page * size < items.length ? { link: `<${next.href}>; rel="next"` } : {};
+  return new Raw(JSON.stringify(wrap(items.slice((page - 1) * size, page * size))), headers);
 }
 
 const servers = [];
@@ -58,7 +63,9 @@ export async function listen(answer) {
     };
     requests.push(request);
     const reply = await answer(request);
-    response.writeHead(reply.status, reply.headers).end(reply.body);
+    const etag = method === 'GET' && reply.status === 200 && `"${hash('sha1', reply.body)}"`;
+    request.status = etag && headers['if-none-match'] === etag ? 304 : reply.status;
+    response.writeHead(request.status, { ...reply.headers, ...(etag && { etag }) }).end(reply.body);
   }).listen(0, '127.0.0.1');
   servers.push(server);
   await once(server, 'listening');
@@ -81,12 +88,29 @@ export function effectsOf(markdown) {
 export async function startFake(service) {
   const faults = [];
   let lastId = 1000;
+  let clock = Date.parse('2027-01-01');
   const fake = {
     isPrivate: true,
     issues: new Map(),
     pulls: [],
     /** Failed CI jobs: `{ name, log }`. */
     jobs: [],
+    /** By commit, its CI checks as `{ name: 'passed' | 'failed' | 'pending' }`. Other commits fail `jobs`. */
+    checks: {},
+    /** A second later at each call. */
+    now: () => new Date((clock += 1000)).toISOString(),
+    label(target, label, by = 'mia') {
+      relabel(target, [label], []);
+      target.events.push({ id: ++lastId, label, by, at: fake.now() });
+    },
+    /** Replaces a comment's text. */
+    edit: (comment, body) => Object.assign(comment, { body, editedAt: fake.now() }),
+    /** When anything on an issue last happened. */
+    changedAt: ({ comments, events, editedAt }) =>
+      [editedAt, ...[...comments, ...events].map((each) => each.editedAt ?? each.at)]
+        .filter(Boolean)
+        .sort((a, b) => a.localeCompare(b))
+        .at(-1),
     files: new Map(),
     effects: [],
     bare: scratch(),
@@ -101,6 +125,7 @@ export async function startFake(service) {
         labels: [],
         author: 'mia',
         comments: [],
+        events: [],
         files: [],
         ...fields,
       };
@@ -114,7 +139,7 @@ export async function startFake(service) {
       return body;
     },
     addComment(list, body, fields = {}) {
-      list.push({ id: ++lastId, body, author: 'me', ...fields });
+      list.push({ id: ++lastId, body, author: 'me', at: fake.now(), ...fields });
       return list.at(-1);
     },
     addPull(fields) {
@@ -125,6 +150,8 @@ export async function startFake(service) {
         base: 'main',
         open: true,
         comments: [],
+        events: [],
+        labels: [],
         ...fields,
       };
       fake.pulls.push(pull);

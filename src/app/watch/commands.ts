@@ -1,0 +1,93 @@
+import { answerGate } from '../../engine/answer.ts';
+import { openInbox } from '../../engine/inbox.ts';
+import type { RunSummary } from '../../engine/summary.ts';
+import { KairosError, UsageError } from '../../lib/errors.ts';
+import { TrackerError } from '../../trackers/http.ts';
+import type { Note } from '../../trackers/services/watching.ts';
+import { stopRun } from '../steer.ts';
+import { post } from './comments.ts';
+import { type Command, decisionOf, parseCommand } from './parse.ts';
+import type { Pass } from './pass.ts';
+import type { WatchedIssue } from './state.ts';
+import { dateShowing, MACHINE_GATES, openQuestion, PUSH_GATE } from './status.ts';
+
+const WORDS = '`approve`, `changes`, `skip`, `stop` and `resume`';
+
+/** A command with all that it needs. Each handler throws a `UsageError` whose message tells the author why not. */
+interface Order extends Command {
+  pass: Pass;
+  issue: WatchedIssue;
+  run: RunSummary;
+  note: Note;
+}
+
+function answer({ pass, issue, run, note, code, text }: Order, choice: 'approve' | 'changes' | 'skip'): void {
+  const { showing, held } = issue;
+  // Recorded just before a crash.
+  if (showing && openInbox(pass.repo, run.id).replyTo(showing.gate)?.via === note.url) return;
+  const question = openQuestion(pass, issue, run);
+  if (!question) throw new UsageError('No gate is open: it was answered already, or the run has moved on.');
+  const { gate } = question;
+  const wasShown = showing?.code === question.code && note.id > (showing.after ?? Infinity);
+  if (!wasShown || (code ?? question.code) !== question.code)
+    throw new UsageError(
+      'It was written for an earlier gate or an older tree, or for one that is not shown here. Read the status comment again.',
+    );
+  if (choice === 'approve' && MACHINE_GATES.includes(gate.id))
+    throw new UsageError('Only the person who runs Kairos can approve this gate.');
+  if (held && gate.id === PUSH_GATE) {
+    if (choice !== 'approve') throw new UsageError('This gate takes only `/kairos approve`.');
+    held.isAllowed = true;
+  } else answerGate(pass.repo, run.id, gate, { ...decisionOf(choice, text, gate), by: note.by.name, via: note.url });
+}
+
+/** Gives the text of a reply, if the command has one. */
+async function carryOut(order: Order): Promise<string | void> {
+  const { pass, issue, run, note, word } = order;
+  const { watching } = pass;
+  if (note.by.name === (await watching.myself()))
+    throw new UsageError(
+      "It comes from Kairos's own account. Give Kairos an account of its own, or answer in the terminal.",
+    );
+  if (!(await watching.canPush(note.by))) throw new UsageError("Its author can't push to this project.");
+  if (note.isEdited) throw new UsageError('It was edited, and others can edit a comment too. Write a new one.');
+  if (word === 'approve' || word === 'changes' || word === 'skip') return answer(order, word);
+  if (word === 'stop') await stopRun(pass.repo, run);
+  else if (word === 'resume')
+    Object.assign(issue, { resume: run.state === 'failed' || run.state === 'stopped', sendFailure: undefined });
+  else throw new UsageError(`The commands are ${WORDS}.`);
+}
+
+/** Deals with each new command among an issue's comments, once. */
+export async function obeyCommands(pass: Pass, issue: WatchedIssue, id: string, notes: Note[]): Promise<void> {
+  const { key, labelling } = issue;
+  await dateShowing(pass, issue, notes);
+  const told = new Set<string>();
+  for (const note of notes) {
+    const command = parseCommand(note.body);
+    if (!command || issue.handled.includes(note.id) || note.createdAt < (labelling?.at ?? 0)) continue;
+    const reply = (name: string, text: string) =>
+      told.has(name) || (told.add(name) && post(pass, { key }, notes, { name, text, run: id }));
+    const lead = `[This comment](${note.url}) by \`${note.by.name}\``;
+    let said: { name: string; text: string } | undefined;
+    try {
+      // A bot gets no reply, since two bots could answer each other without end.
+      const text = (await pass.watching.isBot(note.by))
+        ? undefined
+        : await carryOut({ ...command, pass, issue, note, run: await pass.store.summary(id) });
+      if (text) said = { name: `answer ${note.id}`, text: `${lead} asks a question. The answer:\n\n${text}` };
+      pass.say(`#${key}: read ${note.by.name}'s "${command.word}".`);
+    } catch (error) {
+      if (!(error instanceof KairosError) || error instanceof TrackerError) throw error;
+      // Someone who can't push is told once, however often they try.
+      const isOutsider = !(await pass.watching.canPush(note.by));
+      const why = error instanceof UsageError ? error.message : 'Kairos could not carry it out.';
+      said = { name: `refusal ${isOutsider ? note.by.name : note.id}`, text: `${lead} changed nothing. ${why}` };
+      pass.say(`#${key}: ${note.by.name}'s "${command.word}" changed nothing. ${error.message}`);
+    }
+    if (said) await reply(said.name, said.text);
+    issue.handled.push(note.id);
+    issue.asking = undefined;
+    await pass.save(issue);
+  }
+}
