@@ -8,17 +8,18 @@ import type { Run } from '../../engine/flow.ts';
 import { callAgent } from '../shared/call.ts';
 import { save, type Track, textsOf, tiersOf } from './track.ts';
 
-const MOST_CLAIMS_A_CALL = 40;
+/** Recorded runs of 0.1.0, which were all thorough, replay only with the smaller size. */
+const MOST_CLAIMS_A_CALL = { lean: 40, thorough: 25 };
 const MOST_CHARACTERS_A_CALL = 60_000;
 
 type Claim = Case & Pick<Signal, 'link' | 'id'>;
 
 /** Claims on the same evidence stay together, so that it is sent once. */
-function inCalls(claims: Claim[]): Claim[][] {
+function inCalls(claims: Claim[], most: number): Claim[][] {
   const calls: Claim[][] = [];
   let size = Infinity;
   for (const claim of claims.toSorted((a, b) => Number(a.evidence > b.evidence) - Number(a.evidence < b.evidence))) {
-    if (size > MOST_CHARACTERS_A_CALL || calls.at(-1)?.length === MOST_CLAIMS_A_CALL) {
+    if (size > MOST_CHARACTERS_A_CALL || calls.at(-1)?.length === most) {
       calls.push([]);
       size = 0;
     }
@@ -86,7 +87,10 @@ export async function judge(run: Run, track: Track, signals: Signal[]): Promise<
   );
   if (claims.length === 0) return;
   const calls = JUDGES.flatMap((role) =>
-    inCalls(claims.filter((claim) => claim.judge === role)).map((group) => ({
+    inCalls(
+      claims.filter((claim) => claim.judge === role),
+      MOST_CLAIMS_A_CALL[track.input.lean ? 'lean' : 'thorough'],
+    ).map((group) => ({
       role,
       group,
       scope: run.scope(run.next('judge')),
