@@ -3,7 +3,7 @@ import { openStore } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { withSession } from '../flows/drive.ts';
 import { hooksOf } from '../flows/index.ts';
-import { EXIT, explained, KairosError, UsageError } from '../lib/errors.ts';
+import { EXIT, KairosError, UsageError } from '../lib/errors.ts';
 import { listSome, plural } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { green, plain, red } from '../lib/style.ts';
@@ -16,7 +16,6 @@ import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { runRefs } from '../workspace/names.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
 import type { Joined } from '../workspace/types.ts';
-import { clean } from './clean.ts';
 import { withProofContext } from './proof-context.ts';
 import { HAS_RESULT, openSyncedStore } from './store.ts';
 import type { Output } from './text/output.ts';
@@ -181,10 +180,6 @@ export async function mergeRuns(
       }
     }
   });
-  // Each worktree holds a copy of the dependencies. One that can't be removed now is left for `kairos clean`.
-  for (const { id } of merged) {
-    const cleaned = await clean(repo, id).catch((error) => (explained(error) ? undefined : Promise.reject(error)));
-    lines.push(...(cleaned?.text?.split('\n').slice(1) ?? []));
-  }
+  for (const { id } of merged) await withSession(repo, id, [], ({ workspace }) => workspace.freeDependencies());
   return { json: { into, merged, left }, text: lines.join('\n'), exitCode: left.length > 0 ? EXIT.failed : EXIT.ok };
 }

@@ -129,6 +129,8 @@ export interface Workspace {
   transplant(onto: string, work: { commit: string; bases: string[] }): Promise<Joined>;
   /** Removes one worktree, or all. Uncommitted work, branches and stashes are first saved in the user's repo. */
   remove(name?: string): Promise<Rescued[]>;
+  /** Deletes the worktrees' copies of the dependencies and their build folders. The next command brings them back. */
+  freeDependencies(): Promise<void>;
   /** Ends the processes that it started. */
   close(): Promise<void>;
 }

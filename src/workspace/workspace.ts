@@ -13,8 +13,9 @@ import { programFolders } from './commands/environment.ts';
 import { createScratchCommit, mergeCommits, savedRef, updateRefs } from './commits.ts';
 import { type Context, createContext, type WorkspaceOptions } from './context.ts';
 import { cleanCache, clearCache, keepBuilds } from './dependencies/build-caches.ts';
+import { mirror } from './dependencies/mirror.ts';
 import { usersDependencies } from './dependencies/plan.ts';
-import { removePaths } from './disk.ts';
+import { isFile, removePaths } from './disk.ts';
 import { withLock } from './lock.ts';
 import { digest, safeName } from './names.ts';
 import { publish, putAt, takeSnapshot } from './publish.ts';
@@ -75,6 +76,8 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const context = createContext(options);
   const folder = join(context.state, 'runs', safeName(context.id));
   const slotNamed = (name: string) => runSlotAt(context, join(folder, safeName(name)));
+  const madeSlots = () =>
+    listDirectory(folder).flatMap((entry) => (entry.endsWith('.lock') ? [] : runSlotAt(context, join(folder, entry))));
   const main = slotNamed('main');
   const checkouts = new Map<string, OpenCheckout>();
 
@@ -128,10 +131,8 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     join: async (onto, commits, message) => kept(context, await mergeCommits(context, onto, commits, message)),
     transplant: async (onto, work) => kept(context, await transplant(context, onto, work)),
     async remove(name) {
-      const names =
-        name === undefined ? listDirectory(folder).filter((entry) => !entry.endsWith('.lock')) : [safeName(name)];
       const rescued: Rescued[] = [];
-      for (const slot of names.map((entry) => runSlotAt(context, join(folder, entry)))) {
+      for (const slot of name === undefined ? madeSlots() : [slotNamed(name)]) {
         await locked(slot, async () => {
           rescued.push(...(await saveEdits(slot)));
           if (positionOf(slot)) {
@@ -146,6 +147,14 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       if (context.branch !== undefined) await catchUp(context);
       await removePaths([folder]);
       return rescued;
+    },
+    async freeDependencies() {
+      for (const slot of madeSlots().filter(positionOf)) {
+        const builds = ['.cmake-build', ...(isFile(join(slot.path, 'target/CACHEDIR.TAG')) ? ['target'] : [])];
+        await locked(slot, () =>
+          mirror(slot, [], false).then(() => removePaths(builds.map((name) => join(slot.path, name)))),
+        );
+      }
     },
     close: () => context.shell.close(),
   };

@@ -1,5 +1,5 @@
+import { claudeAccount } from '../../src/hosts/claude/account.ts';
 import { afterEach, expect, test } from 'vitest';
-import { describeAccount } from '../../src/hosts/admission.ts';
 import { writeFiles } from '../support/project.ts';
 import { startProxy } from './proxy.ts';
 import { inTurns, openRig } from './rig.ts';
@@ -26,7 +26,7 @@ test("runs on Vertex, as set in the person's Claude settings, with their name fo
       ANTHROPIC_DEFAULT_OPUS_MODEL: 'claude-opus-5-5@team',
     },
   }));
-  expect(describeAccount()).toBe('Google Vertex AI');
+  expect(claudeAccount().description).toBe('Google Vertex AI');
   expect(await rig.call({ route: { model: 'opus' } })).toEqual(RESULT);
   expect(rig.requests.at(-1)).toMatchObject({ role: 'implementer', model: 'claude-opus-5-5@team' });
 });
@@ -46,7 +46,7 @@ test('waits where Bedrock says that the credentials have expired', async () => {
     () => ({ status: 403, message: 'The security token included in the request is expired' }),
     { env },
   );
-  expect(describeAccount()).toBe('Amazon Bedrock');
+  expect(claudeAccount().description).toBe('Amazon Bedrock');
   expect(await rig.call({ route: { model: 'sonnet' } })).toEqual({
     status: 'limited',
     reason: expect.stringContaining('aws sso login'),
@@ -61,7 +61,7 @@ test('waits where Bedrock says that the credentials have expired', async () => {
 test("takes a gateway's key from the person's helper, which runs in their home folder", async () => {
   await withSettings(inTurns(DONE), (url) => ({ env: { ANTHROPIC_BASE_URL: url }, apiKeyHelper: 'cat key' }));
   writeFiles(rig.home, { key: 'dummy' });
-  expect(describeAccount()).toBe(`the gateway ${new URL(rig.model.url).host}, with your apiKeyHelper`);
+  expect(claudeAccount().description).toBe(`the gateway ${new URL(rig.model.url).host}, with your apiKeyHelper`);
   expect(await rig.call()).toEqual(RESULT);
 });
 
@@ -73,6 +73,6 @@ test('goes through a proxy', async () => {
     ANTHROPIC_BASE_URL: 'http://gateway.invalid',
     ANTHROPIC_AUTH_TOKEN: 'dummy',
   });
-  expect(describeAccount()).toContain('through the proxy 127.0.0.1');
+  expect(claudeAccount().description).toContain('through the proxy 127.0.0.1');
   expect(await rig.call()).toEqual(RESULT);
 });

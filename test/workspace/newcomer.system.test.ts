@@ -86,8 +86,10 @@ test('without bash a run stops before any agent is called', async () => {
 
 test("merging a run frees its worktree's copy of the dependencies", async () => {
   const project = await createScriptedProject(QUICK_FIX, SAMPLE);
+  project.write({ 'node_modules/dep/index.js': '' });
   const { worktree } = await project.json('run', 'Fix add: it subtracts', '--unattended');
-  expect(existsSync(worktree)).toBe(true);
+  const present = () => ['node_modules', 'src'].filter((name) => existsSync(join(worktree, name)));
+  expect(present()).toEqual(['node_modules', 'src']);
   expect(await project.kairos('merge')).toMatchObject({ code: 0 });
-  expect(existsSync(worktree)).toBe(false);
+  expect(present()).toEqual(['src']);
 });
