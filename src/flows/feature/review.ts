@@ -65,7 +65,8 @@ function reviewGate(feature: Feature, since: Pick<PhaseGate, 'changed' | 'redone
     options: asksManualQa(feature) ? MANUAL_QA_OPTIONS : undefined,
     choices: { approve: toFix.length > 0 ? `fix ${toFix.map(({ id }) => id).join(', ')}, and go on` : 'go on' },
     // An unattended run gets one fix pass, so that a reviewer and the implementer can't go on for ever.
-    clear: isSound(work) && work.notes.length === 0 && !(isRecheck && toFix.length > 0),
+    clear:
+      isSound(work) && work.notes.length === 0 && !(isRecheck && toFix.length > 0) && !rows.some((row) => row.dispute),
     unlessNeeded: isRecheck ? 'the recheck is clean' : isSmall ? 'the review left nothing to decide' : undefined,
   };
 }

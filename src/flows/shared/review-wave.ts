@@ -12,7 +12,7 @@ import {
   type ReviewRow,
 } from '../../contracts/review.ts';
 import type { Run } from '../../engine/flow.ts';
-import { type Risk, type Row, toRows } from '../../engine/rows.ts';
+import { type Risk, toRows } from '../../engine/rows.ts';
 import { describeCheck, describeEvidence, describeFinding } from '../../proof/describe.ts';
 import type { Proof } from '../../proof/types.ts';
 import type { AgentInput } from '../../steps/agent/types.ts';
@@ -81,8 +81,8 @@ export async function reviewBy<Role extends string>(
   const exists =
     places.length > 0 ? await run.step(run.next('locate'), 'locate', { commit, base: subject.base, places }) : [];
   const open = earlier?.rows.filter(standsByItself) ?? [];
-  const isOpen = ({ id, file, line }: Partial<Row>) =>
-    open.some((row) => row.id === id || (row.file === file && row.line === line));
+  const isOpen = ({ id, file, description }: Risk & { id?: string }) =>
+    open.some((row) => row.id === id || (row.file === file && row.description.startsWith(description)));
   const tried = await reproduceFindings(
     run,
     commit,
