@@ -6,7 +6,7 @@ import { runHook } from '../../test/editor/hook.ts';
 import { agentsIn, isSpecialist, obedient, tokenIn } from '../../test/editor/obedient.ts';
 import { WHOLE_PIPELINE } from '../../test/support/pipeline.ts';
 import { createProject } from '../../test/support/project.ts';
-import { closeModels, REQUEST, SAMPLE } from '../../test/support/run.ts';
+import { closeModels, QUICK_FIX, REQUEST, SAMPLE } from '../../test/support/run.ts';
 import { timesBareNode } from '../timing.ts';
 
 const text = `${REQUEST}\n\n## KAIROS Pipeline\nSize: XL`;
@@ -37,6 +37,23 @@ async function contextRows(measure, env) {
       { measure: '  the same, over the agent calls alone', value: growth / calls, unit: 'KB' },
     ],
   };
+}
+
+/** A small fix in the real Claude Code, with one gate. */
+async function relayRows() {
+  const project = await claudeProject(obedient(QUICK_FIX, claudeHost(), { text: REQUEST }), SAMPLE, { gates: 'few' });
+  await project.kairos('install', 'claude');
+  approveEveryForm(project);
+  await project.claude(...ORCHESTRATOR, '-p', REQUEST);
+  if (project.journal().at(-1).type !== 'done') throw new Error('The small fix did not finish.');
+  const [agents, relay] = [true, false].map((wanted) =>
+    project.model.requests.reduce((sum, request) => sum + (isSpecialist(request) === wanted ? request.bytes : 0), 0),
+  );
+  return [
+    { measure: 'a small fix: what the agents send', value: agents / 1000, unit: 'KB' },
+    { measure: '  what the relay sends', value: relay / 1000, unit: 'KB' },
+    { measure: '  the relay, against the agents', value: relay / agents, unit: 'x', atMost: 0.5 },
+  ];
 }
 
 async function costRows() {
@@ -78,6 +95,7 @@ export default async function measure() {
     const background = await contextRows('in the background', { CLAUDE_CODE_FORK_SUBAGENT: '1' });
     return [
       { measure: "the orchestrator's file", value: waited.size, unit: 'KB', atMost: 4 },
+      ...(await relayRows()),
       ...waited.rows,
       ...background.rows,
       ...(await costRows()),

@@ -45,7 +45,7 @@ function specialist(contract: Job, settings: Settings, { model, effort }: Partia
 }
 
 /** An agent's file only says how to fetch its briefing. The briefing holds the role's contract, which is so kept in one place. */
-export function editorAgents(provider: string | undefined, place: Place): EditorAgent[] {
+export function editorAgents(provider: string | undefined, place: Place, sharesAgents = false): EditorAgent[] {
   const settings = loadSettings(place);
   const repo = place ?? { root: homedir(), gitDirectory: '' };
   const onClaude = provider === 'claude';
@@ -69,7 +69,7 @@ export function editorAgents(provider: string | undefined, place: Place): Editor
     // This model can be set only in an agent's file, so the fast tier gets a second file.
     return [agent, specialist({ ...contract, role: fastTwin(role) }, settings, fast)];
   });
-  if (!onClaude) return [orchestrator, ...specialists];
+  if (!sharesAgents) return [orchestrator, ...specialists];
 
   const shared = Object.values(SHARED_AGENTS).map((role) => {
     const contract = { role, description: '', writes: role === SHARED_AGENTS.writer, commands: true };

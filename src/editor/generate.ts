@@ -12,7 +12,7 @@ import type { EditorName } from './names.ts';
 
 /** The agents, commands and skills, in one editor's format. */
 export function generateFiles(editor: Editor, place: Place): Files {
-  const agents = editorAgents(editor.provider, place);
+  const agents = editorAgents(editor.provider, place, editor.sharesAgents);
   const files: [string, string][] = [
     ...agents.map((agent): [string, string] => [editor.agentPath(agent.role), editor.agentText(agent)]),
     ...editorCommands().flatMap((command) => Object.entries(editor.commandFiles(command))),

@@ -51,7 +51,7 @@ export function typedCap(text = ''): number | undefined {
 export class MissingReason extends UsageError {}
 
 /** Throws a `UsageError` for a reply that does not fit its gate. */
-export function checkReply(gate: OpenGate & { aboveUsd?: number }, reply: Omit<Reply, 'by' | 'via'>): void {
+export function checkReply(gate: OpenGate, reply: Omit<Reply, 'by' | 'via'>): void {
   requireAmong(
     'a choice',
     reply.choice,

@@ -50,7 +50,7 @@ export async function raiseBudget(session: Session, asking: Asking): Promise<voi
             ]
           : []),
       ],
-      ...{ aboveUsd: spentOf(session) },
+      aboveUsd: spentOf(session),
       choices: { approve: `raise the cap to ${formatDollars(offer)}`, changes: 'give another cap, in dollars' },
     });
     const usd = answer.choice === 'approve' ? offer : typedCap(answer.text);

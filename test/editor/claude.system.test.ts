@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { editorAgents } from '../../src/editor/agents.ts';
 import { claudeNames } from '../../src/editor/names.ts';
 import { WHOLE_PIPELINE } from '../support/pipeline.ts';
-import { FIX_CODE, ADD_TEST, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE, until } from '../support/run.ts';
+import { FIX_CODE, ADD_TEST, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE, until, WRITTEN } from '../support/run.ts';
 import { inTerminal } from '../support/terminal.ts';
 import { approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR } from './claude.ts';
 import { agentsIn, isSpecialist, obedient, taskIn } from './obedient.ts';
@@ -22,7 +23,7 @@ async function withPlugin(script, files = SAMPLE) {
 
 describe.concurrent('the plugin in the real Claude Code', () => {
   test('validates, installs, updates and goes, and each agent has its own tools and model on the wire', async () => {
-    const agents = editorAgents('claude', undefined);
+    const agents = editorAgents('claude', undefined, true);
     const startEach = agents.map(({ role }) => host.agent({ agent: agent(role), prompt: `You are ${role}.` }));
     const project = await withPlugin(({ text, turn }) =>
       text.includes('Start each') && turn === 0
@@ -85,7 +86,8 @@ describe.concurrent('the plugin in the real Claude Code', () => {
       'Task: red',
       'Task: green',
     ]);
-    const metered = project.journal().filter(({ type }) => type === 'usage');
+    expect(project.artifact('_usage.md')).toMatch(/\| relay \| claude-sonnet/);
+    const metered = project.journal().filter(({ type, role }) => type === 'usage' && role !== 'relay');
     expect(metered.reduce((sum, { input }) => sum + input, 0)).toBe(
       project.model.requests.filter(isSpecialist).reduce((sum, { bytes }) => sum + Math.ceil(bytes / 4), 0),
     );
@@ -174,25 +176,53 @@ describe.concurrent('the plugin in the real Claude Code', () => {
   });
 });
 
-test('a person reads a whole gate in the terminal interface, and answers it there', async () => {
-  const project = await withPlugin(obedient(QUICK_FIX, host, { text: `${REQUEST}\n\n## KAIROS Pipeline\nAreas: all` }));
-  const terminal = inTerminal(project, [...ORCHESTRATOR, '--permission-mode', 'default', REQUEST], {}, ['claude']);
-  for (const gate of [/AC-1 — add\(2, 3\) is 5/, /code-reviewer: Sound/]) {
-    await terminal.shows(new RegExp(`${gate.source}[^]*Decision\\*: +▸ not set`));
-    const steps = { Right: /◯ Approve/, Space: /Decision\*: +▸ Approve/, Down: /❯ What should change/ };
-    for (const [key, screen] of Object.entries(steps)) {
-      terminal.press(key);
-      await terminal.shows(screen);
+test('a person reads a whole gate in the terminal interface, answers it with three keys, and merges there', async () => {
+  let hasTold = false;
+  const implement = async ({ turn }) => {
+    if (turn === 0 && !hasTold) {
+      hasTold = true;
+      await project.kairos('tell', 'Mind the floats');
+      await until(() => project.journal().some(({ type }) => type === 'told'));
     }
-    terminal.press('Down');
-    await terminal.shows(/❯ Accept/);
+    return QUICK_FIX.implement;
+  };
+  const relay = obedient({ ...QUICK_FIX, implement, fix: result(WRITTEN) }, host, { text: `${REQUEST} --areas all` });
+  let hasMerged = false;
+  const project = await withPlugin((request) => {
+    if (isSpecialist(request) || !request.text.includes('the command `merge`')) return relay(request);
+    if (hasMerged) return { text: request.toolResults.join() };
+    hasMerged = true;
+    return { tools: [host.tool('start', { command: 'merge' })] };
+  });
+  const terminal = inTerminal(project, [...ORCHESTRATOR, '--permission-mode', 'default', REQUEST], {}, ['claude']);
+  async function pickFirst(screen, choice) {
+    await terminal.shows(new RegExp(`${screen.source}[^]*Decision\\*: +▸ not set`));
+    terminal.press('Right');
+    await terminal.shows(new RegExp(`◯ ${choice}`));
     terminal.press('Enter');
+    await terminal.shows(/❯ Accept/);
+    // Claude Code ignores a key that comes too soon after the last.
+    await until(async () => !/❯ Accept/.test(terminal.screen()) || void terminal.press('Enter') || sleep(1000, false));
   }
+  await pickFirst(/AC-1 — add\(2, 3\) is 5/, 'Approve');
+  await pickFirst(/\+export const add = \(a, b\) => a \+ b;[^]*Review: Fix add/, 'Approve');
   await terminal.shows(/Verified: branch/);
+  const relayed = relayRequests(project).filter(({ tools }) => tools.length > 0);
+  terminal.type('/kairos:merge ');
+  await pickFirst(/into main, in your checkout/, 'Yes');
+  await terminal.shows(/is merged into main/);
   // Claude Code writes to its home folder until it has ended.
   terminal.type('/exit');
   await until(() => terminal.press('Enter') || /exit \d/.test(terminal.screen()), 'Claude Code to end');
+
   const answers = project.journal().flatMap(({ answer }) => (answer?.via === 'editor' ? answer.choice : []));
   expect(answers).toEqual(['approve', 'approve']);
-  expect(relayRequests(project).at(-1).text).not.toMatch(/Start Gate|AC-1/);
+  expect(relayed.at(-1).text).not.toMatch(/Start Gate|AC-1 —/);
+  // Hooks wait and show the forms, so the relay never has to ask what follows.
+  expect(JSON.stringify(relayed.at(-1).body.messages)).not.toContain(`"name":"${toolPrefix}next"`);
+  const specialists = project.model.requests.filter(isSpecialist);
+  expect(specialists.flatMap(({ toolResults }) => toolResults).join()).not.toMatch(/<person token="\w|Stop now/);
+  expect(JSON.stringify(specialists.map(({ body }) => body.messages))).toMatch(
+    /hook additional context: <person token=[^>]*>\\nMind the floats/,
+  );
 });

@@ -2,7 +2,20 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { createScriptedProject, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE } from '../support/run.ts';
+import {
+  ADD_TEST,
+  createScriptedProject,
+  FIX_CODE,
+  IMPACT,
+  QUICK_FIX,
+  REQUEST,
+  RUN,
+  read,
+  result,
+  SAMPLE,
+  until,
+  WRITTEN,
+} from '../support/run.ts';
 import { AN_AGENT, briefings, choose, closeEditors, openEditor, start } from './client.ts';
 import { agentsIn, tokenIn } from './obedient.ts';
 
@@ -21,7 +34,7 @@ describe.concurrent('a run inside an editor', () => {
     expect(editor.forms[1].requestedSchema.properties.decision.default).toBeUndefined();
     expect(editor.forms[2].message).toMatch(/^Say what should change/);
     expect(briefs[1]).toMatch(/Role: impact-assessment.*Mind NaN/s);
-    expect(editor.replies.join()).not.toMatch(/Start Gate|Mind NaN|add\(\)|token is/);
+    expect(editor.replies.slice(0, -1).join()).not.toMatch(/Start Gate|Mind NaN|add\(\)|token is/);
     expect(project.journal().find(({ gate }) => gate === 'start').answer).toMatchObject({
       by: 'Test User <test@example.com>',
       via: 'editor',
@@ -100,6 +113,50 @@ describe.concurrent('a run inside an editor', () => {
     project.env.BROWSER = 'true';
     const page = await (await openEditor(project)).call('show', { what: 'view', name: '01-requirements.md' });
     expect(existsSync(page)).toBe(true);
+  });
+
+  test('takes options, a note beside an approval and a correction, and merges only after a yes', async () => {
+    const project = await createScriptedProject({});
+    const asks = [choose('Approve', { text: 'Keep it short' }), choose('Approve'), choose('No'), choose('Yes')];
+    const editor = await openEditor(project, { person: (form) => asks.shift()(form) });
+    const text = `--budget 3 ${REQUEST} --areas all`;
+    const [{ file }] = agentsIn(await editor.follow(start(editor, text), QUICK_FIX, /implementer-coder-agent, with/));
+    expect(project.journal().find(({ gate }) => gate === 'start').answer.text).toBe('Keep it short');
+    expect(await project.json('status', RUN)).toMatchObject({ title: REQUEST, budgetUsd: 3 });
+
+    const token = tokenIn(await editor.call('briefing', { file }));
+    expect(await editor.call('start', { command: 'tell', text: 'Mind NaN' })).toMatch(/gets this.*call `next`/s);
+    await until(() => project.journal().some(({ type }) => type === 'told'));
+    const submit = () => editor.call('submit_result', { token, result: WRITTEN });
+    expect(await submit()).toMatch(new RegExp(`^<person token="${token}">\nMind NaN\n</person>`));
+    for (const { name, input } of [read('src/math.js'), FIX_CODE, ADD_TEST])
+      await editor.call(name, { token, ...input });
+    await submit();
+    expect(await editor.follow(editor.call('next'), { ...QUICK_FIX, fix: result(WRITTEN) })).toContain('Verified');
+
+    expect(await editor.call('show', { what: 'diff', name: 'src/math.js' })).toMatch(
+      /^src\/math.js\n@@.*\n-.*a - b;\n\+.*a \+ b;$/,
+    );
+    expect(await editor.call('show', { what: 'read', name: '00b-impact' })).toContain('add() subtracts.');
+    expect(await editor.call('start', { command: 'merge' })).toContain('did not agree');
+    expect(project.read('src/math.js')).toContain('a - b');
+    expect(await editor.call('start', { command: 'merge' })).toContain('is merged into main');
+    expect((await project.kairos('status')).stdout).not.toContain('$0.00');
+  });
+
+  test("a terminal with no account leaves an editor's run paused, and says where it goes on", async () => {
+    const project = await createScriptedProject({});
+    delete project.env.KAIROS_SCRIPTED_MODEL;
+    const editor = await openEditor(project, { person: choose('No') });
+    expect(await start(editor, `${REQUEST} --unattended`)).toContain('did not agree');
+    await start(editor, `${REQUEST} --areas all`);
+    await editor.close();
+    await until(async () => (await project.json('status', RUN)).state === 'interrupted');
+    expect(await project.json('resume')).toMatchObject({
+      code: 2,
+      hint: expect.stringContaining(`kairos-resume ${RUN}`),
+    });
+    expect((await project.json('status', RUN)).state).toBe('interrupted');
   });
 
   test('setup is asked in a form, and a bad request gets the error that the terminal gives', async () => {

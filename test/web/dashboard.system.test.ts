@@ -87,7 +87,7 @@ test('a run goes from start to finish by mouse, and every page on the way passes
   await button(page, 'Request changes').click();
 
   await link(page, 'Decide: Review').click();
-  await sees(page, 'Redone for:');
+  await sees(page, 'You asked:');
   expect(project.briefs('fix').at(-1)).toMatch(
     /At src\/math\.js:1, `export const add.*`:\n> Put b first\.\n> skip review/,
   );

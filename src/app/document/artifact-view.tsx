@@ -3,7 +3,7 @@ import { label, toneOf } from './tone.ts';
 import type { Markup } from './markup.ts';
 import type { Artifact } from './read.ts';
 
-function draw(markup: Markup, headingLevel: number): ComponentChild {
+export function draw(markup: Markup, headingLevel: number): ComponentChild {
   if (typeof markup === 'string') return markup;
   const { tag, children, ...attributes } = markup;
   const drawn = h(

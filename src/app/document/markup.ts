@@ -138,3 +138,5 @@ function markupOfToken(token: MarkedToken): Markup | Markup[] {
 }
 
 export const markupOf = (tokens: Token[]): Markup[] => tokens.flatMap((token) => markupOfToken(token as MarkedToken));
+
+export const markdownOf = (text: string): Markup[] => markupOf(Lexer.lex(text));

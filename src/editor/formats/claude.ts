@@ -45,12 +45,13 @@ const isOurHook = (item: unknown) =>
 
 export function claudeFormat(layout: ClaudeLayout): Editor {
   const { agent, toolPrefix } = claudeNames(layout);
-  // Anyone may edit a copy's agents, so its orchestrator starts each role's own.
-  const startable = (roles: string[]) => (layout === 'plugin' ? `Agent(${roles.map(agent).join(', ')})` : 'Agent');
+  const startable = (roles: string[]) => (roles.length > 0 ? `Agent(${roles.map(agent).join(', ')})` : 'Agent');
   const ours = (tools: string[]) => tools.map((tool) => toolPrefix + tool);
   return {
     label: 'Claude Code',
     provider: 'claude',
+    // Anyone may edit a copy's agents, so there each role is served by its own.
+    sharesAgents: layout === 'plugin',
     patience: 100,
     howToStart: `claude --agent ${agent(ORCHESTRATOR)}`,
     folder,

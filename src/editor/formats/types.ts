@@ -53,6 +53,8 @@ export interface Launch {
 
 export interface Editor {
   label: string;
+  /** Whether roles share the agents `reader` and `writer`. */
+  sharesAgents?: boolean;
   /** The provider whose models its agents can be given. */
   provider?: string;
   /** Seconds for which a tool call may stay open. */

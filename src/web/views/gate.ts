@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { markdownOf } from '../../app/document/markup.ts';
 import { type Artifact, parseArtifact } from '../../app/document/read.ts';
 import { dispositionsIn } from '../../artifacts/artifact.ts';
 import { readArtifact } from '../../engine/artifact-files.ts';
@@ -24,6 +25,8 @@ export interface Showing {
   /** The proof's findings that the gate names. */
   findings: Finding[];
   hasChain: boolean;
+  /** The gate's excerpts of a document. */
+  details: Artifact['sections'];
   /** The commit that an earlier gate showed, if the code has changed since. */
   shownBefore?: string;
 }
@@ -66,7 +69,8 @@ export async function gateView(repo: Repo, store: Store, run: RunSummary, key: s
       gate,
       version,
       hasChain: hasChain(run),
-      shownBefore: shown.findLast(({ tree }) => tree !== gate.diff?.tree)?.to,
+      details: (gate.details ?? []).map(({ title, text }) => ({ title, body: markdownOf(text) })),
+      shownBefore: gate.since?.from ?? shown.findLast(({ tree }) => tree !== gate.diff?.tree)?.to,
       artifacts: files.map(({ name, text, edited }) => ({ ...parseArtifact(name, text), edited })),
       dispositions: dispositionsIn(edits.join('\n'), gate.rows ?? []),
       findings: findings.filter((finding) => gate.attention?.includes(describeFinding(finding))),

@@ -5,6 +5,7 @@ import { describeEvent } from '../../app/text/event.ts';
 import type { Report } from '../../artifacts/report.ts';
 import { callsIn, type CallUsage, gotReply, sumUsage } from '../../artifacts/usage.ts';
 import type { JournalEvent } from '../../engine/events.ts';
+import type { Gap } from '../../engine/evidence.ts';
 import { foldEvents, lastResult } from '../../engine/record.ts';
 import { phasesBegun } from '../../engine/rewind.ts';
 import type { Store } from '../../engine/store.ts';
@@ -58,6 +59,7 @@ export async function runView(repo: Repo, store: Store, run: RunSummary) {
     request: requestIn(events),
     change: await changeOf(repo, run).catch(() => ({ base: run.base, head: run.head ?? run.base })),
     result: await resultOf(repo, run),
+    gaps: lastResult<{ gaps?: Gap[] }>(record, ['prove', 'gaps'])?.gaps,
     phasesBegun: phasesBegun(record),
     phases: phasesOf(run, spans, lastResult<Report>(record, ['report'])),
     timeline: timelineOf(spans),

@@ -20,7 +20,8 @@ export function NoteBox({ note: { id, badge, tone, text, fix }, place }: { note:
   return (
     <div class={`note ${tone}`} id={id && `note-${id}`} tabIndex={-1}>
       <p>
-        {id && <span class="id">{id}</span>} <Badge tone={tone}>{badge}</Badge> {place && <small>{place}</small>} {text}
+        {id && <span class="id">{id}</span>} <Badge tone={tone}>{badge}</Badge> {place && <small>{place}</small>}{' '}
+        <span class={text.includes('\n') ? 'verbatim lines' : ''}>{text}</span>
       </p>
       {fix && <p class="muted">Fix: {fix}</p>}
     </div>

@@ -1,4 +1,5 @@
 import type { Tone } from '../../../app/document/tone.ts';
+import type { Gap } from '../../../engine/evidence.ts';
 import type { DiffFile, DiffLine } from '../../views/diff.ts';
 
 /** A reviewer's or the proof's finding, to stand beside its line. */
@@ -61,3 +62,12 @@ export function movedComment(comment: Comment, files: DiffFile[]): Comment {
   }
   return { ...moved, line: comment.line + shift };
 }
+
+export const gapNotes = (gaps: Gap[] = []): Note[] =>
+  gaps.map(({ file, line, evidence, reason }) => ({
+    file,
+    line,
+    badge: 'Not pinned by a test',
+    tone: 'waiting',
+    text: reason ? `${evidence}\nThe writer says: ${reason}` : evidence,
+  }));

@@ -7,7 +7,7 @@ import type { RunSummary } from '../../../engine/summary.ts';
 import type { SentAnswer } from '../../server/actions.ts';
 import type { Showing } from '../../views/gate.ts';
 import { Diff } from '../diff/diff.tsx';
-import { type Commenting, isAt, type Note } from '../diff/notes.ts';
+import { type Commenting, gapNotes, isAt, type Note } from '../diff/notes.ts';
 import { Badge } from '../parts/basics.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -35,7 +35,7 @@ interface Props {
   closed: ComponentChildren;
 }
 
-function notesOf({ gate: { rows = [] }, findings }: Showing): Note[] {
+function notesOf({ gate: { rows = [], gaps }, findings }: Showing): Note[] {
   return [
     ...findings.map(
       (finding): Note => ({
@@ -47,6 +47,7 @@ function notesOf({ gate: { rows = [] }, findings }: Showing): Note[] {
       }),
     ),
     ...rows.map((row) => ({ ...row, badge: row.impact, tone: row.impact, text: row.description })),
+    ...gapNotes(gaps),
   ];
 }
 
@@ -96,7 +97,7 @@ export function GateBody({ run, showing, send, closed }: Props) {
 
   return (
     <div class="gate">
-      <Summary gate={gate} draft={{ ...draft, option }} change={change} />
+      <Summary gate={gate} details={showing.details} draft={{ ...draft, option }} change={change} />
       <Decision
         run={run}
         gate={gate}

@@ -33,7 +33,7 @@ function approvalName({ choices, needsReason, artifacts, options, checks = [] }:
 
 function Choices({ run, gate, draft, change, answer, onComment }: Props) {
   const { choices, needsReason } = gate;
-  const isCap = 'aboveUsd' in gate;
+  const isCap = gate.aboveUsd !== undefined;
   const { isBusy, error, perform } = useAction();
   const comments = writtenComments(draft);
   const wantsChanges = Boolean(choices.changes && changeRequestOf(draft));

@@ -33,6 +33,15 @@ export function Rows({ rows, chosen, choose }: Props) {
               </p>
               <p class="verbatim">{row.description}</p>
               {row.fix && <p class="muted verbatim">Fix: {row.fix}</p>}
+              {row.dispute && <p class="toned waiting verbatim">The writer disagrees: {row.dispute}</p>}
+              {row.reproduced && (
+                <details>
+                  <summary>
+                    Reproduced by a test that {row.reproduced.passes ? 'passes now' : 'fails'}: {row.reproduced.path}
+                  </summary>
+                  <pre>{row.reproduced.failure}</pre>
+                </details>
+              )}
               <div class="headline">
                 <div class="segments" role="radiogroup" aria-label={`Disposition of ${row.id}`}>
                   {row.options.map((option) => (

@@ -1,5 +1,7 @@
 import type { ComponentChildren } from 'preact';
+import { draw } from '../../../app/document/artifact-view.tsx';
 import type { OpenGate } from '../../../engine/gate.ts';
+import type { Showing } from '../../views/gate.ts';
 import { Icon, type IconName } from '../parts/icon.tsx';
 import type { ChangeDraft, Draft } from './draft.ts';
 
@@ -56,10 +58,26 @@ function Pipeline({ lines }: { lines: string[] }) {
   );
 }
 
+interface Props {
+  gate: OpenGate;
+  details: Showing['details'];
+  draft: Draft;
+  change: ChangeDraft;
+}
+
 /** What there is to decide, before any detail. */
-export function Summary({ gate, draft, change }: { gate: OpenGate; draft: Draft; change: ChangeDraft }) {
-  const { attention = [], changed = [], decided = [], questions = [], options = [] } = gate;
-  const pipeline = decided.filter(markOf);
+export function Summary({ gate, details, draft, change }: Props) {
+  const {
+    attention = [],
+    changed = [],
+    decided = [],
+    questions = [],
+    options = [],
+    more = [],
+    expectations = [],
+  } = gate;
+  const pipeline = [...decided, ...more].filter(markOf);
+  const folded = more.filter((line) => !markOf(line));
   const points = decided.filter((line) => !markOf(line));
   return (
     <section class="card flush summary" aria-label="Summary">
@@ -76,6 +94,21 @@ export function Summary({ gate, draft, change }: { gate: OpenGate; draft: Draft;
       {points.length > 0 && (
         <Part title="Decided">
           <Points lines={points} />
+        </Part>
+      )}
+      {details.map(({ title, body }) => (
+        <Part title={title}>
+          <div class="prose">{body.map((markup) => draw(markup, 3))}</div>
+        </Part>
+      ))}
+      {expectations.length > 0 && (
+        <Part title="Tests that expect something else now" tone="waiting">
+          {expectations.map(({ file, line, title, old, new: now }) => (
+            <div>
+              <code>{`${file}:${line}`}</code> {title}
+              <pre>{[...old.map((text) => `− ${text}`), ...now.map((text) => `+ ${text}`)].join('\n')}</pre>
+            </div>
+          ))}
         </Part>
       )}
       {questions.length > 0 && (
@@ -115,6 +148,12 @@ export function Summary({ gate, draft, change }: { gate: OpenGate; draft: Draft;
         <Part title="Pipeline">
           <Pipeline lines={pipeline} />
         </Part>
+      )}
+      {folded.length > 0 && (
+        <details class="part">
+          <summary>More</summary>
+          <Points lines={folded} />
+        </details>
       )}
     </section>
   );

@@ -17,7 +17,7 @@ export function Now({ view: { agents, checking } }: { view: RunView }) {
             </p>
             {actions.map(({ kind, text }) => (
               <p class="action">
-                <span>{kind}</span> {kind === 'says' ? <span>{text}</span> : <code>{text}</code>}
+                <span>{kind}</span> {kind === 'says' || kind === 'notes' ? <span>{text}</span> : <code>{text}</code>}
               </p>
             ))}
           </li>

@@ -5,6 +5,7 @@ import type { RunSummary } from '../../../engine/summary.ts';
 import type { Log, RunView } from '../../views/run.ts';
 import { call, useAction, useData } from '../api.ts';
 import { Diff } from '../diff/diff.tsx';
+import { gapNotes } from '../diff/notes.ts';
 import { Ago, Button, Empty, Load, Problem, State } from '../parts/basics.tsx';
 import { hrefOf, runPath } from '../route.ts';
 import { SignalChain } from './chain.tsx';
@@ -127,7 +128,7 @@ function Tab({ view, ...place }: Place & { view: RunView }) {
   return head === base ? (
     <Empty icon="file" title="No code has changed" />
   ) : (
-    <Diff run={place.id} from={base} to={head} />
+    <Diff run={place.id} from={base} to={head} notes={gapNotes(view.gaps)} />
   );
 }
 
