@@ -22,3 +22,7 @@ export function parseDispositions(typed: string[]): Record<string, Disposition> 
 
 export const optionOf = (gate: Gate, typed: string): string =>
   (/^\d+$/.test(typed) && gate.options?.[Number(typed) - 1]?.id) || typed;
+
+/** KAIROS's way to ask about a row, such as `explain I1`. */
+export const asksToExplain = (text: string): boolean =>
+  /^\s*explain(,?\s+(and\s+)?[a-z]{1,2}-?\d+)+[.?]?\s*$/i.test(text);

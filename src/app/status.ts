@@ -25,7 +25,7 @@ function listText(runs: RunSummary[], folders: string[]): string {
   const finished = runs.filter(({ state }) => state === 'done');
   const shown = [...runs.filter(({ state }) => state !== 'done'), ...finished.slice(0, MOST_FINISHED_SHOWN)];
   const rows = [
-    ...shown.map((run) => [run.id, run.state, briefCost(run), now(run)]),
+    ...shown.map((run) => [run.id, run.state, briefCost(run), now(run), oneLine(plain(run.title), 40)]),
     ...folders.map((name) => [plain(name), 'read-only', '', 'artifacts written elsewhere']),
   ];
   if (rows.length === 0) return 'No runs yet. Start one: kairos run "<request>"';
@@ -33,7 +33,7 @@ function listText(runs: RunSummary[], folders: string[]): string {
     runs.length > shown.length
       ? `\n${dim(`and ${runs.length - shown.length} older finished runs; --json lists all`)}`
       : '';
-  return columns([['RUN', 'STATE', 'COST', 'NOW'].map(bold), ...rows]) + more;
+  return columns([['RUN', 'STATE', 'COST', 'NOW', 'TITLE'].map(bold), ...rows]) + more;
 }
 
 function foreignStatus(repo: Repo, id: string): Output {
@@ -45,7 +45,7 @@ function foreignStatus(repo: Repo, id: string): Output {
   };
 }
 
-export async function status(repo: Repo, name?: string): Promise<Output> {
+export async function status(repo: Repo, name?: string, whole = false): Promise<Output> {
   const store = openSyncedStore(repo);
   await store.refresh();
   const ids = store.ids();
@@ -59,6 +59,6 @@ export async function status(repo: Repo, name?: string): Promise<Output> {
   const run = await store.summary(id);
   return {
     json: { ...run, runs: [run] },
-    text: describeRun(run) + (run.worktree ? dim(`\nWorktree: ${run.worktree}`) : ''),
+    text: describeRun(run, { whole }) + (run.worktree ? dim(`\nWorktree: ${run.worktree}`) : ''),
   };
 }

@@ -72,10 +72,11 @@ export function callsIn(events: readonly JournalEvent[]): CallUsage[] {
   const latest = new Map<string, CallUsage>();
   const lastHeard = new Map<CallUsage, string>();
   for (const event of events) {
-    const opensRelay = event.type === 'usage' && event.step === RELAY && !latest.has(RELAY);
-    if (event.type === 'agent-started' || opensRelay) {
+    // An editor's relay and the agent that answers a question run beside the flow, so only their usage is journalled.
+    const isBeside = event.type === 'usage' && !latest.has(event.step);
+    if (event.type === 'agent-started' || isBeside) {
       const { step, role, model, at } = event;
-      const call = { ...NOTHING, calls: 1, step, role, model, startedAt: at, finished: opensRelay };
+      const call = { ...NOTHING, calls: 1, step, role, model, startedAt: at, finished: isBeside };
       calls.push(call);
       latest.set(step, call);
     }

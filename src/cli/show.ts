@@ -36,7 +36,10 @@ export function showMove({ unattended }: { unattended?: boolean }, move: Move): 
     const terminal = (await import('./terminal/follow.ts')).followInTerminal(() => interruption.abort());
     const options = { signal, unattended, listeners: [terminal.listener], waitAtGates: true, waitOutLimits: true };
     const run = await move(options).finally(() => terminal.close());
-    return runOutput(run, { gates: !signal.aborted });
+    const output = runOutput(run, { gates: !signal.aborted });
+    const { wrapped } = await import('./terminal/wrap.ts');
+    // Commands are left whole, so that they can be copied.
+    return { ...output, text: output.text?.replace(/^(?!.*kairos ).+$/gm, (line) => wrapped(line)) };
   });
 }
 

@@ -3,15 +3,17 @@ import { linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../lib/errors.ts';
 import { listDirectory, readText } from '../lib/files.ts';
-import { remotePaths, isRemoteRun } from './remote-run.ts';
 import type { Repo } from '../lib/repo.ts';
+import type { NewEvent } from './events.ts';
 import type { Reply } from './gate.ts';
 import { runPaths } from './layout.ts';
+import { isRemoteRun, remotePaths } from './remote-run.ts';
 
 export type Message =
   | { type: 'stop' }
   | { type: 'told'; text: string }
   | { type: 'attached'; name: string; mediaType: string; blob: string }
+  | Extract<NewEvent, { type: 'usage' }>
   | { type: 'back'; phase: string };
 
 /** Messages from any process to the one that holds the run's lock, now or later. */

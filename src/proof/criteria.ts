@@ -92,6 +92,7 @@ export async function proveCriteria(
   function evidenceFor(criterion: Criterion): CriterionEvidence {
     const { id, kind, tests } = criterion;
     if (kind === 'manual') return { ...criterion, state: 'manual', results: [] };
+    if (kind === 'kept' && tests.length === 0) return { ...criterion, state: 'unproven', results: [] };
     const unloaded = run && failures(run).some(({ unloadable }) => unloadable) && !green;
     if (!run || (tests.length > 0 && (!run.tests || unloaded))) return { ...criterion, state: 'unproven', results: [] };
     const results = tests.map((name) => resultOf(name, run, kind === 'new' ? without : undefined));

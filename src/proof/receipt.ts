@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { KairosError } from '../lib/errors.ts';
 import { isAncestor, snapshotOf } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
@@ -6,53 +9,47 @@ import { isAccepted } from './checks/waivers.ts';
 import { findingId } from './findings.ts';
 import type { Receipt } from './types.ts';
 
-const TRAILER = /^Kairos-Receipt: (.*)\n?/gm;
+// A commit header travels with a push and survives signing, and `git log` does not show it. 0.1.0 used a trailer.
+const HEADER = /^kairos-receipt (.*)$/m;
+const TRAILER = /^Kairos-Receipt: (.*)$/gm;
 
-async function describe(repo: Repo, commit: string, ...fields: string[]): Promise<string[]> {
-  const format = `--format=${fields.join('%x00')}`;
-  const args = [
-    'log',
-    '-1',
-    '--no-show-signature',
-    '--date=raw',
-    '--encoding=UTF-8',
-    format,
-    '--end-of-options',
-    commit,
-    '--',
-  ];
-  return (await git(repo.root, args)).split('\0');
+async function readCommit(repo: Repo, revision: string): Promise<{ headers: string; message: string }> {
+  const text = await git(repo.root, ['cat-file', 'commit', '--end-of-options', revision]);
+  const end = text.includes('\n\n') ? text.indexOf('\n\n') : text.length;
+  return { headers: text.slice(0, end), message: text.slice(end + 2) };
 }
 
-/** One line of JSON. Hosts act on `#12`, `@name` and `fixes PROJ-9` in a commit message, so none is left in it. */
-function trailerOf(receipt: Receipt): string {
-  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `Kairos-Receipt: ${JSON.stringify(receipt).replace(/[#@\u2028\u2029]|(?<=(?:clos|fix|resolv|implement|reopen)[a-z]{0,4}[*_:]{0,5}) |\[(?=[a-z])(?!true|false|null)/gi, escape)}\n`;
+/** Only `git commit --amend` both signs and keeps a header, so it runs here with a HEAD and an index of its own. */
+async function sign(repo: Repo, commit: string): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'kairos-sign-'));
+  try {
+    writeFileSync(join(folder, 'HEAD'), `${commit}\n`);
+    writeFileSync(join(folder, 'commondir'), `${repo.gitDirectory}\n`);
+    const options = { env: { GIT_DIR: folder, GIT_WORK_TREE: repo.root } };
+    await git(repo.root, ['read-tree', commit], options);
+    const amend = ['commit', '--amend', '-S', '--quiet', '--no-edit', '--allow-empty', '--cleanup=verbatim'];
+    const { exitCode, stderr } = await tryGit(repo.root, amend, options);
+    if (exitCode === 0) return await git(repo.root, ['rev-parse', 'HEAD'], options);
+    throw new KairosError(`Could not sign the commit: ${stderr.trim()}`, 'Unlock the key, then run: kairos resume');
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
-/** Amends a branch's last commit to carry the receipt, and gives the new commit. The tree stays as it is. */
+/** Gives a copy of a commit that carries the receipt, signed if the person's commits are. */
 export async function sealReceipt(repo: Repo, commit: string, receipt: Receipt): Promise<string> {
-  const [id = '', tree = '', parents = '', name = '', email = '', written = '', committed = '', body = ''] =
-    await describe(repo, commit, '%H', '%T', '%P', '%an', '%ae', '%ad', '%cd', '%B');
-  const trailer = trailerOf(receipt);
-  if (`${body}\n`.includes(`\n${trailer}`)) return id;
-
-  // The base is the user's own commit, and is never rewritten.
-  const amend = id !== receipt.base;
-  const text = amend ? body.replace(TRAILER, '').trimEnd() : 'Add the receipt';
-  const endsInTrailers = /\n\n([\w-]+: .*\n?)+$/.test(text);
-  const signed = (await tryGit(repo.root, ['config', '--bool', 'commit.gpgsign'])).stdout.includes('true');
-  const parentArgs = (amend ? parents.split(' ').filter(Boolean) : [id]).flatMap((parent) => ['-p', parent]);
-  const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
-  return git(repo.root, ['commit-tree', tree, ...parentArgs, ...(signed ? ['-S'] : [])], {
-    input: `${text}\n${endsInTrailers ? '' : '\n'}${trailer}`,
-    env: { ...(amend && author), GIT_AUTHOR_DATE: written, GIT_COMMITTER_DATE: committed },
-  });
+  const { headers, message } = await readCommit(repo, commit);
+  const kept = headers.split('\n').filter((line) => /^(tree|parent|author|committer|encoding) /.test(line));
+  const json = JSON.stringify(receipt).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  const input = `${[...kept, `kairos-receipt ${json}`].join('\n')}\n\n${message}\n`;
+  const sealed = await git(repo.root, ['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+  const isSigned = (await tryGit(repo.root, ['config', '--bool', 'commit.gpgsign'])).stdout.includes('true');
+  return isSigned ? sign(repo, sealed) : sealed;
 }
 
 async function findReceipt(repo: Repo, revision: string): Promise<Receipt | string | undefined> {
-  const [body = ''] = await describe(repo, revision, '%B');
-  const json = [...body.matchAll(TRAILER)].at(-1)?.[1];
+  const { headers, message } = await readCommit(repo, revision);
+  const json = HEADER.exec(headers)?.[1] ?? [...message.matchAll(TRAILER)].at(-1)?.[1];
   return json === undefined ? undefined : (await import('./receipt-schema.ts')).parseReceipt(json);
 }
 

@@ -16,8 +16,11 @@ import { sealReceipt } from '../proof/receipt.ts';
 import { checkRed } from '../proof/red.ts';
 import type { Proof, ProofRequest, Receipt } from '../proof/types.ts';
 import { credentialMask } from '../trackers/text/secrets.ts';
+import { snapshotOf } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
-import type { Workspace, Worktree } from '../workspace/types.ts';
+import type { Snapshot, Workspace, Worktree } from '../workspace/types.ts';
+import { keptParents } from './hand-over/history.ts';
+import { type ChangeMessage, describeRevision, finalMessage } from './hand-over/message.ts';
 
 export function proofContext({ session, step, signal }: StepContext) {
   const { repo, workspace, settings } = session;
@@ -83,8 +86,11 @@ async function withoutCredentials({ repo, settings }: Session, receipt: Receipt)
 export interface SealInput extends Pick<Receipt, 'base' | 'terms' | 'waivers'> {
   commit: string;
   proof: Proof;
-  /** Whether the last commit is one that must stay as it is, so that the receipt gets a commit of its own. */
+  /** Not used any more. Stored runs have it in the hash of this input. */
   append: boolean;
+  message?: ChangeMessage;
+  /** Set once a person has chosen to commit though their `commit-msg` hook refuses. */
+  skipsHook?: boolean;
 }
 
 export const proofSteps = {
@@ -119,9 +125,24 @@ export const proofSteps = {
 
   red: (input: { base: string; commit: string }, context: StepContext) => checkRed(proofContext(context), input),
 
-  /** Puts the receipt on the branch's last commit and in the run's folder. */
-  async seal({ base, commit, proof, terms, waivers, append }: SealInput, { session }: StepContext) {
+  /**
+   * Replaces the commits of the run's steps with one that carries the receipt. They stay under `refs/kairos/`. Nothing
+   * changes if the `commit-msg` hook refuses.
+   */
+  async seal(
+    { base, commit, proof, terms, waivers, message: about = {}, skipsHook }: SealInput,
+    { session }: StepContext,
+  ): Promise<Snapshot & { refused?: { subject: string; why: string } }> {
     const { repo, record } = session;
+    const parents = await keptParents(session, base, commit);
+    const isEmpty = parents.length === 1 && (await snapshotOf(repo, parents[0] ?? base)).tree === proof.tree;
+    const { typed } = about;
+    const own = isEmpty
+      ? { subject: 'Record the proof', kind: 'chore', typed }
+      : await describeRevision(session, parents, commit, typed);
+    const { message, refusal } = await finalMessage(session, base, own ?? about);
+    if (refusal && !skipsHook)
+      return { commit, tree: proof.tree, refused: { subject: message.split('\n')[0] ?? '', why: refusal } };
     const receipt = await withoutCredentials(session, {
       version: 1,
       run: record.id,
@@ -142,9 +163,12 @@ export const proofSteps = {
       models: modelsUsed(session),
       costUsd: session.summary().costUsd,
     });
-    const last = append
-      ? await git(repo.root, ['commit-tree', proof.tree, '-p', commit, '-m', 'Record the proof'])
-      : commit;
+    // With the last step's date, a second run of this step gives the same commit.
+    const date = await git(repo.root, ['log', '-1', '--no-show-signature', '--format=%cI', commit]);
+    const last = await git(repo.root, ['commit-tree', proof.tree, ...parents.flatMap((parent) => ['-p', parent])], {
+      input: message,
+      env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date },
+    });
     const sealed = await session.workspace.publish(await sealReceipt(repo, last, receipt));
     writeArtifact(repo, record.id, 'receipt.json', `${JSON.stringify(receipt, null, 2)}\n`);
     return sealed;

@@ -14,6 +14,9 @@ export interface Branch {
   published?: string;
 }
 
+/** The subjects of the commits in which Kairos takes in a person's work. They tell those from the person's own. */
+export const BY_HAND = { edits: 'Add changes made by hand', merge: 'Merge changes made by hand' };
+
 export async function readBranch({ repo, refs, branch: name, id }: Context): Promise<Branch> {
   if (name === undefined) throw new KairosError(`${id} has no branch to publish to.`);
   const names = [`refs/heads/${name}`, `${refs}/seen`, `${refs}/published`];
@@ -44,7 +47,7 @@ export async function moveBranch(context: Context, branch: Branch, commit: strin
 }
 
 export async function mergeByHand(context: Context, onto: string, theirs: string, place: string): Promise<string> {
-  const joined = await mergeCommits(context, onto, [theirs], 'Merge changes made by hand');
+  const joined = await mergeCommits(context, onto, [theirs], BY_HAND.merge);
   if ('snapshot' in joined) return joined.snapshot.commit;
   throw new KairosError(
     `Your changes ${place} conflict with the run's commit ${onto.slice(0, 12)} in ${joined.conflicts.join(', ')}.`,

@@ -1,4 +1,4 @@
-import { type Branch, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
+import { type Branch, BY_HAND, mergeByHand, moveBranch, readBranch, withBranchChanges } from './branch.ts';
 import { currentTree, moveTo, positionOf } from './checkout/checkout.ts';
 import { isOnSideBranch } from './checkout/clone.ts';
 import { knownChanges, writeKnownChanges } from './checkout/known-changes.ts';
@@ -36,7 +36,7 @@ async function withWorktreeEdits(main: Slot, commit: string): Promise<string> {
   if (!position || position.changing === 'files') return commit;
   const tree = await currentTree(main, position);
   if (tree === position.tree || tree === (await snapshotOf(main.context.repo, commit)).tree) return commit;
-  const edits = await createCommit(main.context, tree, [position.commit], 'Add changes made by hand');
+  const edits = await createCommit(main.context, tree, [position.commit], BY_HAND.edits);
   const merged =
     position.commit === commit
       ? edits.commit

@@ -55,6 +55,13 @@ test('travels in the last commit, as text that no host acts on', async () => {
   expect(runs()).toBe(0);
 });
 
+test("0.1.0's trailer still verifies", async () => {
+  const { repo, git, receipt } = await sealed(REFACTOR);
+  const message = `Swap\n\nKairos-Receipt: ${JSON.stringify(receipt)}`;
+  const old = git('commit-tree', 'HEAD^{tree}', '-p', 'HEAD^', '-m', message);
+  expect([await readReceipt(repo, old), await receiptProblems(repo, old)]).toEqual([receipt, []]);
+});
+
 test('holds for no other tree, and for no later commit', async () => {
   const { repo, git, write, commit } = await sealed(REFACTOR);
   write({ 'calc.mjs': ADD });

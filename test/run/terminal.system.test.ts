@@ -32,7 +32,9 @@ test('a person takes a run to its end: live progress, their editor, rows, and an
     { ...QUICK_FIX, impact: () => seen.then(() => result({ ...IMPACT, risks })) },
     IGNORING,
   );
-  writeFiles(project.home, { '.kairos-cfg/config': 'sandbox: off\nnotify: touch "$HOME/$KAIROS_GATE"\n' });
+  writeFiles(project.home, {
+    '.kairos-cfg/config': 'sandbox: off\ngates: phases\nnotify: touch "$HOME/$KAIROS_GATE"\n',
+  });
   const terminal = inTerminal(project, ['run', REQUEST, '--areas', 'all'], { EDITOR: "sed -i 's/is 5/is five/'" });
   await terminal.shows(/impact-assessment \(opus\) \d.*\n.*so far/);
   terminal.type('a');
@@ -44,7 +46,7 @@ test('a person takes a run to its end: live progress, their editor, rows, and an
   await terminal.shows(/> open\s*\n>$/);
   expect(project.tasks()).toEqual(['impact']);
   terminal.type('a');
-  await terminal.shows(/Enter takes the recommended.*:$/);
+  await terminal.shows(/Enter: as shown.*:$/);
   terminal.type('');
 
   await terminal.shows(prompt('Review'));

@@ -6,7 +6,7 @@ import { KAIROS, scratch } from './project.ts';
 import { until } from './run.ts';
 
 /** The built command in a real terminal. The screen ends with `exit N` once the command has. */
-export function inTerminal(project, args, env = {}, program = [process.execPath, KAIROS]) {
+export function inTerminal(project, args, env = {}, program = [process.execPath, KAIROS], [width, height] = [120, 50]) {
   needApt('which tmux', 'tmux');
   const socket = ['-S', join(scratch(), 'tmux')];
   const tmux = (...words) =>
@@ -19,9 +19,9 @@ export function inTerminal(project, args, env = {}, program = [process.execPath,
     'new-session',
     '-d',
     '-x',
-    '120',
+    String(width),
     '-y',
-    '50',
+    String(height),
     'sh',
     '-c',
     'trap : INT; "$@"; echo "exit $?"; sleep 600',
@@ -33,6 +33,7 @@ export function inTerminal(project, args, env = {}, program = [process.execPath,
   const screen = () => tmux('capture-pane', '-p', '-J', '-S', '-500').trimEnd();
   return {
     screen,
+    visible: () => tmux('capture-pane', '-p').trimEnd(),
     shows: (pattern) =>
       until(() => pattern.test(screen()), `the terminal to show ${pattern}`).catch((error) =>
         Promise.reject(new Error(`${error.message}\n${screen()}`)),

@@ -162,8 +162,17 @@ test('no secret is pushed in a commit message, the receipt or an earlier commit'
   project.write({ '.git/kairos/config': 'env-files: .env\n' });
   const { branch, base } = await approveUntil(project, await project.json('run', '#42', '--unattended'));
   const messages = project.git('log', '--format=%B', branch);
-  expect(messages).toMatch(/Drop \[masked\][^]*With \S+masked[^]*Make the calculator add, with \[masked\]/);
+  expect(messages).toMatch(/Make the calculator add, with \[masked\][^]*With \S+masked/);
+  expect(project.git('log', '-p', branch)).not.toMatch(/aB3dE6gH9|correct-horse/);
 
+  // The run's own steps are not on the branch, but a person's commits stay.
+  project.git('switch', '-q', branch);
+  for (const text of [`${code}export const key = '${TOKEN}';\n`, code]) {
+    project.write({ 'src/math.js': text });
+    project.git('commit', '-qam', 'By hand');
+  }
+  project.git('switch', '-q', 'main');
+  await approveUntil(project, await project.json('revise', id));
   expect(await project.json('pr')).toMatchObject({ code: 1, error: expect.stringMatching(/secret to src\/math.js/) });
   expect(fake.git('branch', '--list', branch)).toBe('');
   project.git('switch', '-q', branch);

@@ -1,87 +1,194 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { OpenGate } from '../../engine/gate.ts';
+import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../../engine/rows.ts';
 import type { RunSummary } from '../../engine/summary.ts';
+import { formatCost, formatDollars, listSome, oneLine } from '../../lib/format.ts';
+import { bold, dim, green, plain, red, yellow } from '../../lib/style.ts';
 import { describeCheck, describeEvidence } from '../../proof/describe.ts';
 import { describeExpectation, describeGap } from '../../proof/gaps/describe.ts';
-import { formatCost, formatDollars, oneLine } from '../../lib/format.ts';
-import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../../engine/rows.ts';
-import { bold, dim, green, plain, red, yellow } from '../../lib/style.ts';
 
 /** The run's folder as seen from here, which may be another linked worktree. */
 const artifactFolder = ({ checkout, id }: RunSummary) =>
   join(checkout && existsSync(checkout) ? relative('.', checkout) : '', '.kairos', id);
 
-const LONGEST_LINE = 240;
-const OUTPUT_LINES = 10;
+const OUTPUT_LINES = 6;
 
-const line = (text: string) => oneLine(plain(text), LONGEST_LINE);
-
-function section(title: string, lines: string[], most = Infinity): string[] {
-  if (lines.length === 0) return [];
-  const more = lines.length > most ? [dim(`and ${lines.length - most} more`)] : [];
-  return [bold(title), ...[...lines.slice(0, most), ...more].map((text) => `  ${text}`)];
+/** The room that a gate has, and how to see what is folded or cut. */
+export interface Screen {
+  width: number;
+  height: number;
+  forTheRest: string;
+  /** At a prompt, a key opens the artifacts, so their paths are left out. */
+  isPrompt?: boolean;
 }
 
-function rowLine(row: Row): string {
-  const impact = (isSerious(row) ? red : yellow)(row.impact);
-  return `${row.id} ${impact} ${line(`${placeOf(row)} ${row.description}`)} ${dim(`→ ${DISPOSITIONS[row.recommended]}`)}`;
+type Paint = (text: string) => string;
+
+interface Block {
+  title?: string;
+  lines: [text: string, paint?: Paint][];
+  /** Blocks with the lowest rank are cut first. One with none is never cut. */
+  rank?: number;
 }
 
-function checkLines({ checks = [] }: OpenGate): string[] {
-  return checks.flatMap((check) => {
-    if (check.passed) return green(line(describeCheck(check)));
-    const detail =
-      check.failing.length > 0
-        ? check.failing.slice(0, OUTPUT_LINES)
-        : (check.output ?? '').trim().split('\n').slice(-OUTPUT_LINES);
-    return [red(line(describeCheck(check))), ...detail.filter(Boolean).map((text) => dim(`  ${line(text)}`))];
-  });
+const block = (title: string | undefined, texts: string[] = [], rank?: number, paint?: Paint): Block => ({
+  title,
+  rank,
+  lines: texts.map((text) => [text, paint]),
+});
+
+const STACK_FRAME =
+  /^\s*(at \S|File ".*", line \d|[\^~]+\s*$|node:internal|npm (ERR!|error) (A complete log|Lifecycle|code|path))/;
+const ERROR = /error\b|exception|not found|cannot|can't|could not|no module|no such|denied|refused|panic|fatal/i;
+
+/** The lines of a failed command's output that say why: from its first error on, without stack frames. */
+export function causeIn(output = ''): string[] {
+  const lines = [
+    ...new Set(output.split('\n').flatMap((line) => (line.trim() && !STACK_FRAME.test(line) ? line.trim() : []))),
+  ];
+  const named = lines.findIndex((line) => /\w*(Error|Exception)\b[^:]{0,40}: /.test(line));
+  const first = named === -1 ? lines.findIndex((line) => ERROR.test(line)) : named;
+  return first === -1 ? lines.slice(-OUTPUT_LINES) : lines.slice(first, first + OUTPUT_LINES);
 }
 
-/** A gate as one screen of text. Long sections are cut, except what the person must decide on. */
-export function describeGate(run: RunSummary, gate: OpenGate): string {
-  const cap = run.budgetUsd === undefined ? '' : `; the cap is ${formatDollars(run.budgetUsd)}`;
-  const rows = gravestFirst(gate.rows ?? []);
-  const attention = (gate.attention ?? []).map((text) => yellow(plain(text).replaceAll('\n', '\n  ')));
+function checkLines({ checks = [], criteria = [] }: OpenGate, isWhole: boolean): Block['lines'] {
+  const proven = criteria.filter(({ state }) => state === 'proven');
+  const folded: Block['lines'] =
+    isWhole || proven.length === 0 ? [] : [[`✓ Proven by tests: ${proven.map(({ id }) => id).join(', ')}`, green]];
   return [
-    `${bold(`── ${line(gate.title)} ──`)} ${dim(`${run.id}, gate ${gate.id}`)}`,
-    ...section('Since you last saw this', (gate.changed ?? []).map(line), 6),
-    ...section(
-      'Decided',
-      (gate.decided ?? []).map((text) => oneLine(plain(text))),
-      24,
+    ...checks.flatMap((check): Block['lines'] => {
+      if (check.passed) return [[describeCheck(check), green]];
+      // Where no test passed, the names of the failing ones don't say why.
+      const detail =
+        check.tests?.passed && check.failing.length > 0 ? [listSome(check.failing)] : causeIn(check.output);
+      return [[describeCheck(check), red], ...detail.map((text): Block['lines'][number] => [`  ${text}`])];
+    }),
+    ...folded,
+    ...criteria.flatMap((each): Block['lines'] =>
+      isWhole || !proven.includes(each) ? [[describeEvidence(each)]] : [],
     ),
-    ...section('Needs you', [
-      ...attention,
-      ...(gate.questions ?? []).map(({ id, text }) => `${id} ${oneLine(plain(text))}`),
-    ]),
-    ...section('Rows', rows.map(rowLine), Math.max(10, rows.filter(isSerious).length)),
-    ...section(
-      'Checks',
-      [...checkLines(gate), ...(gate.criteria ?? []).map((evidence) => line(describeEvidence(evidence)))],
-      16,
+  ];
+}
+
+function rowLines(row: Row): Block['lines'] {
+  const what = [row.id, row.impact, placeOf(row), oneLine(row.description)].filter(Boolean).join(' ');
+  const fix = row.fix ? `. Fix: ${oneLine(row.fix)}` : '';
+  return [[what, isSerious(row) ? red : yellow], [`  → ${DISPOSITIONS[row.recommended]}${fix}`]];
+}
+
+const detailLines = (markdown: string) =>
+  markdown.split('\n').filter((line) => line.trim() && !/^\s*(```|\|[-:| ]+$)/.test(line));
+
+/** In reading order, which ends with what needs the person. */
+function blocksOf(gate: OpenGate, isWhole: boolean): Block[] {
+  const rows = gravestFirst(gate.rows ?? []);
+  const [minor, major] = [rows.filter(({ impact }) => impact === 'low'), rows.filter(({ impact }) => impact !== 'low')];
+  const options = (gate.options ?? []).map(
+    ({ label }, index) => `${index + 1}  ${label}${index === 0 ? ' (default)' : ''}`,
+  );
+  const attention = (gate.attention ?? []).flatMap((text) => text.split('\n'));
+  return [
+    block(
+      'Since you last looked',
+      gate.changed?.map((text) => oneLine(text)),
+      5,
     ),
-    ...section(
+    // Before the code exists, this says what the approval allows.
+    block(
+      undefined,
+      gate.decided?.map((text) => oneLine(text)),
+      gate.diff ? 3 : undefined,
+    ),
+    ...(gate.details ?? []).map(({ title, text }) => block(title, detailLines(text), 2)),
+    block('More', isWhole ? gate.more : []),
+    // Passing checks matter only once there is code.
+    {
+      lines: isWhole || gate.diff || gate.checks?.some(({ passed }) => !passed) ? checkLines(gate, isWhole) : [],
+      rank: 4,
+    },
+    block(
       'Tests that expect something else now',
-      (gate.expectations ?? []).flatMap((changed) => describeExpectation(changed).split('\n').map(line)),
-      16,
+      gate.expectations?.flatMap((each) => describeExpectation(each).split('\n')),
+      5,
     ),
-    ...section(
+    block(
       'Gaps in the tests',
-      (gate.gaps ?? []).flatMap((gap) => describeGap(gap).split('\n').map(line)),
-      20,
+      gate.gaps?.flatMap((gap) => describeGap(gap).split('\n')),
+      2,
     ),
-    ...section(
-      'Options',
-      (gate.options ?? []).map(
-        ({ label }, index) => `${index + 1}  ${line(label)}${index === 0 ? dim(' (default)') : ''}`,
-      ),
-    ),
-    ...(gate.asksBecause ? [dim(`Asks because ${gate.asksBecause}.`)] : []),
-    ...(gate.artifacts?.length
-      ? [dim(`Read or edit: ${gate.artifacts.map((name) => join(artifactFolder(run), name)).join(', ')}`)]
+    { title: 'Minor', lines: minor.flatMap(rowLines), rank: 1 },
+    {
+      title: 'Needs you',
+      lines: [
+        ...block(undefined, attention, undefined, yellow).lines,
+        ...major.flatMap(rowLines),
+        ...block(undefined, [...(gate.questions ?? []).map(({ id, text }) => `${id} ${oneLine(text)}`), ...options])
+          .lines,
+      ],
+    },
+  ].filter(({ lines }) => lines.length > 0);
+}
+
+/** Shortens the lines of the least important blocks, and then drops lines, until all fits. Says whether it cut any. */
+function fit(blocks: Block[], width: number, height: number): boolean {
+  const rowsOf = ([text]: Block['lines'][number]) =>
+    text.length <= width - 4 ? 1 : Math.ceil(text.length / (width - 10));
+  const isTooTall = () =>
+    blocks.reduce((sum, { title, lines }) => sum + (title ? 1 : 0) + lines.map(rowsOf).reduce((a, b) => a + b, 0), 0) >
+    height;
+  if (!isTooTall()) return false;
+  const cuttable = blocks.filter(({ rank }) => rank).toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+  const shorten = (rows: number) => {
+    const most = rows === 1 ? width - 4 : rows * (width - 10);
+    for (const { lines } of cuttable)
+      for (const line of lines.toReversed())
+        if (line[0].length > most && isTooTall()) line[0] = `${line[0].slice(0, most - 1)}…`;
+  };
+  const drop = (least: number, highestRank: number) => {
+    for (const each of cuttable.filter(({ rank = 0 }) => rank <= highestRank)) {
+      const { title = '', lines } = each;
+      const count = lines.length;
+      while (lines.length > least && isTooTall()) lines.pop();
+      if (lines.length < count && each.title && !title.endsWith('…')) each.title = `${title} …`;
+    }
+  };
+  shorten(2);
+  drop(4, 2);
+  shorten(1);
+  drop(2, 4);
+  drop(1, 2);
+  drop(3, 5);
+  return true;
+}
+
+/** A gate as text. With a screen it is cut to fit, except for what the person must decide on; without, it is whole. */
+export function describeGate(run: RunSummary, gate: OpenGate, screen?: Screen): string {
+  const blocks = blocksOf(gate, !screen);
+  const cap = run.budgetUsd === undefined ? '' : ` of ${formatDollars(run.budgetUsd)}`;
+  const files = gate.artifacts?.map((name, index) => (index === 0 || !screen ? join(artifactFolder(run), name) : name));
+  const about = [
+    `Spent ${formatCost(run)}${cap}.${gate.next ? ` Next: ${gate.next}.` : ''}${gate.asksBecause ? ` Asks because ${gate.asksBecause}.` : ''}`,
+    ...(files?.length && !(screen?.isPrompt && !gate.checks?.some(({ passed }) => !passed))
+      ? [`Read or edit: ${screen ? listSome(files, 1) : files.join(', ')}`]
       : []),
-    dim(`Spent ${formatCost(run)}${cap}.${gate.next ? ` Next: ${gate.next}.` : ''}`),
+  ];
+  const cutNotice = screen ? ` Some is cut: ${screen.forTheRest}` : '';
+  const used =
+    1 +
+    about
+      .with(0, about[0] + cutNotice)
+      .reduce((sum, line) => sum + Math.ceil(line.length / ((screen?.width ?? 80) - 4)), 0);
+  const isCut = screen && fit(blocks, screen.width, screen.height - used);
+  const painted = blocks.map(({ title, lines }) => [
+    ...(title ? [bold(title)] : []),
+    ...lines.map(([text, paint = String]) => `${title ? '  ' : ''}${paint(plain(text))}`),
+  ]);
+  const needs = blocks.at(-1)?.rank === undefined && blocks.at(-1)?.title ? (painted.pop() ?? []) : [];
+  return [
+    `${bold(`── ${oneLine(plain(gate.title))} ──`)} ${dim(`${run.id}, gate ${gate.id}`)}`,
+    ...painted.flat(),
+    ...(isCut ? about.with(0, about[0] + cutNotice) : about).map(dim),
+    ...needs,
   ].join('\n');
 }

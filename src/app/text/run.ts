@@ -25,6 +25,7 @@ function howToAnswer({ id, gates }: RunSummary, gate: OpenGate): string {
       ],
       changes && [`  kairos changes ${where} "…"`, dim(changes)],
       skip && [`  kairos skip ${where}`, dim(skip)],
+      [`  kairos ask --run ${id} "…"`, dim('get an answer, and change nothing')],
       [`  kairos stop --run ${id}`, dim('stop, and keep all that is done')],
     ].filter((row) => Array.isArray(row)),
   );
@@ -42,7 +43,7 @@ function outcomeLines({ id, outcome, branch }: RunSummary): string[] {
 }
 
 /** Where a run stands, and what to do next. */
-export function describeRun(run: RunSummary, { gates = true } = {}): string {
+export function describeRun(run: RunSummary, { gates = true, whole = false } = {}): string {
   const resume = dim(`Go on with: kairos resume --run ${run.id}`);
   const working = run.agents.map(
     ({ role, model, startedAt }) => `  ${role} on ${model}, for ${formatDuration(Date.now() - Date.parse(startedAt))}`,
@@ -50,6 +51,7 @@ export function describeRun(run: RunSummary, { gates = true } = {}): string {
   const limit = run.limit
     ? [yellow(`Waiting for a limit until ${new Date(run.limit.until).toLocaleString()}: ${plain(run.limit.reason)}`)]
     : [];
+  const screen = { width: 80, height: 22, forTheRest: 'kairos status RUN --all' };
   const byState = {
     done: outcomeLines(run),
     running: [...working, ...limit],
@@ -62,7 +64,11 @@ export function describeRun(run: RunSummary, { gates = true } = {}): string {
     `${bold(run.id)}: ${run.state}, ${formatCost(run)}`,
     ...(run.goal ? [`Goal: ${oneLine(plain(run.goal))}`] : []),
     ...byState[run.state],
-    ...run.gates.flatMap((gate) => [...(gates ? ['', describeGate(run, gate)] : []), '', howToAnswer(run, gate)]),
+    ...run.gates.flatMap((gate) => [
+      ...(gates ? ['', describeGate(run, gate, whole ? undefined : screen)] : []),
+      '',
+      howToAnswer(run, gate),
+    ]),
   ].join('\n');
 }
 

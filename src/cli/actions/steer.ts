@@ -1,4 +1,4 @@
-import { optionOf, pairOf, parseDispositions } from '../../app/reply.ts';
+import { asksToExplain, optionOf, pairOf, parseDispositions } from '../../app/reply.ts';
 import { type ReviseOptions, reviseRun } from '../../app/revise.ts';
 import { answerRun, findRunTo, sendBack, stopRun, tellRun } from '../../app/steer.ts';
 import type { Output } from '../../app/text/output.ts';
@@ -6,8 +6,9 @@ import { describeRun } from '../../app/text/run.ts';
 import { findGate } from '../../engine/answer.ts';
 import { readMaterial } from '../../engine/attachments.ts';
 import type { Choice } from '../../engine/gate.ts';
+import { plain } from '../../lib/style.ts';
 import { findRepo } from '../../workspace/repo.ts';
-import { showMove, showRun } from '../show.ts';
+import { showMove, showRun, untilInterrupted } from '../show.ts';
 
 interface SteerOptions {
   run?: string;
@@ -49,7 +50,16 @@ async function answer(choice: Choice, text: string | undefined, options: AnswerO
 
 export const approve = (options: AnswerOptions) => answer('approve', options.reason, options);
 export const skip = (options: AnswerOptions) => answer('skip', options.reason, options);
-export const changes = (options: AnswerOptions, words: string[]) => answer('changes', words.join(' '), options);
+export const changes = (options: AnswerOptions, words: string[]) =>
+  asksToExplain(words.join(' ')) ? ask(options, words) : answer('changes', words.join(' '), options);
+
+export async function ask(options: SteerOptions, words: string[]): Promise<Output> {
+  const repo = await findRepo();
+  const { askAbout, findRunToAsk } = await import('../../app/ask.ts');
+  const { id } = await findRunToAsk(repo, options.run);
+  const reply = await untilInterrupted(({ signal }) => askAbout(repo, id, words.join(' '), { signal }));
+  return { json: { run: id, ...reply }, text: plain(reply.answer) };
+}
 
 export async function stop(options: SteerOptions, name?: string): Promise<Output> {
   const { repo, run } = await chosenRun('stop', options, name);

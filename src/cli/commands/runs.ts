@@ -72,6 +72,10 @@ export function addRunCommands(program: Command): void {
       .option(...ATTACH),
     async () => (await steer()).changes,
   );
+  act(
+    steering('ask', 'ask about a run or its open gate; nothing changes').argument('<question...>'),
+    async () => (await steer()).ask,
+  );
   act(approving('skip', 'approve, and skip the next agent'), async () => (await steer()).skip);
   act(
     steering('stop', 'stop a run; all that it has done is kept')
@@ -99,8 +103,14 @@ export function addRunCommands(program: Command): void {
   );
 
   program.commandsGroup('Where things stand:');
-  act(command('status', 'list the runs, or show one').argument('[run]'), async () =>
-    inRepo((await import('../../app/status.ts')).status),
+  act(
+    command('status', 'list the runs, or show one')
+      .argument('[run]')
+      .option('--all', 'all of an open gate, with nothing folded or cut'),
+    async () => {
+      const { status } = await import('../../app/status.ts');
+      return inRepo((repo, name: string | undefined, { all }: { all?: boolean }) => status(repo, name, all));
+    },
   );
   act(
     command('log', "show a run's steps")

@@ -1,4 +1,5 @@
 import { criteriaIn, withCriteria } from '../../artifacts/artifact.ts';
+import type { Criterion } from '../../engine/evidence.ts';
 import type { Run } from '../../engine/flow.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { describeAmendments } from '../shared/instructions.ts';
@@ -48,11 +49,11 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
     if (added.length + removed.length === 0) return [];
     keepDocument(feature, name, text);
     const { work } = feature;
-    const testsOf = (id: string) => work.criteria.find((each) => each.id === id)?.tests ?? [];
+    const testsOf = ({ text }: Criterion) => work.criteria.find((each) => each.text === text)?.tests ?? [];
     if (name !== 'architecture')
       amendCriteria(
         work,
-        (criteriaIn(text) ?? []).map((each) => ({ ...each, tests: testsOf(each.id) })),
+        (criteriaIn(text) ?? []).map((each) => ({ ...each, tests: testsOf(each) })),
       );
     return `I edited ${file}.${[...added, ...removed].join('')}`;
   });

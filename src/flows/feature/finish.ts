@@ -58,9 +58,10 @@ export async function sealFeature(run: Run, feature: Feature): Promise<Outcome> 
     return conclude(run, feature, { result: 'reported', lines, findings: !isSound(work) });
   }
   const unsealed = work.head;
+  const { subject, kind, why } = feature.story ?? {};
   const isUnmeasured = work.touched.some((path) => !feature.facts.written.includes(path));
   if (isUnmeasured || !isFromFirstRelease(feature)) await measureDiff(run, feature);
-  const outcome = await seal(run, work);
+  const outcome = await seal(run, work, { subject, kind, body: why });
   // The receipt gave the same tree a new commit.
   moveReports(feature, unsealed);
   return conclude(run, feature, { ...outcome, lines: lastScreen(feature, outcome.lines) });

@@ -100,7 +100,7 @@ export function describeRevision(what: string, before: string, after: string): s
   const titles = parts(after).flatMap((part) =>
     parts(before).includes(part) ? [] : (/^## (.*)/.exec(part)?.[1] ?? []),
   );
-  return titles.length > 0 ? `Changed in the ${what}: ${titles.join(', ')}` : `The ${what} is as it was.`;
+  return titles.length > 0 ? `Changed in the ${what}: ${titles.join(', ')}.` : `The ${what} is as it was.`;
 }
 
 /** Runs the role, and again after each request for changes or answer to its questions, until its document is approved. */
@@ -139,7 +139,7 @@ export async function approveDocument<T extends Task>(
 
     await stopIfBroken(run, feature);
     const changed = previous
-      ? [...earlier, describeRevision(task === 'plan' ? task : 'document', previous, written)]
+      ? [[...earlier, describeRevision(task === 'plan' ? task : 'document', previous, written)].join(' ')]
       : [];
     const { rows, questions } = draft;
     const verdict = await passGate(run, feature, phase.after, () => ({

@@ -44,14 +44,20 @@ export function instructionsBrief({ exchange }: Work): Section[] {
 
 export const normalId = (id: string) => id.trim().toUpperCase();
 
-/** A criterion keeps its tests, since a reworded one is usually shown by the same tests, changed. */
+/** A reworded criterion loses its tests until a writer names them again, since they showed the old wording. */
 export function amended(criteria: Criterion[], amendments: Amendment[]): Criterion[] {
   const byId = new Map(criteria.map((criterion) => [criterion.id, criterion]));
   for (const { id: given, text, kind, remove, tests } of amendments) {
     const highest = Math.max(0, ...[...byId.keys()].map((id) => Number(id.slice('AC-'.length))));
     const id = /^AC-\d+$/.test(normalId(given)) ? normalId(given) : `AC-${highest + 1}`;
     if (remove) byId.delete(id);
-    else byId.set(id, { id, text, kind, tests: tests ?? byId.get(id)?.tests ?? [] });
+    else
+      byId.set(id, {
+        id,
+        text,
+        kind,
+        tests: tests ?? (byId.get(id)?.text === text ? byId.get(id)?.tests : undefined) ?? [],
+      });
   }
   return [...byId.values()];
 }

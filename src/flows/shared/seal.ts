@@ -1,6 +1,9 @@
 import type { Outcome, Run } from '../../engine/flow.ts';
 import { plural } from '../../lib/format.ts';
+import { bullets } from '../../lib/markdown.ts';
 import { describeCheck } from '../../proof/describe.ts';
+import type { ChangeMessage } from '../../steps/hand-over/message.ts';
+import type { SealInput } from '../../steps/proof.ts';
 import { missingLines, unshown } from './missing.ts';
 import { isSound, termsOf } from './prove.ts';
 import { gateOn, recordProof, setHead, takePersonsEdits, type Work } from './work.ts';
@@ -35,18 +38,36 @@ export async function accountForWork(
   }
 }
 
+async function commitResult(run: Run, first: SealInput): Promise<string> {
+  for (let input = first; ; ) {
+    const { commit, refused } = await run.step(run.next('seal'), 'seal', input);
+    if (!refused) return commit;
+    const { choice, text } = await run.gate({
+      id: 'commit-message',
+      title: 'Your commit-msg hook refuses the message',
+      decided: [refused.subject],
+      attention: [refused.why],
+      choices: { approve: 'try again', changes: 'give the subject yourself', skip: 'commit without the hook' },
+    });
+    if (choice === 'skip') input = { ...input, skipsHook: true };
+    if (choice === 'changes') input = { ...input, message: { ...input.message, typed: text } };
+  }
+}
+
 /** Ends a flow that wrote code: puts the receipt on the branch, and says what was proven. */
-export async function seal(run: Run, work: Work): Promise<Outcome> {
+export async function seal(run: Run, work: Work, message?: ChangeMessage): Promise<Outcome> {
   const { base, head, proof, ownsHead } = work;
   if (!proof || !isFullyProven(work)) throw new Error('Only work with a full, sound proof may be sealed.');
+  const criteriaList = bullets(work.criteria.flatMap(({ kind, text }) => (kind === 'kept' ? [] : text)));
   const waivers = work.waivers.filter(({ finding }) => proof.findings.some(({ id }) => id === finding.id));
-  const { commit } = await run.step(run.next('seal'), 'seal', {
+  const commit = await commitResult(run, {
     base,
     commit: head,
     proof,
     terms: termsOf(work),
     waivers,
     append: !ownsHead,
+    message: { ...message, body: [message?.body, criteriaList].filter(Boolean).join('\n\n') },
   });
   setHead(work, commit, false);
   recordProof(work, proof, commit);
@@ -60,7 +81,7 @@ export async function seal(run: Run, work: Work): Promise<Outcome> {
       proof.checks.map(describeCheck),
       counted('proven', 'proven by tests'),
       counted('manual', 'left for a person to check'),
-      counted('unproven', 'not proven, as no runner gave results per test'),
+      counted('unproven', 'not proven by a test'),
       waivers.length > 0 ? `${plural(waivers.length, 'finding')} waived` : [],
       work.waivedFailures.length > 0 ? `${plural(work.waivedFailures.length, 'earlier failure')} waived` : [],
       proof.flaky.map((test) => `Flaky: ${test}`),

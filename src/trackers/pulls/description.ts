@@ -37,12 +37,12 @@ function receiptLines({ result, tree, base, checks, gates, costUsd, terms }: Rec
       ? [`Tests that were allowed to change what they expect: ${terms.mayChangeTests.join(', ')}`]
       : []),
     `${plural(byPerson, 'gate')} answered by a person, and ${gates.length - byPerson} by rule. Cost: ${formatDollars(costUsd)}.`,
-    'The whole receipt is a trailer of the last commit. To check it: `kairos verify`',
+    'The whole receipt is in a header of the last commit. To check it: `kairos verify`',
   ];
 }
 
 export function describeRunForPull(record: RunRecord, receipt: Receipt): string {
-  const ledger = lastResult<Report>(record, ['report'])?.ledger;
+  const { ledger, handOver } = lastResult<Report>(record, ['report']) ?? {};
   const risks = [
     ...(ledger?.acceptedRisks ?? []),
     ...receipt.waivers.map(({ finding, reason }) => `Waived: ${describeFinding(finding)} Reason: ${reason}`),
@@ -52,13 +52,14 @@ export function describeRunForPull(record: RunRecord, receipt: Receipt): string 
     ledger?.questions.flatMap(({ status, text }) => (status === 'answered' ? [] : `${text} (${status})`)) ?? [];
   return sections({
     Summary: bullets(changesIn([...record.earlierResults, ...record.results])) || record.created.title,
+    'Added on the way': bullets(handOver?.added ?? []),
     Criteria: table(
       ['ID', 'Criterion', 'Result', 'Tests'],
       receipt.criteria.map(({ id, text, state, tests }) => [id, text, STATES[state], tests.join('; ')]),
     ),
     Receipt: bullets(receiptLines(receipt)),
     'Accepted risks': bullets(risks),
-    'Left open': bullets(open) || undefined,
+    'Left open': bullets(open),
   });
 }
 
