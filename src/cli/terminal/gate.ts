@@ -105,7 +105,7 @@ export async function promptGate(
 ): Promise<Decision | 'stop' | undefined> {
   await discardTypeAhead();
   if (signal.aborted) return undefined;
-  const { columns: width = 80, rows = 30 } = process.stderr;
+  const { columns: width, rows } = process.stderr;
   const keys = wrapped(menu(gate));
   const screen = {
     width: width || 80,
