@@ -78,8 +78,11 @@ test('text that is edited after the label is quoted first, and an approval of an
   say('/kairos approve');
   const changed = await project.json('changes', 'Document it');
   expect(changed.gates[0].diff.tree).not.toBe(run.gates[0].diff.tree);
+  say('/kairos ask Why a comment?');
   for (const _ of [1, 2]) expect((await watch()).run.gates).toEqual(changed.gates);
   expect(replies()).toHaveLength(1);
+  expect([project.briefs('ask').length, fake.effects]).toEqual([1, []]);
+  expect(issue.comments.at(-1).body).toContain('who asks');
 });
 
 test('a security finding stays off a public project, and its gate is answered elsewhere', async () => {

@@ -4,14 +4,15 @@ import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError, UsageError } from '../../lib/errors.ts';
 import { TrackerError } from '../../trackers/http.ts';
 import type { Note } from '../../trackers/services/watching.ts';
+import { askAbout } from '../ask.ts';
 import { stopRun } from '../steer.ts';
 import { post } from './comments.ts';
 import { type Command, decisionOf, parseCommand } from './parse.ts';
 import type { Pass } from './pass.ts';
 import type { WatchedIssue } from './state.ts';
-import { dateShowing, MACHINE_GATES, openQuestion, PUSH_GATE } from './status.ts';
+import { dateShowing, MACHINE_GATES, mayQuoteAgents, openQuestion, PUSH_GATE } from './status.ts';
 
-const WORDS = '`approve`, `changes`, `skip`, `stop` and `resume`';
+const WORDS = '`approve`, `changes`, `skip`, `ask`, `stop` and `resume`';
 
 /** A command with all that it needs. Each handler throws a `UsageError` whose message tells the author why not. */
 interface Order extends Command {
@@ -41,6 +42,21 @@ function answer({ pass, issue, run, note, code, text }: Order, choice: 'approve'
   } else answerGate(pass.repo, run.id, gate, { ...decisionOf(choice, text, gate), by: note.by.name, via: note.url });
 }
 
+/** The answer is saved before it is posted, so that a crash does not pay for it twice. */
+async function ask({ pass, issue, run, note, text }: Order): Promise<string> {
+  if (issue.asking?.note === note.id) return issue.asking.answer ?? 'Kairos was interrupted. Please ask again.';
+  if (!text) throw new UsageError('Put the question after `/kairos ask`.');
+  if (!(await mayQuoteAgents(pass, issue.key, run.id)))
+    throw new UsageError("Answers about this run can't be shown in public.");
+  if (pass.isAtCap()) throw new UsageError("Today's spending cap is reached.");
+  issue.asking = { note: note.id };
+  await pass.save(issue);
+  const { answer: reply } = await askAbout(pass.repo, run.id, text, { signal: pass.signal });
+  issue.asking.answer = reply;
+  await pass.save(issue);
+  return reply;
+}
+
 /** Gives the text of a reply, if the command has one. */
 async function carryOut(order: Order): Promise<string | void> {
   const { pass, issue, run, note, word } = order;
@@ -52,6 +68,7 @@ async function carryOut(order: Order): Promise<string | void> {
   if (!(await watching.canPush(note.by))) throw new UsageError("Its author can't push to this project.");
   if (note.isEdited) throw new UsageError('It was edited, and others can edit a comment too. Write a new one.');
   if (word === 'approve' || word === 'changes' || word === 'skip') return answer(order, word);
+  if (word === 'ask') return ask(order);
   if (word === 'stop') await stopRun(pass.repo, run);
   else if (word === 'resume')
     Object.assign(issue, { resume: run.state === 'failed' || run.state === 'stopped', sendFailure: undefined });

@@ -22,6 +22,7 @@ function howToAnswer({ choices, needsReason, rows = [], questions = [], options 
     ...(['approve', 'changes', 'skip'] as const).flatMap((choice) =>
       choices[choice] ? `\`/kairos ${choice} ${code}${usage[choice]}\`: ${choices[choice]}` : [],
     ),
+    '`/kairos ask <question>`: get an answer, and change nothing',
     '`/kairos stop`: end the run, and keep its work',
     ...(rows[0]
       ? [`To decide on a finding otherwise, add \`${rows[0].id}=accept\` or \`${rows[0].id}=mitigate\`.`]
@@ -45,7 +46,7 @@ export async function gateMarkdown(repo: Repo, run: string, gate: Gate, code: st
   return [
     `### ${oneLine(gate.title)}`,
     section('Since it was last shown', bullets(gate.changed ?? [])),
-    section('Decided', bullets([...(gate.decided ?? []), ...(gate.more ?? [])])),
+    section('Decided', bullets(gate.decided ?? [])),
     section(
       'Needs you',
       ...(gate.attention ?? []).map(item),
