@@ -52,7 +52,7 @@ async function startUp() {
       unit: 'x',
       atMost: 3,
     },
-    { measure: 'usage with 1,000 runs, over node -e 0', value: await timed(project, ['usage'], 3), unit: 'x' },
+    { measure: 'usage with 1,000 runs, over node -e 0', value: await timed(project, ['usage']), unit: 'x', atMost: 4 },
   ];
 }
 

@@ -1,3 +1,4 @@
+import { usageOfRuns } from '../artifacts/saved-usage.ts';
 import { usageReport } from '../artifacts/usage-report.ts';
 import { USAGE_COLUMNS, usageCells, type UsageTotal } from '../artifacts/usage.ts';
 import type { Repo } from '../lib/repo.ts';
@@ -25,7 +26,7 @@ export async function usage(repo: Repo, name?: string): Promise<Output> {
     name === undefined
       ? (await store.list()).flatMap(({ id, flow }) => (flow ? id : []))
       : [(await store.find(name)).id];
-  const report = await usageReport(store, ids);
+  const report = usageReport(await usageOfRuns(repo, ids));
   const reviewers = Object.entries(report.reviewers).map(([role, { calls, found, fixed }]) =>
     [role, calls, found, fixed].map(String),
   );

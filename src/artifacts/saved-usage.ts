@@ -1,0 +1,66 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { version } from '../../package.json';
+import { REVIEWER_ROLES, type ReviewResult } from '../contracts/review.ts';
+import type { JournalEvent } from '../engine/events.ts';
+import { runPaths } from '../engine/layout.ts';
+import { foldEvents, lastResult } from '../engine/record.ts';
+import { openStore } from '../engine/store.ts';
+import { readText } from '../lib/files.ts';
+import { recordDirectory } from '../lib/paths.ts';
+import type { Repo } from '../lib/repo.ts';
+import { writeFile } from '../lib/write-file.ts';
+import type { Report } from './report.ts';
+import { callsIn, type CallUsage } from './usage.ts';
+
+export interface RunUsage {
+  calls: CallUsage[];
+  /** For each reviewer that ran, how many findings it had, and how many of those were fixed. */
+  reviewers: Record<string, { calls: number; found: number; fixed: number }>;
+}
+
+type Saved = Record<string, RunUsage & { stamp: string }>;
+
+function usageIn(id: string, events: JournalEvent[]): RunUsage {
+  const record = foldEvents(id, events);
+  const calls = callsIn(events);
+  const reviewers: RunUsage['reviewers'] = {};
+  for (const reviewer of REVIEWER_ROLES) {
+    const steps = calls.flatMap(({ role, step }) => (role === reviewer ? step : []));
+    if (steps.length === 0) continue;
+    const results = [...record.earlierResults, ...record.results].filter(({ step }) => steps.includes(step));
+    reviewers[reviewer] = {
+      calls: steps.length,
+      found: results.flatMap(({ result }) => (result as { result?: ReviewResult }).result?.findings ?? []).length,
+      fixed: lastResult<Report>(record, ['report'])?.fixedBy?.[reviewer] ?? 0,
+    };
+  }
+  return { calls, reviewers };
+}
+
+function readSaved(path: string): Saved {
+  try {
+    return JSON.parse(readText(path) ?? '{}');
+  } catch {
+    return {};
+  }
+}
+
+/** What each of these runs has used. The answer is saved, and a journal is read again only when it has changed. */
+export async function usageOfRuns(repo: Repo, ids: string[]): Promise<Map<string, RunUsage>> {
+  const path = join(recordDirectory(repo), 'usage.json');
+  const saved = readSaved(path);
+  const usage = new Map<string, RunUsage>();
+  let hasChanged = false;
+  for (const id of ids) {
+    const { size, mtimeMs } = statSync(runPaths(repo, id).journal);
+    const stamp = `${version} ${size} ${mtimeMs}`;
+    if (saved[id]?.stamp !== stamp) {
+      saved[id] = { ...usageIn(id, await openStore(repo).events(id)), stamp };
+      hasChanged = true;
+    }
+    usage.set(id, saved[id]);
+  }
+  if (hasChanged) writeFile(path, JSON.stringify(saved), { durable: false });
+  return usage;
+}
