@@ -17,10 +17,16 @@ function workerTimeout(value: string): number {
 }
 
 export const batchKeys = {
+  /** Number. How many runs `batch`, `watch` or a worker works on at once. */
   'batch-parallel': key(wholeNumber, 3),
+  /** Text. The label on which `kairos watch` starts a run. */
   'watch-label': key(text, 'kairos'),
+  /** Dollars. The cap of `kairos watch` for each day (UTC). */
   'watch-budget': key(dollars, 50, 'confirmed'),
+  /** Host and port. The Temporal server that hands runs to workers. */
   temporal: optionalKey(temporalAddress, 'personal'),
+  /** Remote's name or URL. The private git remote that workers share. */
   'temporal-remote': optionalKey(text, 'personal'),
+  /** Seconds. How long a worker may be silent before others take its runs. */
   'worker-timeout': key(workerTimeout, 60),
 };

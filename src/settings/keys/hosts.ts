@@ -21,11 +21,18 @@ function commandWords(value: string): string[] {
 }
 
 export const hostKeys = {
+  /** Model. `opus`, `sonnet`, `haiku`, `fable`, a full id, or `provider:id`. Default: the role's own. */
   'model.<role>': optionalKey(modelName),
+  /** List. More tools for a role: `web`, or names of your MCP servers. */
   'tools.<role>': key(list, [], 'personal'),
+  /** Command. Adds an ACP agent program, or replaces a known provider's command. */
   'provider.<name>': optionalKey(commandWords, 'personal'),
+  /** List. Hosts, local ports, folders and variables that this agent program needs. */
   'provider-needs.<name>': key(list, [], 'personal'),
+  /** Command or `off`. Formats a writer's changes before the checks. Default: detected. */
   format: optionalKey(text),
+  /** Number. The replies in one agent call, after which a gate asks whether to go on. */
   'turn-limit': key(wholeNumber, 200),
+  /** Seconds. An agent call that is silent for this long has failed. */
   'silence-limit': key(wholeNumber, 600),
 };

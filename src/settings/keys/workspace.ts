@@ -59,17 +59,33 @@ export function milliseconds(value: string): number {
 }
 
 export const workspaceKeys = {
+  /** Command or `off`. Runs all the tests. `off` says that the project has none. Default: detected. */
   test: optionalKey(text),
+  /** Command or `off`. The linter. Default: detected. */
   lint: optionalKey(text),
+  /** Command or `off`. The type checker. Default: detected. */
   typecheck: optionalKey(text),
+  /** Command or `off`. A check that each change must pass. Default: your pre-commit hook. */
   'commit-check': optionalKey(text),
+  /** Command. Runs before the first command in each checkout, for example to generate code. */
   prepare: optionalKey(text),
+  /**
+   * Time, such as `90s` or `2h`. The limit of one command. Until you set it, a check that has been timed gets five
+   * times its usual time, and at least a minute. Default: `20m`.
+   */
   'command-timeout': key(milliseconds, 20 * 60_000),
+  /** `on` or `off`. Whether commands run in the sandbox. */
   sandbox: key(oneOf('on', 'off'), 'on', 'personal'),
+  /** List. Local ports and sockets that commands may reach, such as `localhost:5432`. */
   services: key(listOf(service), [], 'confirmed'),
+  /** List. Hosts that commands may reach through a proxy, such as `*.example.org`. */
   network: key(listOf(host), [], 'confirmed'),
+  /** List. Hidden files and folders that commands may read, such as `~/sdk`. */
   readable: key(readablePaths, [], 'confirmed'),
+  /** List. Ignored files to copy into each worktree, such as `.env`. */
   'env-files': key(listOf(projectFile), [], 'confirmed'),
+  /** List. Names of variables to pass on from your shell. */
   'env-vars': key(listOf(variableName), [], 'confirmed'),
+  /** Yes or no. Opens Docker's socket. Whatever can use Docker can leave the sandbox. */
   docker: key(yesNo, false, 'confirmed'),
 };

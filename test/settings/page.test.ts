@@ -1,0 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { PAGE, settingsPage } from '../../scripts/settings-page.ts';
+import { KEYS } from '../../src/settings/keys/index.ts';
+
+test('docs/settings.md lists every key as the source has it; `npm run docs` mends it', () => {
+  const page = readFileSync(PAGE, 'utf8');
+  expect(page).toBe(settingsPage());
+  expect(Object.keys(KEYS).filter((name) => !page.includes(`| \`${name}\` |`))).toEqual([]);
+});
