@@ -60,7 +60,7 @@ export async function readReceipt(repo: Repo, revision: string): Promise<Receipt
   return receipt;
 }
 
-function* gapsIn({ result, checks, criteria, terms, waivers, gates }: Receipt): Generator<string> {
+function* omissionsIn({ result, checks, criteria, terms, waivers, gates }: Receipt): Generator<string> {
   if (result === 'verified' && !checks.some(({ name }) => name === 'test'))
     yield 'It says verified, and lists no test run.';
   for (const check of checks) {
@@ -90,7 +90,7 @@ export async function receiptProblems(repo: Repo, revision: string): Promise<str
   }
   if (typeof receipt === 'string') return [`The receipt is damaged: ${receipt}.`];
   const { commit, tree } = await snapshotOf(repo, revision);
-  const problems = [...gapsIn(receipt)];
+  const problems = [...omissionsIn(receipt)];
   if (tree !== receipt.tree) {
     problems.unshift(
       `The files changed after the proof: it saw tree ${receipt.tree.slice(0, 12)}, and this is ${tree.slice(0, 12)}.`,

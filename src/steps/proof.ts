@@ -76,6 +76,10 @@ async function withoutCredentials({ repo, settings }: Session, receipt: Receipt)
   const copy = structuredClone(receipt);
   for (const check of copy.checks) check.command = await mask(check.command);
   for (const criterion of copy.criteria) criterion.text = await mask(criterion.text);
+  for (const gap of copy.gaps ?? []) {
+    gap.evidence = await mask(gap.evidence);
+    gap.reason &&= await mask(gap.reason);
+  }
   for (const waiver of copy.waivers) {
     waiver.reason = await mask(waiver.reason);
     waiver.finding.evidence = await mask(waiver.finding.evidence);
@@ -151,6 +155,7 @@ export const proofSteps = {
       result: proof.state === 'passed' ? 'verified' : 'unverified',
       checks: proof.checks.map(({ output: _output, need: _need, ...check }) => check),
       criteria: proof.criteria,
+      gaps: proof.gaps,
       terms,
       waivers,
       gates: record.answers.map(({ gate, answer: { choice, by, via, subject } }) => ({

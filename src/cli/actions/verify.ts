@@ -5,6 +5,7 @@ import type { Output } from '../../app/text/output.ts';
 import { EXIT, UsageError } from '../../lib/errors.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { green, plain, red, yellow } from '../../lib/style.ts';
+import { summariseGap } from '../../proof/gaps/describe.ts';
 import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
 import type { Rerun } from '../../proof/rerun.ts';
 import type { Receipt } from '../../proof/types.ts';
@@ -84,11 +85,23 @@ function describeRerun({ base, checks, failed, criteria, flaky, waived, changedT
   ];
 }
 
-function describeReceipt({ run, base, checks, criteria, terms, waivers, gates, models, costUsd }: Receipt): string[] {
+function describeReceipt({
+  run,
+  base,
+  checks,
+  criteria,
+  gaps = [],
+  terms,
+  waivers,
+  gates,
+  models,
+  costUsd,
+}: Receipt): string[] {
   return [
     `Run ${run}, from ${base.slice(0, 12)}`,
     ...checks.map(describeCheck),
     ...criteria.map(({ id, state, text }) => `${id} ${state}: ${text}`),
+    ...gaps.map(summariseGap),
     ...(terms.mayChangeTests.length > 0
       ? [`Tests that were allowed to change: ${terms.mayChangeTests.join(', ')}`]
       : []),

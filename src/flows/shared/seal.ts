@@ -4,6 +4,7 @@ import { bullets } from '../../lib/markdown.ts';
 import { describeCheck } from '../../proof/describe.ts';
 import type { ChangeMessage } from '../../steps/hand-over/message.ts';
 import type { SealInput } from '../../steps/proof.ts';
+import { summariseGap } from '../../proof/gaps/describe.ts';
 import { missingLines, unshown } from './missing.ts';
 import { isSound, termsOf } from './prove.ts';
 import { gateOn, recordProof, setHead, takePersonsEdits, type Work } from './work.ts';
@@ -84,6 +85,7 @@ export async function seal(run: Run, work: Work, message?: ChangeMessage): Promi
       counted('unproven', 'not proven by a test'),
       waivers.length > 0 ? `${plural(waivers.length, 'finding')} waived` : [],
       work.waivedFailures.length > 0 ? `${plural(work.waivedFailures.length, 'earlier failure')} waived` : [],
+      (proof.gaps ?? []).map(summariseGap),
       proof.flaky.map((test) => `Flaky: ${test}`),
       proof.notes,
       missingLines(work),

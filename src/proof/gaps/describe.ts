@@ -9,3 +9,6 @@ export const describeExpectation = ({ file, line, title, old, new: now }: Change
     ...old.map((text) => `- ${text}`),
     ...now.map((text) => `+ ${text}`),
   ].join('\n');
+
+export const summariseGap = ({ file, line, evidence }: Gap): string =>
+  `Gap at ${file}:${line}: ${evidence.split('\n').at(-1)}`;
