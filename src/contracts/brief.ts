@@ -30,6 +30,9 @@ export interface BriefPart {
   author?: string;
   repeats?: string;
   isEmpty?: boolean;
+  /** The keys of its pieces, and its text for a conversation that has some of them. */
+  pieces?: string[];
+  shorten?: (isKnown: (key: string) => boolean) => string;
 }
 
 /** Shorter text is repeated, since a reference to it saves nothing. */

@@ -1,6 +1,7 @@
 // A task's result is described in its brief and not in a tool's schema, so that the tool list is the same for every
 // task and stays in the provider's cache.
 import * as z from 'zod';
+import { type BriefPart, sentOnce } from './brief.ts';
 
 interface JsonSchema {
   type?: string;
@@ -52,10 +53,26 @@ function typeOf(schema: JsonSchema): string {
     .join(', ')}}`;
 }
 
-/** The form of a reply's `result` as a TypeScript type, which takes about half the tokens of its JSON schema. */
-export function describeResult(reply: z.ZodType): string {
-  const { properties } = z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' }) as JsonSchema;
-  return `Give \`result\` in this form: ${typeOf(properties?.result ?? {})}`;
+/**
+ * The form of a reply's `result` as a TypeScript type, which takes about half the tokens of its JSON schema. A field
+ * that the conversation has had is only named.
+ */
+export function resultPart(reply: z.ZodType): BriefPart {
+  const schema =
+    (z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' }) as JsonSchema).properties?.result ?? {};
+  const { properties = {}, required = [] } = schema;
+  const fields = Object.entries(properties).map(([name, field]) => ({
+    ...sentOnce(fieldOf(name, field, required.includes(name))),
+    short: required.includes(name) ? name : `${name}?`,
+  }));
+  return {
+    text: `Give \`result\` in this form: ${typeOf(schema)}`,
+    pieces: fields.flatMap(({ key }) => key ?? []),
+    shorten(isKnown) {
+      const listed = fields.map(({ key = '', text, short }) => (isKnown(key) ? short : text));
+      return `Give \`result\` in this form, where a bare field is as before: {${listed.join(', ')}}`;
+    },
+  };
 }
 
 const isBlank = (value: unknown) =>

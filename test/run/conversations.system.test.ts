@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { WHOLE_PIPELINE } from '../support/pipeline.ts';
 import {
   ADD_TEST,
   byTask,
@@ -12,6 +13,7 @@ import {
   RUN,
   result,
   SAMPLE,
+  IMPACT,
   shell,
   until,
   WRITTEN,
@@ -167,4 +169,36 @@ test("the project's formatter runs on a writer's files before the checks, and on
   const { state, branch } = await project.json(...ARGS);
   expect([state, project.tasks()]).toEqual(['done', ['impact', 'implement', 'review']]);
   expect(project.git('diff', '--name-only', 'main', branch)).toBe('src/math.js\ntest/add.test.js');
+});
+
+test('one conversation plans, writes tests and writes code, and each stage may write only its own files', async () => {
+  const files = ['math', 'b', 'c', 'd'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
+  const project = await createScriptedProject({
+    ...WHOLE_PIPELINE,
+    impact: [{ tools: [shell('echo ran')] }, result({ ...IMPACT, kind: 'feature', files, contract_change: true })],
+    plan: [{ tools: [FIX_CODE] }, WHOLE_PIPELINE.plan],
+    red: [{ tools: [FIX_CODE, ADD_TEST] }, result(WRITTEN)],
+    green: [{ tools: [FIX_CODE, edit('test/add.test.js', '5', '6')] }, result({ summary: 'Make add add' })],
+  });
+  expect(await project.json(...ARGS)).toMatchObject({ state: 'done' });
+  const answers = (task) =>
+    project.model.requests.find((request) => request.task === task && request.turn === 1).toolResults.join();
+  expect(answers('impact')).toContain('may not run commands');
+  for (const task of ['plan', 'red']) expect(answers(task)).toContain('may not write src/math.js');
+  expect(answers('green')).toContain('may not write test/add.test.js');
+  const tasksHeld = (task) => opening(project, task)[0].text.match(/(?<=^Task: ).*/gm);
+  expect([tasksHeld('architecture'), tasksHeld('green')]).toEqual([
+    ['impact', 'architecture'],
+    ['plan', 'red', 'green'],
+  ]);
+  const [review, verification] = ['review', 'test-verification'].map((task) => opening(project, task)[0].body);
+  const cached = ({ tools, system, messages }) => [
+    tools,
+    system,
+    messages[0].content.find((block) => block.cache_control),
+  ];
+  expect(cached(review)).toEqual(cached(verification));
+  expect(cached(review)[2].text).toContain('a + b');
+  for (const { body } of project.model.requests)
+    expect(JSON.stringify(body).match(/"cache_control"/g).length).toBeLessThanOrEqual(4);
 });

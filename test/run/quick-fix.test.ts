@@ -40,7 +40,7 @@ test('a quick fix goes from request to merge, by commands alone', async () => {
     'medium',
     expect.stringContaining('haiku'),
   ]);
-  expect([...impact.tools, ...reviewer.tools].filter((tool) => /edit|write|run|bash/i.test(tool))).toEqual([]);
+  expect([...impact.tools, ...reviewer.tools].filter((tool) => /edit|write|bash/i.test(tool))).toEqual([]);
 
   expect((await project.kairos('diff')).stdout).toContain('+export const add = (a, b) => a + b;');
   expect((await project.kairos('log')).stdout).toContain('start gate: approve, by Test User');

@@ -126,7 +126,8 @@ export function requestBrief({ request, issue }: FeatureInput, lessons = ''): Se
 }
 
 const LEDGER_RULES =
-  'The ledger binds you. To go against an entry, report a risk that starts "Conflicts with C2" (or D2). If the request rests on something false, report one that starts "Premise refutation:".';
+  'The ledger binds you. To go against an entry, report a risk that starts "Conflicts with C2" (or D2).';
+const FALSE_PREMISE = 'If the request rests on something false, report a risk that starts "Premise refutation:".';
 
 /** The parts of the impact assessment that a plan does not repeat. */
 const WARNINGS = ['Existing Reusable Assets', 'Gaps', 'Risks'];
@@ -148,7 +149,8 @@ function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean
       return { title: DOCUMENTS[name], text, author: authors?.[name] };
     }),
     { title: 'The ledger', text: ledger },
-    { say: LEDGER_RULES, isSaidOnce: true },
+    { say: ledger && LEDGER_RULES, isSaidOnce: true },
+    { say: FALSE_PREMISE, isSaidOnce: true },
     ...instructionsBrief(work),
   ];
 }

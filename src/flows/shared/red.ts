@@ -20,7 +20,12 @@ export async function seeRed(
   let advice: Section[] = [];
   for (let attempt = 1; ; attempt++) {
     const paths = { ...approvedPaths(work), allow: work.allow.filter(mayHoldTests) };
-    const written = await write(run, work, { role, task: 'red', paths, brief: [...brief, ...advice] });
+    const written = await write(run, work, {
+      role,
+      task: 'red',
+      paths,
+      brief: [...brief, { files: work.allow }, ...advice],
+    });
     if (!work.criteria.some(({ kind }) => kind === 'new')) return { written, verified: false, failing: [] };
     const { red, failing, output } = await run.step(run.next('check'), 'red', { base, commit: work.head });
     if (red) return { written, verified: true, failing };

@@ -36,7 +36,8 @@ export function evidenceBrief(proof: Proof | undefined): Section {
   const { checks = [], criteria = [], findings = [], gaps = [], expectations = [], notes = [] } = proof ?? {};
   const lines = [
     ...checks.map(describeCheck),
-    ...criteria.map(describeEvidence),
+    // The brief has each criterion's text already.
+    ...criteria.map((criterion) => describeEvidence({ ...criterion, text: '' }).replace(':  —', ':')),
     ...findings.map(describeFinding),
     ...gaps.map((gap) => `Gap: ${describeGap(gap)}`),
     ...expectations.map((changed) => `Changed expectation: ${describeExpectation(changed)}`),

@@ -99,7 +99,7 @@ export function messageFor(call: AgentCall, continues: boolean): SDKUserMessage 
   const text = (text: string) => ({ type: 'text', text });
   const shared =
     sharedLength > 0 ? [{ ...text(brief.slice(0, sharedLength)), cache_control: { type: 'ephemeral' } }] : [];
-  const folder = text(`Your working folder is ${cwd}`);
+  const folder = text(`Your working folder is ${cwd}. Give the tools paths relative to it.`);
   const content =
     continues && conversation?.next
       ? [text(conversation.next.brief), ...conversation.next.attachments.map(attachmentBlock)]

@@ -125,8 +125,8 @@ async function callOnce(
   // A planner goes on to write, so it works where it will write. Another reader's commands get a worktree of
   // their own, since they may leave files behind and readers share the main one.
   const writesLater = !paths && contract.writes && contract.conversation === 'own';
-  const toolList = paths || writesLater ? 'writer' : contract.commands ? 'investigator' : 'reader';
-  const name = input.worktree ?? (toolList === 'investigator' ? `scratch-${role}` : 'main');
+  const toolList = paths || writesLater ? 'writer' : 'reader';
+  const name = input.worktree ?? (toolList === 'reader' && contract.commands ? `scratch-${role}` : 'main');
   const wasInterrupted = eventsOfStep(context).some(({ type }) => type === 'agent-started');
   const loading = (hosts?.hostFor ?? hostFor)(route, session);
   const kept = wasInterrupted && paths ? await session.workspace.reopenWorktree(name, commit) : undefined;

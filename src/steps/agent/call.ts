@@ -11,7 +11,7 @@ import {
 } from '../../contracts/brief.ts';
 import { type Contract, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';
-import { describeResult, parseReply, resultToolSchema } from '../../contracts/result-format.ts';
+import { parseReply, resultPart, resultToolSchema } from '../../contracts/result-format.ts';
 import type { AgentCall, AgentOutcome, AgentTool, Host, Route } from '../../engine/host.ts';
 import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import type { Repo } from '../../lib/repo.ts';
@@ -51,9 +51,11 @@ export interface PreparedCall {
 }
 
 function toolsFor({ contract, worktree, paths, writesLater, packages }: Assignment, signal: AbortSignal): AgentTool[] {
-  if (!paths && !writesLater) return contract.commands ? [runTool(worktree, signal)] : [];
-  // Every writer has the same list, so that it stays in the provider's cache.
-  const tools = [runTool(worktree, signal), packagesTool(worktree, packages, signal)];
+  // All readers have one list and all writers another, so that each stays in the provider's cache.
+  const tools = [
+    runTool(worktree, signal),
+    ...(paths || writesLater ? [packagesTool(worktree, packages, signal)] : []),
+  ];
   return contract.commands ? tools : tools.map((tool) => ({ ...tool, call: async () => NO_COMMANDS }));
 }
 
@@ -61,7 +63,7 @@ async function termsOf({ contract, worktree, paths, writesLater, packages }: Ass
   const commands = contract.commands ? Object.values(await worktree.commands()) : [];
   return [
     sentOnce(commands.length > 0 ? `The project's checks: ${commands.join('; ')}` : ''),
-    sentOnce(paths && !contract.commands ? NO_COMMANDS : ''),
+    sentOnce(contract.commands ? '' : NO_COMMANDS),
     { text: paths ? `You may write: ${describePaths(paths)}.` : writesLater ? 'You may write nothing yet.' : '' },
     { text: packages?.approved.length ? `You may add these packages: ${packages.approved.join(', ')}.` : '' },
   ];
@@ -80,11 +82,15 @@ export async function prepareCall(assignment: Assignment, controls: Controls): P
     ...brief.flatMap((section) => ('files' in section ? section.files : [])),
     ...(paths?.allow.filter(allowed) ?? []),
   ];
-  const files = handOver(reach, named);
+  const conventions = projectConventions(repo);
+  const files = handOver(
+    reach,
+    named.filter((path) => !conventions.some(({ file }) => file === path)),
+  );
   const [material, terms] = await Promise.all([renderBrief(repo, brief, paths?.allow ?? []), termsOf(assignment)]);
-  const own = [...terms, { text: describeResult(result) }];
+  const own = [...terms, resultPart(result)];
   const contract = sentOnce(assignment.contract.text);
-  const common = [sharedContract(), ...describeConventions(projectConventions(repo))].join('\n\n');
+  const common = [sharedContract(), ...describeConventions(conventions)].join('\n\n');
   const shared = sharesBrief ? `${textOf([...material, ...files])}\n\n` : '';
   const call: AgentCall = {
     ...controls,

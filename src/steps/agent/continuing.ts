@@ -13,8 +13,9 @@ export const NOT_CONTINUED =
 
 /** The parts that the conversation lacks. Those that it holds are only named. */
 async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversation, commit: string) {
+  const has = (key: string) => state.given.includes(key);
   const isKnown = ({ key, file, author, repeats }: BriefPart) =>
-    file ? state.seen.includes(file) : [key, author, repeats].some((each) => each && state.given.includes(each));
+    file ? state.seen.includes(file) : [key, author, repeats].some((each) => each && has(each));
   const known = parts.filter(isKnown).flatMap(({ title }) => title ?? []);
   const since = { title: 'What has changed since you last saw the code', diff: { from: state.commit, to: commit } };
   const changed = use === 'follows' && state.commit !== commit ? await renderSection(repo, since) : [];
@@ -24,7 +25,9 @@ async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversa
       ? [{ text: `Since your last task, the engine has formatted or restored: ${state.rewritten.join(', ')}.` }]
       : []),
     ...changed.filter(({ isEmpty }) => !isEmpty),
-    ...parts.filter((part) => !isKnown(part)),
+    ...parts
+      .filter((part) => !isKnown(part))
+      .map(({ text, pieces, shorten }) => ({ text: shorten && pieces?.some(has) ? shorten(has) : text })),
     ...(use === 'resumes' ? [{ text: INTERRUPTED }] : []),
   ];
 }
@@ -50,7 +53,7 @@ export async function inConversation(
       state.given.push(
         call.role,
         diffKey({ from: commit }),
-        ...all.flatMap(({ key, title }) => [key ?? [], title ?? []].flat()),
+        ...all.flatMap(({ key, title, pieces = [] }) => [key ?? [], title ?? [], pieces].flat()),
       );
       state.given.push(...call.attachments.map(({ path }) => path));
       state.seen.push(...parts.flatMap((part) => part.file ?? []));

@@ -10,12 +10,13 @@ function describe({ exitCode, timedOut, output, need }: CommandResult): string {
   return [output, ending, advice].filter(Boolean).join('\n');
 }
 
-export const NO_COMMANDS = 'Your role runs no commands and adds no packages.';
+export const NO_COMMANDS = 'Your role may not run commands or add packages.';
 
 export function runTool(worktree: Worktree, signal: AbortSignal): AgentTool {
   return {
     name: 'run',
-    description: 'Runs a shell command at the project root, in a sandbox with no network. Git is read-only.',
+    description:
+      'Runs a shell command at the project root, in a sandbox with no network. Git is read-only. Output past 12 KB loses its middle.',
     input: z.object({ command: z.string() }),
     call: async ({ command }) => describe(await worktree.run(String(command), { signal })),
   };
