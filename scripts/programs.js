@@ -7,7 +7,7 @@ const PROGRAMS = { kairos: 'src/cli/main.ts', 'kairos-hook': 'src/editor/hook/ma
 const BUILT_IN = ['src/app/status.ts'];
 
 /** Commands that should start quickly, and that need too much to be built in. Each is a CommonJS file of its own. */
-const APART = ['src/app/track-status.ts', 'src/app/usage.ts'];
+const APART = ['src/app/track-status.ts', 'src/flows/track/steps/read.ts', 'src/app/usage.ts'];
 
 const nameOf = (source) => source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
 

@@ -1,8 +1,6 @@
-import { wording } from '../flows/track/rules/adr.ts';
 import { type Chain, type Color, describeColors, LINKS, type Signal, worstOf } from '../flows/track/rules/chain.ts';
 import { cachedChain } from '../flows/track/steps/cached-chain.ts';
-import { checkoutFiles, type Files, filesAt } from '../flows/track/steps/files.ts';
-import { chainOf, readTrack, trackIds } from '../flows/track/steps/read.ts';
+import { checkoutFiles, type Files, filesAt, trackIds } from '../flows/track/steps/files.ts';
 import { findTrack, openRuns } from '../flows/track/steps/runs.ts';
 import { EXIT } from '../lib/errors.ts';
 import { oneLine } from '../lib/format.ts';
@@ -41,14 +39,9 @@ function describeChain({ track, title, color, run, isDone, signals, changes }: S
   ].join('\n');
 }
 
-async function readChain(files: Files, id: string): Promise<Shown> {
-  const reading = await readTrack(files, id);
-  const changes: Shown['changes'] = {};
-  for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
-    if (text && approval?.text && wording(text) !== wording(approval.text))
-      changes[file] = (await import('../flows/track/rules/change.ts')).describeChange(approval.text, text);
-  return { ...chainOf(reading), changes };
-}
+// What computes signals is loaded only when the cache has no answer.
+const readChain = async (files: Files, id: string) =>
+  (await import('../flows/track/steps/read.ts')).readChain(files, id);
 
 export async function status(
   repo: Repo,

@@ -1,13 +1,15 @@
-import { join } from 'node:path';
+import { hash } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { version } from '../../../../package.json';
 import { readText } from '../../../lib/files.ts';
 import { recordDirectory } from '../../../lib/paths.ts';
 import type { Repo } from '../../../lib/repo.ts';
-import { writeFile } from '../../../lib/write-file.ts';
 import type { Chain } from '../rules/chain.ts';
 import { trackPath } from '../rules/layout.ts';
 import type { Files } from './files.ts';
-import { sha256 } from './read.ts';
+
+const sha256 = (text: string) => hash('sha256', text);
 
 /**
  * Gives a track's chain from the last time, if that was all blue and every file that it was computed from still has the
@@ -36,9 +38,10 @@ export async function cachedChain<T extends Chain>(
   }
   const chain = await compute({ ...files, read });
   const key = keyOf(new Map([...seen].filter((pair): pair is [string, string] => pair[1] !== undefined)));
+  if (chain.color !== 'blue') return chain;
   try {
-    if (chain.color === 'blue')
-      writeFile(path, JSON.stringify({ paths: [...seen.keys()], key, chain }), { durable: false });
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, JSON.stringify({ paths: [...seen.keys()], key, chain }));
   } catch {
     // The git folder may be read-only, as in a sandbox.
   }

@@ -4,6 +4,7 @@ import { readFromCheckout, staysInside } from '../../../workspace/checkout-file.
 import { listDirectory, readText } from '../../../lib/files.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { tryGit } from '../../../workspace/git.ts';
+import { FILES, TRACKS_FOLDER, trackPath } from '../rules/layout.ts';
 
 /** The project's files, in the checkout or at a commit. */
 export interface Files {
@@ -14,6 +15,11 @@ export interface Files {
   /** The newest committed text of a file that `matches` accepts. */
   earlier(path: string, matches: (text: string) => boolean): Promise<string | undefined>;
 }
+
+export const trackIds = (files: Files): string[] =>
+  files
+    .list(TRACKS_FOLDER)
+    .filter((id) => files.list(trackPath(id)).some((name) => name === FILES.about || name === FILES.spec));
 
 const MOST_VERSIONS = 200;
 

@@ -5,15 +5,7 @@ import { normalized, parseAdr, wording } from '../rules/adr.ts';
 import { type Chain, type Signal, worstOf } from '../rules/chain.ts';
 import { type Documents, itemsOf, type RecordedAdr, withJoinedPlan } from '../rules/documents.ts';
 import { type FormatName, parseFormat } from '../rules/formats.ts';
-import {
-  approvalPath,
-  CATALOGUE_SUFFIX,
-  FILES,
-  isAdrPath,
-  OLD_PLAN_FILES,
-  TRACKS_FOLDER,
-  trackPath,
-} from '../rules/layout.ts';
+import { approvalPath, CATALOGUE_SUFFIX, FILES, isAdrPath, OLD_PLAN_FILES, trackPath } from '../rules/layout.ts';
 import { filesNamedIn, signalsOf } from '../rules/signals.ts';
 import type { Files } from './files.ts';
 
@@ -27,11 +19,6 @@ export interface Reading {
   /** For each verdict that 0.1.0 recorded on a test's text, the hash under which it would be recorded now. */
   renewed?: Record<string, string>;
 }
-
-export const trackIds = (files: Files): string[] =>
-  files
-    .list(TRACKS_FOLDER)
-    .filter((id) => files.list(trackPath(id)).some((name) => name === FILES.about || name === FILES.spec));
 
 /** A file that is there and can't be read is added to `unreadable`. */
 function parse<Name extends FormatName>(
@@ -97,4 +84,14 @@ export function chainOf({ documents: { id, about, spec }, signals }: Reading): C
     color: worstOf(signals),
     signals: signals.map((signal) => (signal.case ? { ...signal, case: undefined } : signal)),
   };
+}
+
+/** The chain, with what has changed in each ADR since its approval. */
+export async function readChain(files: Files, id: string): Promise<Chain & { changes: Record<string, string> }> {
+  const reading = await readTrack(files, id);
+  const changes: Record<string, string> = {};
+  for (const [file, { text, approval }] of Object.entries(reading.documents.adrs))
+    if (text && approval?.text && wording(text) !== wording(approval.text))
+      changes[file] = (await import('../rules/change.ts')).describeChange(approval.text, text);
+  return { ...chainOf(reading), changes };
 }

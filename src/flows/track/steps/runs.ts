@@ -8,7 +8,6 @@ import { trackPath } from '../rules/layout.ts';
 import { git, resolveCommit, tryGit } from '../../../workspace/git.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { filesAt } from './files.ts';
-import { chainOf, readTrack } from './read.ts';
 
 async function trackOf(repo: Repo, runId: string): Promise<string | undefined> {
   const { flow, input } = (await openStore(repo).record(runId)).flow;
@@ -71,5 +70,7 @@ export async function findTrack(
 /** The chain as it stands on a run's branch, or at another commit. Undefined for a run that is no track. */
 export async function chainOfRun(repo: Repo, runId: string, commit?: string): Promise<Chain | undefined> {
   const [track, { head, base }] = await Promise.all([trackOf(repo, runId), openStore(repo).summary(runId)]);
-  return track === undefined ? undefined : chainOf(await readTrack(await filesAt(repo, commit ?? head ?? base), track));
+  if (track === undefined) return undefined;
+  const { chainOf, readTrack } = await import('./read.ts');
+  return chainOf(await readTrack(await filesAt(repo, commit ?? head ?? base), track));
 }
