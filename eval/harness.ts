@@ -90,7 +90,7 @@ export async function evaluate(tasks, { env, sandbox = true }) {
   const totals = {};
   for (const task of tasks) {
     for (const [side, work] of Object.entries({ kairos, 'plain agent': plainAgent })) {
-      const project = createProject(filesOf(task), { env, sandbox });
+      const project = createProject(filesOf(task), { env, sandbox, gates: 'few' });
       const { saidDone, costUsd } = await work(project, task);
       const solved = solves(task, sourceIn(project));
       const total = (totals[side] ??= { tasks: 0, solved: 0, falseDone: 0, costUsd: 0 });

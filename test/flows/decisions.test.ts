@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { changes, files, finding, inTurn, PASSING, simulate } from './world.ts';
 
@@ -134,6 +135,12 @@ describe('the criteria follow the person', () => {
     ]);
   });
 
+  test('criteria that the person edits at their own gate are not put to them again', async () => {
+    const text = (await few()).texts['00b-impact.md'].replace('It works', 'It works well');
+    const run = await few({ 'start gate': { edits: { '00b-impact.md': text } } });
+    expect([run.asked, sealed(run)]).toEqual([['start'], ['It works well']]);
+  });
+
   test('an answer at the review gate, and a late tell, reach the implementer', async () => {
     const answered = await few({
       implement: { questions: ['Which zone?'] },
@@ -185,4 +192,16 @@ describe('findings', () => {
       expect.stringContaining('I1 high'),
     ]);
   });
+});
+
+// The steps of one run through every gate, as 0.1.0's flow asked for them. Never write it again to make this pass.
+const stored = JSON.parse(readFileSync(new URL('../fixtures/feature-steps-0.1.0.json', import.meta.url), 'utf8'));
+const storedGates = stored.results.flatMap(({ step }, index) => (/-gate(-\d+)?$/.test(step) ? [[step, index]] : []));
+
+test.each(storedGates)('a run that 0.1.0 left waiting at %s goes on from there to its end', async (_, index) => {
+  const recorded = ({ name }) => stored.results.find(({ step }) => step === name)?.result ?? undefined;
+  const input = { ...stored.input, areas: undefined };
+  const run = await simulate({ recorded }, input, { results: stored.results.slice(0, index) });
+  expect(run.steps[0].name).toBe(stored.results[index].step);
+  expect(run.outcome.result).toBe('verified');
 });

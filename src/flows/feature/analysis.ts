@@ -1,5 +1,6 @@
-import { criteriaIn, describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
+import { describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
 import type { Run } from '../../engine/flow.ts';
+import { takeEditedCriteria } from './criteria.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
 import { analysisBrief, briefOf, type Feature, foldsGates, isDue, isQuickFix, isRework } from './feature.ts';
 import { approveDocument, describeRevision, type Phase } from './phase.ts';
@@ -41,7 +42,7 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
     }),
   });
   keepDocument(feature, 'requirements', text);
-  if (edited) adoptCriteria(feature, criteriaIn(text) ?? []);
+  if (edited) takeEditedCriteria(feature, text);
   finishRole(feature, 'pm');
 }
 

@@ -5,7 +5,7 @@ import { splitFrontmatter } from '../../lib/markdown.ts';
 import { describeAmendments } from '../shared/instructions.ts';
 import { amendCriteria } from '../shared/work.ts';
 import { type Feature, isDue, isFromFirstRelease } from './feature.ts';
-import { keepDocument } from './progress.ts';
+import { adoptCriteria, keepDocument } from './progress.ts';
 
 // Keeps the criteria in the work and in the artifact that lists them alike, whichever of the two is changed.
 
@@ -57,4 +57,10 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
       );
     return `I edited ${file}.${[...added, ...removed].join('')}`;
   });
+}
+
+/** The person wrote these at their own gate, so no later gate shows them as news. */
+export function takeEditedCriteria(feature: Feature, text: string): void {
+  adoptCriteria(feature, criteriaIn(text) ?? []);
+  feature.decisions.seenCriteria &&= structuredClone(feature.work.criteria);
 }

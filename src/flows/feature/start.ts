@@ -1,10 +1,11 @@
-import { criteriaIn, describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
+import { describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import { formatDollars, plural } from '../../lib/format.ts';
 import { describeTerms, type Terms, termsIn } from '../shared/terms.ts';
 import { grant, union } from '../shared/work.ts';
 import type { Beginning } from './begin.ts';
+import { takeEditedCriteria } from './criteria.ts';
 import { impactDocument, sizeOfImpact } from './documents.ts';
 import {
   analysisBrief,
@@ -179,7 +180,7 @@ export async function start(run: Run, beginning: Beginning): Promise<{ approvedA
   keepDocument(feature, 'impact', text, author);
   const terms = edited ? termsIn(text, ['Work Breakdown']) : termsOfImpact(result);
   recordPlan(feature, { planned: terms.paths });
-  if (edited) adoptCriteria(feature, criteriaIn(text) ?? []);
+  if (edited) takeEditedCriteria(feature, text);
   if (showedTerms) grant(feature.work, terms);
   return { approvedAsQuickFix: showedTerms };
 }
