@@ -11,11 +11,11 @@ import { describeCheck, describeFinding, failedChecks } from '../proof/describe.
 import { prove } from '../proof/prove.ts';
 import { readReceipt, receiptProblems } from '../proof/receipt.ts';
 import type { ProofContext, Proven, Receipt } from '../proof/types.ts';
-import { isAncestor, snapshotOf, updateRefs } from '../workspace/commits.ts';
+import { snapshotOf, updateRefs } from '../workspace/commits.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
-import { runRefs } from '../workspace/names.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
 import type { Joined } from '../workspace/types.ts';
+import { isMerged, transplantedCommits, transplantRefs } from './merged.ts';
 import { withProofContext } from './proof-context.ts';
 import { HAS_RESULT, openSyncedStore } from './store.ts';
 import type { Output } from './text/output.ts';
@@ -64,21 +64,6 @@ async function proveTogether(context: ProofContext, onto: string, joined: Joined
   if (problems.length > 0)
     throw new KairosError(`Together with the newer commits, it does not hold:\n${problems.join('\n')}`);
   return joined.snapshot.commit;
-}
-
-/** Holds, under the id of each commit of the run that was transplanted, the commit that took its place. */
-const transplantRefs = (id: string) => `${runRefs(id)}/transplanted/`;
-
-/** The run's commits whose work the current branch got as a transplant. */
-async function transplantedCommits(repo: Repo, id: string): Promise<string[]> {
-  const args = ['for-each-ref', '--merged=HEAD', '--format=%(refname:lstrip=-1)', transplantRefs(id)];
-  return (await git(repo.root, args)).split('\n').filter(Boolean);
-}
-
-/** Whether the current branch has the run's work. */
-export async function isMerged(repo: Repo, { id, head }: RunSummary): Promise<boolean> {
-  if (!head || !(await resolveCommit(repo.root, 'HEAD'))) return false;
-  return (await isAncestor(repo, head, 'HEAD')) || (await transplantedCommits(repo, id)).includes(head);
 }
 
 /** A branch with no commit can take only a run that started from nothing. */

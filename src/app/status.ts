@@ -57,8 +57,10 @@ export async function status(repo: Repo, name?: string, whole = false): Promise<
   const id = await matchName(name, [...ids, ...folders]);
   if (folders.includes(id)) return foreignStatus(repo, id);
   const run = await store.summary(id);
+  const merged =
+    run.branch !== null && run.state === 'done' && (await (await import('./merged.ts')).isMerged(repo, run));
   return {
     json: { ...run, runs: [run] },
-    text: describeRun(run, { whole }) + (run.worktree ? dim(`\nWorktree: ${run.worktree}`) : ''),
+    text: describeRun(run, { whole, merged }) + (run.worktree ? dim(`\nWorktree: ${run.worktree}`) : ''),
   };
 }

@@ -24,6 +24,7 @@ const shows = (what: string, description: string, argumentHint: string): EditorC
 
 const RUN_COMMANDS: [CommandName, description: string, argumentHint: string][] = [
   ['revise', 'Reopens a finished Kairos run, and changes it.', '[run] <text>'],
+  ['ask', 'Has a read-only agent answer a question about a Kairos run.', '<question>'],
   ['tell', 'Corrects the Kairos agent that is working now.', '<text>'],
   ['back', 'Does a phase of a Kairos run again.', '<phase>'],
   ['stop', 'Stops a Kairos run, and keeps what it has done.', '[run]'],

@@ -13,6 +13,7 @@ export const COMMAND_NAMES = [
   'run',
   'resume',
   'revise',
+  'ask',
   'tell',
   'back',
   'stop',

@@ -1,3 +1,4 @@
+import { askAbout, findRunToAsk } from '../app/ask.ts';
 import { startBrain } from '../app/brain.ts';
 import { type Move, moveRun } from '../app/drive.ts';
 import { mergeRuns } from '../app/merge.ts';
@@ -115,6 +116,10 @@ export const COMMANDS: Record<CommandName, Command> = {
   revise: command({ ...RUN, attach: 'list', local: 'flag', unattended: 'flag' }, (text, options, { repo }) =>
     reviseRun(repo, text.split(' '), options),
   ),
+  ask: command(RUN, async (question, { run }, { repo, driving }) => {
+    const { answer } = await askAbout(repo, (await findRunToAsk(repo, run)).id, question, driving);
+    return plain(answer);
+  }),
   tell: command(RUN, async (text, { run }, { repo }) => tellRun(repo, await findRunTo('tell', repo, run), text)),
   back: command(RUN, async (phase, { run }, { repo }) =>
     sendBack(repo, (await findRunTo('back', repo, run)).id, phase),

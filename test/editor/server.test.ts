@@ -138,6 +138,8 @@ describe.concurrent('a run inside an editor', () => {
       /^src\/math.js\n@@.*\n-.*a - b;\n\+.*a \+ b;$/,
     );
     expect(await editor.call('show', { what: 'read', name: '00b-impact' })).toContain('add() subtracts.');
+    const asking = editor.call('start', { command: 'ask', text: 'Why plus?' });
+    expect(await editor.follow(asking, { ask: result({ answer: 'It adds.' }) })).toContain('It adds.');
     expect(await editor.call('start', { command: 'merge' })).toContain('did not agree');
     expect(project.read('src/math.js')).toContain('a - b');
     expect(await editor.call('start', { command: 'merge' })).toContain('is merged into main');

@@ -31,19 +31,19 @@ function howToAnswer({ id, gates }: RunSummary, gate: OpenGate): string {
   );
 }
 
-function outcomeLines({ id, outcome, branch }: RunSummary): string[] {
+function outcomeLines({ id, outcome, branch }: RunSummary, merged: boolean): string[] {
   const lines = (outcome?.lines ?? []).map((text) => `  ${plain(text)}`);
   if (!outcome || outcome.result === 'reported') return lines;
   const verdict = outcome.result === 'verified' ? green('Verified') : yellow('Done, but unverified');
   return [
     `${bold(verdict)}: branch ${branch}`,
     ...lines,
-    dim(`Take it with: kairos merge ${id}   (or: diff, pr, revise)`),
+    dim(merged ? 'It is merged into your branch.' : `Take it with: kairos merge ${id}   (or: diff, pr, revise)`),
   ];
 }
 
 /** Where a run stands, and what to do next. */
-export function describeRun(run: RunSummary, { gates = true, whole = false } = {}): string {
+export function describeRun(run: RunSummary, { gates = true, whole = false, merged = false } = {}): string {
   const resume = dim(`Go on with: kairos resume --run ${run.id}`);
   const working = run.agents.map(
     ({ role, model, startedAt }) => `  ${role} on ${model}, for ${formatDuration(Date.now() - Date.parse(startedAt))}`,
@@ -53,7 +53,7 @@ export function describeRun(run: RunSummary, { gates = true, whole = false } = {
     : [];
   const screen = { width: 80, height: 22, forTheRest: 'kairos status RUN --all' };
   const byState = {
-    done: outcomeLines(run),
+    done: outcomeLines(run, merged),
     running: [...working, ...limit],
     waiting: run.gates.length > 0 ? [] : [...limit, resume],
     interrupted: [resume],

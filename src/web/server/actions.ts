@@ -1,6 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
+import { askAbout } from '../../app/ask.ts';
 import { type Move, moveRun } from '../../app/drive.ts';
 import { mergeRuns } from '../../app/merge.ts';
 import { budgetOf } from '../../app/options.ts';
@@ -87,6 +88,10 @@ export function actionRoutes(repo: Repo, store: Store, index: RunIndex, backgrou
     .post('/runs/:id/revise', async (c) => {
       const id = runIdIn(c, store);
       return go(c, id, await reviseRun(repo, [(await bodyOf(c, words)).text], { run: id }));
+    })
+    .post('/runs/:id/ask', async (c) => {
+      const { text } = await bodyOf(c, words);
+      return c.json(await askAbout(repo, runIdIn(c, store), text, { signal: c.req.raw.signal }));
     })
     .post('/runs/:id/back', async (c) => {
       const id = runIdIn(c, store);

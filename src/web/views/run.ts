@@ -1,5 +1,5 @@
 import { changeOf } from '../../app/diff.ts';
-import { isMerged } from '../../app/merge.ts';
+import { isMerged } from '../../app/merged.ts';
 import { HAS_RESULT } from '../../app/store.ts';
 import { describeEvent } from '../../app/text/event.ts';
 import type { Report } from '../../artifacts/report.ts';

@@ -8,6 +8,7 @@ import type { SentAnswer } from '../../server/actions.ts';
 import type { Showing } from '../../views/gate.ts';
 import { Diff } from '../diff/diff.tsx';
 import { type Commenting, gapNotes, isAt, type Note } from '../diff/notes.ts';
+import { Ask } from '../parts/ask.tsx';
 import { Badge } from '../parts/basics.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -129,6 +130,7 @@ export function GateBody({ run, showing, send, closed }: Props) {
             onComment={gate.choices.changes ? onComment : undefined}
           />
         )}
+        <Ask id={run.id} />
         {artifacts.map((artifact) => (
           <details class="card flush fold" open={!diff}>
             <summary>

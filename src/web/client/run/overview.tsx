@@ -6,6 +6,7 @@ import type { RunView } from '../../views/run.ts';
 import { useData } from '../api.ts';
 import { Unsent } from '../gate/unsent.tsx';
 import { useNow } from '../live.ts';
+import { Ask } from '../parts/ask.tsx';
 import { Ago, Card, isPartlyUnknown, percent, Problem } from '../parts/basics.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -132,6 +133,7 @@ export function Overview({ view }: { view: RunView }) {
         </div>
         <div class="stack">
           <Steer view={view} />
+          <Ask id={run.id} />
           <Cost view={view} />
         </div>
       </div>
