@@ -51,7 +51,8 @@ export async function reproduce(
     }
     const own = run.tests.filter(({ file, status }) => file === path && status !== 'skipped');
     const failed = own.find(({ status }) => status === 'failed');
-    if (failed && !failed.unloadable) return { outcome: 'fails', why: excerpt(failed.message ?? '', 300) };
+    if (failed && !failed.unloadable)
+      return { outcome: 'fails', why: excerpt(failed.message?.replace(/\n\s+at [^]*/, '') ?? '', 300) };
     if (!failed && own.some(({ titles }) => titles.length > 0)) return { outcome: 'passes', why: '' };
     return unusable((failed ?? failures(run)[0])?.message ?? `"${check.command}" does not run ${path}`);
   }

@@ -38,14 +38,14 @@ export const standsByItself = ({ reproduced, dispute }: Row): boolean =>
 export function reviewersTestsBrief(rows: Row[]): Section[] {
   const tests = rows.flatMap(({ id, reproduced }) =>
     reproduced && !reproduced.passes
-      ? {
-          title: `The test of ${id}, ${reproduced.path}, which fails with: ${reproduced.failure}`,
-          text: reproduced.content,
-        }
+      ? [
+          { title: `The test of ${id}, ${reproduced.path}`, text: reproduced.content },
+          { title: `How the test of ${id} fails`, text: reproduced.failure },
+        ]
       : [],
   );
   const say =
-    'The engine adds each of these tests to the branch once it passes. If one expects something that the request does not, leave the code as it is and say why under `disputes`.';
+    'These tests are not in the worktree: write one to its path to run it. The engine adds each to the branch once it passes. If one expects something that the request does not, leave the code as it is and say why under `disputes`.';
   return tests.length > 0 ? [...tests, { say }] : [];
 }
 
