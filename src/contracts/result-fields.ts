@@ -82,7 +82,10 @@ export const plannedFiles = z.array(
 export const written = z.object({
   summary: summary.describe('A commit subject for the change: imperative, under 70 characters'),
   tests: listOf(
-    z.object({ criterion: z.string().describe('AC-1'), titles: z.array(z.string()).describe('Exact test titles') }),
+    z.object({
+      criterion: z.string().describe('AC-1'),
+      titles: z.array(z.string()).describe('As written in the test file, placeholders included'),
+    }),
   ),
   risks,
   questions,

@@ -1,5 +1,6 @@
 import { describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
 import type { Run } from '../../engine/flow.ts';
+import { isProductionPath } from '../../lib/file-kinds.ts';
 import { takeEditedCriteria } from './criteria.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
 import { analysisBrief, briefOf, type Feature, foldsGates, isDue, isQuickFix, isRework } from './feature.ts';
@@ -72,7 +73,7 @@ export async function architecture(
         ...(redo ? [] : (['architecture'] as const)),
       ),
       { title: 'Sent back to you, to settle in the design', text: concerns.join('\n') },
-      { files: feature.planned },
+      { files: feature.planned.filter(isProductionPath) },
     ],
     absorb({ domains, contract_change, test_first, threats, behaviour_delta }) {
       const design = { testFirst: test_first, threats: threats.length, behaviourDelta: behaviour_delta.trim() !== '' };

@@ -2,6 +2,7 @@ import { describeCriterion, renderArtifact } from '../../artifacts/artifact.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import { tally } from '../../engine/rows.ts';
+import { isProductionPath } from '../../lib/file-kinds.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { bullets } from '../../lib/markdown.ts';
 import { sharedPaths } from '../shared/tasks.ts';
@@ -21,7 +22,7 @@ type Plan = Omit<TaskResult<'plan'>, 'tasks'>;
 
 export const plannerBrief = (feature: Feature) => [
   ...briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture'),
-  { files: feature.planned },
+  { files: feature.planned.filter(isProductionPath) },
 ];
 
 export const termsOfPlan = ({ files, test_changes, packages }: Plan): Terms => ({

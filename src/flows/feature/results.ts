@@ -116,7 +116,7 @@ const releasePlan = z.object({
 const documentation = z.object({
   summary: written.shape.summary,
   reply,
-  readme: prose,
+  readme: prose.describe('A note on what you changed there, as for the next two'),
   api_reference: prose,
   changelog: prose,
   gaps: risks,

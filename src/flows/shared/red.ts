@@ -1,4 +1,5 @@
 import type { Section } from '../../contracts/brief.ts';
+import { isProductionPath } from '../../lib/file-kinds.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import type { Run } from '../../engine/flow.ts';
 import { gateOn, type Work } from './work.ts';
@@ -24,7 +25,7 @@ export async function seeRed(
       role,
       task: 'red',
       paths,
-      brief: [...brief, { files: work.allow }, ...advice],
+      brief: [...brief, { files: work.allow.filter(isProductionPath) }, ...advice],
     });
     if (!work.criteria.some(({ kind }) => kind === 'new')) return { written, verified: false, failing: [] };
     const { red, failing, output } = await run.step(run.next('check'), 'red', { base, commit: work.head });

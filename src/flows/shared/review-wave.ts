@@ -50,7 +50,7 @@ function changeBrief({ base, commit, paths }: ReviewSubject, earlier: Report | u
   if (!earlier) return [{ title: 'The change', diff: { from: base, to: commit, paths } }];
   return [
     {
-      say: 'This is a recheck. Report each earlier finding that still stands, and anything wrong in what changed since. Nothing else.',
+      say: 'This is a recheck. Report each earlier finding that still stands (low ones may have been left for the person), and anything wrong in what changed since. Nothing else.',
     },
     { title: 'Your earlier findings', text: earlier.rows.map(describeRow).join('\n') },
     { title: 'What changed since you looked', diff: { from: earlier.commit, to: commit } },
