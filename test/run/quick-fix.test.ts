@@ -81,7 +81,12 @@ test('code that is changed while a gate waits is checked again before the approv
 
   writeFiles(worktree, { 'src/math.js': `// By hand.\n${proven}` });
   const again = await project.json('approve');
-  expect(again.gates).toMatchObject([{ id: 'review', changed: [expect.stringContaining('You changed src/math.js')] }]);
+  expect(again.gates).toMatchObject([
+    {
+      id: 'review',
+      changed: [expect.stringContaining('src/math.js +1'), expect.stringContaining('You changed src/math.js')],
+    },
+  ]);
   const { branch } = await project.json('approve');
   expect(project.git('show', `${branch}:src/math.js`)).toContain('By hand');
 
