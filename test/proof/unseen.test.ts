@@ -66,7 +66,7 @@ test.each([
 });
 
 test('names a touched project whose tests have no command', async () => {
-  const project = createProject({ ...nodeProject('tools'), ...nodeProject('web', { 'test:slow': 'node --test' }) });
+  const project = createProject({ ...nodeProject('tools'), ...nodeProject('web', { slow: 'node --test' }) });
   project.write({ 'web/calc.mjs': BUG });
   const { json } = await project.kairos('check', '--json');
   expect(json.findings).toMatchObject([{ kind: 'test-not-run', file: 'web/test/calc.test.mjs' }]);
@@ -159,13 +159,13 @@ test("holds a change that names its own test command to the base's", async () =>
 test.each([
   ['test/calc.test.mjs', 'calc.mjs', nodeProject('.', { test: 'echo use test:integration' })],
   [
-    'api/test/a_test.rb',
-    'api/a.rb',
+    'api/test/a_test.exs',
+    'api/a.ex',
     {
       'package.json': '{ "scripts": { "test": "sh a_test.sh" } }',
       'a_test.sh': '',
-      'api/Gemfile': '',
-      'api/test/a_test.rb': '',
+      'api/mix.exs': '',
+      'api/test/a_test.exs': '',
     },
   ],
 ])('finds that a command with only an exit code never reads %s', async (file, changed, files) => {

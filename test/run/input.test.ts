@@ -78,7 +78,9 @@ test('setup writes model lines and keeps comments; doctor and completion answer'
   expect(project.read('.kairos-cfg/config')).toBe('# Ours\nbudget: 5\n');
   expect(await project.json('doctor')).toMatchObject({
     code: 0,
-    checks: expect.arrayContaining([expect.objectContaining({ detail: expect.stringContaining('test: npm') })]),
+    checks: expect.arrayContaining([
+      expect.objectContaining({ name: 'checks', detail: expect.stringContaining('npm test') }),
+    ]),
   });
   expect((await project.kairos('completion', 'bash')).stdout).toMatch(/approve\) words="[^"]*--gate/);
 });

@@ -70,16 +70,13 @@ function settings(repo: Repo | undefined): Observation[] {
 }
 
 function describeResult(check: CheckResult, isBroken: boolean): Observation {
-  if (check.passed) return ok(describeCheck(check));
+  const outcome = describeCheck({ ...check, need: undefined }).replace(/^[✓✗] /, '');
+  if (check.passed) return ok(outcome);
   const lastLines = (check.output ?? '')
     .split('\n')
     .filter((line) => !/^\s*(at |$)/.test(line))
     .slice(-SHOWN_LINES);
-  const detail = [
-    describeCheck({ ...check, need: undefined }),
-    ...lastLines,
-    ...(check.need ? [describeNeed(check.need)] : []),
-  ].join('\n');
+  const detail = [outcome, ...lastLines, ...(check.need ? [describeNeed(check.need)] : [])].join('\n');
   return check.need || (isBroken && check.name === 'test') ? problem(detail) : warning(detail);
 }
 
