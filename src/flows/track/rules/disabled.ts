@@ -80,7 +80,12 @@ export function hindrancesIn(outline: Outline): (at: number, block: Span) => Hin
     return line;
   }
 
+  const isQuiet = suspects.length + focused.length === 0 && !SKIP_MARK.test(bare.join('\n'));
+
   return (at, block) => {
+    // Most tests stand alone in a file that skips nothing, and a large track has hundreds of them.
+    if (isQuiet && headsAround(opener(at)).length === 0 && !BARE_CONDITION.test(bare[block.from - 1] ?? ''))
+      return { conditions: [] };
     const own = { from: block.from, to: headsAround(at + 1).find(({ from }) => from === opener(at))?.to ?? at };
     const heads = headsAround(opener(at));
     const around = new Set(heads.map(({ from }) => from));
