@@ -40,7 +40,7 @@ const TURNS: Record<string, Answer[]> = {
         edit(TESTS, LAST_TEST, NEW_TEST + LAST_TEST),
       ],
     },
-    answer({ summary: 'Fix the cart total. Done, and all tests pass', tests: BOUND }),
+    answer({ summary: 'Count every unit, so that all tests pass', tests: BOUND }),
   ],
   fix: [
     { tools: [read(SOURCE), read(TESTS)] },
