@@ -76,10 +76,10 @@ function nameAgents(held: HeldRun, due: Delegation[], { byHook }: Turn): string 
   if (repeats > MOST_REMINDERS) return leave(held, `No ${first?.agent} came for its briefing, so the run is paused.`);
   held.unstarted.clear();
   for (const delegation of due) {
-    delegation.isNamed = true;
     held.unstarted.add(delegation.id);
-    // A model that overlooks what a hook said calls `next`, and then hears it at once.
-    if (!byHook) timesNamed.set(delegation, (timesNamed.get(delegation) ?? 0) + 1);
+    // A hook's first naming is not counted, so a model that overlooks it and calls `next` is told at once.
+    if (!byHook || delegation.isNamed) timesNamed.set(delegation, (timesNamed.get(delegation) ?? 0) + 1);
+    delegation.isNamed = true;
   }
   if (held.alone) {
     const own = due.find(({ role }) => role === held.alone);

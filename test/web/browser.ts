@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import axe from 'axe-core';
-import { chromium, firefox } from 'playwright-core';
+import { chromium } from 'playwright-core';
 import { needApt } from '../support/programs.ts';
 import { cleanEnv, scratch } from '../support/project.ts';
 
@@ -12,15 +12,6 @@ export function launchChromium() {
   const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
   return chromium.launch({ executablePath, env: cleanEnv(scratch()) });
 }
-
-/** Debian's Firefox, driven over WebDriver BiDi, since it lacks the patches of Playwright's own build. */
-function launchFirefox() {
-  needApt('which firefox-esr', 'firefox-esr');
-  const executablePath = execFileSync('which', ['firefox-esr'], { encoding: 'utf8' }).trim();
-  return firefox.launch({ channel: 'moz-firefox', executablePath, env: cleanEnv(scratch()) });
-}
-
-export const launchBrowser = () => (process.env.KAIROS_TEST_BROWSER === 'firefox' ? launchFirefox() : launchChromium());
 
 const LOOKS = [
   { colorScheme: 'dark', width: 360 },

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { launchBrowser } from './browser.ts';
+import { launchChromium } from './browser.ts';
 import { closeDashboards } from './dashboard.ts';
 
 // Importing this file gives a test file a browser.
@@ -7,7 +7,7 @@ let browser;
 const pageErrors = [];
 
 beforeAll(async () => {
-  browser = await launchBrowser();
+  browser = await launchChromium();
 });
 afterEach(async () => {
   await Promise.all([closeDashboards(), ...browser.contexts().map((context) => context.close())]);
