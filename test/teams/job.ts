@@ -1,6 +1,7 @@
 import { result, write } from '../support/run.ts';
 
-export const partOf = ({ brief }) => /Your part, (\w+)/.exec(brief)?.[1];
+/** The last one named, since a continued conversation also holds the earlier parts. */
+export const partOf = ({ brief }) => [...brief.matchAll(/Your part, (\w+)/g)].at(-1)?.[1];
 export const built = (...tools) => [{ tools }, result({ summary: 'Build my part' })];
 export const writesItsFile = (request) => built(write(partOf(request), 'made\n'));
 export const HOLDS = result({

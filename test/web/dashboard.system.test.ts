@@ -149,7 +149,7 @@ test('a run goes from start to finish by keyboard alone', async () => {
   await sees(page, 'Merge into main');
   expect(answersIn(project)).toMatchObject([
     { choice: 'changes', text: expect.stringMatching(/^At test\/add\.test\.js:2, .*\n> Swap the operands\.$/) },
-    { choice: 'approve', dispositions: { I2: 'accept' } },
+    { choice: 'approve', dispositions: { I1: 'accept' } },
   ]);
 });
 
