@@ -4,7 +4,7 @@ const FILLER = new Set(['a', 'an', 'the', 'please']);
 /** A name for a folder and a branch. Plain ASCII, since project tools meet it in their paths. */
 export function slugOf(text: string): string {
   // What follows a bracket, or a comma after the first words, is detail.
-  const words =
+  const words: string[] =
     text
       .slice(0, 500)
       .replace(/(?<=\w\S* \S+ \S+)(\s[([{]|[,;] ).*/s, '')
@@ -12,7 +12,9 @@ export function slugOf(text: string): string {
       .replace(/\p{M}|['’]/gu, '')
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? [];
-  const joined = [...new Set(words)].filter((word) => !FILLER.has(word)).join('-');
+  const joined = words
+    .filter((word, index) => !FILLER.has(word) && (word.length <= 3 || words.indexOf(word) === index))
+    .join('-');
   const slug =
     joined.length <= MOST_CHARACTERS ? joined : joined.slice(0, MOST_CHARACTERS + 1).replace(/-[^-]*$|.$/, '');
   return (slug === joined ? slug : slug.replace(/(-(of|to|in|on|for|and|or|with|it|is|that|when))+$/, '')) || 'request';
