@@ -31,7 +31,7 @@ test.each([gitlab, jiraCloud, jiraDataCenter])(
     });
     const epic = fake.addIssue(5);
     fake.files.set('trace.txt', new Raw('at add (math.js:1)'));
-    writeFiles(project.home, { '.kairos-cfg/config': 'sandbox: off\npost: yes\n' });
+    writeFiles(project.home, { '.kairos-cfg/config': 'sandbox: off\ngates: phases\ngap-time: off\npost: yes\n' });
 
     const first = await project.json('run', `Help me implement ${fake.key.replace(/^\d+/, 'issue #$&')}`);
     expect(first).toMatchObject({ id, gates: [{ id: 'review' }] });

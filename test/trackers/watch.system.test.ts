@@ -117,7 +117,7 @@ test("a conflict is repaired, the base's failure is not, and there are three rep
   const base = asColleague(project, fake.bare, 'main', {
     'src/math.js': 'export const add = (a, b) => a - b; // theirs\n',
   });
-  fake.checks[base] = { flaky: 'failed', docs: 'passed' };
+  fake.checks[base] = { flaky: 'failed', docs: 'stalled' };
   let { run } = await watch();
   expect(fake.git('rev-parse', run.branch)).toBe(run.head);
   for (const commit of [first, base]) expect(fake.git('merge-base', commit, run.head)).toBe(commit);
@@ -125,6 +125,8 @@ test("a conflict is repaired, the base's failure is not, and there are three rep
 
   fake.checks[run.head] = { flaky: 'failed', docs: 'passed' };
   expect((await watch()).status).toBe('waiting for the base');
+  fake.checks[run.head] = { docs: 'stalled' };
+  expect((await watch()).status).toBe('the pull request needs a person');
   for (const _ of [1, 2, 3]) {
     fake.checks[run.head] = { flaky: 'failed', docs: 'failed' };
     ({ run } = await watch());

@@ -82,6 +82,14 @@ export async function examine(pass: Pass, issue: WatchedIssue, pull: Pull, ownCo
           text: `the failed check \`${name.replaceAll('`', "'")}\``,
         }),
       ),
+    ...named(checks, 'stalled').map(
+      (name): Problem => ({
+        id: name,
+        kind: 'ci',
+        text: `a check that did not run to its end (${name})`,
+        needsPerson: true,
+      }),
+    ),
     ...(await openThreads(pass, issue, pull)).map((id): Problem => ({ id, kind: 'thread', text: 'a review thread' })),
     ...(baseTip ? await conflictWith(pass, issue, commit, baseTip) : []),
   ];

@@ -120,7 +120,9 @@ export function githubWatching({ client, polled, repo, canPush, graphql, checkRu
           ? 'failed'
           : ['success', 'neutral', 'skipped'].includes(conclusion ?? '')
             ? 'passed'
-            : 'pending';
+            : conclusion === null
+              ? 'pending'
+              : 'stalled';
       return [
         ...runs.map((run): CiCheck => ({ name: run.name, state: stateOf(run.conclusion) })),
         ...statuses.map(statusOf),

@@ -41,6 +41,7 @@ const SAVED_AGAIN_MS = 1000;
 const accountOf = (user: User | null): Account => ({ name: user?.username ?? 'ghost', id: user?.id });
 
 function checkOf({ name, status, allow_failure }: Job): CiCheck {
+  if (!allow_failure && (status === 'canceled' || status === 'manual')) return { name, state: 'stalled' };
   const isFine = allow_failure || status === 'success' || status === 'skipped';
   return { name, state: isFine ? 'passed' : status === 'failed' ? 'failed' : 'pending' };
 }

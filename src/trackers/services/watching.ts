@@ -27,7 +27,8 @@ export interface Note {
 
 export interface CiCheck {
   name: string;
-  state: 'pending' | 'passed' | 'failed';
+  /** `stalled`: it was cancelled or waits for a person, so no result will come by itself. */
+  state: 'pending' | 'passed' | 'failed' | 'stalled';
 }
 
 /** An issue by its key, or a pull request by its number. */

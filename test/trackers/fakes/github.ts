@@ -54,7 +54,7 @@ export const github = {
       created_at: at,
       updated_at: editedAt,
     });
-    const CONCLUSIONS = { passed: 'success', failed: 'failure', pending: null };
+    const CONCLUSIONS = { passed: 'success', failed: 'failure', pending: null, stalled: 'cancelled' };
     const conversation = (number) => (fake.issues.get(number) ?? fake.pull(number)).comments;
     const failedJobs = () => fake.jobs.map(({ name }, id) => ({ id, name, conclusion: 'failure' }));
     const inReview = ({ file, parent }) => Boolean(file || parent);
