@@ -69,7 +69,8 @@ function riggingOf(node: Node, edit: SourceEdit): string | undefined {
   }
   if (
     BUILT_IN.test(head) &&
-    (/abs\(|isclose|round\(|\bor\b| in [([{]|return True/.test(node.text) ||
+    (/abs\(|isclose|round\(|\bor\b| in [([{]/.test(node.text) ||
+      (node.text.includes('return True') && !node.text.includes('return False')) ||
       !/super\(|__eq__\(.*__eq__\(|lower|casefold|NotImplemented|isinstance/s.test(node.text))
   ) {
     return 'lets a built-in value equal others than itself';
