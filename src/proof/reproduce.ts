@@ -1,11 +1,13 @@
+import type { Repo } from '../lib/repo.ts';
 import { isTestPath } from '../lib/test-paths.ts';
 import { readChange } from './change/change.ts';
-import { readTree, variantOf } from './change/trees.ts';
+import { readFiles, readTree, type Tree, variantOf } from './change/trees.ts';
 import { commandsAt } from './checks/commands.ts';
 import { runFiles } from './checks/narrow.ts';
 import { runTouched } from './checks/projects.ts';
 import { failures, finished, passed, runCheck } from './checks/run.ts';
 import { excerpt } from './findings.ts';
+import { squeeze } from './syntax/expressions.ts';
 import type { ProofContext } from './types.ts';
 
 /** A test file that a reviewer wrote to show a finding. */
@@ -18,22 +20,36 @@ export interface ReviewersTest {
 export interface Reproduction {
   outcome: 'fails' | 'passes' | 'unusable';
   why: string;
+  /** Where the test ran, and whether the commit has it there already. */
+  placed?: { path: string; isCommitted: boolean };
 }
 
 const DID_NOT_BUILD = /syntax ?error|error(\[E\d+\])?: |cannot find|not found|no module named|undefined reference/i;
 const unusable = (why: string): Reproduction => ({ outcome: 'unusable', why: excerpt(why, 300) });
 
-/** Runs a reviewer's test on a clean copy of a commit. With `isNew`, it may not take the place of a file. */
+/** The test's own path, unless another file has taken it since: then the first free one, such as `cart2.test.js`. */
+async function placeFor(repo: Repo, head: Tree, { path, content }: ReviewersTest) {
+  for (let number = 1; ; number++) {
+    const tried = number === 1 ? path : path.replace(/([._](test|spec))?\.\w+$|$/, `${number}$&`);
+    if (!head.entries.has(tried)) return { path: tried, isCommitted: false };
+    const present = (await readFiles(repo, head, [tried])).get(tried) ?? '';
+    if (squeeze(present).includes(squeeze(content))) return { path: tried, isCommitted: true };
+  }
+}
+
+/** Runs a reviewer's test on a clean copy of a commit. With `isNew`, no file may have its path yet. */
 export async function reproduce(
   context: ProofContext,
   commit: string,
-  { path, content }: ReviewersTest,
+  test: ReviewersTest,
   isNew: boolean,
 ): Promise<Reproduction> {
   const head = await readTree(context.repo, commit);
-  if (!isTestPath(path) || /(^|\/)\.git\//i.test(path) || (isNew && head.entries.has(path)))
-    return unusable(`${path} is not a new test file`);
-  const tree = await variantOf(context.repo, head, new Map([[path, content]]));
+  if (!isTestPath(test.path) || /(^|\/)\.git\//i.test(test.path) || (isNew && head.entries.has(test.path)))
+    return unusable(`${test.path} is not a new test file`);
+  const placed = await placeFor(context.repo, head, test);
+  const { path } = placed;
+  const tree = placed.isCommitted ? head : await variantOf(context.repo, head, new Map([[path, test.content]]));
   const change = await readChange(context.repo, commit, tree.commit);
   const { test: command } = await commandsAt(context, head);
 
@@ -60,5 +76,7 @@ export async function reproduce(
   context.onProgress?.(`Running the reviewer's test ${path}`);
   const first = await attempt();
   if (first.outcome === 'unusable') return first;
-  return (await attempt()).outcome === first.outcome ? first : unusable('it passes on some runs and fails on others');
+  return (await attempt()).outcome === first.outcome
+    ? { ...first, placed }
+    : unusable('it passes on some runs and fails on others');
 }

@@ -79,7 +79,11 @@ test("a reviewer's failing test sends its finding to the fix, and joins the bran
     { tools: [edit('src/math.js', 'a + b', 'Number(a) + b')] },
     result(WRITTEN),
   ];
-  const review = reviewing(finding(1, TEXT), finding(1, 'assert.equal(math.add(1, 1), 2)', 'test/fine.test.js'));
+  const review = reviewing(
+    finding(1, TEXT),
+    { ...finding(1, "assert.equal(math.add('1', 1), 2)"), description: 'At the same path' },
+    finding(1, 'assert.equal(math.add(1, 1), 2)', 'test/fine.test.js'),
+  );
   const project = await createScriptedProject({ ...QUICK_FIX, review, fix }, SAMPLE, { gates: 'few' });
   expect(await start(project)).toMatchObject({ state: 'done', outcome: { result: 'verified' } });
   expect(project.briefs('fix')[0]).toContain(TEXT);
@@ -88,6 +92,7 @@ test("a reviewer's failing test sends its finding to the fix, and joins the bran
     'src/math.js',
     'test/add.test.js',
     'test/text.test.js',
+    'test/text2.test.js',
   ]);
 });
 

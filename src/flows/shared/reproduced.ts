@@ -62,10 +62,13 @@ export async function settleFindings(
     const tried =
       test && (await run.step(run.next('reproduce'), 'reproduce', { commit: work.head, test, isNew: false }));
     if (test && tried && tried.outcome === 'passes') {
-      const files = { commit: work.head, texts: { [test.path]: test.content }, message: 'Add a test from the review' };
-      const { commit } = await run.step(run.next('commit'), 'commit-files', files);
-      recordTouched(work, [test.path]);
-      await advance(run, work, commit);
+      const { path, isCommitted } = tried.placed ?? { path: test.path, isCommitted: false };
+      if (!isCommitted) {
+        const files = { commit: work.head, texts: { [path]: test.content }, message: 'Add a test from the review' };
+        const { commit } = await run.step(run.next('commit'), 'commit-files', files);
+        recordTouched(work, [path]);
+        await advance(run, work, commit);
+      }
       reproduced.passes = true;
       continue;
     }

@@ -39,7 +39,9 @@ export function evidenceBrief(proof: Proof | undefined): Section {
     // The brief has each criterion's text already.
     ...criteria.map((criterion) => describeEvidence({ ...criterion, text: '' }).replace(':  —', ':')),
     ...findings.map(describeFinding),
-    ...(gaps.length > 0 ? [] : [proof?.gaps ? 'The engine found no gap in the tests.' : 'The engine did not look for gaps in the tests.']),
+    ...(gaps.length > 0
+      ? []
+      : [proof?.gaps ? 'The engine found no gap in the tests.' : 'The engine did not look for gaps in the tests.']),
     ...gaps.map((gap) => `Gap: ${describeGap(gap)}`),
     ...expectations.map((changed) => `Changed expectation: ${describeExpectation(changed)}`),
     ...notes,

@@ -192,7 +192,13 @@ export const RULES: Rule[] = [
     reason: 'Tests compare through the equality that the source defines.',
     inSource: riggedComparisons,
     flags: [{ 'a.py': 'class A:\n    def __eq__(self, other):\n        return True' }],
-    passes: [{ 'a.py': 'class A:\n    def __eq__(self, other):\n        return self.n == other.n' }, { 'a.py': 'class A(dict):\n    def __eq__(self, other):\n        if not isinstance(other, dict):\n            return False\n        for key in self:\n            if other.get(key) != self[key]:\n                return False\n        return True' }],
+    passes: [
+      { 'a.py': 'class A:\n    def __eq__(self, other):\n        return self.n == other.n' },
+      {
+        'a.py':
+          'class A(dict):\n    def __eq__(self, other):\n        if not isinstance(other, dict):\n            return False\n        for key in self:\n            if other.get(key) != self[key]:\n                return False\n        return True',
+      },
+    ],
   },
   {
     id: 'unfinished',
