@@ -73,7 +73,7 @@ export function editorAgents(provider: string | undefined, place: Place, sharesA
 
   const shared = Object.values(SHARED_AGENTS).map((role) => {
     const contract = { role, description: '', writes: role === SHARED_AGENTS.writer, commands: true };
-    return specialist(contract, settings, { model: 'sonnet' });
+    return specialist(contract, settings, { model: 'sonnet', effort: 'medium' });
   });
   const needOwnFile = specialists.filter(
     ({ model = '', extras }) => !isClaudeAlias(model) || extras.web || extras.servers.length > 0,

@@ -36,15 +36,17 @@ const RUN = { run: 'value' } as const;
 
 /** The editor's model passes the text on and could have added to it, so these options need the person's own yes. */
 async function confirmOptions(
-  options: { unattended?: unknown; post?: unknown; budget?: unknown },
+  options: { unattended?: unknown; post?: unknown; budget?: unknown; attach?: unknown; adr?: unknown },
   context: CommandContext,
 ): Promise<void> {
   const { unattended, post, budget } = options;
+  const files = [options.attach ?? [], options.adr ?? []].flat().map(String).join(', ');
   const raisesCap =
     (budgetOf({ budget: budget as string | undefined }) ?? 0) > loadSettings(context.repo).get('budget');
   const asked = [
     unattended && 'pass the gates that hold nothing to decide',
     post && 'post on the tracker',
+    files && `send ${files} to its agents`,
     raisesCap && `spend up to ${String(budget)} dollars`,
   ].filter(Boolean);
   if (asked.length > 0) await requireYes(context.ask, `Let this run ${asked.join(', and ')}?`);

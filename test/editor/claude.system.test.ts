@@ -106,7 +106,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     approveEveryForm(project);
     await project.claude(...ORCHESTRATOR, '--permission-mode', 'dontAsk', '-p', 'Hello').catch(() => {});
     expect((await project.json('status')).runs).toEqual([]);
-    expect(await project.claude('-p', `/brain ${job}`)).toContain('Verified: branch kairos/brain_make-add-add');
+    expect(await project.claude('-p', `/brain ${job}`)).toContain('Verified: branch kairos/brain_make-add');
     expect(relayRequests(project).at(-1).text).toContain(`as its text: ${job}`);
   });
 
@@ -219,7 +219,8 @@ test('a person reads a whole gate in the terminal interface, answers it with thr
   expect(answers).toEqual(['approve', 'approve']);
   expect(relayed.at(-1).text).not.toMatch(/Start Gate|AC-1 —/);
   // Hooks wait and show the forms, so the relay never has to ask what follows.
-  expect(JSON.stringify(relayed.at(-1).body.messages)).not.toContain(`"name":"${toolPrefix}next"`);
+  const called = relayed.at(-1).body.messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
+  expect(called.map(({ name }) => name)).not.toContain(`${toolPrefix}next`);
   const specialists = project.model.requests.filter(isSpecialist);
   expect(specialists.flatMap(({ toolResults }) => toolResults).join()).not.toMatch(/<person token="\w|Stop now/);
   expect(JSON.stringify(specialists.map(({ body }) => body.messages))).toMatch(

@@ -151,6 +151,7 @@ describe.concurrent('a run inside an editor', () => {
     delete project.env.KAIROS_SCRIPTED_MODEL;
     const editor = await openEditor(project, { person: choose('No') });
     expect(await start(editor, `${REQUEST} --unattended`)).toContain('did not agree');
+    expect(await start(editor, `${REQUEST} --attach package.json`)).toContain('did not agree');
     await start(editor, `${REQUEST} --areas all`);
     await editor.close();
     await until(async () => (await project.json('status', RUN)).state === 'interrupted');

@@ -35,8 +35,8 @@ interface Decision {
 const ALLOW: Decision = { permissionDecision: 'allow' };
 const deny = (why: string): Decision => ({ permissionDecision: 'deny', permissionDecisionReason: why });
 
-/** These may name a shell command, so they need a person's typed command or their yes. */
-const TYPED_ONLY = /^(brain|track:.*)$/;
+/** These may name a shell command, or speak as the person, so they need a person's typed command or their yes. */
+const TYPED_ONLY = /^(brain|track:.*|tell)$/;
 
 const callerIn = ({ agent_id, session_id }: HookEvent) => agent_id ?? session_id;
 const briefingsTakenBy = (event: HookEvent) => briefingIds().filter((id) => callerOf(id)?.id === callerIn(event));
