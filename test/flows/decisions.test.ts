@@ -40,6 +40,8 @@ describe('what is asked', () => {
 
   test('a small fix asks once, and again only if the review leaves something to decide', async () => {
     expect((await few()).asked).toEqual(['start']);
+    const issue = { reference: '#1', text: '## KAIROS Pipeline\nSize: XS', trusted: true };
+    expect((await few({}, { issue })).asked).toEqual(['review']);
     const low = await few({ review: { findings: [finding('low')] } });
     expect([low.asked, low.outcome.lines.at(-1)]).toEqual([['start'], expect.stringContaining('I1 low')]);
     expect((await few({ review: inTurn({ findings: [finding('medium')] }) })).asked).toEqual(['start', 'review']);
@@ -139,6 +141,12 @@ describe('the criteria follow the person', () => {
     const text = (await few()).texts['00b-impact.md'].replace('It works', 'It works well');
     const run = await few({ 'start gate': { edits: { '00b-impact.md': text } } });
     expect([run.asked, sealed(run)]).toEqual([['start'], ['It works well']]);
+  });
+
+  test('a late edit that renames their heading leaves the criteria as they are', async () => {
+    const text = (await few(FEATURE)).texts['01-requirements.md'].replace('Success Criteria', 'Goals');
+    const run = await few({ ...FEATURE, 'review gate': inTurn({ edits: { '01-requirements.md': text } }) });
+    expect(sealed(run)).toEqual(criteria.map(({ text }) => text));
   });
 
   test('an answer at the review gate, and a late tell, reach the implementer', async () => {

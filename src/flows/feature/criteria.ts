@@ -53,7 +53,7 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
     if (name !== 'architecture')
       amendCriteria(
         work,
-        (criteriaIn(text) ?? []).map((each) => ({ ...each, tests: testsOf(each) })),
+        (criteriaIn(text) ?? work.criteria).map((each) => ({ ...each, tests: testsOf(each) })),
       );
     return `I edited ${file}.${[...added, ...removed].join('')}`;
   });

@@ -45,7 +45,9 @@ function reviewGate(feature: Feature, since: Pick<PhaseGate, 'changed' | 'redone
   const { work, review, decisions, story, facts } = feature;
   const { rows } = preselect(feature, { id: 'review', rows: rowsOf(review) });
   const toFix = rows.filter(({ recommended }) => recommended === 'mitigate');
-  const isSmall = foldsGates(feature) && isQuickFix(feature) && feature.implementer !== undefined;
+  // Where an issue's section passed the Start Gate, this is the one gate that asks.
+  const wasApproved = feature.implementer !== undefined && decisions.seenCriteria !== undefined;
+  const isSmall = foldsGates(feature) && isQuickFix(feature) && wasApproved;
   return {
     id: 'review',
     title: foldsGates(feature) && feature.implementer ? 'Result' : 'Review',
