@@ -323,10 +323,10 @@ test('markup in a request, an artifact or a diff is shown as text, and loads not
   expect(asked).toEqual([]);
 });
 
-test("a track's signal chain shows what a signal rests on", async () => {
+test("a track's signal chain names each criterion's tests, and shows what a signal rests on", async () => {
   const project = await createScriptedProject(track.smoothTrack(), track.TYPESCRIPT.files);
   let run = await project.json('track', track.REQUEST);
-  while (run.state === 'waiting' && run.gates[0].id !== 'plan') run = await project.json('approve');
+  while (run.state === 'waiting') run = await project.json('approve');
   const page = await openPage(`${(await launchDashboard(project)).url}#/runs/${run.id}`);
   await sees(page, 'Timeline');
   expect(await faultsOf(page)).toEqual([]);
@@ -334,7 +334,7 @@ test("a track's signal chain shows what a signal rests on", async () => {
   await link(page, 'Signals').click();
   const column = (name) => page.getByRole('listitem').filter({ has: page.getByRole('heading', { name }) });
   await column('Tests')
-    .getByRole('button', { name: /^yellow AC-0?1 .*not built yet/i })
+    .getByRole('button', { name: /^blue AC-0?1 .*\.test\.ts: /i })
     .click();
   await sees(page, 'signals are tied to');
   expect(await column('Spec').locator('.lit').allInnerTexts()).toEqual([expect.stringMatching(/AC-0?1/)]);
