@@ -46,7 +46,7 @@ test('a run completes inside the real OpenCode, where each agent has only its to
   expect(toolsOf(requests.find(({ system }) => system.includes('You are the relay')))).toBe(
     'next setup show start task',
   );
-  expect(toolsOf(requests.findLast(isSpecialist))).toBe('begin briefing list more read search submit_result');
+  expect(toolsOf(requests.findLast(isSpecialist))).toBe('begin briefing list more read run search submit_result');
 });
 
 test('a run completes inside the real Codex, whose subagents each start a server', async () => {

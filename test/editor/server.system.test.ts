@@ -27,7 +27,7 @@ describe.concurrent('a run inside an editor', () => {
   test('says at the end that nothing was posted on the issue', async () => {
     const { project, id, issue } = await projectOn(github);
     const editor = await openEditor(project, { person: choose('Approve') });
-    expect(await editor.follow(start(editor, '#42'), QUICK_FIX)).toContain(`in a terminal: kairos post ${id}`);
+    expect(await editor.follow(start(editor, '#42'), QUICK_FIX)).toContain(`"post ${id}"`);
     expect(issue.comments).toEqual([]);
   });
 
