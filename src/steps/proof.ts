@@ -19,7 +19,7 @@ import { credentialMask } from '../trackers/text/secrets.ts';
 import { snapshotOf } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
 import type { Snapshot, Workspace, Worktree } from '../workspace/types.ts';
-import { keptParents } from './hand-over/history.ts';
+import { keptParents, parentsOfMerge } from './hand-over/history.ts';
 import { type ChangeMessage, describeRevision, finalMessage } from './hand-over/message.ts';
 
 export function proofContext({ session, step, signal }: StepContext) {
@@ -90,7 +90,7 @@ async function withoutCredentials({ repo, settings }: Session, receipt: Receipt)
 export interface SealInput extends Pick<Receipt, 'base' | 'terms' | 'waivers'> {
   commit: string;
   proof: Proof;
-  /** Not used any more. Stored runs have it in the hash of this input. */
+  /** Whether the last commit is somebody else's, or an earlier result. */
   append: boolean;
   message?: ChangeMessage;
   /** Set once a person has chosen to commit though their `commit-msg` hook refuses. */
@@ -134,17 +134,22 @@ export const proofSteps = {
    * changes if the `commit-msg` hook refuses.
    */
   async seal(
-    { base, commit, proof, terms, waivers, message: about = {}, skipsHook }: SealInput,
+    { base, commit, proof, terms, waivers, append, message: about = {}, skipsHook }: SealInput,
     { session }: StepContext,
   ): Promise<Snapshot & { refused?: { subject: string; why: string } }> {
     const { repo, record } = session;
-    const parents = await keptParents(session, base, commit);
+    const kept = await keptParents(session, base, commit);
+    // A merge that the flow has just made takes the receipt itself, and so needs no empty commit after it.
+    const ownMerge = !append && kept[0] === commit ? await parentsOfMerge(repo, commit) : undefined;
+    const parents = ownMerge ?? kept;
     const isEmpty = parents.length === 1 && (await snapshotOf(repo, parents[0] ?? base)).tree === proof.tree;
     const { typed } = about;
     const own = isEmpty
       ? { subject: 'Record the proof', kind: 'chore', typed }
       : await describeRevision(session, parents, commit, typed);
-    const { message, refusal } = await finalMessage(session, base, own ?? about);
+    const { message, refusal } = ownMerge
+      ? { message: await git(repo.root, ['log', '-1', '--no-show-signature', '--format=%B', commit]) }
+      : await finalMessage(session, base, own ?? about);
     if (refusal && !skipsHook)
       return { commit, tree: proof.tree, refused: { subject: message.split('\n')[0] ?? '', why: refusal } };
     const receipt = await withoutCredentials(session, {

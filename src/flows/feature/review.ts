@@ -69,7 +69,12 @@ function reviewGate(feature: Feature, since: Pick<PhaseGate, 'changed' | 'redone
     // An unattended run gets one fix pass, so that a reviewer and the implementer can't go on for ever.
     clear:
       isSound(work) && work.notes.length === 0 && !(isRecheck && toFix.length > 0) && !rows.some((row) => row.dispute),
-    unlessNeeded: isRecheck ? 'the recheck is clean' : isSmall ? 'the review left nothing to decide' : undefined,
+    unlessNeeded:
+      isRecheck && (foldsGates(feature) || rows.length === 0)
+        ? 'the recheck is clean'
+        : isSmall
+          ? 'the review left nothing to decide'
+          : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import { lastResult } from '../../engine/record.ts';
 import type { Session } from '../../engine/session.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { mayBePushed, readPullLink } from '../../trackers/pulls/link.ts';
 import { BY_HAND } from '../../workspace/branch.ts';
 import { git } from '../../workspace/git.ts';
@@ -61,4 +62,9 @@ export async function keptParents(session: Session, base: string, head: string):
   const newest = linesIn(await git(repo.root, ['merge-base', '--independent', ...boundary]));
   const mainLine = linesIn(await git(repo.root, ['rev-list', '--first-parent', head, '--not', `${base}^@`]));
   return newest.toSorted((a, b) => Number(mainLine.includes(b)) - Number(mainLine.includes(a)));
+}
+
+export async function parentsOfMerge(repo: Repo, commit: string): Promise<string[] | undefined> {
+  const parents = linesIn(await git(repo.root, ['rev-parse', `${commit}^@`]));
+  return parents.length > 1 ? parents : undefined;
 }
