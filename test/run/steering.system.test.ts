@@ -82,7 +82,10 @@ test('back redoes a phase and keeps the discarded commits; revise reopens the fi
 
   expect((await project.json('revise', 'Add a comment')).gates).toMatchObject([{ id: 'review' }]);
   expect(await project.json('approve')).toMatchObject({ state: 'done', outcome: { result: 'verified' } });
-  expect(project.git('log', '--format=%H', done.branch)).toContain(done.head);
+  // The first result was never pushed, so the revision joins its one commit.
+  expect(project.git('rev-list', '--count', `main..${done.branch}`)).toBe('1');
+  expect(project.git('show', `${done.branch}:src/math.js`)).toMatch(/A sum[^]*b \+ a/);
+  expect(project.git('for-each-ref', '--contains', done.head, 'refs/kairos')).not.toBe('');
   expect((await project.kairos('verify', done.branch)).code).toBe(0);
 });
 
