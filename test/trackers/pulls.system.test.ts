@@ -72,8 +72,7 @@ test('a moved base is merged in and proven with no model, only on request, and a
   expect(tip()).toBe(run.head);
   expect(await project.json('pr', '--update')).toMatchObject({ code: 0, behind: 0, created: false });
 
-  // The receipt's commit follows the merge.
-  expect(fake.git('log', '-1', '--format=%P', `${tip()}^`)).toBe(`${run.head} ${main}`);
+  expect(fake.git('log', '-1', '--format=%P', tip())).toBe(`${run.head} ${main}`);
   expect(fake.pulls[0].description).toMatch(new RegExp(`against base \`${main.slice(0, 12)}[^]*3 passed`));
   expect(project.tasks()).toHaveLength(calls);
   expect(await project.json('verify', run.branch)).toMatchObject({ code: 0 });

@@ -16,9 +16,8 @@ test('an issue becomes a trail of comments and a draft pull request', async () =
   expect(await project.json('pr')).toMatchObject({ code: 0, created: true, url: `${fake.origin}/acme/shop/pull/7` });
   const [pull] = fake.pulls;
   expect(pull).toMatchObject({ draft: true, title: 'Fix add', base: 'main', branch: `kairos/${id}` });
-  expect(pull.description).toMatch(
-    /For #42[^]*Make add add[^]*AC-1 .*proven.*adds two numbers[^]*Verified[^]*Accepted risks/,
-  );
+  expect(pull.description).toMatch(/For #42[^]*Make add add[^]*AC-1 .*proven.*adds two numbers[^]*Verified/);
+  expect(pull.description).not.toContain('Accepted risks');
   expect(fake.git('rev-parse', pull.branch)).toBe(run.head);
   expect(fake.effects).toEqual([]);
 });

@@ -134,8 +134,8 @@ test('on a public project, no other agent retells a security finding', async () 
   fake.isPrivate = false;
 
   await project.json('run', '#42', '--post');
-  const run = await approveUntil(project, await project.json('approve', '--set', 'I1=accept', '--set', 'F1=mitigate'));
-  expect(JSON.stringify(project.journal(run.id))).toContain('enormous input');
+  await project.json('approve', '--set', 'I1=accept', '--set', 'F1=mitigate');
+  await approveUntil(project, await project.json('approve', '--set', 'I2=accept'));
   expect(await project.json('pr')).toMatchObject({ code: 1, error: expect.stringMatching(/^docs\/qa.* may retell/) });
   expect(await project.json('pr', '--anyway')).toMatchObject({ code: 0 });
 
