@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
+import { NO_COMMANDS } from '../../src/steps/agent/tools.ts';
 import { needApt, needSandbox } from '../support/programs.ts';
-import { byTask, createScriptedProject, NO_FINDINGS, result, SAMPLE, testFile, write } from '../support/run.ts';
+import { byTask, createScriptedProject, NO_FINDINGS, result, SAMPLE, shell, testFile, write } from '../support/run.ts';
 import { approveAll, pipeline, wrote } from '../workspace/runs/drive.ts';
 
 beforeAll(() => {
@@ -72,7 +73,7 @@ test('an app with a database, a backend and a frontend is built in layers', asyn
         write('db/001-notes.sql', 'create table if not exists notes (id integer primary key, text text not null);\n'),
         write('db/store.js', STORE),
       ),
-    'teammate-backend': () => built(write('api/server.js', SERVER), write('test/notes.test.js', '')),
+    'teammate-backend': () => built(write('api/server.js', SERVER), write('test/notes.test.js', ''), shell('echo ran')),
     'teammate-frontend': (call) =>
       call === 0
         ? built(write('web/notes.js', PAGE))
@@ -132,8 +133,10 @@ test('an app with a database, a backend and a frontend is built in layers', asyn
   expect(project.git('show', `${run.branch}:test/notes.test.js`)).toBe(TEST.trim());
   const calls = project.model.requests.filter(({ task, turn }) => task === 'layer' && turn === 0);
   expect(calls.map(({ role }) => role).slice(3)).toEqual(['teammate-frontend']);
-  for (const { tools, model, brief } of calls) {
-    expect(tools).not.toContain('run');
+  // Every writer is offered the same tools, and a layer's commands are refused.
+  const toBackend = project.model.requests.filter(({ role }) => role === 'teammate-backend');
+  expect(toBackend.flatMap(({ toolResults }) => toolResults).join()).toContain(NO_COMMANDS);
+  for (const { model, brief } of calls) {
     expect([model, brief]).toEqual([expect.stringContaining('haiku'), expect.stringContaining('no default exports')]);
   }
   expect(calls[3].brief).toContain('note-undefined');
@@ -184,6 +187,7 @@ test('a plan runs in waves, and its gate names another run that plans the same f
   expect(run.gates[0].attention.join()).toContain(`The open run ${other.id} also plans to change src/double.js`);
 
   run = await project.json('approve', '--run', run.id, '--unattended');
-  expect([run.state, run.outcome.lines]).toEqual(['done', ['✓ npm test: 4 passed', '1 of 1 criteria proven by tests']]);
+  expect(run.state, JSON.stringify(run.gates)).toBe('done');
+  expect(run.outcome.lines.slice(-2)).toEqual(['✓ npm test: 4 passed', '1 of 1 criteria proven by tests']);
   expect(project.artifact('03-implementation.md', run.id)).toContain('total_waves: 2');
 });
