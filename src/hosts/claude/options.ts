@@ -18,6 +18,8 @@ import { userServers } from './servers.ts';
 const LEAN_ENV = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // The host would quote changes to any file that the agent has read, past the check that refuses private files.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
   CLAUDE_CODE_ATTRIBUTION_HEADER: '0',
   CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1',
   CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
