@@ -61,5 +61,5 @@ test('an edit at the budget gate is named, and can be brought back', async () =>
   const done = await project.json('approve');
   expect(done.state).toBe('done');
   expect(project.git('show', `${done.branch}:NOTES.md`)).toBe('Mine');
-  expect(done.outcome.lines.join()).not.toContain('NOTES.md');
+  expect(done.outcome.lines.filter((each) => each.includes('NOTES.md'))).toEqual([expect.stringMatching(/^Changed:/)]);
 });
