@@ -75,7 +75,8 @@ describe.concurrent('kairos install', () => {
     const files = { ...SAMPLE, '.kairos-cfg/config': 'model.pm-agent: haiku\n' };
     const project = createProject(files, { env: { PATH: `${bin}:${process.env.PATH}` } });
     const { json } = await install(project, '--default');
-    expect(json.written.filter((path) => path.includes('/agents/'))).toHaveLength(roleNames().length);
+    // One for each role, and the orchestrator.
+    expect(json.written.filter((path) => path.includes('/agents/'))).toHaveLength(roleNames().length + 1);
     expect(json.written.filter((path) => /agents\/[\w-]+-agent\.md/.test(path))).toHaveLength(17);
     expect(json.written.filter((path) => path.includes('/team/'))).toHaveLength(5);
     expect(headOf(project.read(PM))).toMatchObject({ name: 'pm-agent', model: 'haiku', effort: 'medium' });
