@@ -5,11 +5,11 @@ branding:
   color: green
 inputs:
   command:
-    description: '`check` for any change, or `verify` to repeat the proof of a branch that has a Kairos receipt.'
+    description: "`check` for any change, or `verify` to repeat the proof of a branch that has a Kairos receipt."
     default: check
   base:
     description: What to compare with. By default, the base of the pull request or the commit before the push.
-    default: ''
+    default: ""
   accept-label:
     description: The label by which someone who can push accepts changes to what tests expect.
     default: tests may change

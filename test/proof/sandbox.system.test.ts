@@ -9,11 +9,12 @@ import { ADDS, calculator, REFACTOR, testFile } from './calculator.ts';
 test('check gets results per test from inside the sandbox, which keeps a test from writing outside', async () => {
   needSandbox();
   const project = calculator({ sandbox: true });
-  const outside = join(project.home, 'escaped');
-  const writes = `import fs from 'node:fs';\ntest('writes', () => fs.writeFileSync(${JSON.stringify(outside)}, ''));`;
+  // The home folder is replaced by an empty one, so a write there succeeds and is thrown away. The second one fails.
+  const outside = [join(project.home, 'escaped'), join(scratch(), 'escaped')];
+  const writes = `import fs from 'node:fs';\ntest('writes', () => ${JSON.stringify(outside)}.map((path) => fs.writeFileSync(path, '')));`;
   project.write({ 'test/calc.test.mjs': testFile(ADDS, writes) });
   expect((await project.check()).checks).toMatchObject([{ tests: { passed: 1, failed: 1 } }]);
-  expect(existsSync(outside)).toBe(false);
+  expect(outside.filter((path) => existsSync(path))).toEqual([]);
 });
 
 test.runIf(process.platform === 'linux')(
