@@ -23,11 +23,11 @@ export function act(command: Command, load: () => Promise<Action>): void {
   });
 }
 
-/** An action that passes the current repo, the first argument and the options to a function of `app/`. */
+/** An action that passes the current repo, the arguments and then the options to a function of `app/`. */
 export const inRepo =
-  (use: (repo: Repo, argument: never, options: never) => Promise<Output>): Action =>
-  async (options, argument) =>
-    use(await findRepo(), argument, options);
+  (use: (repo: Repo, ...rest: never[]) => Promise<Output>): Action =>
+  async (options, ...args) =>
+    use(await findRepo(), ...args, options);
 
 /** Commander's parser for an option that may be given more than once. */
 export function repeated(value: string, earlier: string[] = []): string[] {

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { noteEditor } from '../app/drive.ts';
 import { describeEvent } from '../app/text/event.ts';
+import type { HostEditor } from '../editor/host-editor.ts';
 import type { AgentCall } from '../engine/host.ts';
 import type { Listener, Session } from '../engine/session.ts';
 import type { DriveOptions } from '../flows/drive.ts';
@@ -11,7 +12,6 @@ import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { delegate, type Delegation } from './delegation.ts';
-import type { HostEditor } from './editor.ts';
 import type { Ask } from './forms.ts';
 
 export interface JobContext {

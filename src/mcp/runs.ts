@@ -1,9 +1,9 @@
 import { matchName } from '../app/store.ts';
+import { describeEditor, type EditorOptions } from '../editor/host-editor.ts';
 import type { CommandName, CoreRole } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
 import { findRepo } from '../workspace/repo.ts';
 import { type Command, commandOfRole, COMMANDS } from './commands.ts';
-import { describeEditor, type EditorOptions } from './editor.ts';
 import { type HeldRun, holdRun } from './held-run.ts';
 import { type RelayHook, relayHooks } from './relay-hooks.ts';
 import { describeEnd, END_TURN, nextStep, type Turn } from './relay.ts';

@@ -4,13 +4,13 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import { describeEditor } from '../../src/editor/host-editor.ts';
 import { jsonItems, jsonObject } from '../../src/editor/install/json-entry.ts';
 import { tomlTable } from '../../src/editor/install/toml-entry.ts';
 import { marked } from '../../src/editor/mark.ts';
 import { PROFILE_FILE } from '../../src/hosts/profile/profile.ts';
-import { describeEditor } from '../../src/mcp/editor.ts';
-import { roleNames } from '../../src/settings/roles.ts';
 import { splitFrontmatter } from '../../src/lib/markdown.ts';
+import { roleNames } from '../../src/settings/roles.ts';
 import { createProject, KAIROS, scratch, writeFiles } from '../support/project.ts';
 import { SAMPLE } from '../support/run.ts';
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { act, repeated } from '../command.ts';
+import { act, inRepo, repeated } from '../command.ts';
 
 export function addCapabilityCommands(program: Command): void {
   program.commandsGroup('Any role on any provider:');
   const capability = program.command('capability').description('see where each role is routed, or call one');
   act(
     capability.command('list').description("show each role's provider, model and effort, and where each came from"),
-    async () => (await import('../actions/capability-list.ts')).list,
+    async () => inRepo((await import('../../app/capability/list.ts')).list),
   );
   act(
     capability
@@ -18,6 +18,6 @@ export function addCapabilityCommands(program: Command): void {
       .option('--timeout-seconds <n>', 'stop the agent after this long', '1800')
       .option('--allow <glob>', 'paths that a writer may change; repeat for more (default: any)', repeated)
       .option('--resume', "go on from this capability's last call"),
-    async () => (await import('../actions/capability-exec.ts')).exec,
+    async () => inRepo((await import('../../app/capability/dispatch.ts')).exec),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { act, repeated } from '../command.ts';
+import { act, inRepo, repeated } from '../command.ts';
 
 export function addProofCommands(program: Command): void {
   program.commandsGroup('Proof, with no model:');
@@ -16,7 +16,7 @@ export function addProofCommands(program: Command): void {
         'in CI, the label by which a maintainer accepts changed tests',
         'tests may change',
       ),
-    async () => (await import('../actions/check.ts')).check,
+    async () => inRepo((await import('../../app/check.ts')).check),
   );
   act(
     program.command('check-hook', { hidden: true }),
@@ -30,6 +30,6 @@ export function addProofCommands(program: Command): void {
       .option('--rerun', 'run the checks and the audit again')
       .option('--base <rev>', 'with --rerun: the branch that the change goes into (default: the main branch)')
       .option('--done <command>', "with --rerun: a brain job's done command, if it ran on another machine"),
-    async () => (await import('../actions/verify.ts')).verify,
+    async () => inRepo((await import('../../app/verify.ts')).verify),
   );
 }

@@ -13,7 +13,7 @@ export function addSetupCommands(program: Command): void {
       '--no-checks',
       "leave out the project's checks",
     ),
-    async () => (await import('../actions/doctor.ts')).doctor,
+    async () => (await import('../../app/doctor.ts')).doctor,
   );
   act(
     command('setup', "choose each role's model")

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { act } from '../command.ts';
+import { act, inRepo } from '../command.ts';
 
 export const NO_ISSUE = ['--no-issue', 'take nothing in the request for an issue'] as const;
 
@@ -32,6 +32,6 @@ export function addTrackerCommands(program: Command): void {
       .option('--cancel', 'take your yes back: nothing more of this run is posted')
       .option('--pipeline', "instead, write your corrections into the issue's KAIROS Pipeline section")
       .option('--findings <ids>', "instead, post a review's findings on its pull request: I1,F2 or all"),
-    async () => (await import('../actions/post.ts')).post,
+    async () => inRepo((await import('../../app/post.ts')).postRun),
   );
 }

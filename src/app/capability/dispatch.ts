@@ -1,21 +1,20 @@
 import { relative, resolve } from 'node:path';
 import { refuseAgents } from '../../engine/answer.ts';
-import { EXIT, UsageError } from '../../lib/errors.ts';
 import { admit, admitExec } from '../../hosts/admission.ts';
-import type { Job } from '../../app/capability/execute.ts';
-import { loadCapability } from '../../hosts/profile/catalog.ts';
-import { lastCall } from '../../app/capability/history.ts';
 import { claudeAdapter } from '../../hosts/profile/adapters.ts';
+import { loadCapability } from '../../hosts/profile/catalog.ts';
 import { readRepoFile } from '../../hosts/profile/repo-file.ts';
 import { providerNames } from '../../hosts/providers.ts';
 import { routeFor } from '../../hosts/routing.ts';
+import { EXIT, UsageError } from '../../lib/errors.ts';
 import { formatCost, listSome, oneLine } from '../../lib/format.ts';
 import { suggest } from '../../lib/nearest.ts';
-import { loadSettings } from '../../settings/settings.ts';
-import { findRepo } from '../../workspace/repo.ts';
 import type { Repo } from '../../lib/repo.ts';
-import type { Output } from '../../app/text/output.ts';
 import { dim, plain } from '../../lib/style.ts';
+import { loadSettings } from '../../settings/settings.ts';
+import type { Output } from '../text/output.ts';
+import type { Job } from './execute.ts';
+import { lastCall } from './history.ts';
 
 interface Options {
   host: string;
@@ -70,7 +69,7 @@ function stopSignal(seconds: number): AbortSignal {
 
 async function executed(job: Job): Promise<Output> {
   const { report, usage, changes, strayed, base, commit, branch, status } = await (
-    await import('../../app/capability/execute.ts')
+    await import('./execute.ts')
   ).execute(job);
   const { provider, model, effort } = job.route;
   const fields = {
@@ -98,12 +97,11 @@ async function executed(job: Job): Promise<Output> {
   };
 }
 
-export async function exec(options: Options, name: string): Promise<Output> {
+export async function exec(repo: Repo, name: string, options: Options): Promise<Output> {
   refuseAgents();
   const seconds = Number(options.timeoutSeconds);
   if (!Number.isInteger(seconds) || seconds < 1 || seconds > MAX_SECONDS)
     throw new UsageError(`--timeout-seconds takes a whole number from 1 to ${MAX_SECONDS}.`);
-  const repo = await findRepo();
   const context = { repo, settings: loadSettings(repo) };
   for (const warning of context.settings.warnings) say(`warning: ${warning}`);
   const hosts = [...providerNames(context.settings), 'terminal'];

@@ -1,17 +1,16 @@
-import { baseInCi, currentJob } from '../../app/ci/job.ts';
-import { reportToCi } from '../../app/ci/report.ts';
-import { withProofContext } from '../../app/proof-context.ts';
-import type { Output } from '../../app/text/output.ts';
-import { EXIT, UsageError } from '../../lib/errors.ts';
-import type { Repo } from '../../lib/repo.ts';
-import { green, plain, red, yellow } from '../../lib/style.ts';
-import { summariseGap } from '../../proof/gaps/describe.ts';
-import { readReceipt, receiptProblems } from '../../proof/receipt.ts';
-import type { Rerun } from '../../proof/rerun.ts';
-import type { Receipt } from '../../proof/types.ts';
-import { resolveCommit } from '../../workspace/git.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import { describeCheck, describeFinding } from '../proof-report.ts';
+import { EXIT, UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
+import { green, plain, red, yellow } from '../lib/style.ts';
+import { summariseGap } from '../proof/gaps/describe.ts';
+import { readReceipt, receiptProblems } from '../proof/receipt.ts';
+import type { Rerun } from '../proof/rerun.ts';
+import type { Receipt } from '../proof/types.ts';
+import { resolveCommit } from '../workspace/git.ts';
+import { baseInCi, currentJob } from './ci/job.ts';
+import { reportToCi } from './ci/report.ts';
+import { withProofContext } from './proof-context.ts';
+import type { Output } from './text/output.ts';
+import { describeCheck, describeFinding } from './text/proof.ts';
 
 interface Options {
   rerun?: boolean;
@@ -23,19 +22,19 @@ const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === '
 
 /** Only the run itself and its merge use a person's leave to run the command outside the sandbox. */
 async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | undefined> {
-  const store = (await import('../../engine/store.ts')).openStore(repo);
+  const store = (await import('../engine/store.ts')).openStore(repo);
   if (!store.ids().includes(run)) return undefined;
   const record = await store.record(run);
-  const hooks = await (await import('../../flows/index.ts')).hooksOf(record.flow.flow);
+  const hooks = await (await import('../flows/index.ts')).hooksOf(record.flow.flow);
   const done = hooks.doneCommand?.(record);
   return done?.outside ? undefined : done?.command;
 }
 
 /** Where the commit left the target branch. A receipt could name a later base, to hide what came before it. */
 async function baseOf(repo: Repo, commit: string, receipt: Receipt, target: string | undefined): Promise<string> {
-  const store = (await import('../../engine/store.ts')).openStore(repo);
+  const store = (await import('../engine/store.ts')).openStore(repo);
   const isSealedHere = store.ids().includes(receipt.run) && (await store.summary(receipt.run)).head === commit;
-  const { chooseBase, publishedMain } = await import('../../proof/check.ts');
+  const { chooseBase, publishedMain } = await import('../proof/check.ts');
   // Commits on the local main branch that were never pushed are part of what would be merged.
   const base = await chooseBase(repo, commit, target ?? (isSealedHere ? undefined : await publishedMain(repo)));
   if (base !== commit) return base;
@@ -49,7 +48,7 @@ async function baseOf(repo: Repo, commit: string, receipt: Receipt, target: stri
 async function rerun(repo: Repo, commit: string, receipt: Receipt, options: Options): Promise<Rerun> {
   const base = await baseOf(repo, commit, receipt, options.base);
   const command = options.done ?? (isBrainJob(receipt) ? await sandboxedDone(repo, receipt) : undefined);
-  const { rerunProof } = await import('../../proof/rerun.ts');
+  const { rerunProof } = await import('../proof/rerun.ts');
   const done = command === undefined ? undefined : { command };
   const seen = await withProofContext(repo, (context) => rerunProof(context, receipt, { base, commit, done }));
   const notes = [
@@ -112,11 +111,10 @@ function describeReceipt({
   ];
 }
 
-export async function verify(options: Options, branch: string): Promise<Output> {
+export async function verify(repo: Repo, branch: string, options: Options): Promise<Output> {
   if (options.done !== undefined && !(options.rerun && options.done.trim()))
     throw new UsageError('--done takes a command, and goes with --rerun.');
   if (options.base !== undefined && !options.rerun) throw new UsageError('--base goes with --rerun.');
-  const repo = await findRepo();
   const job = options.rerun ? currentJob() : undefined;
   const base = options.base ?? (job && (await baseInCi(repo, job)));
   const commit = await resolveCommit(repo.root, branch);

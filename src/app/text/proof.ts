@@ -1,8 +1,10 @@
-import type { CheckResult } from '../engine/evidence.ts';
-import { bold, dim, green, plain, red, yellow } from '../lib/style.ts';
-import { describeCheck as describeOutcome } from '../proof/describe.ts';
-import type { Finding, Proof } from '../proof/types.ts';
-import type { Need } from '../workspace/types.ts';
+import type { CheckResult } from '../../engine/evidence.ts';
+import { plural } from '../../lib/format.ts';
+import { bold, dim, green, plain, red, yellow } from '../../lib/style.ts';
+import { describeCheck as describeOutcome } from '../../proof/describe.ts';
+import { describeExpectation } from '../../proof/gaps/describe.ts';
+import type { Finding, GapReport, Proof } from '../../proof/types.ts';
+import type { Need } from '../../workspace/types.ts';
 
 export const describeNeed = ({ why, setting, value }: Need): string =>
   `${why} Add this line to .git/kairos/config, your own settings for this repo:\n  ${setting}: ${value}`;
@@ -33,4 +35,30 @@ export function describeProof(
       ? [dim('Where the task changes what a test expects, say so: --may-change-tests GLOB')]
       : []),
   ].join('\n');
+}
+
+const indented = (text: string) => plain(text).replace(/^/gm, '  ');
+
+/** The advice of `kairos check`, around its report of the findings. */
+export function withAdvice(
+  report: string,
+  { gaps = [], mutants, expectations = [] }: Proof & Partial<GapReport>,
+): string {
+  const tried = mutants ? mutants.killed + mutants.survived : 0;
+  const noticed =
+    tried > 0 ? `The tests noticed ${mutants?.killed} of ${plural(tried, 'wrong version')} of the changed lines.` : '';
+  const count = gaps.length > 0 ? yellow(`${plural(gaps.length, 'gap')} in the tests.`) : '';
+  return [
+    ...expectations.map(
+      (changed) => `${bold('Changed, as allowed:')} ${indented(describeExpectation(changed)).trimStart()}\n`,
+    ),
+    ...gaps.map(
+      ({ file, line, kind, evidence }) =>
+        `${bold(`${plain(file)}:${line}  `)}${yellow(`gap: ${kind}`)}\n${indented(evidence)}\n`,
+    ),
+    report,
+    `${count} ${noticed}`.trim(),
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -1,14 +1,14 @@
-import { EXIT, KairosError } from '../../lib/errors.ts';
 import { admitRoute } from '../../hosts/admission.ts';
-import { loadCapability } from '../../hosts/profile/catalog.ts';
 import { refuseDrift } from '../../hosts/profile/adapters.ts';
 import { capabilityNames } from '../../hosts/profile/capabilities.ts';
+import { loadCapability } from '../../hosts/profile/catalog.ts';
 import { PROFILE_FILE } from '../../hosts/profile/profile.ts';
-import { type RoutingContext, routeFor } from '../../hosts/routing.ts';
-import { loadSettings } from '../../settings/settings.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import type { Output } from '../../app/text/output.ts';
+import { routeFor, type RoutingContext } from '../../hosts/routing.ts';
+import { EXIT, KairosError } from '../../lib/errors.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { bold, columns, plain, red, yellow } from '../../lib/style.ts';
+import { loadSettings } from '../../settings/settings.ts';
+import type { Output } from '../text/output.ts';
 
 function rowFor(name: string, context: RoutingContext) {
   const capability = loadCapability(name, context);
@@ -36,8 +36,7 @@ function rowFor(name: string, context: RoutingContext) {
   }
 }
 
-export async function list(): Promise<Output> {
-  const repo = await findRepo();
+export async function list(repo: Repo): Promise<Output> {
   const settings = loadSettings(repo);
   const rows = capabilityNames(repo)
     .sort()

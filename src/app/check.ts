@@ -1,19 +1,18 @@
 import { isAbsolute, relative, resolve } from 'node:path';
-import { acceptanceInCi, baseInCi, currentJob } from '../../app/ci/job.ts';
-import { reportToCi } from '../../app/ci/report.ts';
-import { withProofContext } from '../../app/proof-context.ts';
-import type { Output } from '../../app/text/output.ts';
-import { EXIT, UsageError } from '../../lib/errors.ts';
-import { plural } from '../../lib/format.ts';
-import { describeExpectation } from '../../proof/gaps/describe.ts';
-import { commitWorkingTree } from '../../proof/change/working-tree.ts';
-import { baseForCheck, checkChange } from '../../proof/check.ts';
-import { isOff } from '../../workspace/commands/detect.ts';
-import { snapshotOf } from '../../workspace/commits.ts';
-import { resolveCommit } from '../../workspace/git.ts';
-import { findRepo } from '../../workspace/repo.ts';
-import { withAdvice } from '../gap-report.ts';
-import { describeCheck, describeProof } from '../proof-report.ts';
+import { EXIT, UsageError } from '../lib/errors.ts';
+import { plural } from '../lib/format.ts';
+import type { Repo } from '../lib/repo.ts';
+import { commitWorkingTree } from '../proof/change/working-tree.ts';
+import { baseForCheck, checkChange } from '../proof/check.ts';
+import { describeExpectation } from '../proof/gaps/describe.ts';
+import { isOff } from '../workspace/commands/detect.ts';
+import { snapshotOf } from '../workspace/commits.ts';
+import { resolveCommit } from '../workspace/git.ts';
+import { acceptanceInCi, baseInCi, currentJob } from './ci/job.ts';
+import { reportToCi } from './ci/report.ts';
+import { withProofContext } from './proof-context.ts';
+import type { Output } from './text/output.ts';
+import { describeCheck, describeProof, withAdvice } from './text/proof.ts';
 
 interface CheckOptions {
   base?: string;
@@ -34,8 +33,7 @@ function fromRoot(root: string, glob: string): string[] {
   return isAbsolute(path) || /^\.\.?(\/|$)/.test(path) ? [here] : [...new Set([glob, here])];
 }
 
-export async function check(options: CheckOptions): Promise<Output> {
-  const repo = await findRepo();
+export async function check(repo: Repo, options: CheckOptions): Promise<Output> {
   const head = await resolveCommit(repo.root, 'HEAD');
   if (!head) throw new UsageError('This repository has no commit to compare with.', 'Make one first: git commit');
   const job = currentJob();

@@ -1,6 +1,9 @@
 import { loadContract } from '../contracts/contract.ts';
-import { EDITORS } from '../editor/editors.ts';
-import { installedAgent } from '../editor/installed.ts';
+import type { Route } from '../engine/host.ts';
+import { UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
+import { EDITORS } from './editors.ts';
+import { installedAgent } from './installed.ts';
 import {
   agentName,
   claudeNames,
@@ -9,10 +12,7 @@ import {
   isClaudeAlias,
   ORCHESTRATOR,
   SHARED_AGENTS,
-} from '../editor/names.ts';
-import type { Route } from '../engine/host.ts';
-import { UsageError } from '../lib/errors.ts';
-import type { Repo } from '../lib/repo.ts';
+} from './names.ts';
 
 export interface EditorOptions {
   host: EditorName;
