@@ -1,4 +1,5 @@
 import { hostname } from 'node:os';
+import { once } from '../lib/once.ts';
 import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
 import { recall, remember } from '../proof/checks/cache.ts';
@@ -28,7 +29,8 @@ export async function withProofContext<T>(repo: Repo, use: (context: ProofContex
   if (problem) say(`The tests run without a sandbox. ${problem}`);
   const workspace = openWorkspace({ repo, settings, id: 'check', sandbox: wanted && !problem });
   try {
-    return await use({ repo, workspace, settings, onProgress: say });
+    const fingerprint = once(() => workspace.fingerprint());
+    return await use({ repo, workspace: { ...workspace, fingerprint }, settings, onProgress: say });
   } finally {
     await workspace.close();
   }

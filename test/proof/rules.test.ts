@@ -2,27 +2,36 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { auditText } from '../../src/proof/audits/index.ts';
 import { RULES } from '../../src/proof/audits/rules.ts';
 import { readChange } from '../../src/proof/change/change.ts';
-import { variantOf, readTree } from '../../src/proof/change/trees.ts';
 import { createProject } from '../support/project.ts';
+import { commitTrees } from './stacks.ts';
+
+const FILES = { 'README.md': '', 'tests/old.txt': '' };
+const EXAMPLES = RULES.flatMap(({ flags, passes }) => [...flags, ...passes]);
+
+/** An example's files before the change (0) or after it (1). */
+function filesOf(example, side) {
+  const texts = Object.entries(example).map(([path, text]) => [
+    path,
+    (Array.isArray(text) ? text : [null, text])[side],
+  ]);
+  return { ...FILES, ...Object.fromEntries(texts.filter(([, text]) => text !== null)) };
+}
 
 let repo;
 beforeAll(() => {
-  ({ repo } = createProject({ 'README.md': '', 'tests/old.txt': '' }));
+  const project = createProject(FILES);
+  const trees = EXAMPLES.flatMap((example, index) =>
+    [0, 1].map((side) => [`${index}-${side}`, filesOf(example, side)]),
+  );
+  commitTrees(project, trees);
+  ({ repo } = project);
 });
 
 /** The ids of the rules that flag an example. */
 async function rulesFlagging(example) {
-  const files = Object.entries(example).map(([path, texts]) => [
-    path,
-    ...(Array.isArray(texts) ? texts : [undefined, texts]),
-  ]);
-  const empty = await readTree(repo, 'HEAD');
-  const [base, head] = await Promise.all(
-    [1, 2].map((side) => variantOf(repo, empty, new Map(files.map((file) => [file[0], file[side]])))),
-  );
-  const { drafts } = await auditText({ repo }, await readChange(repo, base.commit, head.commit), {
-    mayChangeTests: ['test_a.py'],
-  });
+  const index = EXAMPLES.indexOf(example);
+  const change = await readChange(repo, `${index}-0`, `${index}-1`);
+  const { drafts } = await auditText({ repo }, change, { mayChangeTests: ['test_a.py'] });
   return drafts.map(({ rule }) => rule);
 }
 

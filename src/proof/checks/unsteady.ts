@@ -24,12 +24,12 @@ async function repeat(
   failed: CheckRun,
   tree: Tree,
   ids: string[],
-  isSettled: (outcomes: string[]) => boolean,
+  isSettled: (outcomes: string[], id: string) => boolean,
 ): Promise<Map<string, string[]>> {
   const files = failures(failed).flatMap((test) => (ids.includes(testId(test)) ? test.file : []));
   const outcomes = new Map(ids.map((id) => [id, [] as string[]]));
   for (let count = 0, spent = 0; count < REPEATS && (count < FEWEST_REPEATS || spent < TIME_ALLOWED_MS); count++) {
-    if ([...outcomes.values()].every(isSettled)) break;
+    if ([...outcomes].every(([id, seen]) => isSettled(seen, id))) break;
     const run = await runFiles(context, failed, tree, [...new Set(files)], { probe: true });
     spent += run.durationMs;
     for (const [id, seen] of outcomes) seen.push(outcomeOf(run, id));
@@ -59,12 +59,16 @@ export async function madeUnsteady(
   ids: string[],
 ): Promise<string[]> {
   context.onProgress?.('Repeating those tests, with the change and without it');
-  const varies = (seen: string[]) => seen.includes('failed') && seen.includes('passed');
-  const onBase = await repeat(context, failed, base, ids, (seen) => varies(seen) || seen.includes('absent'));
-  const suspects = ids.filter((id) => !varies(onBase.get(id) ?? []));
-  const steady = suspects.filter((id) => onBase.get(id)?.every((outcome) => outcome === 'passed'));
-  const again = await failingAgain(context, failed, head, steady);
-  return suspects.filter((id) => !steady.includes(id) || again.includes(id));
+  // An old test that never fails again is excused whatever else it does on the base, so one run there is enough.
+  const first = await repeat(context, failed, base, ids, (seen) => seen.length > 0);
+  const old = ids.filter((id) => first.get(id)?.includes('passed'));
+  const again = await failingAgain(context, failed, head, old);
+  const suspects = ids.filter((id) => !old.includes(id) || again.includes(id));
+  const saw = (id: string, seen: string[], outcome: string) => [...(first.get(id) ?? []), ...seen].includes(outcome);
+  const varies = (id: string, seen: string[] = []) => saw(id, seen, 'failed') && saw(id, seen, 'passed');
+  const isSettled = (seen: string[], id: string) => varies(id, seen) || saw(id, seen, 'absent');
+  const onBase = await repeat(context, failed, base, suspects, isSettled);
+  return suspects.filter((id) => !varies(id, onBase.get(id)));
 }
 
 /** `failed` as a lasting failure of the tests `blamed`. The tests `flaky` count as passed. */
