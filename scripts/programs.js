@@ -1,81 +1,69 @@
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { compileFunction } from 'node:vm';
 import { build } from 'esbuild';
-
-const PROGRAMS = { kairos: 'src/cli/main.ts', 'kairos-hook': 'src/editor/hook/main.ts' };
 
 /** Commands that people and shell prompts call all day, and that need little. */
 const BUILT_IN = ['src/app/status.ts'];
 
-/** Commands that should start quickly, and that need too much to be built in. Each is a CommonJS file of its own. */
-const APART = ['src/app/track-status.ts', 'src/flows/track/steps/read.ts', 'src/app/usage.ts'];
+/** What other quick commands need, which is too much to be built in. Each is a bundle of its own. */
+const APART = ['src/app/track-status.ts', 'src/flows/track/steps/read.ts', 'src/app/usage.ts', 'src/cli/actions/log.ts', 'src/engine/journal.ts'];
 
 const nameOf = (source) => source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
 
+/** Saves V8's compiled code beside a bundle, for `launcher.cjs`. */
+function saveCompiled(file) {
+  const parameters = ['module', 'exports', 'require', '__filename', '__dirname'];
+  const { cachedData } = compileFunction(readFileSync(file, 'utf8'), parameters, { filename: file, produceCachedData: true });
+  writeFileSync(`${file}.cache`, cachedData);
+}
+
 /**
- * Node starts a CommonJS file a good deal sooner than a graph of modules. So each program is one such file, with
- * only what it needs at once, and all that it loads with `import()` is built as shared chunks beside it.
+ * Node starts one CommonJS file much sooner than a graph of modules. So the command line is a small bundle, and what it
+ * loads with `import()` is in a large one, `rest`, whose modules are each set up only when they are first imported.
  */
 export async function buildPrograms({ bin, dependencies, peerDependencies }) {
   const common = {
     bundle: true,
     platform: 'node',
     target: 'node20',
+    format: 'cjs',
     mainFields: ['module', 'main'],
     minifySyntax: true,
     minifyWhitespace: true,
     sourcemap: true,
     sourcesContent: false,
     metafile: true,
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+    supported: { 'dynamic-import': false },
     // These ship native code or may not be redistributed. Everything else is bundled, for start-up time.
     external: Object.keys({ ...dependencies, ...peerDependencies }),
     logLevel: 'warning',
   };
 
-  const later = {};
-  function leaveForLater({ kind, path, resolveDir }) {
-    const source = relative('.', resolve(resolveDir, path));
-    if (kind !== 'dynamic-import' || BUILT_IN.includes(source)) return undefined;
-    const name = nameOf(source);
-    if (APART.includes(source)) return { path: name, namespace: 'apart' };
-    later[name] = source;
-    return { path: `./${name}.mjs`, external: true };
-  }
-
+  const rest = new Set();
   function setup(plugin) {
-    plugin.onResolve({ filter: /^\..*\.ts$/ }, leaveForLater);
-    // An `import()` of the file itself would start Node's module loader.
-    plugin.onLoad({ filter: /./, namespace: 'apart' }, ({ path }) => ({
-      contents: `module.exports = require('./${path}.cjs');`,
-    }));
-    plugin.onResolve({ filter: /./, namespace: 'apart' }, ({ path }) => ({ path, external: true }));
+    plugin.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
+      const source = relative('.', resolve(resolveDir, path));
+      return kind === 'dynamic-import' && !BUILT_IN.includes(source) ? { path: source, namespace: 'later' } : undefined;
+    });
+    plugin.onLoad({ filter: /./, namespace: 'later' }, ({ path }) => {
+      if (APART.includes(path)) return { contents: `module.exports = require('${nameOf(path)}.bundle.cjs');` };
+      rest.add(path);
+      return { contents: `module.exports = require('rest.bundle.cjs')['${path}']();` };
+    });
+    plugin.onResolve({ filter: /./, namespace: 'later' }, ({ path }) => ({ path, external: true }));
   }
 
-  const buildProgram = (source, outfile) =>
-    build({
-      ...common,
-      entryPoints: [source],
-      outfile,
-      format: 'cjs',
-      define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
-      plugins: [{ name: 'later', setup }],
-    });
-  const programs = await Promise.all([
-    ...Object.entries(PROGRAMS).map(([name, source]) => buildProgram(source, bin[name])),
-    ...APART.map((source) => buildProgram(source, `dist/${nameOf(source)}.cjs`)),
+  const small = { cli: 'src/cli/main.ts', ...Object.fromEntries(APART.map((source) => [nameOf(source), source])) };
+  const results = await Promise.all([
+    build({ ...common, entryPoints: small, outdir: 'dist', outExtension: { '.js': '.bundle.cjs' }, plugins: [{ name: 'later', setup }] }),
+    build({ ...common, entryPoints: ['src/editor/hook/main.ts'], outfile: bin['kairos-hook'] }),
   ]);
+  const loaders = [...rest].sort().map((source) => `exports['${source}'] = () => require('./${source}');`);
+  results.push(await build({ ...common, stdin: { contents: loaders.join('\n'), resolveDir: '.' }, outfile: 'dist/rest.bundle.cjs' }));
 
-  const chunks = await build({
-    ...common,
-    entryPoints: later,
-    outdir: 'dist',
-    format: 'esm',
-    splitting: true,
-    outExtension: { '.js': '.mjs' },
-    // The bundled CommonJS packages expect `require` and `__filename`.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
-    define: { __filename: 'import.meta.filename' },
-  });
-  return [...programs, chunks];
+  for (const name of [...Object.keys(small), 'rest']) saveCompiled(`dist/${name}.bundle.cjs`);
+  copyFileSync('scripts/launcher.cjs', bin.kairos);
+  return results;
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { EXIT, explained, hasCode, messageOf, UsageError } from '../lib/errors.ts';
@@ -7,7 +6,11 @@ import { stackOf } from '../lib/stack.ts';
 import { plain, red } from '../lib/style.ts';
 
 const program = new Command('kairos').description(description).version(version).exitOverride();
-for (const addCommands of COMMAND_GROUPS) addCommands(program);
+for (const addCommands of COMMAND_GROUPS) {
+  addCommands(program);
+  // Defining the other commands would only cost time, unless this one lists them.
+  if (program.commands.some((command) => command.name() === process.argv[2] && command.name() !== 'completion')) break;
+}
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;

@@ -5,7 +5,7 @@ const BRAND = Symbol.for('kairos.error');
 /** A failure that a person can act on. The message names the cause; the hint says what to do next. */
 export class KairosError extends Error {
   readonly exitCode: number = EXIT.failed;
-  /** The program and its later chunks each hold a copy of this class, so `instanceof` can't tell across them. */
+  /** Each bundle of the built command holds a copy of this class, so `instanceof` can't tell across them. */
   readonly [BRAND] = true;
 
   constructor(

@@ -1,10 +1,9 @@
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Repo } from './repo.ts';
 
 /** The folder that Kairos is installed in, found alike from the source and from the built files. */
-export const packageRoot = dirname(createRequire(import.meta.url).resolve('#package'));
+export const packageRoot = import.meta.dirname.replace(/\/(dist|src\/lib)$/, '');
 
 export function stateDirectory(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'kairos');
@@ -27,5 +26,5 @@ export function repoStateDirectory(repo: Repo): string {
 
 /** Journals and cached results: inside the git directory, which agents can't write and a clone doesn't bring. */
 export function recordDirectory(repo: Repo): string {
-  return join(repo.gitDirectory, 'kairos');
+  return `${repo.gitDirectory}/kairos`;
 }

@@ -1,23 +1,23 @@
 import { SourceMap } from 'node:module';
-import { dirname, relative, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { readText } from './files.ts';
 import { packageRoot } from './paths.ts';
 
-const BUILT_FRAME = /((?:file:\/\/)?\/.+\.[cm]js):(\d+):(\d+)/g;
+/** The launcher names each bundle from the package's root. */
+const BUILT_FRAME = /(dist\/[\w-]+\.bundle\.cjs):(\d+):(\d+)/g;
 
 /**
  * An unexpected error for a bug report, with its frames at their source lines. Node's own source map support would
  * read every map at start-up, so the maps are read here, only when an error is shown.
  */
 export function stackOf(error: unknown): string {
-  return inspect(error).replace(BUILT_FRAME, (frame, place: string, line: string, column: string) => {
-    const file = place.startsWith('file:') ? fileURLToPath(place) : place;
-    const map = file.startsWith(packageRoot) && readText(`${file}.map`);
-    const origin = map && new SourceMap(JSON.parse(map)).findOrigin(Number(line), Number(column));
+  const maps = new Map<string, SourceMap>();
+  return inspect(error).replace(BUILT_FRAME, (frame, file: string, line: string, column: string) => {
+    const text = !maps.has(file) && readText(join(packageRoot, `${file}.map`));
+    if (text) maps.set(file, new SourceMap(JSON.parse(text)));
+    const origin = maps.get(file)?.findOrigin(Number(line), Number(column));
     if (!origin || !('fileName' in origin)) return frame;
-    const source = relative(packageRoot, resolve(dirname(file), origin.fileName));
-    return `${source}:${origin.lineNumber}:${origin.columnNumber}`;
+    return `${join('dist', origin.fileName)}:${origin.lineNumber}:${origin.columnNumber}`;
   });
 }

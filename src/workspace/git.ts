@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { hasCode, KairosError } from '../lib/errors.ts';
 
 export interface GitOptions {
@@ -21,27 +21,33 @@ const NO_FOREIGN_PROGRAMS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmon
 // Set when Kairos is started from a git hook, they would point every call at the user's checkout.
 const INHERITED_LOCATION = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
+function invocation(cwd: string, args: readonly string[], { asUser, env, signal }: GitOptions) {
+  const flags = asUser ? [] : [...NO_FOREIGN_PROGRAMS, '-c', 'core.quotePath=false'];
+  const steady = asUser ? {} : { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
+  return [[...flags, ...args], { cwd, signal, env: { ...process.env, ...INHERITED_LOCATION, ...steady, ...env } }] as const;
+}
+
+const notStarted = (cwd: string, error: Error) =>
+  hasCode(error, 'ENOENT')
+    ? new KairosError(`Could not start git in ${cwd}.`, 'Check that git is installed and the folder exists.')
+    : error;
+
+/** For a command's first call, when nothing else is going on: it saves a tenth of a Node start over `tryGit`. */
+export function tryGitSync(cwd: string, args: readonly string[]): GitResult {
+  const { error, status, stdout, stderr } = spawnSync('git', ...invocation(cwd, args, {}));
+  if (error) throw notStarted(cwd, error);
+  return { exitCode: status ?? 1, stdout, stderr: stderr.toString() };
+}
+
 /** Runs git and leaves the exit code to the caller. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const flags = options.asUser ? [] : [...NO_FOREIGN_PROGRAMS, '-c', 'core.quotePath=false'];
-    const steady = options.asUser ? {} : { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
-    const child = spawn('git', [...flags, ...args], {
-      cwd,
-      signal: options.signal,
-      env: { ...process.env, ...INHERITED_LOCATION, ...steady, ...options.env },
-    });
+    const child = spawn('git', ...invocation(cwd, args, options));
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-    child.on('error', (error) =>
-      reject(
-        hasCode(error, 'ENOENT')
-          ? new KairosError(`Could not start git in ${cwd}.`, 'Check that git is installed and the folder exists.')
-          : error,
-      ),
-    );
+    child.on('error', (error) => reject(notStarted(cwd, error)));
     child.on('close', (exitCode) =>
       resolve({ exitCode: exitCode ?? 1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
     );

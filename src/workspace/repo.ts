@@ -1,9 +1,9 @@
 import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
-import { tryGit } from './git.ts';
+import { tryGitSync } from './git.ts';
 
 export async function findRepo(cwd = process.cwd()): Promise<Repo> {
-  const result = await tryGit(cwd, ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir']);
+  const result = tryGitSync(cwd, ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir']);
   const [root, gitDirectory] = result.stdout.toString().split('\n');
   if (result.exitCode === 0 && root && gitDirectory) return { root, gitDirectory };
   if (!result.stderr.includes('not a git repository')) throw new UsageError(result.stderr.trim());
