@@ -7,14 +7,23 @@ import { build } from 'esbuild';
 const BUILT_IN = ['src/app/status.ts'];
 
 /** What other quick commands need, which is too much to be built in. Each is a bundle of its own. */
-const APART = ['src/app/track-status.ts', 'src/flows/track/steps/read.ts', 'src/app/usage.ts', 'src/cli/actions/log.ts', 'src/engine/journal.ts'];
+const APART = [
+  'src/app/track-status.ts',
+  'src/flows/track/steps/read.ts',
+  'src/app/usage.ts',
+  'src/cli/actions/log.ts',
+  'src/engine/journal.ts',
+];
 
 const nameOf = (source) => source.replace(/^src\/|\.ts$/g, '').replaceAll('/', '-');
 
 /** Saves V8's compiled code beside a bundle, for `launcher.cjs`. */
 function saveCompiled(file) {
   const parameters = ['module', 'exports', 'require', '__filename', '__dirname'];
-  const { cachedData } = compileFunction(readFileSync(file, 'utf8'), parameters, { filename: file, produceCachedData: true });
+  const { cachedData } = compileFunction(readFileSync(file, 'utf8'), parameters, {
+    filename: file,
+    produceCachedData: true,
+  });
   writeFileSync(`${file}.cache`, cachedData);
 }
 
@@ -57,11 +66,23 @@ export async function buildPrograms({ bin, dependencies, peerDependencies }) {
 
   const small = { cli: 'src/cli/main.ts', ...Object.fromEntries(APART.map((source) => [nameOf(source), source])) };
   const results = await Promise.all([
-    build({ ...common, entryPoints: small, outdir: 'dist', outExtension: { '.js': '.bundle.cjs' }, plugins: [{ name: 'later', setup }] }),
+    build({
+      ...common,
+      entryPoints: small,
+      outdir: 'dist',
+      outExtension: { '.js': '.bundle.cjs' },
+      plugins: [{ name: 'later', setup }],
+    }),
     build({ ...common, entryPoints: ['src/editor/hook/main.ts'], outfile: bin['kairos-hook'] }),
   ]);
   const loaders = [...rest].sort().map((source) => `exports['${source}'] = () => require('./${source}');`);
-  results.push(await build({ ...common, stdin: { contents: loaders.join('\n'), resolveDir: '.' }, outfile: 'dist/rest.bundle.cjs' }));
+  results.push(
+    await build({
+      ...common,
+      stdin: { contents: loaders.join('\n'), resolveDir: '.' },
+      outfile: 'dist/rest.bundle.cjs',
+    }),
+  );
 
   for (const name of [...Object.keys(small), 'rest']) saveCompiled(`dist/${name}.bundle.cjs`);
   copyFileSync('scripts/launcher.cjs', bin.kairos);

@@ -1,6 +1,7 @@
 import { usageOfRuns } from '../artifacts/saved-usage.ts';
 import { usageReport } from '../artifacts/usage-report.ts';
 import { USAGE_COLUMNS, usageCells, type UsageTotal } from '../artifacts/usage.ts';
+import { listSome } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { bold, columns, plain } from '../lib/style.ts';
 import { openSyncedStore } from './store.ts';
@@ -22,11 +23,12 @@ function usageTable(title: string, groups: Record<string, UsageTotal>): string {
 
 export async function usage(repo: Repo, name?: string): Promise<Output> {
   const store = openSyncedStore(repo);
-  const ids =
-    name === undefined
-      ? (await store.list()).flatMap(({ id, flow }) => (flow ? id : []))
-      : [(await store.find(name)).id];
-  const report = usageReport(await usageOfRuns(repo, ids));
+  const ids = name === undefined ? store.ids() : [(await store.find(name)).id];
+  const runs = await usageOfRuns(repo, ids);
+  const unreadable = ids.filter((id) => !runs.has(id));
+  // Reading the journal again gives the error that names the damage.
+  if (name !== undefined && unreadable[0]) await store.events(unreadable[0]);
+  const report = usageReport(runs);
   const reviewers = Object.entries(report.reviewers).map(([role, { calls, found, fixed }]) =>
     [role, calls, found, fixed].map(String),
   );
@@ -39,5 +41,10 @@ export async function usage(repo: Repo, name?: string): Promise<Output> {
     }),
     ...(reviewers.length > 0 ? [columns([['Reviewer', 'Calls', 'Findings', 'Fixed'].map(bold), ...reviewers])] : []),
   ];
-  return { json: report, text: report.total.calls > 0 ? tables.join('\n\n') : 'No agent has been called yet.' };
+  const text = report.total.calls > 0 ? tables.join('\n\n') : 'No agent has been called yet.';
+  if (unreadable.length === 0) return { json: report, text };
+  return {
+    json: { ...report, unreadable },
+    text: `${text}\n\nNot counted, since their journals can't be read: ${plain(listSome(unreadable, 10))}`,
+  };
 }

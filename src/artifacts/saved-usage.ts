@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
 import { REVIEWER_ROLES, type ReviewResult } from '../contracts/review.ts';
@@ -6,7 +6,6 @@ import type { JournalEvent } from '../engine/events.ts';
 import { runPaths } from '../engine/layout.ts';
 import { foldEvents, lastResult } from '../engine/record.ts';
 import { openStore } from '../engine/store.ts';
-import { readText } from '../lib/files.ts';
 import { recordDirectory } from '../lib/paths.ts';
 import type { Repo } from '../lib/repo.ts';
 import { writeFile } from '../lib/write-file.ts';
@@ -14,6 +13,7 @@ import type { Report } from './report.ts';
 import { callsIn, type CallUsage } from './usage.ts';
 
 export interface RunUsage {
+  createdAt: string;
   calls: CallUsage[];
   /** For each reviewer that ran, how many findings it had, and how many of those were fixed. */
   reviewers: Record<string, { calls: number; found: number; fixed: number }>;
@@ -35,32 +35,39 @@ function usageIn(id: string, events: JournalEvent[]): RunUsage {
       fixed: lastResult<Report>(record, ['report'])?.fixedBy?.[reviewer] ?? 0,
     };
   }
-  return { calls, reviewers };
+  return { createdAt: record.created.at, calls, reviewers };
 }
 
 function readSaved(path: string): Saved {
   try {
-    return JSON.parse(readText(path) ?? '{}');
+    return JSON.parse(readFileSync(path, 'utf8'));
   } catch {
     return {};
   }
 }
 
-/** What each of these runs has used. The answer is saved, and a journal is read again only when it has changed. */
+/**
+ * What each of these runs has used, the newest first. The answer is saved, and a journal is read again only when it has
+ * changed. A run whose journal can't be read is left out, so that it does not hide what the others cost.
+ */
 export async function usageOfRuns(repo: Repo, ids: string[]): Promise<Map<string, RunUsage>> {
   const path = join(recordDirectory(repo), 'usage.json');
   const saved = readSaved(path);
-  const usage = new Map<string, RunUsage>();
+  const usage: [string, RunUsage][] = [];
   let hasChanged = false;
   for (const id of ids) {
-    const { size, mtimeMs } = statSync(runPaths(repo, id).journal);
-    const stamp = `${version} ${size} ${mtimeMs}`;
+    const journal = statSync(runPaths(repo, id).journal, { throwIfNoEntry: false });
+    const stamp = `${version}:${journal?.size} ${journal?.mtimeMs}`;
     if (saved[id]?.stamp !== stamp) {
-      saved[id] = { ...usageIn(id, await openStore(repo).events(id)), stamp };
+      const events = await openStore(repo)
+        .events(id)
+        .catch(() => undefined);
+      if (!events) continue;
+      saved[id] = { ...usageIn(id, events), stamp };
       hasChanged = true;
     }
-    usage.set(id, saved[id]);
+    usage.push([id, saved[id]]);
   }
   if (hasChanged) writeFile(path, JSON.stringify(saved), { durable: false });
-  return usage;
+  return new Map(usage.sort(([, a], [, b]) => (a.createdAt < b.createdAt ? 1 : -1)));
 }

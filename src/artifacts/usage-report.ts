@@ -1,6 +1,5 @@
-import { groupBy } from '../lib/group-by.ts';
 import type { RunUsage } from './saved-usage.ts';
-import { type CallUsage, gotReply, sumUsage, type UsageTotal } from './usage.ts';
+import { addTo, gotReply, sumUsage, type UsageTotal } from './usage.ts';
 
 export interface UsageReport {
   total: UsageTotal;
@@ -10,21 +9,21 @@ export interface UsageReport {
   reviewers: RunUsage['reviewers'];
 }
 
-const totals = (groups: [string, CallUsage[]][]) =>
-  Object.fromEntries(groups.flatMap(([name, calls]) => (calls.length > 0 ? [[name, sumUsage(calls)]] : [])));
-
 export function usageReport(runs: Map<string, RunUsage>): UsageReport {
-  const calls = [...runs.values()].flatMap((run) => run.calls);
-  const reviewers: RunUsage['reviewers'] = {};
-  for (const [role, counts] of [...runs.values()].flatMap((run) => Object.entries(run.reviewers))) {
-    const sum = (reviewers[role] ??= { calls: 0, found: 0, fixed: 0 });
-    for (const name of ['calls', 'found', 'fixed'] as const) sum[name] += counts[name];
-  }
-  return {
-    total: sumUsage(calls),
-    byRole: totals([...groupBy(calls, ({ role }) => role)]),
-    byModel: totals([...groupBy(calls.filter(gotReply), ({ model }) => model)]),
-    byRun: totals([...runs].map(([id, run]) => [id, run.calls])),
-    reviewers,
-  };
+  const report: UsageReport = { total: sumUsage([]), byRole: {}, byModel: {}, byRun: {}, reviewers: {} };
+  runs.forEach(({ calls, reviewers }, id) => {
+    for (const call of calls) {
+      addTo(report.total, call);
+      addTo((report.byRun[id] ??= sumUsage([])), call);
+      addTo((report.byRole[call.role] ??= sumUsage([])), call);
+      if (gotReply(call)) addTo((report.byModel[call.model] ??= sumUsage([])), call);
+    }
+    for (const [role, counts] of Object.entries(reviewers)) {
+      const sum = (report.reviewers[role] ??= { calls: 0, found: 0, fixed: 0 });
+      sum.calls += counts.calls;
+      sum.found += counts.found;
+      sum.fixed += counts.fixed;
+    }
+  });
+  return report;
 }

@@ -36,15 +36,22 @@ const NOTHING: UsageTotal = {
   ms: 0,
 };
 
-export function sumUsage(parts: UsageTotal[]): UsageTotal {
-  const total = { ...NOTHING };
-  for (const part of parts) {
-    for (const key of Object.keys(NOTHING) as (keyof UsageTotal)[]) {
-      total[key] = key === 'peakContext' ? Math.max(total[key], part[key]) : total[key] + part[key];
-    }
-  }
+export function addTo(total: UsageTotal, part: UsageTotal): UsageTotal {
+  total.calls += part.calls;
+  total.turns += part.turns;
+  total.peakContext = Math.max(total.peakContext, part.peakContext);
+  total.input += part.input;
+  total.output += part.output;
+  total.cacheWrite += part.cacheWrite;
+  total.cacheRead += part.cacheRead;
+  total.costUsd += part.costUsd;
+  total.unpricedTokens += part.unpricedTokens;
+  total.unreportedCalls += part.unreportedCalls;
+  total.ms += part.ms;
   return total;
 }
+
+export const sumUsage = (parts: UsageTotal[]): UsageTotal => parts.reduce(addTo, { ...NOTHING });
 
 function addReply(call: CallUsage, reply: EventOf<'usage'>): void {
   const { input, output, cacheWrite, cacheRead } = reply;

@@ -24,7 +24,10 @@ const INHERITED_LOCATION = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_I
 function invocation(cwd: string, args: readonly string[], { asUser, env, signal }: GitOptions) {
   const flags = asUser ? [] : [...NO_FOREIGN_PROGRAMS, '-c', 'core.quotePath=false'];
   const steady = asUser ? {} : { GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' };
-  return [[...flags, ...args], { cwd, signal, env: { ...process.env, ...INHERITED_LOCATION, ...steady, ...env } }] as const;
+  return [
+    [...flags, ...args],
+    { cwd, signal, env: { ...process.env, ...INHERITED_LOCATION, ...steady, ...env } },
+  ] as const;
 }
 
 const notStarted = (cwd: string, error: Error) =>
