@@ -75,7 +75,9 @@ export async function buildPrograms({ bin, dependencies, peerDependencies }) {
     }),
     build({ ...common, entryPoints: ['src/editor/hook/main.ts'], outfile: bin['kairos-hook'] }),
   ]);
-  const loaders = [...rest].sort().map((source) => `exports['${source}'] = () => require('./${source}');`);
+  const loaders = [...rest]
+    .sort((a, b) => a.localeCompare(b))
+    .map((source) => `exports['${source}'] = () => require('./${source}');`);
   results.push(
     await build({
       ...common,
