@@ -8,8 +8,7 @@ import { slugOf, titleOf } from '../lib/slug.ts';
 import { wholeNumber } from '../settings/key.ts';
 import { KEYS } from '../settings/keys/index.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
-import { baseCommit } from './base.ts';
-import { createRunRecord } from './create.ts';
+import { baseCommit, createRunRecord } from './create.ts';
 import { parseOption } from './options.ts';
 import { checkRequest, type StartOptions } from './start.ts';
 

@@ -10,10 +10,11 @@ import type { FlowInput, FlowName } from '../flows/index.ts';
 import { hasCode, UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import type { Settings } from '../settings/settings.ts';
-import { resolveCommit, tryGit } from '../workspace/git.ts';
+import { requireIdentity } from '../workspace/commits.ts';
+import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { artifactDirectory } from '../workspace/run-checkout.ts';
 
-export interface NewRun<Name extends FlowName> {
+interface NewRun<Name extends FlowName> {
   flow: Name;
   input: FlowInput<Name>;
   /** The folder's name, such as `feature_add-json-flag`. A number is added where it is taken. */
@@ -81,4 +82,25 @@ export async function createRunRecord<Name extends FlowName>(
     attach(repo, id, material);
     return id;
   }
+}
+
+/** The commit that a run starts from. In a repo with no commit, an empty commit is made for the run's branch. */
+export async function baseCommit(repo: Repo, revision?: string): Promise<string> {
+  const commit = await resolveCommit(repo.root, revision ?? 'HEAD');
+  if (commit) return commit;
+  if (revision !== undefined)
+    throw new UsageError(
+      `--base: "${revision}" is no commit here.`,
+      'Name a branch, a tag or a commit: git branch --all',
+    );
+  if (
+    await git(repo.root, ['ls-files', '--cached', '--others', '--exclude-standard', '--', ':!.kairos', ':!.kairos-cfg'])
+  ) {
+    throw new UsageError(
+      'This repo has files but no commit, and agents see only what is committed.',
+      'Commit them first: git add -A && git commit -m "Start"',
+    );
+  }
+  await requireIdentity(repo);
+  return git(repo.root, ['commit-tree', '-m', 'Start', await git(repo.root, ['mktree'])]);
 }

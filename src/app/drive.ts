@@ -82,3 +82,8 @@ export function moveRun(repo: Repo, id: string, reopening?: Reopening): Move {
     throw new KairosError(`${id} is open in another process.`, `Watch it with: kairos log --follow ${id}`);
   };
 }
+
+/** Sends a remote run's waiting input to its worker, without starting the run. */
+export async function tellWorker(repo: Repo, id: string): Promise<void> {
+  if (isRemoteRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
+}

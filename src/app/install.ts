@@ -110,22 +110,24 @@ function report(place: Place, planned: Change[], made: Change[]) {
   return { files, lines };
 }
 
-/** Makes a few changes that need no plugin. `next` says what the person does afterwards. */
-async function installAlone(
-  host: string,
-  place: Place,
-  planned: Change[],
-  options: InstallOptions,
+/** `next` says what the person does afterwards. */
+function outputOf(
+  { files, lines }: ReturnType<typeof report>,
+  facts: object,
+  { uninstall }: InstallOptions,
   next: string[],
-): Promise<Output> {
-  const { files, lines } = report(place, planned, await carryOut(place, planned, options));
-  if (lines.length === 0) lines.push(options.uninstall ? 'There was nothing to remove.' : 'Everything is up to date.');
+): Output {
+  if (lines.length === 0) lines.push(uninstall ? 'There was nothing to remove.' : 'Everything is up to date.');
   return {
-    json: { host, ...files },
-    text: [...lines, ...(options.uninstall ? [] : next)].join('\n'),
+    json: { ...facts, ...files },
+    text: [...lines, ...(uninstall ? [] : next)].join('\n'),
     exitCode: files.unconfirmed.length > 0 ? EXIT.waiting : EXIT.ok,
   };
 }
+
+/** Makes a few changes that need no plugin. */
+const installAlone = async (host: string, place: Place, planned: Change[], options: InstallOptions, next: string[]) =>
+  outputOf(report(place, planned, await carryOut(place, planned, options)), { host }, options, next);
 
 async function installWorkflow(service: CiService, options: InstallOptions): Promise<Output> {
   const repo = await findRepo();
@@ -184,16 +186,11 @@ export async function install(host: EditorName | CiService, options: InstallOpti
     made.push(...(await carryOut(repo, changes, options)));
   }
 
-  const { files, lines } = report(place, planned, made);
+  const outcome = report(place, planned, made);
   if (plugin)
-    lines.unshift(
+    outcome.lines.unshift(
       `${options.uninstall ? 'Removed' : 'Installed'} the plugins kairos and track, from the marketplace ${plugin.name}.`,
     );
-  if (lines.length === 0) lines.push(options.uninstall ? 'There was nothing to remove.' : 'Everything is up to date.');
-  if (!options.uninstall) lines.push(`Restart ${label} if it is open. To begin: ${howToStart}`);
-  return {
-    json: { host, ...files, marketplace: plugin },
-    text: lines.join('\n'),
-    exitCode: files.unconfirmed.length > 0 ? EXIT.waiting : EXIT.ok,
-  };
+  const next = `Restart ${label} if it is open. To begin: ${howToStart}`;
+  return outputOf(outcome, { host, marketplace: plugin }, options, [next]);
 }

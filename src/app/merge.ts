@@ -147,15 +147,10 @@ export async function mergeRuns(
       try {
         const { commit, already, leftOut } = await mergeRun(context, run);
         merged.push({ id: run.id, commit, leftOut });
-        lines.push(
-          `${green('✓')} ${run.id} ${already ? 'was already in' : 'is merged into'} ${into}${run.outcome?.result === 'unverified' ? ', unverified' : ''}.`,
-        );
-        if (leftOut.length > 0 && !already)
-          lines.push(
-            plain(
-              `  Only its own change was taken. Left out: ${plural(leftOut.length, 'commit')} from before it that ${into} lacks (${listSome(leftOut)}).`,
-            ),
-          );
+        const caveat = run.outcome?.result === 'unverified' ? ', unverified' : '';
+        lines.push(`${green('✓')} ${run.id} ${already ? 'was already in' : 'is merged into'} ${into}${caveat}.`);
+        const lacking = `${plural(leftOut.length, 'commit')} from before it that ${into} lacks (${listSome(leftOut)})`;
+        if (leftOut.length > 0 && !already) lines.push(plain(`  Only its own change was taken. Left out: ${lacking}.`));
       } catch (error) {
         if (!(error instanceof KairosError) || (runs.length === 1 && error instanceof UsageError)) throw error;
         left.push({ id: run.id, branch: run.branch, reason: error.message });

@@ -1,19 +1,19 @@
 import { refuseAgents } from '../engine/answer.ts';
-import { ANY_RUN, type Fit, openSyncedStore } from './store.ts';
 import { carriedBy } from '../engine/record.ts';
+import { correctedSection, correctionsOf, hasCorrections, withCorrections } from '../flows/feature/rules/write-back.ts';
 import { definitionOf } from '../flows/index.ts';
 import { EXIT, UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
+import { plain } from '../lib/style.ts';
 import { loadSettings } from '../settings/settings.ts';
-import { isRemoteRun } from '../engine/remote-run.ts';
 import { issueOf, type TrackedIssue } from '../trackers/link.ts';
 import { deliver, describeDelivery, runsWithWaitingPosts } from '../trackers/posting/deliver.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import { type PullReviewInput, queueFindings } from '../trackers/pulls/review.ts';
 import { openTracker } from '../trackers/services/index.ts';
-import { correctedSection, correctionsOf, hasCorrections, withCorrections } from '../flows/feature/rules/write-back.ts';
-import type { Repo } from '../lib/repo.ts';
+import { tellWorker } from './drive.ts';
+import { ANY_RUN, type Fit, openSyncedStore } from './store.ts';
 import type { Output } from './text/output.ts';
-import { plain } from '../lib/style.ts';
 
 const REVIEW: Fit = {
   description: 'is a review',
@@ -64,11 +64,6 @@ async function writeBack(repo: Repo, id: string): Promise<Output> {
     };
   if (description !== present) await tracker.describe(link.address.key, description);
   return { json: { written: true, section }, text: `${reference} now has:\n\n${plain(section)}` };
-}
-
-/** A remote run's posts are sent by its worker. */
-async function tellWorker(repo: Repo, id: string): Promise<void> {
-  if (isRemoteRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
 }
 
 async function cancel(repo: Repo, id: string): Promise<Output> {

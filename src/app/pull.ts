@@ -1,19 +1,19 @@
 import { refuseAgents } from '../engine/answer.ts';
-import { requireProven } from './merge.ts';
-import { HAS_RESULT, openSyncedStore } from './store.ts';
 import { EXIT, KairosError } from '../lib/errors.ts';
 import { listSome, plural } from '../lib/format.ts';
+import type { Repo } from '../lib/repo.ts';
+import { plain } from '../lib/style.ts';
 import { findDestination, refuseColleaguesCommits } from '../trackers/pulls/destination.ts';
 import { countCommits } from '../trackers/pulls/git.ts';
-import { openRun } from '../trackers/pulls/run.ts';
+import { openRun } from '../trackers/pulls/link.ts';
 import { sendPull } from '../trackers/pulls/send.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { foreignCommits } from '../workspace/transplant.ts';
-import type { Output } from './text/output.ts';
-import { plain } from '../lib/style.ts';
-import type { Repo } from '../lib/repo.ts';
 import { type Move, moveRun } from './drive.ts';
+import { requireProven } from './merge.ts';
 import { reopenable } from './revise.ts';
+import { HAS_RESULT, openSyncedStore } from './store.ts';
+import type { Output } from './text/output.ts';
 
 export interface PullOptions {
   base?: string;

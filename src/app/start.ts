@@ -10,8 +10,7 @@ import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { ReadIssue } from '../trackers/issues.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import { referencesIn } from '../trackers/reference.ts';
-import { baseCommit } from './base.ts';
-import { createRunRecord } from './create.ts';
+import { baseCommit, createRunRecord } from './create.ts';
 import { HAS_RESULT, matchName, openSyncedStore } from './store.ts';
 
 /** The size is limited because a request goes into every agent's brief. */
@@ -98,10 +97,10 @@ export async function startRun(
 }
 
 const PROJECT_JOBS = {
-  context: 'Survey of the project',
-  improve: 'Proposals from the lessons',
-  audit: 'Dependency audit',
-  retro: 'Retrospective of',
+  context: { title: 'Survey of the project' },
+  improve: { title: 'Proposals from the lessons' },
+  audit: { title: 'Dependency audit' },
+  retro: { title: 'Retrospective of', isAboutRun: true },
 };
 
 export type ProjectJob = keyof typeof PROJECT_JOBS;
@@ -121,13 +120,9 @@ export async function startProjectJob(
   options: Omit<StartOptions, 'request'>,
   name?: string,
 ): Promise<string> {
-  const folder = flow === 'retro' ? await folderToLearnFrom(repo, name) : '';
+  const job = PROJECT_JOBS[flow];
+  const folder = 'isAboutRun' in job ? await folderToLearnFrom(repo, name) : '';
   const base = await baseCommit(repo, options.base);
-  const run = {
-    flow,
-    input: { base, folder },
-    name: `project_${flow}`,
-    title: `${PROJECT_JOBS[flow]} ${folder}`.trim(),
-  };
+  const run = { flow, input: { base, folder }, name: `project_${flow}`, title: `${job.title} ${folder}`.trim() };
   return createRunRecord(repo, loadSettings(repo), { ...run, base, budgetUsd: options.budgetUsd });
 }

@@ -2,7 +2,6 @@ import { answerGate, checkReply, personIn, refuseAgents } from '../engine/answer
 import { attach, type Material } from '../engine/attachments.ts';
 import type { OpenGate, Reply } from '../engine/gate.ts';
 import { openInbox } from '../engine/inbox.ts';
-import { isRemoteRun } from '../engine/remote-run.ts';
 import { startOfPhase } from '../engine/rewind.ts';
 import type { Session } from '../engine/session.ts';
 import { openStore } from '../engine/store.ts';
@@ -11,7 +10,7 @@ import { definitionOf } from '../flows/index.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { roleName } from '../lib/role-names.ts';
-import { deliver, type Move } from './drive.ts';
+import { deliver, type Move, tellWorker } from './drive.ts';
 import { checkRequest, checkText } from './start.ts';
 import { ANY_RUN, type Fit, openSyncedStore, RUNNING, UNFINISHED } from './store.ts';
 
@@ -90,7 +89,7 @@ export async function stopRun(repo: Repo, run: RunSummary): Promise<RunSummary> 
 export async function tellRun(repo: Repo, { id, state, agents }: RunSummary, text: string): Promise<string> {
   if (state === 'done') throw new UsageError(`${id} is done.`, `Reopen it: kairos revise ${id} "<text>"`);
   openInbox(repo, id).send({ type: 'told', text: checkRequest(text) });
-  if (isRemoteRun(repo, id)) await (await import('../fleet/send.ts')).forward(repo, id, { wakes: false });
+  await tellWorker(repo, id);
   if (agents.length === 0) return 'No agent is working now. Every later one gets this.';
   return `${agents.map(({ role }) => role).join(', ')} gets this at its next step, and so does every later agent.`;
 }

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { fleetFile } from '../fleet/joined.ts';
 import { openStore, type Store } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
+import { fleetFile } from '../fleet/joined.ts';
 import { UsageError } from '../lib/errors.ts';
-import { readSettingLines } from '../settings/sources.ts';
 import type { Repo } from '../lib/repo.ts';
+import { readSettingLines } from '../settings/sources.ts';
 
 /** The store, kept up to date with the runs on workers. */
 export interface SyncedStore extends Store {
@@ -47,7 +47,7 @@ export function openSyncedStore(repo: Repo): SyncedStore {
 
   async function pull(): Promise<void> {
     const isJoined = existsSync(fleetFile(repo));
-    if (isJoined || namesFleet(repo)) await (await import('../fleet/refresh.ts')).refreshFromFleet(repo, isJoined);
+    if (isJoined || namesFleet(repo)) await (await import('../fleet/fleet.ts')).refreshFromFleet(repo, isJoined);
     refreshedAt = Date.now();
   }
 

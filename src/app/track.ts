@@ -19,8 +19,7 @@ import { loadSettings } from '../settings/settings.ts';
 import { quote } from '../workspace/commands/quote.ts';
 import { realPath } from '../workspace/disk.ts';
 import { resolveCommit } from '../workspace/git.ts';
-import { baseCommit } from './base.ts';
-import { createRunRecord } from './create.ts';
+import { baseCommit, createRunRecord } from './create.ts';
 import { type Move, moveRun } from './drive.ts';
 import { checkRequest, checkText, MOST_REQUEST_BYTES, type StartOptions } from './start.ts';
 

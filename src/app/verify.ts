@@ -84,18 +84,8 @@ function describeRerun({ base, checks, failed, criteria, flaky, waived, changedT
   ];
 }
 
-function describeReceipt({
-  run,
-  base,
-  checks,
-  criteria,
-  gaps = [],
-  terms,
-  waivers,
-  gates,
-  models,
-  costUsd,
-}: Receipt): string[] {
+function describeReceipt(receipt: Receipt): string[] {
+  const { run, base, checks, criteria, gaps = [], terms, waivers, gates, models, costUsd } = receipt;
   return [
     `Run ${run}, from ${base.slice(0, 12)}`,
     ...checks.map(describeCheck),

@@ -1,12 +1,15 @@
+import { restoreArtifacts, writeArtifact } from '../engine/artifact-files.ts';
 import type { JournalEvent } from '../engine/events.ts';
-import type { RunSummary } from '../engine/summary.ts';
 import { phaseOf } from '../engine/flow.ts';
-import { formatCost, oneLine } from '../lib/format.ts';
-import { emptyLedger, openOnes } from './ledger.ts';
-import { bullets, frontmatter, sections, table } from '../lib/markdown.ts';
-import type { Report } from './report.ts';
+import { lastResult } from '../engine/record.ts';
 import { DISPOSITIONS, type Row } from '../engine/rows.ts';
-import type { CallUsage } from './usage.ts';
+import type { Listener, Session } from '../engine/session.ts';
+import type { RunSummary } from '../engine/summary.ts';
+import { formatCost, oneLine } from '../lib/format.ts';
+import { bullets, frontmatter, sections, table } from '../lib/markdown.ts';
+import { emptyLedger, ledgerFiles, openOnes } from './ledger.ts';
+import type { Report } from './report.ts';
+import { callsIn, type CallUsage, usageFile } from './usage.ts';
 
 function logRows(events: readonly JournalEvent[]): string[][] {
   const rowsAt = new Map<string, Row[]>();
@@ -30,12 +33,7 @@ function logRows(events: readonly JournalEvent[]): string[][] {
     });
 }
 
-export function trackingFile(
-  run: RunSummary,
-  report: Report,
-  events: readonly JournalEvent[],
-  calls: CallUsage[],
-): string {
+function trackingFile(run: RunSummary, report: Report, events: readonly JournalEvent[], calls: CallUsage[]): string {
   const ledger = report.ledger ?? emptyLedger();
   const questions = openOnes(ledger.questions);
   const constraints = openOnes(ledger.constraints);
@@ -74,7 +72,7 @@ export function trackingFile(
 
 const RUN_STATUS: Partial<Record<RunSummary['state'], string>> = { done: 'complete', stopped: 'stopped' };
 
-export function runFile(run: RunSummary, report: Report): string {
+function runFile(run: RunSummary, report: Report): string {
   const head = frontmatter({
     ...report.settings,
     started: run.createdAt,
@@ -83,3 +81,30 @@ export function runFile(run: RunSummary, report: Report): string {
   });
   return `${head}Written from the run's journal, for people and tools to read. Editing it changes nothing.\n`;
 }
+
+function writeTracking(session: Session): void {
+  const { repo, record, events } = session;
+  const report = lastResult<Report>(record, ['report']) ?? {};
+  const run = session.summary();
+  const calls = callsIn(events);
+  const files = {
+    '_tracking.md': trackingFile(run, report, events, calls),
+    '_usage.md': usageFile(calls),
+    'ledger/run.md': runFile(run, report),
+    ...(report.ledger && ledgerFiles(report.ledger)),
+    ...(report.loops?.length && {
+      'ledger/loops.md': `## Loop History — Review ↔ Implementer\n\n${bullets(report.loops)}\n`,
+    }),
+  };
+  for (const [name, text] of Object.entries(files)) writeArtifact(repo, record.id, name, text);
+}
+
+/** Updates the run's folder from its journal whenever a person may be about to read it. */
+export const followRun: Listener = (event, session) => {
+  if (event.type === 'resumed') restoreArtifacts(session.repo, session.record.id);
+  const decided = event.type === 'gate-answered' && event.answer.by !== 'rule';
+  const asAtTheGate =
+    event.type === 'paused' && event.state === 'waiting' && session.events.at(-2)?.type === 'gate-opened';
+  if (asAtTheGate) return;
+  if (decided || ['gate-opened', 'paused', 'done'].includes(event.type)) writeTracking(session);
+};

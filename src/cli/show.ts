@@ -3,7 +3,6 @@ import { describeEvent } from '../app/text/event.ts';
 import type { Output } from '../app/text/output.ts';
 import { runOutput } from '../app/text/run.ts';
 import type { Listener } from '../engine/session.ts';
-import type { Reopening } from '../flows/drive.ts';
 import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
 import { hasTerminal } from './terminal/ask.ts';
@@ -43,5 +42,5 @@ export function showMove({ unattended }: { unattended?: boolean }, move: Move): 
   });
 }
 
-export const showRun = (repo: Repo, id: string, options: { unattended?: boolean }, reopening?: Reopening) =>
-  showMove(options, moveRun(repo, id, reopening));
+export const showRun = (repo: Repo, id: string, options: { unattended?: boolean }) =>
+  showMove(options, moveRun(repo, id));

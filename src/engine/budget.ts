@@ -38,17 +38,14 @@ export async function raiseBudget(session: Session, asking: Asking): Promise<voi
   while (!withinOwnCap(session)) {
     const offer = Math.max(capOf(session), spentOf(session)) + capOf(session);
     const { unpricedTokens, unreportedCalls } = session.record;
+    const unreported = `${plural(unreportedCalls, 'call')} with no figures, at ${formatDollars(UNREPORTED_CALL_DOLLARS)} each`;
     const answer = await ask(session, asking, 'budget-gate', {
       id: 'budget',
       title: 'Spending cap reached',
       attention: [
         `This run has used ${formatDollars(spentOf(session))} of its ${formatDollars(capOf(session))} cap.`,
         ...(unpricedTokens > 0 ? [`That counts ${unpricedTokens} tokens of unknown cost.`] : []),
-        ...(unreportedCalls > 0
-          ? [
-              `That counts ${plural(unreportedCalls, 'call')} with no figures, at ${formatDollars(UNREPORTED_CALL_DOLLARS)} each.`,
-            ]
-          : []),
+        ...(unreportedCalls > 0 ? [`That counts ${unreported}.`] : []),
       ],
       aboveUsd: spentOf(session),
       choices: { approve: `raise the cap to ${formatDollars(offer)}`, changes: 'give another cap, in dollars' },

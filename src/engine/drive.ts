@@ -28,16 +28,9 @@ function lastEvent(why: Exclude<Stop, { type: 'back' }>): NewEvent | undefined {
   if (why.type === 'rewound') return undefined;
   if (why.type !== 'fault') return { type: 'paused', state: why.type };
   const { error } = why;
-  const known = explained(error);
-  if (known)
-    return { type: 'paused', state: 'failed', error: known.message, hint: known.hint, exitCode: known.exitCode };
   // An unexpected error is a bug in Kairos, and its stack is what a report needs.
-  return {
-    type: 'paused',
-    state: 'failed',
-    error: messageOf(error),
-    hint: stackOf(error),
-  };
+  const { message, hint, exitCode } = explained(error) ?? { message: messageOf(error), hint: stackOf(error) };
+  return { type: 'paused', state: 'failed', error: message, hint, exitCode };
 }
 
 /** Removes stop requests. They stay in the inbox until they are journalled, so that a crash can't lose one. */

@@ -10,23 +10,10 @@ import { runPaths } from './layout.ts';
 import { isRemoteRun, remotePaths } from './remote-run.ts';
 
 export type Message =
-  | { type: 'stop' }
-  | { type: 'told'; text: string }
-  | { type: 'attached'; name: string; mediaType: string; blob: string }
-  | Extract<NewEvent, { type: 'usage' }>
-  | { type: 'back'; phase: string };
+  { type: 'stop' } | { type: 'back'; phase: string } | Extract<NewEvent, { type: 'told' | 'attached' | 'usage' }>;
 
 /** Messages from any process to the one that holds the run's lock, now or later. */
-export interface Inbox {
-  readonly folder: string;
-  /** False if the gate had been answered already. */
-  answer(gateKey: string, reply: Reply): boolean;
-  replyTo(gateKey: string): Reply | undefined;
-  send(message: Message): void;
-  /** The waiting messages, oldest first. Each stays until it is removed, so a crash loses none. */
-  messages(): { message: Message; remove: () => void }[];
-  holds(type: Message['type']): boolean;
-}
+export type Inbox = ReturnType<typeof inboxAt>;
 
 /** For a run of the fleet, this holds what is still to be sent to its worker. */
 export function openInbox(repo: Repo, id: string): Inbox {
@@ -36,7 +23,7 @@ export function openInbox(repo: Repo, id: string): Inbox {
 /** The inbox that the run's holder reads. */
 export const openOwnInbox = (repo: Repo, id: string): Inbox => inboxAt(runPaths(repo, id).inbox);
 
-function inboxAt(folder: string): Inbox {
+function inboxAt(folder: string) {
   /** Creating a hard link is atomic and fails if the name is taken, so only the first answer counts. */
   function create(name: string, content: unknown): boolean {
     mkdirSync(folder, { recursive: true });
@@ -58,6 +45,7 @@ function inboxAt(folder: string): Inbox {
     return text === undefined ? undefined : JSON.parse(text);
   }
 
+  /** The waiting messages, oldest first. Each stays until it is removed, so a crash loses none. */
   const messages = () =>
     listDirectory(folder).flatMap((name) => {
       const message = name.startsWith('message-') && read<Message>(name);
@@ -66,12 +54,11 @@ function inboxAt(folder: string): Inbox {
 
   return {
     folder,
-    answer: (gateKey, reply) => create(`answer-${gateKey}`, reply),
-    replyTo: (gateKey) => read(`answer-${gateKey}`),
-    send(message) {
-      create(`message-${Date.now()}-${process.hrtime.bigint()}-${process.pid}`, message);
-    },
+    /** False if the gate had been answered already. */
+    answer: (gateKey: string, reply: Reply) => create(`answer-${gateKey}`, reply),
+    replyTo: (gateKey: string) => read<Reply>(`answer-${gateKey}`),
+    send: (message: Message) => void create(`message-${Date.now()}-${process.hrtime.bigint()}-${process.pid}`, message),
     messages,
-    holds: (type) => messages().some(({ message }) => message.type === type),
+    holds: (type: Message['type']) => messages().some(({ message }) => message.type === type),
   };
 }

@@ -2,15 +2,13 @@ import { KairosError } from '../lib/errors.ts';
 import type { EventOf, JournalEvent } from './events.ts';
 import type { CarriedByFlow, Outcome } from './flow.ts';
 import { BY_RULE, type OpenGate } from './gate.ts';
+import type { Recorded } from './replay.ts';
 import { addUsage, type Spend } from './spend.ts';
 
 export type RunState = 'running' | 'waiting' | 'interrupted' | 'stopped' | 'failed' | 'done';
 
-export interface StepRecord {
-  step: string;
+export interface StepRecord extends Recorded {
   kind: string;
-  hash: string;
-  result: unknown;
   /** How many results the flow had when the step began. */
   after: number;
 }

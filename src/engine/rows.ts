@@ -51,14 +51,14 @@ function recommend(risk: Risk): Disposition {
 export const gravestFirst = <T extends Risk>(risks: T[]): T[] =>
   risks.toSorted((a, b) => SEVERITIES.indexOf(a.impact) - SEVERITIES.indexOf(b.impact));
 
-/** Numbers risks from `first`, the gravest first. A conflict with the ledger counts as high at least. */
-export function toRows<T extends Risk>(risks: T[], prefix = 'R', first = 1): (T & Row)[] {
+/** Numbers risks, the gravest first. A conflict with the ledger counts as high at least. */
+export function toRows<T extends Risk>(risks: T[], prefix = 'R'): (T & Row)[] {
   const weighed = risks.map((risk) =>
     namesConflict(risk) && !isSerious(risk) ? { ...risk, impact: 'high' as const } : risk,
   );
   return gravestFirst(weighed).map((risk, index) => ({
     ...risk,
-    id: `${prefix}${first + index}`,
+    id: `${prefix}${index + 1}`,
     recommended: recommend(risk),
     options: ['accept', 'mitigate', 'escalate', refutesPremise(risk) ? 'refute' : 'defer'],
   }));

@@ -1,3 +1,5 @@
+import type { Usage } from './host.ts';
+
 /** Where a host reports no cost, this many tokens count as a dollar of a cap. */
 const UNPRICED_TOKENS_PER_DOLLAR = 200_000;
 /** Providers charge about a tenth for a token that is read from the cache. */
@@ -13,13 +15,7 @@ export interface Spend {
   unreportedCalls: number;
 }
 
-interface Used {
-  input: number;
-  output: number;
-  cacheWrite: number;
-  cacheRead: number;
-  costUsd?: number;
-}
+type Used = Omit<Usage, 'model'>;
 
 /** Adds one usage entry to `spend`. An empty entry stands for a call about which the host reported nothing. */
 export function addUsage<T extends Spend>(spend: T, { input, output, cacheWrite, cacheRead, costUsd }: Used): T {

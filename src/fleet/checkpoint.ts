@@ -2,18 +2,17 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { artifactPath, keepVersion, readArtifact } from '../engine/artifact-files.ts';
 import { runPaths } from '../engine/layout.ts';
+import { isRemoteRun, remotePaths } from '../engine/remote-run.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
+import type { Repo } from '../lib/repo.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { isAncestor } from '../workspace/commits.ts';
 import { tryLock, withLock } from '../workspace/lock.ts';
 import { passPrePushHook } from '../workspace/push.ts';
-import type { Repo } from '../lib/repo.ts';
-import { writeFile } from '../lib/write-file.ts';
-import { remotePaths, isRemoteRun } from '../engine/remote-run.ts';
+import { commitFiles, fetchRefs, type Files, filesIn, FLEET_REFS, pushRef, type Remote } from './remote.ts';
+import { ARTIFACTS, filesUnder, placeOf, readRunRefs, RECORD, setRunRefs, writeRunFiles } from './run-files.ts';
 import { noteAnswers, UPLOAD_REFS } from './upload.ts';
-import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
-import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
-import { readRunRefs, setRunRefs } from './run-refs.ts';
 
 // A checkpoint is a commit of a run's record and artifacts. Its parents are the previous checkpoint and the run's own
 // commits. Pushes are never forced, so the remote refuses those of a worker that has been replaced.

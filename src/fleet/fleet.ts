@@ -1,10 +1,12 @@
 import { KairosError, messageOf, UsageError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
+import type { Repo } from '../lib/repo.ts';
+import { plain } from '../lib/style.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { temporalAddress } from '../settings/keys/batch.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { tryGit } from '../workspace/git.ts';
-import type { Repo } from '../lib/repo.ts';
-import { writeFile } from '../lib/write-file.ts';
+import { pullRuns } from './checkpoint.ts';
 import { fleetFile } from './joined.ts';
 import { commitFiles, FLEET_REFS, pushRef, readRemote, type Remote } from './remote.ts';
 
@@ -83,4 +85,18 @@ export async function currentFleet(repo: Repo): Promise<Fleet> {
     'This clone knows no Temporal server.',
     'Name it: set "temporal" and "temporal-remote" in ~/.kairos-cfg/config',
   );
+}
+
+let lastFault: string | undefined;
+
+/** If the remote can't be reached, this warns once and leaves the runs as they were. */
+export async function refreshFromFleet(repo: Repo, isJoined: boolean): Promise<void> {
+  try {
+    if (isJoined || loadSettings(repo).get('temporal')) await pullRuns(await currentFleet(repo));
+    lastFault = undefined;
+  } catch (error) {
+    if (messageOf(error) !== lastFault)
+      console.error(plain(`The workers' runs may be out of date here. ${messageOf(error)}`));
+    lastFault = messageOf(error);
+  }
 }

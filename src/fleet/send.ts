@@ -25,12 +25,7 @@ export interface SendOptions extends Partial<Pick<RunMessage, 'wakes' | 'unatten
   reopening?: Reopening;
 }
 
-type WorkflowStart = {
-  workflowId: string;
-  taskQueue: string;
-  args: [RunStart];
-  workflowIdConflictPolicy: 'USE_EXISTING';
-};
+type WorkflowStart = { workflowId: string; taskQueue: string; args: [RunStart] };
 
 /** How long to wait for a worker to accept a Temporal update. */
 const UPDATE_MS = 10_000;
@@ -56,7 +51,8 @@ async function handOver(fleet: Fleet, id: string): Promise<void> {
 }
 
 /** Gives the workflow's reason if it refuses the message. */
-async function post(client: Client, start: WorkflowStart, message: RunMessage): Promise<string | undefined> {
+async function post(client: Client, workflow: WorkflowStart, message: RunMessage): Promise<string | undefined> {
+  const start = { ...workflow, workflowIdConflictPolicy: 'USE_EXISTING' as const };
   if (Object.keys(message.answers).length > 0) {
     const startWorkflowOperation = new (sdk('client').WithStartWorkflowOperation)('run', start);
     const update = () => client.workflow.executeUpdateWithStart('answer', { args: [message], startWorkflowOperation });
@@ -98,7 +94,7 @@ export async function send(client: Client, fleet: Fleet, id: string, options: Se
   const patienceMs = loadSettings(repo).get('worker-timeout') * 1000;
   const args: [RunStart] = [{ run: id, home: holderOf(repo, id).worker, patienceMs }];
   const start = { workflowId: runWorkflowId(queue, id), taskQueue: queue, args };
-  const refusal = await post(client, { ...start, workflowIdConflictPolicy: 'USE_EXISTING' }, message).catch((error) =>
+  const refusal = await post(client, start, message).catch((error) =>
     Promise.reject(unreachable(fleet.address, error)),
   );
   upload.clear(refusal === undefined);

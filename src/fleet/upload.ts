@@ -6,15 +6,14 @@ import type { Reopening } from '../engine/attempt.ts';
 import type { OpenGate } from '../engine/gate.ts';
 import { openInbox } from '../engine/inbox.ts';
 import { runPaths } from '../engine/layout.ts';
+import { isRemoteRun, remotePaths } from '../engine/remote-run.ts';
+import type { Repo } from '../lib/repo.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { updateRefs } from '../workspace/commits.ts';
 import { git } from '../workspace/git.ts';
 import { passPrePushHook } from '../workspace/push.ts';
-import type { Repo } from '../lib/repo.ts';
-import { writeFile } from '../lib/write-file.ts';
-import { remotePaths, isRemoteRun } from '../engine/remote-run.ts';
-import { commitFiles, FLEET_REFS, type Files, fetchRefs, filesIn, pushRef, type Remote } from './remote.ts';
-import { ARTIFACTS, filesUnder, placeOf, RECORD, writeRunFiles } from './run-files.ts';
-import { readRunRefs } from './run-refs.ts';
+import { commitFiles, fetchRefs, type Files, filesIn, FLEET_REFS, pushRef, type Remote } from './remote.ts';
+import { ARTIFACTS, filesUnder, placeOf, readRunRefs, RECORD, writeRunFiles } from './run-files.ts';
 
 // An upload is a commit that takes a person's input to a worker: inbox files, attachments, edited artifacts, commits.
 

@@ -1,11 +1,13 @@
+import { followRun } from '../artifacts/tracking.ts';
 import * as engine from '../engine/drive.ts';
-import { FOLLOWERS } from '../steps/followers.ts';
+import { notify } from '../engine/notify.ts';
+import { followIssue } from '../trackers/posting/poster.ts';
 import { definitionOf, hooksOf } from './index.ts';
 
 export type { DriveOptions, Reopening } from '../engine/attempt.ts';
 
 const catalogue: engine.Catalogue = {
-  followers: FOLLOWERS,
+  followers: [followRun, notify, followIssue],
   load: async (name) => ({ flow: await definitionOf(name).flow(), handlers: (await hooksOf(name)).handlers }),
 };
 

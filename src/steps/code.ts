@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../lib/errors.ts';
-import { chooseBase } from '../proof/check.ts';
 import { pathsOf } from '../lib/writable-paths.ts';
+import { writeFile } from '../lib/write-file.ts';
+import { chooseBase } from '../proof/check.ts';
 import { changedFiles, readFileAt } from '../workspace/changes.ts';
 import { realPath } from '../workspace/disk.ts';
-import { writeFile } from '../lib/write-file.ts';
 import { commitMessage } from './agent/agent.ts';
 
 /** Steps on commits and the run's branch. */
@@ -62,5 +62,15 @@ export const codeSteps = {
       else writeFile(path, text, { durable: false });
     }
     return worktree.commit(await commitMessage(session, input.message));
+  },
+
+  // For tasks that run side by side.
+  parallel: async (_input: object, { session }: StepContext) => session.settings.get('parallel'),
+
+  join: async ({ onto, commit, message }: Record<'onto' | 'commit' | 'message', string>, { session }: StepContext) =>
+    session.workspace.join(onto, [commit], await commitMessage(session, message)),
+
+  async release({ worktrees }: { worktrees: string[] }, { session }: StepContext) {
+    await Promise.all(worktrees.map((name) => session.workspace.remove(name)));
   },
 };

@@ -7,7 +7,6 @@ import { artifactSteps } from './artifacts.ts';
 import { codeSteps } from './code.ts';
 import { proofSteps } from './proof.ts';
 import { setupSteps } from './setup.ts';
-import { taskSteps } from './tasks.ts';
 import { testSteps } from './tests.ts';
 import { trackersSteps } from './trackers.ts';
 
@@ -16,7 +15,6 @@ const STEPS = {
   ...codeSteps,
   ...proofSteps,
   ...setupSteps,
-  ...taskSteps,
   ...testSteps,
   ...trackersSteps,
 };

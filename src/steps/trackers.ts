@@ -1,10 +1,10 @@
 import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readReceipt } from '../proof/receipt.ts';
-import { filesWithMarkers } from '../trackers/pulls/git.ts';
-import { changesIn } from '../trackers/pulls/description.ts';
-import type { OwedReplies } from '../trackers/pulls/replies.ts';
 import { withSection } from '../trackers/epic-plan.ts';
+import { changesIn } from '../trackers/pulls/description.ts';
+import { filesWithMarkers } from '../trackers/pulls/git.ts';
+import type { OwedReplies } from '../trackers/pulls/send.ts';
 import { readFileAt } from '../workspace/changes.ts';
 import { createCommit, createScratchCommit, mergeTrees, snapshotOf } from '../workspace/commits.ts';
 import { createContext } from '../workspace/context.ts';

@@ -43,16 +43,7 @@ export interface Connection {
   answers?: AnswerCache;
 }
 
-/** Paths are below the API's address. A whole address is taken as it is. */
-export interface Client {
-  get<T>(path: string): Promise<T>;
-  send<T>(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body?: unknown): Promise<T>;
-  /** Every item of a list that is paged by Link header, or by `values` and `next`. */
-  all<T>(path: string, itemsIn?: (page: never) => T[]): Promise<T[]>;
-  download(url: string, mostBytes: number): Promise<{ content: Buffer; mediaType: string }>;
-  /** The end of a text of any length. */
-  tail(path: string): Promise<string>;
-}
+export type Client = ReturnType<typeof openClient>;
 
 const RETRIES = 2;
 const LONGEST_WAIT_MS = 10_000;
@@ -122,12 +113,12 @@ async function pauseBetweenWrites({ service, api }: Site, path: string): Promise
   await sleep(wait);
 }
 
-/** With `cache`, a GET is conditional. */
+/** Paths are below the API's address, and a whole address is taken as it is. With `cache`, a GET is conditional. */
 export function openClient(
   { site, timeoutMs, signal }: Connection,
   headers: Record<string, string> = {},
   cache?: AnswerCache,
-): Client {
+) {
   const ownOrigins = [site.api, site.web].map((address) => new URL(address).origin);
   let authorization: Promise<string | undefined> | undefined;
   const urlOf = (path: string) => new URL(/^https?:/.test(path) ? path : `${site.api}/${path}`);
@@ -204,24 +195,27 @@ export function openClient(
   }
 
   return {
-    get: (path) => request(path, {}, json<never>),
-    async send(method, path, body) {
+    get: <T>(path: string) => request(path, {}, json<T>),
+    /** Undefined where it is missing, or the token may not read it. */
+    getIfAllowed: <T>(path: string) => request(path, {}, json<T>).catch(unless(401, 403, 404)),
+    async send<T>(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body?: unknown): Promise<T> {
       await pauseBetweenWrites(site, path);
-      return request(path, { method, body: JSON.stringify(body) }, json<never>);
+      return request(path, { method, body: JSON.stringify(body) }, json<T>);
     },
-    async all<T>(path: string, itemsIn = (page: never): T[] => page) {
+    /** Every item of a list that is paged by Link header or by `next`. `key` names a page's field with the items. */
+    async all<T>(path: string, key?: string): Promise<T[]> {
       const pages: T[][] = [];
       for (let next: string | undefined = path; next; ) {
         if (pages.length === MOST_PAGES) throw new KairosError(`The list at ${path} has over ${MOST_PAGES} pages.`);
         next = await request<string | undefined>(next, {}, async (response) => {
-          const page = await json<{ next?: string } | null>(response);
-          pages.push(itemsIn(page as never) ?? []);
+          const page = await json<{ next?: string; [key: string]: unknown } | null>(response);
+          pages.push(((key ? page?.[key] : page) ?? []) as T[]);
           return /<([^>]+)>;\s*rel="next"/.exec(response.headers.get('link') ?? '')?.[1] ?? page?.next;
         });
       }
       return pages.flat();
     },
-    download(url, mostBytes) {
+    download: (url: string, mostBytes: number) => {
       async function read({ body, headers }: Response) {
         const chunks: Uint8Array[] = [];
         let size = 0;
@@ -234,7 +228,8 @@ export function openClient(
       }
       return request(url, {}, read, true);
     },
-    tail(path) {
+    /** The end of a text of any length. */
+    tail(path: string) {
       async function read({ body }: Response) {
         let text = '';
         for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? [])

@@ -1,12 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { afterAll, expect, test, vi } from 'vitest';
-import { openBatch } from '../../src/app/batch/batch.ts';
-import { runHere } from '../../src/app/batch/local.ts';
-import { drive, withSession } from '../../src/flows/drive.ts';
+import { openBatch, runHere } from '../../src/app/batch/batch.ts';
 import { openInbox } from '../../src/engine/inbox.ts';
 import { runPaths } from '../../src/engine/layout.ts';
 import { acquireLock } from '../../src/engine/lock.ts';
 import { openMailbox } from '../../src/fleet/worker/mailbox.ts';
+import { drive, withSession } from '../../src/flows/drive.ts';
 import { AN_AGENT, closeEditors, openEditor } from '../editor/client.ts';
 import { createScriptedProject, QUICK_FIX, REQUEST, RUN } from '../support/run.ts';
 

@@ -1,15 +1,21 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { baseCommit } from '../base.ts';
-import { type StartOptions, startRun } from '../start.ts';
-import { openSyncedStore } from '../store.ts';
+import pLimit from 'p-limit';
+import type { Limits } from '../../engine/attempt.ts';
+import type { Listener } from '../../engine/session.ts';
+import { membershipOf, readPool, spendOfRuns, writeMembership, writePool } from '../../engine/shared-cap.ts';
+import { openStore } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError } from '../../lib/errors.ts';
 import { recordDirectory } from '../../lib/paths.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { openOutbox } from '../../trackers/posting/outbox.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { digest } from '../../workspace/names.ts';
-import type { Repo } from '../../lib/repo.ts';
-import { membershipOf, readPool, spendOfRuns, writeMembership, writePool } from '../../engine/shared-cap.ts';
+import { baseCommit } from '../create.ts';
+import { drive } from '../drive.ts';
+import { type StartOptions, startRun } from '../start.ts';
+import { openSyncedStore } from '../store.ts';
 
 /** One request of a batch. Until its turn comes, it has neither a run nor an error. */
 export interface Entry {
@@ -103,19 +109,14 @@ export async function openBatch(repo: Repo, requests: string[], options: BatchOp
     return entry.run.id;
   }
 
-  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   return {
     repo,
     id,
     entries,
     capUsd,
     spentUsd: () => spendOfRuns(repo, runIds()),
-    async runOf(entry) {
-      if (entry.run) return entry.run.id;
-      const created = turn.then(() => withLock(lock, () => create(entry)));
-      turn = created.catch(() => {});
-      return created;
-    },
+    runOf: async (entry) => entry.run?.id ?? inTurn(() => withLock(lock, () => create(entry))),
   };
 }
 
@@ -125,3 +126,38 @@ export type ShowProgress = (
   note: string,
   work: (onSettled: (entry: Entry) => void) => Promise<void>,
 ) => Promise<void>;
+
+interface LocalOptions {
+  parallel: number;
+  unattended?: boolean;
+  signal: AbortSignal;
+  /** Called when an entry has gone as far as it can. */
+  onSettled: (entry: Entry) => void;
+}
+
+/** Takes each run as far as it goes, a few at a time. One that reaches a gate gives its slot to the next. */
+export async function runHere(batch: Batch, { parallel, unattended, signal, onSettled }: LocalOptions): Promise<void> {
+  const { repo, entries, capUsd = Infinity } = batch;
+  const store = openStore(repo);
+  const limits: Limits = new Map();
+  setMaxListeners(0, signal);
+
+  async function move(entry: Entry): Promise<void> {
+    const id = await batch.runOf(entry);
+    const follow: Listener = (event, session) => {
+      if (event.type !== 'activity') entry.run = session.summary();
+    };
+    // A person may have stopped it while it waited for its turn, or may do so while it waits for the lock.
+    if (!hasEnded(await store.summary(id)))
+      await drive(repo, id, { signal, unattended, limits, waitOutLimits: true, unless: hasEnded, listeners: [follow] });
+    entry.run = await store.summary(id);
+  }
+
+  await pLimit(parallel).map(entries, async (entry) => {
+    if (signal.aborted || hasEnded(entry.run) || (!entry.run && batch.spentUsd() >= capUsd)) return;
+    await forEntry(entry, () => move(entry));
+    onSettled(entry);
+  });
+  // Gates may have been answered from other terminals meanwhile.
+  for (const entry of entries) entry.run &&= await store.summary(entry.run.id);
+}

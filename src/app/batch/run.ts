@@ -4,8 +4,7 @@ import type { Repo } from '../../lib/repo.ts';
 import { wholeNumber } from '../../settings/key.ts';
 import { loadSettings, type Settings } from '../../settings/settings.ts';
 import { areasOf, budgetOf, parseOption, type StartingOptions } from '../options.ts';
-import { type Batch, openBatch, type ShowProgress } from './batch.ts';
-import { runHere } from './local.ts';
+import { type Batch, openBatch, runHere, type ShowProgress } from './batch.ts';
 import { distinctRequests } from './requests.ts';
 
 export interface BatchCommand extends StartingOptions {

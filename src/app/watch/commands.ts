@@ -1,16 +1,58 @@
 import { answerGate } from '../../engine/answer.ts';
+import type { Gate } from '../../engine/gate.ts';
 import { openInbox } from '../../engine/inbox.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { KairosError, UsageError } from '../../lib/errors.ts';
 import { TrackerError } from '../../trackers/http.ts';
-import type { Note } from '../../trackers/services/watching.ts';
+import type { Note } from '../../trackers/types.ts';
 import { askAbout } from '../ask.ts';
-import { stopRun } from '../steer.ts';
+import { optionOf, parseDispositions } from '../reply.ts';
+import { checkText } from '../start.ts';
+import { type Decision, stopRun } from '../steer.ts';
 import { post } from './comments.ts';
-import { type Command, decisionOf, parseCommand } from './parse.ts';
-import type { Pass } from './pass.ts';
-import type { WatchedIssue } from './state.ts';
+import type { Pass, WatchedIssue } from './state.ts';
 import { dateShowing, MACHINE_GATES, mayQuoteAgents, openQuestion, PUSH_GATE } from './status.ts';
+
+export interface Command {
+  word: string;
+  /** The code of the gate that it answers, if the author gave one. */
+  code?: string;
+  text: string;
+}
+
+/** Only a comment that starts with `/kairos` is a command, so a quoted one is not. */
+function parseCommand(body: string): Command | undefined {
+  const [found, word = '', rest = ''] = /^\s*`?\/kairos(?![\w-])[ \t]*([a-z]*)[:,.!]?([^]*)/i.exec(body) ?? [];
+  if (!found) return undefined;
+  // A command that was copied from the status comment may still be in backticks.
+  const typed = (/^\s*`/.test(body) ? rest.replace(/`(?=[ \t]*$)/m, '') : rest).replace(/\r\n?/g, '\n').trim();
+  const isAnswer = /^(approve|changes|skip)$/i.test(word);
+  const code = isAnswer ? /^1[0-9a-f]{5}(?!\S)/.exec(typed)?.[0] : undefined;
+  return { word: word.toLowerCase(), code, text: typed.slice(code?.length).trim() };
+}
+
+/** Takes `R1=defer`, `option=2` and lines such as `Q1: yes` out of an answer's text. */
+function decisionOf(choice: Decision['choice'], typed: string, gate: Gate): Decision {
+  const answers: Record<string, string> = {};
+  const picks: string[] = [];
+  let option: string | undefined;
+  const named = (list: { id: string }[] = [], id: string) =>
+    list.find((each) => each.id.toLowerCase() === id.toLowerCase());
+  const text = typed
+    .replace(/^([\w-]+):[ \t]*(\S.*)$/gm, (line, id: string, answer: string) => {
+      const question = named(gate.questions, id);
+      if (question) answers[question.id] = answer;
+      return question ? '' : line;
+    })
+    .replace(/(?<![^\s,])(option|[a-z]{1,2}\d+)=([\w-]+),?/gi, (pair, id: string, value: string) => {
+      if (id.toLowerCase() === 'option') option = optionOf(gate, value);
+      // In the words of a change request, `x1=2` is more likely code than a mistyped finding.
+      else if (choice !== 'changes' || named(gate.rows, id)) picks.push(pair);
+      else return pair;
+      return '';
+    });
+  return { choice, text: checkText(text), option, answers, dispositions: parseDispositions(picks) };
+}
 
 const WORDS = '`approve`, `changes`, `skip`, `ask`, `stop` and `resume`';
 
@@ -83,8 +125,6 @@ export async function obeyCommands(pass: Pass, issue: WatchedIssue, id: string, 
   for (const note of notes) {
     const command = parseCommand(note.body);
     if (!command || issue.handled.includes(note.id) || note.createdAt < (labelling?.at ?? 0)) continue;
-    const reply = (name: string, text: string) =>
-      told.has(name) || (told.add(name) && post(pass, { key }, notes, { name, text, run: id }));
     const lead = `[This comment](${note.url}) by \`${note.by.name}\``;
     let said: { name: string; text: string } | undefined;
     try {
@@ -102,7 +142,8 @@ export async function obeyCommands(pass: Pass, issue: WatchedIssue, id: string, 
       said = { name: `refusal ${isOutsider ? note.by.name : note.id}`, text: `${lead} changed nothing. ${why}` };
       pass.say(`#${key}: ${note.by.name}'s "${command.word}" changed nothing. ${error.message}`);
     }
-    if (said) await reply(said.name, said.text);
+    if (said && !told.has(said.name)) await post(pass, { key }, notes, { ...said, run: id });
+    if (said) told.add(said.name);
     issue.handled.push(note.id);
     issue.asking = undefined;
     await pass.save(issue);

@@ -1,8 +1,8 @@
 import { fitBody } from '../../trackers/text/fit.ts';
-import type { Note, Topic } from '../../trackers/services/watching.ts';
 import { withoutSecrets } from '../../trackers/text/secrets.ts';
+import type { Note, Topic } from '../../trackers/types.ts';
 import { digest } from '../../workspace/names.ts';
-import type { Pass } from './pass.ts';
+import type { Pass } from './state.ts';
 
 // Each comment of ours has a name, whose digest is in its footer. Looking there, and not in a local record, means
 // that nothing is posted twice even if the local state is lost.

@@ -2,11 +2,10 @@ import { UsageError } from '../../lib/errors.ts';
 import { readIssue } from '../../trackers/issues.ts';
 import { issueOf } from '../../trackers/link.ts';
 import { readPullLink } from '../../trackers/pulls/link.ts';
-import type { Labelling, Note } from '../../trackers/services/watching.ts';
+import type { Labelling, Note } from '../../trackers/types.ts';
 import { startRun } from '../start.ts';
 import { findOurs, post } from './comments.ts';
-import type { Pass } from './pass.ts';
-import { newIssue, type WatchedIssue } from './state.ts';
+import { newIssue, type Pass, type WatchedIssue } from './state.ts';
 import { statusName } from './status.ts';
 
 /** Whether a run has nothing more to do, so that a new label may start another. */

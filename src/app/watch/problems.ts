@@ -1,14 +1,12 @@
 import { isDependencyFile } from '../../lib/file-kinds.ts';
 import { fetchRef, filesWithMarkers, mergeBase } from '../../trackers/pulls/git.ts';
 import { type Remark, threadRemarks } from '../../trackers/pulls/remarks.ts';
-import type { CiCheck } from '../../trackers/services/watching.ts';
-import type { Pull } from '../../trackers/types.ts';
+import type { CiCheck, Pull } from '../../trackers/types.ts';
 import { mergeTrees } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
 import { digest } from '../../workspace/names.ts';
-import type { Pass } from './pass.ts';
 import { isCiFile } from './send.ts';
-import type { WatchedIssue } from './state.ts';
+import type { Pass, WatchedIssue } from './state.ts';
 
 export interface Problem {
   /** The same for as long as it is the same problem, so that each gets one repair. */
@@ -72,34 +70,24 @@ export async function examine(pass: Pass, issue: WatchedIssue, pull: Pull, ownCo
   for (const base of bases) onBase.push(...(await watching.checks(base)));
   const notOurs = failing.filter((name) => named(onBase, 'failed', 'pending').includes(name));
 
+  const failed = (name: string): Problem => ({
+    id: `ci ${digest([name, commit])}`,
+    kind: 'ci',
+    text: `the failed check \`${name.replaceAll('`', "'")}\``,
+  });
+  const stalled = (name: string): Problem => ({
+    id: name,
+    kind: 'ci',
+    text: `a check that did not run to its end (${name})`,
+    needsPerson: true,
+  });
   const problems = [
-    ...failing
-      .filter((name) => !notOurs.includes(name))
-      .map(
-        (name): Problem => ({
-          id: `ci ${digest([name, commit])}`,
-          kind: 'ci',
-          text: `the failed check \`${name.replaceAll('`', "'")}\``,
-        }),
-      ),
-    ...named(checks, 'stalled').map(
-      (name): Problem => ({
-        id: name,
-        kind: 'ci',
-        text: `a check that did not run to its end (${name})`,
-        needsPerson: true,
-      }),
-    ),
+    ...failing.filter((name) => !notOurs.includes(name)).map(failed),
+    ...named(checks, 'stalled').map(stalled),
     ...(await openThreads(pass, issue, pull)).map((id): Problem => ({ id, kind: 'thread', text: 'a review thread' })),
     ...(baseTip ? await conflictWith(pass, issue, commit, baseTip) : []),
   ];
-  const ci =
-    failing.length > 0
-      ? 'failed'
-      : named(checks, 'pending').length > 0
-        ? 'pending'
-        : checks.length > 0
-          ? 'passed'
-          : 'none';
+  const worst = (['failed', 'pending'] as const).find((state) => named(checks, state).length > 0);
+  const ci = worst ?? (checks.length > 0 ? 'passed' : 'none');
   return { problems, notOurs, ci, baseTip };
 }

@@ -6,10 +6,9 @@ import type { Pull } from '../../trackers/types.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { reopenable } from '../revise.ts';
 import { findOurs, post } from './comments.ts';
-import type { Pass } from './pass.ts';
 import { examine, type Health, type Problem, threadId } from './problems.ts';
 import { sendResult } from './send.ts';
-import type { Repair, WatchedIssue } from './state.ts';
+import type { Pass, Repair, WatchedIssue } from './state.ts';
 import type { Standing } from './status.ts';
 
 export const MOST_ROUNDS = 3;

@@ -6,16 +6,15 @@ import { isRemoteRun } from '../../engine/remote-run.ts';
 import { coalesced } from '../../fleet/coalesced.ts';
 import {
   commitFiles,
-  FLEET_REFS,
-  type Files,
   fetchRefs,
+  type Files,
   filesIn,
-  PushRejected,
+  FLEET_REFS,
   pushRef,
+  PushRejected,
   type Remote,
 } from '../../fleet/remote.ts';
-import { ARTIFACTS, filesUnder, placeOf, RECORD } from '../../fleet/run-files.ts';
-import { readRunRefs } from '../../fleet/run-refs.ts';
+import { ARTIFACTS, filesUnder, placeOf, readRunRefs, RECORD } from '../../fleet/run-files.ts';
 import { KairosError } from '../../lib/errors.ts';
 import { readText } from '../../lib/files.ts';
 import { recordDirectory } from '../../lib/paths.ts';

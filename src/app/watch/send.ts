@@ -5,15 +5,13 @@ import { pathsOf } from '../../lib/writable-paths.ts';
 import { TrackerError } from '../../trackers/http.ts';
 import { findDestination } from '../../trackers/pulls/destination.ts';
 import { mergeBase } from '../../trackers/pulls/git.ts';
-import { readPullLink } from '../../trackers/pulls/link.ts';
-import { openRun } from '../../trackers/pulls/run.ts';
+import { openRun, readPullLink } from '../../trackers/pulls/link.ts';
 import { sendPull } from '../../trackers/pulls/send.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { foreignCommits } from '../../workspace/transplant.ts';
 import { requireProven } from '../merge.ts';
-import type { Pass } from './pass.ts';
-import type { WatchedIssue } from './state.ts';
+import type { Pass, WatchedIssue } from './state.ts';
 import type { Standing } from './status.ts';
 
 const RETRY_MS = 15 * 60_000;

@@ -1,10 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Reopening } from '../../engine/attempt.ts';
+import type { Store } from '../../engine/store.ts';
 import { listDirectory, readText } from '../../lib/files.ts';
 import { recordDirectory } from '../../lib/paths.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
+import type { Settings } from '../../settings/settings.ts';
+import type { ForgeRemote } from '../../trackers/remotes.ts';
+import type { Forge, Watching } from '../../trackers/types.ts';
 
 /** One round of repairs on a pull request. */
 export interface Repair {
@@ -82,3 +86,24 @@ export function openWatchFiles(repo: Repo) {
 }
 
 export type WatchFiles = ReturnType<typeof openWatchFiles>;
+
+/** What the parts of one pass share. What is read from the forge is kept only for that pass. */
+export interface Pass {
+  repo: Repo;
+  settings: Settings;
+  store: Store;
+  home: ForgeRemote;
+  forge: Forge;
+  watching: Watching;
+  label: string;
+  unattended?: boolean;
+  signal: AbortSignal;
+  openPulls: Watching['openPulls'];
+  /** The last commit of one of the project's branches. */
+  tipOf: (branch: string) => Promise<string | undefined>;
+  /** Stores an issue's state, on the state remote too if there is one. */
+  save: (issue: WatchedIssue) => Promise<void>;
+  /** Whether the watched runs have spent the day's cap. */
+  isAtCap: () => boolean;
+  say: (line: string) => void;
+}

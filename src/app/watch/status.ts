@@ -6,12 +6,11 @@ import type { RunSummary } from '../../engine/summary.ts';
 import { formatCost } from '../../lib/format.ts';
 import { fenced } from '../../lib/markdown.ts';
 import { mayPostSecurity, traceSecurity } from '../../trackers/posting/security.ts';
-import type { Note } from '../../trackers/services/watching.ts';
+import type { Note } from '../../trackers/types.ts';
 import { digest } from '../../workspace/names.ts';
 import { findOurs, post } from './comments.ts';
 import { gateMarkdown } from './gate-text.ts';
-import type { Pass } from './pass.ts';
-import type { WatchedIssue } from './state.ts';
+import type { Pass, WatchedIssue } from './state.ts';
 
 export const PUSH_GATE = 'push-workflow';
 /** These loosen the limits of the machine that runs Kairos, so they are for the person at that machine. */

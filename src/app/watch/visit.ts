@@ -4,10 +4,9 @@ import { openInbox } from '../../engine/inbox.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { obeyCommands } from './commands.ts';
 import { takeLabel } from './label.ts';
-import type { Pass } from './pass.ts';
 import { repairing, tendPull } from './pull.ts';
-import type { WatchedIssue } from './state.ts';
-import { openQuestion, type Standing, showStatus } from './status.ts';
+import type { Pass, WatchedIssue } from './state.ts';
+import { openQuestion, showStatus, type Standing } from './status.ts';
 
 export interface Driver {
   /** Counts a run's spend toward the day's cap. */

@@ -24,9 +24,8 @@ import { openSyncedStore } from '../store.ts';
 import { type DailyCap, openDailyCap } from './daily-cap.ts';
 import { openJobs } from './jobs.ts';
 import { isOver } from './label.ts';
-import type { Pass } from './pass.ts';
 import { openSavedState, StateTaken } from './saved-state.ts';
-import { openWatchFiles, type WatchFiles, watchFolder } from './state.ts';
+import { openWatchFiles, type Pass, type WatchFiles, watchFolder } from './state.ts';
 import { type Driver, visit } from './visit.ts';
 
 export interface WatchOptions {
@@ -46,6 +45,9 @@ export interface WatchReport {
 }
 
 const INTERVAL_SECONDS = 60;
+
+const isSurvivable = (error: unknown): error is KairosError =>
+  error instanceof KairosError && !(error instanceof StateTaken);
 
 /** The forge's answers from the last pass. Only those that this pass asks for again are kept. */
 function openAnswers(files: WatchFiles): AnswerCache & { save(): void } {
@@ -174,12 +176,7 @@ export async function watchProject(
         report.issues.push({ issue: `#${key}`, status, run });
       } catch (error) {
         // One issue's failure doesn't stop the pass, unless every other would meet it too.
-        if (
-          !(error instanceof KairosError) ||
-          error instanceof StateTaken ||
-          (error instanceof TrackerError && error.isOutage)
-        )
-          throw error;
+        if (!isSurvivable(error) || (error instanceof TrackerError && error.isOutage)) throw error;
         report.errors.push({ issue: `#${key}`, error: error.message });
         say(`#${key}: ${error.message}`);
       }
@@ -204,12 +201,7 @@ export async function watchProject(
       } catch (error) {
         if (signal.aborted) break;
         // A bad token or setting shows in the first pass. Later, an outage only delays the next one.
-        if (
-          !(error instanceof KairosError) ||
-          error instanceof StateTaken ||
-          (options.once ? jobs.isIdle() : passes === 0)
-        )
-          throw error;
+        if (!isSurvivable(error) || (options.once ? jobs.isIdle() : passes === 0)) throw error;
         say(messageOf(error));
         waitMs = Math.max(waitMs, (error instanceof TrackerError && error.retryAfterMs) || 0);
       }

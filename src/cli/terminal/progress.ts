@@ -8,17 +8,8 @@ import { wrapped } from './wrap.ts';
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 
-export interface Progress {
-  follow(event: LiveEvent, session: Session): void;
-  /** Prints a permanent line above the progress lines. */
-  print(line: string): void;
-  /** Hides the progress lines until `work` has ended. */
-  hiddenDuring<T>(work: () => Promise<T>): Promise<T>;
-  close(): void;
-}
-
 /** A live line for each working agent or running check: role, model, current action, time and cost. */
-export function showProgress(): Progress {
+export function showProgress() {
   const draw = createLogUpdate(process.stderr, { showCursor: true });
   const working = new Map<string, { who: string; action: string; since: number; costUsd?: number }>();
   let held: string[] | undefined;
@@ -41,6 +32,7 @@ export function showProgress(): Progress {
   }
   const timer = setInterval(render, FRAME_MS).unref();
 
+  /** Prints a permanent line above the progress lines. */
   function print(line: string): void {
     if (held) return void held.push(line);
     draw.clear();
@@ -49,7 +41,7 @@ export function showProgress(): Progress {
 
   return {
     print,
-    follow(event, { record }) {
+    follow(event: LiveEvent, { record }: Session) {
       total = formatCost(record);
       const step = 'step' in event ? event.step : '';
       const current = working.get(step);
@@ -71,7 +63,8 @@ export function showProgress(): Progress {
       else if (event.type === 'step-done' || event.type === 'limited') working.delete(step);
       else if (event.type === 'rewound' || event.type === 'paused') working.clear();
     },
-    async hiddenDuring(work) {
+    /** Hides the progress lines until `work` has ended. */
+    async hiddenDuring<T>(work: () => Promise<T>): Promise<T> {
       draw.clear();
       const lines: string[] = [];
       held = lines;

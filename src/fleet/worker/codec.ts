@@ -1,11 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Payload } from '@temporalio/client';
-import type { PayloadCodec } from '../sdk.ts';
 
-export interface HoldingCodec extends PayloadCodec {
-  open(playback: string): void;
-  close(playback: string): void;
-}
+export type HoldingCodec = ReturnType<typeof holdingCodec>;
 
 const ENCODING = 'kairos/held';
 const HELD = /^\{"held":"([\w-]+)"/;
@@ -16,7 +12,7 @@ const textOf = (bytes?: Uint8Array | null) => Buffer.from(bytes ?? []).toString(
  * Keeps a flow's inputs and results out of Temporal, which gets only their digests. The values are kept in
  * memory: a flow's workflow ends when its worker releases the run, and the journal has all that must last.
  */
-export function holdingCodec(): HoldingCodec {
+export function holdingCodec() {
   const playbacks = new Map<string, Map<string, Payload>>();
 
   function encode(payload: Payload): Payload {
@@ -36,9 +32,9 @@ export function holdingCodec(): HoldingCodec {
   }
 
   return {
-    encode: async (payloads) => payloads.map(encode),
-    decode: async (payloads) => payloads.map(decode),
-    open: (playback) => void playbacks.set(playback, new Map()),
-    close: (playback) => void playbacks.delete(playback),
+    encode: async (payloads: Payload[]) => payloads.map(encode),
+    decode: async (payloads: Payload[]) => payloads.map(decode),
+    open: (playback: string) => void playbacks.set(playback, new Map()),
+    close: (playback: string) => void playbacks.delete(playback),
   };
 }

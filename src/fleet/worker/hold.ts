@@ -36,12 +36,8 @@ async function driveOn(
   // Temporal may have lost the end of the last hold, and a stopped run must stay so.
   let mustMove = instructions.wakes || !ENDED.includes(run?.state);
   while (!run || mustMove || (mailbox.hasUnread(run) && !options.signal?.aborted)) {
-    const driven = await drive(
-      fleet.repo,
-      id,
-      { ...options, unattended: instructions.unattended },
-      instructions.reopening,
-    );
+    const { unattended, reopening } = instructions;
+    const driven = await drive(fleet.repo, id, { ...options, unattended }, reopening);
     mustMove = !driven || mailbox.hasUnread(driven);
     if (driven) instructions = mailbox.takeInstructions();
     // A command in this clone has the run for a moment.

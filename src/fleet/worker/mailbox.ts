@@ -1,12 +1,13 @@
-import { membershipOf, writeMembership } from '../../engine/shared-cap.ts';
+import pLimit from 'p-limit';
 import type { Reopening } from '../../engine/attempt.ts';
 import { openOwnInbox } from '../../engine/inbox.ts';
+import { type Holder, holderOf, remotePaths } from '../../engine/remote-run.ts';
+import { membershipOf, writeMembership } from '../../engine/shared-cap.ts';
 import { savedSummary } from '../../engine/store.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { writeFile } from '../../lib/write-file.ts';
-import { remotePaths, type Holder, holderOf } from '../../engine/remote-run.ts';
-import { dropUploads, fetchUpload } from '../upload.ts';
 import type { RunMessage } from '../protocol.ts';
+import { dropUploads, fetchUpload } from '../upload.ts';
 import type { WorkerContext } from './context.ts';
 
 /** What the messages ask of the next drive. */
@@ -26,7 +27,7 @@ export function openMailbox({ fleet, name }: WorkerContext, id: string) {
   const uploads: string[] = [];
   let instructions: Instructions = {};
   let isOpen = true;
-  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
 
   const save = () => writeFile(remotePaths(repo, id).holder, JSON.stringify({ worker: name, taken } satisfies Holder));
   save();
@@ -56,11 +57,7 @@ export function openMailbox({ fleet, name }: WorkerContext, id: string) {
   return {
     earlierWorker,
     taken,
-    receive(message: RunMessage): Promise<void> {
-      const received = turn.then(() => takeIn(message));
-      turn = received.catch(() => {});
-      return received;
-    },
+    receive: (message: RunMessage) => inTurn(takeIn, message),
     takeInstructions(): Instructions {
       const given = instructions;
       // The next drive only takes the stop, so a resume that came after it is for the one that follows.

@@ -4,19 +4,41 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { KairosError, messageOf } from '../../lib/errors.ts';
 import { readText } from '../../lib/files.ts';
-import { repoStateDirectory } from '../../lib/paths.ts';
 import { plural } from '../../lib/format.ts';
-import { tryLock } from '../../workspace/lock.ts';
+import { packageRoot, repoStateDirectory, stateDirectory } from '../../lib/paths.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { writeFile } from '../../lib/write-file.ts';
+import { tryLock } from '../../workspace/lock.ts';
+import { digest } from '../../workspace/names.ts';
 import type { Fleet } from '../fleet.ts';
 import { workerQueue } from '../protocol.ts';
-import { connectionOptions, namespace, sdk, unreachable, withClient } from '../sdk.ts';
-import { workflowBundle } from './bundle.ts';
+import { connectionOptions, namespace, sdk, sdkPath, unreachable, withClient } from '../sdk.ts';
 import { holdingCodec } from './codec.ts';
+import { HEARTBEAT_MS, type WorkerContext } from './context.ts';
 import { openHolds } from './hold.ts';
 import { openFlowRunner } from './playback.ts';
-import { HEARTBEAT_MS, type WorkerContext } from './context.ts';
+
+/** The workflows, joined to the installed SDK's runtime. That takes seconds, so it is done once for each version. */
+async function workflowBundle(): Promise<{ code: string }> {
+  const workflowsPath = join(packageRoot, 'dist', 'workflows.mjs');
+  const runtime = sdkPath('workflow');
+  const sources = [workflowsPath, join(runtime, 'package.json'), join(sdkPath('worker'), 'package.json')];
+  const cached = join(stateDirectory(), 'workflows', `${digest(sources.map(readText))}.js`);
+  const code = readText(cached);
+  if (code) return { code };
+
+  const { bundleWorkflowCode, DefaultLogger } = sdk('worker');
+  const bundle = await bundleWorkflowCode({
+    workflowsPath,
+    logger: new DefaultLogger('ERROR'),
+    webpackConfigHook(configuration) {
+      configuration.resolve?.modules?.push(join(runtime, '..', '..'));
+      return configuration;
+    },
+  });
+  writeFile(cached, bundle.code);
+  return bundle;
+}
 
 /** In effect no limit, since this process queues steps and returning runs itself. */
 const MOST_OWN_ACTIVITIES = 10_000;

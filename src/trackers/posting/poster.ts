@@ -1,11 +1,11 @@
-import { plain } from '../../lib/style.ts';
 import type { JournalEvent } from '../../engine/events.ts';
-import type { LiveEvent, Session } from '../../engine/session.ts';
+import type { Listener, LiveEvent, Session } from '../../engine/session.ts';
 import { messageOf } from '../../lib/errors.ts';
-import type { TrackedIssue } from '../link.ts';
+import { plain } from '../../lib/style.ts';
+import { issueOf, type TrackedIssue } from '../link.ts';
+import { postsFor } from './artifacts.ts';
 import type { Delivered } from './deliver.ts';
 import { openOutbox } from './outbox.ts';
-import { postsFor } from './artifacts.ts';
 
 /** Once the run has ended or paused, the command waits this long for the tracker. */
 const GRACE_MS = 5_000;
@@ -17,11 +17,11 @@ const isTimeToSend = (event: LiveEvent) =>
   (event.type === 'step-started' && event.kind === 'prove');
 
 /** Listens to one session of a run that has an issue. It queues posts, and sends them while the steps go on. */
-export function openPoster(session: Session, issue: TrackedIssue): (event: LiveEvent) => void {
+function openPoster(session: Session, issue: TrackedIssue): (event: LiveEvent) => void {
   const { repo, record, events } = session;
   const outbox = openOutbox(repo, record.id);
   const ending = new AbortController();
-  const total: Delivered = { run: record.id, posted: [], withheld: [], waiting: [] };
+  let total: Delivered = { run: record.id, posted: [], withheld: [], waiting: [] };
   let queue = Promise.resolve();
   let failedAt = 0;
 
@@ -34,20 +34,9 @@ export function openPoster(session: Session, issue: TrackedIssue): (event: LiveE
     if (!outbox.consent() && settings.get('post') === true && issue.link.isOwn) outbox.setConsent('settings');
     const pause = total.retryAfterMs ?? (isLast ? 0 : PAUSE_AFTER_FAILURE_MS);
     if (ending.signal.aborted || Date.now() < failedAt + pause || outbox.waiting(settings).length === 0) return;
-    const { posted, withheld, waiting, error, retryAfterMs } = await (await load()).deliver(
-      repo,
-      record.id,
-      settings,
-      ending.signal,
-    );
-    Object.assign(total, {
-      posted: [...total.posted, ...posted],
-      withheld: [...total.withheld, ...withheld],
-      waiting,
-      error,
-      retryAfterMs,
-    });
-    failedAt = error ? Date.now() : 0;
+    const sent = await (await load()).deliver(repo, record.id, settings, ending.signal);
+    total = { ...sent, posted: [...total.posted, ...sent.posted], withheld: [...total.withheld, ...sent.withheld] };
+    failedAt = sent.error ? Date.now() : 0;
   }
 
   async function finish(): Promise<void> {
@@ -79,3 +68,13 @@ export function openPoster(session: Session, issue: TrackedIssue): (event: LiveE
     }
   };
 }
+
+const posters = new WeakMap<Session, (event: LiveEvent) => void>();
+
+/** Posts a run's approved artifacts on its issue. */
+export const followIssue: Listener = (event, session) => {
+  const issue = issueOf(session.events);
+  if (!issue) return;
+  if (!posters.has(session)) posters.set(session, openPoster(session, issue));
+  posters.get(session)?.(event);
+};

@@ -1,10 +1,18 @@
-import { lastResult, type RunRecord, type StepRecord } from '../../engine/record.ts';
-import type { CriterionEvidence } from '../../engine/evidence.ts';
-import type { Receipt } from '../../proof/types.ts';
-import { describeCheck, describeFinding } from '../../proof/describe.ts';
-import { formatDollars, plural } from '../../lib/format.ts';
-import { bullets, sections, table } from '../../lib/markdown.ts';
 import type { Report } from '../../artifacts/report.ts';
+import type { CriterionEvidence } from '../../engine/evidence.ts';
+import { lastResult, type RunRecord, type StepRecord } from '../../engine/record.ts';
+import { formatDollars, oneLine, plural } from '../../lib/format.ts';
+import { bullets, sections, table } from '../../lib/markdown.ts';
+import { describeCheck, describeFinding } from '../../proof/describe.ts';
+import type { Proven, Receipt } from '../../proof/types.ts';
+import { issueOf } from '../link.ts';
+import { mayPostSecurity, quotedIn, traceSecurity, withoutFindings } from '../posting/security.ts';
+import { fitBody } from '../text/fit.ts';
+import { inertLine } from '../text/inert.ts';
+import { withoutSecrets } from '../text/secrets.ts';
+import type { Forge } from '../types.ts';
+import type { Destination } from './destination.ts';
+import type { LoadedRun } from './link.ts';
 
 // Link definitions, which no service shows. Bitbucket would show an HTML comment.
 const START = '[//]: # (Kairos rewrites this part)';
@@ -41,7 +49,7 @@ function receiptLines({ result, tree, base, checks, gates, costUsd, terms }: Rec
   ];
 }
 
-export function describeRunForPull(record: RunRecord, receipt: Receipt): string {
+function describeRunForPull(record: RunRecord, receipt: Receipt): string {
   const { ledger, handOver } = lastResult<Report>(record, ['report']) ?? {};
   const risks = [
     ...(ledger?.acceptedRisks ?? []),
@@ -64,10 +72,41 @@ export function describeRunForPull(record: RunRecord, receipt: Receipt): string 
 }
 
 /** What people have written around Kairos's part of a description. */
-export function aroundOurPart(description: string): [before: string, after: string] {
+function aroundOurPart(description: string): [before: string, after: string] {
   const [start, end] = [description.indexOf(START), description.lastIndexOf(END)];
   if (start === -1 || end < start) return [description.trim() && `${description.trimEnd()}\n\n`, ''];
   return [description.slice(0, start), description.slice(end + END.length)];
 }
 
-export const ourPart = (text: string): string => `${START}\n\n${text}\n\n${END}`;
+const ourPart = (text: string): string => `${START}\n\n${text}\n\n${END}`;
+
+/** Agents' text without secrets, and without security findings unless they may be posted here. */
+async function cleaned({ repo, settings, events }: LoadedRun, forge: Forge, text: string): Promise<string> {
+  const findings = quotedIn(text, traceSecurity(events).findings);
+  const mayQuote = findings.length === 0 || (await mayPostSecurity(settings, () => forge.isPrivate()));
+  return withoutSecrets(mayQuote ? text : withoutFindings(text, findings), repo, settings);
+}
+
+export async function descriptionFor(
+  run: LoadedRun,
+  { forge, home }: Destination,
+  { receipt }: Proven,
+  present: string,
+): Promise<string> {
+  const issue = issueOf(run.events);
+  const isHere = issue?.link.isOwn && issue.link.address.site === home.project.site;
+  const verb = isHere && run.settings.get('close-issue') ? 'Closes' : 'For';
+  const lead = issue ? `${verb} ${isHere ? issue.reference : `[${issue.reference}](${issue.link.url})`}.\n\n` : '';
+  const [before, after] = aroundOurPart(present);
+  const limit = forge.limit - (before + ourPart(lead) + after).length;
+  const text = await cleaned(run, forge, describeRunForPull(run.record, receipt));
+  const draft = { text, footer: '', whole: `.kairos/${run.record.id}/` };
+  return before + ourPart(lead + fitBody({ render: forge.render, limit: Math.max(0, limit) }, draft)) + after;
+}
+
+export async function titleFor(run: LoadedRun, forge: Forge): Promise<string> {
+  const reference = issueOf(run.events)?.reference ?? '#';
+  const words = inertLine(await cleaned(run, forge, run.record.created.title));
+  // Jira links a pull request by the key in its title.
+  return oneLine(reference.includes('#') ? words : `${reference}: ${words}`, 200);
+}

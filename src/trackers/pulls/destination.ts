@@ -6,8 +6,7 @@ import { type ForgeRemote, homeRemote, remotesOf, requireForge } from '../remote
 import { openForge } from '../services/index.ts';
 import type { Forge, Pull } from '../types.ts';
 import { fetchBranch } from './git.ts';
-import { mayBePushed, readPullLink } from './link.ts';
-import type { LoadedRun } from './run.ts';
+import { type LoadedRun, mayBePushed, readPullLink } from './link.ts';
 
 /** Where a run's branch goes, and how things stand there. */
 export interface Destination {

@@ -1,13 +1,13 @@
 import { KairosError } from '../../lib/errors.ts';
+import { listSome } from '../../lib/format.ts';
+import type { Repo } from '../../lib/repo.ts';
 import { secretsIn } from '../../proof/audits/secrets.ts';
 import { readChange } from '../../proof/change/change.ts';
-import { listSome } from '../../lib/format.ts';
-import { git } from '../../workspace/git.ts';
-import type { Repo } from '../../lib/repo.ts';
-import { mayPostSecurity, traceSecurity } from '../posting/security.ts';
 import type { Proven } from '../../proof/types.ts';
+import { git } from '../../workspace/git.ts';
+import { mayPostSecurity, traceSecurity } from '../posting/security.ts';
 import type { Destination } from './destination.ts';
-import type { LoadedRun } from './run.ts';
+import type { LoadedRun } from './link.ts';
 
 /** By path, every line that any of these commits adds. */
 async function linesAddedBy(repo: Repo, commits: string[]): Promise<Map<string, Set<string>>> {

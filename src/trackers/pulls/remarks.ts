@@ -1,15 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Risk } from '../../engine/rows.ts';
-import { isAncestor } from '../../workspace/commits.ts';
 import type { Repo } from '../../lib/repo.ts';
+import { isAncestor } from '../../workspace/commits.ts';
 import { isOurs } from '../posting/deliver.ts';
 import { homeRemote, remotesOf } from '../remotes.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { FailedJob, Thread } from '../types.ts';
 import { findDestination, hasColleaguesCommits } from './destination.ts';
 import { mergeBase } from './git.ts';
-import { readPullLink } from './link.ts';
-import { openRun, type LoadedRun } from './run.ts';
+import { type LoadedRun, openRun, readPullLink } from './link.ts';
 
 export interface Remark extends Risk {
   /** The review thread that gets a reply once it is dealt with. */

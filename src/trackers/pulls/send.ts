@@ -1,18 +1,57 @@
-import type { Proven } from '../../proof/types.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { plural } from '../../lib/format.ts';
+import type { Proven } from '../../proof/types.ts';
 import { isAncestor } from '../../workspace/commits.ts';
 import { pushBranch } from '../../workspace/push.ts';
 import { hasStatus } from '../http.ts';
-import { type Delivered, deliver, describeDelivery } from '../posting/deliver.ts';
+import { deliver, describeDelivery } from '../posting/deliver.ts';
+import { openOutbox } from '../posting/outbox.ts';
+import { quotedIn, traceSecurity } from '../posting/security.ts';
+import type { ForgeRemote } from '../remotes.ts';
 import type { Pull } from '../types.ts';
+import { descriptionFor, titleFor } from './description.ts';
 import { type Destination, refuseColleaguesCommits } from './destination.ts';
 import { refuseExposure } from './exposure.ts';
 import { countCommits } from './git.ts';
-import { readPullLink, writePullLink } from './link.ts';
-import { queueReplies } from './replies.ts';
-import type { LoadedRun } from './run.ts';
-import { descriptionFor, titleFor } from './wording.ts';
+import { type LoadedRun, readPullLink, writePullLink } from './link.ts';
+
+export interface OwedReplies {
+  number: number;
+  threads: string[];
+  /** What the fix pass said of its change. */
+  changes: string[];
+  /** Which revision of the run this is. */
+  round: number;
+}
+
+/** Puts the replies that the run's revisions owe into its outbox, once their commit is pushed. */
+function queueReplies(
+  { repo, record, events }: LoadedRun,
+  { project }: ForgeRemote,
+  { number }: Pull,
+  commit: string,
+): void {
+  const outbox = openOutbox(repo, record.id);
+  const owed = [...record.earlierResults, ...record.results].flatMap(({ kind, result }) =>
+    kind === 'owe-replies' ? (result as OwedReplies) : [],
+  );
+  for (const { threads, changes, round } of owed.filter((each) => each.number === number)) {
+    const text = `Revised in ${commit.slice(0, 12)}. ${changes.join(' ')}`;
+    const security = quotedIn(text, traceSecurity(events).findings);
+    for (const [index, thread] of threads.entries()) {
+      const name = `reply ${round}.${index + 1}`;
+      if (!outbox.delivery(name))
+        outbox.add({
+          name,
+          type: 'comment',
+          to: { ...project, number, thread },
+          text,
+          security,
+          whole: `.kairos/${record.id}/`,
+        });
+    }
+  }
+}
 
 async function openPull(run: LoadedRun, to: Destination, description: string): Promise<Pull> {
   const { forge, origin, base } = to;
@@ -29,25 +68,8 @@ async function openPull(run: LoadedRun, to: Destination, description: string): P
   }
 }
 
-export interface Sent {
-  url: string;
-  number: number;
-  created: boolean;
-  commit: string;
-  base: string;
-  /** How many commits the base has that the branch lacks. */
-  behind: number;
-  posts: Delivered;
-  lines: string[];
-}
-
 /** Pushes a proven commit, opens or updates its pull request, and posts the replies that are owed. It can be repeated. */
-export async function sendPull(
-  run: LoadedRun,
-  to: Destination,
-  proven: Proven,
-  { anyway = false } = {},
-): Promise<Sent> {
+export async function sendPull(run: LoadedRun, to: Destination, proven: Proven, { anyway = false } = {}) {
   const { repo, record, settings, signal } = run;
   const { forge, origin, base, tip } = to;
   const { commit, receipt } = proven;

@@ -63,7 +63,7 @@ function explainMissingIssues(error: unknown): never {
 export function bitbucket(connection: Connection, path: string): Forge {
   const client = openClient(connection);
   const repo = `repositories/${path}`;
-  const all = <T>(list: string) => client.all(list, (page: { values: T[] }) => page.values);
+  const all = <T>(list: string) => client.all<T>(list, 'values');
   const about = () => client.get<{ is_private: boolean; mainbranch: { name: string } }>(repo);
   // Bitbucket gives this list only to the repo's admins.
   const rights = once(() =>
@@ -71,7 +71,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
       `workspaces/${path.replace('/', '/permissions/repositories/')}?pagelen=100`,
     ).catch(unless(401, 403, 404)),
   );
-  const myself = once(() => client.get<User>('user').catch(unless(401, 403, 404)));
+  const myself = once(() => client.getIfAllowed<User>('user'));
   async function canPush(author: User | null): Promise<boolean> {
     if (!author) return false;
     if (connection.isListed(author.uuid, author.account_id)) return true;
@@ -119,7 +119,7 @@ export function bitbucket(connection: Connection, path: string): Forge {
   return {
     limit: 30_000,
     render: toMarkdown,
-    download: (url, mostBytes) => client.download(url, mostBytes),
+    download: client.download,
     async readIssue(key) {
       const issue = await client.get<IssueData>(`${repo}/issues/${key}`).catch(explainMissingIssues);
       const files = `${repo}/issues/${key}/attachments`;
@@ -158,14 +158,10 @@ export function bitbucket(connection: Connection, path: string): Forge {
     },
     async describePull({ number }, description) {
       // An update that leaves the reviewers out removes them, so all that people may have set is sent back.
-      const {
-        title,
-        draft,
-        close_source_branch,
-        reviewers = [],
-      } = await client.get<PullData>(`${repo}/pullrequests/${number}`);
+      const pull = `${repo}/pullrequests/${number}`;
+      const { title, draft, close_source_branch, reviewers = [] } = await client.get<PullData>(pull);
       const kept = { title, draft, close_source_branch, reviewers: reviewers.map(({ uuid }) => ({ uuid })) };
-      return client.send('PUT', `${repo}/pullrequests/${number}`, { ...kept, description });
+      return client.send('PUT', pull, { ...kept, description });
     },
     async unresolvedThreads({ number }) {
       const comments = await all<CommentData>(`${repo}/pullrequests/${number}/comments?pagelen=100`);

@@ -1,5 +1,5 @@
 import { once } from '../../lib/once.ts';
-import { type Client, type Connection, hasStatus, openClient, unless } from '../http.ts';
+import { type Client, type Connection, hasStatus, openClient } from '../http.ts';
 import type { Comments, Forge, Thread } from '../types.ts';
 import {
   type CommentData,
@@ -8,8 +8,10 @@ import {
   type IssueData,
   issueText,
   listedIssue,
+  numberedPages,
   type PullData,
   pullOf,
+  statusesOn,
 } from './github-like.ts';
 import { giteaWatching } from './github-watching.ts';
 import { idOf, listed, memoized, query } from './shared.ts';
@@ -40,7 +42,7 @@ const allowsPush = (permission: string | undefined) => ['write', 'admin', 'owner
  * grants for code alone. An organisation's assignees include teams that may only read.
  */
 function pushRights({ isListed }: Connection, client: Client, repo: string) {
-  const ask = <T>(path: string) => client.get<T>(path).catch(unless(401, 403, 404));
+  const ask = client.getIfAllowed;
   const assignees = once(() => ask<{ login: string }[]>(`${repo}/assignees`));
   /** Undefined for a repo that a person owns. */
   const teams = once(() =>
@@ -74,12 +76,7 @@ export function gitea(connection: Connection, path: string): Forge {
 
   async function reviewComments(number: number): Promise<ReviewComment[]> {
     const reviews = `${repo}/pulls/${number}/reviews`;
-    const found: { id: number; state: string; comments_count: number }[] = [];
-    // This list has no Link header.
-    for (let page = 1, before = -1; found.length > before; page++) {
-      before = found.length;
-      found.push(...(await client.get<typeof found>(`${reviews}?limit=50&page=${page}`)));
-    }
+    const found = await numberedPages<{ id: number; state: string; comments_count: number }>(client, reviews);
     const submitted = found.filter(({ state, comments_count }) => state !== 'PENDING' && comments_count > 0);
     const lists = await Promise.all(
       submitted.map(({ id }) => client.get<ReviewComment[]>(`${reviews}/${id}/comments`)),
@@ -154,16 +151,8 @@ export function gitea(connection: Connection, path: string): Forge {
       }
       return [...threads.values()].filter(({ resolved }) => !resolved);
     },
-    async failedJobs({ commit }) {
-      type Status = { status: string; context: string; description: string; target_url: string };
-      const statuses = await client.all(
-        `${repo}/commits/${commit}/status?limit=50`,
-        (page: { statuses: Status[] }) => page.statuses,
-      );
-      return statuses
-        .filter(({ status }) => status === 'failure' || status === 'error')
-        .map(({ context, description, target_url }) => ({ name: context, log: `${description}\n${target_url}` }));
-    },
+    failedJobs: async ({ commit }) =>
+      (await statusesOn(client, repo, commit, 'limit=50')).filter(({ state }) => state === 'failed'),
     pullComments({ number, thread, at }): Comments {
       const place = thread ? JSON.parse(thread) : at && { path: at.file, new_position: at.line };
       if (!place) return conversation(number);

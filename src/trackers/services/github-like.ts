@@ -1,6 +1,6 @@
 import type { Client } from '../http.ts';
 import { toMarkdown } from '../text/markdown.ts';
-import type { Comments, ListedIssue, Pull } from '../types.ts';
+import type { CiCheck, Comments, FailedJob, ListedIssue, Pull } from '../types.ts';
 import { idOf, listed } from './shared.ts';
 
 export interface IssueData {
@@ -22,6 +22,34 @@ export interface PullData extends Omit<IssueData, 'labels'> {
 export interface CommentData {
   id: number;
   body: string;
+}
+
+/** A commit's status. GitHub has `state`, and Gitea `status`. */
+interface Status {
+  context: string;
+  state?: string;
+  status?: string;
+  description: string | null;
+  target_url: string | null;
+}
+
+export async function statusesOn(client: Client, repo: string, commit: string, paging: string) {
+  const statuses = await client.all<Status>(`${repo}/commits/${commit}/status?${paging}`, 'statuses');
+  return statuses.map(({ context: name, state, status = state, description, target_url }): CiCheck & FailedJob => ({
+    name,
+    state: status === 'pending' ? 'pending' : status === 'failure' || status === 'error' ? 'failed' : 'passed',
+    log: [description, target_url].join('\n'),
+  }));
+}
+
+/** Gitea gives some lists no Link header. */
+export async function numberedPages<T>(client: Client, path: string): Promise<T[]> {
+  const items: T[] = [];
+  for (let page = 1; ; page++) {
+    const more = await client.get<T[] | null>(`${path}?limit=50&page=${page}`);
+    if (!more?.length) return items;
+    items.push(...more);
+  }
 }
 
 export const listedIssue = ({ number, title, html_url }: IssueData): ListedIssue => ({
@@ -61,7 +89,7 @@ export function githubLike(client: Client, repo: string) {
     conversation,
     limit: 60_000,
     render: toMarkdown,
-    download: (url: string, mostBytes: number) => client.download(url, mostBytes),
+    download: client.download,
     // An internal repo is called private too, and the whole enterprise reads it.
     isPrivate: () => about().then((found) => found.private === true && found.visibility !== 'internal'),
     defaultBranch: async () => (await about()).default_branch,

@@ -1,9 +1,9 @@
 import { once } from '../../lib/once.ts';
 import { digest } from '../../workspace/names.ts';
 import { type Client, unless } from '../http.ts';
-import { type PullData, pullOf } from './github-like.ts';
+import { type Account, type CiCheck, type Note, numberOf, type Watching } from '../types.ts';
+import { numberedPages, type PullData, pullOf, statusesOn } from './github-like.ts';
 import { query } from './shared.ts';
-import { type Account, type CiCheck, type Note, numberOf, type Watching } from './watching.ts';
 
 interface User {
   login: string;
@@ -18,17 +18,9 @@ interface Dated {
 }
 
 type Listed = Dated & { number: number; comments: number; labels: { name: string }[]; pull_request?: object | null };
-type Status = { context: string; state?: string; status?: string };
 type CanPush = (login: string) => Promise<boolean>;
 
 const accountOf = (user: User | null): Account => ({ name: user?.login ?? 'ghost', id: user?.id, type: user?.type });
-
-function statusOf({ context: name, state, status = state }: Status): CiCheck {
-  return {
-    name,
-    state: status === 'pending' ? 'pending' : status === 'failure' || status === 'error' ? 'failed' : 'passed',
-  };
-}
 
 /** What GitHub and Gitea answer alike. `polled` is for the requests that every pass repeats. */
 function common(
@@ -73,6 +65,14 @@ function common(
 const sameLabel = (a: string | undefined, b: string) => a?.toLowerCase() === b.toLowerCase();
 const DRAFT_TITLE = /^(?:Draft|WIP): */i;
 
+const STATES: Record<string, CiCheck['state']> = {
+  failure: 'failed',
+  timed_out: 'failed',
+  success: 'passed',
+  neutral: 'passed',
+  skipped: 'passed',
+};
+
 const EDITED = `query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt } }
 }`;
@@ -111,22 +111,10 @@ export function githubWatching({ client, polled, repo, canPush, graphql, checkRu
     isBot: async ({ type }) => type !== 'User',
     async checks(commit) {
       const runs = await checkRuns(polled, commit);
-      const statuses = await polled.all(
-        `${repo}/commits/${commit}/status?per_page=100`,
-        (page: { statuses: Status[] }) => page.statuses,
-      );
+      const statuses = await statusesOn(polled, repo, commit, 'per_page=100');
       const stateOf = (conclusion: string | null) =>
-        conclusion === 'failure' || conclusion === 'timed_out'
-          ? 'failed'
-          : ['success', 'neutral', 'skipped'].includes(conclusion ?? '')
-            ? 'passed'
-            : conclusion === null
-              ? 'pending'
-              : 'stalled';
-      return [
-        ...runs.map((run): CiCheck => ({ name: run.name, state: stateOf(run.conclusion) })),
-        ...statuses.map(statusOf),
-      ];
+        conclusion === null ? 'pending' : (STATES[conclusion] ?? 'stalled');
+      return [...runs.map(({ name, conclusion }) => ({ name, state: stateOf(conclusion) })), ...statuses];
     },
     reviewVersion: async ({ number }) =>
       digest(
@@ -144,17 +132,7 @@ export function githubWatching({ client, polled, repo, canPush, graphql, checkRu
 
 export function giteaWatching(client: Client, repo: string, canPush: CanPush): Watching {
   type Event = Dated & { type: string; body: string; user: User | null; label?: { name: string } | null };
-  async function timeline(number: string | number): Promise<Event[]> {
-    const events: Event[] = [];
-    // This list has no Link header.
-    for (let page = 1, before = -1; events.length > before; page++) {
-      before = events.length;
-      events.push(
-        ...((await client.get<Event[] | null>(`${repo}/issues/${number}/timeline?limit=50&page=${page}`)) ?? []),
-      );
-    }
-    return events;
-  }
+  const timeline = (number: string | number) => numberedPages<Event>(client, `${repo}/issues/${number}/timeline`);
   return {
     ...common(client, client, repo, canPush, { type: 'issues', limit: 50 }),
     async labelling(topic, label) {
@@ -166,10 +144,7 @@ export function giteaWatching(client: Client, repo: string, canPush: CanPush): W
     editedSince: async (key, at) => Date.parse((await client.get<Dated>(`${repo}/issues/${key}`)).updated_at) > at,
     // Gitea marks no account as a bot. Its own have ids below zero.
     isBot: async ({ id = -1, name }) => id < 0 || /[-_]bot$/i.test(name),
-    checks: async (commit) =>
-      (
-        await client.all(`${repo}/commits/${commit}/status?limit=50`, (page: { statuses: Status[] }) => page.statuses)
-      ).map(statusOf),
+    checks: (commit) => statusesOn(client, repo, commit, 'limit=50'),
     markReady: ({ number, title }) =>
       client.send('PATCH', `${repo}/pulls/${number}`, { title: title.replace(DRAFT_TITLE, '') }),
   };

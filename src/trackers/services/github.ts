@@ -1,5 +1,5 @@
 import { type Client, type Connection, hasStatus, openClient, TrackerError, unless } from '../http.ts';
-import type { Attachment, Comments, FailedJob, Forge, Thread } from '../types.ts';
+import type { Attachment, Comments, FailedJob, Forge } from '../types.ts';
 import {
   type CommentData,
   githubLike,
@@ -9,6 +9,7 @@ import {
   listedIssue,
   type PullData,
   pullOf,
+  statusesOn,
 } from './github-like.ts';
 import { githubWatching } from './github-watching.ts';
 import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
@@ -20,15 +21,15 @@ interface ThreadPage {
     path: string;
     line: number | null;
     originalLine: number | null;
-    comments: {
-      nodes: {
-        fullDatabaseId: string;
-        state: string;
-        body: string;
-        author: { __typename: string; login: string } | null;
-      }[];
-    };
+    comments: { nodes: ThreadComment[] };
   }[];
+}
+
+interface ThreadComment {
+  fullDatabaseId: string;
+  state: string;
+  body: string;
+  author: { __typename: string; login: string } | null;
 }
 
 interface CheckRun {
@@ -79,9 +80,8 @@ export function github(connection: Connection, path: string): Forge {
   const canPush = memoized(async (login: string | undefined) => {
     if (login === undefined) return false;
     if (connection.isListed(login)) return true;
-    const rights = await client
-      .get<{ permission: string }>(`${repo}/collaborators/${encodeURIComponent(login)}/permission`)
-      .catch(unless(401, 403, 404));
+    const address = `${repo}/collaborators/${encodeURIComponent(login)}/permission`;
+    const rights = await client.getIfAllowed<{ permission: string }>(address);
     return rights?.permission === 'admin' || rights?.permission === 'write';
   });
 
@@ -102,12 +102,12 @@ export function github(connection: Connection, path: string): Forge {
   }
 
   async function actionsJobs(from: Client, commit: string): Promise<CheckRun[]> {
-    const runs = await from.all(
+    const runs = await from.all<{ id: number }>(
       `${repo}/actions/runs?head_sha=${commit}&per_page=100`,
-      (page: { workflow_runs: { id: number }[] }) => page.workflow_runs,
+      'workflow_runs',
     );
     const jobsOf = ({ id }: { id: number }) =>
-      from.all(`${repo}/actions/runs/${id}/jobs?per_page=100`, (page: { jobs: CheckRun[] }) => page.jobs);
+      from.all<CheckRun>(`${repo}/actions/runs/${id}/jobs?per_page=100`, 'jobs');
     return (await Promise.all(runs.map(jobsOf))).flat().map((job) => ({ ...job, app: { slug: 'github-actions' } }));
   }
 
@@ -116,12 +116,7 @@ export function github(connection: Connection, path: string): Forge {
   async function checksOn(from: Client, commit: string): Promise<CheckRun[]> {
     const checks = lacksCheckRights
       ? undefined
-      : await from
-          .all(
-            `${repo}/commits/${commit}/check-runs?per_page=100`,
-            (page: { check_runs: CheckRun[] }) => page.check_runs,
-          )
-          .catch(unless(403));
+      : await from.all<CheckRun>(`${repo}/commits/${commit}/check-runs?per_page=100`, 'check_runs').catch(unless(403));
     lacksCheckRights = !checks;
     return checks ?? actionsJobs(from, commit);
   }
@@ -192,40 +187,28 @@ export function github(connection: Connection, path: string): Forge {
         // The token's owner also gets the review that they have not submitted yet.
         .map((thread) => ({ ...thread, nodes: thread.comments.nodes.filter(({ state }) => state !== 'PENDING') }))
         .filter(({ isResolved, nodes }) => !isResolved && nodes.length > 0);
+      const commentOf = async ({ author, body }: ThreadComment) => ({
+        author: author?.login ?? 'ghost',
+        body,
+        // GraphQL leaves `[bot]` off an app's login, which may then be that of a person.
+        canPush: await canPush(author?.__typename === 'Bot' ? `${author.login}[bot]` : author?.login),
+      });
       return Promise.all(
-        threads.map(
-          async ({ path: file, line, originalLine, nodes }): Promise<Thread> => ({
-            id: nodes[0]?.fullDatabaseId ?? '',
-            file,
-            line: line ?? originalLine ?? undefined,
-            comments: await Promise.all(
-              nodes.map(async ({ author, body }) => ({
-                author: author?.login ?? 'ghost',
-                body,
-                // GraphQL leaves `[bot]` off an app's login, which may then be that of a person.
-                canPush: await canPush(author?.__typename === 'Bot' ? `${author.login}[bot]` : author?.login),
-              })),
-            ),
-          }),
-        ),
+        threads.map(async ({ path: file, line, originalLine, nodes }) => ({
+          id: nodes[0]?.fullDatabaseId ?? '',
+          file,
+          line: line ?? originalLine ?? undefined,
+          comments: await Promise.all(nodes.map(commentOf)),
+        })),
       );
     },
     async failedJobs({ commit }) {
-      type Status = { state: string; context: string; description: string | null; target_url: string | null };
       const [checks, statuses] = await Promise.all([
         checksOn(client, commit),
-        client.all(`${repo}/commits/${commit}/status?per_page=100`, (page: { statuses: Status[] }) => page.statuses),
+        statusesOn(client, repo, commit, 'per_page=100'),
       ]);
       const failed = checks.filter(({ conclusion }) => conclusion === 'failure' || conclusion === 'timed_out');
-      return [
-        ...(await Promise.all(failed.map(failedCheck))),
-        ...statuses
-          .filter(({ state }) => state === 'failure' || state === 'error')
-          .map(({ context, description, target_url }) => ({
-            name: context,
-            log: [description, target_url].join('\n'),
-          })),
-      ];
+      return [...(await Promise.all(failed.map(failedCheck))), ...statuses.filter(({ state }) => state === 'failed')];
     },
     pullComments({ number, thread, at }) {
       const comments = `${repo}/pulls/${number}/comments`;

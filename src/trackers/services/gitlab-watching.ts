@@ -1,16 +1,15 @@
 import { once } from '../../lib/once.ts';
 import type { Client } from '../http.ts';
-import type { Pull } from '../types.ts';
+import type { Account, CiCheck, Pull, Topic, Watching } from '../types.ts';
 import { memoized, query } from './shared.ts';
-import type { Account, CiCheck, Topic, Watching } from './watching.ts';
 
-interface User {
+export interface User {
   id: number;
   username: string;
   bot?: boolean;
 }
 
-interface NoteData {
+export interface NoteData {
   id: number;
   body: string;
   author: User;
@@ -19,10 +18,19 @@ interface NoteData {
   updated_at: string;
 }
 
-interface Job {
+export interface Pipeline {
+  id: number;
+  project_id: number;
+  ref?: string;
+}
+
+export interface Job {
+  id: number;
   name: string;
   status: string;
   allow_failure: boolean;
+  web_url: string;
+  downstream_pipeline?: Pipeline | null;
 }
 
 export interface GitLabParts {
@@ -32,7 +40,7 @@ export interface GitLabParts {
   web: string;
   canPush: (user: User) => Promise<boolean>;
   openPulls: Watching['openPulls'];
-  pipelineOf: (pull: Pull) => Promise<{ id: number; project_id: number; ref?: string } | null | undefined>;
+  pipelineOf: (pull: Pull) => Promise<Pipeline | null | undefined>;
 }
 
 /** GitLab saves a new note a second time, moments after the first. */
@@ -83,19 +91,15 @@ export function gitlabWatching({ client, project, web, canPush, openPulls, pipel
     notes: async (topic) =>
       (await allNotes(topic))
         .filter(({ system }) => !system)
-        .map(({ id, body, author, created_at, updated_at }) => {
-          const [createdAt, updatedAt] = [Date.parse(created_at), Date.parse(updated_at)];
-          const url = `${web}/-/${pathOf(topic)}#note_${id}`;
-          return {
-            id,
-            url,
-            body,
-            by: accountOf(author),
-            createdAt,
-            updatedAt,
-            isEdited: updatedAt > createdAt + SAVED_AGAIN_MS,
-          };
-        }),
+        .map(({ id, body, author, created_at, updated_at }) => ({
+          id,
+          url: `${web}/-/${pathOf(topic)}#note_${id}`,
+          body,
+          by: accountOf(author),
+          createdAt: Date.parse(created_at),
+          updatedAt: Date.parse(updated_at),
+          isEdited: Date.parse(updated_at) > Date.parse(created_at) + SAVED_AGAIN_MS,
+        })),
     myself: once(async () => (await client.get<User>('user')).username),
     isBot: async ({ id }) => id === undefined || (await user(id)).bot === true,
     canPush: async ({ id, name }) => id !== undefined && canPush({ id, username: name }),

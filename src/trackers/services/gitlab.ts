@@ -1,13 +1,8 @@
 import { type Connection, openClient, unless } from '../http.ts';
 import { toMarkdown } from '../text/markdown.ts';
 import type { Comments, FailedJob, Forge, ListedIssue, Pull } from '../types.ts';
-import { gitlabWatching } from './gitlab-watching.ts';
+import { gitlabWatching, type Job, type NoteData, type Pipeline, type User } from './gitlab-watching.ts';
 import { idOf, listed, memoized, noLog, onLineOr, query } from './shared.ts';
-
-interface User {
-  id: number;
-  username: string;
-}
 
 interface IssueData {
   iid: number;
@@ -32,25 +27,7 @@ interface MergeRequest extends Pick<IssueData, 'iid' | 'title' | 'description' |
   head_pipeline?: Pipeline | null;
 }
 
-interface Pipeline {
-  id: number;
-  project_id: number;
-  ref?: string;
-}
-
-interface Job {
-  id: number;
-  name: string;
-  allow_failure: boolean;
-  web_url: string;
-  downstream_pipeline?: Pipeline | null;
-}
-
-interface Note {
-  id: number;
-  body: string;
-  author: User;
-  system: boolean;
+interface Note extends NoteData {
   resolvable?: boolean;
   resolved?: boolean;
   position?: { new_path: string; new_line: number | null; old_line: number | null };
@@ -88,9 +65,8 @@ export function gitlab(connection: Connection, path: string): Forge {
   const issueData = (key: string) => client.get<IssueData>(`${project}/issues/${key}`);
   const mergeRequest = (number: number) => client.get<MergeRequest>(`${project}/merge_requests/${number}`);
   const accessLevel = memoized(async (id: number) => {
-    const member = await client
-      .get<{ access_level: number; state?: string; membership_state?: string }>(`${project}/members/all/${id}`)
-      .catch(unless(401, 403, 404));
+    type Member = { access_level: number; state?: string; membership_state?: string };
+    const member = await client.getIfAllowed<Member>(`${project}/members/all/${id}`);
     const isActive = [member?.state, member?.membership_state].every((state = 'active') => state === 'active');
     return member && isActive ? member.access_level : 0;
   });
@@ -137,7 +113,7 @@ export function gitlab(connection: Connection, path: string): Forge {
     }),
     limit: 1_000_000,
     render: toMarkdown,
-    download: (url, mostBytes) => client.download(url, mostBytes),
+    download: client.download,
     async readIssue(key) {
       const issue = await issueData(key);
       const { description, epic } = issue;

@@ -8,19 +8,7 @@ import { github } from './github.ts';
 import { gitlab } from './gitlab.ts';
 import { jira } from './jira.ts';
 
-const FORGES = { github, gitlab, gitea, bitbucket };
-
-async function connect(project: Project, settings: Settings, signal?: AbortSignal): Promise<Connection> {
-  const site = (await allSites()).find(({ web }) => web === project.site);
-  if (!site) throw unknownSite(project.site);
-  const listed = new Set(settings.get('can-push').map((name) => name.replace(/^@/, '').toLowerCase()));
-  return {
-    site,
-    timeoutMs: settings.get('tracker-timeout') * 1000,
-    isListed: (...ids) => ids.some((id) => id !== undefined && listed.has(id.toLowerCase())),
-    signal,
-  };
-}
+const SERVICES = { github, gitlab, gitea, bitbucket, jira };
 
 export async function openTracker(
   project: Project,
@@ -28,8 +16,13 @@ export async function openTracker(
   signal?: AbortSignal,
   answers?: AnswerCache,
 ): Promise<Tracker | Forge> {
-  const connection = { ...(await connect(project, settings, signal)), answers };
-  return { ...FORGES, jira }[connection.site.service](connection, project.path);
+  const site = (await allSites()).find(({ web }) => web === project.site);
+  if (!site) throw unknownSite(project.site);
+  const listed = new Set(settings.get('can-push').map((name) => name.replace(/^@/, '').toLowerCase()));
+  const isListed: Connection['isListed'] = (...ids) =>
+    ids.some((id) => id !== undefined && listed.has(id.toLowerCase()));
+  const timeoutMs = settings.get('tracker-timeout') * 1000;
+  return SERVICES[site.service]({ site, timeoutMs, isListed, signal, answers }, project.path);
 }
 
 export async function openForge(...args: Parameters<typeof openTracker>): Promise<Forge> {

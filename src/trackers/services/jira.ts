@@ -138,12 +138,7 @@ export function jira(connection: Connection, project: string): Tracker {
       // The gateway refuses all anonymous requests, so it can't show whether the site is public.
       if (new URL(web).host === 'api.atlassian.com') return false;
       const path = `issue/${key}?fields=project`;
-      const [issue, seenByAnyone] = await Promise.all([
-        get<IssueData>(path),
-        anonymous(connection)
-          .get(path)
-          .catch(unless(401, 403, 404)),
-      ]);
+      const [issue, seenByAnyone] = await Promise.all([get<IssueData>(path), anonymous(connection).getIfAllowed(path)]);
       return !seenByAnyone && !isServiceDesk(issue);
     },
     async comments(key) {
