@@ -19,6 +19,8 @@ export interface Decision {
   text: string;
   phase: string;
   rationale: string;
+  /** The person has since asked for something else, so it binds nobody. */
+  isOverturned?: true;
 }
 
 export interface LedgerQuestion {
@@ -124,7 +126,7 @@ export function ledgerDigest({ constraints, decisions, questions, warnings = [] 
     ...constraints.map(
       ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
     ),
-    ...decisions.map(({ id, text }) => `${id} decided: ${text}`),
+    ...decisions.flatMap(({ id, text, isOverturned }) => (isOverturned ? [] : `${id} decided: ${text}`)),
     ...warnings.map((text) => `Warning: ${text}`),
     ...questions.map(
       ({ id, status, text, answer }) => `${id} ${status}: ${text}${status === 'answered' ? ` Answer: ${answer}` : ''}`,
@@ -148,7 +150,14 @@ export function ledgerFiles({ constraints, decisions, questions }: Ledger): Reco
       'Decisions',
       table(
         ['ID', 'Decision', 'Phase', 'Rationale', 'Constraint impact', 'Supersedes'],
-        decisions.map((d) => [d.id, d.text, d.phase, d.rationale, d.rationale.match(/\bC\d+\b/g)?.join(', '), '']),
+        decisions.map((d) => [
+          d.id,
+          d.isOverturned ? `Overturned by the person: ${d.text}` : d.text,
+          d.phase,
+          d.rationale,
+          d.rationale.match(/\bC\d+\b/g)?.join(', '),
+          '',
+        ]),
       ),
     ),
     'ledger/open-questions.md': file(

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { changedFiles, diffText, listFiles } from '../workspace/changes.ts';
-import { oneLine } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { type Convention, conventionsFor } from './conventions.ts';
 
@@ -10,9 +9,9 @@ export type Section =
   | { person: string }
   /**
    * A conversation has no need of text that was made from the result of its own `author`, or that only `repeats` a
-   * part of a section with that title which it has had.
+   * part of a section with that title which it has had. Of a list, it is sent only the lines that have changed.
    */
-  | { title: string; text: string; author?: string; repeats?: string }
+  | { title: string; text: string; author?: string; repeats?: string; isList?: boolean }
   /** Files to hand over whole, so that the agent spends no turn on reading them. */
   | { files: string[] }
   | { title: string; diff: { from: string; to: string; paths?: string[] } }
@@ -29,6 +28,10 @@ export interface BriefPart {
   file?: string;
   author?: string;
   repeats?: string;
+  /** Of a list: its text alone. */
+  lines?: string;
+  /** Of a diff of all files: its two commits. */
+  span?: { from: string; to: string };
   isEmpty?: boolean;
   /** The keys of its pieces, and its text for a conversation that has some of them. */
   pieces?: string[];
@@ -78,28 +81,36 @@ export const diffKey = ({ from, paths = [] }: { from: string; paths?: string[] }
 const referable = (text: string, title: string) =>
   text.length < SHORTEST_REFERRED_TO ? { text } : sentOnce(text, title);
 
+/** Only the first thing that the person said is sent once. They may say a later thing again, and mean it. */
+const asRequest = ({ person }: { person: string }) => [referable(fromPerson(person), "the person's request")];
+
 export async function renderSection(repo: Repo, section: Section): Promise<BriefPart[]> {
   if ('say' in section) return [section.isSaidOnce ? sentOnce(section.say) : { text: section.say }];
-  if ('person' in section)
-    return [referable(fromPerson(section.person), `the person's "${oneLine(section.person, 50)}"`)];
+  if ('person' in section) return [{ text: fromPerson(section.person) }];
   // The caller reads these, since it knows which files the agent may see.
   if ('files' in section) return [];
   const { title } = section;
-  if ('text' in section)
-    return section.text
-      ? [{ ...referable(asData(title, section.text), title), author: section.author, repeats: section.repeats }]
-      : [];
+  if ('text' in section) {
+    const { text, author, repeats, isList } = section;
+    if (!text) return [];
+    if (isList) return [{ text: asData(title, text), title, lines: text }];
+    return [{ ...referable(asData(title, text), title), author, repeats }];
+  }
   if ('filesAt' in section) return [sentOnce(asData(title, listing(await listFiles(repo, section.filesAt))), title)];
   const { from, to, paths } = section.diff;
   const diff = await diffText(repo, from, to, { maxBytes: MOST_DIFF_BYTES, paths });
-  return [{ text: asData(title, diff || '(no change)'), key: diffKey(section.diff), isEmpty: !diff }];
+  const span = paths ? undefined : { from, to };
+  return [{ text: asData(title, diff || '(no change)'), key: diffKey(section.diff), span, isEmpty: !diff }];
 }
 
 /** Gathers what the sections refer to, and the conventions for the paths that the agent will write or review. */
 export async function renderBrief(repo: Repo, sections: Section[], paths: string[]): Promise<BriefPart[]> {
   const diffs = sections.flatMap((section) => ('diff' in section ? section.diff : []));
+  const request = sections.find((section) => 'person' in section);
   const [parts, changes] = await Promise.all([
-    Promise.all(sections.map((section) => renderSection(repo, section))),
+    Promise.all(
+      sections.map(async (section) => (section === request ? asRequest(request) : renderSection(repo, section))),
+    ),
     Promise.all(
       diffs.map(async ({ from, to, paths }) => paths ?? (await changedFiles(repo, from, to)).map(({ path }) => path)),
     ),

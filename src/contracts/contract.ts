@@ -41,6 +41,15 @@ const TOPICS_OF_SKILL: Record<string, string[]> = {
 
 const bodyOf = (text: string | undefined) => splitFrontmatter(text ?? '').body;
 
+const STAGE = /^\*\*(plan|red|green|refactor|implement|fix)\.\*\* /;
+
+/** A contract without its paragraphs for other stages, each of which starts with its task's name in bold. */
+export const contractForTask = (text: string, task: string): string =>
+  text
+    .split('\n\n')
+    .filter((paragraph) => (STAGE.exec(paragraph)?.[1] ?? task) === task)
+    .join('\n\n');
+
 /** What every role is told first. */
 export const sharedContract = (): string => bodyOf(readText(join(ROLES_DIRECTORY, '_shared.md')));
 

@@ -103,4 +103,5 @@ export const responding = {
   ).describe(
     "Whenever the person's words change the behaviour, so that the criteria say all of it and nothing against it",
   ),
+  overturned: z.array(z.string()).optional().describe("Ledger decisions that the person's words go against: D2"),
 };

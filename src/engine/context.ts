@@ -7,6 +7,8 @@ export interface HostOverrides {
   reroute?: (route: Route) => Route;
   /** Throws if the route can't serve a role with these needs. */
   admit?: (route: Route, needs: { writes: boolean; commands: boolean }) => Promise<void>;
+  /** The editor's agent that will serve the route. Only the same agent can continue a conversation. */
+  agentFor?: (route: Route) => string | undefined;
   hostFor?: (route: Route) => Promise<Host>;
 }
 

@@ -35,7 +35,8 @@ export interface AgentTool {
   name: string;
   description: string;
   input: z.ZodObject;
-  call(input: Record<string, unknown>): Promise<string>;
+  /** Calls `onFailure` where its answer tells of something that went wrong, such as a command that failed. */
+  call(input: Record<string, unknown>, onFailure?: () => void): Promise<string>;
 }
 
 export interface Attachment {

@@ -74,9 +74,9 @@ export async function supervise(
 
       const watched = (tool: AgentTool): AgentTool => ({
         ...tool,
-        call(input) {
+        call(...args) {
           toolsAtWork++;
-          return tool.call(input).finally(() => {
+          return tool.call(...args).finally(() => {
             toolsAtWork--;
             resetSilence();
           });

@@ -101,6 +101,7 @@ export function holdRun(
 
   const hosts: DriveOptions['hosts'] = {
     reroute: editor.reroute,
+    agentFor: (route) => (editor.serves(route) && !alone ? editor.dispatch(route, context().repo).agent : undefined),
     hostFor: async () => ({ call }),
     async admit(route, needs) {
       if (!editor.serves(route)) {

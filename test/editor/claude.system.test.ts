@@ -80,8 +80,8 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     expect([modelFor('requirements'), modelFor('architecture')].join()).toMatch(/haiku.*opus/);
     expect(relayRequests(project).at(-1).text).not.toMatch(/token is|Start Gate|Sums are right/);
     const green = project.model.requests.find((request) => taskIn(request.text) === 'green');
-    expect(green.text.match(/^(Task: \w+|Role: .*)$/gm)).toEqual([
-      'Role: implementer-tdd',
+    expect(green.text.match(/^(Task: \w+|You build test-first)/gm)).toEqual([
+      'You build test-first',
       'Task: plan',
       'Task: red',
       'Task: green',
@@ -136,7 +136,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
       expect.stringContaining('Not started yet'),
     ]);
     const started = project.model.requests.filter(isSpecialist);
-    expect(started).toMatchObject([{ model: expect.stringContaining('opus') }]);
+    expect(started).toMatchObject([{ model: expect.stringContaining('sonnet') }]);
     expect(started[0].text).not.toContain('it is fine');
     await until(async () => (await project.json('status', RUN)).state !== 'running', 'the server to follow its editor');
     expect(await project.json('status', RUN)).toMatchObject({ state: 'interrupted', branch: null });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ledgerDigest, ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { loadContract } from '../../src/contracts/contract.ts';
 import { describePaths } from '../../src/lib/writable-paths.ts';
 import { changes, files, inTurn, simulate } from './world.ts';
@@ -56,4 +57,25 @@ test('reviewers share a brief, and a change to the README calls no test verifier
   });
   expect(tasks.slice(tasks.indexOf('fix'))).not.toContain('test-verification');
   expect(call('test-verification')).toMatchObject({ sharesBrief: true, brief: call('review').brief });
+});
+
+test.each([
+  ['a contract', {}, 'fast'],
+  ['stored data', { domains: ['db'] }, undefined],
+])('the design of a medium change to %s has the tier that it needs', async (_, facts, tier) => {
+  const { call } = await simulate({ impact: { ...MEDIUM, ...facts } });
+  expect(call('architecture').tier).toBe(tier);
+});
+
+test("a decision leaves the briefs when the person's change overturns it, and not on an agent's word alone", async () => {
+  const decisions = ['Accept hex', 'Round each line'].map((text) => ({ text, rationale: 'It is usual' }));
+  const { feature } = await simulate({
+    impact: MEDIUM,
+    requirements: { decisions },
+    green: { overturned: ['D2'] },
+    fix: { overturned: ['d1'] },
+    'review gate': inTurn(changes('Do not accept hex')),
+  });
+  expect(ledgerDigest(feature.ledger)).toBe('D2 decided: Round each line');
+  expect(ledgerFiles(feature.ledger)['ledger/decisions.md']).toContain('Accept hex');
 });

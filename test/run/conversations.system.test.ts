@@ -27,6 +27,15 @@ const FIRST_TURNS = [{ text: 'My first thought.', tools: [FIX_CODE] }];
 const LAST_TURNS = [{ tools: [shell('cat src/math.js'), ADD_TEST] }, result(WRITTEN)];
 const usage = { input: 1000, output: 10 };
 
+const inputCounted = (project) =>
+  project.journal().reduce((sum, { type, input }) => sum + (type === 'usage' ? input : 0), 0);
+
+/** Claude Code writes its transcript in batches. */
+const isKept = (project, text) =>
+  readdirSync(conversationsOf(project), { recursive: true }).some(
+    (path) => path.endsWith('.jsonl') && project.read(join('.git/kairos/conversations', RUN, path)).includes(text),
+  );
+
 /** The writer edits the code and then meets `trouble`. Its next call only adds the test, so it needs that edit. */
 function troubled(trouble) {
   const script = byTask({
@@ -42,35 +51,29 @@ function expectContinued(project, { state, branch }) {
   const { text, message } = opening(project, 'implement').at(-1);
   expect([text.includes('My first thought.'), message.includes('a - b')]).toEqual([true, false]);
   // One reply each for the impact assessment and the review, and three for the writer.
-  const counted = project.journal().filter(({ type }) => type === 'usage');
-  expect(counted.reduce((sum, { input }) => sum + input, 0)).toBe(5 * usage.input);
+  expect(inputCounted(project)).toBe(5 * usage.input);
 }
 
-async function killedWhileWriting() {
+async function interruptedWhileWriting(interrupt = ({ child }) => child.kill('SIGKILL')) {
   const project = await troubled({ hang: true });
   const engine = project.start(ARGS);
   const isCounted = () => project.journal().some(({ type, step }) => type === 'usage' && step.includes('implementer'));
   await until(() => project.model.requests.some(({ task, turn }) => task === 'implement' && turn === 1) && isCounted());
-  // Claude Code writes its transcript in batches.
-  const kept = () =>
-    readdirSync(conversationsOf(project), { recursive: true }).filter((path) => path.endsWith('.jsonl'));
-  await until(() =>
-    kept().some((path) => project.read(join('.git/kairos/conversations', RUN, path)).includes('My first thought.')),
-  );
-  engine.child.kill('SIGKILL');
+  await until(() => isKept(project, 'My first thought.'));
+  await interrupt(engine, project);
   await engine.finished;
   return project;
 }
 
 test('after kill -9 the writer has its turns and its files, and clean removes the conversations', async () => {
-  const project = await killedWhileWriting();
+  const project = await interruptedWhileWriting();
   expectContinued(project, await project.json('resume'));
   await project.json('clean');
   expect(existsSync(conversationsOf(project))).toBe(false);
 });
 
 test('with its conversation gone, the writer starts from its full brief and its files, and the run says so', async () => {
-  const project = await killedWhileWriting();
+  const project = await interruptedWhileWriting();
   rmSync(conversationsOf(project), { recursive: true });
   expect(await project.json('resume')).toMatchObject({
     state: 'done',
@@ -79,9 +82,46 @@ test('with its conversation gone, the writer starts from its full brief and its 
   expect(opening(project, 'implement').at(-1).text).not.toContain('My first thought.');
 });
 
-test('after an outage that outlasts the host, the writer has its turns and its files', async () => {
-  const project = await troubled({ status: 529 });
-  expectContinued(project, await project.json(...ARGS));
+test.each([
+  ['Ctrl-C', ({ child }) => child.kill('SIGINT')],
+  ['stop', (_, project) => project.kairos('stop')],
+])('after %s the writer has its turns and its files', async (_, interrupt) => {
+  const project = await interruptedWhileWriting(interrupt);
+  expectContinued(project, await project.json('resume'));
+});
+
+test('after a cap the writer has its turns and its files', async () => {
+  const project = await troubled({ hang: true });
+  // Each reply costs a little over 0.2 cents, so the writer's first passes the cap.
+  expect(await project.json(...ARGS, '--budget', '0.003')).toMatchObject({ code: 3, gates: [{ id: 'budget' }] });
+  expectContinued(project, await project.json('changes', '5'));
+});
+
+test('after a 25 s outage, a kill -9 and a failed proof, the writer has all its turns, each counted once', async () => {
+  const answered = [];
+  let outageEnds: number | undefined;
+  let engine;
+  const writer = ({ text, task, turn }) => {
+    if (task === 'fix') return [{ tools: [edit('src/math.js', 'a * b', 'a + b')] }, result(WRITTEN)][turn];
+    if (!text.includes('My first thought.')) return { text: 'My first thought.', tools: [WRONG] };
+    if (Date.now() < (outageEnds ??= Date.now() + 25_000)) return { status: 529 };
+    if (!text.includes('My second thought.')) return { text: 'My second thought.', tools: [ADD_TEST] };
+    return engine.child.killed ? result(WRITTEN) : { hang: true };
+  };
+  const project = await createScriptedProject(async (request) => {
+    const reply = request.role === 'implementer-coder' ? writer(request) : await byTask(QUICK_FIX)(request);
+    if (!reply.status && !reply.hang) answered.push(request.task);
+    return { ...reply, usage };
+  });
+  engine = project.start(ARGS);
+  await until(() => project.model.requests.at(-1)?.text.includes('My second thought.') && isKept(project, 'My second'));
+  engine.child.kill('SIGKILL');
+  await engine.finished;
+
+  expect(await project.json('resume')).toMatchObject({ state: 'done', outcome: { result: 'verified' } });
+  expect(answered).toEqual(['impact', 'implement', 'implement', 'implement', 'fix', 'fix', 'review']);
+  expect(opening(project, 'fix')[0].text).toMatch(/My first thought[^]*My second thought/);
+  expect(inputCounted(project)).toBe(answered.length * usage.input);
 });
 
 test.each([
@@ -128,6 +168,18 @@ test('a role that is sent back continues only while the cache is warm', async ()
   const briefsHeld = opening(project, 'impact').map(({ text }) => text.match(/^Task: impact/gm).length);
   expect(briefsHeld).toEqual([1, 2, 1]);
   expect(opening(project, 'impact')[2].message).toMatch(/The project's files[^]*subtraction too[^]*And at zero/);
+});
+
+test('a design that touches stored data is made on Opus, and a large conversation is not handed to a new role', async () => {
+  const files = ['math', 'b', 'c'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
+  const impact = { ...result({ ...IMPACT, kind: 'feature', files, domains: ['db'] }), usage: { input: 50_000 } };
+  const project = await createScriptedProject({ ...WHOLE_PIPELINE, impact });
+  await project.json('run', REQUEST, '--areas', 'analysis', '--unattended');
+  const calls = ['requirements', 'architecture'].map((task) => opening(project, task)[0]);
+  expect(calls.map(({ model, text }) => [/opus|sonnet/.exec(model)[0], text.match(/^Task: /gm).length])).toEqual([
+    ['sonnet', 1],
+    ['opus', 1],
+  ]);
 });
 
 test('a refusal opens a gate that offers another model, and blank optional fields count as left out', async () => {
@@ -187,10 +239,13 @@ test('one conversation plans, writes tests and writes code, and each stage may w
   for (const task of ['plan', 'red']) expect(answers(task)).toContain('may not write src/math.js');
   expect(answers('green')).toContain('may not write test/add.test.js');
   const tasksHeld = (task) => opening(project, task)[0].text.match(/(?<=^Task: ).*/gm);
-  expect([tasksHeld('architecture'), tasksHeld('green')]).toEqual([
-    ['impact', 'architecture'],
-    ['plan', 'red', 'green'],
+  expect([tasksHeld('architecture'), tasksHeld('documentation')]).toEqual([
+    ['impact', 'requirements', 'architecture'],
+    ['plan', 'red', 'green', 'documentation'],
   ]);
+  const [plan, red] = ['plan', 'red'].map((task) => opening(project, task)[0].text);
+  expect([plan.includes('**red.**'), red.includes('**red.**')]).toEqual([false, true]);
+  expect(plan).toContain(String(new Date().getFullYear()));
   const [review, verification] = ['review', 'test-verification'].map((task) => opening(project, task)[0].body);
   const cached = ({ tools, system, messages }) => [
     tools,

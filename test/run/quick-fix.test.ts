@@ -36,7 +36,7 @@ test('a quick fix goes from request to merge, by commands alone', async () => {
 
   const [impact, , reviewer] = project.model.requests.filter(({ turn }) => turn === 0);
   expect([impact.model, impact.effort, reviewer.model]).toEqual([
-    expect.stringContaining('opus'),
+    expect.stringContaining('sonnet'),
     'medium',
     expect.stringContaining('haiku'),
   ]);

@@ -3,7 +3,16 @@ import type { Run } from '../../engine/flow.ts';
 import { isProductionPath } from '../../lib/file-kinds.ts';
 import { takeEditedCriteria } from './criteria.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
-import { analysisBrief, briefOf, type Feature, foldsGates, isDue, isQuickFix, isRework } from './feature.ts';
+import {
+  analysisBrief,
+  briefOf,
+  type Feature,
+  foldsGates,
+  isDue,
+  isFromFirstRelease,
+  isQuickFix,
+  isRework,
+} from './feature.ts';
 import { approveDocument, describeRevision, type Phase } from './phase.ts';
 import { adoptCriteria, describeChange, finishRole, keepDocument, learn } from './progress.ts';
 import { gatePolicy } from './rules/gate-policy.ts';
@@ -13,7 +22,7 @@ const shownWithPlan = (feature: Feature) =>
   isDue(feature, 'implementer') && !isQuickFix(feature) ? 'plan' : undefined;
 
 async function requirements(run: Run, feature: Feature): Promise<void> {
-  const { text, edited } = await approveDocument(run, feature, {
+  const { text, author, edited } = await approveDocument(run, feature, {
     role: 'pm',
     after: 'pm',
     task: 'requirements',
@@ -42,9 +51,15 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
       }),
     }),
   });
-  keepDocument(feature, 'requirements', text);
+  keepDocument(feature, 'requirements', text, author);
   if (edited) takeEditedCriteria(feature, text);
   finishRole(feature, 'pm');
+}
+
+/** A design needs the strongest model where it is costly to reverse: in a rework, and for stored data or auth. */
+function isPlainDesign(feature: Feature): boolean {
+  const isDelicate = feature.facts.domains?.some((domain) => domain === 'db' || domain === 'auth') ?? true;
+  return !isDelicate && !isRework(feature) && !isFromFirstRelease(feature);
 }
 
 /** `concerns` are what a later phase sends back to the architect. */
@@ -59,6 +74,7 @@ export async function architecture(
     redo,
     topics: domains && [...domains, ...(hasEndpoints ? ['api'] : [])],
     role: 'architect',
+    tier: isPlainDesign(feature) ? 'fast' : undefined,
     after: 'architect',
     task: 'architecture',
     file: '02-architecture.md',

@@ -148,7 +148,7 @@ function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean
       const text = briefText(documents[name] ?? '', ledger, (title) => withCriteria || title !== CRITERIA);
       return { title: DOCUMENTS[name], text, author: authors?.[name] };
     }),
-    { title: 'The ledger', text: ledger },
+    { title: 'The ledger', text: ledger, isList: true },
     { say: ledger && LEDGER_RULES, isSaidOnce: true },
     { say: FALSE_PREMISE, isSaidOnce: true },
     ...instructionsBrief(work),
@@ -162,6 +162,6 @@ export const analysisBrief = (feature: Feature, ...names: Wanted[]): Section[] =
 export function briefOf(feature: Feature, ...names: Wanted[]): Section[] {
   return [
     ...documentsBrief(feature, names, false),
-    { title: 'Acceptance criteria', text: feature.work.criteria.map(describeCriterion).join('\n') },
+    { title: 'Acceptance criteria', text: feature.work.criteria.map(describeCriterion).join('\n'), isList: true },
   ];
 }

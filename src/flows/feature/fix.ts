@@ -7,6 +7,7 @@ import { write, type Written } from '../shared/write.ts';
 import { briefOf, type Feature } from './feature.ts';
 import { fixByLayers } from './layered/fix.ts';
 import type { Raised } from './phase.ts';
+import { retireDecisions } from './progress.ts';
 
 export interface Pass {
   /** The task or layer whose pass it was. */
@@ -77,6 +78,7 @@ export async function proveFeature(
   build?: Build,
 ): Promise<void> {
   const { work } = feature;
+  retireDecisions(feature);
   async function repair(problems: Section[]): Promise<void> {
     const written = await fix(run, feature, problems);
     build?.passes.push({ kind: 'repair', written });

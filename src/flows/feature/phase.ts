@@ -14,6 +14,7 @@ import { briefText } from './brief-text.ts';
 import { type DocumentName, type Feature, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { answersTo, passGate, type Verdict } from './gate.ts';
+import { retireDecisions } from './progress.ts';
 import type { Signals } from './rules/gate-policy.ts';
 import type { PipelineRole } from './rules/pipeline.ts';
 
@@ -71,6 +72,7 @@ export interface Phase<T extends Task> {
   after?: PipelineRole;
   task: T;
   topics?: string[];
+  tier?: 'fast';
   file: string;
   brief(): Section[] | Promise<Section[]>;
   /** A result from an earlier command, which spares the first call. */
@@ -130,8 +132,16 @@ export async function approveDocument<T extends Task>(
     const { result, told }: { result: TaskResult<T>; told?: string[] } =
       !previous && phase.reused
         ? { result: phase.reused }
-        : await callAgent(run, { role, task, commit: feature.work.head, brief, topics: phase.topics });
+        : await callAgent(run, {
+            role,
+            task,
+            commit: feature.work.head,
+            brief,
+            topics: phase.topics,
+            tier: phase.tier,
+          });
     takeResponse(feature.work, role, { ...(result as Responding), told });
+    retireDecisions(feature);
     await phase.absorb?.(result);
     const draft = draftOf(feature, role, result, previous !== undefined);
     const written = phase.document(draft);

@@ -49,6 +49,12 @@ export function adoptCriteria({ isBug, work }: Feature, criteria: Criterion[]): 
   setCriteria(work, needsTest ? [...criteria, regression] : criteria);
 }
 
+/** Call after an agent has answered the person's words. */
+export function retireDecisions({ work, ledger }: Feature): void {
+  const ids = work.exchange?.overturned?.splice(0) ?? [];
+  for (const decision of ledger.decisions) if (ids.includes(decision.id)) decision.isOverturned = true;
+}
+
 export function keepDocument(feature: Feature, name: DocumentName, text: string, author?: string): void {
   update(feature, {
     documents: { ...feature.documents, [name]: text },

@@ -14,6 +14,8 @@ export interface Exchange {
   replies: string[];
   /** Amendments that nobody asked for. They count once a person approves them. */
   proposals: Amendment[];
+  /** The ids of decisions that the person's words go against, until the ledger has taken them in. */
+  overturned?: string[];
 }
 
 export const newExchange = (): Exchange => ({ instructions: [], replies: [], proposals: [] });

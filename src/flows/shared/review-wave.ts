@@ -46,7 +46,7 @@ export function evidenceBrief(proof: Proof | undefined): Section {
     ...expectations.map((changed) => `Changed expectation: ${describeExpectation(changed)}`),
     ...notes,
   ];
-  return { title: 'What the engine ran and saw', text: lines.join('\n') };
+  return { title: 'What the engine ran and saw', text: lines.join('\n'), isList: true };
 }
 
 function changeBrief({ base, commit, paths }: ReviewSubject, earlier: Report | undefined): Section[] {

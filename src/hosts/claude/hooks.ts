@@ -3,6 +3,7 @@ import type { HookCallback, HookJSONOutput, Options } from '@anthropic-ai/claude
 import { pathWithin, refusal } from '../confinement.ts';
 import { corrections, resultChecker } from '../steering.ts';
 import type { Activity, AgentCall } from '../../engine/host.ts';
+import type { ReplyFailures } from './failures.ts';
 
 type Input = Record<string, unknown>;
 
@@ -44,21 +45,32 @@ function guardFile(call: AgentCall, scratch: string, access: 'read' | 'write', i
 }
 
 /** Every hook fails closed: where one throws, the tool does not run. */
-export function hooksFor(call: AgentCall, scratch: string, mayContinue: () => Promise<boolean>): Options['hooks'] {
+export function hooksFor(
+  call: AgentCall,
+  scratch: string,
+  failures: ReplyFailures,
+  mayContinue: () => Promise<boolean>,
+): Options['hooks'] {
   const problemWith = resultChecker(call);
   const hook: HookCallback = async (event) => {
     if (event.hook_event_name === 'PreToolUse') {
       const { tool_name: tool, tool_input: input } = event;
-      if (tool === 'StructuredOutput') return decide(problemWith(input));
+      if (tool === 'StructuredOutput') return decide((await failures.objection()) ?? problemWith(input));
       const access = FILE_TOOLS[tool];
       return access ? guardFile(call, scratch, access, input as Input) : decide(undefined);
     }
+    if (event.hook_event_name === 'PostToolUse') {
+      failures.noteSuccess(event.tool_use_id);
+      return {};
+    }
+    failures.endReply();
     if (!(await mayContinue())) return { continue: false };
     if (event.hook_event_name !== 'PostToolBatch') return {};
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: corrections(call) } };
   };
   return {
     PreToolUse: [{ onFailure: 'block', hooks: [hook] }],
+    PostToolUse: [{ matcher: 'Edit|Write', hooks: [hook] }],
     PostToolBatch: [{ hooks: [hook] }],
     Stop: [{ hooks: [hook] }],
   };

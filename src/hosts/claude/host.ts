@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { HostSession } from '../session.ts';
-import type { AgentCall, AgentOutcome } from '../../engine/host.ts';
+import type { AgentCall, AgentOutcome, AgentTool } from '../../engine/host.ts';
 import { aliasWarning, requireClaudeAccount } from './account.ts';
+import { replyFailures } from './failures.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
 import { messageFor, optionsFor } from './options.ts';
@@ -37,6 +38,10 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   const meter = usageMeter((usage) => session.over.aborted || call.onUsage(usage));
   const fault: Partial<Fault> = {};
   const { turns } = session;
+  const failures = replyFailures();
+  const tools = session.tools.map(
+    (tool): AgentTool => ({ ...tool, call: (input) => tool.call(input, failures.noteFailedCommand) }),
+  );
   const endOfReply = replyCounter(turns);
   let limit: AgentOutcome | undefined;
 
@@ -71,8 +76,8 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   const agent: Query = query({
     prompt: prompt(),
     options: {
-      ...optionsFor(call, session, account, { resume, retries: !needsErrorText }),
-      hooks: hooksFor(call, session.scratch, mayContinue),
+      ...optionsFor(call, { ...session, tools }, account, { resume, retries: !needsErrorText }),
+      hooks: hooksFor(call, session.scratch, failures, mayContinue),
       spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
     },
   });
@@ -81,6 +86,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   // Leaving a `for await` would wait for the host to shut down.
   for (let next = await agent.next(); !next.done; next = await agent.next()) {
     const message = next.value;
+    failures.see(message);
     if (message.type === 'system' && message.subtype === 'api_retry') {
       const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: usageLimit } = message;
       Object.assign(fault, { retryAfterMs, resetsAt: usageLimit?.resets_at });

@@ -96,12 +96,17 @@ function attachmentBlock(attachment: Attachment) {
   return media_type === PDF ? { type: 'document', title, source } : { type: 'image', source };
 }
 
+const ONE_REPLY =
+  'Each reply is paid for, so when you write files, put your last edits, the command that checks them and your result in one. The result comes back to you if an edit or the command fails.';
+
 export function messageFor(call: AgentCall, continues: boolean): SDKUserMessage {
   const { brief, sharedLength = 0, attachments, cwd, conversation } = call;
   const text = (text: string) => ({ type: 'text', text });
   const shared =
     sharedLength > 0 ? [{ ...text(brief.slice(0, sharedLength)), cache_control: { type: 'ephemeral' } }] : [];
-  const folder = text(`Your working folder is ${cwd}. Give the tools paths relative to it.`);
+  const folder = text(
+    `Your working folder is ${cwd}. Give the tools paths relative to it.${call.mayWrite ? ` ${ONE_REPLY}` : ''}`,
+  );
   const content =
     continues && conversation?.next
       ? [text(conversation.next.brief), ...conversation.next.attachments.map(attachmentBlock)]

@@ -7,6 +7,7 @@ import type { StepContext } from '../../engine/context.ts';
 import type { AgentOutcome } from '../../engine/host.ts';
 import { runPaths } from '../../engine/layout.ts';
 import type { Session } from '../../engine/session.ts';
+import { extrasFor } from '../../hosts/extras.ts';
 import { hostFor } from '../../hosts/host.ts';
 import { routeFor } from '../../hosts/routing.ts';
 import { readText } from '../../lib/files.ts';
@@ -51,11 +52,11 @@ async function commitWork(
   input: AgentInput,
   assignment: Assignment,
   reply: AgentReply,
+  sawSecurityFinding: true | undefined,
 ): Promise<AgentWork> {
   const { worktree, packages } = assignment;
   const strayed = await undoStrayWrites(assignment);
   const summary = reply.status === 'done' ? (reply.result as { summary?: string }).summary : undefined;
-  const sawSecurityFinding = quotesSecurityFinding(input.brief, session.events) || undefined;
   // The commit may be pushed somewhere public, so its subject must not describe the finding.
   const isDiscreet = sawSecurityFinding && session.settings.get('post-security') !== 'always';
   const subject = summary && isDiscreet ? 'Revise the change after review' : summary;
@@ -124,7 +125,7 @@ async function callOnce(
 
   // A planner goes on to write, so it works where it will write. Another reader's commands get a worktree of
   // their own, since they may leave files behind and readers share the main one.
-  const writesLater = !paths && contract.writes && contract.conversation === 'own';
+  const writesLater = !paths && contract.conversation === 'builder';
   const toolList = paths || writesLater ? 'writer' : 'reader';
   const name = input.worktree ?? (toolList === 'reader' && contract.commands ? `scratch-${role}` : 'main');
   const wasInterrupted = eventsOfStep(context).some(({ type }) => type === 'agent-started');
@@ -133,13 +134,14 @@ async function callOnce(
   const [own, host] = await Promise.all([kept ?? session.workspace.worktree(name, commit), loading]);
   const worktree = await withOldProgram(context, input, own);
 
-  const conversation = openConversation(context, {
-    input,
-    contract,
-    route,
+  const setup = JSON.stringify([
+    route.provider,
+    route.model,
     toolList,
-    mayResume: !paths || kept !== undefined,
-  });
+    extrasFor(role, settings),
+    hosts?.agentFor?.(route),
+  ]);
+  const conversation = openConversation(context, { input, contract, setup, mayResume: !paths || kept !== undefined });
   try {
     const fromRun = partsFromRun(context, role);
     const isCutShort = kept && conversation.use !== 'resumes' && (await kept.changedPaths()).length > 0;
@@ -163,7 +165,9 @@ async function callOnce(
       sharesBrief,
       packages,
     };
-    const call = await inConversation(repo, await prepareCall(assignment, fromRun.controls), conversation, commit);
+    const prepared = await prepareCall(assignment, fromRun.controls);
+    const sawSecurityFinding = quotesSecurityFinding(input.brief, session.events);
+    const call = await inConversation(repo, prepared, conversation, { commit, sawSecurityFinding });
     const { provider, model, effort } = route;
     const isLost = conversation.use !== 'resumes' && eventsOfStep(context).some(({ type }) => type === 'usage');
     const continues = conversation.use === 'starts' ? undefined : true;
@@ -197,10 +201,12 @@ export async function runAgent(input: AgentInput, result: ReplySchema, context: 
       outcome.status === 'result' ? replyOf(outcome.value) : { status: 'failed', reason: outcome.reason };
     // A continued conversation that gives no result may be too long, or stuck, so the next call starts a new one.
     if (reply.status === 'failed' && conversation.use !== 'starts') conversation.discard();
-    if (assignment.writesLater || (!paths && contract.commands && !input.worktree)) await undoStrayWrites(assignment);
+    if (!paths && contract.commands && (assignment.writesLater || !input.worktree)) await undoStrayWrites(assignment);
     if (!paths) return { ...reply, changes: [], strayed: [], installed: [] };
     const reformatted = reply.status === 'done' ? await formatWork(context, assignment.worktree) : [];
-    const work = await commitWork(session, input, assignment, reply);
+    const sawSecurityFinding =
+      conversation.state.sawSecurityFinding || quotesSecurityFinding(input.brief, session.events);
+    const work = await commitWork(session, input, assignment, reply, sawSecurityFinding || undefined);
     if (work.snapshot) conversation.knows(work.snapshot.commit, [...reformatted, ...work.strayed]);
     return { ...reply, ...work };
   }

@@ -9,7 +9,7 @@ import {
   sentOnce,
   textOf,
 } from '../../contracts/brief.ts';
-import { type Contract, sharedContract } from '../../contracts/contract.ts';
+import { type Contract, contractForTask, sharedContract } from '../../contracts/contract.ts';
 import { projectConventions } from '../../contracts/conventions.ts';
 import { parseReply, resultPart, resultToolSchema } from '../../contracts/result-format.ts';
 import type { AgentCall, AgentOutcome, AgentTool, Host, Route } from '../../engine/host.ts';
@@ -46,7 +46,8 @@ export type Controls = Pick<
 export interface PreparedCall {
   call: AgentCall;
   task: string;
-  contract: BriefPart;
+  /** The paragraphs of the role's contract, each of which a conversation needs only once. */
+  contract: BriefPart[];
   parts: BriefPart[];
 }
 
@@ -63,8 +64,14 @@ async function termsOf({ contract, worktree, paths, writesLater, packages }: Ass
   const commands = contract.commands ? Object.values(await worktree.commands()) : [];
   return [
     sentOnce(commands.length > 0 ? `The project's checks: ${commands.join('; ')}` : ''),
-    sentOnce(contract.commands ? '' : NO_COMMANDS),
-    { text: paths ? `You may write: ${describePaths(paths)}.` : writesLater ? 'You may write nothing yet.' : '' },
+    {
+      text: paths
+        ? `You may write: ${describePaths(paths)}.`
+        : writesLater
+          ? 'In this task you may write no file.'
+          : '',
+    },
+    { text: contract.commands ? '' : NO_COMMANDS },
     { text: packages?.approved.length ? `You may add these packages: ${packages.approved.join(', ')}.` : '' },
   ];
 }
@@ -89,7 +96,8 @@ export async function prepareCall(assignment: Assignment, controls: Controls): P
   );
   const [material, terms] = await Promise.all([renderBrief(repo, brief, paths?.allow ?? []), termsOf(assignment)]);
   const own = [...terms, resultPart(result)];
-  const contract = sentOnce(assignment.contract.text);
+  const contract = { text: contractForTask(assignment.contract.text, task) };
+  const [, ...paragraphs] = contract.text.split('\n\n');
   const common = [sharedContract(), ...describeConventions(conventions)].join('\n\n');
   const shared = sharesBrief ? `${textOf([...material, ...files])}\n\n` : '';
   const call: AgentCall = {
@@ -105,7 +113,8 @@ export async function prepareCall(assignment: Assignment, controls: Controls): P
     result,
     resultToolSchema: resultToolSchema(isWriter),
   };
-  return { call, task, contract, parts: [...material, ...files, ...own] };
+  const parts = [...material, ...files, ...own];
+  return { call, task, contract: paragraphs.map((text) => sentOnce(text)), parts };
 }
 
 function callWriter(host: Host, call: AgentCall, worktree: Worktree, paths: WritablePaths): Promise<AgentOutcome> {

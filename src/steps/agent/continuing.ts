@@ -1,9 +1,10 @@
 // What an agent is told when its call continues a conversation, and how the conversation's record follows the call.
-import { type BriefPart, diffKey, joinParts, renderSection } from '../../contracts/brief.ts';
+import { asData, type BriefPart, diffKey, joinParts, renderSection } from '../../contracts/brief.ts';
 import type { AgentCall } from '../../engine/host.ts';
 import type { Repo } from '../../lib/repo.ts';
+import { isAncestor } from '../../workspace/commits.ts';
 import type { PreparedCall } from './call.ts';
-import type { Conversation } from './conversation.ts';
+import { type Conversation, nothingHeld } from './conversation.ts';
 
 const INTERRUPTED =
   'You were interrupted. Your files are as you left them, unless the person has edited them since. Check what your last tool calls did, and finish the task.';
@@ -11,23 +12,49 @@ const INTERRUPTED =
 export const NOT_CONTINUED =
   'The earlier conversation could not be continued, so the agent starts again from its full brief.';
 
+/** The lines of a list that differ from what the conversation last had, if that is much shorter than the list. */
+function changedLines({ text, title = '', lines }: BriefPart, lists: Record<string, string>): string {
+  if (!lines || !lists[title]) return text;
+  const [before, after] = [lists[title].split('\n'), lines.split('\n')];
+  const changes = [
+    ...before.flatMap((line) => (after.includes(line) ? [] : `- ${line}`)),
+    ...after.flatMap((line) => (before.includes(line) ? [] : `+ ${line}`)),
+  ].join('\n');
+  return changes && changes.length < lines.length / 2 ? asData(`${title}: as before, but for`, changes) : text;
+}
+
+/** What has changed in the code since a conversation last saw it, less what a diff in the message shows. */
+async function changesSince(repo: Repo, seen: string, commit: string, parts: BriefPart[]): Promise<BriefPart[]> {
+  const shownFrom = parts.find(({ span }) => span?.to === commit)?.span?.from;
+  const to = shownFrom && (await isAncestor(repo, seen, shownFrom)) ? shownFrom : commit;
+  if (to === seen) return [];
+  const since = { title: 'What has changed since you last saw the code', diff: { from: seen, to } };
+  return (await renderSection(repo, since)).filter(({ isEmpty }) => !isEmpty);
+}
+
 /** The parts that the conversation lacks. Those that it holds are only named. */
 async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversation, commit: string) {
   const has = (key: string) => state.given.includes(key);
-  const isKnown = ({ key, file, author, repeats }: BriefPart) =>
-    file ? state.seen.includes(file) : [key, author, repeats].some((each) => each && has(each));
+  function isKnown({ key = '', title = '', file, lines, author = '', repeats = '' }: BriefPart): boolean {
+    if (file) return state.seen.includes(file);
+    return lines ? state.lists[title] === lines : has(key) || has(repeats) || state.roles.includes(author);
+  }
   const known = parts.filter(isKnown).flatMap(({ title }) => title ?? []);
-  const since = { title: 'What has changed since you last saw the code', diff: { from: state.commit, to: commit } };
-  const changed = use === 'follows' && state.commit !== commit ? await renderSection(repo, since) : [];
+  const unknown = parts.filter((part) => !isKnown(part));
+  const changed = use === 'follows' ? await changesSince(repo, state.commit, commit, unknown) : [];
   return [
     ...(known.length > 0 ? [{ text: `Still in force, from earlier in this conversation: ${known.join('; ')}.` }] : []),
     ...(state.rewritten.length > 0
-      ? [{ text: `Since your last task, the engine has formatted or restored: ${state.rewritten.join(', ')}.` }]
+      ? [
+          {
+            text: `Since your last task, the engine has formatted or restored ${state.rewritten.join(', ')}. Read a part again before you edit it.`,
+          },
+        ]
       : []),
-    ...changed.filter(({ isEmpty }) => !isEmpty),
-    ...parts
-      .filter((part) => !isKnown(part))
-      .map(({ text, pieces, shorten }) => ({ text: shorten && pieces?.some(has) ? shorten(has) : text })),
+    ...changed,
+    ...unknown.map((part) => ({
+      text: part.pieces?.some(has) ? (part.shorten?.(has) ?? '') : changedLines(part, state.lists),
+    })),
     ...(use === 'resumes' ? [{ text: INTERRUPTED }] : []),
   ];
 }
@@ -37,11 +64,14 @@ export async function inConversation(
   repo: Repo,
   { call, task, parts, contract }: PreparedCall,
   conversation: Conversation,
-  commit: string,
+  { commit, sawSecurityFinding }: { commit: string; sawSecurityFinding: boolean },
 ): Promise<AgentCall> {
   const { state, folder, use } = conversation;
-  const all = [contract, ...parts];
-  const followUp = use === 'starts' ? undefined : joinParts(task, await newParts(repo, all, conversation, commit));
+  const all = [...contract, ...parts];
+  const followUp =
+    use === 'starts'
+      ? undefined
+      : joinParts(task, [{ text: `Role: ${call.role}` }, ...(await newParts(repo, all, conversation, commit))]);
   const system = state.system ?? call.system;
   let isContinued = false;
   let hasReplied = false;
@@ -49,9 +79,11 @@ export async function inConversation(
   function record(file?: string): void {
     if (!hasReplied) {
       hasReplied = true;
-      if (!isContinued) Object.assign(state, { given: [], seen: [], system: call.system });
+      if (!isContinued) Object.assign(state, nothingHeld(), { system: call.system });
+      state.roles = [...state.roles.filter((role) => role !== call.role), call.role];
+      state.sawSecurityFinding ||= sawSecurityFinding;
+      for (const { title, lines } of parts) if (title && lines) state.lists[title] = lines;
       state.given.push(
-        call.role,
         diffKey({ from: commit }),
         ...all.flatMap(({ key, title, pieces = [] }) => [key ?? [], title ?? [], pieces].flat()),
       );

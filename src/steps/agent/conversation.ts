@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Contract } from '../../contracts/contract.ts';
 import type { StepContext } from '../../engine/context.ts';
-import type { Route } from '../../engine/host.ts';
 import { conversationsDirectory } from '../../engine/layout.ts';
 import { listDirectory, readText } from '../../lib/files.ts';
 import { writeFile } from '../../lib/write-file.ts';
@@ -16,24 +15,31 @@ import type { AgentInput } from './types.ts';
 const WARM_MS = 285_000;
 /** A longer conversation would soon be compacted by its host. */
 const MOST_CONTEXT_TOKENS = 150_000;
+/** Every request pays to read the whole history, so past this size a new role is cheaper with only its own brief. */
+const MOST_TOKENS_FOR_NEW_ROLE = 40_000;
 
 const State = z.object({
   name: z.string(),
-  /** The provider, the model and the tool list. A call that differs in any of them can't continue it. */
+  /** The provider, the model and the tools. A call that differs in any of them can't continue it. */
   setup: z.string(),
   /** The step that last got a reply in it, and which flow and rewind of the run that step belonged to. */
   step: z.string(),
   flowStartedAt: z.string(),
   rewinds: z.number(),
   system: z.tuple([z.string(), z.string()]).optional(),
-  /** The keys and titles of the parts of briefs that it holds, and the roles that have worked in it. */
+  /** The roles whose latest call it holds. */
+  roles: z.array(z.string()),
+  /** The keys and titles of the parts of briefs that it holds. */
   given: z.array(z.string()),
+  /** The text that it last had of each section that is kept up to date line by line, by title. */
+  lists: z.record(z.string(), z.string()),
+  sawSecurityFinding: z.boolean(),
   /** The files that it has read, written or been handed. */
   seen: z.array(z.string()),
   /** The code as it last knew it. */
   commit: z.string(),
   /** The files that the engine rewrote or restored after its last call. */
-  rewritten: z.array(z.string()).default([]),
+  rewritten: z.array(z.string()),
   contextTokens: z.number(),
   /** The files that adding packages changed in its last step. */
   installed: z.array(z.string()),
@@ -51,13 +57,17 @@ export interface Conversation {
   release(): void;
 }
 
+type Held = Pick<Conversation['state'], 'roles' | 'given' | 'lists' | 'seen' | 'sawSecurityFinding'>;
+
+export const nothingHeld = (): Held => ({ roles: [], given: [], lists: {}, seen: [], sawSecurityFinding: false });
+
 const inUse = new Set<string>();
 
 /** Calls with the same name continue one conversation. */
 function nameOf({ role, paths, worktree = 'main' }: AgentInput, { conversation }: Contract, step: string): string {
   if (conversation === 'none') return step;
-  if (conversation === 'own' || paths) return `${role} in ${worktree}`;
-  return conversation ?? `${role} for ${step.replace(/[^/]*$/, '')}`;
+  if (!conversation && !paths) return `${role} for ${step.replace(/[^/]*$/, '')}`;
+  return `${!conversation || conversation === 'own' ? role : conversation} in ${worktree}`;
 }
 
 function storedIn(directory: string) {
@@ -76,17 +86,15 @@ function storedIn(directory: string) {
 export interface Wanted {
   input: AgentInput;
   contract: Contract;
-  route: Route;
-  toolList: string;
+  setup: string;
   /** False where an interrupted writer's files are gone, so that its history no longer tells the truth. */
   mayResume: boolean;
 }
 
 /** The conversation that this step was interrupted in, or a warm one of the same name, or else a new one. */
 export function openConversation({ session: { repo, record }, step }: StepContext, wanted: Wanted): Conversation {
-  const { input, route } = wanted;
+  const { input, setup } = wanted;
   const name = nameOf(input, wanted.contract, step);
-  const setup = [route.provider, route.model, wanted.toolList].join(' ');
   const now = { step, flowStartedAt: record.flow.at, rewinds: record.rewinds };
   const directory = conversationsDirectory(repo, record.id);
   const stored = storedIn(directory)
@@ -94,16 +102,23 @@ export function openConversation({ session: { repo, record }, step }: StepContex
     .toSorted((a, b) => b.usedAt - a.usedAt);
 
   const interrupted = stored.find(({ state }) => state.step === step && state.flowStartedAt === now.flowStartedAt);
-  const finished = stored.find(({ folder, state }) => !inUse.has(folder) && !record.begun.has(state.step));
-  const isWarm =
-    finished && Date.now() - finished.usedAt < WARM_MS && finished.state.contextTokens < MOST_CONTEXT_TOKENS;
-  const candidate = interrupted ? wanted.mayResume && interrupted : isWarm && finished;
+  const warm = stored.filter(
+    ({ folder, state, usedAt }) =>
+      state.setup === setup && Date.now() - usedAt < WARM_MS && !inUse.has(folder) && !record.begun.has(state.step),
+  );
+  const own = warm.find(({ state }) => state.roles.includes(input.role));
+  // A role that was not told of a security finding could repeat it in what it publishes.
+  const finished = own ?? warm.slice(0, 1).find(({ state }) => !state.sawSecurityFinding);
+  const fits = finished && finished.state.contextTokens < (own ? MOST_CONTEXT_TOKENS : MOST_TOKENS_FOR_NEW_ROLE);
+  const candidate = interrupted ? wanted.mayResume && interrupted : fits && finished;
   const earlier = candidate && candidate.state.setup === setup ? candidate : undefined;
 
   const folder = earlier?.folder ?? join(directory, randomUUID());
-  const blank = { name, setup, given: [], seen: [], rewritten: [], commit: input.commit, contextTokens: 0 };
+  const blank = { ...nothingHeld(), name, setup, rewritten: [], commit: input.commit, contextTokens: 0 };
   const installed = (wanted.mayResume && interrupted?.state.installed) || [];
   const state = { ...(earlier?.state ?? blank), ...now, installed };
+  const later = stored.slice(0, earlier ? stored.indexOf(earlier) : 0);
+  state.roles = state.roles.filter((role) => !later.some((other) => other.state.roles.includes(role)));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   inUse.add(folder);
   function save(): void {
@@ -115,7 +130,7 @@ export function openConversation({ session: { repo, record }, step }: StepContex
     use: !earlier ? 'starts' : interrupted ? 'resumes' : 'follows',
     save,
     knows(commit, rewritten) {
-      Object.assign(state, { commit, rewritten, seen: state.seen.filter((path) => !rewritten.includes(path)) });
+      Object.assign(state, { commit, rewritten });
       save();
     },
     discard: () => rmSync(folder, { recursive: true, force: true }),

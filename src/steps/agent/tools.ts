@@ -10,7 +10,7 @@ function describe({ exitCode, timedOut, output, need }: CommandResult): string {
   return [output, ending, advice].filter(Boolean).join('\n');
 }
 
-export const NO_COMMANDS = 'Your role may not run commands or add packages.';
+export const NO_COMMANDS = 'In this task you may not run commands or add packages.';
 
 export function runTool(worktree: Worktree, signal: AbortSignal): AgentTool {
   return {
@@ -18,7 +18,11 @@ export function runTool(worktree: Worktree, signal: AbortSignal): AgentTool {
     description:
       'Runs a shell command at the project root, in a sandbox with no network. Git is read-only. Output past 12 KB loses its middle.',
     input: z.object({ command: z.string() }),
-    call: async ({ command }) => describe(await worktree.run(String(command), { signal })),
+    async call({ command }, onFailure) {
+      const result = await worktree.run(String(command), { signal });
+      if (result.exitCode !== 0) onFailure?.();
+      return describe(result);
+    },
   };
 }
 
