@@ -3,9 +3,9 @@ import { listSome, plural } from '../../lib/format.ts';
 import { table } from '../../lib/markdown.ts';
 import { callAgent } from '../shared/call.ts';
 import type { Lane } from '../shared/schedule.ts';
-import { addNotes, advance, recordTouched, union } from '../shared/work.ts';
-import type { PartReport } from './part.ts';
-import type { Chore } from './rules.ts';
+import { addNotes, commitFiles, recordTouched, union } from '../shared/work.ts';
+import type { Chore } from './results.ts';
+import type { PartReport } from './team.ts';
 
 const BATCH_SIZE = 25;
 const ATTEMPTS = 2;
@@ -74,14 +74,9 @@ export async function recordItems({ run, fork }: Lane, { id, output }: Chore, it
   );
   await run.step('artifacts', 'artifacts', { texts: { [`chore-${id}.md`]: `${all}\n` } });
   if (output && items.length > 0) {
-    const json = JSON.stringify(
-      items.map(({ text, ...answer }) => ({ item: text, ...answer })),
-      null,
-      2,
-    );
-    const { head, worktree } = fork;
-    const files = { commit: head, worktree, texts: { [output]: `${json}\n` }, message: `Record the results of ${id}` };
-    await advance(run, fork, (await run.step('output', 'commit-files', files)).commit);
+    const records = items.map(({ text, ...answer }) => ({ item: text, ...answer }));
+    const texts = { [output]: `${JSON.stringify(records, null, 2)}\n` };
+    await commitFiles(run, fork, `Record the results of ${id}`, texts, 'output');
     recordTouched(fork, [output]);
   }
   if (unclear.length > 0)

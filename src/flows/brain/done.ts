@@ -1,20 +1,12 @@
-import type { CheckResult } from '../../engine/evidence.ts';
-import type { Section } from '../../contracts/brief.ts';
-import { usesDocker } from './rules.ts';
-import { describeCheck } from '../../proof/describe.ts';
 import type { Run, StepResult } from '../../engine/flow.ts';
 import { offerNeeds } from '../shared/baseline.ts';
 import { gateOn, union } from '../shared/work.ts';
 import type { Job } from './job.ts';
+import { usesDocker } from './rules.ts';
 
 const OPENED_BY_LEAVING = ['docker', 'network', 'services'];
 
 export type DoneCheck = StepResult<'command'>;
-
-export const checkSection = (check: CheckResult): Section => ({
-  title: describeCheck(check),
-  text: check.output || '(no output)',
-});
 
 export function setDone(job: Job, command: string): void {
   // Permission to leave the sandbox covers only the command that the person saw.
@@ -96,9 +88,6 @@ export async function guardedFiles(run: Run, job: Job, command: string, globs: s
     run.step(run.next('done-files'), 'done-files', { commit: job.work.base, command }),
     run.step(run.next('files'), 'files', { commit: job.work.head, globs }),
   ]);
-  return olderThanJob(
-    run,
-    job,
-    union(...files).filter((file) => !job.released.includes(file)),
-  );
+  const guarded = union(...files).filter((file) => !job.released.includes(file));
+  return olderThanJob(run, job, guarded);
 }

@@ -4,12 +4,12 @@ import type { Outcome, Run } from '../../engine/flow.ts';
 import { plural } from '../../lib/format.ts';
 import { describeCheck } from '../../proof/describe.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
-import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
+import { checkSection, isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { reviseBy } from '../shared/revision.ts';
 import { accountForWork, seal } from '../shared/seal.ts';
 import { newWork, recordProof, resetNotes, takePersonsEdits, type Work } from '../shared/work.ts';
-import { checkSection, runDone, tryDoneFirst } from './done.ts';
-import { type BrainInput, type CarriedJob, askAdvisor, type Job, reportGoal } from './job.ts';
+import { runDone, tryDoneFirst } from './done.ts';
+import { askAdvisor, type BrainInput, type CarriedJob, type Job, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
 import { oldCodeStillRuns, portLines } from './port.ts';
 import { goalLoop, runRound, type Setback } from './rounds.ts';
@@ -117,11 +117,8 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
       if (evidence.length > 0) await answer({ summary: 'the advisor has concerns', evidence, isOpinion: true });
     }
     // The parts of a plan list the files that they write. A folder or a pattern only says where they may.
-    await accountForWork(
-      run,
-      work,
-      work.allow.filter((path) => !/\*|\/$/.test(path)),
-    );
+    const promised = work.allow.filter((path) => !/\*|\/$/.test(path));
+    await accountForWork(run, work, promised);
     if (work.head === commit) return sealJob(outer.scope('final'), job, check, report);
   }
 }

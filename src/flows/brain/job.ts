@@ -1,10 +1,10 @@
 import type { Section } from '../../contracts/brief.ts';
-import { oneLine } from '../../lib/format.ts';
 import type { Run } from '../../engine/flow.ts';
+import { oneLine } from '../../lib/format.ts';
 import { callAgent } from '../shared/call.ts';
 import type { Revision } from '../shared/revision.ts';
 import type { Work } from '../shared/work.ts';
-import type { Port } from './rules.ts';
+import type { Port } from './results.ts';
 
 export interface BrainInput {
   job: string;

@@ -41,10 +41,11 @@ export async function checkJob(run: Run, job: Job, done: CheckResult): Promise<C
   const { base, head, proof } = job.work;
   // The checker is not paid again while its earlier cases still differ.
   const earlier = await compareCases(run, job, job.comparisons ?? []);
-  if (differences(earlier).length > 0)
+  const standing = differences(earlier);
+  if (standing.length > 0)
     return {
       summary: 'Its earlier cases still differ.',
-      problems: differences(earlier),
+      problems: standing,
       remarks: [],
       compared: earlier,
       isRerun: true,

@@ -10,8 +10,8 @@ import { listCell } from '../shared/plan.ts';
 import { describeTerms, PACKAGES, TEST_CHANGES } from '../shared/terms.ts';
 import { gateOn, grant, union } from '../shared/work.ts';
 import { guardedFiles, olderThanJob, PASSES_ALREADY, setDone } from './done.ts';
-import { portProblem } from './port.ts';
 import { askAdvisor, type Job, jobBrief } from './job.ts';
+import { portProblemsIn } from './port.ts';
 import { isOneChain } from './rules.ts';
 
 const PLAN = 'PLAN.md';
@@ -151,12 +151,6 @@ const asRevision = (job: Job, plan: Drafted, text = planDocument(job, plan)): Se
   { title: 'Its contract', text: plan.contract === job.contract ? '' : plan.contract },
 ];
 
-/** Says why a plan's new account of the port can't be used, if it can't. */
-async function aboutPort(run: Run, job: Job, { port, done = job.done }: Drafted): Promise<string[]> {
-  if (!port || String(port.old_files) === String(job.port?.old_files)) return [];
-  return [(await portProblem(run, job, port, done)) ?? []].flat();
-}
-
 /** Gets a person's approval of a drafted plan, but only if it asks for something that needs one. */
 export async function approvePlan(run: Run, job: Job, first: Drafted, evidence: Section[]): Promise<RoundPlan> {
   const { work } = job;
@@ -165,14 +159,14 @@ export async function approvePlan(run: Run, job: Job, first: Drafted, evidence: 
     const advice = await askAdvisor(run, job, 'The approach is about to be fixed.', asRevision(job, drafted));
     if (advice.length > 0) drafted = await draft(run, job, [...evidence, ...asRevision(job, drafted), ...advice]);
   }
-  let portProblems = await aboutPort(run, job, drafted);
+  let portProblems = await portProblemsIn(run, job, drafted);
   if (portProblems.length > 0) {
     const problem = { title: 'What is wrong with its port', text: portProblems.join('\n') };
     drafted = await draft(run, job, [...evidence, ...asRevision(job, drafted), problem]);
-    portProblems = await aboutPort(run, job, drafted);
+    portProblems = await portProblemsIn(run, job, drafted);
   }
   for (let isRedone = false; ; isRedone = true) {
-    if (isRedone) portProblems = await aboutPort(run, job, drafted);
+    if (isRedone) portProblems = await portProblemsIn(run, job, drafted);
     const doneFiles = union(job.doneFiles, drafted.done_files);
     const plan = { ...drafted, guarded: await guardedFiles(run, job, drafted.done ?? job.done ?? '', doneFiles) };
     const notes = [...portProblems, ...(await aboutProposal(run, job, plan)), ...(await aboutOutputs(run, job, plan))];

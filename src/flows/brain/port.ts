@@ -1,22 +1,27 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { Run } from '../../engine/flow.ts';
 import { listSome, plural } from '../../lib/format.ts';
-import { checkSection } from './done.ts';
+import { checkSection } from '../shared/prove.ts';
 import type { Job } from './job.ts';
-import type { Port } from './rules.ts';
+import type { Port } from './results.ts';
 import type { Compared } from './steps/port.ts';
 
 function runWithoutOld(run: Run, { work, outside }: Job, commit: string, port: Port, command = '') {
   return run.step(run.next('without-old'), 'without-old', { base: work.base, commit, port, command, outside });
 }
 
-/** Why taking these files out could never show that the port is done, if it could not. */
-export async function portProblem(run: Run, job: Job, port: Port, command?: string): Promise<string | undefined> {
-  const { removed, check } = await runWithoutOld(run, job, job.work.base, port, command);
-  if (removed.length === 0) return `No file matches the old program's files: ${listSome(port.old_files)}`;
+/** Why taking out the files of a plan's new port could never show that the port is done. */
+export async function portProblemsIn(
+  run: Run,
+  job: Job,
+  { port, done = job.done }: { port?: Port; done?: string },
+): Promise<string[]> {
+  if (!port || String(port.old_files) === String(job.port?.old_files)) return [];
+  const { removed, check } = await runWithoutOld(run, job, job.work.base, port, done);
+  if (removed.length === 0) return [`No file matches the old program's files: ${listSome(port.old_files)}`];
   return check?.passed
-    ? `The done command passes without ${listSome(removed)}, so it does not test the old program in those files.`
-    : undefined;
+    ? [`The done command passes without ${listSome(removed)}, so it does not test the old program in those files.`]
+    : [];
 }
 
 /** The evidence that the done command still depends on the old program. Empty if it does not. */

@@ -25,6 +25,7 @@ const chore = z.object({
   needs: strings,
 });
 
+/** For a job that replaces a program with one that must behave the same. Commands name the project's folder as `$ROOT`. */
 const port = z.object({
   old_files: z.array(projectPath).min(1).describe("Globs of the old program's own code"),
   old_build: z.string().optional(),
@@ -33,10 +34,16 @@ const port = z.object({
   new_command: z.string().min(1),
 });
 
+const part = plannedTask.extend({ check: z.string().min(1).describe('A shell command') });
+
+export type Chore = z.output<typeof chore>;
+export type Port = z.output<typeof port>;
+export type Part = z.output<typeof part>;
+
 const team = z.object({
   summary,
   contract: prose.describe('CONTRACT.md, whole. In a later round, empty keeps it'),
-  parts: z.array(plannedTask.extend({ check: z.string().min(1).describe('A shell command') })).max(MOST_TASKS),
+  parts: z.array(part).max(MOST_TASKS),
   chores: listOf(chore),
   scaffold: listOf(z.object({ path: projectPath, text: z.string() })).describe(
     'Small files that every part needs first',

@@ -1,11 +1,11 @@
 import type { Section } from '../../contracts/brief.ts';
-import { errorSignature, type Progress, stallOf } from './rules.ts';
-import { listSome, oneLine } from '../../lib/format.ts';
 import type { Run } from '../../engine/flow.ts';
-import { advance, gateOn, recordTouched, takePersonsEdits, union } from '../shared/work.ts';
+import { listSome, oneLine } from '../../lib/format.ts';
+import { commitFiles, gateOn, recordTouched, takePersonsEdits, union } from '../shared/work.ts';
 import { askAdvisor, type Job, reportGoal } from './job.ts';
 import type { Problem } from './judge.ts';
 import { approvePlan, draft, type RoundPlan } from './plan.ts';
+import { errorSignature, type Progress, stallOf } from './rules.ts';
 import { runTeam } from './team.ts';
 
 /** Why the job is not done yet. */
@@ -44,14 +44,10 @@ async function askToGoOn(run: Run, job: Job, why: string, { summary, evidence, i
 }
 
 function overrule(job: Job, problems: Problem[]): void {
-  job.accepted = union(
-    job.accepted,
-    problems.flatMap(({ comparison }) => comparison ?? []),
-  );
-  job.overruled = union(
-    job.overruled,
-    problems.map(({ text }) => oneLine(text, 200)),
-  );
+  for (const { text, comparison } of problems) {
+    job.overruled = union(job.overruled, [oneLine(text, 200)]);
+    if (comparison) job.accepted = union(job.accepted, [comparison]);
+  }
 }
 
 /** Puts the brain's objections to the person. Gives whether they side with the brain. */
@@ -73,11 +69,8 @@ async function askAboutDispute(run: Run, job: Job, problems: Problem[], reasons:
   const dispute = `In round ${job.round} the brain disputed: ${problems.map(({ text }) => oneLine(text, 300)).join('; ')}\nIts reason: ${reasons.join(' ')}`;
   job.history.push(dispute);
   job.checkerHistory = [...(job.checkerHistory ?? []), dispute];
-  job.told.push(
-    [`In the dispute of round ${job.round}, I side with the ${side}.`, choice === 'changes' && text]
-      .filter(Boolean)
-      .join(' '),
-  );
+  const advice = choice === 'changes' && text ? ` ${text}` : '';
+  job.told.push(`In the dispute of round ${job.round}, I side with the ${side}.${advice}`);
   if (isUpheld) overrule(job, problems);
   return isUpheld;
 }
@@ -85,12 +78,7 @@ async function askAboutDispute(run: Run, job: Job, problems: Problem[], reasons:
 async function layScaffold(run: Run, { work }: Job, { scaffold = [] }: RoundPlan): Promise<void> {
   if (scaffold.length === 0) return;
   const texts = Object.fromEntries(scaffold.map(({ path, text }) => [path, text]));
-  const { commit } = await run.step('scaffold', 'commit-files', {
-    commit: work.head,
-    texts,
-    message: 'Add the scaffold',
-  });
-  await advance(run, work, commit);
+  await commitFiles(run, work, 'Add the scaffold', texts, 'scaffold');
   recordTouched(work, Object.keys(texts));
 }
 
@@ -137,11 +125,8 @@ export function goalLoop(outer: Run, job: Job, firstTree: string | undefined): (
   return async (setback) => {
     const { summary, evidence, tree } = setback;
     const error = errorSignature(textOf(evidence));
-    progress = {
-      idle: trees.has(tree) ? progress.idle + 1 : 0,
-      sameError: error === lastError ? progress.sameError + 1 : 1,
-    };
     const isSameError = error === lastError;
+    progress = { idle: trees.has(tree) ? progress.idle + 1 : 0, sameError: isSameError ? progress.sameError + 1 : 1 };
     trees.add(tree);
     lastError = error;
     job.history.push(`Then: ${summary}`);

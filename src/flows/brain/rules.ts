@@ -1,5 +1,6 @@
 import { isDependencyFile, isProductionPath } from '../../lib/file-kinds.ts';
 import { type PlannedTask, taskProblems, wavesOf } from '../shared/tasks.ts';
+import type { Chore, Part } from './results.ts';
 
 /** A job as it was typed, with the command after `DONE:` taken out of it. */
 export function splitJob(text: string): { job: string; done?: string } {
@@ -22,20 +23,6 @@ export function advisorProblem(advisor: string, brain: string): string | undefin
   );
   if (ofAdvisor < 0 || ofBrain < 0) return `Kairos can't tell whether ${advisor} ranks at or above ${brain}.`;
   return ofAdvisor < ofBrain ? `${advisor} ranks below the brain's model, ${brain}.` : undefined;
-}
-
-export interface Part extends PlannedTask {
-  goal: string;
-  check: string;
-}
-
-export interface Chore {
-  id: string;
-  instructions: string;
-  items: string[];
-  files?: string;
-  output?: string;
-  needs: string[];
 }
 
 export const choreTask = ({ id, output, needs }: Chore): PlannedTask => ({ id, paths: output ? [output] : [], needs });
@@ -84,15 +71,6 @@ export const isData = (path: string): boolean =>
 
 export const usesDocker = (command: string): boolean =>
   /(^|[;&|(]|\bsudo)\s*(docker|docker-compose|podman)\s/m.test(command);
-
-/** For a job that replaces a program with one that must behave the same. Commands name the project's folder as `$ROOT`. */
-export interface Port {
-  old_files: string[];
-  old_build?: string;
-  old_command: string;
-  new_build?: string;
-  new_command: string;
-}
 
 /** Whether a job reads as a port, whose done command is expected to pass on the old program. */
 export const readsAsPort = (job: string): boolean =>

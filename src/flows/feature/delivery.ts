@@ -11,7 +11,7 @@ import { matcher, pathsOf } from '../../lib/writable-paths.ts';
 import { epicFileName } from '../../trackers/epic-plan.ts';
 import { callAgent } from '../shared/call.ts';
 import { evidenceBrief } from '../shared/review-wave.ts';
-import { advance, grant, union } from '../shared/work.ts';
+import { commitFiles, grant, union } from '../shared/work.ts';
 import { dispose, numberRisks } from './decisions.ts';
 import { qaDocument, releaseDocument } from './documents.ts';
 import { briefOf, type Feature, foldsGates, isDue } from './feature.ts';
@@ -73,13 +73,8 @@ async function qaPlan(run: Run, feature: Feature, showing: Showing): Promise<voi
   const whole = epicFile
     ? await run.step('epic', 'epic-qa-plan', { commit: before, path, epic, issue, plan: text })
     : text;
-  const { commit } = await run.step('commit', 'commit-files', {
-    commit: before,
-    texts: { [path]: `${whole}\n` },
-    message: 'Add the QA plan',
-  });
   grant(work, { paths: [path] });
-  await advance(run, work, commit);
+  await commitFiles(run, work, 'Add the QA plan', { [path]: `${whole}\n` });
   keepReviewed(feature, before);
 }
 

@@ -1,5 +1,5 @@
 import type { Section } from '../../contracts/brief.ts';
-import type { Gap } from '../../engine/evidence.ts';
+import type { CheckResult, Gap } from '../../engine/evidence.ts';
 import type { Run } from '../../engine/flow.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import { asGlobs } from '../../lib/writable-paths.ts';
@@ -68,14 +68,16 @@ export async function proveAsItIs(run: Run, base: string, commit: string): Promi
   return { ...proof, gaps, notes: [...proof.notes, ...notes] };
 }
 
+export const checkSection = (check: CheckResult): Section => ({
+  title: describeCheck(check),
+  text: check.output || '(no output)',
+});
+
 /** The failed checks and open findings, as a brief for the writer who must fix them. */
 export function problemsBrief(work: Work): Section[] {
   return [
     { say: 'The engine checked the work, and it does not hold yet. Fix the cause of each problem below.' },
-    ...(work.proof ? failedChecks(work.proof) : []).map((check) => ({
-      title: describeCheck(check),
-      text: check.output || '(no output)',
-    })),
+    ...(work.proof ? failedChecks(work.proof) : []).map(checkSection),
     { title: 'Findings', text: openFindings(work).map(describeFinding).join('\n') },
   ];
 }

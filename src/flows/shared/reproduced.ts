@@ -2,7 +2,7 @@ import type { Section } from '../../contracts/brief.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Risk, Row } from '../../engine/rows.ts';
 import type { ReviewersTest } from '../../proof/reproduce.ts';
-import { advance, recordTouched, type Work } from './work.ts';
+import { commitFiles, recordTouched, type Work } from './work.ts';
 
 // A reviewer may show a finding with a test. The engine runs it, and from then on that test, and not the reviewer,
 // says whether the finding stands.
@@ -64,10 +64,8 @@ export async function settleFindings(
     if (test && tried && tried.outcome === 'passes') {
       const { path, isCommitted } = tried.placed ?? { path: test.path, isCommitted: false };
       if (!isCommitted) {
-        const files = { commit: work.head, texts: { [path]: test.content }, message: 'Add a test from the review' };
-        const { commit } = await run.step(run.next('commit'), 'commit-files', files);
         recordTouched(work, [path]);
-        await advance(run, work, commit);
+        await commitFiles(run, work, 'Add a test from the review', { [path]: test.content });
       }
       reproduced.passes = true;
       continue;

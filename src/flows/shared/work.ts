@@ -154,3 +154,16 @@ export function evidenceOf(
 }
 
 export const hasCommits = ({ base, head }: Work): boolean => head !== base;
+
+/** Commits files that the engine wrote, by their paths in the project. Null deletes a file. */
+export async function commitFiles(
+  run: Run,
+  work: Work,
+  message: string,
+  texts: Record<string, string | null>,
+  name = 'commit',
+): Promise<void> {
+  const { head, worktree } = work;
+  const { commit } = await run.step(run.next(name), 'commit-files', { commit: head, worktree, texts, message });
+  await advance(run, work, commit);
+}

@@ -10,13 +10,8 @@ import { consult } from '../shared/consult.ts';
 export async function retroFlow(run: Run, { base, folder }: { base: string; folder: string }): Promise<Outcome> {
   const { artifacts, date } = await run.step('read', 'read-work', { folder });
   const brief = Object.entries(artifacts).map(([title, text]) => ({ title, text }));
-  const { summary, went_well, friction, causes, lessons } = await consult(
-    run,
-    'retrospective',
-    'retrospective',
-    base,
-    brief,
-  );
+  const result = await consult(run, 'retrospective', 'retrospective', base, brief);
+  const { summary, went_well, friction, causes, lessons } = result;
   const file = `${folder}/07-retrospective.md`;
   const text = renderArtifact({
     head: { phase: 'retrospective', status: 'ready', lessons_count: lessons.length },

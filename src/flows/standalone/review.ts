@@ -23,13 +23,8 @@ export async function reviewFlow(root: Run, { base, commit, description }: Revie
   ]);
   const hasTests = changes.some(({ path }) => isTestPath(path));
   const reviewers = changes.length > 0 ? REVIEWER_ROLES.filter((role) => hasTests || role !== 'test-verifier') : [];
-  const rows = rowsOf(
-    await reviewWave(
-      run,
-      { base, commit, proof, brief: [{ title: "The author's description", text: description }] },
-      reviewers,
-    ),
-  );
+  const brief = [{ title: "The author's description", text: description }];
+  const rows = rowsOf(await reviewWave(run, { base, commit, proof, brief }, reviewers));
   return {
     result: 'reported',
     lines: [

@@ -96,11 +96,8 @@ export async function writeAdr(run: Run, track: Track, asked?: Section[]): Promi
   const isNew = opening && !about;
   if (!file || !(isNew || asked)) return;
   const before = adrs[file]?.approval?.text ?? opening?.approvedText;
-  const opened = isNew
-    ? textsOf(track, {
-        about: { schema_version: 1, title: opening.title, request: opening.request, adr: file, base },
-      })
-    : {};
+  const { title = '', request = '' } = opening ?? {};
+  const opened = isNew ? textsOf(track, { about: { schema_version: 1, title, request, adr: file, base } }) : {};
 
   let text = adrs[file]?.text ?? opening?.adrText ?? '';
   let requests = asked ?? [];
@@ -135,11 +132,8 @@ export async function writeAdr(run: Run, track: Track, asked?: Section[]): Promi
     isDue = answer.choice === 'changes';
     if (isDue) requests = [...requests, { person: answer.text ?? '' }];
     else if (!parseAdr(text).problem) {
-      await save(run, track, `Record the decisions in ${file}`, {
-        ...opened,
-        ...(await approved(run, file, text, answer.by)),
-      });
-      return;
+      const texts = { ...opened, ...(await approved(run, file, text, answer.by)) };
+      return save(run, track, `Record the decisions in ${file}`, texts);
     }
   }
 }

@@ -1,6 +1,14 @@
 import type { Section } from '../../contracts/brief.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
-import { type Assignment, describeEntry, describeItem, entriesOf, itemsOf, tasksOf } from './rules/documents.ts';
+import {
+  type Assignment,
+  describeEntry,
+  describeItem,
+  entriesOf,
+  itemsOf,
+  type LayerEntry,
+  tasksOf,
+} from './rules/documents.ts';
 import type { Track } from './track.ts';
 
 type Data = { title: string; text: string };
@@ -24,17 +32,11 @@ export function designBrief({ documents }: Track, tasks?: Assignment[]): [spec: 
   const items = itemsOf(documents).filter(
     ({ id, section }) => !given || given.has(id) || (section !== 'in_scope' && section !== 'acceptance_criteria'),
   );
+  const cites = ({ spec_refs }: LayerEntry) => spec_refs.map(({ anchor }) => anchor).join(', ');
+  const lines = entries.map((entry) => `${entry.id}, for ${cites(entry)}: ${describeEntry(entry)}`);
   return [
     { title: 'Spec', text: items.map(describeItem).join('\n') },
-    {
-      title: 'Entries',
-      text: entries
-        .map(
-          (entry) =>
-            `${entry.id}, for ${entry.spec_refs.map(({ anchor }) => anchor).join(', ')}: ${describeEntry(entry)}`,
-        )
-        .join('\n'),
-    },
+    { title: 'Entries', text: lines.join('\n') },
   ];
 }
 

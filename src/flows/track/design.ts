@@ -4,11 +4,11 @@ import { callAgent } from '../shared/call.ts';
 import { grant } from '../shared/work.ts';
 import { type Author, AUTHORS } from './authors.ts';
 import { diagnose } from './diagnose.ts';
+import { fixSignals, linesOf, onLinks } from './judge.ts';
 import { showGate, withResearch } from './research.ts';
 import { describeSignal } from './rules/chain.ts';
 import { describeChange } from './rules/change.ts';
 import { tasksOf } from './rules/documents.ts';
-import { fixSignals, linesOf, onLinks } from './settle.ts';
 import { type DesignPart, openTasks, type Redo, save, type Track } from './track.ts';
 
 const PARTS = ['spec', 'types', 'plan'] as const;
@@ -71,12 +71,10 @@ async function approveDesign(run: Run, track: Track, last: DesignPart): Promise<
 
   // A view is made from the JSON, so an edit of it is a request to its author.
   const edited = parts.filter((part) => edits[`${part}.md`]);
-  const editsAsked = edited
-    .map((part) => `${part}.md`)
-    .map(
-      (file) =>
-        `Make the changes that I made in the view ${file}:\n${describeChange(views[file] ?? '', edits[file] ?? '')}`,
-    );
+  const editsAsked = edited.map((part) => {
+    const file = `${part}.md`;
+    return `Make the changes that I made in the view ${file}:\n${describeChange(views[file] ?? '', edits[file] ?? '')}`;
+  });
   const words = choice === 'changes' ? (text ?? '') : '';
   const brief = [words, ...editsAsked].filter(Boolean).map((person) => ({ person }));
   track.wishes = edited.length + Number(words !== '') > 1 && !isSingle ? brief : [];
@@ -102,10 +100,10 @@ function grantPlan(track: Track): void {
 }
 
 /** The phase for one part of the design: has it written and judged, and approved if its gate is due. */
-function phaseOf(part: DesignPart) {
+export function designPhase(part: DesignPart) {
   const author = AUTHORS[part] as Author;
   const { role, task, links } = author;
-  return async (run: Run, track: Track, asked?: Section[], onlyFollows = false): Promise<Redo | undefined> => {
+  return async (run: Run, track: Track, asked?: Section[], onlyFollows = false): Promise<Redo | void> => {
     const { input, unapproved } = track;
     const requests = [...(asked ?? []), ...(onlyFollows ? track.wishes : [])];
     const approved = author.lines(track);
@@ -143,7 +141,7 @@ function phaseOf(part: DesignPart) {
       });
       const isChanged = hasWritten && (!input.lean || linesChanged(approved, author.lines(track)).length > 0);
       if (!unapproved.has(part) && (isChanged || author.requests?.(track).length)) unapproved.set(part, approved);
-      if (!isGateDue(track, part)) return undefined;
+      if (!isGateDue(track, part)) return part === 'plan' ? grantPlan(track) : undefined;
 
       const redo = await approveDesign(run, track, part);
       if (redo && redo.phase !== part) return redo;
@@ -156,19 +154,4 @@ function phaseOf(part: DesignPart) {
       } else if (part === 'plan') grantPlan(track);
     }
   };
-}
-
-export const designSpec = phaseOf('spec');
-export const designTypes = phaseOf('types');
-const designPlan = phaseOf('plan');
-
-export async function planTasks(
-  run: Run,
-  track: Track,
-  asked?: Section[],
-  onlyFollows?: boolean,
-): Promise<Redo | undefined> {
-  const redo = await designPlan(run, track, asked, onlyFollows);
-  if (!redo) grantPlan(track);
-  return redo;
 }

@@ -25,11 +25,7 @@ export async function diagnose(run: Run, track: Track, finding: Section[]): Prom
     await run.step(run.next('artifacts'), 'artifacts', { texts: { 'diagnosis.json': toJson(result) } });
     const isShownLater = track.input.lean && ['spec', 'type', 'impl_plan'].includes(target);
     if (isShownLater) addNotes(track.work, `Redone from ${ROUTES[target]?.[1]} on: ${reason}`);
-    const {
-      choice,
-      option = target,
-      text = '',
-    } = await showGate(run, track, {
+    const answer = await showGate(run, track, {
       id: 'diagnosis',
       title: `The cause lies in ${ROUTES[target]?.[1]}`,
       decided: [`${target}: ${reason}`, action],
@@ -41,6 +37,7 @@ export async function diagnose(run: Run, track: Track, finding: Section[]): Prom
       clear: true,
       continues: isShownLater ? 'the change to the design has a gate of its own' : undefined,
     });
+    const { choice, option = target, text = '' } = answer;
     const diagnosis = { title: 'The diagnosis', text: option === target ? `${reason}\n\n${action}` : '' };
     if (choice === 'approve') return { phase: ROUTES[option]?.[0] ?? 'implementation', brief: [...said, diagnosis] };
     said = [...said, { person: text }];

@@ -7,16 +7,15 @@ import { accountForWork, isFullyProven, seal } from '../shared/seal.ts';
 import { newWork, resetNotes, setCriteria, takePersonsEdits } from '../shared/work.ts';
 import { writeAdr } from './adr.ts';
 import { adrBrief, designBrief, itemsForTypes } from './briefs.ts';
-import { designSpec, designTypes, planTasks } from './design.ts';
+import { designPhase } from './design.ts';
 import { diagnose } from './diagnose.ts';
-import { removeDuplication } from './dry.ts';
 import { awaitBaseline, implement, rework } from './implement.ts';
+import { linesOf, signalsBrief } from './judge.ts';
 import { showGate } from './research.ts';
-import { review } from './review.ts';
+import { removeDuplication, review } from './review.ts';
 import { describeColors, JUDGES, type Signal } from './rules/chain.ts';
 import { describeChange } from './rules/change.ts';
 import { RECORDS } from './rules/layout.ts';
-import { linesOf, signalsBrief } from './settle.ts';
 import {
   builtCriteria,
   type Carried,
@@ -42,14 +41,14 @@ const [CHAIN_1, CHAIN_2, OBLIGATION, WAIVER, DRY] = JUDGES;
 
 const DEFINITIONS: Record<Phase, PhaseDefinition> = {
   adr: { perform: writeAdr, roles: ['adr-editor', 'adr-diagnoser', 'researcher'] },
-  spec: { perform: designSpec, roles: ['spec-designer', CHAIN_1], restsOn: adrBrief },
+  spec: { perform: designPhase('spec'), roles: ['spec-designer', CHAIN_1], restsOn: adrBrief },
   types: {
-    perform: designTypes,
+    perform: designPhase('types'),
     roles: ['type-designer', CHAIN_2],
     restsOn: (track) => [track.input.lean ? itemsForTypes(track) : designBrief(track)[0]],
     command: 'type-design',
   },
-  plan: { perform: planTasks, roles: ['impl-planner'], restsOn: designBrief, command: 'impl-plan' },
+  plan: { perform: designPhase('plan'), roles: ['impl-planner'], restsOn: designBrief, command: 'impl-plan' },
   implementation: { perform: implement, roles: ['implementer', OBLIGATION, WAIVER], command: 'implement' },
   dry: { perform: removeDuplication, roles: [DRY, 'dry-fix-lead'] },
   review: {
@@ -74,12 +73,8 @@ async function runPhases(run: Run, track: Track, phases: Phase[], redo?: Redo): 
       before.trim() && before !== now
         ? [{ title: 'What has changed in what you work from', text: describeChange(before, now) }]
         : undefined;
-    const next = await DEFINITIONS[phase].perform(
-      run.scope(run.next(phase)),
-      track,
-      redo?.phase === phase ? redo.brief : follow,
-      redo?.phase !== phase,
-    );
+    const asked = redo?.phase === phase ? redo.brief : undefined;
+    const next = await DEFINITIONS[phase].perform(run.scope(run.next(phase)), track, asked ?? follow, !asked);
     if (next) return next;
   }
   return undefined;

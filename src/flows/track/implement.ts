@@ -9,13 +9,12 @@ import { schedule } from '../shared/schedule.ts';
 import { addNotes, type Work } from '../shared/work.ts';
 import { write } from '../shared/write.ts';
 import { taskBrief } from './briefs.ts';
-import { sign } from './judge.ts';
+import { fixSignals, linesOf, onLinks, sign } from './judge.ts';
 import { showGate, withResearch } from './research.ts';
 import { type Assignment, tasksOf } from './rules/documents.ts';
 import type { Format } from './rules/formats.ts';
 import { RECORDS } from './rules/layout.ts';
 import { packBatches } from './rules/plan.ts';
-import { linesOf, onLinks, fixSignals } from './settle.ts';
 import { openTasks, refresh, save, textsOf, type Track } from './track.ts';
 
 type Built = TaskResult<'track-task'>;
@@ -109,53 +108,37 @@ export async function proveTasks(run: Run, track: Track, hasNewCode: boolean): P
         changes: 'have tests written, with your advice',
       },
     });
+    const ids = waivers.map(({ id }) => id);
     if (choice === 'approve') await sign(run, track, waivers, { by, reason: text });
-    else
-      await repair([
-        {
-          say: `The person has refused to waive ${listSome(
-            waivers.map(({ id }) => id),
-            50,
-          )}.`,
-        },
-        { person: text ?? '' },
-      ]);
+    else await repair([{ say: `The person has refused to waive ${listSome(ids, 50)}.` }, { person: text ?? '' }]);
   }
 }
 
 async function buildBatch(run: Run, track: Track, tasks: Assignment[]): Promise<void> {
   const results = new Map<string, Built>();
   const { bases } = track;
-  await schedule(
-    run,
-    track.work,
-    tasks.map((task) => ({ ...task, needs: task.depends_on })),
-    {
-      async perform(task, { run: lane, fork, redo }) {
-        const again =
-          'This task was built before, and its part of the design has changed since. Bring the code into line. Where a test shows a criterion already, only bind it.';
-        const brief = [
-          { title: `Your task, ${task.id}`, text: task.description },
-          { say: task.status === 'done' ? again : '' },
-          ...taskBrief(track, [task]),
-          bindingsBrief(track, task.covers),
-          ...redo,
-        ];
-        results.set(task.id, await build(lane, track, fork, brief));
-      },
+  const scheduled = tasks.map((task) => ({ ...task, needs: task.depends_on }));
+  await schedule(run, track.work, scheduled, {
+    async perform(task, { run: lane, fork, redo }) {
+      const again =
+        'This task was built before, and its part of the design has changed since. Bring the code into line. Where a test shows a criterion already, only bind it.';
+      const brief = [
+        { title: `Your task, ${task.id}`, text: task.description },
+        { say: task.status === 'done' ? again : '' },
+        ...taskBrief(track, [task]),
+        bindingsBrief(track, task.covers),
+        ...redo,
+      ];
+      results.set(task.id, await build(lane, track, fork, brief));
     },
-  );
+  });
   const { plan } = track.documents;
   const done = plan?.tasks.map((task) =>
     results.has(task.id) ? { ...task, status: 'done' as const, built_from: bases[task.id] } : task,
   );
   const bindings = withBindings(track, [...results.values()]);
-  await save(
-    run,
-    track,
-    `Mark ${listSome([...results.keys()].sort())} done`,
-    textsOf(track, { bindings, plan: plan && done && { ...plan, tasks: done } }),
-  );
+  const texts = textsOf(track, { bindings, plan: plan && done && { ...plan, tasks: done } });
+  await save(run, track, `Mark ${listSome([...results.keys()].sort())} done`, texts);
 }
 
 /** Builds the tasks that are open, a batch at a time. A task whose part of the design is as it was stays done. */

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { listOf, projectPath, prose, strings, summary, testChanges, written } from '../../contracts/result-fields.ts';
+import { withoutProblems } from '../shared/plan-results.ts';
 import { taskProblems } from '../shared/tasks.ts';
 import { ACTIONS, GROUND_KINDS, PLAIN_NAME } from './rules/layout.ts';
-import { listOf, projectPath, prose, strings, summary, testChanges, written } from '../../contracts/result-fields.ts';
 
 const research = strings.describe(
   'Questions of fact that you could not settle. A researcher answers them, and you are called again',
@@ -60,12 +61,7 @@ export const trackResults = {
   }),
   types: z.object({
     layers: z
-      .array(
-        z.object({
-          layer: plainName.toLowerCase(),
-          entries: z.array(entry),
-        }),
-      )
+      .array(z.object({ layer: plainName.toLowerCase(), entries: z.array(entry) }))
       .min(1)
       .refine((layers) => new Set(layers.map(({ layer }) => layer)).size === layers.length, 'give each layer once'),
     single_task: z
@@ -84,10 +80,9 @@ export const trackResults = {
     tasks: z
       .array(plannedTask)
       .min(1)
-      .superRefine((tasks, context) => {
-        for (const problem of taskProblems(tasks.map((task) => ({ ...task, needs: task.depends_on }))))
-          context.addIssue(problem);
-      }),
+      .superRefine(
+        withoutProblems((tasks) => taskProblems(tasks.map((task) => ({ ...task, needs: task.depends_on })))),
+      ),
     packages: strings.describe('New dependencies, as the package manager names them'),
     test_changes: testChanges,
     research,

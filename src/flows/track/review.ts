@@ -1,20 +1,22 @@
-import type { Section } from '../../contracts/brief.ts';
 import { dispositionsIn, renderArtifact, rowTable } from '../../artifacts/artifact.ts';
+import type { Section } from '../../contracts/brief.ts';
+import { describeRow } from '../../contracts/review.ts';
+import type { Run } from '../../engine/flow.ts';
+import { dispositionOf, isSerious, tally } from '../../engine/rows.ts';
 import { plural } from '../../lib/format.ts';
 import { bullets } from '../../lib/markdown.ts';
-import { matcher } from '../../lib/writable-paths.ts';
-import { describeRow } from '../../contracts/review.ts';
-import { dispositionOf, isSerious, tally } from '../../engine/rows.ts';
-import { type Assignment, tasksOf } from './rules/documents.ts';
-import type { Run } from '../../engine/flow.ts';
-import { type Report, type ReviewSubject, reviewBy } from '../shared/review-wave.ts';
+import { matcher, pathsOf } from '../../lib/writable-paths.ts';
+import { type Report, reviewBy, type ReviewSubject } from '../shared/review-wave.ts';
 import { schedule } from '../shared/schedule.ts';
-import { evidenceOf, union, type Work } from '../shared/work.ts';
+import { evidenceOf, grant, union, type Work } from '../shared/work.ts';
 import { adrBrief, designBrief, taskBrief } from './briefs.ts';
 import { diagnose } from './diagnose.ts';
 import { awaitBaseline, fixBy, proveTasks } from './implement.ts';
+import { fixSignals } from './judge.ts';
 import { showGate } from './research.ts';
-import { ownership, type Redo, type Track, tiersOf } from './track.ts';
+import type { Signal } from './rules/chain.ts';
+import { type Assignment, tasksOf } from './rules/documents.ts';
+import { ownership, type Redo, tiersOf, type Track } from './track.ts';
 
 const FILE = 'review.md';
 const FIXES_A_TIER = 2;
@@ -37,16 +39,10 @@ function scopesOf({ documents }: Track, changed: string[]): Scope[] {
     return { id, tasks: own, owns: matcher(own.flatMap(({ paths }) => paths)) };
   });
   const scopeOf = new Map(changed.map((path) => [path, scopes.find(({ owns }) => owns(path)) ?? scopes.at(-1)]));
-  return scopes
-    .map(
-      (scope): Scope => ({
-        id: scope.id,
-        tasks: scope.tasks,
-        needs: [],
-        paths: changed.filter((path) => scopeOf.get(path) === scope),
-      }),
-    )
-    .filter(({ paths }) => paths.length > 0);
+  return scopes.flatMap((scope): Scope[] => {
+    const paths = changed.filter((path) => scopeOf.get(path) === scope);
+    return paths.length > 0 ? [{ id: scope.id, tasks: scope.tasks, needs: [], paths }] : [];
+  });
 }
 
 const fix = (run: Run, work: Work, design: Section[], rows: Rows) =>
@@ -59,14 +55,10 @@ async function reviewLoop(
   reader: { role: string; prefix: string; tier?: 'fast' | 'final' },
   subject: Omit<ReviewSubject, 'commit'>,
 ): Promise<{ rows: Rows; wasClean: boolean }> {
+  const reviewer = { ...reader, task: 'review', worktree: work.worktree } as const;
   let report: Report | undefined;
   for (let fixes = 0; ; fixes++) {
-    report = await reviewBy(
-      run,
-      { ...reader, task: 'review', worktree: work.worktree },
-      { ...subject, commit: work.head },
-      report,
-    );
+    report = await reviewBy(run, reviewer, { ...subject, commit: work.head }, report);
     const blocking = report.rows.filter((row) => isSerious(row) && !row.misplaced);
     if (blocking.length === 0 || fixes === FIXES_A_TIER || !(await fix(run, work, subject.brief, blocking)))
       return { rows: report.rows, wasClean: fixes === 0 && blocking.length === 0 };
@@ -113,7 +105,7 @@ export async function review(run: Run, track: Track): Promise<Redo | undefined> 
     const base = track.reviewed ?? input.since ?? work.base;
     const changes =
       base === work.head ? [] : await run.step(run.next('changes'), 'changes', { from: base, to: work.head });
-    const changed = changes.flatMap(({ path, from }) => (from ? [from, path] : path)).filter(ownership(track));
+    const changed = pathsOf(changes).filter(ownership(track));
     if (changed.length === 0) return undefined;
     await awaitBaseline(run, track);
     const rows = await reviewChange(run, track, base, changed);
@@ -123,13 +115,8 @@ export async function review(run: Run, track: Track): Promise<Redo | undefined> 
     const scopes = scopesOf(track, changed).map(({ id, paths }) => `${id}: ${plural(paths.length, 'file')}`);
     const head = { phase: 'track-review', status, issues_summary: tally(rows) };
     const body = { Scopes: bullets(scopes), Findings: rowTable(rows) };
-    const text = renderArtifact({
-      head,
-      what: 'A review of each scope, then of the whole branch.',
-      decision: status,
-      rows,
-      body,
-    });
+    const what = 'A review of each scope, then of the whole branch.';
+    const text = renderArtifact({ head, what, decision: status, rows, body });
     await run.step(run.next('artifacts'), 'artifacts', { texts: { [FILE]: text } });
     const answer = await showGate(run, track, {
       id: 'review',
@@ -154,4 +141,24 @@ export async function review(run: Run, track: Track): Promise<Redo | undefined> 
     track.left.push(...left.map((row) => `Still open: ${describeRow(row)}`));
     await proveTasks(run, track, work.head !== shown);
   }
+}
+
+/** Finds the copies that the change has made, has them judged, and has the real ones joined. */
+export async function removeDuplication(run: Run, track: Track): Promise<void> {
+  const { work, input } = track;
+  const role = 'dry-fix-lead';
+  async function look(): Promise<Signal[]> {
+    const range = { track: input.id, from: input.since ?? work.base, commit: work.head };
+    const pairs = await run.step(run.next('clones'), 'track-clones', range);
+    const isOwn = ownership(track);
+    return pairs.filter(({ restsOn }) => restsOn.some(isOwn));
+  }
+  async function repair(problems: Section[], pairs: Signal[]): Promise<void> {
+    await awaitBaseline(run, track);
+    // The older copy may have to export what they share.
+    grant(work, { paths: pairs.flatMap(({ restsOn }) => restsOn) });
+    const brief = [...problems, ...pairs.map(({ id, case: pair }) => ({ title: id, text: pair?.evidence ?? '' }))];
+    await proveTasks(run, track, await fixBy(run, work, role, brief));
+  }
+  await fixSignals(run, track, { author: role, look, repair });
 }

@@ -4,7 +4,7 @@ import type { Run, StepResult } from '../../engine/flow.ts';
 import { isProductionPath } from '../../lib/file-kinds.ts';
 import { matcher } from '../../lib/writable-paths.ts';
 import type { Revision } from '../shared/revision.ts';
-import { advance, setCriteria, type Work } from '../shared/work.ts';
+import { commitFiles, setCriteria, type Work } from '../shared/work.ts';
 import type { Signal } from './rules/chain.ts';
 import { type Assignment, type Documents, tasksOf, withJoinedPlan } from './rules/documents.ts';
 import { FILES, isRecord, OLD_PLAN_FILES, toJson, trackPath } from './rules/layout.ts';
@@ -121,9 +121,7 @@ export type Texts = Record<string, string | null>;
 
 /** Commits files by their paths in the project. */
 export async function save(run: Run, track: Track, message: string, texts: Texts): Promise<void> {
-  const { work } = track;
-  const { commit } = await run.step(run.next('commit'), 'commit-files', { commit: work.head, texts, message });
-  await advance(run, work, commit);
+  await commitFiles(run, track.work, message, texts);
   await refresh(run, track);
 }
 

@@ -5,7 +5,7 @@ import { readFiles, readTree, variantOf } from '../../../proof/change/trees.ts';
 import { type GivenCommand, runGiven } from '../../../proof/checks/given.ts';
 import { proofContext } from '../../../steps/proof.ts';
 import type { Worktree } from '../../../workspace/types.ts';
-import type { Port } from '../rules.ts';
+import type { Port } from '../results.ts';
 
 interface Sides {
   base: string;
@@ -63,19 +63,19 @@ export interface Compared {
   new: string;
 }
 
+/** Runs a case, and gives its output. */
+type Program = (text: string) => Promise<string>;
+
 const lastLine = (output: string) => output.slice(output.lastIndexOf('\n') + 1);
 
 /** The programs take turns, since a case may start a server on a fixed port. A difference counts only if it repeats. */
-async function compareCase(
-  runOld: () => Promise<string>,
-  runNew: () => Promise<string>,
-): Promise<Omit<Compared, 'text'>> {
-  const outputs = { old: await runOld(), new: await runNew() };
+async function compareCase(text: string, runOld: Program, runNew: Program): Promise<Compared> {
+  const outputs = { text, old: await runOld(text), new: await runNew(text) };
   const expected = lastLine(outputs.old);
   if (!/^exit (?!12[67]\b)/.test(expected)) return { ...outputs, state: 'unusable' };
   if (lastLine(outputs.new) === expected) return { ...outputs, state: 'same' };
   for (let repeat = 0; repeat < REPEATS; repeat++)
-    if (lastLine(await runOld()) !== expected || lastLine(await runNew()) === expected)
+    if (lastLine(await runOld(text)) !== expected || lastLine(await runNew(text)) === expected)
       return { ...outputs, state: 'unusable' };
   return { ...outputs, state: 'differs' };
 }
@@ -107,13 +107,7 @@ export const portSteps = {
       const results: Compared[] = [];
       for (const text of cases) {
         onProgress(`Comparing the old and the new program, case ${results.length + 1} of ${cases.length}`);
-        results.push({
-          text,
-          ...(await compareCase(
-            () => runOld(text),
-            () => runNew(text),
-          )),
-        });
+        results.push(await compareCase(text, runOld, runNew));
       }
       return results;
     }

@@ -1,9 +1,30 @@
 import { renderArtifact } from '../../artifacts/artifact.ts';
+import type { Outcome, Run } from '../../engine/flow.ts';
+import { tally } from '../../engine/rows.ts';
 import { plural } from '../../lib/format.ts';
 import { bullets, table } from '../../lib/markdown.ts';
-import { tally } from '../../engine/rows.ts';
-import type { Outcome, Run } from '../../engine/flow.ts';
-import { consult } from '../shared/consult.ts';
+import { consult, filesAt, reportIn } from '../shared/consult.ts';
+
+/** `kairos context`: a survey of the project, which later runs read. */
+export async function contextFlow(run: Run, { base }: { base: string }): Promise<Outcome> {
+  const result = await consult(run, 'context-extractor', 'context', base, [filesAt(base)]);
+  const { summary, stack, layout, patterns, conventions, testing, hazards } = result;
+  const text = renderArtifact({
+    head: { phase: 'context-extractor', status: 'ready', commit: base },
+    what: summary,
+    decision: 'none',
+    next: 'later runs read this file, with your edits',
+    body: {
+      Stack: stack,
+      Layout: layout,
+      Patterns: patterns,
+      Conventions: conventions,
+      Testing: testing,
+      Hazards: hazards,
+    },
+  });
+  return reportIn(run, '00-context.md', text, [summary]);
+}
 
 /** `kairos audit`: a backlog of dependency and technical debt, from what the package managers really report. */
 export async function auditFlow(run: Run, { base }: { base: string }): Promise<Outcome> {
