@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { chooseImplementer, decide } from '../../src/flows/feature/rules/derivation.ts';
-import { autoFixBudget, effortOf } from '../../src/flows/feature/rules/effort.ts';
 import { gatePolicy, SIGNALS } from '../../src/flows/feature/rules/gate-policy.ts';
-import { sizeOf } from '../../src/flows/feature/rules/size.ts';
+import { autoFixBudget, effortOf, sizeOf } from '../../src/flows/feature/rules/size.ts';
 
 const QUIET = {
   effort: 'medium',

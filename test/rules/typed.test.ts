@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseAreas } from '../../src/flows/feature/rules/areas.ts';
 import { criteriaIn, dispositionsIn } from '../../src/artifacts/artifact.ts';
-import { parseCorrections } from '../../src/flows/feature/rules/corrections.ts';
 import { addPatterns, logFeature, loggedFeatures, recurringPatterns } from '../../src/artifacts/lessons.ts';
-import { sections } from '../../src/lib/markdown.ts';
-import { matcher } from '../../src/lib/writable-paths.ts';
-import { parsePipelineSection } from '../../src/flows/feature/rules/pipeline-section.ts';
 import { toRows } from '../../src/engine/rows.ts';
+import { parseAreas } from '../../src/flows/feature/rules/areas.ts';
+import { parseCorrections } from '../../src/flows/feature/rules/corrections.ts';
+import { parsePipelineSection } from '../../src/flows/feature/rules/pipeline-section.ts';
+import { termsIn } from '../../src/flows/shared/plan.ts';
+import { sections } from '../../src/lib/markdown.ts';
 import { slugOf } from '../../src/lib/slug.ts';
-import { termsIn } from '../../src/flows/shared/terms.ts';
+import { matcher } from '../../src/lib/writable-paths.ts';
 import { parseSettingLines } from '../../src/settings/lines.ts';
 
 describe('a pipeline section', () => {

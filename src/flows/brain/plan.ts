@@ -5,9 +5,8 @@ import type { Run } from '../../engine/flow.ts';
 import type { Gate } from '../../engine/gate.ts';
 import { listSome, oneLine, plural } from '../../lib/format.ts';
 import { bullets, fenced, table } from '../../lib/markdown.ts';
-import { callAgent } from '../shared/call.ts';
-import { listCell } from '../shared/plan.ts';
-import { describeTerms, PACKAGES, TEST_CHANGES } from '../shared/terms.ts';
+import { callAgent, fileOfTest } from '../shared/call.ts';
+import { describeTerms, listCell, PACKAGES, TEST_CHANGES } from '../shared/plan.ts';
 import { gateOn, grant, union } from '../shared/work.ts';
 import { guardedFiles, olderThanJob, PASSES_ALREADY, setDone } from './done.ts';
 import { askAdvisor, type Job, jobBrief } from './job.ts';
@@ -74,7 +73,7 @@ function requestedOf({ parts, chores, scaffold = [], test_changes: tests, guarde
     ...chores.map(({ output }) => output),
     ...scaffold.map(({ path }) => path),
   ];
-  return guarded.filter((file) => named.includes(file) || tests.some((test) => test.split('::')[0] === file));
+  return guarded.filter((file) => named.includes(file) || tests.some((test) => fileOfTest(test) === file));
 }
 
 function planGate({ work, round }: Job, plan: RoundPlan, notes: string[], isRedone: boolean): Gate {
@@ -125,9 +124,9 @@ export async function draft(run: Run, job: Job, brief: Section[]): Promise<Draft
       ...brief,
     ],
   });
-  const fileOf = (test: string) => test.replace(/::.*/s, '');
-  const old = await olderThanJob(run, job, result.test_changes.map(fileOf));
-  const testChanges = result.test_changes.filter((test) => old.includes(fileOf(test)));
+
+  const old = await olderThanJob(run, job, result.test_changes.map(fileOfTest));
+  const testChanges = result.test_changes.filter((test) => old.includes(fileOfTest(test)));
   return { ...result, test_changes: testChanges, contract: result.contract.trim() || job.contract };
 }
 

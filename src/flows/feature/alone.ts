@@ -21,27 +21,13 @@ export async function impactFlow(run: Run, input: FeatureInput): Promise<Outcome
   const result = await consult(run, 'impact-assessment', 'impact', input.base, await briefFor(run, input));
   const text = impactDocument({ result, rows: toRows(result.risks), questions: numbered(result.questions) });
   const size = sizeOfImpact(result);
-  return reportIn(
-    run,
-    IMPACT_FILE,
-    text,
-    [result.summary, `Size ${size}, effort ${EFFORT_OF_SIZE[size]}`, ...result.questions],
-    result,
-  );
+  const lines = [result.summary, `Size ${size}, effort ${EFFORT_OF_SIZE[size]}`, ...result.questions];
+  return reportIn(run, IMPACT_FILE, text, lines, result);
 }
 
 export async function triageFlow(run: Run, input: FeatureInput): Promise<Outcome> {
   const result = await consult(run, 'bug-triage', 'triage', input.base, await briefFor(run, input));
   const text = triageDocument({ result, rows: [], questions: numbered(result.questions) });
-  return reportIn(
-    run,
-    TRIAGE_FILE,
-    text,
-    [
-      result.summary,
-      `Reproduced: ${result.reproduced}. Recommended: ${result.recommended_entry}.`,
-      ...result.questions,
-    ],
-    result,
-  );
+  const verdict = `Reproduced: ${result.reproduced}. Recommended: ${result.recommended_entry}.`;
+  return reportIn(run, TRIAGE_FILE, text, [result.summary, verdict, ...result.questions], result);
 }

@@ -12,14 +12,10 @@ export function checkBase(run: Run, feature: Feature): { settle(): Promise<void>
   const started = runs(feature, 'implementer') ? startBaseline(run, work) : undefined;
   void started?.then((baseline) => recordBaseline(feature, baseline));
   const request = `${input.request}\n${input.issue?.text ?? ''}`;
-  const asked = (failures: string[]) =>
-    isFromFirstRelease(feature)
-      ? []
-      : failuresAskedFor(
-          request,
-          work.criteria.map(({ text }) => text),
-          failures,
-        );
+  const asked = (failures: string[]) => {
+    const criteria = work.criteria.map(({ text }) => text);
+    return isFromFirstRelease(feature) ? [] : failuresAskedFor(request, criteria, failures);
+  };
   return {
     async settle() {
       if (runs(feature, 'implementer')) {

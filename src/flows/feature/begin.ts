@@ -2,6 +2,7 @@ import { emptyLedger } from '../../artifacts/ledger.ts';
 import type { Run, StepResult } from '../../engine/flow.ts';
 import type { Gate } from '../../engine/gate.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
+import type { Issue } from '../../trackers/link.ts';
 import { newExchange } from '../shared/instructions.ts';
 import { newWork } from '../shared/work.ts';
 import { noDecisions } from './decisions.ts';
@@ -10,6 +11,17 @@ import { areasInPhrase, parseAreas, readsAsBug } from './rules/areas.ts';
 import { parseCorrections } from './rules/corrections.ts';
 import { parsePipelineSection } from './rules/pipeline-section.ts';
 import { amendPipeline, emptyPipeline, type Pipeline, PIPELINE_ROLES } from './rules/pipeline.ts';
+
+/** Where nobody who can push is known to have read an issue's text, a person reads it before any agent does. */
+export async function confirmIssue(run: Run, issue: Issue | undefined): Promise<void> {
+  if (!issue?.unconfirmed) return;
+  await run.gate({
+    id: 'issue',
+    title: `Work on ${issue.reference} as it is quoted here?`,
+    attention: [issue.unconfirmed, issue.text],
+    choices: { approve: 'start, with exactly this text' },
+  });
+}
 
 /** The feature, and what the Start Gate needs besides. */
 export interface Beginning {

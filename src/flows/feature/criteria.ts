@@ -50,11 +50,8 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
     keepDocument(feature, name, text);
     const { work } = feature;
     const testsOf = ({ text }: Criterion) => work.criteria.find((each) => each.text === text)?.tests ?? [];
-    if (name !== 'architecture')
-      amendCriteria(
-        work,
-        (criteriaIn(text) ?? work.criteria).map((each) => ({ ...each, tests: testsOf(each) })),
-      );
+    const criteria = (criteriaIn(text) ?? work.criteria).map((each) => ({ ...each, tests: testsOf(each) }));
+    if (name !== 'architecture') amendCriteria(work, criteria);
     return `I edited ${file}.${[...added, ...removed].join('')}`;
   });
 }

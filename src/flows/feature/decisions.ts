@@ -84,12 +84,8 @@ export async function dispose(
   const isWarning = (row: Row) =>
     !isFromFirstRelease(feature) && isBeforeCode(feature) && chosen[row.id] === 'mitigate' && !isSerious(row);
   addWarnings(ledger, rows.filter(isWarning));
-  recordDispositions(
-    ledger,
-    phase,
-    rows.filter((row) => !isWarning(row)),
-    chosen,
-  );
+  const decided = rows.filter((row) => !isWarning(row));
+  recordDispositions(ledger, phase, decided, chosen);
   for (const row of rows) {
     const disposition = dispositionOf(row, chosen);
     decisions.left = decisions.left.filter(({ id, description }) => id !== row.id || description !== row.description);

@@ -1,20 +1,34 @@
+import {
+  type ArtifactParts,
+  criteriaSection,
+  numberCriteria,
+  questionList,
+  renderArtifact,
+  rowTable,
+} from '../../artifacts/artifact.ts';
 import type { Task, TaskResult } from '../../contracts/results.ts';
-import { criteriaSection, numberCriteria, questionList, renderArtifact, rowTable } from '../../artifacts/artifact.ts';
+import { isSerious, tally } from '../../engine/rows.ts';
 import { plural } from '../../lib/format.ts';
 import { bullets, table } from '../../lib/markdown.ts';
-import { isSerious, tally } from '../../engine/rows.ts';
-import { EFFORT_OF_SIZE, type Size, sizeOf } from './rules/size.ts';
-import { TEST_CHANGES } from '../shared/terms.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
+import { TEST_CHANGES } from '../shared/plan.ts';
 import type { Draft } from './phase.ts';
+import { EFFORT_OF_SIZE, type Size, sizeOf } from './rules/size.ts';
 
 type Drafted<T extends Task> = Omit<Draft<TaskResult<T>>, 'signals'>;
 
-/** What every document takes from its draft alike: parts of the summary, and the closing sections. */
-export function commonParts({ result, rows, questions }: Omit<Draft<{ summary: string }>, 'signals'>) {
-  return {
-    parts: { what: result.summary, rows, questions },
-    closing: { Risks: rowTable(rows), 'Open Questions': questionList(questions) },
-  };
+type Summarised = Omit<Draft<{ summary: string }>, 'signals'>;
+
+const closingOf = ({ rows, questions }: Summarised) => ({
+  Risks: rowTable(rows),
+  'Open Questions': questionList(questions),
+});
+
+/** A draft's artifact. Its risks and open questions come last, unless the body places them. */
+export function draftDocument(draft: Summarised, parts: Pick<ArtifactParts, 'head' | 'decision' | 'body'>): string {
+  const { result, rows, questions } = draft;
+  const body = { ...parts.body, ...closingOf(draft) };
+  return renderArtifact({ ...parts, what: result.summary, rows, questions, body });
 }
 
 export const fileTable = (files: TaskResult<'impact'>['files']): string =>
@@ -24,21 +38,15 @@ export const fileTable = (files: TaskResult<'impact'>['files']): string =>
   );
 
 export const sizeOfImpact = ({ files, endpoints, traits }: TaskResult<'impact'>): Size =>
-  sizeOf(
-    files.map(({ path }) => path),
-    endpoints,
-    traits,
-  );
+  sizeOf(pathsOf(files), endpoints, traits);
 
 export function impactDocument(draft: Drafted<'impact'>, criteria = numberCriteria(draft.result.criteria)): string {
   const { result, rows } = draft;
-  const { parts, closing } = commonParts(draft);
   const { domains, test_suite, contract_change } = result;
   const size = sizeOfImpact(result);
   const effort = EFFORT_OF_SIZE[size];
   const facts = { domains, test_suite, contract_change, change_kind: result.kind === 'analysis' ? 'analysis' : 'code' };
-  return renderArtifact({
-    ...parts,
+  return draftDocument(draft, {
     head: {
       phase: 'impact-assessment',
       size,
@@ -56,7 +64,6 @@ export function impactDocument(draft: Drafted<'impact'>, criteria = numberCriter
       Domains: domains.join(', '),
       'Existing Reusable Assets': result.reusable,
       Gaps: result.gaps,
-      ...closing,
     },
   });
 }
@@ -66,8 +73,7 @@ export const foundRootCause = ({ reproduced, root_cause }: TaskResult<'triage'>)
 
 export function triageDocument(draft: Drafted<'triage'>): string {
   const { reproduced, severity, recommended_entry, reproduction, root_cause, evidence } = draft.result;
-  return renderArtifact({
-    ...commonParts(draft).parts,
+  return draftDocument(draft, {
     head: {
       phase: 'bug-triage',
       status: 'ready',
@@ -83,7 +89,6 @@ export function triageDocument(draft: Drafted<'triage'>): string {
       Evidence: evidence,
       Severity: severity,
       'Recommended Entry': recommended_entry,
-      'Open Questions': questionList(draft.questions),
     },
   });
 }
@@ -100,9 +105,7 @@ export function requirementsDocument(
   criteria = numberCriteria(draft.result.criteria),
 ): string {
   const { result } = draft;
-  const { parts, closing } = commonParts(draft);
-  return renderArtifact({
-    ...parts,
+  return draftDocument(draft, {
     head: { phase: 'pm-agent', status: 'ready', risk_counts: tally(draft.rows) },
     decision: `acceptance criteria: ${criteria.length}`,
     body: {
@@ -113,30 +116,24 @@ export function requirementsDocument(
       ...criteriaSection(criteria),
       'Outcome Criterion': result.outcome,
       'Integration Points': result.integration_points,
-      ...closing,
     },
   });
 }
 
 export function architectureDocument(draft: Drafted<'architecture'>): string {
   const { result } = draft;
-  const { parts, closing } = commonParts(draft);
   const { domains, test_first, contract_change, threats, gaps } = result;
-  const facts = {
-    domains,
-    test_first,
-    contract_change,
-    behaviour_delta: result.behaviour_delta.trim() !== '',
-    threat_rows: threats.length,
-  };
-  return renderArtifact({
-    ...parts,
+  return draftDocument(draft, {
     head: {
       phase: 'architect',
       status: 'ready',
       promptable: gaps.length === 0,
       risk_counts: tally(draft.rows),
-      ...facts,
+      domains,
+      test_first,
+      contract_change,
+      behaviour_delta: result.behaviour_delta.trim() !== '',
+      threat_rows: threats.length,
     },
     decision: result.decisions[0]?.text ?? 'see the selected option',
     body: {
@@ -155,7 +152,6 @@ export function architectureDocument(draft: Drafted<'architecture'>): string {
       ),
       ...ledgerSections(result),
       'Promptable Gaps': bullets(gaps),
-      ...closing,
     },
   });
 }
@@ -164,13 +160,12 @@ const numbered = (steps: string[]) => steps.map((step, index) => `${index + 1}. 
 
 export function qaDocument(draft: Drafted<'qa-plan'>, delivery: 'file' | 'none'): string {
   const { result, rows } = draft;
-  const { parts, closing } = commonParts(draft);
+
   const cases = result.cases.map(
     ({ title, setup, steps, expected }, index) =>
       `### QA-${index + 1} ${title}\n\n**Setup:** ${setup}\n\n${numbered(steps)}\n\n**Expected:** ${expected}`,
   );
-  return renderArtifact({
-    ...parts,
+  return draftDocument(draft, {
     head: {
       phase: 'qa-plan',
       status: rows.some(isSerious) ? 'NEEDS_ATTENTION' : 'READY',
@@ -183,7 +178,7 @@ export function qaDocument(draft: Drafted<'qa-plan'>, delivery: 'file' | 'none')
       'Manual Test Cases': cases.join('\n\n'),
       'Exploratory Charters': bullets(result.charters),
       'Regression Retests': bullets(result.retests),
-      ...closing,
+      ...closingOf(draft),
       'UAT Sign-off': bullets(result.sign_off.map((item) => `[ ] ${item}`)),
     },
   });
@@ -191,9 +186,7 @@ export function qaDocument(draft: Drafted<'qa-plan'>, delivery: 'file' | 'none')
 
 export function releaseDocument(draft: Drafted<'release-plan'>, blockers: string[]): string {
   const { result } = draft;
-  const { parts, closing } = commonParts(draft);
-  return renderArtifact({
-    ...parts,
+  return draftDocument(draft, {
     head: { phase: 'release-plan', status: blockers.length > 0 ? 'blocked' : 'ready', risk_counts: tally(draft.rows) },
     decision: blockers.length > 0 ? `blocked by ${blockers.join('; ')}` : 'ready to release',
     body: {
@@ -201,7 +194,6 @@ export function releaseDocument(draft: Drafted<'release-plan'>, blockers: string
       'Rollback Strategy': result.rollback,
       Monitoring: result.monitoring,
       'Scope Gaps': bullets(result.scope_gaps),
-      ...closing,
     },
   });
 }

@@ -11,8 +11,8 @@ import { briefText } from './brief-text.ts';
 import type { Decisions } from './decisions.ts';
 import type { Layered } from './layered/rules.ts';
 import { chooseImplementer, decide, DERIVED_ROLES, type Facts, type Stage } from './rules/derivation.ts';
-import { effortOf, type Estimates, takesPresets } from './rules/effort.ts';
 import type { Area, Implementer, Pipeline, PipelineRole } from './rules/pipeline.ts';
+import { effortOf, type Estimates, takesPresets } from './rules/size.ts';
 
 export interface FeatureInput {
   /** The person's own words. */

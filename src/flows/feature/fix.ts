@@ -5,7 +5,7 @@ import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/pr
 import { withLowerBar } from '../shared/work.ts';
 import { write, type Written } from '../shared/write.ts';
 import { briefOf, type Feature } from './feature.ts';
-import { fixByLayers } from './layered/fix.ts';
+import { fixByLayers } from './layered/verify.ts';
 import type { Raised } from './phase.ts';
 import { retireDecisions } from './progress.ts';
 

@@ -1,13 +1,12 @@
 import type { Outcome, Run } from '../../engine/flow.ts';
 import { analyse } from './analysis.ts';
 import { checkBase } from './baseline.ts';
-import { begin } from './begin.ts';
+import { begin, confirmIssue } from './begin.ts';
 import { deliver } from './delivery.ts';
 import { reviewsBranch, takeBranchDiff } from './diff.ts';
 import { type Feature, type FeatureInput, runs } from './feature.ts';
 import { conclude, isReadyToSeal, proveFinally, sealFeature } from './finish.ts';
 import { implement } from './implementation.ts';
-import { confirmIssue } from './issue-gate.ts';
 import { plan } from './plan.ts';
 import { review } from './review.ts';
 import { start } from './start.ts';

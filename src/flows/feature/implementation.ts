@@ -1,4 +1,3 @@
-import { questionList, renderArtifact, rowTable } from '../../artifacts/artifact.ts';
 import { describeRow, REVIEWER_ROLES } from '../../contracts/review.ts';
 import type { Run } from '../../engine/flow.ts';
 import { listSome, plural } from '../../lib/format.ts';
@@ -6,12 +5,13 @@ import { bullets, table } from '../../lib/markdown.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import { describeCheck, describeEvidence } from '../../proof/describe.ts';
 import type { FileChange } from '../../workspace/types.ts';
-import { wavesOf } from '../shared/tasks.ts';
 import { closeGaps } from '../shared/gaps.ts';
+import { wavesOf } from '../shared/tasks.ts';
 import { evidenceOf } from '../shared/work.ts';
 import { buildAlone } from './build.ts';
 import { dispose } from './decisions.ts';
 import { hasFewerTests, measureDiff, unplannedFiles } from './diff.ts';
+import { draftDocument } from './documents.ts';
 import { type Feature, foldsGates, isFromFirstRelease, isRework, runs } from './feature.ts';
 import { type Build, fix, newBuild, proveFeature, raisedBy, writerBrief } from './fix.ts';
 import { describeFiles, type PhaseGate } from './gate-content.ts';
@@ -29,12 +29,13 @@ function implementationDocument(
   { work, implementer, tasks = [], layered }: Feature,
   { passes, red, left }: Build,
   changes: FileChange[],
-  { rows, questions }: Draft<object>,
+  raised: Draft<object>,
   testsWritten: number | undefined,
 ): string {
   const verified = work.proof?.state === 'passed';
   const refactored = passes.some(({ kind }) => kind === 'refactor');
-  return renderArtifact({
+  const draft = { ...raised, result: { summary: passes.find(({ kind }) => kind !== 'red')?.written.summary ?? '' } };
+  return draftDocument(draft, {
     head: {
       phase: 'implementer',
       status: left.length > 0 ? 'partial' : 'complete',
@@ -48,10 +49,7 @@ function implementationDocument(
         refactor_completed: refactored,
       },
     },
-    what: passes.find(({ kind }) => kind !== 'red')?.written.summary ?? '',
     decision: `${plural(changes.length, 'file')} changed; ${verified ? 'the checks pass' : 'unverified'}`,
-    rows,
-    questions,
     body: {
       'Pass Log': table(
         ['Pass', 'Kind', 'What it did'],
@@ -64,8 +62,6 @@ function implementationDocument(
       'Test Execution — RED': red && bullets(red.failing),
       'Test Execution — GREEN': bullets(work.proof?.checks.map(describeCheck) ?? []),
       'Acceptance Criteria': bullets(work.proof?.criteria.map(describeEvidence) ?? []),
-      Risks: rowTable(rows),
-      'Open Questions': questionList(questions),
     },
   });
 }
@@ -117,12 +113,8 @@ async function passBuildGate(
     const changes = await measureDiff(run, feature);
     const grown = outgrow(feature, 'diff', feature.facts.written);
     const raised = raisedBy(build.passes.slice(build.disposed));
-    const draft = draftOf(
-      feature,
-      feature.implementer ?? 'implementer',
-      raised,
-      redoneFor !== undefined || changed.length > 0,
-    );
+    const isRerun = redoneFor !== undefined || changed.length > 0;
+    const draft = draftOf(feature, feature.implementer ?? 'implementer', raised, isRerun);
     const span = { from: feature.reviewBase, to: feature.work.head };
     const tests = isFromFirstRelease(feature) ? undefined : await run.step(run.next('new-tests'), 'new-tests', span);
     await run.step(run.next('artifacts'), 'artifacts', {

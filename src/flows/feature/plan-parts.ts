@@ -1,13 +1,13 @@
-import { describeCriterion, renderArtifact } from '../../artifacts/artifact.ts';
+import { describeCriterion } from '../../artifacts/artifact.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import { tally } from '../../engine/rows.ts';
 import { isProductionPath } from '../../lib/file-kinds.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { bullets } from '../../lib/markdown.ts';
+import { describeTerms, PACKAGES, type Terms, termsIn, TEST_CHANGES } from '../shared/plan.ts';
 import { sharedPaths } from '../shared/tasks.ts';
-import { describeTerms, PACKAGES, type Terms, termsIn, TEST_CHANGES } from '../shared/terms.ts';
-import { commonParts, fileTable } from './documents.ts';
+import { draftDocument, fileTable } from './documents.ts';
 import { briefOf, type Feature, foldsGates } from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import type { Approved, Draft } from './phase.ts';
@@ -51,9 +51,7 @@ export function planDocument(
   split: { head: Record<string, unknown>; body: Record<string, string | undefined> },
 ): string {
   const { result } = draft;
-  const { parts, closing } = commonParts(draft);
-  return renderArtifact({
-    ...parts,
+  return draftDocument(draft, {
     head: {
       phase: 'implementer-plan',
       status: 'pending_approval',
@@ -71,7 +69,6 @@ export function planDocument(
       [implementer === 'implementer-coder' ? 'Test Decision' : 'Test Cases']: bullets(result.tests),
       [TEST_CHANGES]: bullets(result.test_changes),
       [PACKAGES]: bullets(result.packages),
-      ...closing,
     },
   });
 }

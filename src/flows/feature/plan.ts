@@ -6,8 +6,7 @@ import { taskProblems, wavesOf } from '../shared/tasks.ts';
 import { addNotes, grant } from '../shared/work.ts';
 import { analyse, isAnalysisDue, redoDesign } from './analysis.ts';
 import { factsOf, type Feature, isQuickFix, namesLead } from './feature.ts';
-import { layersHint, offerLayers } from './layered/offer.ts';
-import { planLayers } from './layered/plan.ts';
+import { layersHint, offerLayers, planLayers } from './layered/plan.ts';
 import { approveDocument } from './phase.ts';
 import {
   absorbPlan,

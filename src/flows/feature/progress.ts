@@ -4,9 +4,8 @@ import { resetNotes, setCriteria, startExchange, union } from '../shared/work.ts
 import { noDecisions } from './decisions.ts';
 import { type DocumentName, factsOf, type Feature } from './feature.ts';
 import type { Stage } from './rules/derivation.ts';
-import type { Estimates } from './rules/effort.ts';
 import { amendPipeline, emptyPipeline, type Pipeline, type PipelineRole } from './rules/pipeline.ts';
-import { isLarger, sizeOf } from './rules/size.ts';
+import { type Estimates, isLarger, sizeOf } from './rules/size.ts';
 
 // Everything that can happen to a feature. The phases read it freely, and change it only through these functions.
 

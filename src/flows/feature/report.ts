@@ -1,9 +1,9 @@
 import type { HandOver, Report } from '../../artifacts/report.ts';
 import type { Run } from '../../engine/flow.ts';
 import { factsOf, type Feature, isQuickFix, isRework, runs } from './feature.ts';
-import { chooseImplementer, decide, type Derived, DERIVED_ROLES, type Stage } from './rules/derivation.ts';
-import { autoFixBudget } from './rules/effort.ts';
+import { chooseImplementer, decide, DERIVED_ROLES, type Stage } from './rules/derivation.ts';
 import { AREAS, type PipelineRole } from './rules/pipeline.ts';
+import { autoFixBudget } from './rules/size.ts';
 
 const STAGES: Stage[] = ['start', 'implementation gate', 'review gate'];
 
@@ -15,35 +15,32 @@ function nameOf(feature: Feature, role: PipelineRole): string {
   );
 }
 
+/** Every role's fate on the facts so far, and whether later facts can still change it. */
+const rolesOf = (feature: Feature) =>
+  DERIVED_ROLES.map((role) => {
+    const derived = decide(role, factsOf(feature), feature.pipeline);
+    const isKnown = derived.chosen || STAGES.indexOf(derived.decidedAt) <= STAGES.indexOf(feature.stage);
+    return { ...derived, name: nameOf(feature, role), isKnown };
+  });
+
 /** Each role with the rule that decided it. With a stage, only the roles that are decided there. */
 export function pipelineLines(feature: Feature, stage?: Stage): string[] {
-  const derived = DERIVED_ROLES.map((role) => decide(role, factsOf(feature), feature.pipeline));
-  const describe = (each: Derived) => `${each.runs ? '✓' : '–'} ${nameOf(feature, each.role)}: ${each.rule}`;
-  if (stage) return derived.filter(({ decidedAt }) => decidedAt === stage).map(describe);
-  const isKnown = ({ decidedAt, chosen }: Derived) =>
-    chosen || STAGES.indexOf(decidedAt) <= STAGES.indexOf(feature.stage);
-  const later = STAGES.flatMap((at) => {
-    const roles = derived.filter((each) => each.decidedAt === at && !isKnown(each)).map(({ role }) => role);
-    return roles.length > 0 ? `? ${roles.join(', ')}: decided at the ${at}` : [];
+  const roles = rolesOf(feature);
+  const shown = roles.filter(({ decidedAt, isKnown }) => (stage ? decidedAt === stage : isKnown));
+  const later = (stage ? [] : STAGES).flatMap((at) => {
+    const open = roles.filter(({ decidedAt, isKnown }) => decidedAt === at && !isKnown).map(({ role }) => role);
+    return open.length > 0 ? `? ${open.join(', ')}: decided at the ${at}` : [];
   });
-  return [...derived.filter(isKnown).map(describe), ...later];
+  return [...shown.map(({ runs, name, rule }) => `${runs ? '✓' : '–'} ${name}: ${rule}`), ...later];
 }
 
 /** The pipeline in two lines: who runs, and who doesn't. */
 export function describeRoles(feature: Feature): string[] {
-  const derived = DERIVED_ROLES.map((role) => decide(role, factsOf(feature), feature.pipeline));
-  const isKnown = ({ decidedAt, chosen }: Derived) =>
-    chosen || STAGES.indexOf(decidedAt) <= STAGES.indexOf(feature.stage);
-  const names = (wanted: (each: Derived) => boolean) =>
-    derived
-      .filter(wanted)
-      .map(({ role }) => nameOf(feature, role))
-      .join(', ');
-  const skipped = names((each) => isKnown(each) && !each.runs);
-  return [
-    `Runs ${names((each) => isKnown(each) && each.runs) || 'no agent'}${derived.every(isKnown) ? '' : ', and others if the diff calls for them'}`,
-    ...(skipped ? [`Skips ${skipped}`] : []),
-  ];
+  const roles = rolesOf(feature);
+  const names = (wanted: boolean) =>
+    roles.flatMap(({ isKnown, runs, name }) => (isKnown && runs === wanted ? name : [])).join(', ');
+  const later = roles.every(({ isKnown }) => isKnown) ? '' : ', and others if the diff calls for them';
+  return [`Runs ${names(true) || 'no agent'}${later}`, ...(names(false) ? [`Skips ${names(false)}`] : [])];
 }
 
 export const handOverOf = ({ story, work, decisions: { fixed, left } }: Feature): HandOver => ({
@@ -71,9 +68,7 @@ function reportOf(feature: Feature): Report {
       analysis_ref: pipeline.analysis,
       areas: pipeline.areas ?? AREAS,
       derivation: pipeline.checklist ? 'off' : 'on',
-      active_agents: DERIVED_ROLES.filter((role) => runs(feature, role)).map(
-        (role) => `${nameOf(feature, role)}-agent`,
-      ),
+      active_agents: rolesOf(feature).flatMap(({ runs, name }) => (runs ? `${name}-agent` : [])),
       overrides: { skip: pipeline.skip, add: pipeline.add },
       loop_policy: { review: { mode: autoFixes > 0 ? 'auto' : 'manual', max_retries: autoFixes } },
       wave_gates: pipeline.everyWave ? 'every_wave' : 'on_signal',

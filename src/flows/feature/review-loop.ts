@@ -1,4 +1,5 @@
 import { resolveConstraints } from '../../artifacts/ledger.ts';
+import type { TaskResult } from '../../contracts/results.ts';
 import {
   blockingIn,
   describeRow,
@@ -8,7 +9,6 @@ import {
   type ReviewRow,
   rowsOf,
 } from '../../contracts/review.ts';
-import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Row } from '../../engine/rows.ts';
 import { isDocPath } from '../../lib/file-kinds.ts';
@@ -23,7 +23,7 @@ import { measureDiff } from './diff.ts';
 import { briefOf, factsOf, type Feature, isFromFirstRelease, runs } from './feature.ts';
 import { fix, proveFeature } from './fix.ts';
 import { learn, recordBaseline, recordReview } from './progress.ts';
-import { autoFixBudget } from './rules/effort.ts';
+import { autoFixBudget } from './rules/size.ts';
 
 export const activeReviewers = (feature: Feature): Reviewer[] =>
   REVIEWER_ROLES.filter((reviewer) => runs(feature, reviewer));
@@ -134,20 +134,14 @@ export async function autoFix(run: Run, feature: Feature): Promise<void> {
     const before = blocking;
     const round = feature.autoFixesUsed + 1;
     if (await fixPass(run, feature, before)) {
-      await callReviewers(
-        run,
-        feature,
-        activeReviewers(feature).filter((reviewer) => before.some((row) => row.reviewer === reviewer)),
-      );
+      const blockers = activeReviewers(feature).filter((role) => before.some(({ reviewer }) => reviewer === role));
+      await callReviewers(run, feature, blockers);
       countFixed(feature, before);
     }
     blocking = blockingIn(feature.review);
     const stalled = blocking.length >= before.length;
-    const ending = stalled
-      ? ', so it stopped'
-      : blocking.length > 0 && round === budget
-        ? ', and no round is left'
-        : '';
+    const isLast = blocking.length > 0 && round === budget;
+    const ending = stalled ? ', so it stopped' : isLast ? ', and no round is left' : '';
     const line = `Automatic fix ${round} of ${budget} began with ${plural(before.length, 'serious finding')} and left ${blocking.length}${ending}`;
     recordReview(feature, { autoFixesUsed: round, loops: [...feature.loops, line] });
     if (stalled) break;

@@ -130,13 +130,9 @@ async function fixPicked(
   });
   countFixed(feature, request ? open : picked);
   const cleared = picked.filter(({ reviewer }) => !feature.review[reviewer]?.rows.some((row) => isAsked(row, false)));
-  const met = ledger.constraints.filter(({ text }) => [...cleared, ...risks].map(mitigationOf).includes(text));
-  resolveConstraints(
-    ledger,
-    met.map(({ id }) => id),
-    'the recheck',
-    [],
-  );
+  const fixed = [...cleared, ...risks].map(mitigationOf);
+  const met = ledger.constraints.flatMap(({ id, text }) => (fixed.includes(text) ? id : []));
+  resolveConstraints(ledger, met, 'the recheck', []);
 }
 
 /** The review wave, the auto-fix loop and their one gate. It ends with the gate passed for the work's last commit. */

@@ -2,7 +2,7 @@ import { describeCriterion, numberCriteria } from '../../artifacts/artifact.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
 import { formatDollars, plural } from '../../lib/format.ts';
-import { describeTerms, type Terms, termsIn } from '../shared/terms.ts';
+import { describeTerms, type Terms, termsIn } from '../shared/plan.ts';
 import { grant, union } from '../shared/work.ts';
 import type { Beginning } from './begin.ts';
 import { takeEditedCriteria } from './criteria.ts';
@@ -32,8 +32,8 @@ import {
 } from './progress.ts';
 import { describeRoles, pipelineLines } from './report.ts';
 import { decide } from './rules/derivation.ts';
-import { autoFixBudget, effortOf } from './rules/effort.ts';
 import { AREAS, emptyPipeline } from './rules/pipeline.ts';
+import { autoFixBudget, effortOf } from './rules/size.ts';
 import { wantsTriage } from './triage.ts';
 
 type Impact = TaskResult<'impact'>;

@@ -11,7 +11,7 @@ import type { Feature } from './feature.ts';
 import { type Build, newBuild, proveFeature, raisedBy } from './fix.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { type Draft, draftOf } from './phase.ts';
-import { gatePolicy, SIGNALS } from './rules/gate-policy.ts';
+import { gatePolicy, SIGNALS, type Signals } from './rules/gate-policy.ts';
 
 /** The feature as one task sees it. Only new behaviour has tests that can be seen to fail first. */
 function viewOf(feature: Feature, task: WaveTask, { fork, redo }: Lane): Feature {
@@ -30,14 +30,8 @@ function viewOf(feature: Feature, task: WaveTask, { fork, redo }: Lane): Feature
   };
 }
 
-function policyFor(feature: Feature, { troubled, strayed }: Build, { signals }: Draft<object>) {
-  return gatePolicy('wave', {
-    ...signals,
-    failingTest: troubled,
-    fewerTests: hasFewerTests(feature),
-    unplannedFile: strayed,
-  });
-}
+const policyFor = (feature: Feature, { troubled, strayed }: Build, signals: Signals) =>
+  gatePolicy('wave', { ...signals, failingTest: troubled, fewerTests: hasFewerTests(feature), unplannedFile: strayed });
 
 /** Builds and proves one task, and says whether it raised a signal. */
 async function buildTask(feature: Feature, build: Build, task: WaveTask, lane: Lane): Promise<boolean> {
@@ -62,12 +56,9 @@ async function buildTask(feature: Feature, build: Build, task: WaveTask, lane: L
     build.red = { verified: own.red.verified && (build.red?.verified ?? true), failing };
   }
   // The ledger takes these in at the gate.
-  const draft = draftOf(
-    { ...feature, ...structuredClone({ ledger: feature.ledger, decisions: feature.decisions }) },
-    task.id,
-    raisedBy(own.passes),
-  );
-  return !policyFor(view, own, { ...draft, signals: { ...draft.signals, everyWave: false } }).continues;
+  const scratch = { ...feature, ...structuredClone({ ledger: feature.ledger, decisions: feature.decisions }) };
+  const { signals } = draftOf(scratch, task.id, raisedBy(own.passes));
+  return !policyFor(view, own, { ...signals, everyWave: false }).continues;
 }
 
 /**
@@ -114,6 +105,6 @@ export function waveGate(feature: Feature, build: Build, draft: Draft<object>, g
     next: listSome(build.left.map(({ id }) => id)),
     choices: { approve: 'build the remaining tasks', skip: undefined },
     clear: !build.troubled && !build.strayed,
-    ...(draft.signals.rerun ? { asksBecause: SIGNALS.rerun } : policyFor(feature, build, draft)),
+    ...(draft.signals.rerun ? { asksBecause: SIGNALS.rerun } : policyFor(feature, build, draft.signals)),
   };
 }

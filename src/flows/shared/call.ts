@@ -38,12 +38,12 @@ function stuckGate(role: string, reason: string, blocked: Blocked | undefined): 
   };
 }
 
+/** The file in `file::title`. */
+export const fileOfTest = (test: string): string => test.replace(/::.*/s, '');
+
 /** The call again, with what the blocked agent asked for. */
 function widened(input: AgentInput, { paths, packages, test_changes: tests }: Blocked): AgentInput {
-  const opened = union(
-    paths,
-    tests?.map((test) => test.replace(/::.*/s, '')),
-  );
+  const opened = union(paths, tests?.map(fileOfTest));
   const { allow = [], deny } = input.paths ?? {};
   return {
     ...input,

@@ -11,6 +11,7 @@ import {
   summary,
   testChanges,
 } from '../../contracts/result-fields.ts';
+import { pathsOf } from '../../lib/writable-paths.ts';
 import { planProblems } from './plan.ts';
 
 export const MOST_TASKS = 500;
@@ -56,12 +57,5 @@ export const planResults = {
         .refine(({ length }) => length <= MOST_TASKS, `at most ${MOST_TASKS} tasks`)
         .describe('Only for a large plan'),
     })
-    .superRefine(
-      withoutProblems(({ files, tasks }) =>
-        planProblems(
-          files.map(({ path }) => path),
-          tasks,
-        ),
-      ),
-    ),
+    .superRefine(withoutProblems(({ files, tasks }) => planProblems(pathsOf(files), tasks))),
 };

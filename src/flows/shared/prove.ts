@@ -55,14 +55,8 @@ export async function seekGaps(run: Run, work: Work): Promise<Gap[]> {
 
 /** The proof of somebody's own commits, for a report. Nothing was approved beforehand, so no path is out of bounds. */
 export async function proveAsItIs(run: Run, base: string, commit: string): Promise<Proof> {
-  const proof = await run.step('proof', 'prove', {
-    base,
-    commit,
-    mayChangeTests: [],
-    waivedFailures: [],
-    criteria: [],
-    scope: 'full',
-  });
+  const noTerms = { mayChangeTests: [], waivedFailures: [], criteria: [] };
+  const proof = await run.step('proof', 'prove', { base, commit, ...noTerms, scope: 'full' });
   if (!proof.canHaveGaps) return proof;
   const { gaps, notes } = await run.step('gaps', 'gaps', { base, commit });
   return { ...proof, gaps, notes: [...proof.notes, ...notes] };

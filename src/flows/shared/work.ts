@@ -5,7 +5,7 @@ import { pathsOf } from '../../lib/writable-paths.ts';
 import type { Proof, Receipt } from '../../proof/types.ts';
 import { amended, describeAmendments, type Exchange, newExchange, takeTold } from './instructions.ts';
 import { addMissing, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';
-import type { Terms } from './terms.ts';
+import type { Terms } from './plan.ts';
 
 interface WorkState {
   base: string;

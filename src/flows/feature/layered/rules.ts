@@ -1,7 +1,8 @@
+import type { TaskResult } from '../../../contracts/results.ts';
 import { bullets, table, tableIn } from '../../../lib/markdown.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import { listCell, listIn } from '../../shared/plan.ts';
 import { taskProblems } from '../../shared/tasks.ts';
-import { isTestPath } from '../../../lib/test-paths.ts';
 
 export const LAYERS = ['tests', 'database', 'backend', 'frontend'] as const;
 export type Layer = (typeof LAYERS)[number];
@@ -68,12 +69,7 @@ export function editedOwnership(text: string, files: string[], drafted: string[]
 export const numberedClauses = (contract: string, clauses: string[]): string =>
   bullets(clauses.map((clause, index) => `${contract}-${index + 1} — ${clause}`));
 
-export interface Mismatch {
-  layer: Layer;
-  field: string;
-  expected: string;
-  found: string;
-}
+export type Mismatch = TaskResult<'verify'>['mismatches'][number];
 
 export function missKey({ layer, field }: Mismatch): string {
   const [, contract, number] = /\b(api|database|test|pattern)[\s-]*(\d+)/i.exec(field) ?? [];

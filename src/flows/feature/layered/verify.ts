@@ -1,20 +1,22 @@
 import type { Section } from '../../../contracts/brief.ts';
 import type { TaskResult } from '../../../contracts/results.ts';
-import { countMisses, LAYERS, type Layered, type Mismatch, missKey, reasonsToStop } from './rules.ts';
-import type { Feature } from '../feature.ts';
-import type { Pass } from '../fix.ts';
 import type { Run } from '../../../engine/flow.ts';
 import { callAgent } from '../../shared/call.ts';
 import { isSound, problemsBrief, proveWork } from '../../shared/prove.ts';
+import { takeResponse } from '../../shared/respond.ts';
 import { evidenceOf, gateOn, union } from '../../shared/work.ts';
-import { type LayerTask, reportFile, VERIFY_FILE, type Verification, verifyDocument } from './documents.ts';
+import type { Written } from '../../shared/write.ts';
+import type { Feature } from '../feature.ts';
+import type { Pass } from '../fix.ts';
+import { type LayerTask, reportFile, type Verification, VERIFY_FILE, verifyDocument } from './documents.ts';
 import { assign, layerBrief, passOf, runLayers } from './layers.ts';
+import { countMisses, type Layered, LAYERS, type Mismatch, missKey, reasonsToStop } from './rules.ts';
 
 const describeMismatch = ({ layer, field, expected, found }: Mismatch) =>
   `${layer} misses ${field}: expected ${expected}; found ${found}`;
 
 /** Calls the lead, which only reads. */
-export async function askLead<T extends 'verify' | 'scope'>(
+async function askLead<T extends 'verify' | 'scope'>(
   run: Run,
   feature: Feature,
   task: T,
@@ -29,7 +31,7 @@ export async function askLead<T extends 'verify' | 'scope'>(
   return (await callAgent(run, { role: 'implementer-lead', task, commit: work.head, brief })).result;
 }
 
-export async function writeVerification(run: Run, { work }: Feature, verification: Verification): Promise<void> {
+async function writeVerification(run: Run, { work }: Feature, verification: Verification): Promise<void> {
   const proof = work.proof?.commit === work.head ? work.proof : undefined;
   await run.step(run.next('artifacts'), 'artifacts', { texts: { [VERIFY_FILE]: verifyDocument(verification, proof) } });
 }
@@ -110,4 +112,32 @@ export async function verifyLayers(
     const layers = assign(feature, layered, fixes);
     passes.push(...(await runLayers(run.scope('fix'), feature, layered, { step: 'fix', layers, brief })));
   }
+}
+
+/** A fix pass, with no RED and no REFACTOR: the lead scopes it, the layers that it names fix, and the lead closes. */
+export async function fixByLayers(outer: Run, feature: Feature, layered: Layered, what: Section[]): Promise<Written> {
+  const run = outer.scope(outer.next('layers'));
+  const before = feature.work.head;
+  const scoped = await askLead(run, feature, 'scope', what);
+  takeResponse(feature.work, 'implementer-lead', scoped);
+  const { summary, fixes } = scoped;
+  const verdict = fixes.length > 0 ? 'fix' : 'pass';
+  const nothingElse = { mismatches: [], needsHuman: [] };
+  await writeVerification(run, feature, { stage: 'scope', round: 1, verdict, summary, fixes, ...nothingElse });
+
+  const brief = [...(await layerBrief(run, feature, VERIFY_FILE)), ...what.filter((section) => 'person' in section)];
+  const layers = assign(feature, layered, fixes);
+  const passes = [
+    passOf('scope', 'lead', scoped),
+    ...(await runLayers(run, feature, layered, { step: 'fix', layers, brief })),
+  ];
+  if (feature.work.head !== before) passes.push(...(await verifyLayers(run, feature, layered, 'close')).passes);
+  const all = passes.map(({ written }) => written);
+  return {
+    summary,
+    tests: [],
+    risks: all.flatMap(({ risks }) => risks),
+    questions: all.flatMap(({ questions }) => questions),
+    constraints: all.flatMap(({ constraints }) => constraints),
+  };
 }

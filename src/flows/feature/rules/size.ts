@@ -1,4 +1,5 @@
 import { isProductionPath } from '../../../lib/file-kinds.ts';
+import type { Pipeline } from './pipeline.ts';
 
 export const SIZES = ['XS', 'S', 'M', 'L', 'XL'] as const;
 export type Size = (typeof SIZES)[number];
@@ -7,7 +8,7 @@ export const EFFORTS = ['simple_fix', 'medium', 'significant_rework'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
 export const TRAITS = ['schema', 'migration', 'auth', 'new-subsystem', 'cross-domain'] as const;
-export type Trait = (typeof TRAITS)[number];
+type Trait = (typeof TRAITS)[number];
 
 export const EFFORT_OF_SIZE: Record<Size, Effort> = {
   XS: 'simple_fix',
@@ -29,3 +30,30 @@ export function sizeOf(paths: string[], endpoints = 0, traits: Trait[] = []): Si
 }
 
 export const isLarger = (a: Size, b: Size): boolean => SIZES.indexOf(a) > SIZES.indexOf(b);
+
+export interface Estimates {
+  /** From the impact assessment, or from the plan or the diff where they outgrew it. */
+  size?: Size;
+  /** The issue's `size:` label. */
+  label?: Size;
+  /** Whether the triage recommends the full pipeline. */
+  fullPipeline?: boolean;
+}
+
+export function effortOf({ effort, size }: Pipeline, estimates: Estimates): { effort: Effort; rule: string } {
+  if (effort) return { effort, rule: 'set by you' };
+  if (size) return { effort: EFFORT_OF_SIZE[size], rule: `size ${size}, set by you` };
+  const known = estimates.size ?? estimates.label;
+  if (!known) return { effort: 'medium', rule: 'the size is unknown' };
+  if (estimates.fullPipeline && EFFORT_OF_SIZE[known] === 'simple_fix') {
+    return { effort: 'medium', rule: 'the triage recommends the full pipeline' };
+  }
+  return { effort: EFFORT_OF_SIZE[known], rule: `size ${known}${estimates.size ? '' : ", from the issue's label"}` };
+}
+
+/** A checklist without an `Auto-fix:` line takes none of its effort's presets. */
+export const takesPresets = ({ checklist, autoFix }: Pipeline): boolean => !checklist || autoFix !== undefined;
+
+export function autoFixBudget(pipeline: Pipeline, effort: Effort): number {
+  return pipeline.autoFix ?? (takesPresets(pipeline) && effort !== 'significant_rework' ? 1 : 0);
+}
