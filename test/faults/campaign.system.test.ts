@@ -2,17 +2,22 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { atWrite, runUntilStruck, SCENARIOS, sabotaged, takeToTheEnd } from './scenarios.ts';
+import { lineNamer } from './line-names.cjs';
+import { MORE_SCENARIOS } from './more-scenarios.ts';
+import { SCENARIOS, sabotaged, takeToTheEnd } from './scenarios.ts';
 
-/** `npm run test:faults` strikes at every journal write. Otherwise a seeded one stands for them. */
+/** `npm run test:faults` strikes at every line of each journal. Otherwise a few seeded lines stand for them. */
 const isWhole = Boolean(process.env.KAIROS_ALL_FAULTS);
 const KINDS = ['before', 'torn', 'after'];
-const seeded = (count, max, seed) =>
-  fc.sample(fc.noBias(fc.integer({ min: 1, max })), { seed, numRuns: isWhole ? count : 1 });
+/** One run is killed at every eighth line, so that it has seven lines to recover in. */
+const STRIDE = 8;
+
+const seeded = (lines, count, seed) =>
+  fc.sample(fc.noBias(fc.shuffledSubarray(lines, { minLength: count, maxLength: count })), { seed, numRuns: 1 })[0];
 
 /** All that must not depend on a crash. Resuming the finished run once more must change nothing. */
-async function endOf(project, command) {
-  const run = await takeToTheEnd(project, command);
+async function endOf(project, command, start?) {
+  const run = await takeToTheEnd(project, command, start);
   expect(run, run.stderr).toMatchObject({ state: 'done' });
   const calls = project.model.requests.length;
   expect(await project.json('resume', '--run', run.id)).toMatchObject({ state: 'done', head: run.head });
@@ -29,12 +34,15 @@ async function endOf(project, command) {
     artifacts: readdirSync(join(project.root, '.kairos', run.id)),
     verifies: (await project.kairos('verify', run.branch)).code,
     checkout: project.git('status', '--porcelain', '--', ':!.kairos'),
+    outside: project.outside?.(),
   };
 }
 
-describe.each(Object.entries(SCENARIOS))('%s', { timeout: 0 }, (_, { create, command }) => {
+const suite = isWhole ? describe.concurrent : describe;
+
+suite.each(Object.entries({ ...SCENARIOS, ...MORE_SCENARIOS }))('%s', { timeout: 0 }, (name, { create, command }) => {
   let undisturbed;
-  let writes;
+  let lines;
   let duration;
 
   beforeAll(async () => {
@@ -43,47 +51,72 @@ describe.each(Object.entries(SCENARIOS))('%s', { timeout: 0 }, (_, { create, com
     undisturbed = await endOf(project, command);
     duration = Date.now() - started;
     // The first two lines are written as one, with the run's folder.
-    writes = project.journal(undisturbed.id).length - 2;
+    lines = [...new Set(project.journal(undisturbed.id).slice(2).map(lineNamer()))];
   });
 
-  async function survives(what, strike) {
+  /** Strikes one run at each of these lines, and gives those that it never wrote. */
+  async function survives(targets, kindOf, afterStrike) {
     const project = await create();
-    await strike(project);
-    expect(await endOf(project, command), what).toEqual(undisturbed);
+    const left = new Set(targets);
+    async function start(args) {
+      const ended = await project.start(args, sabotaged(`${kindOf(left.size)}:${JSON.stringify([...left])}`)).finished;
+      const isStruck = left.delete(/^Struck: (.*)/m.exec(ended.stderr)?.[1]);
+      if (isStruck) await afterStrike(ended, project, left.size);
+      return { ...ended, isStruck };
+    }
+    expect(await endOf(project, command, start), targets.join(', ')).toEqual(undisturbed);
+    return [...left];
   }
 
-  test('a kill at a journal write, and another while resuming, leave the same end', async () => {
-    for (const write of isWhole ? Array.from({ length: writes }, (_, index) => index + 1) : seeded(1, writes - 5, 13)) {
-      await survives(`killed at write ${write}`, async (project) => {
-        const { code } = await runUntilStruck(project, command, atWrite(project, KINDS[write % 3], write));
-        // How many lines a run takes varies a little with the order of parallel steps.
-        if (write <= writes - 5) expect(code).toBe(null);
-        await project.start(['resume'], sabotaged(`${KINDS[(write + 1) % 3]}:${1 + (write % 7)}`)).finished;
-      });
+  test.sequential('kills at journal writes, and more while resuming, leave the same end', async () => {
+    async function killAgain({ code }, project, count) {
+      expect(code).toBe(null);
+      if (count % 5 === 0)
+        await project.start(['resume'], sabotaged(`${KINDS[count % 3]}:${1 + (count % 2)}`)).finished;
+    }
+    const kill = (targets, turn) => survives(targets, (count) => KINDS[(count + turn) % 3], killAgain);
+    if (!isWhole) return expect((await kill(seeded(lines, 3, 13), 0)).length).toBeLessThan(3);
+    for (let turn = 0; turn < STRIDE; turn++) {
+      const missed = await kill(
+        lines.filter((_, index) => index % STRIDE === turn),
+        turn,
+      );
+      // An earlier kill can change which lines a step writes, so each of those gets a run of its own.
+      for (const line of missed) expect(await kill([line], turn)).toEqual([]);
     }
   });
 
-  test('a kill at a random moment leaves the same end', async () => {
-    for (const permille of seeded(15, 900, 14)) {
-      await survives(`killed at ${permille}‰`, (project) => {
-        const deadline = Date.now() + (duration * permille) / 1000;
-        return runUntilStruck(project, command, (args) => {
-          const { child, finished } = project.start(args);
-          const timer = setTimeout(() => child.kill('SIGKILL'), deadline - Date.now());
-          return finished.finally(() => clearTimeout(timer));
-        });
-      });
+  if (!isWhole && name in MORE_SCENARIOS) return;
+
+  test.sequential('kills at random moments leave the same end', async () => {
+    const moments = fc.array(fc.noBias(fc.double({ min: 0.03, max: 0.3, noNaN: true })), {
+      minLength: 3,
+      maxLength: 3,
+    });
+    for (const shares of fc.sample(moments, { seed: 14, numRuns: isWhole ? 4 : 1 })) {
+      const project = await create();
+      const delays = shares.map((share) => share * duration);
+      async function start(args) {
+        const { child, finished } = project.start(args);
+        const timer = delays.length > 0 && setTimeout(() => child.kill('SIGKILL'), delays.pop());
+        const ended = await finished.finally(() => clearTimeout(timer));
+        return { ...ended, isStruck: ended.code === null };
+      }
+      expect(await endOf(project, command, start), `killed after ${shares.join()}`).toEqual(undisturbed);
     }
   });
 
-  test('a full disk is named, and the run goes on once there is room', async () => {
-    for (const write of seeded(10, writes - 5, 15)) {
-      await survives(`full at write ${write}`, async (project) => {
-        const { code, stdout, stderr } = await runUntilStruck(project, command, atWrite(project, 'full', write));
+  test.sequential('a full disk is named, and the run goes on once there is room', async () => {
+    const targets = seeded(lines.slice(0, -1), isWhole ? 10 : 2, 15);
+    const missed = await survives(
+      targets,
+      () => 'full',
+      ({ code, stdout, stderr }) => {
         expect(code, stderr).toBe(1);
         expect(stdout + stderr).toContain('no space left');
         expect(stdout + stderr).not.toMatch(/^\s+at /m);
-      });
-    }
+      },
+    );
+    expect(missed.length).toBeLessThan(targets.length);
   });
 });

@@ -1,12 +1,22 @@
-// Preloaded into the engine. FAULT is `<kind>:<n>`, and strikes at the engine's n-th journal write.
+// Preloaded into the engine. FAULT is `<kind>:<n>`, and strikes at the engine's n-th journal write. With a JSON list in
+// place of the number, it strikes at the first line that the list names, and says which on stderr.
 const fs = require('node:fs');
 
-const [kind, at] = process.env.FAULT.split(':');
+const [, kind, where] = /^(\w+):(.*)/s.exec(process.env.FAULT);
+const at = JSON.parse(where);
 delete process.env.NODE_OPTIONS;
 
 const append = fs.appendFileSync;
 const die = () => process.kill(process.pid, 'SIGKILL');
+const nameOf = require('./line-names.cjs').lineNamer();
 let writes = 0;
+
+function isTarget(line) {
+  if (!Array.isArray(at)) return ++writes === at;
+  const name = nameOf(JSON.parse(line));
+  if (at.includes(name)) fs.writeSync(2, `\nStruck: ${name}\n`);
+  return at.includes(name);
+}
 
 function fillDisk() {
   const refuse = () => {
@@ -21,7 +31,7 @@ function fillDisk() {
 
 fs.appendFileSync = (file, line) => {
   const isJournal = typeof file === 'number' && String(line).startsWith('{"type":');
-  if (!isJournal || ++writes !== Number(at)) return append(file, line);
+  if (!isJournal || !isTarget(line)) return append(file, line);
   append(file, kind === 'after' ? line : line.slice(0, kind === 'before' ? 0 : line.length / 2));
   return kind === 'full' ? fillDisk() : die();
 };

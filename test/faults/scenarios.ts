@@ -27,7 +27,7 @@ export const SCENARIOS = {
   track: scenario(smoothTrack(PYTHON), PYTHON.files, ['track', TRACK_REQUEST]),
 };
 
-/** Options that make the engine meet a fault at a journal write: `before:3`, `torn:3`, `after:3` or `full:3`. */
+/** Options that make the engine meet a fault at a journal write: `before:3`, `torn:3`, `after:3` or `full:3`. See the saboteur. */
 export const sabotaged = (fault) => ({
   env: { NODE_OPTIONS: `--require "${join(import.meta.dirname, 'saboteur.cjs')}"`, FAULT: fault },
 });
@@ -49,9 +49,14 @@ export async function runUntilStruck(project, command, run = (args) => project.s
   return ended;
 }
 
-/** Resumes the project's run, or starts it if a crash came first, and gives it as it ends. */
-export async function takeToTheEnd(project, command) {
-  const isStarted = (await project.json('status')).runs.length > 0;
-  const { stderr } = await runUntilStruck(project, isStarted ? ['resume'] : command);
-  return { ...(await project.json('status')).runs[0], stderr };
+/**
+ * Resumes the project's run, or starts it if a crash came first, and gives it as it ends. `start` runs each command, and
+ * says with `isStruck` that a fault ended it. `watch` resumes its runs itself.
+ */
+export async function takeToTheEnd(project, command, start?) {
+  for (;;) {
+    const resumes = command[0] !== 'watch' && listDirectory(runsFolder(project)).some((name) => name[0] !== '.');
+    const { stderr, isStruck } = await runUntilStruck(project, resumes ? ['resume'] : command, start);
+    if (!isStruck) return { ...(await project.json('status')).runs[0], stderr };
+  }
 }
