@@ -11,6 +11,7 @@ import { hasCode, UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import type { Settings } from '../settings/settings.ts';
 import { requireIdentity } from '../workspace/commits.ts';
+import { creatableBranch } from '../workspace/branch.ts';
 import { git, resolveCommit, tryGit } from '../workspace/git.ts';
 import { artifactDirectory } from '../workspace/run-checkout.ts';
 
@@ -34,13 +35,7 @@ async function branchFor(repo: Repo, settings: Settings, id: string): Promise<st
     isDefault ||
     (branch !== template && (await tryGit(repo.root, ['check-ref-format', '--branch', branch])).exitCode === 0)
   ) {
-    // Git can't have both `kairos` and `kairos/x`, so beside the first the run's branch is `kairos-x`.
-    const { stdout } = await tryGit(repo.root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']);
-    const inTheWay = stdout
-      .toString()
-      .split('\n')
-      .find((name) => branch.toLowerCase().startsWith(`${name.toLowerCase()}/`));
-    return inTheWay ? branch.slice(0, inTheWay.length) + branch.slice(inTheWay.length).replaceAll('/', '-') : branch;
+    return creatableBranch(repo, branch);
   }
   throw new UsageError(
     `${settings.source('branch')}: "${template}" does not give each run a valid branch of its own.`,

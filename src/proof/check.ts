@@ -23,6 +23,8 @@ const OTHER_MAIN_BRANCHES = ['trunk', 'develop'].flatMap((name) => [
   `refs/heads/${name}`,
 ]);
 const MOST_FAILURES = 20;
+/** More failures than this, all of them on the base too, are likely to have one cause outside the change. */
+const MOST_OLD_FAILURES = 3;
 
 async function forkPoint(repo: Repo, head: string, others: string[]): Promise<string | undefined> {
   const { exitCode, stdout } = await tryGit(repo.root, ['merge-base', head, ...others]);
@@ -86,24 +88,35 @@ export async function baseForCheck(repo: Repo, head: string, revision: string | 
   );
 }
 
+const NOT_THE_CHANGE =
+  'If these tests pass by hand, run `kairos doctor`, or name the right command as `test` in .kairos-cfg/config.';
+
 async function failingTests(context: ProofContext, change: Change, run: CheckRun): Promise<Draft[]> {
-  const failed = failures(run).slice(0, MOST_FAILURES);
   const before = await runOnBase(context, run, change);
+  const failedBefore = new Set(failures(before).map(testId));
+  const isAllOld = !passed(before) && failures(run).every((test) => failedBefore.has(testId(test)));
+  const ofCommand = (evidence: string): Draft[] => [
+    {
+      kind: 'tests-fail',
+      file: '',
+      line: 0,
+      subject: run.command,
+      evidence: `"${run.command}" ${evidence}${isAllOld && !run.need ? `\n${NOT_THE_CHANGE}` : ''}`,
+    },
+  ];
+  const failed = failures(run).slice(0, MOST_FAILURES);
   if (failed.length === 0 || run.timedOut) {
     const how = run.timedOut
       ? `did not end, and was stopped after ${Math.round(run.durationMs / 1000)} s`
       : `exits with ${run.exitCode}${run.unsteady ? ' on some runs, which it did not do on the base' : ''}`;
-    return [
-      {
-        kind: 'tests-fail',
-        file: '',
-        line: 0,
-        subject: run.command,
-        evidence: `"${run.command}" ${how}${passed(before) ? '' : ', and fails on the base too'}.\n${run.output.trim().slice(-500)}`,
-      },
-    ];
+    return ofCommand(`${how}${passed(before) ? '' : ', and fails on the base too'}.\n${run.output.trim().slice(-500)}`);
   }
-  const failedBefore = new Set(failures(before).map(testId));
+  if (isAllOld && failed.length > MOST_OLD_FAILURES) {
+    const first = failed
+      .slice(0, MOST_OLD_FAILURES)
+      .map((test) => `${testId(test)}: ${excerpt(test.message ?? '', 240)}`);
+    return ofCommand(`fails ${failures(run).length} tests, all as on the base. The first are:\n${first.join('\n')}`);
+  }
   const texts = await readFiles(
     context.repo,
     change.head,

@@ -1,4 +1,5 @@
 import { KairosError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
 import { isAncestor, mergeCommits, savedRef, updateRefs } from './commits.ts';
 import type { Context } from './context.ts';
 import { git } from './git.ts';
@@ -16,6 +17,13 @@ export interface Branch {
 
 /** The subjects of the commits in which Kairos takes in a person's work. They tell those from the person's own. */
 export const BY_HAND = { edits: 'Add changes made by hand', merge: 'Merge changes made by hand' };
+
+/** Git can't have both `kairos` and `kairos/x`, so beside the first this gives `kairos-x`. */
+export async function creatableBranch(repo: Repo, branch: string): Promise<string> {
+  const names = (await git(repo.root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])).split('\n');
+  const inTheWay = names.find((name) => branch.toLowerCase().startsWith(`${name.toLowerCase()}/`));
+  return inTheWay ? branch.slice(0, inTheWay.length) + branch.slice(inTheWay.length).replaceAll('/', '-') : branch;
+}
 
 export async function readBranch({ repo, refs, branch: name, id }: Context): Promise<Branch> {
   if (name === undefined) throw new KairosError(`${id} has no branch to publish to.`);

@@ -8,7 +8,7 @@ import { removeEnvFiles } from './checkout/env-files.ts';
 import { markChangesKnown } from './checkout/known-changes.ts';
 import { keepIgnored, listLeftOut, recordSubmoduleEdits } from './checkout/left-out.ts';
 import { borrow, reset, returnToPool } from './checkout/pool.ts';
-import { runSlotAt, type Slot } from './checkout/slot.ts';
+import { readNote, runSlotAt, type Slot } from './checkout/slot.ts';
 import { programFolders } from './commands/environment.ts';
 import { createScratchCommit, mergeCommits, savedRef, updateRefs } from './commits.ts';
 import { type Context, createContext, type WorkspaceOptions } from './context.ts';
@@ -106,7 +106,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
         await setUpCheckout(checkout, (await putAt(slot, revision)).commit);
         // What `prepare` writes is not a person's edit.
         markChangesKnown(slot, {
-          tree: context.settings.get('prepare') && (await currentTree(slot, requirePosition(slot))),
+          tree: readNote<string>(slot, 'prepared') && (await currentTree(slot, requirePosition(slot))),
         });
       });
       return worktreeOf(checkout);
@@ -150,7 +150,11 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     },
     async freeDependencies() {
       for (const slot of madeSlots().filter(positionOf)) {
-        const builds = ['.cmake-build', ...(isFile(join(slot.path, 'target/CACHEDIR.TAG')) ? ['target'] : [])];
+        const builds = [
+          '.cmake-build',
+          '.meson-build',
+          ...(isFile(join(slot.path, 'target/CACHEDIR.TAG')) ? ['target'] : []),
+        ];
         await locked(slot, () =>
           mirror(slot, [], false).then(() => removePaths(builds.map((name) => join(slot.path, name)))),
         );

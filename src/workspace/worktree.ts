@@ -9,6 +9,7 @@ import { changedPaths, undo } from './checkout/undo.ts';
 import { noteWrite, startWriting, stopWriting } from './checkout/writing.ts';
 import { commitCheck, isCommitCheck, placeCommitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
+import { generatedAtInstall } from './commands/generated.ts';
 import { type Place, runCommand } from './commands/run.ts';
 import { createScratchCommit } from './commits.ts';
 import { goBuilds, keptBuilds } from './dependencies/build-caches.ts';
@@ -35,12 +36,15 @@ export interface OpenCheckout extends Place {
 
 async function prepare(checkout: OpenCheckout, dependenciesChanged: boolean): Promise<CommandResult | undefined> {
   const { slot, clean } = checkout;
-  const command = slot.context.settings.get('prepare');
+  const chosen = slot.context.settings.get('prepare');
+  const command = chosen ?? generatedAtInstall(slot.context.repo.root);
   if (!command || isOff(command)) return undefined;
   if (!clean && !dependenciesChanged && readNote(slot, 'prepared') === command) return undefined;
   const result = await runCommand(checkout, command);
   writeNote(slot, 'prepared', result.exitCode === 0 ? command : undefined);
-  return result.exitCode === 0 ? undefined : { ...result, output: `The "prepare" command failed:\n${result.output}` };
+  // Tests may not need what an install script writes. If they do, their own failure names the setting.
+  if (result.exitCode === 0 || !chosen) return undefined;
+  return { ...result, output: `The "prepare" command failed:\n${result.output}` };
 }
 
 /** Brings in what the commit lacks: dependencies, `env-files`, and whatever `prepare` builds. */

@@ -116,6 +116,18 @@ test('`prepare` runs before the first command, and its failure is what a check r
   expect(result).toMatchObject({ exitCode: 1, output: expect.stringContaining('The "prepare" command failed') });
 });
 
+test("a checkout gets what the user's install scripts generate, and nothing else of those scripts runs", async () => {
+  const scripts = { postinstall: 'touch built && kit sync', prepare: 'missing generate || true' };
+  const { project, workspace, base } = setUp({
+    'web/package.json': JSON.stringify({ scripts }),
+    '.gitignore': 'node_modules\nsynced',
+  });
+  project.write({ 'web/node_modules/.bin/kit': '#!/bin/sh\ntouch synced' });
+  chmodSync(join(project.repo.root, 'web/node_modules/.bin/kit'), 0o755);
+  const result = await workspace.withClean(base, (clean) => clean.run('ls web'));
+  expect(result).toMatchObject({ exitCode: 0, output: 'node_modules\npackage.json\nsynced' });
+});
+
 test('only a name in a registry is installed', async () => {
   const { workspace, base } = setUp({ a: '' });
   const worktree = await workspace.worktree('main', base);

@@ -13,7 +13,12 @@ import { setUp } from './open.ts';
 function profileFor(access = {}) {
   const { project } = setUp({ a: '' });
   const worktree = join(project.home, "it's/work");
-  writeFiles(project.home, { "it's/work/a": '', '.nvm/a': '', 'Library/Application Support/glab-cli/config.yml': '' });
+  writeFiles(project.home, {
+    "it's/work/a": '',
+    '.yarnrc.yml': '',
+    '.nvm/a': '',
+    'Library/Application Support/glab-cli/config.yml': '',
+  });
   const rules = fileRules(project.repo, { writable: [worktree], readOnly: [], readable: [], programs: [], ...access });
   const { denyRead, allowRead, allowWrite, denyWrite } = libraryRules(rules, 'darwin');
   const command = wrapCommandWithSandboxMacOS({
@@ -44,15 +49,27 @@ test('the profile is whole, hides the home folder, and then opens toolchains and
   expect(profile).not.toContain('Application Support');
 });
 
+test('a hidden file looks absent, as it does on Linux', () => {
+  const { home, rules } = profileFor();
+  const denials = rules.filter((rule) => rule.startsWith('(deny file-read*'));
+  expect(denials.map((rule) => rule.includes('(with errno ENOENT)'))).toEqual(denials.map(() => true));
+  expect(indexOf(rules, '(deny file-test-existence', `"${home}/.yarnrc.yml"`)).toBeGreaterThan(0);
+});
+
 test("mktemp's and the JVM's temporary files may be written, and those of other tools may not", () => {
   const { rules } = profileFor();
-  const rule = rules[indexOf(rules, '(allow file-write*', '/var/folders')];
   const allows = (name) =>
-    [...rule.matchAll(/#"(.*?)"/g)].some(([, pattern]) =>
-      new RegExp(pattern).test(`/private/var/folders/ab/cd/T/${name}`),
-    );
-  const names = ['tmp.Ab3dEf7hIj', 'mine.Ab3dEf7h/a', '.java_pid12.tmp', '.attach_pid12'];
-  expect([...names, 'xcrun_db', 'kairos-results-Ab3dEf/a'].filter(allows)).toEqual(names);
+    rules
+      .filter((rule) => rule.startsWith('(allow file-write*') && rule.includes('/var/folders'))
+      .some((rule) => {
+        const [wanted, unwanted] = [...rule.matchAll(/#"(.*?)"/g)].map(([, pattern]) =>
+          new RegExp(pattern).test(`/private/var/folders/ab/cd/T/${name}`),
+        );
+        return wanted && !unwanted;
+      });
+  const names = ['tmp.Ab3dEf7hIj', 'mine.Ab3dEf7h/a', '.java_pid12.tmp', '.attach_pid12', 'com.google.Chrome.Ab3dEf/a'];
+  const others = ['xcrun_db', 'kairos-results-Ab3dEf/a', 'com.example.autoupdate/a'];
+  expect([...names, ...others].filter(allows)).toEqual(names);
   expect(indexOf(rules, 'network-bind network-inbound', 'java_pid')).toBeGreaterThan(0);
   expect(indexOf(rules, '(allow file-write*', '^/private/tmp/', '(require-not', 'kairos-')).toBeGreaterThan(0);
 });

@@ -28,6 +28,8 @@ test.each([
   ['connect ECONNREFUSED 127.0.0.1:5432', ENV, 'env-files: .env'],
   ['1 validation error for Settings\nDATABASE_URL\n  Field required', ENV, 'env-files: .env'],
   ['node: .env: not found', ENV, 'env-files: .env'],
+  ['No application encryption key has been specified.', { '.env': 'APP_KEY=a' }, 'env-files: .env'],
+  ['The SECRET_KEY setting must not be empty.', { '.env': 'SECRET_KEY=a' }, 'env-files: .env'],
   ["KeyError: 'STRIPE_KEY'", {}, 'env-vars: STRIPE_KEY'],
   ['getaddrinfo EAI_AGAIN api.example.com', {}, 'network: api.example.com'],
   ["Cannot find module '../src/generated/api.js' imported from test/a.js", {}, 'prepare: npm run generate'],

@@ -33,6 +33,27 @@ test("doctor runs the project's checks in the sandbox, and shows the error with 
   expect(await about('checks')).toMatchObject([{ state: 'ok' }]);
 });
 
+test('many tests that fail without the change too are one finding, which says what to do', async () => {
+  const project = createProject({
+    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'a.test.js': "for (const name of 'abcde') require('node:test')(name, () => { throw new Error('no settings'); });",
+  });
+  project.write({ 'README.md': 'More.' });
+  expect((await project.kairos('check', '--json')).json.findings).toMatchObject([
+    { kind: 'tests-fail', evidence: expect.stringMatching(/5 tests[^]*no settings[^]*kairos doctor/) },
+  ]);
+});
+
+test("Yarn 1 prints no warning about the sandbox's missing network", async () => {
+  needNpm('yarn-1.22.22', 'yarn@1.22.22');
+  const manifest = JSON.stringify({ license: 'MIT', scripts: { test: 'true' } });
+  const { workspace, base } = setUp({ 'package.json': manifest }, { sandbox: true });
+  expect(await workspace.withClean(base, (clean) => clean.run('yarn test 2>&1 >/dev/null'))).toMatchObject({
+    exitCode: 0,
+    output: '',
+  });
+});
+
 test('a pinned pnpm that was never run is fetched, and runs the tests', async () => {
   needNpm('pnpm-10.33.0', 'pnpm@10.33.0');
   const registry = await startRegistry();

@@ -9,6 +9,7 @@ import type { Settings } from '../../settings/settings.ts';
 import { messageOf, UsageError } from '../../lib/errors.ts';
 import { commitWorkingTree } from '../../proof/change/working-tree.ts';
 import { type Assignment, makeCall, prepareCall, undoStrayWrites } from '../../steps/agent/call.ts';
+import { creatableBranch } from '../../workspace/branch.ts';
 import { changedFiles } from '../../workspace/changes.ts';
 import { requireIdentity, snapshotOf } from '../../workspace/commits.ts';
 import { resolveCommit } from '../../workspace/git.ts';
@@ -121,7 +122,7 @@ export async function execute(job: Job) {
     );
 
   const id = `exec-${capability.role}-${randomUUID().slice(0, 6)}`;
-  const branch = `kairos/${id}`;
+  const branch = await creatableBranch(repo, `kairos/${id}`);
   const workspace = openWorkspace({ repo, settings, id, branch, sandbox });
   try {
     const { base, start } = await startingPoint(job, workspace);

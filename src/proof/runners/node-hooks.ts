@@ -24,7 +24,7 @@ if (process.env.KAIROS_TESTS_ONLY && onlyReads) process.exit(0);
 let isRunner = true;
 if (/\/(jest|(react-scripts|craco)\/(dist\/)?scripts\/test)$/.test(program)) {
   if (!has('--outputFile')) append('--json', '--outputFile=' + report);
-} else if (/\/vitest$/.test(program)) {
+} else if (/\/vitest(\/dist\/cli(-wrapper)?)?$/.test(program)) {
   if (!process.argv.some((argument) => /^--outputFile(=|$|\.json)/.test(argument))) {
     append(...(has('--reporter') ? [] : ['--reporter=default']), '--reporter=json', '--outputFile.json=' + report);
   }

@@ -58,7 +58,8 @@ for method in ("addSkip", "addExpectedFailure"):
 /** Django's runner too. Neither writes a report, so a module that Python loads at start-up listens in. */
 export const unittest: Runner = (setup) => {
   const isTask = /\b(make|just|task|mise|tox)\b|\.sh\b/.test(setup.command) && isPythonProject(setup.root);
-  if (!isTask && !/unittest|django|^(?!.*pytest).*\.py\b/.test(setup.command)) return { results: () => [] };
+  if (!isTask && !/unittest|django|^(?!.*pytest).*(\.py\b|python3? -m )/.test(setup.command))
+    return { results: () => [] };
   // A shim, because the command itself may set PYTHONPATH.
   const body = `export PYTHONPATH=${quote(join(setup.folder, 'python'))}\${PYTHONPATH:+:$PYTHONPATH}`;
   const shims = ['python', 'python3'].map((program) => [`bin/${program}`, shim(program, body)]);

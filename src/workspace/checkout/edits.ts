@@ -33,6 +33,7 @@ export const TOOL_OUTPUT = [
   '.coverage',
   '.gradle/',
   '.cmake-build/',
+  '.meson-build/',
   '.phpunit.cache/',
   '.phpunit.result.cache',
 ];

@@ -64,6 +64,27 @@ function tasks(root: string): Declared[] {
   );
 }
 
+/** The task `test` of the task runners that Python projects set up in `pyproject.toml`, and the commands of Nox. */
+function pythonTasks(root: string): Declared[] {
+  const tool = at(parsed(join(root, 'pyproject.toml')), 'tool');
+  const tables = [
+    ...['test', 'default'].map((name) => at(tool, 'hatch', 'envs', name, 'scripts')),
+    at(tool, 'pdm', 'scripts'),
+    ...['poe', 'pixi', 'taskipy'].map((name) => at(tool, name, 'tasks')),
+  ];
+  const scripts = tables
+    .map((table) => at(table, 'test'))
+    .flatMap((task) => stringsIn(at(task, 'cmd') ?? at(task, 'shell') ?? task));
+  const nox = [...textOf(join(root, 'noxfile.py')).matchAll(/session\.run\(((?:\s*(["']).*?\2,?)+)/g)].map(
+    ([, words = '']) => words.replace(/["'],?/g, '').replace(/\s+/g, ' '),
+  );
+  return [
+    { source: 'task', lines: linesOf(scripts.join('\n').replace(/\{args:?([^{}]*)\}/g, '$1')) },
+    // Nox's sessions also run parts of the suite, as CI's steps do.
+    { source: 'ci', lines: linesOf(nox.join('\n')) },
+  ];
+}
+
 /** The commands of tox's default environment, each with the Django settings that tox gives it. */
 function tox(root: string): Declared[] {
   const pyproject = at(parsed(join(root, 'pyproject.toml')), 'tool', 'tox');
@@ -80,7 +101,8 @@ function tox(root: string): Declared[] {
       .replace(/^[\w{},!.-]+:\s+/, '')
       .replace(/\{env_?python\}/, 'python')
       .replace(/\{tox_?(inidir|root)\}\/|\{env_?bin_?dir\}\//g, '')
-      .replace(/\{posargs:?([^{}]*)\}|\[\]/g, '$1'),
+      .replace(/\{posargs:?([^{}]*)\}|\[\]/g, '$1')
+      .trim(),
   );
   return [
     { source: 'tox', lines: lines.map((line) => (settings ? `DJANGO_SETTINGS_MODULE=${settings} ${line}` : line)) },
@@ -123,10 +145,17 @@ function ci(root: string): Declared[] {
 export const declaredCommands = (root: string): Declared[] => [
   ...tasks(root),
   ...tox(root),
+  ...pythonTasks(root),
   ...instructions(root, ['AGENTS.md', 'CLAUDE.md']),
   ...ci(root),
-  ...instructions(root, ['CONTRIBUTING.md']),
+  ...instructions(root, ['CONTRIBUTING.md', '.github/CONTRIBUTING.md']),
 ];
+
+/** The commands that run in the project's own folder, which are those before any `cd` into another. */
+export function linesAtRoot(root: string, { lines }: Declared): string[] {
+  const leaves = lines.findIndex((line) => /^cd \.?\/?\w/.test(line) && isFolder(join(root, line.slice(3).trim())));
+  return leaves < 0 ? lines : lines.slice(0, leaves);
+}
 
 /** Whether a command needs a value that only its own tool can fill in, or that a reader is to fill in. */
 export const hasPlaceholder = (line: string): boolean => /[${}]|<\w|path\/to/.test(line);

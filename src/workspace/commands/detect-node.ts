@@ -5,7 +5,7 @@ import { listDirectory } from '../../lib/files.ts';
 import { yaml } from '../../lib/yaml.cjs';
 import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
-import { type Declared, hasPlaceholder } from './declared.ts';
+import { type Declared, hasPlaceholder, linesAtRoot } from './declared.ts';
 import { quote } from './quote.ts';
 
 export type NodeManager = 'npm' | 'pnpm' | 'yarn' | 'yarn-berry' | 'bun';
@@ -23,6 +23,9 @@ const SCRIPT_NAMES = {
 };
 
 const DEEPEST_MEMBER = 4;
+
+/** The checks of a project in such a folder run only when a change touches it. */
+export const ILLUSTRATION = /(^|\/)(docs?|examples?|samples?|templates?|playgrounds?)(\/|$)/;
 
 /** Undefined for a file that is there but is not JSON. */
 export function readPackageJson(path: string): PackageJson | undefined {
@@ -72,7 +75,11 @@ function scriptOf(manifest: PackageJson | undefined, names: string[]): string | 
     const script = manifest?.scripts?.[name];
     // Many scripts of this name write declarations.
     if (name === 'types' && !String(script).includes('--noEmit')) return false;
-    return typeof script === 'string' && script.trim() !== '' && !/^\s*echo .*no tests? specified/i.test(script);
+    return (
+      typeof script === 'string' &&
+      script.trim() !== '' &&
+      !/^\s*echo .*(no tests? specified|tests from root)/i.test(script)
+    );
   });
 }
 
@@ -91,8 +98,8 @@ const RUNNER =
   /^(?:(?:npx|pnpm(?: exec)?|yarn|bunx) )?((?:vitest|jest|mocha|ava|tap|jasmine|node --test|bun test)(?: .*)?)$/;
 
 /** For a package with no script of the usual name: the one that the project says it runs, or else the only kind there is. */
-function otherTest(manifest: PackageJson, program: string, declared: Declared[]): string | undefined {
-  const lines = declared.flatMap((entry) => entry.lines).filter((line) => !hasPlaceholder(line));
+function otherTest(manifest: PackageJson, program: string, declared: string[]): string | undefined {
+  const lines = declared.filter((line) => !hasPlaceholder(line));
   const scripts = Object.keys(manifest.scripts ?? {}).filter(
     (name) =>
       /(^|[:_-])(tests?|specs?|unit|jest|vitest|mocha)($|[:_-])/.test(name) &&
@@ -108,6 +115,23 @@ function otherTest(manifest: PackageJson, program: string, declared: Declared[])
   return chosen.map((name) => `${program} run ${quote(name)}`).join(' && ') || undefined;
 }
 
+/** Scripts that would watch for ever although `CI` is set, each with the option that makes it run once. */
+const WATCHING: [script: RegExp, option: string][] = [
+  [/\bvitest\b.* (--watch|-w)(?![\w=-])|\bvitest (watch|dev)\b/, '--run'],
+  [/ --watchAll(?![\w=-])/, '--watchAll=false'],
+  [/ --watch(?![\w=-])|\bng test\b(?!.*watch)/, '--watch=false'],
+  [/\bkarma start\b(?!.*single-?run)/i, '--single-run'],
+];
+
+/** The command that runs a package's script once. */
+function runOnce(manifest: PackageJson, manager: NodeManager, script: string): string {
+  const program = manager.replace('-berry', '');
+  const lastStep = String(manifest.scripts?.[script]).split('&&').at(-1) ?? '';
+  const option = WATCHING.find(([watches]) => watches.test(lastStep))?.[1];
+  const command = script === 'test' && manager !== 'bun' ? `${program} test` : `${program} run ${script}`;
+  return option && script.startsWith('test') ? `${command}${manager === 'npm' ? ' --' : ''} ${option}` : command;
+}
+
 /** An audit or an upload after the tests needs the network, and says nothing about the change. */
 function withoutUpload({ scripts }: PackageJson, command: string | undefined): string | undefined {
   if (command !== 'npm test' || !/\b(aud(it)?|codecov|coveralls|snyk)\b/.test(String(scripts?.posttest)))
@@ -121,14 +145,16 @@ export function nodeCommands(root: string, declared: () => Declared[]): ProjectC
   if (!manifest) return { test: 'npm test' };
   const manager = nodeManagerOf(root);
   const program = manager.replace('-berry', '');
-  const packages = members(root, manifest).map((folder) => ({
-    folder,
-    manifest: readPackageJson(join(root, folder, 'package.json')),
-  }));
+  const packages = members(root, manifest)
+    .filter((folder) => !ILLUSTRATION.test(folder))
+    .map((folder) => ({
+      folder,
+      manifest: readPackageJson(join(root, folder, 'package.json')),
+    }));
 
   function command(names: string[]): string | undefined {
     const own = scriptOf(manifest, names);
-    if (own) return own === 'test' && manager !== 'bun' ? `${program} test` : `${program} run ${own}`;
+    if (own) return runOnce(manifest ?? {}, manager, own);
     const script = names.find((name) => packages.some((member) => scriptOf(member.manifest, [name])));
     if (!script) return undefined;
     const having = packages.filter((member) => scriptOf(member.manifest, [script]));
@@ -151,7 +177,11 @@ export function nodeCommands(root: string, declared: () => Declared[]): ProjectC
     test:
       withoutUpload(manifest, command(SCRIPT_NAMES.test)) ??
       (isFile(join(root, 'package.json'))
-        ? (otherTest(manifest, program, declared()) ?? (manager === 'bun' ? 'bun test' : undefined))
+        ? (otherTest(
+            manifest,
+            program,
+            declared().flatMap((entry) => linesAtRoot(root, entry)),
+          ) ?? (manager === 'bun' ? 'bun test' : undefined))
         : undefined),
     lint: command(SCRIPT_NAMES.lint),
     typecheck: command(SCRIPT_NAMES.typecheck) ?? (plainTypeScript ? 'tsc --noEmit' : undefined),

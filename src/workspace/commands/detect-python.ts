@@ -1,15 +1,15 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
 import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
-import { type Declared, hasPlaceholder } from './declared.ts';
-import { isTestScript } from './detect-others.ts';
+import { type Declared, hasPlaceholder, linesAtRoot } from './declared.ts';
+import { isTestScript } from './detect-builds.ts';
 import { findProgram } from './environment.ts';
 
 const CONFIG_FILES = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'pytest.ini', '.pytest.ini', 'pytest.toml'];
 const TEST_FILE = /^(test_.*|.*_test|conftest)\.py$/;
 
-export const VIRTUAL_ENV_NAMES = ['.venv', 'venv'];
+export const VIRTUAL_ENV_NAMES = ['.venv', 'venv', 'env'];
 
 export function virtualEnvIn(root: string): string | undefined {
   return VIRTUAL_ENV_NAMES.map((name) => join(root, name)).find((folder) => isFile(join(folder, 'pyvenv.cfg')));
@@ -21,11 +21,16 @@ export function sitePackages(venv: string): string[] {
     .filter(isFolder);
 }
 
+/** The project's test files, without those of the projects inside it, which have commands of their own. */
 function findTests(folder: string, depth: number): string[] {
   return listDirectory(folder).flatMap((name) => {
-    if (TEST_FILE.test(name)) return join(folder, name);
-    const skipped = depth === 0 || /^(\.|(node_modules|venv|vendor|target|fixtures|testdata)$)/.test(name);
-    return !skipped && isFolder(join(folder, name)) ? findTests(join(folder, name), depth - 1) : [];
+    const path = join(folder, name);
+    if (TEST_FILE.test(name)) return path;
+    if (depth === 0 || /^(\.|(node_modules|v?env|vendor|target|fixtures|testdata)$)/.test(name) || !isFolder(path))
+      return [];
+    const isProject =
+      !/^tests?$/.test(name) && ['pyproject.toml', 'setup.py', 'manage.py'].some((file) => isFile(join(path, file)));
+    return isProject ? [] : findTests(path, depth - 1);
   });
 }
 
@@ -41,7 +46,11 @@ export function isPythonProject(root: string): boolean {
 /** A declared command as one for `python`, without the tools that only set up an environment or measure coverage. */
 function asPythonArguments(line: string): string {
   return line
-    .replace(/^(\w+=\S+\s+)*((uv|poetry|pipenv|pdm|hatch) run\s+(--(python|group|extra|with) \S+\s+|-\S+\s+)*)?/, '')
+    .replace(
+      /^(\w+=\S+\s+)*((uv|poetry|pipenv|pdm|hatch|pixi) run\s+(--(python|group|extra|with) \S+\s+|-\S+\s+)*)?/,
+      '',
+    )
+    .replace(/^\S*\/bin\/|^\$[({]PYTHON[)}](?= )/, (start) => (start.endsWith('/') ? '' : 'python'))
     .replace(/^(python[\d.]*\s+(-[WX] ?\S+\s+|-[bBIu]+\s+)*)/, '')
     .replace(/^(-m )?coverage run\s+(--(source|rcfile|omit|include) \S+\s+|(?!-m )-\S+\s+)*/, '')
     .replace(/^py\.?test\b/, '-m pytest')
@@ -49,23 +58,38 @@ function asPythonArguments(line: string): string {
     .replace(/^\.\//, '');
 }
 
+/** The arguments that say which tests make up the suite. Instructions and CI also run single parts of it. */
+function pytestChoices(root: string, command: string, source: Declared['source']): string[] {
+  const isWhole = source === 'task' || source === 'tox';
+  const LEAVES_OUT = /(?<= )(-m[ =](["'])not [\w ]+\2|--ignore[ =][\w./-]+)(?= |$)/g;
+  const words = command.replace(LEAVES_OUT, '').split(/\s+/);
+  const folders = words.filter(
+    (word, index) =>
+      (isWhole ? /^[\w/.-]*test[\w/.-]*$/ : /^(\.\/)?tests?\/?$/).test(word) &&
+      !/^--(rootdir|basetemp)$/.test(words[index - 1] ?? '') &&
+      isFolder(join(root, word)),
+  );
+  const namesMore = words.some(
+    (word, index) =>
+      index > 1 &&
+      /^\w/.test(word) &&
+      !folders.includes(word) &&
+      isFolder(join(root, word)) &&
+      !words[index - 1]?.startsWith('--cov'),
+  );
+  return [...(isWhole ? (command.match(LEAVES_OUT) ?? []) : []), ...(namesMore ? [] : folders)];
+}
+
 /** The test command in a line that a project declares, without the options that serve only its CI. */
 function declaredRunner(root: string, python: string, line: string, source: Declared['source']): string | undefined {
   const words = asPythonArguments(line);
   const settings = /(?:DJANGO_SETTINGS_MODULE=|--(?:ds|settings)[= ])([\w.]+)(\s|$)/.exec(line)?.[1];
   const start = `${settings ? `DJANGO_SETTINGS_MODULE=${settings} ` : ''}${python}`;
-  if (/^-m pytest\b/.test(words)) {
-    // Instructions and CI also name single files and parts of the suite.
-    const folders = words
-      .split(/\s+/)
-      .filter(
-        (word, index, all) =>
-          /^[\w/.-]*test[\w/.-]*$/.test(word) && all[index - 1] !== '--ignore' && isFolder(join(root, word)),
-      );
-    return [start, '-m pytest', ...(source === 'tox' ? folders : [])].join(' ');
-  }
+  if (/^-m pytest\b/.test(words)) return [start, '-m pytest', ...pytestChoices(root, words, source)].join(' ');
   if (/^-m unittest( -[vbf])*( discover\b.*)?$/.test(words) && !hasPlaceholder(words)) return `${start} ${words}`;
   if (/^-m django test\b/.test(words)) return settings && `${start} -m django test --noinput`;
+  const module = /^-m (\w+(?:\.\w+)*\.(?:run)?tests?)(\s|$)/.exec(words)?.[1];
+  if (module && isFile(join(root, ...module.split('.'), '__main__.py'))) return `${start} -m ${module}`;
   const [, script = ''] = /^([\w./-]+\.py)\b/.exec(words) ?? [];
   if (/manage\.py test\b/.test(words) && isFile(join(root, script))) return `${start} ${script} test --noinput`;
   return isTestScript(root, `python ${script}`) ? `${start} ${script}` : undefined;
@@ -78,8 +102,8 @@ function testCommand(
   installed: (tool: string) => boolean,
   declared: Declared[],
 ): string | undefined {
-  const said = declared.flatMap(({ source, lines }) =>
-    lines.flatMap((line) => declaredRunner(root, python, line, source) ?? []),
+  const said = declared.flatMap((entry) =>
+    linesAtRoot(root, entry).flatMap((line) => declaredRunner(root, python, line, entry.source) ?? []),
   );
   const configuresPytest = /^\[(tool[.:])?pytest/m.test(config);
   const chosen = (configuresPytest ? said.find((command) => command.includes('-m pytest')) : undefined) ?? said[0];
@@ -105,7 +129,7 @@ function testCommand(
 }
 
 /** Under uv and Poetry too, the environment's own Python runs the tools: neither then needs the network or a cache. */
-export function pythonCommands(root: string, declared: () => Declared[]): ProjectCommands {
+export function pythonCommands(root: string, declared: () => Declared[], isRoot: boolean): ProjectCommands {
   if (!isPythonProject(root)) return {};
   const venv = virtualEnvIn(root);
   const isolated = venv !== undefined && !/system-site-packages = true/.test(textOf(join(venv, 'pyvenv.cfg')));
@@ -119,11 +143,13 @@ export function pythonCommands(root: string, declared: () => Declared[]): Projec
     config + textOf(join(root, 'mypy.ini')),
   );
   const firstUsed = (choices: [boolean, string][]) => choices.find(([used]) => used)?.[1];
+  // Only the environment at the repo's root is on a command's PATH.
+  const python = venv ? (isRoot ? 'python' : `${basename(venv)}/bin/python`) : 'python3';
   return {
-    test: testCommand(root, venv ? 'python' : 'python3', config, installed, declared()),
+    test: testCommand(root, python, config, installed, declared()),
     lint: firstUsed([
       [uses('ruff', 'ruff.toml', '.ruff.toml'), 'ruff check --no-fix'],
-      [uses('flake8', '.flake8'), 'flake8 --extend-exclude .venv,venv'],
+      [uses('flake8', '.flake8'), 'flake8 --extend-exclude .venv,venv,env'],
     ]),
     typecheck: firstUsed([
       [uses('mypy', 'mypy.ini', '.mypy.ini'), mypyKnowsFiles ? 'mypy' : 'mypy .'],

@@ -2,44 +2,31 @@ import { dirname, join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import type { Settings } from '../../settings/settings.ts';
-import { isFile, isFolder, isPresent, textOf } from '../disk.ts';
+import { isFile, isFolder, textOf } from '../disk.ts';
 import type { ProjectCommands } from '../types.ts';
 import { type Declared, declaredCommands } from './declared.ts';
-import { nodeCommands } from './detect-node.ts';
-import { cmakeTest, declaredTest, languageCommands } from './detect-others.ts';
+import { buildTest, MAKE_TARGETS, makeCommand } from './detect-builds.ts';
+import { ILLUSTRATION, nodeCommands } from './detect-node.ts';
+import { languageCommands } from './detect-others.ts';
 import { isPythonProject, pythonCommands } from './detect-python.ts';
 import { joinParts, type Part } from './parts.ts';
 
-const MAKE_TARGETS = { test: ['test', 'tests', 'check'], lint: ['lint'], typecheck: ['typecheck', 'type-check'] };
 const MANIFEST =
   /^(package\.json|pyproject\.toml|setup\.(py|cfg)|requirements\.txt|manage\.py|(pytest|tox)\.ini|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile|Rakefile|composer\.json|mix\.exs|.+\.(slnx?|[cf]sproj)|Package\.swift|pubspec\.yaml|deno\.jsonc?|build\.sbt)$/;
 const OTHERS_CODE = /(^|\/)(\.[^/]+|fixtures?|testdata|vendor|third[-_]party|node_modules|venv|target)(\/|$)/;
-/** Such a project's tests run only when a change touches it. */
-const ILLUSTRATION = /(^|\/)(docs?|examples?|samples?|templates?)(\/|$)/;
-
-export function makeCommand(root: string, targets: string[]): string | undefined {
-  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map((file) => textOf(join(root, file))).find(Boolean) ?? '';
-  const target = targets.find((name) => new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, 'm').test(makefile));
-  if (!target) return undefined;
-  // Beside a folder named `test`, make calls that target up to date and runs nothing.
-  const isShadowed =
-    isPresent(join(root, target)) && !new RegExp(`^\\.PHONY *:.*\\b${target}(\\s|$)`, 'm').test(makefile);
-  return `make ${isShadowed ? '-B ' : ''}${target}`;
-}
 
 /** The commands of every language in the folder. Without any, those of its build system, or what it says itself. */
-function detectIn(folder: string, name: keyof typeof MAKE_TARGETS): string[] {
+function detectIn(folder: string, name: keyof typeof MAKE_TARGETS, isRoot = true): string[] {
   let read: Declared[] | undefined;
   const declared = () => (name === 'test' ? (read ??= declaredCommands(folder)) : []);
   const languages = [
     nodeCommands(folder, declared),
-    pythonCommands(folder, declared),
+    pythonCommands(folder, declared, isRoot),
     ...languageCommands(folder, declared),
   ];
   const found = languages.flatMap((language) => language[name] ?? []);
   if (found.length > 0) return found;
-  const make = makeCommand(folder, MAKE_TARGETS[name]);
-  const other = name === 'test' ? (cmakeTest(folder) ?? make ?? declaredTest(folder, declared())) : make;
+  const other = name === 'test' ? buildTest(folder, declared) : makeCommand(folder, MAKE_TARGETS[name]);
   return other ? [other] : [];
 }
 
@@ -67,7 +54,7 @@ export function projectOf(root: string): (file: string) => string {
 }
 
 export const testsIn = (root: string, folder: string): Part[] =>
-  detectIn(join(root, folder), 'test').map((command) => ({ folder, command }));
+  detectIn(join(root, folder), 'test', folder === '.').map((command) => ({ folder, command }));
 
 /** The tests of a repo whose projects all lie in folders, such as `api` and `teams/pay/web`. */
 function testsBelow(root: string, parent: string): Part[] {
@@ -76,8 +63,9 @@ function testsBelow(root: string, parent: string): Part[] {
     .map((name) => join(parent, name))
     .filter((folder) => !OTHERS_CODE.test(folder) && !ILLUSTRATION.test(folder) && isFolder(join(root, folder)))
     .flatMap((folder) => {
+      // The Gradle and CMake projects inside a Flutter app only package it.
       const own = isProject(root, folder) ? testsIn(root, folder) : [];
-      return own.length > 0 ? own : testsBelow(root, folder);
+      return own.length > 0 || isFile(join(root, folder, 'pubspec.yaml')) ? own : testsBelow(root, folder);
     });
 }
 

@@ -26,7 +26,8 @@ const UNRESOLVED =
   /(?:ENOTFOUND|EAI_AGAIN|resolve(?: host:)?|translate host name|UnknownHostException:|dial tcp: lookup) ['"]?([\w-]+(?:\.[\w-]+)+)/g;
 const NO_DOCKER = /docker\.sock|connect to the Docker daemon|working container runtime|valid Docker environment/i;
 const LOCAL_SOCKET = /(?<=["' ])\/(?:var\/run|run|tmp)\/[\w./-]*(?:\.s\.PGSQL\.\d+|(?:mysqld?|redis[\w-]*)\.sock)/;
-const MISSING = /missing|not (set|defined|found)|undefined|required|must be|unset|KeyError|no such file|set the/i;
+const MISSING =
+  /missing|not (set|defined|found|configured|provided)|undefined|required|must (not )?be|unset|KeyError|no such file|set the|invalid env/i;
 const NO_LOGIN = /no password supplied|password must be a string|no PostgreSQL user name|using password: NO|NOAUTH/;
 const NO_NETWORK = /\b403\b|proxy|tunnel|fetch failed|network|allowlist/i;
 const FIRST_EPHEMERAL_PORT = 32768;
@@ -93,7 +94,8 @@ function sandboxNeed(context: Context, { output, refusedHosts }: Failure): Need 
 
 /** The words that stand near one such as "missing". Validators put a variable's name a line or two from its fault. */
 function wordsOfComplaints(output: string): Set<string> {
-  const lines = output.split('\n');
+  // Laravel does not name its variable.
+  const lines = output.replace('No application encryption key', 'Missing APP_KEY').split('\n');
   const near = lines.flatMap((line, index) =>
     MISSING.test(line) ? lines.slice(Math.max(index - 2, 0), index + 3) : [],
   );
@@ -107,7 +109,7 @@ function variableNeed({ repo, settings }: Context, { output, path, env }: Failur
     !(name in env) && (words.has(name) || (cannotConnect && (/HOST|PASS/.test(name) || value.includes('://'))));
   const files = listDirectory(repo.root).filter(
     (file) =>
-      /^\.env(\.(local|test|test\.local|development))?$/.test(file) &&
+      /^\.env(\.(test|testing|development))?(\.local)?$/.test(file) &&
       !existsSync(join(path, file)) &&
       (words.has(file) || variablesIn(join(repo.root, file)).some(isWanted)),
   );

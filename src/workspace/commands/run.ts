@@ -55,6 +55,7 @@ export async function runCommand(place: Place, command: string, options: Command
   const { context, path } = slot;
   const { repo, settings, shell } = context;
   const { PATH: chosenPath, PYTHONPATH: modules = '', ...chosenEnv } = options.env ?? {};
+  const isOffline = context.sandbox && settings.get('network').length === 0;
   const env: Record<string, string> = {
     ...baseEnvironment(cache),
     ...(context.sandbox && ownCacheHome(cache)),
@@ -66,7 +67,7 @@ export async function runCommand(place: Place, command: string, options: Command
     ...(settings.get('docker') && variablesMatching(/^DOCKER_HOST$/)),
     // Node's own HTTP clients ignore the sandbox's proxy unless told.
     ...(settings.get('network').length > 0 && { NODE_USE_ENV_PROXY: '1' }),
-    ...(context.sandbox && settings.get('network').length === 0 && { CARGO_NET_OFFLINE: 'true' }),
+    ...(isOffline && { CARGO_NET_OFFLINE: 'true' }),
     ...Object.fromEntries(namedVariables(settings)),
     ...chosenEnv,
   };
@@ -81,8 +82,13 @@ export async function runCommand(place: Place, command: string, options: Command
     readOnly: [...(place.writesGit ? [] : ['.git']), ...(place.locked ?? [])].map((file) => join(path, file)),
     readable: [...settings.get('readable'), ...(place.readable ?? []), ...(options.readable ?? [])],
     otherPrograms: usersInterpreters(repo),
-    // LFS writes temporary files even for `git status`, which it can't do in the read-only `.git`.
-    gitConfig: publicGitConfig([...(await context.gitConfig()), ['lfs.storage', join(cache, 'lfs')]]),
+    homeFiles: {
+      // LFS writes temporary files even for `git status`, which it can't do in the read-only `.git`.
+      '.gitconfig': publicGitConfig([...(await context.gitConfig()), ['lfs.storage', join(cache, 'lfs')]]),
+      // Yarn 1 would warn in each command of the missing network and global folder, and tests compare its output.
+      ...(isOffline &&
+        process.platform === 'linux' && { '.yarnrc': `--offline true\nprefix ${JSON.stringify(cache)}\n` }),
+    },
     hosts: settings.get('network'),
     services: [...settings.get('services'), ...dockerSockets(context)],
   };

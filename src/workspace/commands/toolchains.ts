@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
 import { isFile, isFolder, textOf } from '../disk.ts';
@@ -23,7 +24,8 @@ export function pythonEnvironment(root: string, modules: string[]): Record<strin
 
 /** Bundler's own settings file can hold logins, so only where the gems are and which are left out is passed on. */
 export function bundlerEnvironment({ root }: Repo): Record<string, string> {
-  const settings = textOf(join(root, '.bundle/config')).matchAll(/^(BUNDLE_(?:PATH|WITHOUT)): "?([^"\r\n]*)/gm);
+  const text = [homedir(), root].map((folder) => textOf(join(folder, '.bundle/config'))).join('\n');
+  const settings = text.matchAll(/^(BUNDLE_(?:PATH|WITHOUT|WITH)): "?([^"\r\n]*)/gm);
   return Object.fromEntries([...settings].map(([, name, value]) => [name, value]));
 }
 
@@ -52,7 +54,13 @@ export function ownCacheHome(cache: string): Record<string, string> {
   const downloads = Object.entries(DOWNLOADS)
     .map(([name, usual]) => [name, process.env[name] || join(cacheHome(), usual)] as const)
     .filter(([name, folder]) => process.env[name] || existsSync(folder));
-  return { ...Object.fromEntries(downloads), XDG_CACHE_HOME: join(cache, 'xdg') };
+  // .NET writes into its home folder, which macOS would refuse.
+  const dotnet = {
+    DOTNET_CLI_HOME: cache,
+    NUGET_PACKAGES: process.env.NUGET_PACKAGES || join(homedir(), '.nuget/packages'),
+    DOTNET_GENERATE_ASPNET_CERTIFICATE: 'false',
+  };
+  return { ...Object.fromEntries(downloads), ...dotnet, XDG_CACHE_HOME: join(cache, 'xdg') };
 }
 
 /**

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
 import { isPythonProject, sitePackages, VIRTUAL_ENV_NAMES } from '../commands/detect-python.ts';
 import { isFolder, modifiedAt, textOf } from '../disk.ts';
-import { cacheHome } from '../sandbox/home.ts';
+import { cacheHome, dataHome, entriesOf } from '../sandbox/home.ts';
 import type { Project } from './projects.ts';
 
 /** An installed folder or generated file, and where in a checkout it belongs. */
@@ -54,12 +54,22 @@ function poetryEnvironments(folder: string): string[] {
     .reverse();
 }
 
+/** Pipenv writes the project's folder into each environment. */
+function pipenvEnvironments(folder: string): string[] {
+  if (!existsSync(join(folder, 'Pipfile'))) return [];
+  const home = process.env.WORKON_HOME || join(dataHome(), 'virtualenvs');
+  return entriesOf(home).filter((path) => textOf(join(path, '.project')).trim() === folder);
+}
+
 function virtualEnv(root: string, { folder }: Project): Installed[] {
   const inside = VIRTUAL_ENV_NAMES.map((name) => join(root, folder, name));
   const active = folder === '.' && process.env.VIRTUAL_ENV && isPythonProject(root) ? [process.env.VIRTUAL_ENV] : [];
-  const venv = [...inside, ...poetryEnvironments(join(root, folder)), ...active].find((path) =>
-    existsSync(join(path, 'pyvenv.cfg')),
-  );
+  const venv = [
+    ...inside,
+    ...poetryEnvironments(join(root, folder)),
+    ...pipenvEnvironments(join(root, folder)),
+    ...active,
+  ].find((path) => existsSync(join(path, 'pyvenv.cfg')));
   return venv
     ? [
         {
@@ -89,9 +99,13 @@ export function installedIn(root: string, project: Project): Installed[] {
   return [...virtualEnv(root, project), ...(manifests.length > 0 ? present(generatedByInstall(root, folder)) : [])];
 }
 
-/** What Bundler and Composer installed beside the manifests in `files`. Kairos copies these, and installs none itself. */
-export function gemsAndComposerPackages(root: string, files: string[]): Installed[] {
-  const beside: Record<string, string[]> = { Gemfile: ['Gemfile.lock', 'vendor/bundle'], 'composer.json': ['vendor'] };
+/** What Bundler, Composer and Mix installed beside the manifests in `files`. Kairos copies these, and installs none itself. */
+export function otherManagersPackages(root: string, files: string[]): Installed[] {
+  const beside: Record<string, string[]> = {
+    Gemfile: ['Gemfile.lock', 'vendor/bundle'],
+    'composer.json': ['vendor'],
+    'mix.exs': ['deps'],
+  };
   return files
     .flatMap((file) => (beside[basename(file)] ?? []).map((name) => join(dirname(file), name)))
     .filter((path) => existsSync(join(root, path)))

@@ -6,7 +6,7 @@ import type { Context } from '../context.ts';
 import { isWithin } from '../disk.ts';
 import { git } from '../git.ts';
 import type { CommandResult } from '../types.ts';
-import { gemsAndComposerPackages, type Installed, installedIn, signatureOf } from './installed.ts';
+import { otherManagersPackages, type Installed, installedIn, signatureOf } from './installed.ts';
 import {
   hasLockfile,
   LIST_PROJECT_FILES,
@@ -63,7 +63,7 @@ export async function planDependencies(slot: Slot, commit: string): Promise<Plan
   const listing = await slotGit(slot, LIST_PROJECT_FILES);
   const plans = await Promise.all(projectsIn(slot.path, listing).map((project) => planProject(slot, commit, project)));
   const tracked = splitNul(listing);
-  const all = [...plans.flatMap((plan) => plan.copies), ...gemsAndComposerPackages(slot.context.repo.root, tracked)];
+  const all = [...plans.flatMap((plan) => plan.copies), ...otherManagersPackages(slot.context.repo.root, tracked)];
   const copies = new Map(all.map((copy) => [copy.path, copy]));
   return {
     copies: [...copies.values()].filter((copy) => !tracked.some((path) => isWithin(copy.path, path))),
@@ -75,6 +75,6 @@ export async function usersDependencies({ repo }: Context): Promise<unknown> {
   const listing = await git(repo.root, LIST_PROJECT_FILES);
   return [
     ...projectsIn(repo.root, listing).flatMap((project) => installedIn(repo.root, project)),
-    ...gemsAndComposerPackages(repo.root, splitNul(listing)),
+    ...otherManagersPackages(repo.root, splitNul(listing)),
   ].map((copy) => [copy.path, signatureOf(copy)]);
 }

@@ -37,7 +37,7 @@ export const LIST_PROJECT_FILES = [
     '*go.sum',
     '*Cargo.toml',
   ],
-  ...['*Gemfile', '*composer.json', '*vendor/autoload.php'],
+  ...['*Gemfile', '*composer.json', '*mix.exs', '*vendor/autoload.php'],
   ...['*pyproject.toml', '*requirements*.txt', '*.pnp.*', '*.yarn/cache/*', '*version*.py', '*.egg-info/PKG-INFO'],
 ];
 

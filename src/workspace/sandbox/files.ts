@@ -20,8 +20,8 @@ export interface FileAccess {
   programs: string[];
   /** More programs, by their paths. */
   otherPrograms?: string[];
-  /** The text of the global git settings that the command sees. */
-  gitConfig?: string;
+  /** Settings files that the command sees in the home folder in place of the user's, each with its text. */
+  homeFiles?: Record<string, string>;
   /** Whether the command is a package manager's download. */
   installs?: boolean;
 }
@@ -133,7 +133,7 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
 
   const settings = {
     ...settingsWithoutLogins(toolFolders),
-    ...(access.gitConfig !== undefined && { [join(homedir(), '.gitconfig')]: access.gitConfig }),
+    ...Object.fromEntries(Object.entries(access.homeFiles ?? {}).map(([name, text]) => [join(homedir(), name), text])),
   };
   const replacements = Object.entries(settings)
     .map(([file, text]) => [realPath(file), text] as const)

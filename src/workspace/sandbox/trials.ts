@@ -14,6 +14,7 @@ const node = (program: string) => `${quote(process.execPath)} -e ${quote(program
 
 const WATCH = `process.chdir(process.env.TMPDIR); fs.watch('.', () => process.exit(0));
   setInterval(() => fs.writeFileSync('watched', ''), 100); setTimeout(() => { throw new Error('No change was seen'); }, 10000);`;
+const SOCKET = `const name = process.env.TMPDIR + '/socket'; net.createServer(() => process.exit(0)).listen(name, () => net.connect(name));`;
 const LIST_PARENTS = `for (let folder = process.cwd(); folder !== '/'; ) fs.readdirSync((folder = path.dirname(folder)));`;
 const ATTACH =
   'class A { public static void main(String[] a) throws Exception { com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid()).detach(); } }';
@@ -46,6 +47,7 @@ function trials(): Record<string, string | false | undefined> {
     'making temporary files': 'rm "$(mktemp)" && touch /tmp/doctor-$$ && rm /tmp/doctor-$$',
     "listing the worktree's parent folders, as Bun does": node(LIST_PARENTS),
     'watching files': node(WATCH),
+    'listening on a socket, as tsx does': node(SOCKET),
     ...(process.platform === 'darwin' && onMac),
   };
 }
