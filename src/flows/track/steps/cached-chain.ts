@@ -12,8 +12,8 @@ import type { Files } from './files.ts';
 const sha256 = (text: string) => hash('sha256', text);
 
 /**
- * Gives a track's chain from the last time, if that was all blue and every file that it was computed from still has the
- * same text. The cache is in the git folder, so a clone can't bring one.
+ * Gives a track's chain from the last time, if every file that it was computed from still has the same text.
+ * The cache is in the git folder, so a clone can't bring one.
  */
 export async function cachedChain<T extends Chain>(
   repo: Repo,
@@ -36,9 +36,14 @@ export async function cachedChain<T extends Chain>(
     for (const each of paths) seen.set(each, texts.get(each));
     return texts;
   }
-  const chain = await compute({ ...files, read });
+  let restsOnHistory = false;
+  function earlier(...args: Parameters<Files['earlier']>) {
+    restsOnHistory = true;
+    return files.earlier(...args);
+  }
+  const chain = await compute({ ...files, read, earlier });
+  if (restsOnHistory) return chain;
   const key = keyOf(new Map([...seen].filter((pair): pair is [string, string] => pair[1] !== undefined)));
-  if (chain.color !== 'blue') return chain;
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, JSON.stringify({ paths: [...seen.keys()], key, chain }));
