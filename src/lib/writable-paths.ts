@@ -23,8 +23,12 @@ const withPlainNames = (glob: string) =>
     /\[[!^]?(\w-\w)+\]/.test(name) ? name : name.replace(/[[\]()]/g, '\\$&'),
   );
 
+/** Any other name, such as `post-[...slug]` or `a (copy)`, may be either, so a path also matches as it is written. */
+export const asWritten = (glob: string): string => glob.replace(/(?<!\\)[[\](){}+|]/g, '\\$&');
+
 export function matcher(paths: string[], { nocase = false } = {}): (path: string) => boolean {
-  const matches = picomatch(asGlobs(paths).map(withPlainNames), { dot: true, nonegate: true, nocase });
+  const globs = asGlobs(paths).flatMap((glob) => [withPlainNames(glob), asWritten(glob)]);
+  const matches = picomatch([...new Set(globs)], { dot: true, nonegate: true, nocase });
   return (path) => matches(path);
 }
 

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { asWritten } from '../lib/writable-paths.ts';
 import { fixedParts, namesTest, wordsOf } from '../lib/test-titles.ts';
 import type { TestResult } from './runners/types.ts';
 
@@ -9,10 +10,8 @@ export { declaredTitle } from '../lib/test-titles.ts';
 /** Matches paths against globs. A folder matches everything in it. */
 export function pathMatcher(globs: string[]): (path: string) => boolean {
   const cleaned = globs.map((glob) => glob.trim().replace(/^\.\/|\/+$/g, '')).filter(Boolean);
-  const matches = picomatch(
-    cleaned.flatMap((glob) => (glob === '.' ? '**' : [glob, `${glob}/**`])),
-    { dot: true },
-  );
+  const patterns = cleaned.flatMap((glob) => (glob === '.' ? '**' : [glob, `${glob}/**`]));
+  const matches = picomatch([...patterns, ...patterns.map(asWritten)], { dot: true });
   return (path) => cleaned.includes(path) || (path !== '' && matches(path));
 }
 

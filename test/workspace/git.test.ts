@@ -4,7 +4,8 @@ import { createRunRecord } from '../../src/app/create.ts';
 import { projectConventions } from '../../src/contracts/conventions.ts';
 import { runPaths } from '../../src/engine/layout.ts';
 import { readText } from '../../src/lib/files.ts';
-import { mayWrite } from '../../src/lib/writable-paths.ts';
+import { asGlobs, mayWrite } from '../../src/lib/writable-paths.ts';
+import { pathMatcher } from '../../src/proof/test-names.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { scratch } from '../support/project.ts';
@@ -48,9 +49,19 @@ test('a CRLF file that a writer rewrites keeps its line endings, unless converti
 });
 
 test('names with brackets are approved as they are, and a denied name is denied in any case', () => {
-  const allow = ['app/[[...sign-in]]/', 'app/(shop)/[id]/*.tsx', 'pages/[slug].[jt]s', 'src/*.[jt]s', '*.md'];
+  const allow = [
+    'app/[[...sign-in]]/',
+    'post-[...slug]/',
+    'a (copy)/',
+    'app/(shop)/[id]/*.tsx',
+    'pages/[slug].[jt]s',
+    'src/*.[jt]s',
+    '*.md',
+  ];
   const allowed = [
     'app/[[...sign-in]]/a/page.tsx',
+    'post-[...slug]/a.vue',
+    'a (copy)/b.ts',
     'app/(shop)/[id]/page.tsx',
     'pages/[slug].[jt]s',
     'src/a.ts',
@@ -58,6 +69,8 @@ test('names with brackets are approved as they are, and a denied name is denied 
   ];
   const refused = ['app/s/page.tsx', 'app/(shop)/i/page.tsx', 'claude.md'];
   expect([...allowed, ...refused].filter(mayWrite({ allow, deny: ['**/CLAUDE.md'] }))).toEqual(allowed);
+  // The proof checks a change's scope against the same paths.
+  expect(allowed.filter(pathMatcher(asGlobs(allow)))).toEqual(allowed);
 });
 
 test("the files that a project's instructions import reach agents, but no ignored or outside one", () => {
