@@ -84,6 +84,19 @@ export function resolveConstraints(ledger: Ledger, met: string[], by: string, do
   }
 }
 
+export function overturn({ decisions }: Ledger, ids: string[]): void {
+  for (const decision of decisions) if (ids.includes(decision.id)) decision.isOverturned = true;
+}
+
+/** Drops the constraints and decisions that `stands` refuses. */
+export function keepEntries(ledger: Ledger, stands: (entry: Constraint | Decision) => boolean): void {
+  Object.assign(ledger, { constraints: ledger.constraints.filter(stands), decisions: ledger.decisions.filter(stands) });
+}
+
+export function acceptRisks(ledger: Ledger, ...risks: string[]): void {
+  ledger.acceptedRisks = [...new Set([...ledger.acceptedRisks, ...risks])];
+}
+
 /** The text of the constraint that a row becomes when it is to be fixed. */
 export const mitigationOf = ({ description, fix }: Row): string => (fix ? `${description} → ${fix}` : description);
 
@@ -101,8 +114,7 @@ export function recordDispositions(
     const source = `${phase} ${row.id}`;
     const disposition = dispositionOf(row, chosen);
     if (disposition === 'accept') {
-      const accepted = `${source} (${row.impact}): ${row.description}`;
-      if (!ledger.acceptedRisks.includes(accepted)) ledger.acceptedRisks.push(accepted);
+      acceptRisks(ledger, `${source} (${row.impact}): ${row.description}`);
     } else if (disposition === 'mitigate') {
       addConstraint(ledger, {
         text: mitigationOf(row),

@@ -1,7 +1,8 @@
-import { isTestPath } from '../../lib/test-paths.ts';
 import type { Run } from '../../engine/flow.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import { seeRed } from '../shared/red.ts';
-import { approvedPaths, bindTests, write } from '../shared/write.ts';
+import { bindTests } from '../shared/work.ts';
+import { approvedPaths, write } from '../shared/write.ts';
 import { type Feature, isFromFirstRelease } from './feature.ts';
 import { type Build, proveFeature, writerBrief } from './fix.ts';
 

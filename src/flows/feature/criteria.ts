@@ -4,6 +4,7 @@ import type { Run } from '../../engine/flow.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { describeAmendments } from '../shared/instructions.ts';
 import { amendCriteria } from '../shared/work.ts';
+import { markCriteriaSeen } from './decisions.ts';
 import { type Feature, isDue, isFromFirstRelease } from './feature.ts';
 import { adoptCriteria, keepDocument } from './progress.ts';
 
@@ -59,5 +60,5 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
 /** The person wrote these at their own gate, so no later gate shows them as news. */
 export function takeEditedCriteria(feature: Feature, text: string): void {
   adoptCriteria(feature, criteriaIn(text) ?? []);
-  feature.decisions.seenCriteria &&= structuredClone(feature.work.criteria);
+  markCriteriaSeen(feature.decisions, feature.work.criteria);
 }

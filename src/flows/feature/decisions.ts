@@ -2,9 +2,10 @@ import { addWarnings, recordDispositions } from '../../artifacts/ledger.ts';
 import type { SettledRow } from '../../artifacts/report.ts';
 import type { Criterion } from '../../engine/evidence.ts';
 import type { Run } from '../../engine/flow.ts';
-import type { Gate } from '../../engine/gate.ts';
+import { type Answer, BY_RULE, type Gate, UNATTENDED } from '../../engine/gate.ts';
 import { type Disposition, dispositionOf, isSerious, type Risk, type Row, toRows } from '../../engine/rows.ts';
 import { type Feature, isDue, isFromFirstRelease } from './feature.ts';
+import type { PhaseGate } from './gate-content.ts';
 import type { Verdict } from './gate.ts';
 
 /** A gate that continued by rule, with what a later gate must show in its place. */
@@ -36,9 +37,32 @@ export function noDecisions(): Decisions {
   return { rowIds: {}, picks: {}, options: {}, postponed: {}, approved: {}, seenCommits: {}, fixed: [], left: [] };
 }
 
+/** Records what a person has now seen and picked. `subject` is what an approval of this gate is for. */
+export function remember(feature: Feature, gate: Gate, answer: Answer, subject: string, showsCriteria = false): void {
+  const decisions: Decisions = feature.decisions;
+  Object.assign(decisions.picks, answer.dispositions);
+  if (answer.option) decisions.options[gate.id] = answer.option;
+  const isPerson = answer.by !== BY_RULE;
+  if (isPerson && gate.diff) decisions.seenCommits[gate.id] = gate.diff.to;
+  if (isPerson || answer.via === UNATTENDED) markCriteriaSeen(decisions, feature.work.criteria, showsCriteria);
+  if (isPerson && answer.choice !== 'changes') decisions.approved[gate.id] = subject;
+}
+
+/** Once a gate has shown the criteria whole, each later one shows how they have changed. */
+export function markCriteriaSeen(decisions: Decisions, criteria: Criterion[], areShownWhole = false): void {
+  if (areShownWhole || decisions.seenCriteria) decisions.seenCriteria = structuredClone(criteria);
+}
+
+export const markFixed = (decisions: Decisions, ...rows: Row[]): void => void decisions.fixed.push(...rows);
+
+export function postpone(decisions: Decisions, gate: PhaseGate, phase: string): void {
+  const { shownAt = '', rows, attention, decided, details, artifacts, questions, clear } = gate;
+  decisions.postponed[gate.id] = { shownAt, phase, rows, attention, decided, details, artifacts, questions, clear };
+}
+
 export function numberRisks(feature: Feature, risks: Risk[]): Row[] {
   if (isFromFirstRelease(feature)) return toRows(risks);
-  const { rowIds } = feature.decisions;
+  const { rowIds }: Decisions = feature.decisions;
   const rows = toRows(risks).map((row) => {
     const key = `risk: ${row.description}`;
     return { ...row, id: (rowIds[key] ??= `R${Object.keys(rowIds).length + 1}`) };
@@ -80,7 +104,8 @@ export async function dispose(
   names: string[],
 ): Promise<void> {
   if (rows.length === 0 || isPostponed) return;
-  const { ledger, decisions } = feature;
+  const { ledger } = feature;
+  const decisions: Decisions = feature.decisions;
   const isWarning = (row: Row) =>
     !isFromFirstRelease(feature) && isBeforeCode(feature) && chosen[row.id] === 'mitigate' && !isSerious(row);
   addWarnings(ledger, rows.filter(isWarning));
@@ -100,3 +125,21 @@ export async function dispose(
 export const isSettled = (feature: Feature, { description, file }: Row): boolean =>
   !isFromFirstRelease(feature) &&
   feature.decisions.left.some((row) => row.description === description && row.file === file);
+
+/** Settles the rows of the gates that this one stood for. Gives the implementer's risks that are to be fixed. */
+export async function disposePostponed(
+  run: Run,
+  feature: Feature,
+  id: string,
+  chosen: Verdict['chosen'],
+): Promise<Row[]> {
+  const { postponed }: Decisions = feature.decisions;
+  const toFix: Row[] = [];
+  for (const [name, { shownAt, phase, rows = [], artifacts = [] }] of Object.entries(postponed)) {
+    if (shownAt !== id) continue;
+    delete postponed[name];
+    await dispose(run, feature, phase, rows, { chosen }, artifacts);
+    if (name === 'implementation') toFix.push(...rows.filter((row) => chosen[row.id] === 'mitigate'));
+  }
+  return toFix;
+}

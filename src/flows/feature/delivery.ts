@@ -18,8 +18,8 @@ import { briefOf, type Feature, foldsGates, isDue } from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { passGate } from './gate.ts';
 import { approveDocument } from './phase.ts';
-import { finishRole, recordReview } from './progress.ts';
-import { isReviewed, moveReports } from './review-loop.ts';
+import { finishRole, moveReports, recordReview } from './progress.ts';
+import { isReviewed } from './review-loop.ts';
 
 const changeBrief = ({ reviewBase, work }: Feature) => [
   evidenceBrief(work.proof),

@@ -6,7 +6,7 @@ import type { Baseline } from '../../proof/types.ts';
 import type { Issue } from '../../trackers/link.ts';
 import { instructionsBrief } from '../shared/instructions.ts';
 import type { WaveTask } from '../shared/plan.ts';
-import type { Work } from '../shared/work.ts';
+import type { ReadOnly, Work } from '../shared/work.ts';
 import { briefText } from './brief-text.ts';
 import type { Decisions } from './decisions.ts';
 import type { Layered } from './layered/rules.ts';
@@ -34,10 +34,10 @@ const DOCUMENTS = {
 export type DocumentName = keyof typeof DOCUMENTS;
 
 interface Known {
-  input: Readonly<FeatureInput>;
-  pipeline: Readonly<Pipeline>;
-  estimates: Readonly<Estimates>;
-  facts: Readonly<Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>>;
+  input: FeatureInput;
+  pipeline: Pipeline;
+  estimates: Estimates;
+  facts: Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>;
   /** The `gates` setting when the run began. */
   gates?: 'few' | 'phases' | 'every';
   decisions: Decisions;
@@ -46,9 +46,9 @@ interface Known {
   work: Work;
   ledger: Ledger;
   /** Approved artifacts, with the person's edits. */
-  documents: Readonly<Partial<Record<DocumentName, string>>>;
+  documents: Partial<Record<DocumentName, string>>;
   /** For each document that nobody has edited, the role that wrote it. */
-  authors?: Readonly<Partial<Record<DocumentName, string>>>;
+  authors?: Partial<Record<DocumentName, string>>;
   lessons?: string;
   isBug: boolean;
   /** The files that the impact assessment, and then the plan, expect to change. */
@@ -64,7 +64,7 @@ interface Known {
   stage: Stage;
   /** Where the reviewers' diff begins: the base, or in a review-only run where the branch left the main one. */
   reviewBase: string;
-  review: Readonly<Review>;
+  review: Review;
   /** The commit that the review gate was passed for. */
   reviewed?: string;
   autoFixesUsed: number;
@@ -75,8 +75,8 @@ interface Known {
   qaDirectory?: string;
 }
 
-/** What the feature flow knows so far, as plain JSON that `revise` starts from. Only `progress.ts` changes it. */
-export type Feature = Readonly<Known>;
+/** What the feature flow knows so far, as plain JSON that `revise` starts from. `progress.ts` changes it. */
+export type Feature = ReadOnly<Known>;
 
 export function factsOf({ facts, pipeline, estimates, ledger, work }: Feature): Facts {
   return {

@@ -12,8 +12,9 @@ import { measureDiff, promisedFiles } from './diff.ts';
 import { type Feature, isFromFirstRelease } from './feature.ts';
 import { proveFeature } from './fix.ts';
 import { describeFiles } from './gate-content.ts';
+import { moveReports } from './progress.ts';
 import { handOverOf, report } from './report.ts';
-import { fixPass, moveReports } from './review-loop.ts';
+import { fixPass } from './review-loop.ts';
 
 export async function conclude(run: Run, feature: Feature, outcome: Outcome): Promise<Outcome> {
   await writeCriteria(run, feature);

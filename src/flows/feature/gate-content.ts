@@ -8,7 +8,6 @@ import { amended, describeAmendments } from '../shared/instructions.ts';
 import { unshown } from '../shared/missing.ts';
 import { union } from '../shared/work.ts';
 import { watchedFiles } from './criteria.ts';
-import type { Postponed } from './decisions.ts';
 import { type Feature, foldsGates, isFromFirstRelease } from './feature.ts';
 import type { PipelineRole } from './rules/pipeline.ts';
 
@@ -149,9 +148,4 @@ export async function completeGate(
       own.clear !== false && !isRefuted(phase) && !own.rows?.some(isSerious) && !own.questions?.length && !isExpected,
   };
   return { ...gate, continues: ruleFor(feature, phase, gate, hasNews) };
-}
-
-export function postponedFrom(gate: PhaseGate, phase: string): Postponed {
-  const { shownAt = '', rows, attention, decided, details, artifacts, questions, clear } = gate;
-  return { shownAt, phase, rows, attention, decided, details, artifacts, questions, clear };
 }

@@ -1,21 +1,14 @@
 import { dispositionsIn } from '../../artifacts/artifact.ts';
 import { addQuestion, recordAnswers } from '../../artifacts/ledger.ts';
 import type { Run } from '../../engine/flow.ts';
-import { type Answer, BY_RULE, type Gate, type Question, UNATTENDED } from '../../engine/gate.ts';
+import { type Answer, BY_RULE, type Question } from '../../engine/gate.ts';
 import { type Disposition, dispositionOf, type Row } from '../../engine/rows.ts';
-import { amended, instruct } from '../shared/instructions.ts';
+import { amended, clearResponses, instruct } from '../shared/instructions.ts';
 import { addNotes, amendCriteria, gateOn, union } from '../shared/work.ts';
 import { takeLateEdits, writeCriteria } from './criteria.ts';
-import { dispose, preselect } from './decisions.ts';
+import { disposePostponed, postpone, preselect, remember } from './decisions.ts';
 import { type Feature, isDue, isFromFirstRelease, nextRole } from './feature.ts';
-import {
-  completeGate,
-  isPostponable,
-  type PhaseGate,
-  postponedFrom,
-  subjectOf,
-  withPostponed,
-} from './gate-content.ts';
+import { completeGate, isPostponable, type PhaseGate, subjectOf, withPostponed } from './gate-content.ts';
 import { choose } from './progress.ts';
 import { pipelineLines, report } from './report.ts';
 import { parseCorrections } from './rules/corrections.ts';
@@ -57,42 +50,6 @@ function applyCorrections(feature: Feature, text: string): { feedback: string; l
   };
 }
 
-/** Records what a person has now seen and picked. An approval also makes the proposed amendments. */
-function remember(
-  { decisions, work }: Feature,
-  phase: PhaseGate,
-  gate: Gate,
-  answer: Answer,
-  typed: Verdict['chosen'],
-): void {
-  const { exchange } = work;
-  Object.assign(decisions.picks, typed);
-  if (answer.option) decisions.options[gate.id] = answer.option;
-  const isPerson = answer.by !== BY_RULE;
-  if (isPerson && exchange) {
-    if (answer.choice !== 'changes') amendCriteria(work, amended(work.criteria, exchange.proposals));
-    Object.assign(exchange, { replies: [], proposals: [] });
-  }
-  if (isPerson && gate.diff) decisions.seenCommits[gate.id] = gate.diff.to;
-  const wasShown = isPerson || answer.via === UNATTENDED;
-  if (wasShown && (phase.showsCriteria || decisions.seenCriteria))
-    decisions.seenCriteria = structuredClone(work.criteria);
-  if (isPerson && answer.choice !== 'changes') decisions.approved[gate.id] = subjectOf(phase, gate);
-}
-
-/** Settles the rows of the gates that this one stood for. Gives the implementer's risks that are to be fixed. */
-async function disposePostponed(run: Run, feature: Feature, id: string, chosen: Verdict['chosen']): Promise<Row[]> {
-  const { postponed } = feature.decisions;
-  const toFix: Row[] = [];
-  for (const [name, { shownAt, phase, rows = [], artifacts = [] }] of Object.entries(postponed)) {
-    if (shownAt !== id) continue;
-    delete postponed[name];
-    await dispose(run, feature, phase, rows, { chosen }, artifacts);
-    if (name === 'implementation') toFix.push(...rows.filter((row) => chosen[row.id] === 'mitigate'));
-  }
-  return toFix;
-}
-
 /** Shows a gate until the answer is more than a correction of the pipeline. `after` is the role whose work it shows. */
 export async function passGate(
   run: Run,
@@ -120,10 +77,14 @@ export async function passGate(
     const asked = phase.questions ?? [];
     const isOthers = ({ id }: Question) => !phase.isAboutDocument || !asked.some((own) => own.id === id);
     instruct(work, ...takeLateEdits(feature, answer.edits), ...answersTo(answer, questions.filter(isOthers)));
-    remember(feature, phase, gate, answer, typed);
+    if (answer.by !== BY_RULE) {
+      if (answer.choice !== 'changes') amendCriteria(work, amended(work.criteria, work.exchange?.proposals ?? []));
+      clearResponses(work);
+    }
+    remember(feature, gate, { ...answer, dispositions: typed }, subjectOf(phase, gate), phase.showsCriteria);
 
     const isPostponed = isPostponable(feature, phase) && answer.by === BY_RULE;
-    if (isPostponed) decisions.postponed[gate.id] = postponedFrom(phase, after ?? gate.id);
+    if (isPostponed) postpone(decisions, phase, after ?? gate.id);
     const option =
       answer.option ?? (gate.options && !isFromFirstRelease(feature) ? decisions.options[gate.id] : undefined);
     const verdict = { ...answer, option, edited, answers, chosen, asked, isPostponed, risksToFix: [] };

@@ -1,4 +1,11 @@
-import { addConstraint, addDecision, addQuestion, type ConstraintCategory, openOnes } from '../../artifacts/ledger.ts';
+import {
+  addConstraint,
+  addDecision,
+  addQuestion,
+  type ConstraintCategory,
+  keepEntries,
+  openOnes,
+} from '../../artifacts/ledger.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { Task, TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
@@ -7,10 +14,10 @@ import { isAsked, type Risk, type Row } from '../../engine/rows.ts';
 import { oneLine } from '../../lib/format.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { callAgent } from '../shared/call.ts';
-import { type Responding, takeResponse } from '../shared/respond.ts';
+import { type Responding, takeResponse } from '../shared/write.ts';
 import { stopIfBroken } from './baseline.ts';
-import { dispose, isSettled, numberRisks } from './decisions.ts';
 import { briefText } from './brief-text.ts';
+import { dispose, isSettled, numberRisks } from './decisions.ts';
 import { type DocumentName, type Feature, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { answersTo, passGate, type Verdict } from './gate.ts';
@@ -112,15 +119,15 @@ export async function approveDocument<T extends Task>(
   phase: Phase<T>,
 ): Promise<Approved<TaskResult<T>>> {
   const { role, task, file } = phase;
-  let { constraints, decisions } = feature.ledger;
+  const { ledger } = feature;
+  const entries = () => new Set<object>([...ledger.constraints, ...ledger.decisions]);
+  let approved = entries();
   const requests = [...(phase.redo?.requests ?? [])];
   let previous = phase.redo?.previous;
   let author = phase.redo && feature.authors?.[task as DocumentName];
   let latest: string[] = [];
   let earlier: string[] = [];
   for (;;) {
-    // Drop the constraints and decisions that a rejected draft added.
-    Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
     const revision = previous
       ? [
           { title: 'Your last draft, to revise', text: briefText(previous, '', () => true), author },
@@ -129,17 +136,9 @@ export async function approveDocument<T extends Task>(
       : [];
     const brief = [...(await phase.brief()), ...revision];
     await stopIfBroken(run, feature);
+    const call = { role, task, commit: feature.work.head, brief, topics: phase.topics, tier: phase.tier };
     const { result, told }: { result: TaskResult<T>; told?: string[] } =
-      !previous && phase.reused
-        ? { result: phase.reused }
-        : await callAgent(run, {
-            role,
-            task,
-            commit: feature.work.head,
-            brief,
-            topics: phase.topics,
-            tier: phase.tier,
-          });
+      !previous && phase.reused ? { result: phase.reused } : await callAgent(run, call);
     takeResponse(feature.work, role, { ...(result as Responding), told });
     retireDecisions(feature);
     await phase.absorb?.(result);
@@ -165,22 +164,19 @@ export async function approveDocument<T extends Task>(
     author = file in verdict.edits ? undefined : role;
     // With no implementer to come, nobody else would act on an answer to an earlier question.
     const isLast = !runs(feature, 'implementer') && !isFromFirstRelease(feature);
-    latest = requestsIn(verdict, isLast ? feature.ledger.questions : verdict.asked);
+    latest = requestsIn(verdict, isLast ? ledger.questions : verdict.asked);
     if (latest.length === 0) {
       // Entries that the person deleted from the document leave the ledger too.
-      const stands = ({ text }: { text: string }) =>
+      const stands = (text: string) =>
         !written.includes(oneLine(text)) || oneLine(previous ?? '').includes(oneLine(text));
-      feature.ledger.constraints = feature.ledger.constraints.filter(
-        (entry) => constraints.includes(entry) || stands(entry),
-      );
-      feature.ledger.decisions = feature.ledger.decisions.filter((entry) => decisions.includes(entry) || stands(entry));
+      keepEntries(ledger, (entry) => approved.has(entry) || stands(entry.text));
       await dispose(run, feature, role, rows, verdict, [file]);
       return { ...draft, text: previous, author, edited: file in verdict.edits, verdict };
     }
     requests.push(...latest);
-    if (!phase.beforeRedo) continue;
-    Object.assign(feature.ledger, { constraints: [...constraints], decisions: [...decisions] });
-    earlier = await phase.beforeRedo(latest);
-    ({ constraints, decisions } = feature.ledger);
+    // What the rejected draft added to the ledger goes with it.
+    keepEntries(ledger, (entry) => approved.has(entry));
+    earlier = (await phase.beforeRedo?.(latest)) ?? [];
+    approved = entries();
   }
 }

@@ -1,3 +1,5 @@
+import { overturn } from '../../artifacts/ledger.ts';
+import type { ReviewerReport } from '../../contracts/review.ts';
 import type { Criterion } from '../../engine/evidence.ts';
 import type { Baseline } from '../../proof/types.ts';
 import { resetNotes, setCriteria, startExchange, union } from '../shared/work.ts';
@@ -7,7 +9,7 @@ import type { Stage } from './rules/derivation.ts';
 import { amendPipeline, emptyPipeline, type Pipeline, type PipelineRole } from './rules/pipeline.ts';
 import { type Estimates, isLarger, sizeOf } from './rules/size.ts';
 
-// Everything that can happen to a feature. The phases read it freely, and change it only through these functions.
+// Everything that can happen to a feature, apart from its work, its ledger and its decisions, which have files of their own.
 
 const update = (feature: Feature, fields: Partial<Feature>) => void Object.assign(feature, fields);
 
@@ -50,8 +52,7 @@ export function adoptCriteria({ isBug, work }: Feature, criteria: Criterion[]): 
 
 /** Call after an agent has answered the person's words. */
 export function retireDecisions({ work, ledger }: Feature): void {
-  const ids = work.exchange?.overturned?.splice(0) ?? [];
-  for (const decision of ledger.decisions) if (ids.includes(decision.id)) decision.isOverturned = true;
+  overturn(ledger, work.exchange?.overturned?.splice(0) ?? []);
 }
 
 export function keepDocument(feature: Feature, name: DocumentName, text: string, author?: string): void {
@@ -70,6 +71,15 @@ export const recordBaseline = (feature: Feature, baseline: Baseline): void => up
 export const reach = (feature: Feature, stage: Stage): void => update(feature, { stage });
 export const finishRole = (feature: Feature, role: PipelineRole): void =>
   update(feature, { finished: union(feature.finished, [role]) });
+
+export function changeReports(feature: Feature, change: (report: ReviewerReport) => Partial<ReviewerReport>): void {
+  const reports = Object.entries(feature.review).map(([role, report]) => [role, { ...report, ...change(report) }]);
+  update(feature, { review: Object.fromEntries(reports) });
+}
+
+/** The reviews of a commit also hold for the work's last one, which differs in nothing that they judge. */
+export const moveReports = (feature: Feature, from: string): void =>
+  changeReports(feature, ({ commit }) => (commit === from ? { commit: feature.work.head } : {}));
 
 export function describeChange(feature: Feature, story: Feature['story']): void {
   update(feature, { story: { ...feature.story, ...story } });

@@ -19,6 +19,7 @@ import { reviewersTestsBrief, settleFindings } from '../shared/reproduced.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 import { addNotes } from '../shared/work.ts';
 import type { Written } from '../shared/write.ts';
+import { markFixed } from './decisions.ts';
 import { measureDiff } from './diff.ts';
 import { briefOf, factsOf, type Feature, isFromFirstRelease, runs } from './feature.ts';
 import { fix, proveFeature } from './fix.ts';
@@ -118,7 +119,7 @@ export function countFixed(feature: Feature, rows: ReviewRow[]): void {
       row.reviewer === reviewer && row.file === file && row.description === description;
     if (open.some((row) => row.id === id || isSame(row))) continue;
     fixedBy[reviewer] = (fixedBy[reviewer] ?? 0) + 1;
-    feature.decisions.fixed.push(fixed);
+    markFixed(feature.decisions, fixed);
   }
   recordReview(feature, { fixedBy });
 }
@@ -157,8 +158,3 @@ export const isReviewed = (feature: Feature): boolean =>
   feature.reviewed === feature.work.head &&
   !awaitsWriter(feature) &&
   activeReviewers(feature).every((reviewer) => feature.review[reviewer]);
-
-/** The reviews of a commit also hold for the work's last one, which differs in nothing that they judge. */
-export function moveReports({ review, work }: Feature, from: string): void {
-  for (const report of Object.values(review)) if (report.commit === from) report.commit = work.head;
-}

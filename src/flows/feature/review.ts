@@ -7,7 +7,7 @@ import { describeFinding } from '../../proof/describe.ts';
 import { unheard } from '../shared/instructions.ts';
 import { isSound, openFindings } from '../shared/prove.ts';
 import { evidenceOf, grant, hasCommits, union } from '../shared/work.ts';
-import { dispose, preselect } from './decisions.ts';
+import { dispose, markFixed, preselect } from './decisions.ts';
 import { deliver } from './delivery.ts';
 import { measureDiff } from './diff.ts';
 import { type Feature, foldsGates, isFromFirstRelease, isQuickFix, runs } from './feature.ts';
@@ -15,7 +15,7 @@ import { proveFeature } from './fix.ts';
 import { describeFiles, type PhaseGate } from './gate-content.ts';
 import { passGate, type Verdict } from './gate.ts';
 import { requestsIn } from './phase.ts';
-import { learn, reach, recordReview } from './progress.ts';
+import { changeReports, learn, reach, recordReview } from './progress.ts';
 import { pipelineLines } from './report.ts';
 import {
   activeReviewers,
@@ -98,7 +98,7 @@ async function takeApproval(run: Run, feature: Feature, verdict: Verdict): Promi
   const rows = rowsOf(feature.review);
   const picked = rows.filter(({ id }) => verdict.chosen[id] === 'mitigate');
   await dispose(run, feature, 'review', rows, verdict, filesOf(feature));
-  for (const report of Object.values(feature.review)) report.rows = report.rows.filter((row) => picked.includes(row));
+  changeReports(feature, ({ rows }) => ({ rows: rows.filter((row) => picked.includes(row)) }));
   if (verdict.option) {
     learn(feature, { manualQa: verdict.option === 'manual-qa' });
     await run.step(run.next('remember'), 'remember', {
@@ -121,7 +121,7 @@ async function fixPicked(
   const files = picked.flatMap(({ file, misplaced }) => (file && !misplaced ? file : []));
   grant(work, { paths: union(feature.facts.written, files) });
   if (!(await fixPass(run, feature, [...picked, ...risks], request))) return;
-  feature.decisions.fixed.push(...risks);
+  markFixed(feature.decisions, ...risks);
   await reviewChanges(run, feature, request ? 'all' : 'concerned', picked);
   // A reviewer that was skipped meanwhile will not look again, so its rows would come back for ever.
   const isDropped = (role: string) => picked.some(({ reviewer }) => reviewer === role && !runs(feature, reviewer));

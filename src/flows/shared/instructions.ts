@@ -33,8 +33,22 @@ export function takeTold({ exchange }: Work, all: string[] = []): void {
 export const unheard = ({ exchange }: Work): string[] =>
   exchange?.instructions.flatMap(({ text, heard }) => (heard ? [] : text)) ?? [];
 
-export function markHeard({ exchange }: Work): void {
+export function markHeard({ exchange }: { exchange?: Exchange }): void {
   for (const instruction of exchange?.instructions ?? []) instruction.heard = true;
+}
+
+export function recordResponse(
+  exchange: Exchange,
+  { replies, proposals, overturned }: Omit<Exchange, 'instructions'>,
+): void {
+  exchange.replies.push(...replies);
+  exchange.proposals.push(...proposals);
+  if (overturned) (exchange.overturned ??= []).push(...overturned);
+}
+
+/** Call once a person has seen the replies and the proposals. */
+export function clearResponses({ exchange }: Work): void {
+  if (exchange) Object.assign(exchange, { replies: [], proposals: [] });
 }
 
 /** The engine itself adds what was said with `kairos tell` to every brief. */

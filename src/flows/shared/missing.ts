@@ -68,3 +68,7 @@ export const unshown = ({ missing = [] }: Holder): Missing[] => missing.filter((
 
 export const missingLines = ({ missing = [] }: Holder): string[] =>
   missing.flatMap(({ state, text }) => (state === 'restored' ? [] : text));
+
+export function markShown(missing: Missing[]): void {
+  for (const each of missing) each.state = 'shown';
+}

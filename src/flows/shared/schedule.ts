@@ -3,7 +3,18 @@ import type { Run } from '../../engine/flow.ts';
 import { listSome } from '../../lib/format.ts';
 import { addMissing } from './missing.ts';
 import { byUrgency, type PlannedTask } from './tasks.ts';
-import { addNotes, grant, newWork, recordTouched, setHead, takePersonsEdits, union, waive, type Work } from './work.ts';
+import {
+  addNotes,
+  grant,
+  newWork,
+  recordTouched,
+  setCriteria,
+  setHead,
+  takePersonsEdits,
+  union,
+  waive,
+  type Work,
+} from './work.ts';
 
 export interface ScheduledTask extends PlannedTask {
   /** The ids of the criteria that its tests are to prove. */
@@ -41,8 +52,9 @@ function absorb(work: Work, fork: Work): void {
   addNotes(work, ...fork.notes.filter((note) => !work.notes.includes(note)));
   addMissing(work, ...(fork.missing ?? []));
   waive(work, { findings: fork.waivers });
-  for (const criterion of work.criteria)
-    criterion.tests = union(criterion.tests, fork.criteria.find(({ id }) => id === criterion.id)?.tests);
+  const named = (id: string) => fork.criteria.find((each) => each.id === id)?.tests;
+  const criteria = work.criteria.map((each) => ({ ...each, tests: union(each.tests, named(each.id)) }));
+  setCriteria(work, criteria);
 }
 
 /** Joins forks into the work, one at a time, and has the run's branch follow without holding up the next task. */

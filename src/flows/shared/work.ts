@@ -3,8 +3,8 @@ import type { Run } from '../../engine/flow.ts';
 import { type Answer, BY_RULE, type Gate, UNATTENDED } from '../../engine/gate.ts';
 import { pathsOf } from '../../lib/writable-paths.ts';
 import type { Proof, Receipt } from '../../proof/types.ts';
-import { amended, describeAmendments, type Exchange, newExchange, takeTold } from './instructions.ts';
-import { addMissing, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';
+import { amended, describeAmendments, type Exchange, newExchange, normalId, takeTold } from './instructions.ts';
+import { addMissing, markShown, type Missing, noteLeftOut, noteRestored, noteUnwritten, unshown } from './missing.ts';
 import type { Terms } from './plan.ts';
 
 interface WorkState {
@@ -33,8 +33,15 @@ interface WorkState {
   worktree?: string;
 }
 
-/** A change under way: its commits, its proof, and what people have allowed. Only this file changes it. */
-export type Work = Readonly<WorkState>;
+/** Makes every field read-only, at any depth. */
+export type ReadOnly<T> = T extends (infer Item)[]
+  ? ReadOnly<Item>[]
+  : T extends object
+    ? { readonly [Key in keyof T]: ReadOnly<T[Key]> }
+    : T;
+
+/** A change under way: its commits, its proof, and what people have allowed. Only the files that define its parts change it. */
+export type Work = ReadOnly<WorkState>;
 
 const update = (work: Work, fields: Partial<WorkState>) => void Object.assign(work, fields);
 
@@ -74,6 +81,15 @@ export const recordProof = (work: Work, proof: Proof, commit: string): void =>
 export const recordGapReasons = (work: Work, gapReasons: Work['gapReasons']): void => update(work, { gapReasons });
 export const recordTouched = (work: Work, paths: string[]): void =>
   update(work, { touched: union(work.touched, paths) });
+
+/** Records which tests a writer names for each criterion. The proof checks them later. */
+export function bindTests(work: Work, bindings: { criterion: string; titles: string[] }[]): void {
+  const criteria = work.criteria.map((each) => {
+    const tests = bindings.flatMap(({ criterion, titles }) => (normalId(criterion) === each.id ? titles : []));
+    return tests.length > 0 ? { ...each, tests } : each;
+  });
+  update(work, { criteria });
+}
 
 /** Changes the criteria of work that may be proven already. The proof is then out of date. */
 export function amendCriteria(work: Work, criteria: Criterion[]): void {
@@ -138,7 +154,7 @@ export async function gateOn(run: Run, work: Work, gate: Gate): Promise<Answer &
   if (answer.by === BY_RULE && answer.via !== UNATTENDED) return { ...answer, edited: [] };
   if (answer.by !== BY_RULE) {
     resetNotes(work);
-    for (const each of missing) each.state = 'shown';
+    markShown(missing);
   }
   return { ...answer, edited: await takePersonsEdits(run, work) };
 }

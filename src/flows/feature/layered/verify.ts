@@ -1,11 +1,11 @@
+import { acceptRisks } from '../../../artifacts/ledger.ts';
 import type { Section } from '../../../contracts/brief.ts';
 import type { TaskResult } from '../../../contracts/results.ts';
 import type { Run } from '../../../engine/flow.ts';
 import { callAgent } from '../../shared/call.ts';
 import { isSound, problemsBrief, proveWork } from '../../shared/prove.ts';
-import { takeResponse } from '../../shared/respond.ts';
 import { evidenceOf, gateOn, union } from '../../shared/work.ts';
-import type { Written } from '../../shared/write.ts';
+import { takeResponse, type Written } from '../../shared/write.ts';
 import type { Feature } from '../feature.ts';
 import type { Pass } from '../fix.ts';
 import { type LayerTask, reportFile, type Verification, VERIFY_FILE, verifyDocument } from './documents.ts';
@@ -65,7 +65,7 @@ async function askPerson(run: Run, feature: Feature, layered: Layered, { mismatc
   });
   if (choice === 'changes') return text;
   layered.accepted = union(layered.accepted, mismatches.map(missKey));
-  ledger.acceptedRisks = union(ledger.acceptedRisks, mismatches.map(describeMismatch));
+  acceptRisks(ledger, ...mismatches.map(describeMismatch));
   return undefined;
 }
 
