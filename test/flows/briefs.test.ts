@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { ledgerDigest, ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { loadContract } from '../../src/contracts/contract.ts';
 import { describePaths } from '../../src/lib/writable-paths.ts';
+import { handOver } from '../../src/steps/agent/hand-over.ts';
+import { scratch, writeFiles } from '../support/project.ts';
 import { changes, files, inTurn, simulate } from './world.ts';
 
 const MEDIUM = { files: files(4), contract_change: true };
@@ -78,4 +80,13 @@ test("a decision leaves the briefs when the person's change overturns it, and no
   });
   expect(ledgerDigest(feature.ledger)).toBe('D2 decided: Round each line');
   expect(ledgerFiles(feature.ledger)['ledger/decisions.md']).toContain('Accept hex');
+});
+
+test('a long test file is handed over by its start and its end, and other files whole', () => {
+  const cwd = scratch();
+  const text = Array.from({ length: 400 }, (_, index) => `// This is line number ${index + 1}.`).join('\n');
+  writeFiles(cwd, { 'src/a.js': text, 'test/a.test.js': text });
+  const [source, tests] = handOver({ cwd, mayRead: () => true }, ['src/a.js', 'test/a.test.js']);
+  expect(source.text).toContain(text);
+  expect(tests.text).toMatch(/number 50\.\n\[Lines 51 to 350 .*\n.*number 351\./);
 });

@@ -83,3 +83,14 @@ test('counts a reply of nothing but pings as silence', async () => {
   onTestFinished(() => rig.close());
   expect(await rig.call()).toMatchObject({ status: 'no-result', reason: expect.stringContaining('silence-limit') });
 });
+
+test('keeps the blanks at the ends of the lines that an agent writes', async () => {
+  const tools = [
+    { name: 'edit', input: { path: 'src/a.js', from: '1;', to: '`a  \nb`;' } },
+    { name: 'write', input: { path: 'src/b.snap', content: 'one \t\ntwo\n' } },
+  ];
+  const rig = await openRig('claude', inTurns({ tools, result: { summary: 'Done.' } }));
+  onTestFinished(() => rig.close());
+  await rig.call();
+  expect(['src/a.js', 'src/b.snap'].map(rig.read)).toEqual(['export const a = `a  \nb`;\n', 'one \t\ntwo\n']);
+});

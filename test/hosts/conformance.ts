@@ -42,7 +42,7 @@ export function conformance(provider) {
     if (provider === 'opencode' || provider === 'gemini') needSandbox();
     home = scratch();
   });
-  afterEach(() => rig.close());
+  afterEach(() => rig?.close());
   // OpenCode may ask once more before it is stopped. An instant answer would then be counted on some runs.
   const afterTheEnd = provider === 'opencode' ? [{ hang: true }] : [];
 

@@ -3,7 +3,7 @@ import type { HookCallback, HookJSONOutput, Options } from '@anthropic-ai/claude
 import { pathWithin, refusal } from '../confinement.ts';
 import { corrections, resultChecker } from '../steering.ts';
 import type { Activity, AgentCall } from '../../engine/host.ts';
-import type { ReplyFailures } from './failures.ts';
+import type { ToolUses } from './tool-uses.ts';
 
 type Input = Record<string, unknown>;
 
@@ -48,22 +48,23 @@ function guardFile(call: AgentCall, scratch: string, access: 'read' | 'write', i
 export function hooksFor(
   call: AgentCall,
   scratch: string,
-  failures: ReplyFailures,
+  uses: ToolUses,
   mayContinue: () => Promise<boolean>,
 ): Options['hooks'] {
   const problemWith = resultChecker(call);
   const hook: HookCallback = async (event) => {
     if (event.hook_event_name === 'PreToolUse') {
       const { tool_name: tool, tool_input: input } = event;
-      if (tool === 'StructuredOutput') return decide((await failures.objection()) ?? problemWith(input));
+      if (tool === 'StructuredOutput') return decide((await uses.objectionToResult()) ?? problemWith(input));
       const access = FILE_TOOLS[tool];
-      return access ? guardFile(call, scratch, access, input as Input) : decide(undefined);
+      if (!access) return decide(undefined);
+      return guardFile(call, scratch, access, await uses.asWritten(event.tool_use_id, input as Input));
     }
     if (event.hook_event_name === 'PostToolUse') {
-      failures.noteSuccess(event.tool_use_id);
+      uses.noteSuccess(event.tool_use_id);
       return {};
     }
-    failures.endReply();
+    uses.endReply();
     if (!(await mayContinue())) return { continue: false };
     if (event.hook_event_name !== 'PostToolBatch') return {};
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: corrections(call) } };

@@ -4,7 +4,7 @@ import { type Query, query } from '@anthropic-ai/claude-agent-sdk';
 import type { HostSession } from '../session.ts';
 import type { AgentCall, AgentOutcome, AgentTool } from '../../engine/host.ts';
 import { aliasWarning, requireClaudeAccount } from './account.ts';
-import { replyFailures } from './failures.ts';
+import { followToolUses } from './tool-uses.ts';
 import { hooksFor } from './hooks.ts';
 import { usageMeter } from './meter.ts';
 import { messageFor, optionsFor } from './options.ts';
@@ -38,9 +38,9 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   const meter = usageMeter((usage) => session.over.aborted || call.onUsage(usage));
   const fault: Partial<Fault> = {};
   const { turns } = session;
-  const failures = replyFailures();
+  const uses = followToolUses();
   const tools = session.tools.map(
-    (tool): AgentTool => ({ ...tool, call: (input) => tool.call(input, failures.noteFailedCommand) }),
+    (tool): AgentTool => ({ ...tool, call: (input) => tool.call(input, uses.noteFailedCommand) }),
   );
   const endOfReply = replyCounter(turns);
   let limit: AgentOutcome | undefined;
@@ -77,7 +77,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
     prompt: prompt(),
     options: {
       ...optionsFor(call, { ...session, tools }, account, { resume, retries: !needsErrorText }),
-      hooks: hooksFor(call, session.scratch, failures, mayContinue),
+      hooks: hooksFor(call, session.scratch, uses, mayContinue),
       spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
     },
   });
@@ -86,7 +86,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   // Leaving a `for await` would wait for the host to shut down.
   for (let next = await agent.next(); !next.done; next = await agent.next()) {
     const message = next.value;
-    failures.see(message);
+    uses.see(message);
     if (message.type === 'system' && message.subtype === 'api_retry') {
       const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: usageLimit } = message;
       Object.assign(fault, { retryAfterMs, resetsAt: usageLimit?.resets_at });
