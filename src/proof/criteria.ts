@@ -1,9 +1,11 @@
+import { availableParallelism } from 'node:os';
 import { distance } from 'fastest-levenshtein';
+import { isTestPath } from '../lib/test-paths.ts';
 import type { Change } from './change/change.ts';
 import { testSide } from './change/test-side.ts';
 import { variantOf } from './change/trees.ts';
 import { runFiles } from './checks/narrow.ts';
-import { failures, finished, passed, type CheckRun, runCheck } from './checks/run.ts';
+import { type Check, failures, finished, passed, type CheckRun, runCheck } from './checks/run.ts';
 import type { Draft } from './findings.ts';
 import type { TestResult } from './runners/types.ts';
 import { testMatcher } from './test-names.ts';
@@ -19,15 +21,52 @@ export const testsNamed = (run: CheckRun, name: string): TestResult[] =>
 export async function runWithoutChange(
   context: ProofContext,
   change: Change,
-  run: CheckRun,
+  check: Check,
   bound: TestResult[],
 ): Promise<CheckRun> {
   context.onProgress?.('Running the new tests without the change');
   const { edits } = await testSide(context.repo, change, 'after');
-  if (edits.size === 0) return runCheck(context, run, change.base, { reuse: finished });
+  if (edits.size === 0) return runCheck(context, check, change.base, { reuse: finished });
   const tree = await variantOf(context.repo, change.base, edits);
   const files = [...new Set([...edits.keys(), ...bound.map(({ file }) => file)])];
-  return runFiles(context, run, tree, files, { reuse: finished });
+  return runFiles(context, check, tree, files, { reuse: finished });
+}
+
+/** A run of the changed tests without the change, begun before the suite has shown which tests are bound. */
+export interface EarlyRun {
+  /** Undefined where it is not the run that these tests need. */
+  resultFor(check: Check, bound: TestResult[]): Promise<CheckRun | undefined>;
+  stop(): Promise<unknown>;
+}
+
+/** Starts that run beside the suite, where the two can't disturb each other. */
+export function startEarlyRun(
+  context: ProofContext,
+  change: Change,
+  command: string | undefined,
+  criteria: Criterion[],
+): EarlyRun | undefined {
+  const isNeeded = criteria.some(({ kind, tests }) => kind === 'new' && tests.length > 0);
+  const changed = change.files.map(({ path }) => path).filter(isTestPath);
+  const isPossible = context.workspace.keepsCommandsApart && availableParallelism() > 1;
+  if (!command || !isNeeded || !isPossible || changed.length === 0) return undefined;
+  const stopping = new AbortController();
+  const signal = AbortSignal.any([stopping.signal, ...(context.signal ? [context.signal] : [])]);
+  // A fault here comes up again in the run that then takes its place.
+  const running = runWithoutChange(
+    { ...context, signal, onProgress: undefined },
+    change,
+    { name: 'test', command },
+    [],
+  ).catch(() => undefined);
+  return {
+    resultFor: async (check, bound) =>
+      check.command === command && bound.every(({ file }) => changed.includes(file)) ? running : undefined,
+    stop() {
+      stopping.abort();
+      return running;
+    },
+  };
 }
 
 function resultOf(name: string, run: CheckRun, without: CheckRun | undefined): Result {
@@ -80,13 +119,17 @@ export async function proveCriteria(
   criteria: Criterion[],
   run: CheckRun | undefined,
   green: boolean,
+  early?: EarlyRun,
 ): Promise<{ criteria: CriterionEvidence[]; drafts: Draft[] }> {
   const bound = run
     ? criteria
         .filter(({ kind }) => kind === 'new')
         .flatMap(({ tests }) => tests.flatMap((name) => testsNamed(run, name)))
     : [];
-  const without = run && green && bound.length > 0 ? await runWithoutChange(context, change, run, bound) : undefined;
+  const without =
+    run && green && bound.length > 0
+      ? ((await early?.resultFor(run, bound)) ?? (await runWithoutChange(context, change, run, bound)))
+      : undefined;
   const drafts: Draft[] = [];
 
   function evidenceFor(criterion: Criterion): CriterionEvidence {

@@ -10,7 +10,7 @@ import { runSuite } from './checks/suite.ts';
 import { type Comparison, compareWithBase } from './checks/waivers.ts';
 import { requiredCoverage } from './coverage.ts';
 import { changedSource } from './gaps/source.ts';
-import { proveCriteria } from './criteria.ts';
+import { type EarlyRun, proveCriteria, startEarlyRun } from './criteria.ts';
 import { type Draft, finish } from './findings.ts';
 import type { CheckResult } from '../engine/evidence.ts';
 import type { Proof, ProofContext, ProofRequest } from './types.ts';
@@ -45,13 +45,33 @@ function limitsOf(change: Change, suite: CheckRun | undefined): string[] {
 }
 
 /** The proof, together with the change and the test run behind it. */
+interface Examination {
+  proof: Proof;
+  change: Change;
+  suite?: CheckRun;
+}
+
 export async function examine(
   context: ProofContext,
   request: ProofRequest,
   names: readonly CheckName[],
-): Promise<{ proof: Proof; change: Change; suite?: CheckRun }> {
+): Promise<Examination> {
   const change = await readChange(context.repo, request.base, request.commit);
   const commands = await commandsFor(context, change.base, change.head);
+  const early = startEarlyRun(context, change, commands.test, request.criteria);
+  try {
+    return await runChecks(context, request, names, { change, commands, early });
+  } finally {
+    await early?.stop();
+  }
+}
+
+async function runChecks(
+  context: ProofContext,
+  request: ProofRequest,
+  names: readonly CheckName[],
+  { change, commands, early }: { change: Change; commands: Awaited<ReturnType<typeof commandsFor>>; early?: EarlyRun },
+): Promise<Examination> {
   // The parsers load and the change is read while the suite runs.
   const audits = import('./audits/index.ts');
   const [{ check, run, drafts: unrun }, { reading, drafts: read }] = await Promise.all([
@@ -78,7 +98,7 @@ export async function examine(
 
   const ran =
     check && run && (await (await audits).auditRuns({ context, change, request, reading, check, run, green }, read));
-  const { criteria, drafts } = await proveCriteria(context, change, request.criteria, suite, green);
+  const { criteria, drafts } = await proveCriteria(context, change, request.criteria, suite, green, early);
   const accepted = [...compared.values()].every((comparison) => comparison.accepted);
   const doubts = [...compared.values()].flatMap(({ doubt }) => doubt ?? []);
   // What only a person can settle waits for the final tree, so that they are asked once.

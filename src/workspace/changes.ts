@@ -1,4 +1,4 @@
-import { git, tryGit } from './git.ts';
+import { git, gitAbout, tryGit } from './git.ts';
 import type { Repo } from '../lib/repo.ts';
 import type { FileChange } from './types.ts';
 
@@ -10,7 +10,7 @@ const NAMED_WHEN_LEFT_OUT = 50;
 export const splitNul = (output: string): string[] => output.split('\0').filter(Boolean);
 
 export async function changedFiles(repo: Repo, from: string, to: string): Promise<FileChange[]> {
-  const output = await git(repo.root, [...DIFF, '-z', '--raw', '--numstat', '--end-of-options', from, to]);
+  const output = await gitAbout(repo.root, [...DIFF, '-z', '--raw', '--numstat'], from, to);
   const fields = output.split('\0');
   const changes: FileChange[] = [];
   let position = 0;

@@ -24,17 +24,20 @@ export async function requireIdentity(repo: Repo): Promise<void> {
 /** A cache of each commit's tree, since steps ask about the same few commits. */
 const knownTrees = new WeakMap<Repo, Map<string, string>>();
 
+function noteTree(repo: Repo, commit: string, tree: string): Snapshot {
+  knownTrees.set(repo, (knownTrees.get(repo) ?? new Map<string, string>()).set(commit, tree));
+  return { commit, tree };
+}
+
 export async function snapshotOf(repo: Repo, revision: string): Promise<Snapshot> {
-  const trees = knownTrees.get(repo) ?? new Map<string, string>();
-  const known = trees.get(revision);
+  const known = knownTrees.get(repo)?.get(revision);
   if (known) return { commit: revision, tree: known };
   const input = `${revision}^{commit}\n${revision}^{tree}\n`;
   const [commit = '', tree = ''] = (await git(repo.root, ['cat-file', '--batch-check=%(objectname)'], { input })).split(
     '\n',
   );
   if (!/^[0-9a-f]+$/.test(commit)) throw new KairosError(`The commit ${revision} is not in ${repo.root}.`);
-  knownTrees.set(repo, trees.set(commit, tree));
-  return { commit, tree };
+  return noteTree(repo, commit, tree);
 }
 
 export async function isAncestor(repo: Repo, ancestor: string, commit: string): Promise<boolean> {
@@ -55,7 +58,7 @@ export async function createCommit(
   const args = [...NO_GUESSED_IDENTITY, ...commitTree(tree, parents), ...(signed ? ['-S'] : [])];
   const input = `${message.replaceAll('\0', '').trim()}\n`;
   const { exitCode, stdout, stderr } = await tryGit(context.repo.root, args, { input });
-  if (exitCode === 0) return { commit: stdout.toString().trim(), tree };
+  if (exitCode === 0) return noteTree(context.repo, stdout.toString().trim(), tree);
   if (stderr.includes('identity unknown')) throw noIdentity();
   const hint = signed ? 'Your commits are signed: unlock the key, then run: kairos resume' : undefined;
   throw new KairosError(`Could not commit: ${stderr.trim()}`, hint);

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { KairosError } from '../lib/errors.ts';
 
@@ -19,9 +19,14 @@ export const textOf = (path: string): string => (isFile(path) ? new TextDecoder(
 
 export const modifiedAt = (path: string): number | undefined => (existsSync(path) ? statSync(path).mtimeMs : undefined);
 
+// The system's own call is several times faster, but on macOS it also changes a name's case.
+const resolveLinks = process.platform === 'linux' ? realpathSync.native : realpathSync;
+
 /** The path with the links of its existing part resolved. */
 export function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), path.slice(dirname(path).length));
+  return existsSync(path)
+    ? resolveLinks(resolve(path))
+    : join(realPath(dirname(path)), path.slice(dirname(path).length));
 }
 
 /** Whether a path's folder is really inside a root. An agent can turn any folder into a link that leads out. */

@@ -66,6 +66,20 @@ export async function git(cwd: string, args: readonly string[], options?: GitOpt
   return stdout.toString().replace(/\n$/, '');
 }
 
+const MOST_REMEMBERED = 16;
+const remembered = new Map<string, string>();
+
+/** As `git`, for a call whose last arguments are revisions. Where they are all ids, its answer can't change, and is kept. */
+export async function gitAbout(cwd: string, args: readonly string[], ...revisions: string[]): Promise<string> {
+  const all = [...args, '--end-of-options', ...revisions];
+  if (!revisions.every((revision) => /^[\da-f]{40,}$/.test(revision))) return git(cwd, all);
+  const key = [cwd, ...all].join('\0');
+  const answer = remembered.get(key) ?? (await git(cwd, all));
+  remembered.set(key, answer);
+  for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
+  return answer;
+}
+
 /** The commit that a revision names, or undefined where it names none. */
 export async function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
   const result = await tryGit(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);

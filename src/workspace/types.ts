@@ -107,6 +107,8 @@ export interface Rescued {
 
 /** All the worktrees of one run, or of one `kairos check`. Every commit that it names is in the user's repo. */
 export interface Workspace {
+  /** Whether two commands can run at once with no port, file or service in common. */
+  readonly keepsCommandsApart: boolean;
   /** Where the worktree named `main` is or will be. */
   readonly path: string;
   /** Changes when something outside the tree that a check rests on does: dependencies or sandbox policy. */

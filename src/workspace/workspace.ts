@@ -97,6 +97,12 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
 
   return {
     path: main.path,
+    // Only on Linux does each sandboxed command have a network of its own.
+    keepsCommandsApart:
+      context.sandbox &&
+      process.platform === 'linux' &&
+      context.settings.get('services').length === 0 &&
+      !context.settings.get('docker'),
     fingerprint: () => fingerprint(context),
     async worktree(name, revision) {
       warmUp(context);

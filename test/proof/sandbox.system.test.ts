@@ -1,10 +1,13 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { prove } from '../../src/proof/prove.ts';
+import { loadSettings } from '../../src/settings/settings.ts';
 import { findProgram } from '../../src/workspace/commands/environment.ts';
+import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { needSandbox } from '../support/programs.ts';
 import { scratch } from '../support/project.ts';
-import { ADDS, calculator, REFACTOR, testFile } from './calculator.ts';
+import { ADDS, calculator, DOUBLE, DOUBLES, REFACTOR, testFile, testOf } from './calculator.ts';
 
 test('check gets results per test from inside the sandbox, which keeps a test from writing outside', async () => {
   needSandbox();
@@ -15,6 +18,26 @@ test('check gets results per test from inside the sandbox, which keeps a test fr
   project.write({ 'test/calc.test.mjs': testFile(ADDS, writes) });
   expect((await project.check()).checks).toMatchObject([{ tests: { passed: 1, failed: 1 } }]);
   expect(outside.filter((path) => existsSync(path))).toEqual([]);
+});
+
+test('in the sandbox, bound tests are tried without the change whether or not their files are part of it', async () => {
+  needSandbox();
+  const project = calculator({
+    sandbox: true,
+    files: { 'test/old.test.mjs': testFile(testOf('old', 'add(1, 1)', 2)) },
+  });
+  const { repo, base } = project;
+  vi.stubEnv('HOME', project.home);
+  const settings = loadSettings(repo);
+  const workspace = openWorkspace({ repo, settings, id: 'proof', sandbox: true });
+  onTestFinished(() => workspace.close().then(() => void vi.unstubAllEnvs()));
+  project.write({ 'calc.mjs': DOUBLE, 'test/calc.test.mjs': testFile(ADDS, DOUBLES) });
+  const terms = { base, commit: project.commit(), mayChangeTests: [], waivedFailures: [], scope: 'full' };
+  for (const [title, without] of Object.entries({ doubles: 'failed', old: 'passed' })) {
+    const criteria = [{ id: 'AC-1', text: title, kind: 'new', tests: [title] }];
+    const proof = await prove({ repo, settings, workspace }, { ...terms, criteria });
+    expect(proof.criteria[0].results).toEqual([{ test: title, without, with: 'passed' }]);
+  }
 });
 
 test.runIf(process.platform === 'linux')(

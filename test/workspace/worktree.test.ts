@@ -40,6 +40,23 @@ test('lists what changed, and undoes only the paths that it is given', async () 
   expect(await worktree.changedPaths()).toEqual([]);
 });
 
+test('notices each further edit, however often it was asked what has changed', async () => {
+  const { project, workspace, base } = setUp({ a: '1', b: '1', '.gitignore': '' });
+  const worktree = await workspace.worktree('main', base);
+  const steps = [
+    [{ a: '2', new: '' }, ['a', 'new']],
+    [{ a: '3' }, ['a', 'new']],
+    [{ a: '1', b: '2' }, ['b', 'new']],
+    [{ '.gitignore': 'new' }, ['.gitignore', 'b']],
+  ];
+  for (const [files, changed] of steps) {
+    write(worktree, files);
+    expect([await worktree.changedPaths(), await worktree.changedPaths()]).toEqual([changed, changed]);
+  }
+  write(worktree, { b: '3' });
+  expect(project.git('show', `${(await worktree.commit('Change')).commit}:b`)).toBe('3');
+});
+
 test('an interrupted attempt is saved to a ref before the next one starts afresh', async () => {
   const { project, workspace, open, base } = setUp({ a: 'one' });
   write(await workspace.worktree('main', base), { a: 'half done', b: '' });

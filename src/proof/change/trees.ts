@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { splitNul } from '../../workspace/changes.ts';
 import { createScratchCommit, snapshotOf } from '../../workspace/commits.ts';
-import { git, tryGit } from '../../workspace/git.ts';
+import { git, gitAbout, tryGit } from '../../workspace/git.ts';
 import type { Repo } from '../../lib/repo.ts';
 import type { Snapshot } from '../../workspace/types.ts';
 
@@ -24,7 +24,7 @@ const LARGEST_READ = 32 * 2 ** 20;
 
 export async function readTree(repo: Repo, revision: string): Promise<Tree> {
   const snapshot = await snapshotOf(repo, revision);
-  const lines = splitNul(await git(repo.root, ['ls-tree', '-r', '-z', snapshot.tree]));
+  const lines = splitNul(await gitAbout(repo.root, ['ls-tree', '-r', '-z'], snapshot.tree));
   const entries = lines.map((line): [string, Entry] => {
     const [mode = '', , id = ''] = line.split(/\s/, 3);
     return [line.slice(line.indexOf('\t') + 1), { mode, id }];

@@ -4,7 +4,7 @@ import type { JournalEvent } from '../../engine/events.ts';
 import type { Gate } from '../../engine/gate.ts';
 import type { Section } from '../../contracts/brief.ts';
 import { oneLine } from '../../lib/format.ts';
-import { git } from '../../workspace/git.ts';
+import { snapshotOf } from '../../workspace/commits.ts';
 import type { Repo } from '../../lib/repo.ts';
 import type { AgentInput } from './types.ts';
 
@@ -26,7 +26,7 @@ function gist(section: Section): unknown {
 /** The same for two calls that give one role the same brief on the same files, whatever the commits are called. */
 export async function briefKey(repo: Repo, { commit, brief, ...rest }: AgentInput): Promise<string> {
   const revisions = [commit, ...brief.flatMap(revisionsIn)];
-  const trees = await git(repo.root, ['rev-parse', ...revisions.map((revision) => `${revision}^{tree}`)]);
+  const trees = (await Promise.all(revisions.map((each) => snapshotOf(repo, each)))).map(({ tree }) => tree).join('\n');
   const { role, task, paths, packages, model, tier } = rest;
   return hash('sha256', JSON.stringify([role, task, paths, packages, model, tier, trees, brief.map(gist)])).slice(
     0,

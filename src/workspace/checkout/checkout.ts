@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { KairosError } from '../../lib/errors.ts';
 import { createCommit, createScratchCommit, isAncestor, savedRef, snapshotOf, updateRefs } from '../commits.ts';
-import { removePaths } from '../disk.ts';
+import { isFile, removePaths } from '../disk.ts';
 import type { Rescued, Snapshot } from '../types.ts';
 import { hasClone, pointClone, refreshClone } from './clone.ts';
-import { editedPaths, storeEdits } from './edits.ts';
+import { editedPaths, includedIn, storeEdits } from './edits.ts';
 import { markChangesKnown } from './known-changes.ts';
 import { recordHandEdits, recordUncommittable } from './left-out.ts';
 import { readNote, type Slot, slotGit, writeNote } from './slot.ts';
@@ -35,14 +36,39 @@ async function settle(slot: Slot, { commit, tree }: Snapshot): Promise<Snapshot>
   return { commit, tree };
 }
 
+/** The edits that this process last stored in each checkout's index. A writer's are asked for several times in a row. */
+const lastStored = new Map<string, { index: string; tree: string; paths: string[]; included: string[] }>();
+
+/** Git replaces the index at every write, so this changes whenever anything else has used it. */
+function indexVersion(slot: Slot, { commit }: Position): string {
+  const stats = statSync(slot.index, { bigint: true, throwIfNoEntry: false });
+  return [commit, stats?.ino, stats?.ctimeNs, stats?.size].join();
+}
+
+async function unchangedTree(slot: Slot, position: Position): Promise<string | undefined> {
+  const last = lastStored.get(slot.index);
+  if (last?.index !== indexVersion(slot, position)) return undefined;
+  const included = includedIn(slot);
+  const hasSameFiles =
+    included.every((path) => last.paths.includes(path)) && last.included.every((path) => included.includes(path));
+  return hasSameFiles && (await editedPaths(slot)).length === 0 ? last.tree : undefined;
+}
+
 /** The tree of the files as they are now. */
 export async function currentTree(slot: Slot, position: Position): Promise<string> {
   rmSync(`${slot.index}.lock`, { force: true });
+  const unchanged = position.changing === 'index' && (await unchangedTree(slot, position));
+  if (unchanged) return unchanged;
   if (position.changing || !existsSync(slot.index)) await slotGit(slot, ['read-tree', '--reset', position.commit]);
-  const paths = await editedPaths(slot);
+  const included = includedIn(slot);
+  const paths = [...new Set([...(await editedPaths(slot)), ...included])];
   if (paths.length === 0) return position.tree;
   writeNote(slot, 'position', { changing: 'index', ...position });
-  return storeEdits(slot, paths);
+  const tree = await storeEdits(slot, paths);
+  // A deleted file that comes back may be ignored, and would then not be noticed.
+  if (paths.every((path) => isFile(join(slot.path, path))))
+    lastStored.set(slot.index, { index: indexVersion(slot, position), tree, paths, included });
+  return tree;
 }
 
 /** Overwrites tracked files with a commit's, and leaves the others. */

@@ -51,7 +51,8 @@ export function toolOutputIn(slot: Slot): string[] {
   return [...TOOL_OUTPUT, ...used.map(([folder]) => folder)];
 }
 
-const includedIn = (slot: Slot) =>
+/** The files that belong in the next commit even if they are ignored. */
+export const includedIn = (slot: Slot): string[] =>
   knownChanges(slot)?.included?.filter((path) => !isEnvFile(slot, path) && isPresent(join(slot.path, path))) ?? [];
 
 /** The paths that differ from the engine's index. Unlike `git add`, this starts no git inside a nested repo. */
@@ -66,7 +67,7 @@ export async function editedPaths(slot: Slot): Promise<string[]> {
   ];
   const paths = splitNul(await slotGit(slot, args)).filter((path) => !isEnvFile(slot, path));
   const nestedRepos = paths.filter((path) => path.endsWith('/'));
-  if (nestedRepos.length === 0) return [...new Set([...paths, ...includedIn(slot)])];
+  if (nestedRepos.length === 0) return paths;
   // A scaffolding tool ran `git init` in a folder, which would hide that folder's files from the commit.
   for (const [number, folder] of nestedRepos.entries()) {
     renameSync(join(slot.path, folder, '.git'), slotFile(slot, `nested-${Date.now()}-${number}`));

@@ -1,5 +1,5 @@
 import { splitNul } from '../changes.ts';
-import { git } from '../git.ts';
+import { gitAbout } from '../git.ts';
 import { currentTree, requirePosition, saveEdits } from './checkout.ts';
 import { type Slot, slotGit } from './slot.ts';
 
@@ -9,7 +9,9 @@ export async function changedPaths(slot: Slot): Promise<string[]> {
   const position = requirePosition(slot);
   const tree = await currentTree(slot, position);
   if (tree === position.tree) return [];
-  return splitNul(await git(slot.context.repo.root, ['diff-tree', '-r', '-z', '--name-only', position.tree, tree]));
+  return splitNul(
+    await gitAbout(slot.context.repo.root, ['diff-tree', '-r', '-z', '--name-only'], position.tree, tree),
+  );
 }
 
 export async function undo(slot: Slot, paths: string[]): Promise<void> {
