@@ -112,7 +112,7 @@ async function converse(
       connection,
       can,
       { cwd: session.scratch, mcpServers },
-      call.conversation,
+      call,
     );
     await Promise.all([applyRoute(connection, opened, route, agent), running.follow()]);
 

@@ -140,12 +140,16 @@ const SWITCHED_OFF = [
   'FFF',
 ];
 
+const QUIET = { ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])), OPENCODE_PURE: '1' };
+
 export const opencode: AcpProfile = {
   needs,
   readable: settingsFiles,
   login: 'opencode auth login',
   configures: ['instructions', 'tools'],
   usage: 'followed',
+  // Its database also holds the person's logins, so a conversation can't have one of its own.
+  deletion: (sessionId) => ({ args: ['session', 'delete', sessionId], env: QUIET }),
 
   async start(launch) {
     for (const folder of stateFolders()) mkdirSync(folder, { recursive: true });
@@ -154,8 +158,7 @@ export const opencode: AcpProfile = {
     return {
       args: ['--hostname', '127.0.0.1', '--port', String(port)],
       env: {
-        ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
-        OPENCODE_PURE: '1',
+        ...QUIET,
         OPENCODE_CONFIG_CONTENT: JSON.stringify(settingsFor(launch)),
         OPENCODE_SERVER_USERNAME: 'kairos',
         OPENCODE_SERVER_PASSWORD: password,

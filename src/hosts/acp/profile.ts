@@ -39,6 +39,8 @@ export interface AcpProfile {
   readable?(): string[];
   login: string;
   start?(launch: Launch): Started | Promise<Started>;
+  /** How its program deletes a session that it keeps in a store of its own. */
+  deletion?(sessionId: string): { args: string[]; env: Record<string, string> };
   /** What `start` has already configured, so that it is not set again over ACP. */
   configures?: ('instructions' | 'tools' | 'model' | 'effort')[];
   /** Whether it is known to make no connection before its first input. */

@@ -133,7 +133,8 @@ export function openConversation({ session: { repo, record }, step }: StepContex
       Object.assign(state, { commit, rewritten });
       save();
     },
-    discard: () => rmSync(folder, { recursive: true, force: true }),
+    // The folder stays until `clean`, since it may name a session that the host keeps elsewhere.
+    discard: () => rmSync(join(folder, 'state.json'), { force: true }),
     release: () => void inUse.delete(folder),
   };
 }
