@@ -50,7 +50,10 @@ export function asData(title: string, text: string): string {
 const fromPerson = (text: string): string => `<person>\n${text}\n</person>`;
 
 export function describeConventions(conventions: Convention[]): string[] {
-  return conventions.map(({ file, text }) => `The project's conventions, from ${file}:\n\n${text}`);
+  // A file that only imports others says nothing itself.
+  return conventions
+    .filter(({ text }) => /(^|\s)[^\s@]/.test(text))
+    .map(({ file, text }) => `The project's conventions, from ${file}:\n\n${text}`);
 }
 
 /** Every file of a small project; of a large one, its folders with a count, as deep as fits. */

@@ -80,7 +80,7 @@ export const plannedFiles = z.array(
 
 /** What every writer hands back. */
 export const written = z.object({
-  summary: summary.describe('A commit subject for the change: imperative, under 70 characters'),
+  summary: summary.describe("A commit subject for this task's work: imperative, under 70 characters"),
   tests: listOf(
     z.object({
       criterion: z.string().describe('AC-1'),

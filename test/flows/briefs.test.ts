@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { ledgerDigest, ledgerFiles } from '../../src/artifacts/ledger.ts';
+import { ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { loadContract } from '../../src/contracts/contract.ts';
+import { briefOf } from '../../src/flows/feature/feature.ts';
 import { describePaths } from '../../src/lib/writable-paths.ts';
 import { handOver } from '../../src/steps/agent/hand-over.ts';
 import { scratch, writeFiles } from '../support/project.ts';
@@ -78,7 +79,8 @@ test("a decision leaves the briefs when the person's change overturns it, and no
     fix: { overturned: ['d1'] },
     'review gate': inTurn(changes('Do not accept hex')),
   });
-  expect(ledgerDigest(feature.ledger)).toBe('D2 decided: Round each line');
+  const text = textOf({ brief: briefOf(feature, 'requirements') });
+  expect(text.match(/Accept hex|Round each line/g)).toEqual(['Round each line']);
   expect(ledgerFiles(feature.ledger)['ledger/decisions.md']).toContain('Accept hex');
 });
 

@@ -138,6 +138,8 @@ type Wanted = DocumentName | 'impact warnings';
 function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean): Section[] {
   const { input, documents, authors, lessons, work } = feature;
   const ledger = ledgerDigest(feature.ledger);
+  // A document must not bring back a decision that the person has overturned.
+  const entered = [ledger, ...feature.ledger.decisions.map(({ id, text }) => `${id}: ${text}`)].join('\n');
   return [
     ...requestBrief(input, lessons),
     ...names.map((name): Section => {
@@ -145,7 +147,7 @@ function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean
         const text = briefText(documents.impact ?? '', ledger, (title) => WARNINGS.includes(title));
         return { title: 'What the impact assessment warns of', text, repeats: DOCUMENTS.impact };
       }
-      const text = briefText(documents[name] ?? '', ledger, (title) => withCriteria || title !== CRITERIA);
+      const text = briefText(documents[name] ?? '', entered, (title) => withCriteria || title !== CRITERIA);
       return { title: DOCUMENTS[name], text, author: authors?.[name] };
     }),
     { title: 'The ledger', text: ledger, isList: true },

@@ -6,6 +6,7 @@ import { isProductionPath } from '../../lib/file-kinds.ts';
 import { listSome, plural } from '../../lib/format.ts';
 import { bullets } from '../../lib/markdown.ts';
 import { describeTerms, PACKAGES, type Terms, termsIn, TEST_CHANGES } from '../shared/plan.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
 import { sharedPaths } from '../shared/tasks.ts';
 import { draftDocument, fileTable } from './documents.ts';
 import { briefOf, type Feature, foldsGates } from './feature.ts';
@@ -22,7 +23,7 @@ type Plan = Omit<TaskResult<'plan'>, 'tasks'>;
 
 export const plannerBrief = (feature: Feature) => [
   ...briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture'),
-  { files: feature.planned.filter(isProductionPath) },
+  { files: feature.planned.filter((path) => isProductionPath(path) || isTestPath(path)) },
 ];
 
 export const termsOfPlan = ({ files, test_changes, packages }: Plan): Terms => ({

@@ -32,7 +32,7 @@ export const activeReviewers = (feature: Feature): Reviewer[] =>
 async function callReviewers(run: Run, feature: Feature, reviewers: Reviewer[]): Promise<void> {
   const { work, ledger } = feature;
   const brief = [
-    ...briefOf(feature, 'triage', 'architecture'),
+    ...briefOf(feature, 'triage', 'requirements', 'architecture'),
     { title: 'Risks that the person has accepted', text: ledger.acceptedRisks.join('\n') },
   ];
   const subject = {
@@ -86,7 +86,9 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const written: Written & Pick<TaskResult<'fix'>, 'disputes'> = await fix(pass, feature, [
     ...(request && feature.finished.includes('documentation') ? [{ say: 'Keep the docs in this change true.' }] : []),
     // A request may name findings by their ids.
-    ...(request ? [list('Open findings, for reference', rowsOf(feature.review)), { person: request }] : []),
+    ...(request
+      ? [list('Open findings, to fix only if the person asks', rowsOf(feature.review)), { person: request }]
+      : []),
     ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
     ...reviewersTestsBrief(rows),
   ]);

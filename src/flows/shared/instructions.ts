@@ -54,7 +54,7 @@ export function clearResponses({ exchange }: Work): void {
 /** The engine itself adds what was said with `kairos tell` to every brief. */
 export function instructionsBrief({ exchange }: Work): Section[] {
   const said = exchange?.instructions.filter(({ told }) => !told).map(({ text }) => ({ person: text })) ?? [];
-  const lead = { say: 'The person has since said the following. It wins over any document that says otherwise.' };
+  const lead = { say: 'What the person has said since their request wins over any document.', isSaidOnce: true };
   return said.length > 0 ? [lead, ...said] : [];
 }
 

@@ -108,12 +108,7 @@ async function converse(
     const mcpServers: McpServer[] = profile.configures?.includes('tools')
       ? []
       : [{ type: 'http', name: TOOL_SERVER, url: tools.href, headers: [] }];
-    const { continues, ...opened } = await openSession(
-      connection,
-      can,
-      { cwd: session.scratch, mcpServers },
-      call,
-    );
+    const { continues, ...opened } = await openSession(connection, can, { cwd: session.scratch, mcpServers }, call);
     await Promise.all([applyRoute(connection, opened, route, agent), running.follow()]);
 
     isPrompted = true;

@@ -140,7 +140,10 @@ const SWITCHED_OFF = [
   'FFF',
 ];
 
-const QUIET = { ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])), OPENCODE_PURE: '1' };
+const QUIET = {
+  ...Object.fromEntries(SWITCHED_OFF.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+  OPENCODE_PURE: '1',
+};
 
 export const opencode: AcpProfile = {
   needs,

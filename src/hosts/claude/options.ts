@@ -105,7 +105,7 @@ export function messageFor(call: AgentCall, continues: boolean): SDKUserMessage 
   const shared =
     sharedLength > 0 ? [{ ...text(brief.slice(0, sharedLength)), cache_control: { type: 'ephemeral' } }] : [];
   const folder = text(
-    `Your working folder is ${cwd}. Give the tools paths relative to it.${call.mayWrite ? ` ${ONE_REPLY}` : ''}`,
+    `Your working folder is ${cwd}. Every tool takes paths relative to it, whatever its description says.${call.mayWrite ? ` ${ONE_REPLY}` : ''}`,
   );
   const content =
     continues && conversation?.next

@@ -1,4 +1,5 @@
 // One call of an agent in a worktree. A run's agent step and `capability exec` both use it.
+import { join } from 'node:path';
 import * as z from 'zod';
 import {
   type BriefPart,
@@ -15,6 +16,8 @@ import { parseReply, resultPart, resultToolSchema } from '../../contracts/result
 import type { AgentCall, AgentOutcome, AgentTool, Host, Route } from '../../engine/host.ts';
 import { describePaths, mayWrite, type WritablePaths } from '../../lib/writable-paths.ts';
 import type { Repo } from '../../lib/repo.ts';
+import { findProgram } from '../../workspace/commands/environment.ts';
+import { isFile, realPath } from '../../workspace/disk.ts';
 import type { Worktree } from '../../workspace/types.ts';
 import { handOver } from './hand-over.ts';
 import { NO_COMMANDS, type Packages, packagesTool, runTool } from './tools.ts';
@@ -60,10 +63,17 @@ function toolsFor({ contract, worktree, paths, writesLater, packages }: Assignme
   return contract.commands ? tools : tools.map((tool) => ({ ...tool, call: async () => NO_COMMANDS }));
 }
 
+/** Agents otherwise try what only a newer Node can do, such as running TypeScript. */
+function nodeVersionIn({ path }: Worktree): string {
+  const isOurs = realPath(findProgram('node') ?? '/') === realPath(process.execPath);
+  return isOurs && isFile(join(path, 'package.json')) ? `Commands run on Node ${process.version}.` : '';
+}
+
 async function termsOf({ contract, worktree, paths, writesLater, packages }: Assignment): Promise<BriefPart[]> {
   const commands = contract.commands ? Object.values(await worktree.commands()) : [];
   return [
     sentOnce(commands.length > 0 ? `The project's checks: ${commands.join('; ')}` : ''),
+    sentOnce(contract.commands ? nodeVersionIn(worktree) : ''),
     {
       text: paths
         ? `You may write: ${describePaths(paths)}.`

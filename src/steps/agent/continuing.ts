@@ -17,10 +17,10 @@ function changedLines({ text, title = '', lines }: BriefPart, lists: Record<stri
   if (!lines || !lists[title]) return text;
   const [before, after] = [lists[title].split('\n'), lines.split('\n')];
   const changes = [
-    ...before.flatMap((line) => (after.includes(line) ? [] : `- ${line}`)),
-    ...after.flatMap((line) => (before.includes(line) ? [] : `+ ${line}`)),
+    ...before.flatMap((line) => (after.includes(line) ? [] : `No longer: ${line}`)),
+    ...after.flatMap((line) => (before.includes(line) ? [] : `Now: ${line}`)),
   ].join('\n');
-  return changes && changes.length < lines.length / 2 ? asData(`${title}: as before, but for`, changes) : text;
+  return changes && changes.length < lines.length / 2 ? asData(`${title}: what has changed`, changes) : text;
 }
 
 /** What has changed in the code since a conversation last saw it, less what a diff in the message shows. */
@@ -43,7 +43,7 @@ async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversa
   const unknown = parts.filter((part) => !isKnown(part));
   const changed = use === 'follows' ? await changesSince(repo, state.commit, commit, unknown) : [];
   return [
-    ...(known.length > 0 ? [{ text: `Still in force, from earlier in this conversation: ${known.join('; ')}.` }] : []),
+    ...(known.length > 0 ? [{ text: `Unchanged from earlier in this conversation: ${known.join('; ')}.` }] : []),
     ...(state.rewritten.length > 0
       ? [
           {
