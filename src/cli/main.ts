@@ -2,15 +2,13 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { EXIT, explained, hasCode, messageOf, UsageError } from '../lib/errors.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
+import { addRunCommands } from './commands/runs.ts';
 import { stackOf } from '../lib/stack.ts';
 import { plain, red } from '../lib/style.ts';
 
 const program = new Command('kairos').description(description).version(version).exitOverride();
-for (const addCommands of COMMAND_GROUPS) {
-  addCommands(program);
-  // Defining the other commands would only cost time, unless this one lists them.
-  if (program.commands.some((command) => command.name() === process.argv[2] && command.name() !== 'completion')) break;
-}
+// Shell prompts call `status` all day, and defining the other commands would only cost it time.
+for (const addCommands of process.argv[2] === 'status' ? [addRunCommands] : COMMAND_GROUPS) addCommands(program);
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
