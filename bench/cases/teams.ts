@@ -51,7 +51,7 @@ async function runPlan(count, delayMs) {
       ...pipeline({ files, criterion: '', impact: { criteria }, plan: { tasks } }),
       requirements: result({ summary: 'As asked.', scope: 'Modules', criteria }),
       implement({ brief }) {
-        const [, n] = /one task of the plan, t(\d+)/.exec(brief);
+        const [, n] = [...brief.matchAll(/one task of the plan, t(\d+)/g)].at(-1);
         const replies = [
           { tools: [write(`src/m${n}.js`, `export const m = (x) => x + ${n};\n`)] },
           wrote(`Add m${n}`, 'adding zero changes nothing'),

@@ -76,7 +76,9 @@ function describeResult(check: CheckResult, isBroken: boolean): Observation {
     .split('\n')
     .filter((line) => !/^\s*(at |$)/.test(line))
     .slice(-SHOWN_LINES);
-  const detail = [outcome, ...lastLines, ...(check.need ? [describeNeed(check.need)] : [])].join('\n');
+  const off = ['lint', 'typecheck'].includes(check.name) ? `, or put "${check.name}: off" in .git/kairos/config` : '';
+  const advice = check.need ? describeNeed(check.need) : `A run will stop to ask about this. Fix it first${off}.`;
+  const detail = [outcome, ...lastLines, advice].join('\n');
   return check.need || (isBroken && check.name === 'test') ? problem(detail) : warning(detail);
 }
 

@@ -1,4 +1,5 @@
 import { refuseAgents } from '../engine/answer.ts';
+import { runPaths } from '../engine/layout.ts';
 import { openStore } from '../engine/store.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { withSession } from '../flows/drive.ts';
@@ -7,6 +8,7 @@ import { EXIT, KairosError, UsageError } from '../lib/errors.ts';
 import { listSome, plural } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { green, plain, red } from '../lib/style.ts';
+import { writeFile } from '../lib/write-file.ts';
 import { describeCheck, describeFinding, failedChecks } from '../proof/describe.ts';
 import { prove } from '../proof/prove.ts';
 import { readReceipt, receiptProblems } from '../proof/receipt.ts';
@@ -81,7 +83,16 @@ async function fastForward(repo: Repo, from: string | undefined, commit: string)
   // Spelled out, since a person's settings could make git stash their edits, or stage the files and not commit.
   const options = ['--ff-only', '--no-autostash', '--no-squash', '--no-overwrite-ignore', '--quiet'];
   const { exitCode, stderr } = await tryGit(repo.root, ['merge', ...options, commit]);
-  if (exitCode !== 0) throw new KairosError(stderr.trim(), 'Your checkout is as it was.');
+  if (exitCode === 0) return;
+  const changed = async (...revisions: string[]) =>
+    (await tryGit(repo.root, ['diff', '--name-only', ...revisions, '--'])).stdout.toString().split('\n');
+  const incoming = new Set(await changed('HEAD', commit));
+  const inTheWay = (await changed('HEAD')).filter((path) => path && incoming.has(path));
+  if (inTheWay.length === 0) throw new KairosError(stderr.trim(), 'Your checkout is as it was.');
+  throw new KairosError(
+    `It changes ${listSome(inTheWay)}, where you have uncommitted changes.`,
+    'Your checkout is as it was. Commit your changes, or run: git stash && kairos merge && git stash pop',
+  );
 }
 
 interface Merged {
@@ -147,6 +158,7 @@ export async function mergeRuns(
       try {
         const { commit, already, leftOut } = await mergeRun(context, run);
         merged.push({ id: run.id, commit, leftOut });
+        writeFile(runPaths(repo, run.id).merged, run.head ?? '', { durable: false });
         const caveat = run.outcome?.result === 'unverified' ? ', unverified' : '';
         lines.push(`${green('✓')} ${run.id} ${already ? 'was already in' : 'is merged into'} ${into}${caveat}.`);
         const lacking = `${plural(leftOut.length, 'commit')} from before it that ${into} lacks (${listSome(leftOut)})`;
@@ -155,7 +167,7 @@ export async function mergeRuns(
         if (!(error instanceof KairosError) || (runs.length === 1 && error instanceof UsageError)) throw error;
         left.push({ id: run.id, branch: run.branch, reason: error.message });
         lines.push(
-          `${red('✗')} ${run.id} is left on ${run.branch}. ${plain([error.message, error.hint].filter(Boolean).join('\n'))}`,
+          `${red('✗')} ${run.id} was not merged, and stays on its branch.\n${plain([error.message, error.hint].filter(Boolean).join('\n'))}`,
         );
       }
     }

@@ -1,5 +1,7 @@
 import { foreignFolderNames, readForeignFolder } from '../artifacts/foreign.ts';
+import { runPaths } from '../engine/layout.ts';
 import type { RunSummary } from '../engine/summary.ts';
+import { readText } from '../lib/files.ts';
 import { briefCost, oneLine } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { bold, columns, dim, plain } from '../lib/style.ts';
@@ -21,11 +23,21 @@ function now({ gates, agents, limit, error, outcome, goal }: RunSummary): string
   );
 }
 
-function listText(runs: RunSummary[], folders: string[]): string {
+/** On a terminal, rows are cut at its width, since wrapped ones can't be read. */
+function fitted(table: string): string {
+  const width = process.stdout.columns || Infinity;
+  return table.replace(/^.*$/gm, (row) => (row.length > width ? `${row.slice(0, width - 1)}…` : row));
+}
+
+function listText(repo: Repo, runs: RunSummary[], folders: string[]): string {
+  const nowOf = (run: RunSummary) =>
+    run.state === 'done' && run.head && readText(runPaths(repo, run.id).merged) === run.head
+      ? `${now(run)}, merged`
+      : now(run);
   const finished = runs.filter(({ state }) => state === 'done');
   const shown = [...runs.filter(({ state }) => state !== 'done'), ...finished.slice(0, MOST_FINISHED_SHOWN)];
   const rows = [
-    ...shown.map((run) => [run.id, run.state, briefCost(run), now(run), oneLine(plain(run.title), 40)]),
+    ...shown.map((run) => [run.id, run.state, briefCost(run), nowOf(run), oneLine(plain(run.title), 40)]),
     ...folders.map((name) => [plain(name), 'read-only', '', 'artifacts written elsewhere']),
   ];
   if (rows.length === 0) return 'No runs yet. Start one: kairos run "<request>"';
@@ -33,7 +45,7 @@ function listText(runs: RunSummary[], folders: string[]): string {
     runs.length > shown.length
       ? `\n${dim(`and ${runs.length - shown.length} older finished runs; --json lists all`)}`
       : '';
-  return columns([['RUN', 'STATE', 'COST', 'NOW', 'TITLE'].map(bold), ...rows]) + more;
+  return fitted(columns([['RUN', 'STATE', 'COST', 'NOW', 'TITLE'], ...rows])).replace(/^.*/, bold) + more;
 }
 
 function foreignStatus(repo: Repo, id: string): Output {
@@ -52,7 +64,7 @@ export async function status(repo: Repo, name?: string, whole = false): Promise<
   const folders = foreignFolderNames(repo, ids);
   if (name === undefined) {
     const runs = await store.list();
-    return { json: { runs, folders }, text: listText(runs, folders) };
+    return { json: { runs, folders }, text: listText(repo, runs, folders) };
   }
   const id = await matchName(name, [...ids, ...folders]);
   if (folders.includes(id)) return foreignStatus(repo, id);

@@ -29,6 +29,10 @@ export const HAS_RESULT: Fit = {
   test: ({ outcome }) => outcome !== undefined && outcome.result !== 'reported',
 };
 
+/** A run that failed at once, as for want of a key, is not what a later command without a name means. */
+const hasBegun = ({ state, costUsd, unpricedTokens, branch }: RunSummary) =>
+  state !== 'failed' || costUsd + unpricedTokens > 0 || branch !== null;
+
 const REFRESH_MS = 2_000;
 
 /** A bad settings file is reported by the commands that need the settings. */
@@ -60,7 +64,8 @@ export function openSyncedStore(repo: Repo): SyncedStore {
     if (name !== undefined) return store.summary(await matchName(name, store.ids()));
     const runs = await store.list();
     const fit = fits.find((candidate) => runs.some(candidate.test)) ?? fits.at(-1);
-    const [only, ...others] = runs.filter((run) => fit?.test(run) ?? true);
+    const fitting = runs.filter((run) => fit?.test(run) ?? true);
+    const [only, ...others] = fitting.some(hasBegun) ? fitting.filter(hasBegun) : fitting;
     if (only && others.length === 0) return only;
     if (only)
       throw several(

@@ -18,6 +18,8 @@ export function runPaths(repo: Repo, id: string) {
     lock: `${folder}/lock`,
     inbox: `${folder}/inbox`,
     blobs: `${folder}/blobs`,
+    /** The commit that `kairos merge` last took, so that a list of runs need not ask git. */
+    merged: `${folder}/.merged`,
     /** Each artifact as Kairos last wrote it, to detect a person's edits and to restore a deleted file. */
     originals: `${folder}/originals`,
   };

@@ -15,7 +15,12 @@ test("merge takes only the run's change, and never stashes a person's edit", asy
   project.git('config', 'merge.autoStash', 'true');
   project.git('config', 'branch.main.mergeOptions', '--squash');
   project.write({ 'src/math.js': 'half-typed' });
-  expect(await project.json('merge')).toMatchObject({ code: 1, merged: [] });
+  expect(await project.json('merge')).toMatchObject({
+    code: 1,
+    merged: [],
+    left: [{ reason: expect.stringContaining('src/math.js, where you have uncommitted') }],
+  });
+  expect((await project.kairos('status')).stdout).not.toContain('merged');
   expect([project.read('src/math.js'), project.git('rev-parse', 'HEAD')]).toEqual(['half-typed', start]);
 
   project.git('checkout', '-q', 'src/math.js');
@@ -23,6 +28,7 @@ test("merge takes only the run's change, and never stashes a person's edit", asy
     code: 0,
     merged: [{ leftOut: [expect.stringContaining('WIP')] }],
   });
+  expect((await project.kairos('status')).stdout).toContain('verified, merged');
   expect(project.git('diff', '--name-only', start, 'main')).toBe('src/math.js\ntest/add.test.js');
   expect(project.git('log', '--format=%B', `${start}..main`)).not.toMatch(/WIP|Kairos-Receipt/);
 

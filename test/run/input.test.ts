@@ -36,6 +36,13 @@ test('with no account, the run fails before any gate and says what to set', asyn
   expect(json).toMatchObject({ state: 'failed', hint: expect.stringContaining('ANTHROPIC_API_KEY') });
 });
 
+test('a run that failed for want of a key is not what a later command means', async () => {
+  const project = await createScriptedProject(QUICK_FIX);
+  await project.start(['run', 'Too early'], { env: { KAIROS_SCRIPTED_MODEL: '' } }).finished;
+  await project.kairos('run', 'Fix add: it subtracts');
+  expect(await project.json('resume')).toMatchObject({ id: RUN, state: 'waiting' });
+});
+
 test('an answer that does not fit its gate is refused, and the gate stays shut', async () => {
   const project = await createScriptedProject(QUICK_FIX);
   await project.kairos('run', 'Fix add: it subtracts');

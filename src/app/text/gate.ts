@@ -13,6 +13,7 @@ const artifactFolder = ({ checkout, id }: RunSummary) =>
   join(checkout && existsSync(checkout) ? relative('.', checkout) : '', '.kairos', id);
 
 const OUTPUT_LINES = 6;
+const WHOLE_OUTPUT_LINES = 20;
 
 /** The room that a gate has, and how to see what is folded or cut. */
 export interface Screen {
@@ -60,8 +61,9 @@ function checkLines({ checks = [], criteria = [] }: OpenGate, isWhole: boolean):
     ...checks.flatMap((check): Block['lines'] => {
       if (check.passed) return [[describeCheck(check), green]];
       // Where no test passed, the names of the failing ones don't say why.
-      const detail =
-        check.tests?.passed && check.failing.length > 0 ? [listSome(check.failing)] : causeIn(check.output);
+      const last = isWhole ? (check.output ?? '').trimEnd().split('\n').slice(-WHOLE_OUTPUT_LINES) : [];
+      const output = [...causeIn(check.output).filter((line) => !last.some((each) => each.includes(line))), ...last];
+      const detail = check.tests?.passed && check.failing.length > 0 ? [listSome(check.failing)] : output;
       return [[describeCheck(check), red], ...detail.map((text): Block['lines'][number] => [`  ${text}`])];
     }),
     ...folded,

@@ -35,8 +35,8 @@ function failingGate({ checks }: Baseline, failures: string[]): Gate {
     attention: [`Failing: ${listSome(failures, 10)}`],
     checks,
     options: [
-      { id: 'must-pass', label: 'they must pass at the end' },
-      { id: 'waive', label: 'these very failures may stay; remembered for this repo' },
+      { id: 'must-pass', label: 'have the agent fix them too: they must pass at the end' },
+      { id: 'waive', label: 'let them stay, in later runs too; it asks again if they could hide a new one' },
       { id: 'again', label: 'check again, after your change to the settings or the machine' },
     ],
     choices: { approve: 'go on' },

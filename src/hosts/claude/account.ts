@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../../lib/errors.ts';
+import { packageRoot } from '../../lib/paths.ts';
 import { readJsonFile } from '../json-file.ts';
 
 export interface Account {
@@ -13,7 +14,7 @@ export interface Account {
   settings: Record<string, unknown>;
 }
 
-export const KEY_HINT = 'Set ANTHROPIC_API_KEY to a key from the Anthropic Console, or see docs/providers.md.';
+export const KEY_HINT = `Set ANTHROPIC_API_KEY to a key from the Anthropic Console, or see ${packageRoot}/docs/providers.md.`;
 
 const CLOUDS = [
   { flag: 'CLAUDE_CODE_USE_BEDROCK', name: 'Amazon Bedrock', renewal: 'aws sso login' },
