@@ -406,7 +406,7 @@ async function approveAll(project, first) {
 }
 
 test('a small feature takes 8 calls and 3 gates, and its builder and reviewer get the decisions', async () => {
-  const project = await open({ types: SINGLE, 'track-task': BOTH });
+  const project = await open({ types: result({ layers: layersOf(TYPESCRIPT) }), 'track-task': BOTH });
   const { gates, run } = await approveAll(project, await project.json('track', REQUEST));
   expect([gates, run]).toMatchObject([['adr', 'design', 'review'], VERIFIED]);
   expect(project.roles()).toEqual([

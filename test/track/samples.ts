@@ -154,7 +154,7 @@ export const smoothTrack = (sample = TYPESCRIPT) => ({
   adr: result({ summary: 'Use cents.', text: ADR_TEXT }),
   'adr-diagnosis': result({ verdict: 'decision-preserved', reason: 'It keeps to the request.' }),
   spec: result(SPEC),
-  types: result({ layers: layersOf(sample) }),
+  types: result({ layers: layersOf(sample), over_ceiling: true }),
   'impl-plan': result(planOf(sample)),
   'track-task': ({ brief }) => building(sample.parts[taskIn(brief)], taskIn(brief)),
   judge: judging(),

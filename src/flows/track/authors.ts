@@ -6,7 +6,7 @@ import { adrBrief, designBrief, filesBrief, planBrief } from './briefs.ts';
 import type { Link } from './rules/chain.ts';
 import { describeItem, entriesOf, itemsOf, tasksOf } from './rules/documents.ts';
 import { CATALOGUE_SUFFIX, toJson, trackPath } from './rules/layout.ts';
-import { oversized, planFile, planOfOneTask, planWithNewItems } from './rules/plan.ts';
+import { oversized, planFile, planOfOneTask, planWithNewItems, singleTaskOf } from './rules/plan.ts';
 import { planView, specView, typesView } from './rules/views.ts';
 import { openTasks, type Texts, textsOf, type Track } from './track.ts';
 
@@ -68,8 +68,9 @@ const types: Author<'types'> = {
     const [items, entries] = designBrief(track);
     return [...adrBrief(track), filesBrief(track), items, ceilingBrief(track), { ...entries, title: LAST_VERSION }];
   },
-  texts(track, { layers, single_task }) {
-    track.singleTask = single_task;
+  texts(track, result) {
+    const { layers } = result;
+    track.singleTask = singleTaskOf(track.documents, result);
     // A layer that is no longer given is emptied.
     const emptied = track.documents.catalogues.map(({ layer }) => ({ layer, entries: [] }));
     const texts = [...emptied, ...layers].map(({ layer, entries }) => {

@@ -72,7 +72,8 @@ export const trackResults = {
         test_changes: testChanges,
       })
       .optional()
-      .describe('Only if the whole is one task under the ceiling'),
+      .describe('If the whole is one task under the ceiling'),
+    over_ceiling: z.boolean().optional().describe('True if it is not'),
     research,
   }),
   'impl-plan': z.object({

@@ -55,6 +55,17 @@ export function planFile(documents: Documents, { summary, tasks, packages, test_
 
 export const needsTask = ({ section }: SpecItem): boolean => section !== 'goal' && section !== 'out_of_scope';
 
+const SMALL = { files: 4, criteria: 15 };
+
+/** The one task that a design needs, if one will do. Where the type designer does not say, the design's size decides. */
+export function singleTaskOf({ spec }: Documents, types: TaskResult<'types'>): SingleTask | undefined {
+  if (types.single_task || types.over_ceiling || !spec) return types.single_task;
+  const changed = types.layers.flatMap(({ entries }) => entries).filter(({ action }) => action !== 'reference');
+  const files = unique(changed.map(({ file }) => file));
+  const isSmall = files.length > 0 && files.length <= SMALL.files && spec.acceptance_criteria.length <= SMALL.criteria;
+  return isSmall ? { description: spec.title, paths: [], packages: [], test_changes: [] } : undefined;
+}
+
 /** A plan of one task that builds every item and entry. */
 export function planOfOneTask(documents: Documents, single: SingleTask): Planned {
   const [earlier] = tasksOf(documents);
