@@ -88,6 +88,10 @@ export const criteriaSection = (criteria: Criterion[]) => ({ [CRITERIA]: bullets
 export const withCriteria = (text: string, criteria: Criterion[]): string =>
   withSection(text, CRITERIA, bullets(criteria.map(describeCriterion)));
 
+/** Puts back the criteria's heading, where a person has removed or renamed it and left them. */
+export const withCriteriaHeading = (text: string): string =>
+  criteriaIn(text) ? text : text.replace(/^(?=[-*+] +(\[.\] *)?\**AC-?\s?\d)/im, `## ${CRITERIA}\n\n`);
+
 /** The criteria of an artifact that a person edited. One typed without an id, or with a taken one, gets the next. */
 export function criteriaIn(text: string): Criterion[] | undefined {
   const items = bulletsIn(text, CRITERIA)?.map(

@@ -206,6 +206,18 @@ describe("the person's own choices", () => {
     expect(run.call('green').paths.allow).toEqual(['lib/mine.js']);
   });
 
+  test.each([
+    ['its heading', '- AC-1 — Mine\n', ['Mine'], false],
+    ['its heading and lines', '', [expect.any(String)], true],
+    ['its lines', '## Success Criteria\n', [], false],
+  ])('an edit that leaves the criteria without %s', async (_, rest, kept, isNoted) => {
+    const edits = { '00b-impact.md': `## Work Breakdown\n\n- src/a.js\n\n${rest}` };
+    const run = await simulate({ 'start gate': { edits } });
+    expect(run.feature.work.criteria.map(({ text }) => text)).toEqual(kept);
+    expect(run.feature.work.allow).toEqual(['src/a.js']);
+    expect(JSON.stringify([run.gates, run.outcome.lines]).includes('the criteria were kept')).toBe(isNoted);
+  });
+
   test('a constraint that the person strikes out binds nobody', async () => {
     const constraints = ['Runs on IE11', 'Runs offline'].map((text) => ({ text, category: 'COMPATIBILITY' }));
     const edits = { '01-requirements.md': '## Constraints\n\n- COMPATIBILITY: Runs offline\n' };

@@ -51,8 +51,7 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
       }),
     }),
   });
-  keepDocument(feature, 'requirements', text, author);
-  if (edited) takeEditedCriteria(feature, text);
+  keepDocument(feature, 'requirements', edited ? takeEditedCriteria(feature, text) : text, author);
   finishRole(feature, 'pm');
 }
 

@@ -1,9 +1,9 @@
-import { criteriaIn, withCriteria } from '../../artifacts/artifact.ts';
+import { CRITERIA, criteriaIn, withCriteria, withCriteriaHeading } from '../../artifacts/artifact.ts';
 import type { Criterion } from '../../engine/evidence.ts';
 import type { Run } from '../../engine/flow.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
 import { describeAmendments } from '../shared/instructions.ts';
-import { amendCriteria } from '../shared/work.ts';
+import { addNotes, amendCriteria } from '../shared/work.ts';
 import { markCriteriaSeen } from './decisions.ts';
 import { type Feature, isDue, isFromFirstRelease } from './feature.ts';
 import { adoptCriteria, keepDocument } from './progress.ts';
@@ -43,7 +43,8 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
   return watched(feature).flatMap((name) => {
     const file = FILES[name];
     if (edits[file] === undefined) return [];
-    const text = splitFrontmatter(edits[file]).body;
+    const { body } = splitFrontmatter(edits[file]);
+    const text = name === 'architecture' ? body : withCriteriaHeading(body);
     const [before, after] = [ownLines(feature.documents[name] ?? ''), ownLines(text)];
     const added = after.filter((line) => !before.includes(line)).map((line) => `\nnow: ${line}`);
     const removed = before.filter((line) => !after.includes(line)).map((line) => `\nno longer: ${line}`);
@@ -57,8 +58,18 @@ export function takeLateEdits(feature: Feature, edits: Record<string, string>): 
   });
 }
 
-/** The person wrote these at their own gate, so no later gate shows them as news. */
-export function takeEditedCriteria(feature: Feature, text: string): void {
+/**
+ * Takes the criteria from a document that the person edited at its own gate, so no later gate shows them as news.
+ * Gives the document, with their section put back if it is gone: only an empty section removes them all.
+ */
+export function takeEditedCriteria(feature: Feature, edited: string): string {
+  const { work } = feature;
+  let text = isFromFirstRelease(feature) ? edited : withCriteriaHeading(edited);
+  if (!criteriaIn(text) && work.criteria.length > 0 && !isFromFirstRelease(feature)) {
+    text = withCriteria(text, work.criteria);
+    addNotes(work, `Your edit had no "${CRITERIA}" section, so the criteria were kept. To drop one, remove its line.`);
+  }
   adoptCriteria(feature, criteriaIn(text) ?? []);
-  markCriteriaSeen(feature.decisions, feature.work.criteria);
+  markCriteriaSeen(feature.decisions, work.criteria);
+  return text;
 }

@@ -177,10 +177,11 @@ export async function start(run: Run, beginning: Beginning): Promise<{ approvedA
     },
   });
   takeBudget(feature, verdict);
-  keepDocument(feature, 'impact', text, author);
-  const terms = edited ? termsIn(text, ['Work Breakdown']) : termsOfImpact(result);
+  const approved = edited ? takeEditedCriteria(feature, text) : text;
+  keepDocument(feature, 'impact', approved, author);
+  const terms = edited ? termsIn(approved, ['Work Breakdown']) : termsOfImpact(result);
   recordPlan(feature, { planned: terms.paths });
-  if (edited) takeEditedCriteria(feature, text);
+
   if (showedTerms) grant(feature.work, terms);
   return { approvedAsQuickFix: showedTerms };
 }
