@@ -17,9 +17,9 @@ const pipeline = (more = {}) => ({ skip: [], add: [], ...more });
 
 test.each([
   ['pm', { effort: 'simple_fix' }, false],
-  ['pm', {}, 'effort is medium'],
+  ['pm', {}, 'a medium change'],
   ['architect', {}, false],
-  ['architect', { effort: 'significant_rework' }, 'significant_rework'],
+  ['architect', { effort: 'significant_rework' }, 'a large change'],
   ['architect', { domains: ['db'] }, 'db domain'],
   ['architect', { domains: ['auth'] }, 'auth domain'],
   ['architect', { contractChange: true }, 'a contract changes'],

@@ -157,7 +157,7 @@ test('an edited ADR blocks with its diff, and is restored or approved again', as
         'adr-guard',
         `${ADR}: changed since Ada`,
         '+A total is shown with a dollar sign and no decimals',
-        'decision-breaking',
+        'breaks a decision',
       ),
     );
     expect(await project.json('approve', '--option', option)).toMatchObject(VERIFIED);

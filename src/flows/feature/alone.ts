@@ -6,7 +6,7 @@ import { impactDocument, sizeOfImpact, triageDocument } from './documents.ts';
 import { type FeatureInput, requestBrief } from './feature.ts';
 import { EFFORT_OF_SIZE } from './rules/size.ts';
 import { IMPACT_FILE } from './start.ts';
-import { TRIAGE_FILE } from './triage.ts';
+import { describeTriage, TRIAGE_FILE } from './triage.ts';
 
 // `kairos impact` and `kairos triage` run one phase alone. A later run of the same request reuses the result.
 
@@ -28,6 +28,6 @@ export async function impactFlow(run: Run, input: FeatureInput): Promise<Outcome
 export async function triageFlow(run: Run, input: FeatureInput): Promise<Outcome> {
   const result = await consult(run, 'bug-triage', 'triage', input.base, await briefFor(run, input));
   const text = triageDocument({ result, rows: [], questions: numbered(result.questions) });
-  const verdict = `Reproduced: ${result.reproduced}. Recommended: ${result.recommended_entry}.`;
-  return reportIn(run, TRIAGE_FILE, text, [result.summary, verdict, ...result.questions], result);
+
+  return reportIn(run, TRIAGE_FILE, text, [result.summary, describeTriage(result), ...result.questions], result);
 }

@@ -140,7 +140,7 @@ export async function completeGate(
     watched: watchedFiles(feature).filter((file) => !own.artifacts?.includes(file)),
     choices: {
       approve: 'go on',
-      changes: 'say what to change, or correct the pipeline: skip qa-plan, effort medium',
+      changes: 'say what to change, or add or skip an agent: "add security-reviewer"',
       ...(next && { skip: `approve, and skip ${next}` }),
       ...own.choices,
     },

@@ -7,7 +7,7 @@ import { noDecisions } from './decisions.ts';
 import { type DocumentName, factsOf, type Feature } from './feature.ts';
 import type { Stage } from './rules/derivation.ts';
 import { amendPipeline, emptyPipeline, type Pipeline, type PipelineRole } from './rules/pipeline.ts';
-import { type Estimates, isLarger, sizeOf } from './rules/size.ts';
+import { EFFORT_IN_WORDS, type Estimates, isLarger, sizeOf } from './rules/size.ts';
 
 // Everything that can happen to a feature, apart from its work, its ledger and its decisions, which have files of their own.
 
@@ -38,7 +38,7 @@ export function outgrow(feature: Feature, what: 'plan' | 'diff', paths: string[]
   estimate(feature, { size });
   if (feature.pipeline.size) update(feature, { pipeline: { ...feature.pipeline, size } });
   return [
-    `The ${what} has outgrown size ${estimated}: it is ${size}. The pipeline is derived again, for effort ${factsOf(feature).effort}.`,
+    `The ${what} has outgrown size ${estimated}: it is ${size}. The agents are chosen again, for a ${EFFORT_IN_WORDS[factsOf(feature).effort]}.`,
   ];
 }
 

@@ -39,8 +39,8 @@ export function describeRoles(feature: Feature): string[] {
   const roles = rolesOf(feature);
   const names = (wanted: boolean) =>
     roles.flatMap(({ isKnown, runs, name }) => (isKnown && runs === wanted ? name : [])).join(', ');
-  const later = roles.every(({ isKnown }) => isKnown) ? '' : ', and others if the diff calls for them';
-  return [`Runs ${names(true) || 'no agent'}${later}`, ...(names(false) ? [`Skips ${names(false)}`] : [])];
+  const later = roles.every(({ isKnown }) => isKnown) ? '' : ', and others if the change calls for them';
+  return [`Agents: ${names(true) || 'none'}${later}`, ...(names(false) ? [`Left out: ${names(false)}`] : [])];
 }
 
 export const handOverOf = ({ story, work, decisions: { fixed, left } }: Feature): HandOver => ({

@@ -33,18 +33,17 @@ import {
 import { describeRoles, pipelineLines } from './report.ts';
 import { decide } from './rules/derivation.ts';
 import { AREAS, emptyPipeline } from './rules/pipeline.ts';
-import { autoFixBudget, effortOf } from './rules/size.ts';
+import { autoFixBudget, EFFORT_IN_WORDS, effortOf } from './rules/size.ts';
 import { wantsTriage } from './triage.ts';
 
 type Impact = TaskResult<'impact'>;
 
 export const IMPACT_FILE = '00b-impact.md';
 
-const AUTO_FIX_OPTIONS = [0, 1, 2, 3].map((rounds) => ({
-  id: `auto-fix-${rounds}`,
-  label:
-    rounds === 0 ? 'you pick every review fix yourself' : `up to ${plural(rounds, 'round')} of automatic review fixes`,
-}));
+const describeAutoFix = (rounds: number) =>
+  rounds === 0 ? 'you pick every review fix yourself' : `up to ${plural(rounds, 'round')} of automatic review fixes`;
+
+const AUTO_FIX_OPTIONS = [0, 1, 2, 3].map((rounds) => ({ id: `auto-fix-${rounds}`, label: describeAutoFix(rounds) }));
 
 const termsOfImpact = ({ files, test_changes }: Impact): Terms => ({
   paths: files.map(({ path }) => path),
@@ -105,8 +104,8 @@ function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
     decided: [
       ...(draft ? [draft.result.summary] : []),
       ...(terms ? [...terms.decided, ...work.criteria.map(describeCriterion)] : []),
-      `Effort ${effort} (${rule})${asksBudget || !develops ? '' : `, auto-fix budget ${autoFixBudget(pipeline, effort)}`}`,
-      `Covers ${(pipeline.areas ?? AREAS).join(', ')}${pipeline.areas ? '' : '; to narrow that, reply "areas analysis"'}`,
+      `A ${EFFORT_IN_WORDS[effort]} (${rule})${asksBudget || !develops ? '' : `; ${describeAutoFix(autoFixBudget(pipeline, effort))}`}`,
+      `Covers ${(pipeline.areas ?? AREAS).join(', ')}${pipeline.areas ? '' : '; for an analysis alone, reply "areas analysis"'}`,
       ...describeRoles(feature),
       ...(feature.isBug && !feature.documents.triage && !wantsTriage(feature)
         ? ['This is a bug; reply "add bug-triage" to have it reproduced first']
@@ -114,7 +113,7 @@ function startGate(beginning: Beginning, draft?: Draft<Impact>): PhaseGate {
       ...models,
       ...(costs
         ? [
-            `${plural(costs.runs, `earlier ${effort} run`)} here cost ${union([costs.low, costs.high].map(formatDollars)).join(' to ')}`,
+            `${plural(costs.runs, `earlier ${EFFORT_IN_WORDS[effort]}`)} here cost ${union([costs.low, costs.high].map(formatDollars)).join(' to ')}`,
           ]
         : []),
     ],

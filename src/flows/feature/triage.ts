@@ -8,6 +8,20 @@ import { gatePolicy } from './rules/gate-policy.ts';
 
 export const TRIAGE_FILE = '00c-bug-triage.md';
 
+const REPRODUCED = {
+  yes: 'The bug was reproduced',
+  no: 'The bug was not reproduced',
+  'cannot-reproduce-here': "The bug can't be reproduced here",
+};
+const ADVICE = {
+  'quick-fix': 'a quick fix',
+  'full-pipeline': 'a planned change',
+  'not-a-defect': 'no change, as it is no defect',
+};
+
+export const describeTriage = ({ reproduced, severity, recommended_entry }: TaskResult<'triage'>): string =>
+  `${REPRODUCED[reproduced]}. Severity: ${severity}. Recommended: ${ADVICE[recommended_entry]}.`;
+
 export const wantsTriage = ({ pipeline: { add, checklist = [] }, finished }: Feature): boolean =>
   [...add, ...checklist].includes('bug-triage') && !finished.includes('bug-triage');
 
@@ -29,10 +43,7 @@ export async function isNoDefect(run: Run, feature: Feature, reused?: TaskResult
       return {
         id: 'triage',
         title: 'Bug triage',
-        decided: [
-          result.summary,
-          `Reproduced: ${result.reproduced}. Severity: ${result.severity}. Recommended: ${result.recommended_entry}.`,
-        ],
+        decided: [result.summary, describeTriage(result)],
         next: notADefect ? 'the end of the run' : 'the pipeline',
         choices: { skip: undefined },
         clear: foundRootCause(result) && !notADefect,

@@ -34,7 +34,10 @@ async function advise(
     : [requestBrief(track), { title: `A new draft, ${file}`, text: after }];
   const input = { role: 'adr-diagnoser', task: 'adr-diagnosis', commit: track.work.head, brief } as const;
   const { verdict, reason, alternative } = (await callAgent(run, input)).result;
-  return [change, `adr-diagnoser: ${verdict}. ${reason}`, alternative && `It suggests: ${alternative}`].filter(Boolean);
+  const finding = verdict === 'decision-breaking' ? 'breaks a decision' : 'keeps the decisions';
+  return [change, `An agent finds that it ${finding}. ${reason}`, alternative && `It suggests: ${alternative}`].filter(
+    Boolean,
+  );
 }
 
 /** The files to commit for an approval: the ADR with its decisions marked as the person's, and the hash of its text. */

@@ -85,7 +85,7 @@ const types: Author<'types'> = {
   view: ({ documents, signals }) => documents.catalogues[0] && typesView(documents, signals),
   lines: ({ documents }) =>
     entriesOf(documents).map(({ id, action, file, signature, docs }) =>
-      oneLine([`${action} ${id} in ${file}`, signature, docs].filter(Boolean).join(': ')),
+      oneLine([`${action} ${id} in ${file}`, signature, docs].filter(Boolean).join(' — ')),
     ),
 };
 

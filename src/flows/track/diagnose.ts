@@ -28,7 +28,7 @@ export async function diagnose(run: Run, track: Track, finding: Section[]): Prom
     const answer = await showGate(run, track, {
       id: 'diagnosis',
       title: `The cause lies in ${ROUTES[target]?.[1]}`,
-      decided: [`${target}: ${reason}`, action],
+      decided: [reason, action],
       options: [...new Set([target, ...Object.keys(ROUTES)])].map((id) => ({
         id,
         label: `redo ${ROUTES[id]?.[1]}, and what rests on that`,

@@ -66,7 +66,7 @@ export async function offerLayers(run: Run, feature: Feature): Promise<boolean> 
     ],
     options: role() === LEAD ? OPTIONS.toReversed() : OPTIONS,
     next: 'the plan',
-    choices: { approve: 'plan it so', changes: 'correct the pipeline, or advise the planner', skip: undefined },
+    choices: { approve: 'plan it so', changes: 'add or skip an agent, or advise the planner', skip: undefined },
     // An unattended run takes the single agent, but waits for a yes if the pipeline names the lead.
     clear: role() !== LEAD,
   }));

@@ -3,7 +3,7 @@ import { releaseConcern, sensitiveDomains } from '../../../lib/file-kinds.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import type { FileChange } from '../../../workspace/types.ts';
 import { type Area, type Implementer, isImplementer, type Pipeline, type PipelineRole } from './pipeline.ts';
-import type { Effort } from './size.ts';
+import { type Effort, EFFORT_IN_WORDS } from './size.ts';
 
 /** What is known of a change so far. The architect's facts replace those of the impact assessment. */
 export interface Facts {
@@ -68,8 +68,9 @@ const RULES: Rule[] = [
     role: 'pm',
     area: 'analysis',
     decidedAt: 'start',
-    because: ({ effort, isPureRefactor }) => effort !== 'simple_fix' && !isPureRefactor && `effort is ${effort}`,
-    otherwise: 'effort is simple_fix, or no behaviour changes',
+    because: ({ effort, isPureRefactor }) =>
+      effort !== 'simple_fix' && !isPureRefactor && `it is a ${EFFORT_IN_WORDS[effort]}`,
+    otherwise: 'it is a small change, or no behaviour changes',
   },
   {
     role: 'architect',
@@ -77,9 +78,9 @@ const RULES: Rule[] = [
     decidedAt: 'start',
     because: (facts) =>
       facts.effort === 'significant_rework'
-        ? 'effort is significant_rework'
+        ? 'it is a large change'
         : facts.effort === 'medium' && (domainReason(facts.domains, 'db', 'auth') || contractReason(facts)),
-    otherwise: 'no rework, and no medium change to data, auth or a contract',
+    otherwise: 'it is not large, nor a medium change to data, auth or a contract',
   },
   {
     role: 'implementer',
@@ -118,7 +119,7 @@ const RULES: Rule[] = [
     area: 'review',
     decidedAt: 'implementation gate',
     because: ({ written, effort }) => effort !== 'simple_fix' && written.some(isTestPath) && 'the diff has a test file',
-    otherwise: 'a simple_fix, or no test file in the diff',
+    otherwise: 'a small change, or no test file in the diff',
   },
   {
     role: 'qa-plan',
@@ -192,10 +193,10 @@ export function chooseImplementer(
     [skip.includes('implementer-tdd'), 'implementer-coder', 'implementer-tdd is skipped'],
     [skip.includes('implementer-coder'), 'implementer-tdd', 'implementer-coder is skipped'],
     [facts.testSuite === false, 'implementer-coder', 'the project has no test suite'],
-    [facts.effort === 'simple_fix', 'implementer-coder', 'effort is simple_fix'],
+    [facts.effort === 'simple_fix', 'implementer-coder', 'it is a small change'],
     [facts.isPureRefactor === true, 'implementer-coder', 'no behaviour changes'],
-    [facts.design?.testFirst === false, 'implementer-coder', 'the design says test_first: no'],
-    [facts.design?.testFirst === true, 'implementer-tdd', 'the design says test_first: yes'],
+    [facts.design?.testFirst === false, 'implementer-coder', 'the design advises against tests first'],
+    [facts.design?.testFirst === true, 'implementer-tdd', 'the design advises it'],
   ];
   if (named && !skip.includes(named)) return { role: named, rule: 'chosen by you' };
   const [, role = 'implementer-tdd', rule = 'the project has a test suite'] = rules.find(([fires]) => fires) ?? [];

@@ -2,7 +2,7 @@
 export const SIGNALS = {
   everyGate: 'you asked for every gate',
   everyWave: 'you asked for every wave',
-  rework: 'effort is significant_rework',
+  rework: 'it is a large change',
   rowAsked: 'a risk needs your decision',
   question: 'the agent has a question',
   rerun: 'you asked for this to be redone',

@@ -7,6 +7,12 @@ export type Size = (typeof SIZES)[number];
 export const EFFORTS = ['simple_fix', 'medium', 'significant_rework'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
+export const EFFORT_IN_WORDS: Record<Effort, string> = {
+  simple_fix: 'small change',
+  medium: 'medium change',
+  significant_rework: 'large change',
+};
+
 export const TRAITS = ['schema', 'migration', 'auth', 'new-subsystem', 'cross-domain'] as const;
 type Trait = (typeof TRAITS)[number];
 
