@@ -140,6 +140,7 @@ function fit(blocks: Block[], width: number, height: number): boolean {
     blocks.reduce((sum, { title, lines }) => sum + (title ? 1 : 0) + lines.map(rowsOf).reduce((a, b) => a + b, 0), 0) >
     height;
   if (!isTooTall()) return false;
+  const whole = JSON.stringify(blocks);
   const cuttable = blocks.filter(({ rank }) => rank).toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
   const shorten = (rows: number) => {
     const most = rows === 1 ? width - 4 : rows * (width - 10);
@@ -161,7 +162,7 @@ function fit(blocks: Block[], width: number, height: number): boolean {
   drop(2, 4);
   drop(1, 2);
   drop(3, 5);
-  return true;
+  return JSON.stringify(blocks) !== whole;
 }
 
 /** A gate as text. With a screen it is cut to fit, except for what the person must decide on; without, it is whole. */
