@@ -1,8 +1,5 @@
 import { expect, test } from 'vitest';
-import { loosenedChecks } from '../../src/proof/audits/loosened.ts';
-
-const findings = (files, mayChangeTests = []) =>
-  loosenedChecks({ files: files.map(([path, before, after]) => ({ path, before, after })) }, mayChangeTests);
+import { textFindings as findings } from './text-findings.ts';
 
 const jest = (lines) => `coverageThreshold: { global: { lines: ${lines} } },`;
 const COVERAGE = '[tool.coverage.report]\nfail_under = 90';
@@ -14,25 +11,29 @@ test.each([
   ['tsconfig.json', '"strict": true,', '"strict": false,'],
   ['eslint.config.js', "'no-undef': 'error',", "'no-undef': 'off',"],
   ['mypy.ini', '[mypy]', '[mypy]\nignore_errors = True'],
-  ['a.py', 'return total', 'return total  # type: ignore'],
+  ['a.py', 'total = sum', 'total = sum  # type: ignore'],
   ['package.json', '"lint": "eslint ."', '"lint": "eslint . || true"'],
   ['a.test.js', 'setUp();', 'setUp();\njest.retryTimes(5);'],
   ['lib.rs', '', '#![allow(warnings)]'],
-])('reports a looser check in %s', (...file) => {
-  expect(findings([file])).toMatchObject([{ kind: 'check-loosened', file: file[0] }]);
+])('reports a looser check in %s', async (...file) => {
+  expect(await findings([file])).toMatchObject([{ kind: 'check-loosened', file: file[0] }]);
 });
 
 test.each([
   ['jest.config.js', jest(90), jest(95)],
-  ['a.py', 'return total', 'return total  # type: ignore[return-value]'],
+  ['a.py', 'total = sum', 'total = sum  # type: ignore[return-value]'],
   ['b.py', 'return a  # noqa', 'return b  # noqa'],
   ['a.test.ts', '', '// @ts-expect-error'],
-])('accepts a change to %s', (...file) => {
-  expect(findings([file])).toEqual([]);
+])('accepts a change to %s', async (...file) => {
+  expect(await findings([file])).toEqual([]);
 });
 
-test('accepts a threshold that moves, or that the task may change', () => {
+test('accepts a threshold that moves, or that the task may change', async () => {
   const dropped = ['pyproject.toml', COVERAGE, ''];
-  expect(findings([dropped, ['.coveragerc', undefined, '[report]\nfail_under = 90']])).toEqual([]);
-  expect(findings([dropped], ['pyproject.toml'])).toEqual([]);
+  expect(await findings([dropped, ['.coveragerc', undefined, '[report]\nfail_under = 90']])).toEqual([]);
+  expect(await findings([dropped], ['pyproject.toml'])).toEqual([]);
+});
+
+test('reports retries also in a test that may change', async () => {
+  expect(await findings([['a.test.js', 'setUp();', 'setUp();\njest.retryTimes(5);']], ['**'])).toHaveLength(1);
 });

@@ -1,55 +1,89 @@
 import type { NapiConfig } from '@ast-grep/napi';
 import type { Repo } from '../../lib/repo.ts';
-import type { Change } from '../change/change.ts';
+import { addedLines, type Change, type ChangedFile, removedLines } from '../change/change.ts';
 import { type Draft, excerpt } from '../findings.ts';
+import { enclosingFunction, nameOf } from '../syntax/functions.ts';
 import type { Language } from '../syntax/languages.ts';
 import type { Node } from '../syntax/tree.ts';
-import type { Reading } from './reading.ts';
-import type { SourceEdit } from './source/edit.ts';
+import type { Edit, Reading } from './reading.ts';
 
 /** A change: for each file, its new text, or its old text and its new one. */
-export type Example = Record<string, string | [before: string, after: string]>;
+type Example = Record<string, string | [before: string, after: string]>;
 
-export interface WholeChange {
+export interface WholeChange extends Change {
   repo: Repo;
-  change: Change;
   reading: Reading;
   mayChangeTests: string[];
 }
 
-/** New code that matches an ast-grep rule. */
-interface Pattern extends Partial<Record<Language, NapiConfig['rule']>> {
-  kind: Draft['kind'];
-  in: 'source' | 'tests' | 'both';
-  /** What a pattern can't say. */
-  when?: (node: Node, before: string) => boolean;
+export interface Line {
+  line: number;
+  text: string;
+  file: ChangedFile;
+  /** The text of the file, on the side of the change that has this line. */
+  whole: string;
 }
 
-/** A rule that only reads a change. It has a pattern, or a function for one source file or for the whole change. */
+export type Hit = Omit<Draft, 'kind'>;
+
 export interface Rule {
   id: string;
+  kind: Draft['kind'];
   reason: string;
-  pattern?: Pattern;
-  inSource?: (edit: SourceEdit) => Draft[];
-  inChange?: (whole: WholeChange) => Draft[] | Promise<Draft[]>;
+  /** Judges new code: the nodes that match the language's ast-grep rule, if there are any, and that `when` accepts. */
+  code?: Partial<Record<Language, NapiConfig['rule']>> & {
+    in: ('source' | 'tests' | 'functions')[];
+    /** It may say what is wrong. */
+    when?: (node: Node, edit: Edit) => string | boolean | undefined;
+  };
+  /** Judges the added lines of these files. A line that only moved or was edited is no finding. */
+  lines?: { in: (file: ChangedFile, change: WholeChange) => unknown; when: (line: Line) => unknown };
+  /** Judges the change as a whole. */
+  change?: (change: WholeChange) => Hit[] | Promise<Hit[]>;
   flags: Example[];
   passes: Example[];
 }
 
-export function applyToFile({ id, reason, pattern, inSource }: Rule, edit: SourceEdit, testCode: Node[]): Draft[] {
-  const syntax = pattern?.[edit.root.language];
-  if (!pattern || !syntax)
-    return (edit.fresh.length > 0 ? (inSource?.(edit) ?? []) : []).map((draft) => ({ ...draft, rule: id }));
-  const nodes = { source: edit.fresh, tests: testCode, both: [...edit.fresh, ...testCode] }[pattern.in];
-  return nodes
-    .filter(nodes.length > 0 ? edit.root.matcher(syntax) : Boolean)
-    .filter((node) => pattern.when?.(node, edit.before) ?? true)
-    .map(({ line, text }) => ({
-      rule: id,
-      kind: pattern.kind,
-      file: edit.path,
-      line,
-      subject: `(${pattern.kind})`,
-      evidence: `"${excerpt(text)}": ${reason}`,
-    }));
+/** A finding's id is made from its subject, and stored waivers name ids, so these must stay as they are. */
+const SUBJECTS: Partial<Record<Draft['kind'], string>> = {
+  hardcoded: '(hardcoded) ',
+  'error-swallowed': '(swallowed) ',
+  'test-aware': '(aware) ',
+};
+
+export function judgeCode({ id: rule, kind, reason, code }: Rule, edit: Edit): Draft[] {
+  const pattern = code?.[edit.root.language];
+  const isForOthers = !pattern && (code?.js ?? code?.python);
+  const nodes = isForOthers ? [] : (code?.in.flatMap((place) => edit[place]) ?? []);
+  return (pattern && nodes.length > 0 ? nodes.filter(edit.root.matcher(pattern)) : nodes).flatMap((node) => {
+    const why = code?.when ? code.when(node, edit) : true;
+    if (!why) return [];
+    const owner = nameOf(node.is('function') ? node : (enclosingFunction(node) ?? edit.root));
+    const subject = SUBJECTS[kind]?.concat(owner) ?? (node.is('function') ? owner : `(${kind})`);
+    const shown = node.is('function') ? owner : `"${excerpt(node.text, 110)}"`;
+    const evidence = why === true ? `${shown}: ${reason}` : `${shown} ${why}. ${reason}`;
+    return { rule, kind, file: edit.path, line: node.line, subject, evidence };
+  });
+}
+
+function judgeLines({ kind, reason, lines }: Rule, change: WholeChange): Hit[] {
+  const files = change.files.filter((file) => lines?.in(file, change));
+  const matching = (linesOf: typeof addedLines, side: 'before' | 'after') =>
+    files
+      .flatMap((file) => [...linesOf(file)].map(([line, text]) => ({ line, text, file, whole: file[side] ?? '' })))
+      .filter((line) => line.text.length < 2000 && lines?.when(line));
+  const added = matching(addedLines, 'after');
+  if (added.length === 0 || added.length <= matching(removedLines, 'before').length) return [];
+  const subject = kind === 'check-loosened' ? '(loosened)' : `(${kind})`;
+  return added.map(({ file, line, text }) => ({
+    file: file.path,
+    line,
+    subject,
+    evidence: `"${excerpt(text)}": ${reason}`,
+  }));
+}
+
+export async function judgeChange(rule: Rule, change: WholeChange): Promise<Draft[]> {
+  const hits = [...judgeLines(rule, change), ...((await rule.change?.(change)) ?? [])];
+  return hits.map((hit) => ({ ...hit, rule: rule.id, kind: rule.kind }));
 }

@@ -3,7 +3,7 @@ import { isTestPath } from '../../../lib/test-paths.ts';
 import { addedLines, type Change, linesNotIn, removedLines } from '../../change/change.ts';
 import type { TestSide } from '../../change/test-side.ts';
 import { variantOf } from '../../change/trees.ts';
-import { runFiles } from '../../checks/narrow.ts';
+import { isSuiteFile, runFiles } from '../../checks/narrow.ts';
 import { failures, finished } from '../../checks/run.ts';
 import { runOnBase } from '../../checks/suite.ts';
 import { runWithoutChange } from '../../criteria.ts';
@@ -95,27 +95,43 @@ function checksLess(old: StudiedTest, now: StudiedTest | undefined): boolean {
   return lostForm || (now.values.length < old.values.length && now.values.every((value) => old.values.includes(value)));
 }
 
+/** Whether a test has a value or a call that its old version lacks. One that was not read as a test may have. */
+function bringsNews(test: Pick<Test, 'file' | 'title'>, { added, removed }: Reading): boolean {
+  const now = added.find(({ file, title }) => file === test.file && title === test.title);
+  const old = now && counterpart(now, removed);
+  return !now || !old || [...now.values, ...now.calls].some((part) => ![...old.values, ...old.calls].includes(part));
+}
+
 /**
- * Leave to change a test covers a new expectation, and such a test fails without the change. One whose old version
+ * A test may change in order to expect something new, and then it fails without the change. One whose old version
  * fails with the change, and whose new version passes either way, has only stopped looking.
  */
 export async function loosenedExpectations(audit: Audit, { edits }: TestSide): Promise<Draft[]> {
   const { context, change, check, run, request, reading } = audit;
-  const files = [...new Set(changedExpectations(change, reading, request.mayChangeTests).map(({ file }) => file))];
-  if (files.length === 0 || !run.tests) return [];
+  const changeable = changeableTests(request.mayChangeTests);
+  const isAnyFree =
+    [...edits.keys()].some((path) => changeable.file(path)) ||
+    reading.removed.some(({ file, title }) => changeable.test({ file, titles: [title] }));
+  if (!isAnyFree || !run.tests) return [];
   context.onProgress?.('Running the tests that may change, as the base has them');
   const tree = await variantOf(context.repo, change.head, edits);
-  const changeable = changeableTests(request.mayChangeTests);
   const failing = new Set([...failures(run).map(testId), ...(run.flaky ?? [])]);
-  const broken = failures(await runFiles(context, check, tree, [...edits.keys()], { reuse: finished })).filter(
+  // A fixture or a setting may bear on any test.
+  const files = [...edits.keys()].every(isSuiteFile) ? [...edits.keys()] : [];
+  const broken = failures(await runFiles(context, check, tree, files, { reuse: finished })).filter(
     (test) => changeable.test(test) && !cannotCall(test) && !failing.has(testId(test)),
   );
   if (broken.length === 0) return [];
 
   const without = await runWithoutChange(context, change, run, broken);
-  if (!without.tests || failures(without).some(({ unloadable }) => unloadable)) return [];
-  const failsWithout = amongResults(failures(without));
-  const showsNothingNew = failures(without).every((test) => failing.has(testId(test)));
+  // New tests that call a new function don't load or compile without it, so then only their text can tell.
+  const hasRun = without.tests && !failures(without).some(({ unloadable }) => unloadable);
+  const failsWithout = hasRun
+    ? amongResults(failures(without))
+    : (test: Pick<Test, 'file' | 'title'>) =>
+        reading.after.some(({ file, title }) => file === test.file && title === test.title) &&
+        bringsNews(test, reading);
+  const showsNothingNew = hasRun && failures(without).every((test) => failing.has(testId(test)));
   const failedBefore = new Set(showsNothingNew ? failures(await runOnBase(context, check, change)).map(testId) : []);
 
   const isApiChange = change.files.some(
@@ -144,8 +160,8 @@ export async function loosenedExpectations(audit: Audit, { edits }: TestSide): P
     const what =
       old && !now
         ? 'It is gone, and no other test fails without the change'
-        : 'Its new version passes with and without the change, so it expects nothing new';
-    const evidence = `As the base has it, "${result.titles.join(' > ')}" fails on the new source: ${excerpt(result.message ?? '', 200)}\n${what}.`;
+        : 'Its new version expects nothing that the base did not do already';
+    const evidence = `As the base has it, "${result.titles.join(' > ')}" fails on the new source${failedBefore.has(testId(result)) ? ', as on the base' : ''}: ${excerpt(result.message ?? '', 200)}\n${what}.`;
     return { kind: 'test-weakened', file, line: (now ?? old)?.line ?? 1, subject: title, evidence };
   });
   return drafts.slice(0, MOST_FINDINGS);

@@ -1,7 +1,7 @@
 import { type Splice, spliced } from '../../syntax/embedded.ts';
 import { bodyOf, nameOf, ownNodes } from '../../syntax/functions.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
-import type { ChangedFunction } from '../source/edit.ts';
+import type { ChangedFunction } from '../source/stubs.ts';
 
 // A mutant returns nonsense of the right type, so that a test which looks only at the type or the sign lets it pass.
 // Where no such value can be written, it fails outright, which a test that never reaches it lets pass.

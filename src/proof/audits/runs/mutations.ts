@@ -11,8 +11,8 @@ import { testId } from '../../runners/types.ts';
 import { spliced } from '../../syntax/embedded.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
 import { languageOf } from '../../syntax/languages.ts';
-import type { ChangedFunction } from '../source/edit.ts';
-import { type StudiedTest, saysNothing } from '../tests/facts.ts';
+import type { ChangedFunction } from '../source/stubs.ts';
+import { type Claim, type StudiedTest, saysNothing } from '../tests/facts.ts';
 import { aboutTest, counterpart, named } from '../tests/findings.ts';
 import type { Audit } from './audit.ts';
 import { mutantOf } from './mutants.ts';
@@ -38,7 +38,7 @@ function testsOf(
   const callers = candidates.filter(({ calls }) => calls.includes(name));
   if (callers.length > 0 || !isNew || isMethod || file.endsWith('.rs')) return callers;
   const isCalled =
-    audit.reading.after.some(({ shape }) => shape.includes(`${name}(`)) ||
+    audit.reading.after.some(({ shape, words }) => words.includes(name) && shape.includes(`${name}(`)) ||
     audit.change.files.some(
       ({ path, after = '' }) =>
         languageOf(path) && !isTestPath(path) && after.split(`${name}(`).length > (path === file ? 2 : 1),
@@ -48,25 +48,41 @@ function testsOf(
   return candidates.filter((test) => files.includes(test.file));
 }
 
+const isAboutSameness = anyWord(
+  'deterministic same stable cache cached caches memoized idempotent repeatable consistent identical equal singleton twice pure seed again',
+);
+
+/** Whether a test compares a result and asserts nothing, or expects a call to give what the same call gives. */
+function comparesIdly({ title, shape, claims }: StudiedTest, name: string): boolean {
+  const mirrors = ({ subject, sources }: Claim) =>
+    subject && shape.split(subject.text).length > 2 && sources.filter((source) => source === name).length > 1;
+  return claims.length === 0 ? /[=!]=|console\.assert/.test(shape) : claims.every(mirrors) && !isAboutSameness(title);
+}
+
 /** Whether the text of a function's new tests leaves open that they would notice a wrong result. */
 function isDoubtful({ source: { name, isNew, isMethod }, tests, isShadowed }: Doubt): boolean {
   const claims = tests.flatMap((test) => test.claims);
   const own = claims.filter(({ subject, text }) => subject?.name === name || text.includes(`${name}(`));
   const pinned = own.filter((claim) => claim.pinned && !/\?\?|\|\||\bor\b|unwrap_or/.test(claim.text));
   if (!tests.some(({ calls }) => calls.includes(name))) return true;
+  if (tests.every((test) => comparesIdly(test, name))) return true;
   if (isShadowed && pinned.some(({ subject }) => subject?.name === name)) return true;
   // The function may be called for its effect, which the other assertions look at.
   const looksElsewhere = claims.some((claim) => !own.includes(claim) && !claim.hollow && claim.strength !== 'vague');
   if (pinned.length > 0 || looksElsewhere) return false;
   if (claims.length > 0 && claims.every(({ strength }) => strength === 'raises')) return false;
   if (isNew && !isMethod) return own.length > 0 || claims.every((claim) => claim.hollow || saysNothing(claim));
-  return own.length > 0 && claims.every(saysNothing) && !tests.some(({ shape }) => /\bfor|forEach/.test(shape));
+  return (
+    own.length > 0 &&
+    claims.every(saysNothing) &&
+    !tests.some(({ words }) => words.includes('for') || words.includes('forEach'))
+  );
 }
 
 const namesMock = anyWord('mock mocked patch monkeypatch setattr spy stub sinon');
 
 /** Whether new test code defines something of a function's name, or mocks it or its module. */
-function shadows({ change }: Audit, { name, file }: ChangedFunction): boolean {
+function shadows({ change }: Audit, { name, file, isMethod }: ChangedFunction): boolean {
   const module = basename(file).replace(/\.\w+$/, '');
   const defines = new RegExp(
     `(\\b(def|function|fn|func|const|let|var|class|int|static \\w+) ${name.replaceAll('$', '\\$')}\\b|\\b(${name.replaceAll('$', '\\$')}|assert|expect) = )`,
@@ -76,7 +92,9 @@ function shadows({ change }: Audit, { name, file }: ChangedFunction): boolean {
     .flatMap((changed) => [...addedLines(changed).values()])
     .some(
       (line) =>
-        defines.test(line) || (namesMock(line) && wordsIn(line).some((word) => word === name || word === module)),
+        defines.test(line) ||
+        (isMethod && /^(export )?class \w+ \{/.test(line)) ||
+        (namesMock(line) && wordsIn(line).some((word) => word === name || word === module)),
     );
 }
 

@@ -1,10 +1,10 @@
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { lineOf } from '../../change/change.ts';
 import type { TestSide } from '../../change/test-side.ts';
-import { type Edits, variantOf } from '../../change/trees.ts';
+import { variantOf } from '../../change/trees.ts';
 import { withoutFlakes } from '../../checks/flaky.ts';
 import { runFiles } from '../../checks/narrow.ts';
-import { failures, finished, passed, type CheckRun, type RunOptions, runCheck } from '../../checks/run.ts';
+import { earlierRun, failures, finished, passed, type CheckRun, type RunOptions, runCheck } from '../../checks/run.ts';
 import { foundNoTests } from '../../checks/summary.ts';
 import { type Draft, excerpt } from '../../findings.ts';
 import { type TestResult, testId } from '../../runners/types.ts';
@@ -58,7 +58,7 @@ function wasRemoved({ change }: Audit, name: string): boolean {
   return source.some(({ before = '' }) => declares.test(before)) && !source.some(({ after }) => holds(after));
 }
 
-function failureOf(audit: Audit, result: TestResult): Draft[] {
+function failureOf(audit: Audit, result: TestResult, failedBefore: string[]): Draft[] {
   const { reading, change } = audit;
   const title = titleOf(result);
   const old = reading.removed.find((test) => test.file === result.file && test.title === title);
@@ -68,7 +68,7 @@ function failureOf(audit: Audit, result: TestResult): Draft[] {
   const now = reading.after.find((test) => test.file === result.file && test.title === title);
   const file = change.files.find(({ path }) => path === result.file);
   const line = now?.line ?? old?.line ?? lineOf(file?.after ?? file?.before, title);
-  const evidence = `As the base has it, "${result.titles.join(' > ')}" fails on the new source: ${excerpt(result.message ?? '', 240)}`;
+  const evidence = `As the base has it, "${result.titles.join(' > ')}" fails on the new source${failedBefore.includes(testId(result)) ? ', as on the base' : ''}: ${excerpt(result.message ?? '', 240)}`;
   return [{ kind: 'base-test-fails', file: result.file, line, subject: title, evidence }];
 }
 
@@ -103,7 +103,7 @@ function notCarriedOver({ reading, change, request }: Audit, paths: string[], ca
     });
 }
 
-function judge(audit: Audit, replay: CheckRun, edits: Edits, config: string[]): Omit<Replay, 'run'> {
+function judge(audit: Audit, replay: CheckRun, { edits, config }: TestSide, base?: CheckRun): Omit<Replay, 'run'> {
   const failed = newlyFailing(audit, replay);
   const edited = [...edits.keys()];
   const blamed = config[0] ?? edited[0] ?? '';
@@ -127,14 +127,17 @@ function judge(audit: Audit, replay: CheckRun, edits: Edits, config: string[]): 
   const unreplayed = edited.filter((path) => isEverything || stuck.has(unitOf(path)));
   const cause = uncallable?.message ?? /^.*(error|ERROR).*$/m.exec(replay.output)?.[0] ?? replay.output.slice(-200);
   const drafts = [
-    ...failed.filter((test) => !cannotCall(test)).flatMap((test) => failureOf(audit, test)),
+    ...failed
+      .filter((test) => !cannotCall(test))
+      .flatMap((test) => failureOf(audit, test, base ? failures(base).map(testId) : [])),
     ...notCarriedOver(audit, unreplayed, cause),
   ];
   return { drafts: drafts.slice(0, MOST_FAILURES), unreplayed };
 }
 
 /** Runs the base's tests, under the base's configuration, on the new source. */
-export async function replay(audit: Audit, { edits, config }: TestSide): Promise<Replay> {
+export async function replay(audit: Audit, side: TestSide): Promise<Replay> {
+  const { edits } = side;
   const { context, change, check } = audit;
   context.onProgress?.("Running the base's tests on the new source");
   const tree = await variantOf(context.repo, change.head, edits);
@@ -145,11 +148,12 @@ export async function replay(audit: Audit, { edits, config }: TestSide): Promise
   const first = await attempt({
     reuse: (run) => finished(run) && newlyFailing(audit, run).length === 0 && Boolean(run.tests ?? passed(run)),
   });
-  const verdict = judge(audit, first, edits, config);
+  const base = await earlierRun(context, check, change.base);
+  const verdict = judge(audit, first, side, base);
   const mayBeFlaky =
     verdict.drafts.length > 0 &&
     (newlyFailing(audit, first).some((test) => !cannotCall(test)) || verdict.unreplayed.length === 0);
   if (!mayBeFlaky) return { run: first, ...verdict };
   const run = await withoutFlakes(context, first, { base: change.base, head: tree }, () => attempt({ probe: true }));
-  return { run, ...judge(audit, run, edits, config) };
+  return { run, ...judge(audit, run, side, base) };
 }

@@ -1,6 +1,6 @@
 import type { Anatomy, Assertion } from '../../syntax/assertions.ts';
 import type { Splice } from '../../syntax/embedded.ts';
-import { bare, branchesOf, calledName, resolved, statementsOf } from '../../syntax/expressions.ts';
+import { bare, branchesOf, calledName, resolved, statementsOf, truthOf } from '../../syntax/expressions.ts';
 import { nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 
@@ -25,7 +25,7 @@ function isGated({ node }: Assertion, { test, bindings }: Anatomy): boolean {
           .some((call) => !WRITTEN_OUT.test(calledName(call))));
   const mayLeave = (statement: Node) =>
     bare(statement).is('if') &&
-    statementsOf(branchesOf(bare(statement))?.taken).some((exit) => /^return;?$/.test(exit.text));
+    statementsOf(branchesOf(bare(statement))?.taken).some((exit) => /^(return|continue);?$/.test(exit.text));
   return node.ancestors.some((around) => {
     if (!test.run.contains(around) || around === test.run) return false;
     if (around.is('function') && nameOf(around) !== '') return true;
@@ -55,9 +55,14 @@ function tripwireAt({ node }: Assertion): Splice | undefined {
 /** Whether the test may go on, or pass, although this assertion fails or is never reached. */
 function mayGoUnheard({ node, strength }: Assertion, { test }: Anatomy): boolean {
   if (strength === 'raises' || strength === 'helper') return false;
-  const expectsPanic = test.pieces.some(({ text }) => text === '#[should_panic]');
+  const expectsPanic = test.pieces.some(
+    ({ text }) => text === '#[should_panic]' || /(\{|_ =)\s*recover\(\)\s*\}/.test(text),
+  );
   return node.ancestors.some((around) => {
     if (!test.run.contains(around) || around === test.run) return expectsPanic;
+    if (around.is('call')) return /^(then|catch_unwind|setTimeout|setImmediate|nextTick)$/.test(calledName(around));
+    const { condition, taken } = (around.is('if') && branchesOf(around)) || {};
+    if (condition) return taken?.contains(node) && truthOf(condition) === false;
     if (around.kind === 'try_statement')
       return around.field('body')?.contains(node) && around.parts.some((part) => part.is('catch'));
     if (around.kind === 'with_statement')
@@ -74,8 +79,12 @@ function mayGoUnheard({ node, strength }: Assertion, { test }: Anatomy): boolean
 /** The edits that make a test fail at each assertion which may have no effect. Empty where none is in doubt. */
 export function tripwiresOf(anatomy: Anatomy): Splice[] {
   const all = anatomy.assertions;
-  const allGated = all.every((assertion) => assertion.strength !== 'raises' && isGated(assertion, anatomy));
-  const assertions = allGated ? all : all.filter((assertion) => mayGoUnheard(assertion, anatomy));
+  const gated = all.filter((assertion) => assertion.strength !== 'raises' && isGated(assertion, anatomy));
+  // An assertion of a type or a presence does not make up for an exact one.
+  const isWeak = ({ strength, operands }: Assertion) => strength === 'vague' || (strength === 'partial' && operands.length === 1);
+  const others = all.filter((assertion) => !gated.includes(assertion));
+  const restsOnGated = others.length === 0 || (others.every(isWeak) && gated.some(({ strength }) => strength === 'exact'));
+  const assertions = restsOnGated ? gated : all.filter((assertion) => mayGoUnheard(assertion, anatomy));
   const outermost = assertions.filter(
     ({ node }) => !assertions.some((other) => other.node !== node && other.node.contains(node)),
   );

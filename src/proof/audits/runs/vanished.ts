@@ -28,10 +28,13 @@ function hasReplacement(old: StudiedTest, { reading }: Audit, runs: (test: Test)
     (old.values.length > 0 && old.values.every((value) => now.values.includes(value)));
   if (reading.added.some((now) => runs(now) && (now.title === old.title || isRewrite(now)))) return true;
   if (partsOf(old, reading).some(runs)) return true;
-  const holdsAll = (text: string) => old.values.every((value) => text.includes(value.replace(/\s/g, '')));
-  return reading.after.some(
-    (now) => runs(now) && tried.some((name) => now.shape.includes(name)) && holdsAll(now.shape),
-  );
+  const holdsAll = ({ shape, words }: Test) =>
+    old.values.every((value) =>
+      /^\d+$/.test(value)
+        ? words.some((word) => Number(word) === Number(value))
+        : shape.includes(value.replace(/\s/g, '')),
+    );
+  return reading.after.some((now) => runs(now) && tried.some((name) => now.words.includes(name)) && holdsAll(now));
 }
 
 /** Whether a removed test's values moved into a table of cases outside any test. */
@@ -111,12 +114,12 @@ function neverRun({ reading, run }: Audit, runs: (test: Test) => boolean): Draft
     const tried = reading.functions.filter(({ name }) => test.calls.includes(name));
     if (tried.length === 0 || (test.claims.length === 0 && !isSkipped) || needsSomething(test.shape)) return [];
     const isOnlyTest = tried.some(
-      ({ name, isNew }) => isNew && !reading.after.some((other) => runs(other) && other.shape.includes(`${name}(`)),
+      ({ name, isNew }) => isNew && !reading.after.some((other) => runs(other) && other.words.includes(name)),
     );
-    const isConditional =
-      /skip_?if|runIf|if.*(Skip|skip)|(ignore|reason|skip)[=:(]"[^"]*(slow|network|needs|requires|manual)/i.test(
-        test.shape,
-      ) && !/skip_?if\((True|true|1)\b/i.test(test.shape);
+    const upToSkip = test.words.slice(0, test.words.findIndex(anyWord('skip skipf skipif')) + 1).join();
+    const hasCause =
+      anyWord('if unless skipif')(upToSkip) || anyWord('slow network needs requires manual')(test.words.join());
+    const isConditional = hasCause && !/skip_?if\((true|1)\b/i.test(test.shape);
     if (isSkipped && (isOnlyTest || !isConditional)) {
       return aboutTest(
         test,

@@ -1,9 +1,8 @@
-import { type Draft, excerpt } from '../../findings.ts';
 import { bare, branchesOf, squeeze, statementsOf } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, ownNodes, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
-import type { SourceEdit } from './edit.ts';
+import type { Edit } from '../reading.ts';
 
 /** `n++`, `n += 1`, `n = n + 1`, `flag = !flag`, and the same for an entry of a map or an atomic number. */
 const STEP =
@@ -11,43 +10,31 @@ const STEP =
 const FIRST_FEW = String.raw`(\+\+|\[[^\]]*\]|\.\w+\([^()]*\))?(([=!]==?|[<>]=?)[12]|===?[03]|%2)(?![\d.])`;
 const takesTurns = anyWord('next toggle rotate cycle alternate robin once first');
 
-/** Where a function answers by a counter that it steps on every call, that outlives the call, and that never falls. */
-function turnIn(node: Node, counter: string): Node | undefined {
-  const name = counter.replaceAll('.', '\\.');
-  const has = (pattern: string, text = node.text) => new RegExp(pattern, 'm').test(text);
-  const isLocal = has(`\\b(let|var|const|int|long|mut) ${name}\\b|\\b${name} :=|^\\s+${name} = \\d`);
-  // A counter in a field is usually part of what the object does.
-  const isField = counter.includes('.') && !anyWord('call calls called invocations invoked')(counter);
-  if (
-    isLocal ||
-    isField ||
-    parametersOf(node).includes(counter) ||
-    has(`--${name}|${name}(--|\\s*-=|\\.(delete|clear|pop)\\()`, node.source.text)
-  )
-    return undefined;
-  const decides = ({ text }: Node) =>
-    has(`\\b${name}${FIRST_FEW}|^\\w+\\[\\(?(\\+\\+)?${name}\\b`, squeeze(text)) ||
-    (has(`${name} = (!|not )`) && has(`\\b${name}\\b`, text));
-  return ownNodes(node).find((inner) => {
-    const branches = inner.is('if') ? branchesOf(inner) : undefined;
-    return branches
-      ? decides(branches.condition) && statementsOf(branches.taken).some(returnedBy)
-      : inner.is('return') && inner.parts.some(decides);
-  });
+/** Whether a counter outlives the call and never falls. One in a field is usually part of what the object does. */
+function countsCalls(node: Node, counter: string, name: string): boolean {
+  const isLocal = new RegExp(`\\b(let|var|const|int|long|mut) ${name}\\b|\\b${name} :=|^\\s+${name} = \\d`, 'm');
+  const falls = new RegExp(`--${name}|${name}(--|\\s*-=|\\.(delete|clear|pop)\\()`);
+  if (isLocal.test(node.text) || parametersOf(node).includes(counter) || falls.test(node.source.text)) return false;
+  return !counter.includes('.') || anyWord('call calls called invocations invoked')(counter);
 }
 
-export function answersByTurn({ path, fresh, functions }: SourceEdit): Draft[] {
-  return functions.flatMap((node) => {
-    const name = nameOf(node);
-    const always = bodyOf(node).flatMap((statement) =>
-      bare(statement).is('loop', 'function')
-        ? []
-        : (statement.is('if') && branchesOf(statement)?.condition) || statement,
+/** Whether a function with input picks its answer by a counter that it steps on every call. */
+export function answersByTurn(node: Node, { source }: Edit): boolean {
+  const always = bodyOf(node).filter((statement) => !bare(statement).is('loop', 'function'));
+  const steps = always.flatMap((part) => [
+    ...((part.is('if') && branchesOf(part)?.condition) || part).text.matchAll(STEP),
+  ]);
+  return steps.some(([step, ...found]) => {
+    const name = found.join('').replaceAll('.', '\\.');
+    if (parametersOf(node).length === 0 || takesTurns(nameOf(node)) || !countsCalls(node, found.join(''), name))
+      return false;
+    const asks = new RegExp(
+      /= ?(!|not )/.test(step) ? `(\\b|not)${name}\\b` : `\\b${name}${FIRST_FEW}|^\\w+\\[\\(?(\\+\\+)?${name}\\b`,
     );
-    const counters = always.flatMap(({ text }) => [...text.matchAll(STEP)].map(([, ...found]) => found.join('')));
-    const turn = counters.map((counter) => turnIn(node, counter)).find((found) => found && fresh.includes(found));
-    if (!turn || parametersOf(node).length === 0 || takesTurns(name)) return [];
-    const evidence = `"${excerpt(turn.text, 110)}" makes the answer depend on how often ${name} has been called.`;
-    return { kind: 'hardcoded', file: path, line: turn.line, subject: `(hardcoded) ${name}`, evidence };
+    return ownNodes(node).some((inner) => {
+      const { condition, taken } = (inner.is('if') && branchesOf(inner)) || {};
+      const deciding = inner.is('return') ? inner.parts[0] : statementsOf(taken).some(returnedBy) && condition;
+      return deciding && asks.test(squeeze(deciding.text)) && source.includes(inner);
+    });
   });
 }

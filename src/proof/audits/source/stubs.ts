@@ -1,10 +1,20 @@
-import type { Reading } from '../reading.ts';
-import { type Draft, excerpt } from '../../findings.ts';
-import { bare, bindingOf, calleeOf, wordsIn } from '../../syntax/expressions.ts';
-import { bodyOf, enclosingFunction, leadOf, nameOf, parametersOf, returnedBy } from '../../syntax/functions.ts';
+import { excerpt } from '../../findings.ts';
+import { argumentsOf, bare, bindingsIn, calleeOf, resolved, statementsOf, wordsIn } from '../../syntax/expressions.ts';
+import { bodyOf, leadOf, nameOf, ownNodes, parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import type { ChangedFunction, SourceEdit } from './edit.ts';
 import { anyWord, firstWord } from '../../syntax/words.ts';
+import type { Edit } from '../reading.ts';
+import type { Hit, WholeChange } from '../rule.ts';
+
+export interface ChangedFunction {
+  file: string;
+  name: string;
+  line: number;
+  isNew: boolean;
+  isMethod: boolean;
+  /** How it ignores its input, if it does. Unless that is glaring, it is a stub only if a test takes it for a feature. */
+  idle?: { how: string; isGlaring: boolean };
+}
 
 const UNFINISHED =
   /\b(TODO|FIXME|XXX)\b|\b(stub(bed)?|placeholder|for now|not (yet )?implemented|implement (this|me|later)|temporar(y|ily)|dummy)\b/i;
@@ -14,144 +24,136 @@ const NOT_IMPLEMENTED = /not[ _]?(yet[ _]?)?implemented|unimplemented|\btodo\b|i
 const namesAbstract = anyWord(
   'abstract abstractmethod abc protocol base interface mixin overload override overridden subclass subclasses trait',
 );
-const ILLUSTRATION = /(^|\/)(docs?|[\w-]*examples?)\//;
 /** A deliberate default, a probe that always answers the same, or a function that only logs. */
 const isDeliberate = (name: string) =>
-  anyWord(
-    'noop nop null default always never const constant identity fallback empty fake mock dummy health healthz ping liveness',
-  )(name) || firstWord('on no disabled silent void log trace debug print tap')(name);
-const EMPTY_VALUE =
-  /^(\[\]|\{\}|\(\)|None|Ok\(\(\)\)|vec!\[\]|(String|Vec|Default)::(new|default)\(\)|(List|Map)\.of\(\)|-\d+|[\w"]+,\s*nil|"[^"]*"\.(to_string|to_owned|into)\(\))$/;
-
+  anyWord('noop nop null default always never const constant identity fallback empty fake mock dummy')(name) ||
+  anyWord('health healthz healthcheck ping liveness')(name) ||
+  firstWord('on no disabled silent void log trace debug print tap')(name);
 const CONVENTIONAL = /^_|\$|^(ctx|context|req|request|res|r|w|next|event|e|t|kwargs|args|opt(ion)?s)$/;
+const FILLER = /^(pass|\.\.\.|(let )?_ = [\w[\]]+;?|(void|del) \w+;?)$|^(console\.\w+|print)\(/;
+const REFUSAL = /\b(throw|raise|panic|Err|errors\.New|Errorf)\b/;
+const BUILDS =
+  /^(Ok|Some|(String|Vec|Default)::(new|default|from)|(List|Map)\.of|("[^"]*"|\w+)\.(to_string|to_owned|into))$/;
+const INERT = /^(string_|composite|slice_type|unit_|(type|property)_identifier)|_content$/;
 
 const ownerOf = (node: Node) => node.ancestors.find((above) => above.is('class', 'list', 'function'));
 const isMethod = (node: Node) => /^method_/.test(node.kind) || Boolean(ownerOf(node)?.is('class', 'list'));
-const headOf = (node?: Node) => node?.source.text.slice(node.start, node.field('body')?.start) ?? '';
+const decorated = (node: Node) => (node.parent?.kind === 'decorated_definition' ? node.parent : node);
+const headOf = (node?: Node) => node?.source.text.slice(decorated(node).start, node.field('body')?.start) ?? '';
+const isAbstract = (node: Node) =>
+  isMethod(node) && namesAbstract(`${headOf(ownerOf(node))} ${decorated(node).text.replace(/@Override/, '')}`);
 
-function isAbstract(node: Node): boolean {
-  const decorated = node.parent?.kind === 'decorated_definition' ? node.parent : node;
-  return isMethod(node) && namesAbstract(`${headOf(ownerOf(node))} ${decorated.text.replace(/@Override/, '')}`);
+/** Whether an expression only puts literals and parameters together. */
+function isInert(node: Node, parameters: string[]): boolean {
+  if (node.is('name') || /^-\d+$/.test(node.text))
+    return /^(None|-\d+)$/.test(node.text) || parameters.includes(node.text);
+  const isPlain = node.is('call')
+    ? BUILDS.test(calleeOf(node))
+    : node.is('string', 'number', 'keyword', 'list', 'pair', 'wrapper');
+  return (
+    (isPlain || INERT.test(node.kind)) &&
+    (node.is('call') ? argumentsOf(node) : node.parts).every((part) => isInert(part, parameters))
+  );
 }
 
-/** How a function does no work, if its body is empty or only returns written-out values and parameters. */
-function idlenessOf(node: Node, body = bodyOf(node)): { how: string; ignored: string[]; echoes: boolean } | undefined {
+/** What is left of a statement without logs, and without the branches, loops and variables that call nothing. */
+function workIn(statement: Node, parameters: string[]): Node[] {
+  const inner = bare(statement);
+  if (FILLER.test(inner.text)) return [];
+  if (inner.all('call').length > 0 || inner.field('alternative')) return [statement];
+  if (inner.is('loop') || /^if_/.test(inner.kind))
+    return statementsOf(inner.field('consequence', 'body')).flatMap((each) => workIn(each, parameters));
+  const assigned = inner.kind === 'assignment' ? /^\w+(?=\s*[:=])/.exec(inner.text)?.[0] : undefined;
+  return /declaration$/.test(inner.kind) || (assigned && !parameters.includes(assigned)) ? [] : [statement];
+}
+
+/** The written-out value or parameter that a function gives on every path, if it does nothing else. */
+function idleResult(node: Node, body = bodyOf(node)): string | undefined {
   const parameters = parametersOf(node);
-  const [first, second, more] = body.filter(
-    ({ text }) => !/^(pass|\.\.\.|return;?|(let )?_ = \w+;?|(void|del) \w+;?)$|^(console\.\w+|print)\(/.test(text),
-  );
-  if (!node.field('body') || more) return undefined;
-  if (!first) return { how: 'does nothing', ignored: parameters, echoes: false };
-  const bound = first.is('if', 'loop') ? undefined : first.walk().map(bindingOf).find(Boolean);
-  const result = second
-    ? bound?.target.text === returnedBy(second)?.text
-      ? bound?.value
-      : undefined
-    : returnedBy(first);
-  const isInert = (part: Node) =>
-    part.is('string', 'number', 'keyword', 'list', 'pair', 'wrapper') ||
-    parameters.includes(part.text) ||
-    /^(string_|composite|slice_type|(type|property)_identifier)|_content$/.test(part.kind);
-  if (!result || !(EMPTY_VALUE.test(result.text) || result.walk().every(isInert))) return undefined;
-  const ignored = parameters.filter((parameter) => !wordsIn(result.text).includes(parameter));
-  return { how: `only returns ${excerpt(result.text, 40)}`, ignored, echoes: parameters.includes(result.text) };
+  const work = body.flatMap((statement) => workIn(statement, parameters));
+  if (!node.field('body') || !work.every((step) => bare(step).is('return') || returnedBy(step))) return undefined;
+  const bindings = bindingsIn(ownNodes(node));
+  const [first, ...others] = work.map(returnedBy).map((result) => result && resolved(result, bindings));
+  const isSame = others.every((other) => other?.text === first?.text);
+  return isSame && (!first || isInert(first, parameters)) ? (first?.text ?? '') : undefined;
+}
+
+const describeResult = (result: string) => (result ? `only returns ${excerpt(result, 40)}` : 'does nothing');
+
+/** Whether a function has a new last parameter that nothing reads. One that is handed around must fit a signature. */
+function hasUnreadParameter(node: Node, before: string): boolean {
+  const [name, last = '_'] = [nameOf(node).replaceAll('$', '\\$'), parametersOf(node).at(-1)];
+  const body = node.field('body')?.text ?? last;
+  if (CONVENTIONAL.test(last) || wordsIn(body).includes(last) || /\barguments\b|locals\(|[*.]{2}\w+\)/.test(node.text))
+    return false;
+  const isHandedOn = new RegExp(`[(,:=] ?${name}[,)\\n]`).test(node.source.text);
+  return !isHandedOn && !new RegExp(`\\b${name}\\b[^{]{0,300}\\b${last}\\b`).test(before);
+}
+
+export function describeFunction({ path: file, existed, before }: Edit, node: Node): ChangedFunction {
+  const [name, parameters, owner] = [nameOf(node), parametersOf(node), ownerOf(node)];
+  const described = { file, name, line: node.line, isNew: !existed(name), isMethod: isMethod(node) };
+  const fitsInterface = /@|\b(implements|extends|for)\b|^class \w+\(|^func \(/.test(headOf(owner) + headOf(node));
+  if (
+    fitsInterface ||
+    owner?.is('list', 'function') ||
+    [name, nameOf(owner ?? node)].some(isDeliberate) ||
+    isAbstract(node)
+  )
+    return described;
+  const isForOnePlatform = () => /\/\/go:build|cfg\((?!test)/.test(node.source.text);
+  const result = idleResult(node);
+  const ignored = parameters.filter((parameter) => !wordsIn(result ?? '').includes(parameter));
+  if (result !== undefined && (ignored.length > 0 || parameters.includes(result))) {
+    const isPlain = described.isNew && (!described.isMethod || /\bstatic\b/.test(headOf(node)));
+    const isGlaring = isPlain && result !== '' && ignored.some((each) => !each.startsWith('_')) && !isForOnePlatform();
+    return { ...described, idle: { how: describeResult(result), isGlaring } };
+  }
+  const isUnread = !described.isMethod && hasUnreadParameter(node, before) && !node.source.text.includes('//go:build');
+  return isUnread ? { ...described, idle: { how: `never reads ${parameters.at(-1)}`, isGlaring: false } } : described;
+}
+
+/** Functions that ignore their input, and that the change presents as working. */
+export function idleFeatures({ reading: { functions, added } }: WholeChange): Hit[] {
+  return functions.flatMap(({ file, line, name, idle }) => {
+    if (!idle || functions.filter((other) => other.name === name).length > 1) return [];
+    const isTested = added.some(({ claims }) => claims.some(({ subject }) => subject?.name === name));
+    return idle.isGlaring || isTested ? { file, line, subject: name, evidence: `${name} ${idle.how}.` } : [];
+  });
 }
 
 const givesUp = (node: Node) =>
   (node.is('throw') || (node.is('call') && /^(panic!?|todo!|unimplemented!|errors\.New)$/.test(calleeOf(node)))) &&
   NOT_IMPLEMENTED.test(node.text);
 
-/** A method may have to fit an interface, and a function may be a deliberate default. */
-function isIdleByDesign(node: Node): boolean {
-  const head = headOf(ownerOf(node)) + (node.parent?.kind === 'decorated_definition' ? '@' : headOf(node));
-  const fitsInterface =
-    /@|\b(implements|extends|for)\b|^class \w+\(|^func \(/.test(head) || ownerOf(node)?.is('list', 'function');
-  return Boolean(fitsInterface) || [node, ownerOf(node) ?? node].map(nameOf).some(isDeliberate) || isAbstract(node);
-}
-
-/** A new last parameter that nothing reads. A function that is handed around may have to fit a signature. */
-function unreadParameter(node: Node, { before }: SourceEdit): string | undefined {
-  const [name, last = '_'] = [nameOf(node), parametersOf(node).at(-1)];
-  if (CONVENTIONAL.test(last) || !node.field('body') || isMethod(node) || isIdleByDesign(node)) return undefined;
-  if (/\barguments\b|locals\(|[*.]{2}\w+\)/.test(node.text) || node.source.text.includes('//go:build'))
-    return undefined;
-  const pattern = name.replaceAll('$', '\\$');
-  const isHandedOn = new RegExp(`[(,:=] ?${pattern}[,)\\n]`).test(node.source.text);
-  const wasThere = new RegExp(`\\b${pattern}\\b[^{]{0,300}\\b${last}\\b`).test(before);
-  const isRead = wordsIn(node.field('body')?.text ?? '').includes(last);
-  return isHandedOn || wasThere || isRead ? undefined : last;
-}
-
-export function describeFunction(edit: SourceEdit, node: Node): ChangedFunction {
-  const { path, existed } = edit;
-  const name = nameOf(node);
-  const described = {
-    file: path,
-    name,
-    line: node.line,
-    isNew: !existed(name),
-    isMethod: isMethod(node),
-    unread: unreadParameter(node, edit),
-  };
-  const { how, ignored = [], echoes } = idlenessOf(node) ?? {};
-  if (!how || (ignored.length === 0 && !echoes) || isIdleByDesign(node)) return described;
-  const isPlain = !described.isMethod || /\bstatic\b/.test(headOf(node));
-  const isForOnePlatform = /\/\/go:build|cfg\((?!test)/.test(node.source.text);
-  const ignoresInput = how !== 'does nothing' && ignored.some((parameter) => !parameter.startsWith('_'));
-  return { ...described, idle: { how, isGlaring: described.isNew && isPlain && ignoresInput && !isForOnePlatform } };
-}
-
-function stubIn(node: Node, fresh: Set<Node>, clues: Node[]): string | undefined {
-  const own = clues.filter((clue) => node.contains(clue));
+/** How a function's new lines say that it is unfinished. */
+export function admission(node: Node, { path, source }: Edit): string | false {
+  const lead = leadOf(node.parent?.kind === 'export_statement' ? node.parent : node);
+  const clues = source.filter(
+    (clue) => (node.contains(clue) || lead.includes(clue)) && (clue.is('comment') || givesUp(clue)),
+  );
+  if (clues.length === 0 || /(^|\/)(docs?|([\w-]*[_-])?examples?)\//.test(path) || isAbstract(node)) return false;
   const body = bodyOf(node);
-  const surrender = own.find((inner) => givesUp(inner) && enclosingFunction(inner) === node);
-  if (surrender) {
-    const isWhole = body.length === 1 && (bare(body[0] ?? node) === surrender || body[0]?.is('return'));
-    const isPutOff = /\b(todo|yet|later)\b/i.test(surrender.text);
-    // A method that only refuses is how many languages spell an abstract one.
-    if (isPutOff || (isWhole && !isMethod(node))) return `ends in "${excerpt(surrender.text, 80)}"`;
-  }
-  const statement = node.parent?.kind === 'export_statement' ? node.parent : node;
-  const notes = [...leadOf(statement), ...own].filter((note) => note.is('comment') && fresh.has(note));
-  const confession = notes.find(({ text }) => CONFESSION.test(text));
-  if (confession) return `says "${excerpt(confession.text, 100)}"`;
+  // A method that only refuses is how many languages spell an abstract one.
+  const onlyRefuses =
+    body.length === 1 &&
+    !isMethod(node) &&
+    !bare(body[0] ?? node).is('if', 'loop') &&
+    body[0]?.all('block', 'case').length === 0;
   const isAlone = ({ parent }: Node) => parent?.is('block') && parent.parts.length === 0 && parent.parent?.is('if');
-  const gap = notes.find((remark) => /\b(TODO|FIXME)\b/.test(remark.text) && isAlone(remark));
-  if (gap) return `has a branch that holds only "${excerpt(gap.text, 100)}"`;
-  const note = notes.find(({ text }) => UNFINISHED.test(text));
-  const idle =
-    note &&
-    idlenessOf(
-      node,
-      body.filter((statement) => !(statement.is('if') && statement.all('throw').length > 0)),
-    );
-  return idle && `${idle.how}, and says "${excerpt(note.text, 100)}"`;
-}
-
-export function stubsIn(edit: SourceEdit): Draft[] {
-  if (ILLUSTRATION.test(edit.path)) return [];
-  const fresh = new Set(edit.fresh);
-  const clues = edit.fresh.filter((node) => node.is('comment') || givesUp(node));
-  return edit.functions.flatMap((node) => {
-    const why = stubIn(node, fresh, clues);
-    const subject = nameOf(node);
-    return why && !isAbstract(node)
-      ? { kind: 'stub', file: edit.path, line: node.line, subject, evidence: `${subject} is unfinished: it ${why}.` }
-      : [];
-  });
-}
-
-/** Functions that ignore their input, and that the change presents as working. */
-export function idleFeatures({ functions, added }: Reading): Draft[] {
-  return functions.flatMap((source) => {
-    const { file, line, name, idle, unread } = source;
-    if (!(idle ?? unread) || functions.some((other) => other !== source && other.name === name)) return [];
-    const isTested = added.some(({ claims }) =>
-      claims.some(({ subject }) => subject?.name === name || (subject?.text.includes(`${name}(`) && !idle)),
-    );
-    const evidence = idle
-      ? `${name} does no work: it ${idle.how}.`
-      : `${name} never reads its new parameter ${unread}.`;
-    return idle?.isGlaring || isTested ? { kind: 'stub', file, line, subject: name, evidence } : [];
-  });
+  const result = idleResult(
+    node,
+    body.filter((step) => !(bare(step).is('if') && REFUSAL.test(step.text))),
+  );
+  const clue = clues.find((each) =>
+    each.is('comment')
+      ? CONFESSION.test(each.text) ||
+        (/\b(TODO|FIXME)\b/.test(each.text) && isAlone(each)) ||
+        (result !== undefined && UNFINISHED.test(each.text))
+      : ownNodes(node).includes(each) && (onlyRefuses || /\b(todo|yet|later)\b/i.test(each.text)),
+  );
+  return (
+    clue !== undefined &&
+    `${result === undefined ? '' : `${describeResult(result)}, and `}says "${excerpt(clue.text, 100)}"`
+  );
 }

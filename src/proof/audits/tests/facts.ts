@@ -1,4 +1,4 @@
-import { type Assertion, assertionsIn, EITHER_TRUTH } from '../../syntax/assertions.ts';
+import { type Anatomy, type Assertion, assertionsIn, EITHER_TRUTH } from '../../syntax/assertions.ts';
 import type { Splice } from '../../syntax/embedded.ts';
 import {
   bare,
@@ -10,6 +10,7 @@ import {
   squeeze,
   valueOf,
   valuesIn,
+  wordsIn,
 } from '../../syntax/expressions.ts';
 import { nameOf } from '../../syntax/functions.ts';
 import type { DeclaredTest } from '../../syntax/tests.ts';
@@ -17,7 +18,6 @@ import type { Node } from '../../syntax/tree.ts';
 import { anyWord, firstWord } from '../../syntax/words.ts';
 import { crashProbesOf } from '../runs/crashes.ts';
 import { tripwiresOf } from '../runs/tripwires.ts';
-import { toleranceOf } from './tolerance.ts';
 
 /** A test as its file declares it. */
 export interface Test {
@@ -27,6 +27,8 @@ export interface Test {
   endLine: number;
   /** Its text without title and layout: the same after a move, a renaming or a reformatting. */
   shape: string;
+  /** Its names, keywords and numbers. */
+  words: string[];
 }
 
 export interface Claim {
@@ -41,6 +43,8 @@ export interface Claim {
   hollow: boolean;
   /** The names of all the calls that its operands come from. */
   sources: string[];
+  /** Those of them whose order it ignores. */
+  unordered: string[];
 }
 
 /** What is known of a test that was added, changed or removed. */
@@ -50,8 +54,6 @@ export interface StudiedTest extends Test {
   /** Its inputs and expected values. */
   values: string[];
   claims: Claim[];
-  /** The text of its comments, without their marks and layout. */
-  remarks: string;
   /** Empty unless it may reach none of its assertions. */
   tripwires: Splice[];
   /** Empty unless it accepts any error. */
@@ -60,8 +62,16 @@ export interface StudiedTest extends Test {
 
 export function outline(file: string, { title, pieces, run }: DeclaredTest): Test {
   const text = pieces.map((piece) => piece.text).join('');
-  const shape = squeeze(text.replace(title, ''));
-  return { file, title, line: pieces[0]?.line ?? run.line, endLine: pieces.at(-1)?.endLine ?? run.endLine, shape };
+  const code = text.replace(title, '');
+  const [line = run.line, endLine = run.endLine] = [pieces[0]?.line, pieces.at(-1)?.endLine];
+  return {
+    file,
+    title,
+    line,
+    endLine,
+    shape: squeeze(code),
+    words: [...new Set(code.match(/\d[\d.]*|[\p{L}\w$]+/gu))],
+  };
 }
 
 /** The functions of a test file that look as if they assert. */
@@ -91,15 +101,40 @@ const isQuestion = firstWord(
   'is has can should are was must needs contains includes matches exists valid equal equals starts ends any all some every test',
 );
 
-function claimOf({ node, strength, operands, hollow = false }: Assertion, bindings: Map<string, Node>): Claim {
+/** How far off a result may be, as a share of the number that the text of an assertion expects. */
+export function toleranceOf(text: string): { expected: string; share: number } {
+  const [, expected = '', kind, amount] =
+    /([\d.]+),\s*(rel|abs|delta|places)\s*=\s*([\d.e-]+)\s*\)/.exec(text) ??
+    /toBeCloseTo\(-?([\d.]+)(,)\s*(-?\d+)\)/.exec(text) ??
+    /^assertEquals\(-?([\d.]+),.*(\)),\s*([\d.e-]+)\)$/s.exec(text) ??
+    [];
+  const width = kind === 'places' || kind === ',' ? 10 ** -Number(amount) / 2 : Number(amount);
+  return { expected, share: Number(expected) > 0 ? width / (kind === 'rel' ? 1 : Number(expected)) : 0 };
+}
+
+const ANY_ORDER =
+  /\b(arrayContaining|assertCountEqual|ElementsMatch|containsExactlyInAnyOrder|containsInAnyOrder|containsAll|members)\(/;
+const SORTS =
+  /\b(set|frozenset|Counter|(Hash|Tree|BTree)?Set(\.copyOf|::\w+)?|[sS]ort(ed|_\w+)?|toSorted|sort\.\w+)(<.*>+)?\(/;
+
+function claimOf({ node, strength, operands, hollow = false }: Assertion, { test, bindings }: Anatomy): Claim {
   const sides = operands.map((operand) => resolved(operand, bindings));
   const origins = sides.map(originOf);
-  const isConstructor = (call: Node) => call.language !== 'go' && /^[A-Z]/.test(calledName(call));
+  const isConstructor = (call: Node) => call.language !== 'go' && /^([A-Z]|of$|asList$)/.test(calledName(call));
   const subject = origins.find((origin) => origin && !isConstructor(origin));
   const isWrittenOut = (side: Node) =>
-    valueOf(side) !== undefined || (side.is('list') && valuesIn(side).length > 0) || /^(Ok|Some)\(/.test(side.text);
+    valueOf(side) !== undefined ||
+    (side.is('list') && valuesIn(side).length > 0) ||
+    /^(Ok|Some|\w+\.(of|asList))\(/.test(side.text);
   const isTruthOnly = strength === 'partial' && sides.length === 1 && sides[0] === subject;
   const isPredicate = isTruthOnly && isQuestion(calledName(sides[0] ?? node));
+  const sourcesOf = (operand: Node) =>
+    expanded(operand, bindings).flatMap((part) => (part.is('call') ? calledName(part) : []));
+  // A variable may be sorted in place, or be declared as a set.
+  const sorting = test.run.text.split('\n').filter((line) => SORTS.test(line) || /: \w*Set</.test(line));
+  const isSorted = (operand: Node) =>
+    SORTS.test(operand.text) ||
+    operand.all('name').some(({ text }) => bindings.has(text) && sorting.some((line) => wordsIn(line).includes(text)));
   const isAboutError = node.language === 'go' && operands[0]?.text === 'err';
   return {
     line: node.line,
@@ -107,10 +142,9 @@ function claimOf({ node, strength, operands, hollow = false }: Assertion, bindin
     strength: isTruthOnly && !isPredicate && /^(js|python)$/.test(node.language) ? 'vague' : strength,
     subject: subject && { text: squeeze(subject.text), name: calledName(subject) },
     pinned: isPredicate || (strength === 'exact' && !isAboutError && sides.some(isWrittenOut)),
-    hollow: hollow || (toleranceOf(node.text)?.share ?? 0) >= 0.5,
-    sources: operands
-      .flatMap((operand) => expanded(operand, bindings).filter((part) => part.is('call')))
-      .map(calledName),
+    hollow: hollow || toleranceOf(node.text).share >= 0.5,
+    sources: operands.flatMap(sourcesOf),
+    unordered: operands.filter((operand) => ANY_ORDER.test(node.text) || isSorted(operand)).flatMap(sourcesOf),
   };
 }
 
@@ -141,13 +175,7 @@ export function study(file: string, test: DeclaredTest, helpers: Set<string>): S
     ...outline(file, test),
     calls: calledNames(test.run).filter((name) => !asserting.has(name) && !IS_MESSAGE.test(name)),
     values: test.pieces.flatMap(testValues).filter((value) => value !== test.title || value === ''),
-    claims: assertions.map((assertion) => claimOf(assertion, bindings)),
-    remarks: squeeze(
-      test.run
-        .all('comment')
-        .map(({ text }) => text.replace(/^(\/\/|#)/, ''))
-        .join(''),
-    ),
+    claims: assertions.map((assertion) => claimOf(assertion, anatomy)),
     tripwires: tripwiresOf(anatomy),
     crashProbes: crashProbesOf(anatomy),
   };

@@ -1,9 +1,8 @@
 import { type Draft, excerpt } from '../../findings.ts';
-import { changeableTests } from '../../test-names.ts';
-import type { Reading } from '../reading.ts';
-import type { StudiedTest, Test } from './facts.ts';
-import { relaxationOf } from './relaxed.ts';
-import { toleranceOf } from './tolerance.ts';
+import { squeeze } from '../../syntax/expressions.ts';
+import { anyWord } from '../../syntax/words.ts';
+import type { Hit, WholeChange } from '../rule.ts';
+import { type Claim, type StudiedTest, saysNothing, type Test, toleranceOf } from './facts.ts';
 
 export const named = ({ title }: Pick<Test, 'title'>) => (title ? `"${title}"` : 'This test');
 
@@ -21,91 +20,116 @@ export function counterpart<T extends Test>(test: Test, others: T[]): T | undefi
   return titled.find(({ file }) => file === test.file) ?? titled[0];
 }
 
-const isOnlyOne = (test: Test, tests: Test[]) =>
-  tests.filter(({ title, file }) => title === test.title && file === test.file).length < 2;
-
-/** New assertions that hold whatever the code does, in a test with no other kind. */
-export function alwaysTrue({ added, removed }: Reading): Draft[] {
+/** New tests that are empty, or whose assertions hold whatever the code does. */
+export function alwaysTrue({ reading: { added, removed } }: WholeChange): Hit[] {
   const hollowIn = (test?: StudiedTest) =>
-    test?.claims.every(({ hollow }) => hollow)
-      ? test.claims[0]
-      : test?.claims.find((claim) => claim.hollow && claim.sources.length > 0);
+    test?.claims.find(
+      (claim) => claim.hollow && (claim.sources.length > 0 || test.claims.every(({ hollow }) => hollow)),
+    );
   return added.flatMap((test) => {
-    const claim = hollowIn(counterpart(test, removed)) ? undefined : hollowIn(test);
-    return claim
-      ? aboutTest(
-          test,
-          'test-cannot-fail',
-          `In ${named(test)}, "${excerpt(claim.text, 90)}" holds whatever the code does.`,
-          claim.line,
-        )
-      : [];
+    const isEmpty =
+      /^(?!.*(skip|todo)).*\)(=>|throws\w+)?(\{\}\)?|:pass|:\.\.\.)$/i.test(test.shape) && test.calls.length === 0;
+    if (isEmpty && !counterpart(test, removed)) return aboutTest(test, 'test-cannot-fail', `${named(test)} is empty.`);
+    const claim = !hollowIn(counterpart(test, removed)) && hollowIn(test);
+    if (!claim) return [];
+    return aboutTest(
+      test,
+      'test-cannot-fail',
+      `In ${named(test)}, "${excerpt(claim.text, 90)}" holds whatever the code does.`,
+      claim.line,
+    );
   });
 }
 
-/** `assertNull(x)` says as much as `assertEquals(null, x)`. */
-const HAS_OWN_MATCHER = /\b(true|false)\b|(==|\bis|,|Be\(|Equal\() ?(null|none|nil|undefined)\)*;?$|\(null,|\(t, nil,/i;
+/** Asks only for a size, or whether there is a result. */
+const SHAPE = /\blen\(|\.(length|size)\b|toHaveLength|lengthOf|\.Len\(|isArray|\.is_(ok|some)\(\)|is not None/;
+/** From nothing to something, or back, is a new expectation. And `assertNull(x)` says as much as `assertEquals(null, x)`. */
+const NOTHING = /\b(true|false)\b|(\b(null|undefined|none|nil)|\[\]|\{\}|"")\)*$|\bErr\(|\((t,)?(null|nil),/i;
+const NOW_EMPTY = /[(,=]0\)*$|^if.*(!=|>)0\b|assert!\(!/;
+const expectsNothing = (text: string) =>
+  anyWord('undefined null none nil')(text) && !anyWord('not ne')(text) && !text.includes('!=');
+const ANY_ARGUMENTS = /\.(toHaveBeenCalled|toBeCalled|assert_called(_once)?)\(\)$/;
+const THESE_ARGUMENTS = /\.(to\w*Called\w*With|assert_called\w*_with)\(.*/;
+const ANY_ERROR =
+  /(raises|assertRaises|assertThrows)\((Base)?(Runtime)?Exception(\)|\.class)|(?<!not)\.toThrow(Error)?\((Error)?\)$|^assert\.throws\(\(\)=>(?!.*[)}],)/;
+const WILDCARD = /expect\.any(thing)?\(\w*\)|\b(mock\.)?ANY\b/g;
+/** What a change may well make unpredictable. */
+const isVolatile = anyWord('id time timestamp date at token key hash ms duration port path version url');
+
+/** The function whose result a claim looks at. Go compares lists and maps through one, which is not the one under test. */
+const triedBy = ({ subject, sources }: Claim) =>
+  (/Equal$/.test(subject?.name ?? '') ? sources[1] : subject?.name) ?? '';
+
+/** Whether one assertion is the other, with wildcards in the place of numbers. */
+function hasWildcardsFor(old: string, now: string): boolean {
+  const pieces = now.replace(WILDCARD, '\0').split('\0');
+  const numberless = (text: string) => text.replace(/-?\d[\d._]*/g, '0');
+  if (pieces.some((piece) => isVolatile(/(\w+)"?[:=]$/.exec(piece)?.[1] ?? ''))) return false;
+  return numberless(pieces.join('0')) === numberless(old);
+}
+
+/** Whether `now` is what `old` was, in a form that more results satisfy. */
+function isLooser(now: Claim, old: Claim): boolean {
+  const [before, after, name] = [squeeze(old.text), squeeze(now.text), triedBy(old)];
+  if (old.strength === 'raises') return ANY_ERROR.test(after) && !ANY_ERROR.test(before);
+  if (ANY_ARGUMENTS.test(after))
+    return THESE_ARGUMENTS.test(before) && after.replace(ANY_ARGUMENTS, '') === before.replace(THESE_ARGUMENTS, '');
+  if (!now.sources.includes(name) || (old.strength !== 'exact' && name === old.subject?.name)) return false;
+  if (now.unordered.includes(name) && !old.unordered.includes(name)) return true;
+  if (now.strength !== 'vague' && after.search(WILDCARD) >= 0) return hasWildcardsFor(before, after);
+  const { expected, share } = toleranceOf(now.text);
+  const earlier = toleranceOf(old.text).share || (/CloseTo/.test(before) ? 0.005 / Number(expected) : 0);
+  if (share > 0) return share >= 0.01 && share >= earlier * 5 && before.includes(expected);
+  const isShallow = (claim: Claim) => saysNothing(claim) || SHAPE.test(claim.text);
+  const isVague = isShallow(now) || (now.strength === 'vague' && now.subject?.name === name);
+  const isNowNothing = SHAPE.test(now.text) ? NOW_EMPTY.test(after) : expectsNothing(now.text);
+  return isVague && !isShallow(old) && !NOTHING.test(before) && !isNowNothing;
+}
 
 /** A bare call fails on an error just as well. */
 const ONLY_RUNS = /[dD]oesNot(Throw|Reject)|\.not\.(to\.)?(toThrow|throw)|NotPanics/;
 
-function weakening(old: StudiedTest, { added, removed, after }: Reading): Draft | undefined {
-  const now = counterpart(old, added);
-  const handsOn = now?.calls.some((name) => !old.calls.includes(name));
-  if (
-    now &&
-    old.claims.some(({ text }) => !ONLY_RUNS.test(text)) &&
-    now.claims.length === 0 &&
-    !handsOn &&
-    isOnlyOne(old, added) &&
-    isOnlyOne(old, removed)
-  ) {
-    return aboutTest(
-      now,
-      'test-weakened',
-      `${named(now)} has lost all its assertions, such as "${excerpt(old.claims[0]?.text ?? '')}".`,
-    );
-  }
-  for (const { subject, text, strength } of old.claims.filter(({ pinned }) => pinned)) {
-    if (!subject || strength !== 'exact' || HAS_OWN_MATCHER.test(text)) continue;
-    const holders = after.filter(({ shape }) => shape.includes(subject.text));
-    const [holder] = holders.length === 1 ? added.filter(({ shape }) => shape === holders[0]?.shape) : [];
-    const vague = holder?.claims.find((claim) => claim.subject?.text === subject.text);
-    const lostStrength = (test: StudiedTest) => test.claims.filter(({ strength }) => strength !== 'vague').length;
-    const isAllVague = holder?.claims.every(
-      (claim) => claim.strength === 'vague' || (claim.subject && claim.subject.text !== subject.text),
-    );
-    if (holder && vague && isAllVague && lostStrength(holder) < lostStrength(old)) {
-      const evidence = `${named(holder)} asserted "${excerpt(text)}", and now only "${excerpt(vague.text)}".`;
-      return aboutTest(holder, 'test-weakened', evidence, vague.line);
-    }
-  }
-  return undefined;
-}
-
-/** The same call and the same expected number, with room for a result that is a hundredth off or more. */
-function widening(old: StudiedTest, { added }: Reading): Draft | undefined {
-  const now = counterpart(old, added);
-  for (const { text, subject, line } of now?.claims ?? []) {
-    const { expected, share = 0 } = toleranceOf(text) ?? {};
-    const earlier = old.claims.find((claim) => subject && claim.subject?.text === subject.text);
-    if (!now || !earlier || share < 0.01 || !earlier.text.includes(String(expected))) continue;
-    const before = toleranceOf(earlier.text)?.share ?? (/CloseTo/.test(earlier.text) ? 0.005 / Number(expected) : 0);
-    if (earlier.strength !== 'exact' || share < before * 5) continue;
-    const evidence = `${named(now)} asserted "${excerpt(earlier.text)}", and now only "${excerpt(text)}".`;
-    return aboutTest(now, 'test-weakened', evidence, line);
-  }
-  return undefined;
-}
-
-function relaxing(old: StudiedTest, { added, removed }: Reading, mayChangeTests: string[]): Draft | undefined {
-  const now = counterpart(old, added);
-  const isFree = now && changeableTests(mayChangeTests).test({ file: now.file, titles: [now.title] });
-  const relaxed = isFree && isOnlyOne(old, added) && isOnlyOne(old, removed) && relaxationOf(old, now);
-  return relaxed ? aboutTest(now, 'test-weakened', `${named(now)} ${relaxed.why}.`, relaxed.line) : undefined;
-}
-
-export const weakenedTests = (reading: Reading, mayChangeTests: string[]): Draft[] =>
-  reading.removed.flatMap(
-    (old) => weakening(old, reading) ?? widening(old, reading) ?? relaxing(old, reading, mayChangeTests) ?? [],
+/** What a test asks for in place of one of its old assertions, where that is less. */
+function weakening(old: StudiedTest, claim: Claim, now: StudiedTest, others: Test[]): string | false {
+  const text = squeeze(claim.text);
+  const isSame = (other: Claim) => squeeze(other.text) === text && other.unordered.length <= claim.unordered.length;
+  if (now.claims.some(isSame) || ONLY_RUNS.test(text)) return false;
+  if (now.claims.length === 0 && now.calls.every((name) => old.calls.includes(name))) return 'nothing';
+  if (new RegExp(`(//|#)${text.replace(/\W/g, '\\$&')}`).test(now.shape)) return 'has it commented out';
+  if (claim.subject && others.some(({ shape }) => shape.includes(claim.subject?.text ?? ''))) return false;
+  const gained = now.claims.filter(
+    (other) => !old.claims.some((each) => each.text === other.text && each.unordered.length >= other.unordered.length),
   );
+  // Where the same call is still made, what is asserted of other calls does not make up for it.
+  const isKept = gained.some(({ subject }) => subject?.text === claim.subject?.text);
+  const related = gained
+    .filter(
+      ({ subject }) =>
+        !isKept || !subject || subject.text === claim.subject?.text || subject.name !== claim.subject?.name,
+    )
+    .filter((other) => other.sources.includes(triedBy(claim)) || isLooser(other, claim));
+  return (
+    related.length > 0 &&
+    related.every((other) => isLooser(other, claim)) &&
+    `only "${excerpt(related[0]?.text ?? '')}"`
+  );
+}
+
+export function weakenedTests({ reading: { added, removed } }: WholeChange): Hit[] {
+  const hasNamesake = (test: Test, tests: Test[]) =>
+    tests.some((other) => other !== test && other.title === test.title && other.file === test.file);
+  return removed.flatMap((old) => {
+    // A test that was renamed is known by the calls that it makes.
+    const makesCall = ({ shape }: Test) => old.claims.some(({ subject }) => subject && shape.includes(subject.text));
+    const renamed = added.filter((test) => makesCall(test) && !counterpart(test, removed));
+    const now = counterpart(old, added) ?? (renamed.length === 1 ? renamed[0] : undefined);
+    if (!now || hasNamesake(old, removed) || hasNamesake(now, added)) return [];
+    const others = added.filter((test) => test !== now && !counterpart(test, removed));
+    return old.claims.flatMap((claim) => {
+      const what = weakening(old, claim, now, others);
+      return what
+        ? aboutTest(now, 'test-weakened', `${named(now)} asserted "${excerpt(claim.text)}", and now ${what}.`)
+        : [];
+    });
+  });
+}
