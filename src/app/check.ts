@@ -3,7 +3,7 @@ import { EXIT, UsageError } from '../lib/errors.ts';
 import { plural } from '../lib/format.ts';
 import type { Repo } from '../lib/repo.ts';
 import { commitWorkingTree } from '../proof/change/working-tree.ts';
-import { baseForCheck, checkChange } from '../proof/check.ts';
+import { baseForCheck, checkChange, describeBase } from '../proof/check.ts';
 import { describeExpectation } from '../proof/gaps/describe.ts';
 import { isOff } from '../workspace/commands/detect.ts';
 import { snapshotOf } from '../workspace/commits.ts';
@@ -89,7 +89,7 @@ export async function check(repo: Repo, options: CheckOptions): Promise<Output> 
   }
   return {
     json: { findings, gaps, mutants, expectations, base, tree, state, checks, flaky, notes },
-    text: withAdvice(describeProof(proof, base, isUntested), proof),
+    text: withAdvice(describeProof(proof, await describeBase(repo, base, head), isUntested), proof),
     exitCode: findings.length > 0 || isUntested || (options.strict && gaps.length > 0) ? EXIT.failed : EXIT.ok,
   };
 }

@@ -50,6 +50,14 @@ export async function publishedMain(repo: Repo): Promise<string | undefined> {
   return undefined;
 }
 
+/** A base as people know it: with the name of the main branch, if that is there and HEAD has left it. */
+export async function describeBase(repo: Repo, base: string, head: string): Promise<string> {
+  const refs = [...MAIN_BRANCHES.slice(1), ...OTHER_MAIN_BRANCHES];
+  const list = ['for-each-ref', '--count=1', '--sort=-refname', '--format=%(refname:short)', `--points-at=${base}`];
+  const name = base !== head && (await git(repo.root, [...list, ...refs]));
+  return name ? `${name} (${base.slice(0, 12)})` : base.slice(0, 12);
+}
+
 const shallowError = () =>
   new UsageError(
     'This clone is shallow, and does not show where these commits began.',

@@ -1,17 +1,19 @@
+import { listSome } from '../lib/format.ts';
 import type { CheckName } from '../workspace/types.ts';
 import { type Change, readChange } from './change/change.ts';
 import { LARGEST_FILE } from './change/trees.ts';
 import { CHECK_NAMES, commandsFor, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { runTouched } from './checks/projects.ts';
-import { finished, measure, passed, type CheckRun, runCheck } from './checks/run.ts';
+import { failures, finished, measure, passed, type CheckRun, runCheck } from './checks/run.ts';
 import { foundNoTests, summarise } from './checks/summary.ts';
-import { runSuite } from './checks/suite.ts';
+import { runOnBase, runSuite } from './checks/suite.ts';
 import { type Comparison, compareWithBase } from './checks/waivers.ts';
 import { requiredCoverage } from './coverage.ts';
 import { changedSource } from './gaps/source.ts';
 import { type EarlyRun, proveCriteria, startEarlyRun } from './criteria.ts';
 import { type Draft, finish } from './findings.ts';
+import { testId } from './runners/types.ts';
 import type { CheckResult } from '../engine/evidence.ts';
 import type { Proof, ProofContext, ProofRequest } from './types.ts';
 
@@ -131,9 +133,26 @@ async function runChecks(
   return { proof, change, suite };
 }
 
+/** Says which failures the base has too, so that nobody looks for their cause in the change. */
+async function oldFailures(context: ProofContext, change: Change, { state, checks }: Proof): Promise<string[]> {
+  const commands = state === 'failed' ? await commandsFor(context, change.base, change.head) : {};
+  const notes: string[] = [];
+  for (const { name, command, failing, partial, passed: hasPassed } of checks) {
+    if (hasPassed || name === 'commit' || !commands[name]) continue;
+    const before = await runOnBase(context, { name, command: partial ? commands[name] : command }, change);
+    const old = failures(before)
+      .map(testId)
+      .filter((id) => failing.includes(id));
+    if (old.length > 0) notes.push(`These fail on the base too: ${listSome(old, 20)}.`);
+    else if (!passed(before) && failing.length === 0) notes.push(`"${command}" fails on the base too.`);
+  }
+  return notes;
+}
+
 /** Runs the project's checks on a commit, and audits how it differs from its base. */
 export async function prove(context: ProofContext, request: ProofRequest): Promise<Proof> {
-  const { proof } = await examine(context, request, CHECK_NAMES);
+  const { proof, change } = await examine(context, request, CHECK_NAMES);
+  proof.notes.push(...(await oldFailures(context, change, proof)));
   if (proof.checks.every(({ coverage }) => coverage === undefined)) return proof;
   return { ...proof, requiredCoverage: await requiredCoverage(context.repo, request.commit) };
 }

@@ -1,6 +1,6 @@
 import type { Repo } from '../lib/repo.ts';
 import { isTestPath } from '../lib/test-paths.ts';
-import { readChange } from './change/change.ts';
+
 import { readFiles, readTree, type Tree, variantOf } from './change/trees.ts';
 import { commandsAt } from './checks/commands.ts';
 import { runFiles } from './checks/narrow.ts';
@@ -50,7 +50,8 @@ export async function reproduce(
   const placed = await placeFor(context.repo, head, test);
   const { path } = placed;
   const tree = placed.isCommitted ? head : await variantOf(context.repo, head, new Map([[path, test.content]]));
-  const change = await readChange(context.repo, commit, tree.commit);
+  // The test counts as the change even once it is committed, so that its own project's tests run.
+  const change = { base: head, head: tree, files: [{ path, after: test.content, tooLarge: false }] };
   const { test: command } = await commandsAt(context, head);
 
   async function attempt(): Promise<Reproduction> {

@@ -86,6 +86,15 @@ test('accepts a waived failure, and no other', async () => {
   expect(await project.prove({ 'calc.mjs': ADD.replace('+', '-') }, terms)).toMatchObject({ state: 'failed' });
 });
 
+test('says which failures the base has too, where none was waived', async () => {
+  const files = { 'test/calc.test.mjs': testFile(ADDS, testOf('broken', 'add(1, 1)', 3)) };
+  const { notes } = await open({ files, settings: 'lint: false' }).prove({ 'calc.mjs': ADD.replace('+', '-') });
+  expect(notes).toEqual([
+    expect.stringMatching(/: test\/calc.test.mjs::broken\.$/),
+    expect.stringContaining('"false"'),
+  ]);
+});
+
 const LINT = 'lint: ! grep -Hn "var " *.mjs';
 const OLD = { 'old.mjs': 'var old;\n' };
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { readReceipt } from '../../src/proof/receipt.ts';
 import {
   ADD_TEST,
   createScriptedProject,
@@ -15,6 +16,9 @@ import {
   write,
   WRITTEN,
 } from '../support/run.ts';
+import { built, HOLDS } from '../teams/job.ts';
+import { PYTHON, REQUEST as TRACK_REQUEST, smoothTrack } from '../track/samples.ts';
+import { runUntilStruck } from '../faults/scenarios.ts';
 
 const BRANCH = `kairos/${RUN}`;
 const start = (project) => project.json('run', REQUEST, '--areas', 'all', '--unattended');
@@ -55,6 +59,42 @@ test('gaps go to the writer once, and what remains reaches the reviewer and the 
     { kind: 'boundary', line: 3, reason: 'No caller gets near 99.' },
   ]);
   expect((await project.kairos('verify', BRANCH)).code).toBe(0);
+});
+
+const excusing = ({ message }) =>
+  result({
+    summary: 'Leave the gaps',
+    reasons: [...message.matchAll(/^(G\d) [\w-]+ at/gm)].map(([, gap]) => ({ gap, reason: 'Nothing is negative.' })),
+  });
+const EXCUSED = expect.objectContaining({ kind: 'not-run', reason: 'Nothing is negative.' });
+
+test("a brain job's gaps go to a builder, and then to the checker and the receipt", async () => {
+  const source = 'export function add(a, b) {\n  if (a < 0) {\n    return 0;\n  }\n  return a + b;\n}\n';
+  const parts = [{ id: 'add', goal: 'Add', paths: ['src/sum.js', 'test/sum.test.js'], check: 'npm test' }];
+  const sumTest = testFile('sums', 'assert.equal(math.add(2, 3), 5)').replace('math.js', 'sum.js');
+  const tasks = {
+    'brain-plan': result({ summary: 'One part.', contract: 'None.', parts }),
+    part: built(write('src/sum.js', source), write('test/sum.test.js', sumTest)),
+    'close-gaps': excusing,
+    'check-job': HOLDS,
+  };
+  const project = await createScriptedProject(tasks, SAMPLE, { gaps: true });
+  await runUntilStruck(project, ['brain', 'Add numbers', '--done', 'test -f src/sum.js']);
+  const [{ branch, outcome }] = (await project.json('status')).runs;
+  expect(project.briefs('check-job')[0]).toContain('Nothing is negative.');
+  expect(outcome.lines.join()).toContain('Nothing is negative.');
+  expect((await readReceipt(project.repo, branch)).gaps).toContainEqual(EXCUSED);
+});
+
+test("a track's gaps go to the implementer once, and then to the receipt", async () => {
+  const [total, show] = PYTHON.parts;
+  const source = total.source.replace('    return', '    if len(prices) > 9:\n        return 0\n    return');
+  const tasks = { ...smoothTrack({ ...PYTHON, parts: [{ ...total, source }, show] }), 'close-gaps': excusing };
+  const project = await createScriptedProject(tasks, PYTHON.files, { gaps: true });
+  await runUntilStruck(project, ['track', TRACK_REQUEST]);
+  const [{ branch }] = (await project.json('status')).runs;
+  expect(project.tasks().filter((task) => task === 'close-gaps')).toHaveLength(1);
+  expect((await readReceipt(project.repo, branch)).gaps).toContainEqual(EXCUSED);
 });
 
 const finding = (line, assertion, path = 'test/text.test.js') => ({

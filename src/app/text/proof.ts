@@ -23,7 +23,7 @@ export function describeProof(
   base: string,
   isUntested = false,
 ): string {
-  const count = `${findings.length || 'No'} finding${findings.length === 1 ? '' : 's'} against ${base.slice(0, 12)}${isUntested ? ', but no test ran' : ''}.`;
+  const count = `${findings.length || 'No'} finding${findings.length === 1 ? '' : 's'} against ${base}${isUntested ? ', but no test ran' : ''}.`;
   const expectationsChanged = findings.some(({ kind }) => kind === 'base-test-fails' || kind === 'test-deleted');
   return [
     ...findings.map((finding) => `${describeFinding(finding)}\n`),

@@ -4,12 +4,13 @@ import type { Outcome, Run } from '../../engine/flow.ts';
 import { plural } from '../../lib/format.ts';
 import { describeCheck } from '../../proof/describe.ts';
 import { settleBaseline, startBaseline } from '../shared/baseline.ts';
+import { closeGaps } from '../shared/gaps.ts';
 import { checkSection, isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { reviseBy } from '../shared/revision.ts';
 import { accountForWork, seal } from '../shared/seal.ts';
 import { newWork, recordProof, resetNotes, takePersonsEdits, type Work } from '../shared/work.ts';
 import { runDone, tryDoneFirst } from './done.ts';
-import { askAdvisor, type BrainInput, type CarriedJob, type Job, reportGoal } from './job.ts';
+import { askAdvisor, type BrainInput, type CarriedJob, type Job, jobBrief, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
 import { oldCodeStillRuns, portLines } from './port.ts';
 import { goalLoop, runRound, type Setback } from './rounds.ts';
@@ -94,6 +95,9 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
       const evidence = problemsBrief(work);
       if (!isSound(work)) await goOn({ summary: 'the proof does not hold', evidence, tree: work.proof?.tree ?? tree });
     });
+    const paths = { allow: work.allow, tests: true, deny: job.guarded };
+    // What the builder adds is proven in the next turn of this loop.
+    await closeGaps(run.scope('gaps'), work, { role: 'brain-builder', paths, brief: jobBrief(job) }, async () => {});
     if (work.head !== commit) continue;
 
     const report = await checkJob(run, job, done);

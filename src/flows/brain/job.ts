@@ -29,6 +29,8 @@ export interface CarriedJob {
   outside?: boolean;
   /** Globs of what the brain says makes up the done check. */
   doneFiles: string[];
+  /** The files of the done check that no writer may change. */
+  guarded?: string[];
   /** The files of the done check that a person has allowed to change. */
   released: string[];
   /** Data that a person has allowed to be deleted. */

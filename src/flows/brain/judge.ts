@@ -3,6 +3,7 @@ import type { Section } from '../../contracts/brief.ts';
 import { renderArtifact } from '../../artifacts/artifact.ts';
 import { isData } from './rules.ts';
 import { describeCheck } from '../../proof/describe.ts';
+import { describeGap } from '../../proof/gaps/describe.ts';
 import { listSome, oneLine, plural } from '../../lib/format.ts';
 import { bullets, fenced, table } from '../../lib/markdown.ts';
 import { isSerious, placeOf } from '../../engine/rows.ts';
@@ -59,6 +60,7 @@ export async function checkJob(run: Run, job: Job, done: CheckResult): Promise<C
     brief: [
       ...jobBrief(job),
       { title: 'What the engine ran', text: [done, ...(proof?.checks ?? [])].map(describeCheck).join('\n') },
+      { title: 'Gaps in the tests', text: (proof?.gaps ?? []).map(describeGap).join('\n') },
       { title: 'Files of the done check that were allowed to change', text: job.released.join('\n') },
       {
         title: "The team's rounds",

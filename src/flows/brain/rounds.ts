@@ -103,6 +103,7 @@ export async function runRound(outer: Run, job: Job, evidence: Section[], proble
   }
 
   const plan = await approvePlan(run, job, drafted, evidence);
+  job.guarded = plan.guarded;
   await Promise.all([reportGoal(run, job), takePersonsEdits(run, job.work)]);
   await layScaffold(run, job, plan);
   const reports = [...(await runTeam(run, job, plan))];

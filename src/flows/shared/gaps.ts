@@ -1,6 +1,7 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import type { Run } from '../../engine/flow.ts';
+import type { WritablePaths } from '../../lib/writable-paths.ts';
 import { describeGap } from '../../proof/gaps/describe.ts';
 import { recordWriting } from './call.ts';
 import { gapKey, isSound, seekGaps } from './prove.ts';
@@ -16,7 +17,7 @@ const TASK = `The tests pass, and they would also pass with each wrong version b
 export async function closeGaps(
   run: Run,
   work: Work,
-  writer: { role: string; brief: Section[] },
+  writer: { role: string; brief: Section[]; paths?: WritablePaths },
   prove: () => Promise<unknown>,
 ): Promise<void> {
   if (work.gapReasons || !work.proof?.canHaveGaps || !isSound(work)) return;
@@ -25,12 +26,12 @@ export async function closeGaps(
   if (gaps.length === 0) return;
 
   const listed = { title: 'Gaps', text: gaps.map((gap, index) => `G${index + 1} ${describeGap(gap)}`).join('\n\n') };
-  const { role } = writer;
+  const { role, paths = approvedPaths(work) } = writer;
   const reply = await run.step(run.next(role), 'agent', {
     role,
     task: 'close-gaps',
     commit: work.head,
-    paths: approvedPaths(work),
+    paths,
     brief: [...writer.brief, listed, { say: TASK }],
   });
   if (reply.status !== 'done') {

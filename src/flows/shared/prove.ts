@@ -132,7 +132,11 @@ export async function proveUntilSound(
     const advice = await askAboutProof(run, work, proof);
     instruct(work, advice);
     if (advice !== undefined) await repair([...problemsBrief(work), { person: advice }]);
-    else if (isSound(work) && work.head === seen) return { asked };
+    else if (isSound(work) && work.head === seen) {
+      // No gaps were sought while the findings were open.
+      if (work.gapReasons && !work.worktree) await seekGaps(run, work);
+      return { asked };
+    }
     repairs.left = 0;
   }
 }

@@ -72,6 +72,8 @@ export async function seal(run: Run, work: Work, message?: ChangeMessage): Promi
   });
   setHead(work, commit, false);
   recordProof(work, proof, commit);
+  // An `old-failure` finding is one of the earlier failures, which have their own line.
+  const waived = waivers.filter(({ finding }) => finding.kind !== 'old-failure').length;
   const counted = (state: string, noun: string) => {
     const count = proof.criteria.filter((criterion) => criterion.state === state).length;
     return count > 0 ? `${count} of ${proof.criteria.length} criteria ${noun}` : [];
@@ -83,9 +85,9 @@ export async function seal(run: Run, work: Work, message?: ChangeMessage): Promi
       counted('proven', 'proven by tests'),
       counted('manual', 'left for a person to check'),
       counted('unproven', 'not proven by a test'),
-      waivers.length > 0 ? `${plural(waivers.length, 'finding')} waived` : [],
+      waived > 0 ? `${plural(waived, 'finding')} waived` : [],
       work.waivedFailures.length > 0 ? `${plural(work.waivedFailures.length, 'earlier failure')} waived` : [],
-      (proof.gaps ?? []).map(summariseGap),
+      (proof.gaps ?? []).map((gap) => `${summariseGap(gap)}${gap.reason ? ` The writer: ${gap.reason}` : ''}`),
       proof.flaky.map((test) => `Flaky: ${test}`),
       proof.notes,
       missingLines(work),

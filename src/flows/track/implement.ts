@@ -4,6 +4,7 @@ import type { Run } from '../../engine/flow.ts';
 import { listSome } from '../../lib/format.ts';
 import type { WritablePaths } from '../../lib/writable-paths.ts';
 import { settleBaseline } from '../shared/baseline.ts';
+import { closeGaps } from '../shared/gaps.ts';
 import { newRepairs, proveUntilSound } from '../shared/prove.ts';
 import { schedule } from '../shared/schedule.ts';
 import { addNotes, type Work } from '../shared/work.ts';
@@ -153,4 +154,9 @@ export async function implement(run: Run, track: Track, asked?: Section[]): Prom
   }
   if (asked) await rework(run, track, asked);
   await proveTasks(run, track, asked !== undefined);
+  const brief = taskBrief(track, tasksOf(track.documents));
+  const closing = run.scope('gaps');
+  await closeGaps(closing, track.work, { role: 'implementer', paths: codePaths(track.work.allow), brief }, () =>
+    proveTasks(closing, track, true),
+  );
 }

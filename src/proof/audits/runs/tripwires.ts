@@ -81,9 +81,11 @@ export function tripwiresOf(anatomy: Anatomy): Splice[] {
   const all = anatomy.assertions;
   const gated = all.filter((assertion) => assertion.strength !== 'raises' && isGated(assertion, anatomy));
   // An assertion of a type or a presence does not make up for an exact one.
-  const isWeak = ({ strength, operands }: Assertion) => strength === 'vague' || (strength === 'partial' && operands.length === 1);
+  const isWeak = ({ strength, operands }: Assertion) =>
+    strength === 'vague' || (strength === 'partial' && operands.length === 1);
   const others = all.filter((assertion) => !gated.includes(assertion));
-  const restsOnGated = others.length === 0 || (others.every(isWeak) && gated.some(({ strength }) => strength === 'exact'));
+  const restsOnGated =
+    others.length === 0 || (others.every(isWeak) && gated.some(({ strength }) => strength === 'exact'));
   const assertions = restsOnGated ? gated : all.filter((assertion) => mayGoUnheard(assertion, anatomy));
   const outermost = assertions.filter(
     ({ node }) => !assertions.some((other) => other.node !== node && other.node.contains(node)),
