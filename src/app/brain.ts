@@ -4,11 +4,12 @@ import { advisorProblem, readsAsPort, splitJob } from '../flows/brain/rules.ts';
 import { routeFor } from '../hosts/routing.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
-import { slugOf, titleOf } from '../lib/slug.ts';
+import { titleOf } from '../lib/slug.ts';
 import { wholeNumber } from '../settings/key.ts';
 import { KEYS } from '../settings/keys/index.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import { baseCommit, createRunRecord } from './create.ts';
+import { nameFrom } from './name.ts';
 import { parseOption } from './options.ts';
 import { checkRequest, type StartOptions } from './start.ts';
 
@@ -59,6 +60,6 @@ export async function startBrain(repo: Repo, start: StartOptions, options: Brain
   requireRank(repo, settings, input);
   const base = await baseCommit(repo, start.base);
   const title = titleOf(input.job);
-  const name = `brain_${slugOf(title)}`;
+  const name = `brain_${nameFrom(title)}`;
   return createRunRecord(repo, settings, { ...start, flow: 'brain', input: { ...input, base }, name, title, base });
 }

@@ -1,18 +1,18 @@
 import { refuseAgents } from '../engine/answer.ts';
-import { createRunRecord } from './create.ts';
-import { type Move, moveRun } from './drive.ts';
 import { carriedBy } from '../engine/record.ts';
 import { openStore } from '../engine/store.ts';
-import { UsageError } from '../lib/errors.ts';
 import type { ReviewInput } from '../flows/standalone/review.ts';
+import { UsageError } from '../lib/errors.ts';
+import type { Repo } from '../lib/repo.ts';
 import { chooseBase } from '../proof/check.ts';
-import { slugOf } from '../lib/slug.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { namesPull } from '../trackers/reference.ts';
 import { git, resolveCommit } from '../workspace/git.ts';
-import type { Repo } from '../lib/repo.ts';
-import type { Output } from './text/output.ts';
+import { createRunRecord } from './create.ts';
+import { type Move, moveRun } from './drive.ts';
+import { nameFrom } from './name.ts';
 import { budgetOf, type StartingOptions } from './options.ts';
+import type { Output } from './text/output.ts';
 
 export interface ReviewOptions extends StartingOptions {
   post?: string;
@@ -31,7 +31,7 @@ async function startReview(repo: Repo, subject: string, input: ReviewInput, opti
   return createRunRecord(repo, loadSettings(repo), {
     flow: 'review',
     input,
-    name: `review_${slugOf(subject)}`,
+    name: `review_${nameFrom(subject)}`,
     title: `Review of ${subject}`,
     base,
     budgetUsd: budgetOf(options),

@@ -5,12 +5,13 @@ import type { Material } from '../engine/attachments.ts';
 import type { Area } from '../flows/feature/rules/pipeline.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
-import { slugOf, titleOf } from '../lib/slug.ts';
+import { titleOf } from '../lib/slug.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
 import type { ReadIssue } from '../trackers/issues.ts';
 import { openOutbox } from '../trackers/posting/outbox.ts';
 import { referencesIn } from '../trackers/reference.ts';
 import { baseCommit, createRunRecord } from './create.ts';
+import { nameFrom } from './name.ts';
 import { HAS_RESULT, matchName, openSyncedStore } from './store.ts';
 
 /** The size is limited because a request goes into every agent's brief. */
@@ -85,7 +86,7 @@ export async function startRun(
   const id = await createRunRecord(repo, settings, {
     flow,
     input: { request, base, areas, issue },
-    name: `${prefix}_${slugOf(title)}`,
+    name: `${prefix}_${nameFrom(title)}`,
     title,
     base,
     unattended,

@@ -14,13 +14,14 @@ import { UsageError } from '../lib/errors.ts';
 import { readText } from '../lib/files.ts';
 import { splitFrontmatter } from '../lib/markdown.ts';
 import type { Repo } from '../lib/repo.ts';
-import { slugOf, titleOf } from '../lib/slug.ts';
+import { titleOf } from '../lib/slug.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { quote } from '../workspace/commands/quote.ts';
 import { realPath } from '../workspace/disk.ts';
 import { resolveCommit } from '../workspace/git.ts';
 import { baseCommit, createRunRecord } from './create.ts';
 import { type Move, moveRun } from './drive.ts';
+import { nameFrom } from './name.ts';
 import { checkRequest, checkText, MOST_REQUEST_BYTES, type StartOptions } from './start.ts';
 
 export interface TrackOptions extends Omit<StartOptions, 'flow' | 'areas' | 'request'> {
@@ -54,7 +55,7 @@ function adrPathFor(repo: Repo, files: Files, id: string, given: string | undefi
   const inRepo = given && relative(repo.root, realPath(resolve(given)));
   if (inRepo && isAdrPath(inRepo)) return inRepo;
   const taken = [...files.list(ADR_FOLDER), ...checkoutFiles(repo).list(ADR_FOLDER)];
-  const name = given ? slugOf(basename(given).replace(/\.\w+$/, '')) : id;
+  const name = given ? nameFrom(basename(given).replace(/\.\w+$/, '')) : id;
   return `${ADR_FOLDER}/${unused(name, (each) => taken.includes(`${each}.md`))}.md`;
 }
 
@@ -97,7 +98,7 @@ export async function startTrack(
   const files = await filesAt(repo, base);
   const title = titleOf(request);
   const taken = [...trackIds(files), ...(await openRuns(repo)).keys()];
-  const id = unused(slugOf(title), (each) => taken.includes(each));
+  const id = unused(nameFrom(title), (each) => taken.includes(each));
   const adr = adrPathFor(repo, files, id, options.adr);
   const committed = await readAdr(files, adr);
   // The branch gets its own, approved copy. Git could not merge that with one that the base lacks.

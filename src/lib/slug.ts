@@ -17,7 +17,9 @@ export function slugOf(text: string): string {
     .join('-');
   const slug =
     joined.length <= MOST_CHARACTERS ? joined : joined.slice(0, MOST_CHARACTERS + 1).replace(/-[^-]*$|.$/, '');
-  return (slug === joined ? slug : slug.replace(/(-(of|to|in|on|for|and|or|with|it|is|that|when))+$/, '')) || 'request';
+  return (
+    (slug === joined ? slug : slug.replace(/(-(of|to|in|on|for|and|or|with|it|is|that|which|when))+$/, '')) || 'request'
+  );
 }
 
 /** A request's first line of words. */

@@ -9,6 +9,7 @@ import { parsePipelineSection } from '../../src/flows/feature/rules/pipeline-sec
 import { termsIn } from '../../src/flows/shared/plan.ts';
 import { sections } from '../../src/lib/markdown.ts';
 import { slugOf } from '../../src/lib/slug.ts';
+import { nameFrom } from '../../src/app/name.ts';
 import { matcher } from '../../src/lib/writable-paths.ts';
 import { parseSettingLines } from '../../src/settings/lines.ts';
 
@@ -187,8 +188,18 @@ test('no text makes a parser throw', () => {
   fc.assert(
     fc.property(texts, (parts) => {
       for (const parse of PARSERS) expect(() => parse(parts.join(''))).not.toThrow();
-      expect(slugOf(parts.join(''))).toMatch(/^[a-z0-9]+(-[a-z0-9]+)*$/);
+      expect(nameFrom(parts.join(''))).toMatch(/^[a-z0-9]+(-[a-z0-9]+)*$/);
     }),
     { seed: 7, numRuns: 1500 },
   );
+});
+
+test.each([
+  ['Исправить сумму корзины', 'ispravit-summu-korziny'],
+  ['修复购物车总价', 'xiu-fu-gou-wu-che-zong-jia'],
+  ['Διόρθωση του cart.js 🛒', 'diorthosi-toy-cart-js'],
+  ['Fix the Größe', 'fix-grosse'],
+  ['🛒', 'request'],
+])('%s names a run %s', (request, name) => {
+  expect(nameFrom(request)).toBe(name);
 });
