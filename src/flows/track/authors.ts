@@ -2,7 +2,7 @@ import type { Section } from '../../contracts/brief.ts';
 import type { TaskResult } from '../../contracts/results.ts';
 import { oneLine } from '../../lib/format.ts';
 import { union } from '../shared/work.ts';
-import { adrBrief, designBrief, filesBrief, planBrief } from './briefs.ts';
+import { adrBrief, designBrief, filesBrief, namedFilesBrief, planBrief } from './briefs.ts';
 import type { Link } from './rules/chain.ts';
 import { describeItem, entriesOf, itemsOf, tasksOf } from './rules/documents.ts';
 import { CATALOGUE_SUFFIX, toJson, trackPath } from './rules/layout.ts';
@@ -48,6 +48,7 @@ const spec: Author<'spec'> = {
   brief: (track) => [
     ...adrBrief(track),
     filesBrief(track),
+    namedFilesBrief(track),
     { title: LAST_VERSION, text: JSON.stringify(track.documents.spec) ?? '' },
   ],
   texts(track, result) {
@@ -66,7 +67,14 @@ const types: Author<'types'> = {
   links: ['types'],
   brief(track) {
     const [items, entries] = designBrief(track);
-    return [...adrBrief(track), filesBrief(track), items, ceilingBrief(track), { ...entries, title: LAST_VERSION }];
+    return [
+      ...adrBrief(track),
+      filesBrief(track),
+      namedFilesBrief(track),
+      items,
+      ceilingBrief(track),
+      { ...entries, title: LAST_VERSION },
+    ];
   },
   texts(track, result) {
     const { layers } = result;

@@ -7,6 +7,7 @@ import {
   entriesOf,
   itemsOf,
   type LayerEntry,
+  type SpecItem,
   tasksOf,
 } from './rules/documents.ts';
 import type { Track } from './track.ts';
@@ -25,6 +26,13 @@ export const adrBrief = ({ documents }: Track): Section[] =>
     text: splitFrontmatter(text).body,
   }));
 
+/** The files that the decision records name, which whoever designs from them would read first. */
+export const namedFilesBrief = ({ documents }: Track): Section => ({
+  files: Object.values(documents.adrs).flatMap(({ text = '' }) => text.match(/(?:[\w-]+\/)*[\w-]+(?:\.\w+)+/g) ?? []),
+});
+
+const markedItem = (item: SpecItem) => `${describeItem(item)}${item.holds_today ? ' (holds today)' : ''}`;
+
 /** The spec and the entries; with `tasks`, only their part, and the items that bind every task. */
 export function designBrief({ documents }: Track, tasks?: Assignment[]): [spec: Data, entries: Data] {
   const given = tasks && new Set(tasks.flatMap(({ covers, entries }) => [...covers, ...entries]));
@@ -35,7 +43,7 @@ export function designBrief({ documents }: Track, tasks?: Assignment[]): [spec: 
   const cites = ({ spec_refs }: LayerEntry) => spec_refs.map(({ anchor }) => anchor).join(', ');
   const lines = entries.map((entry) => `${entry.id}, for ${cites(entry)}: ${describeEntry(entry)}`);
   return [
-    { title: 'Spec', text: items.map(describeItem).join('\n') },
+    { title: 'Spec', text: items.map(markedItem).join('\n') },
     { title: 'Entries', text: lines.join('\n') },
   ];
 }
