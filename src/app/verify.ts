@@ -1,3 +1,4 @@
+import type { CheckResult } from '../engine/evidence.ts';
 import { EXIT, UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { green, plain, red, yellow } from '../lib/style.ts';
@@ -17,8 +18,6 @@ interface Options {
   base?: string;
   done?: string;
 }
-
-const isBrainJob = ({ models }: Receipt) => models.some(({ role }) => role === 'brain');
 
 /** Only the run itself and its merge use a person's leave to run the command outside the sandbox. */
 async function sandboxedDone(repo: Repo, { run }: Receipt): Promise<string | undefined> {
@@ -47,14 +46,17 @@ async function baseOf(repo: Repo, commit: string, receipt: Receipt, target: stri
 
 async function rerun(repo: Repo, commit: string, receipt: Receipt, options: Options): Promise<Rerun> {
   const base = await baseOf(repo, commit, receipt, options.base);
-  const command = options.done ?? (isBrainJob(receipt) ? await sandboxedDone(repo, receipt) : undefined);
+  const command = options.done ?? (await sandboxedDone(repo, receipt));
   const { rerunProof } = await import('../proof/rerun.ts');
   const done = command === undefined ? undefined : { command };
   const seen = await withProofContext(repo, (context) => rerunProof(context, receipt, { base, commit, done }));
+  const wasRun = ({ command }: CheckResult) => seen.checks.some((check) => check.command === command);
+  const left = done ? undefined : receipt.checks.find((check) => check.name === 'test' && !wasRun(check));
   const notes = [
     base !== receipt.base &&
       `The receipt names another base, ${receipt.base.slice(0, 12)}. If the change is for another branch: --base BRANCH`,
-    isBrainJob(receipt) && !done && "The job's done command was not run again. Name it: --done COMMAND",
+    left !== undefined &&
+      `The receipt's \`${left.command}\` was not run again. If you trust it, name it: --done COMMAND`,
   ].filter((note) => note !== false);
   return { ...seen, notes: [...notes, ...seen.notes] };
 }
