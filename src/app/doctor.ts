@@ -11,6 +11,7 @@ import { EXIT, KairosError, messageOf } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { green, plain, red, yellow } from '../lib/style.ts';
 import { runBaseline } from '../proof/baseline.ts';
+import { outcomeOf } from '../proof/describe.ts';
 import { roleNames } from '../settings/roles.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { requireBash } from '../workspace/commands/environment.ts';
@@ -21,7 +22,7 @@ import { sandboxProblem } from '../workspace/sandbox.ts';
 import { sandboxFaults } from '../workspace/sandbox/trials.ts';
 import { withProofContext } from './proof-context.ts';
 import type { Output } from './text/output.ts';
-import { describeCheck, describeNeed } from './text/proof.ts';
+import { describeNeed } from './text/proof.ts';
 
 interface Diagnosis {
   name: string;
@@ -70,7 +71,7 @@ function settings(repo: Repo | undefined): Observation[] {
 }
 
 function describeResult(check: CheckResult, isBroken: boolean): Observation {
-  const outcome = describeCheck({ ...check, need: undefined }).replace(/^[✓✗] /, '');
+  const outcome = `${check.command}: ${outcomeOf(check)}`;
   if (check.passed) return ok(outcome);
   const lastLines = (check.output ?? '')
     .split('\n')

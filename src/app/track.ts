@@ -38,8 +38,8 @@ function readOwnAdr(path: string): string {
   const text = normalized(readText(path) ?? '');
   if (/[\0\ufffd]/.test(text)) throw new UsageError(`--adr: ${path} is not UTF-8 text.`, 'Save it as UTF-8.');
   if (!text.trim()) throw new UsageError(`--adr: ${path} is empty.`, 'Leave out --adr to have one drafted.');
-  const { problem } = parseAdr(text);
-  if (problem?.includes('front matter')) throw new UsageError(`--adr: ${path}: ${problem}`);
+  const { problem, hasBadHead } = parseAdr(text);
+  if (hasBadHead) throw new UsageError(`--adr: ${path}: ${problem}`);
   return text;
 }
 

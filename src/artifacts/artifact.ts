@@ -28,7 +28,7 @@ export function renderArtifact({ head, what, decision, rows = [], questions = []
     Decision: decision,
     'Needs your attention': ids(rows.filter(isSerious)),
     Open: ids(questions),
-    Next: next ?? 'your decision',
+    Next: next ?? AWAITS_PERSON,
   };
   const lines = Object.entries(summary).map(([label, text]) => `**${label}:** ${oneLine(text)}`);
   return frontmatter(head) + sections({ Summary: lines.join('  \n'), ...body });
@@ -73,6 +73,11 @@ export function dispositionsIn(text: string, rows: Row[]): Record<string, Dispos
     }),
   );
 }
+
+const AWAITS_PERSON = 'your decision';
+
+/** For a reader after the gate, to whom it is out of date. */
+export const withoutPendingDecision = (text: string): string => text.replace(`**Next:** ${AWAITS_PERSON}`, '');
 
 export const CRITERIA = 'Success Criteria';
 

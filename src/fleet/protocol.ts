@@ -8,7 +8,7 @@ import type { StepRequest } from '../engine/flow.ts';
 /** A person's message to a run. Their text is not in it, but in an upload on the git remote. */
 export interface RunMessage {
   id: string;
-  /** Whether there is an upload. */
+  /** Whether there is an upload. Running workflows hold it under this name. */
   hasParcel: boolean;
   /** By gate key, who answered how. */
   answers: Record<string, string>;
@@ -25,7 +25,7 @@ export interface RunStart {
   home?: string;
   /** How long a worker may be silent before its runs go to others. */
   patienceMs: number;
-  /** The messages that no worker has handled yet. */
+  /** The messages that no worker has handled yet. Running workflows hold them under this name. */
   letters?: RunMessage[];
   answers?: RunMessage['answers'];
   /** Whether the run should go on even without a new message. */

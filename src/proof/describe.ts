@@ -10,19 +10,14 @@ export const failedChecks = (proof: Proof): CheckResult[] =>
 export const failuresIn = ({ checks }: Baseline): string[] =>
   checks.flatMap(({ passed, failing, name }) => (passed ? [] : failing.length > 0 ? failing : name));
 
-export function describeCheck({
-  command,
-  passed,
-  tests,
-  timedOut,
-  coverage,
-  partial,
-  passedBefore,
-}: CheckResult): string {
+export const describeCheck = (check: CheckResult): string =>
+  `${check.passed ? '✓' : '✗'} ${check.command}: ${outcomeOf(check)}`;
+
+export function outcomeOf({ passed, tests, timedOut, coverage, partial, passedBefore }: CheckResult): string {
   const counts = Object.entries(tests ?? {}).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
   const outcome = timedOut ? 'timed out' : counts.join(', ') || (passed ? 'passed' : 'failed');
   const covered = coverage === undefined ? '' : `, ${coverage}% of lines covered`;
-  return `${passed ? '✓' : '✗'} ${command}: ${outcome}${covered}${partial ? ' (related tests only)' : ''}${passedBefore ? ' (as it did before any work)' : ''}`;
+  return `${outcome}${covered}${partial ? ' (related tests only)' : ''}${passedBefore ? ' (as it did before any work)' : ''}`;
 }
 
 export function describeFinding(finding: Finding): string {
@@ -34,5 +29,5 @@ export function describeEvidence({ id, text, state, results }: CriterionEvidence
     const now = { passed: 'passes', failed: 'fails', missing: 'did not run' }[after];
     return `${test} (${now}${{ failed: '; fails without the change', passed: '; passed before too', 'not-run': '' }[without]})`;
   });
-  return `${id} ${state}: ${text}${tests.length > 0 ? ` — ${tests.join('; ')}` : ''}`;
+  return `${id} ${state}: ${[text, tests.join('; ')].filter(Boolean).join(' — ')}`;
 }

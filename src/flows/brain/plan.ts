@@ -77,8 +77,9 @@ function requestedOf({ parts, chores, scaffold = [], test_changes: tests, guarde
 }
 
 function planGate({ work, round }: Job, plan: RoundPlan, notes: string[], isRedone: boolean): Gate {
-  const { decided, attention: terms } = describeTerms({
-    paths: union(...plan.parts.map(({ paths }) => paths)),
+  const paths = union(...plan.parts.map((part) => part.paths));
+  const { attention: terms } = describeTerms({
+    paths,
     testChanges: plan.test_changes.filter((test) => !work.mayChangeTests.includes(test)),
     packages: plan.packages.filter((name) => !work.packages.includes(name)),
   });
@@ -98,7 +99,7 @@ function planGate({ work, round }: Job, plan: RoundPlan, notes: string[], isRedo
         .slice(0, MOST_PARTS_SHOWN)
         .map(({ id, goal }) => `${id}, by ${builderOf(plan)}: ${oneLine(goal, 100)}`),
       ...plan.chores.map(({ id, instructions }) => `${id}, by workers: ${oneLine(instructions, 100)}`),
-      ...(plan.parts.length > 0 ? decided.map((line) => line.replace(', and test files', '')) : []),
+      ...(plan.parts.length > 0 ? [`May write: ${paths.join(', ')}`] : []),
       `Protected, as the done check: ${listSome(plan.guarded) || 'no file'}`,
     ],
     attention,

@@ -98,9 +98,9 @@ export async function runTeam(run: Run, job: Job, plan: RoundPlan): Promise<Map<
   const reports = new Map<string, PartReport>();
 
   // The parts stay separate if a chore must run between them.
-  const isOneSitting =
+  const isBuiltAsOne =
     isOneChain(plan.parts) && plan.parts.length > 1 && chores.every(({ needs }) => needs.length === 0);
-  const parts = isOneSitting ? [asOnePart(wavesOf(plan.parts).flat())] : plan.parts;
+  const parts = isBuiltAsOne ? [asOnePart(wavesOf(plan.parts).flat())] : plan.parts;
 
   const tasks: TeamTask[] = parts.map((part) => ({
     ...part,

@@ -37,7 +37,7 @@ export function evidenceBrief(proof: Proof | undefined): Section {
   const lines = [
     ...checks.map(describeCheck),
     // The brief has each criterion's text already.
-    ...criteria.map((criterion) => describeEvidence({ ...criterion, text: '' }).replace(':  —', ':')),
+    ...criteria.map((criterion) => describeEvidence({ ...criterion, text: '' })),
     ...findings.map(describeFinding),
     ...(gaps.length > 0
       ? []

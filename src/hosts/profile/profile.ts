@@ -41,7 +41,7 @@ const name = z
   .regex(/^\w[!-~]*$/, 'give a name, with no spaces.');
 const effort = choice(EFFORTS);
 
-const Row = strict({
+const Capability = strict({
   provider: name,
   execution_mode: choice(MODES),
   model: name.optional(),
@@ -68,11 +68,11 @@ const ProfileFile = strict({
       ),
     }),
   ),
-  capabilities: z.record(z.string(), Row),
+  capabilities: z.record(z.string(), Capability),
 });
 
 export type ProfileFile = z.infer<typeof ProfileFile>;
-type Row = z.infer<typeof Row>;
+type Capability = z.infer<typeof Capability>;
 
 export interface Tier {
   provider: string;
@@ -81,12 +81,12 @@ export interface Tier {
 }
 
 export interface ProfileRow {
-  mode: Row['execution_mode'];
+  mode: Capability['execution_mode'];
   final: Tier;
   fast: Tier;
 }
 
-function tiersOf(row: Row): ProfileRow {
+function tiersOf(row: Capability): ProfileRow {
   const final = {
     provider: row.provider,
     model: row.model ?? CODEX_MODEL,
@@ -100,7 +100,12 @@ function tiersOf(row: Row): ProfileRow {
   return { mode: row.execution_mode, final, fast };
 }
 
-function* rowFaults(role: string, row: Row, declared: ProfileFile['providers'], known: string[]): Generator<string> {
+function* rowFaults(
+  role: string,
+  row: Capability,
+  declared: ProfileFile['providers'],
+  known: string[],
+): Generator<string> {
   const { final, fast } = tiersOf(row);
   // In SoTOHE a hosted service reviews pull requests, so that row names neither.
   if (role !== 'pr-reviewer' && !(row.model && final.effort))

@@ -1,10 +1,11 @@
+import { withoutPendingDecision } from '../../artifacts/artifact.ts';
+import type { Report } from '../../artifacts/report.ts';
+import { REVIEWERS } from '../../contracts/review.ts';
 import { readArtifact } from '../../engine/artifact-files.ts';
 import type { JournalEvent } from '../../engine/events.ts';
 import { lastResult } from '../../engine/record.ts';
 import type { Session } from '../../engine/session.ts';
 import { splitFrontmatter } from '../../lib/markdown.ts';
-import type { Report } from '../../artifacts/report.ts';
-import { REVIEWERS } from '../../contracts/review.ts';
 import { epicOf, type TrackedIssue } from '../link.ts';
 import type { CommentPost, Post } from './outbox.ts';
 import { quotedIn, traceSecurity } from './security.ts';
@@ -32,8 +33,8 @@ function artifactPosts({ repo, record, events }: Session, issue: TrackedIssue, f
   const mayRetell = informed.size > 0 || quotedIn(body, findings).length > 0;
   const comment = (heading: string): Omit<CommentPost, 'to'> => ({
     type: 'comment',
-    // What an artifact says comes next is out of date once its gate has passed.
-    text: `## ${heading}\n\n${body.replace(/^\*\*Next:\*\* your decision$/m, '').replace(/^## /gm, '### ')}`,
+
+    text: `## ${heading}\n\n${withoutPendingDecision(body).replace(/^## /gm, '### ')}`,
     whole: `.kairos/${record.id}/${file}`,
     security: file === REVIEWERS['security-reviewer'].file || mayRetell || undefined,
   });

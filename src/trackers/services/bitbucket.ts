@@ -107,11 +107,11 @@ export function bitbucket(connection: Connection, path: string): Forge {
 
   async function failedSteps({ name, description, url }: Status): Promise<FailedJob[]> {
     const build = /\/results\/(\d+)/.exec(url)?.[1];
-    type Step = { uuid: string; name?: string; state: { result?: { name: string } } };
-    const steps = build ? await all<Step>(`${repo}/pipelines/${build}/steps`).catch(unless(403, 404)) : [];
+    type PipelineStep = { uuid: string; name?: string; state: { result?: { name: string } } };
+    const steps = build ? await all<PipelineStep>(`${repo}/pipelines/${build}/steps`).catch(unless(403, 404)) : [];
     const failed = (steps ?? []).filter(({ state }) => state.result?.name === 'FAILED');
     if (failed.length === 0) return [{ name, log: `${description}\n${url}` }];
-    const logOf = ({ uuid }: Step) =>
+    const logOf = ({ uuid }: PipelineStep) =>
       client.tail(`${repo}/pipelines/${build}/steps/${encodeURIComponent(uuid)}/log`).catch(noLog);
     return Promise.all(failed.map(async (step) => ({ name: step.name ?? name, log: await logOf(step) })));
   }

@@ -16,6 +16,8 @@ export interface Adr {
   decisions: Decision[];
   /** Why it can't be read. */
   problem?: string;
+  /** Whether the problem is in the front matter, and not in the text. */
+  hasBadHead?: boolean;
 }
 
 type Fields = Record<string, unknown>;
@@ -77,7 +79,8 @@ function groundOf({ review_finding_ref, user_decision_ref, grandfathered }: Fiel
 export function parseAdr(text: string): Adr {
   const { head, body } = splitFrontmatter(wording(text));
   const fields = parseHead(head);
-  if (typeof fields === 'string') return { decisions: [], problem: `its front matter can't be read: ${fields}` };
+  if (typeof fields === 'string')
+    return { decisions: [], hasBadHead: true, problem: `its front matter can't be read: ${fields}` };
   const listed = new Map(fields.decisions.map((each) => [String(each.id), each]));
   const section = /^#+\W*status\W*$/im.test(body) ? sectionLines(body, 'Status')?.join('\n') : undefined;
   const whole = retirement(fields.status) ?? retirement(section);

@@ -6,6 +6,8 @@ import type { Outline, Span } from './outline.ts';
  */
 export interface Hindrances {
   disabledBy?: string;
+  /** The text of that line, which stays the same when it moves. */
+  disabling?: string;
   conditions: string[];
 }
 
@@ -115,8 +117,10 @@ export function hindrancesIn(outline: Outline): (at: number, block: Span) => Hin
       BARE_CONDITION.test(bare[from - 1] ?? '') ? { from: from - 1, to: from - 1 } : [],
     );
     const others = bearing.filter((index) => !isInBlock(index) && !around.has(index)).map(outline.blockAt);
+    const disabling = cause === undefined ? undefined : lines[cause]?.trim();
     return {
-      disabledBy: cause === undefined ? undefined : `line ${cause + 1}: ${lines[cause]?.trim()}`,
+      disabledBy: cause === undefined ? undefined : `line ${cause + 1}: ${disabling}`,
+      disabling,
       conditions: [...unusual, ...guards, ...others].map((span) => textOf(span).trim()),
     };
   };

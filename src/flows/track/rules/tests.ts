@@ -17,8 +17,6 @@ const TITLES = [
 const COMPUTED = /^\s*(?:(?:\w+\.)?(?:it|test|Run)(?:\.\w+)*)\((?!fmt\.Sprintf)[\w.[\]]+(?:\([^()]*\))?\s*[,+]/;
 const ANY_TITLE = '{}';
 
-const withoutPlace = (cause: string) => cause.replace(/^line \d+: /, '');
-
 function titleOn(line: string): string | undefined {
   if (COMPUTED.test(line)) return ANY_TITLE;
   const declared = FUNCTION.exec(line);
@@ -82,7 +80,12 @@ export function testsIn(path: string, text: string): (name: string) => FoundTest
     return {
       source: each.map(({ source }) => source).join('\n'),
       disabledBy: causes.length === each.length ? causes[0] : undefined,
-      conditions: [...new Set([...each.flatMap(({ conditions }) => conditions), ...causes.map(withoutPlace)])],
+      conditions: [
+        ...new Set([
+          ...each.flatMap(({ conditions }) => conditions),
+          ...each.flatMap(({ disabling }) => disabling ?? []),
+        ]),
+      ],
     };
   };
 }

@@ -14,13 +14,15 @@ function signalsBy(signals: Signal[], link: Link): (id: string) => [restsOn: str
 const page = (title: string, parts: [string, string][]) =>
   `# ${oneLine(title)}\n\n${sections(Object.fromEntries(parts))}`;
 
+const HEADINGS = { ...SECTION_TITLES, constraints: 'Constraints', acceptance_criteria: 'Acceptance criteria' };
+
 export function specView(documents: Documents, signals: Signal[]): string {
   const stateOf = signalsBy(signals, 'spec');
   const items = itemsOf(documents);
   return page(
     `Spec: ${documents.spec?.title}`,
-    Object.entries(SECTION_TITLES).map(([section, title]) => [
-      title.replace(/criterion$/, 'criteria').replace(/^Constraint$/, 'Constraints'),
+    Object.entries(HEADINGS).map(([section, title]) => [
+      title,
       table(
         ['ID', 'Item', 'Rests on', 'Signal'],
         items.filter((item) => item.section === section).map(({ id, text }) => [id, text, ...stateOf(id)]),
