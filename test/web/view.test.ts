@@ -54,6 +54,10 @@ describe('an artifact', () => {
     expect(textOf(parseArtifact('a.md', text)).split(words)).toHaveLength(4);
   });
 
+  test('keeps the signs of a pasted diff', () => {
+    expect(textOf(parseArtifact('a.md', sections({ Prose: '+ added\n+ too' })))).toContain('+ added\n+ too');
+  });
+
   test('keeps the cells after a bar that nobody escaped', () => {
     const text = '| ID | Description | Impact |\n|---|---|---|\n| I1 | a || b, or c | d | high |';
     const cells = nodesOf(parseArtifact('a.md', text)).filter(({ tag }) => tag === 'td');

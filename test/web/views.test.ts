@@ -1,10 +1,11 @@
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { callsIn } from '../../src/artifacts/usage.ts';
 import { diffOf } from '../../src/web/views/diff.ts';
 import { phasesOf } from '../../src/web/views/phases.ts';
 import { spansIn, timelineOf } from '../../src/web/views/timeline.ts';
-import { createUsageReader } from '../../src/web/views/usage.ts';
+import { usageOver } from '../../src/web/views/usage.ts';
 import { createProject } from '../support/project.ts';
 
 const DAY = 86_400;
@@ -57,7 +58,7 @@ describe('the timeline', () => {
   });
 });
 
-test('usage falls on the day of each call, and only within the range', async () => {
+test('usage falls on the day of each call, and only within the range', () => {
   const noon = (daysAgo) => new Date(new Date().setHours(12 - 24 * daysAgo)).getTime() / 1000;
   const call = (seconds, costUsd) => [
     starts(seconds, 'a', 'pm'),
@@ -74,9 +75,8 @@ test('usage falls on the day of each call, and only within the range', async () 
     },
   ];
   const events = [...call(noon(20), 4), ...call(noon(3), 2), ...call(noon(1), 1)];
-  const usage = await createUsageReader({ events: async () => events })([{ id: 'a', updatedAt: at(noon(1)) }], {
-    days: '7',
-  });
+  const usageIn = (journal, range) => usageOver([{ id: 'a' }], new Map([['a', { calls: callsIn(journal) }]]), range);
+  const usage = usageIn(events, { days: '7' });
   expect(usage.total.costUsd).toBe(3);
   expect(
     usage.days.flatMap(({ date, byModel }) => byModel.map(({ costUsd }) => [Number(date.slice(8)), costUsd])),
@@ -86,15 +86,9 @@ test('usage falls on the day of each call, and only within the range', async () 
   ]);
 
   const early = call(Date.parse('2020-03-02T03:00Z') / 1000, 1);
-  const firstDayIn = async (zone) =>
-    (
-      await createUsageReader({ events: async () => early })([{ id: 'a', updatedAt: early[0].at }], {
-        days: 'all',
-        zone,
-      })
-    ).days[0];
-  expect(await firstDayIn('UTC')).toMatchObject({ date: '2020-03-02', byModel: [{ costUsd: 1 }] });
-  expect(await firstDayIn('America/Los_Angeles')).toMatchObject({ date: '2020-03-01' });
+  const firstDayIn = (zone) => usageIn(early, { days: 'all', zone }).days[0];
+  expect(firstDayIn('UTC')).toMatchObject({ date: '2020-03-02', byModel: [{ costUsd: 1 }] });
+  expect(firstDayIn('America/Los_Angeles')).toMatchObject({ date: '2020-03-01' });
 });
 
 test('a diff numbers its lines, whatever the files are called or hold', async () => {

@@ -13,6 +13,8 @@ import {
   until,
   WRITTEN,
 } from '../support/run.ts';
+import { edited, finishedTrack } from '../track/committed.ts';
+import * as track from '../track/samples.ts';
 import { github } from '../trackers/fakes/github.ts';
 import { asColleague, projectOn } from '../trackers/runs.ts';
 import { faultsOf } from './browser.ts';
@@ -190,4 +192,71 @@ test('a gap stands beside its line, and on a phone no header covers the line tha
     });
     expect(isInSight).toBe(true);
   }
+});
+
+test('picks hold when an answered question has the agent run again, and drafts outlast a new launch', async () => {
+  const risks = ['It rounds', 'It overflows'].map((description) => ({ description, impact: 'high' }));
+  const impact = ({ call }) => result({ ...IMPACT, risks, questions: call === 0 ? ['Which unit?'] : [] });
+  const project = await createScriptedProject({ ...QUICK_FIX, impact });
+  const [run, first] = await Promise.all([project.run(), launchDashboard(project)]);
+  const page = await openPage(gateUrl(first, run));
+  const pick = (id, name) =>
+    page.getByRole('radiogroup', { name: `Disposition of ${id}` }).getByRole('radio', { name });
+  await page.getByLabel('Which unit?').fill('Cents');
+  await pick('R1', 'Defer').check();
+  await pick('R2', 'Accept').check();
+
+  await first.close();
+  await page.goto(gateUrl(await launchDashboard(project), run));
+  expect(await page.getByLabel('Which unit?').inputValue()).toBe('Cents');
+  await button(page, 'Approve').click();
+  await until(
+    async () => project.briefs('impact').length === 2 && (await project.json('status', RUN)).state === 'waiting',
+  );
+  await page.goto(page.url().replace(/#.*/, `#/runs/${RUN}/gates/${(await project.json('status', RUN)).gates[0].key}`));
+  expect([await pick('R1', 'Defer').isChecked(), await pick('R2', 'Accept').isChecked()]).toEqual([true, true]);
+});
+
+test('the Verified banner names a critical finding that was deferred, and the Diff tab keeps its gaps', async () => {
+  const finding = { file: 'src/math.js', line: 1, impact: 'critical', description: 'It overflows', fix: 'Clamp it.' };
+  const code = edit('src/math.js', 'a - b;', '{\n  if (a > 100) return 0;\n  return a + b;\n};');
+  const project = await createScriptedProject({
+    ...QUICK_FIX,
+    implement: [QUICK_FIX.implement[0], { tools: [code, ADD_TEST] }, result(WRITTEN)],
+    'close-gaps': blocked({ reason: 'No.' }),
+    review: result({ summary: 'One matter.', findings: [finding, { ...finding, line: 3 }] }),
+    fix: result(WRITTEN),
+  });
+  project.write({ '.git/kairos/config': 'gap-time: 2m\n' });
+  const [run, dashboard] = await Promise.all([project.run(REQUEST, '--unattended'), launchDashboard(project)]);
+  const page = await openPage(gateUrl(dashboard, run));
+  const defer = page.getByRole('radio', { name: 'Defer' });
+  await defer.first().check();
+  // Findings with the same words are still picked one by one.
+  expect(await defer.nth(1).isChecked()).toBe(false);
+  await defer.nth(1).check();
+  await button(page, 'Approve').click();
+  await sees(page.locator('.callout', { hasText: 'Verified' }), /critical.*It overflows/);
+  await link(page, 'Diff').click();
+  await sees(page.locator('.line:has-text("a > 100") + .note'), 'Not pinned by a test');
+});
+
+test("a track's red test signal names its test, and the overview does not call it proven", async () => {
+  const judge = track.judging(({ id }) => (id === 'AC-01' ? { quote: 'not in the test' } : undefined));
+  const built = Object.entries(await finishedTrack()).filter(([path]) => !/total\.|show\.|bindings/.test(path));
+  const unjudged = edited(Object.fromEntries(built), 'verdicts.json', (file) => {
+    file.verdicts = file.verdicts.filter(({ link }) => link !== 'tests');
+  });
+  const planned = edited(unjudged, 'impl-plan.json', ({ tasks }) => tasks.forEach((task) => (task.status = 'todo')));
+  const project = await createScriptedProject({ ...track.smoothTrack(), judge }, planned);
+  const [run, { url }] = await Promise.all([
+    project.json('track', 'implement', '--unattended'),
+    launchDashboard(project),
+  ]);
+  const page = await openPage(`${url}#/runs/${run.id}`);
+  const criterion = (id) => page.locator('.evidence', { hasText: id });
+  await sees(criterion('AC-01'), 'its quotation does not occur');
+  expect(await criterion('AC-01').innerText()).not.toContain('Proven');
+  await link(page, /^Signals$/).click();
+  await page.getByRole('button', { name: /^red AC-01 .*\.test\.ts: /i }).waitFor();
 });

@@ -111,6 +111,8 @@ function markupOfToken(token: MarkedToken): Markup | Markup[] {
       // Kairos puts a backslash before an agent's `#`, so that it starts no section.
       return labelledLines(token.raw) ?? node('p', inline(token.text.replace(/^\\(?=#)/gm, '')));
     case 'list':
+      // Lines that start with `+` are a diff more often than a list, and a bullet would hide the sign.
+      if (token.raw.trimStart().startsWith('+')) return node('pre', [token.raw.trimEnd()]);
       return (
         labelledLines(token.raw) ?? {
           tag: token.ordered ? 'ol' : 'ul',

@@ -3,6 +3,7 @@ import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { parseArtifact } from '../../app/document/read.ts';
 import { artifactNames } from '../../artifacts/names.ts';
+import { usageOfRuns } from '../../artifacts/saved-usage.ts';
 import { readArtifact } from '../../engine/artifact-files.ts';
 import type { Store } from '../../engine/store.ts';
 import { chainOfRun } from '../../flows/track/steps/runs.ts';
@@ -12,7 +13,7 @@ import { gateView } from '../views/gate.ts';
 import { highlighted } from '../views/highlight.ts';
 import { inboxOf, searchRuns } from '../views/lists.ts';
 import { logOf, runView } from '../views/run.ts';
-import { createUsageReader } from '../views/usage.ts';
+import { usageOver } from '../views/usage.ts';
 import type { RunIndex } from './run-index.ts';
 
 const COMMIT = '{[0-9a-f]{40,64}}';
@@ -25,7 +26,6 @@ export function runIdIn(c: Context, store: Store): string {
 }
 
 export function readRoutes(repo: Repo, store: Store, index: RunIndex): Hono {
-  const usageOver = createUsageReader(store);
   const runs = async () => {
     await index.refresh();
     return index.runs();
@@ -35,7 +35,7 @@ export function readRoutes(repo: Repo, store: Store, index: RunIndex): Hono {
   return new Hono()
     .get('/inbox', async (c) => c.json(inboxOf(basename(repo.root), await runs())))
     .get('/runs', async (c) => c.json(searchRuns(await runs(), c.req.query())))
-    .get('/usage', async (c) => c.json(await usageOver(await runs(), c.req.query())))
+    .get('/usage', async (c) => c.json(usageOver(await runs(), await usageOfRuns(repo, store.ids()), c.req.query())))
     .get('/runs/:id', async (c) => c.json(await runView(repo, store, await runIn(c))))
     .get('/runs/:id/log', async (c) => c.json(await logOf(store, runIdIn(c, store))))
     .get('/runs/:id/signals', async (c) => {

@@ -1,5 +1,6 @@
-import { type CallUsage, callsIn, sumUsage } from '../../artifacts/usage.ts';
-import type { Store } from '../../engine/store.ts';
+import type { RunUsage } from '../../artifacts/saved-usage.ts';
+import { type CallUsage, sumUsage } from '../../artifacts/usage.ts';
+import { spendOf } from '../../engine/spend.ts';
 import type { RunSummary } from '../../engine/summary.ts';
 import { totalsBy } from './run.ts';
 
@@ -37,38 +38,27 @@ function usageOf(runs: { run: RunSummary; calls: DatedCall[] }[], first: number,
     byModel: totalsBy('model', calls),
     costliest: runs
       .map(({ run, calls: own }) => ({ id: run.id, name: run.title, ...sumUsage(own) }))
-      .sort((a, b) => b.costUsd - a.costUsd)
+      .sort((a, b) => spendOf(b) - spendOf(a))
       .slice(0, COSTLIEST_RUNS),
   };
 }
 
 export type Usage = ReturnType<typeof usageOf>;
 
-/** Gives the usage of the last `days`, or of `all`, by the calendar of the browser's time `zone`. A journal is read again only once its run has moved. */
-export function createUsageReader(
-  store: Store,
-): (runs: RunSummary[], range: { days?: string; zone?: string }) => Promise<Usage> {
-  const read = new Map<string, { updatedAt: string; calls: CallUsage[] }>();
-
-  async function callsOf({ id, updatedAt }: RunSummary): Promise<CallUsage[]> {
-    // A damaged journal is reported on its run's page, and must not hide what the others cost.
-    if (read.get(id)?.updatedAt !== updatedAt)
-      read.set(id, { updatedAt, calls: callsIn(await store.events(id).catch(() => [])) });
-    return read.get(id)?.calls ?? [];
-  }
-
-  return async (runs, { days, zone }) => {
-    const dayOf = dayCounter(zone);
-    const today = dayOf(Date.now());
-    const since = days === 'all' ? 0 : Math.max(today + 1 - Math.max(Math.floor(Number(days)) || 30, 1), 0);
-    const spenders = [];
-    for (const run of runs.filter(({ updatedAt }) => updatedAt && dayOf(updatedAt) >= since)) {
-      const calls = (await callsOf(run))
-        .map((call) => ({ ...call, day: dayOf(call.startedAt) }))
-        .filter(({ day }) => day >= since);
-      if (calls.length > 0) spenders.push({ run, calls });
-    }
-    const earliest = spenders.reduce((day, { calls }) => Math.min(day, calls[0]?.day ?? day), today - 6);
-    return usageOf(spenders, days === 'all' ? earliest : since, today);
-  };
+/** The usage of the last `days`, or of `all`, by the calendar of the browser's time `zone`. */
+export function usageOver(
+  runs: RunSummary[],
+  used: Map<string, Pick<RunUsage, 'calls'>>,
+  { days, zone }: { days?: string; zone?: string },
+): Usage {
+  const dayOf = dayCounter(zone);
+  const today = dayOf(Date.now());
+  const since = days === 'all' ? 0 : Math.max(today + 1 - Math.max(Math.floor(Number(days)) || 30, 1), 0);
+  const spenders = runs.flatMap((run) => {
+    const dated = (used.get(run.id)?.calls ?? []).map((call) => ({ ...call, day: dayOf(call.startedAt) }));
+    const calls = dated.filter(({ day }) => day >= since);
+    return calls.length > 0 ? { run, calls } : [];
+  });
+  const earliest = spenders.reduce((day, { calls }) => Math.min(day, calls[0]?.day ?? day), today - 6);
+  return usageOf(spenders, days === 'all' ? earliest : since, today);
 }

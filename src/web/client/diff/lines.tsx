@@ -21,9 +21,9 @@ export function NoteBox({ note: { id, badge, tone, text, fix }, place }: { note:
     <div class={`note ${tone}`} id={id && `note-${id}`} tabIndex={-1}>
       <p>
         {id && <span class="id">{id}</span>} <Badge tone={tone}>{badge}</Badge> {place && <small>{place}</small>}{' '}
-        <span class={text.includes('\n') ? 'verbatim lines' : ''}>{text}</span>
+        <span class={text.includes('\n') ? 'verbatim lines' : 'verbatim'}>{text}</span>
       </p>
-      {fix && <p class="muted">Fix: {fix}</p>}
+      {fix && <p class="muted verbatim">Fix: {fix}</p>}
     </div>
   );
 }

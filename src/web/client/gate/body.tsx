@@ -23,6 +23,7 @@ import {
   moveComments,
   readDraft,
   useDrafts,
+  wordingOf,
 } from './draft.ts';
 import { Glance } from './glance.tsx';
 import { Rows } from './rows.tsx';
@@ -57,9 +58,9 @@ export function GateBody({ run, showing, send, closed }: Props) {
   const { diff, rows = [] } = gate;
   const draft = useDrafts(run)[gate.id] ?? readDraft(run.id, gate.id);
   const change: ChangeDraft = (patch) => changeDraft(run.id, gate.id, patch);
-  const picks = rows.flatMap(({ id, description, options }) => {
-    const pick = draft.dispositions[description];
-    return pick && options.includes(pick) ? [[id, pick] as const] : [];
+  const picks = rows.flatMap((row) => {
+    const pick = draft.dispositions[wordingOf(row, rows)];
+    return pick && row.options.includes(pick) ? [[row.id, pick] as const] : [];
   });
   const dispositions = { ...showing.dispositions, ...Object.fromEntries(picks) };
   const option = gate.options?.find(({ id }) => id === draft.option)?.id;
@@ -115,7 +116,7 @@ export function GateBody({ run, showing, send, closed }: Props) {
           <Rows
             rows={rows}
             chosen={dispositions}
-            choose={({ description }, pick) => change({ dispositions: { ...draft.dispositions, [description]: pick } })}
+            choose={(row, pick) => change({ dispositions: { ...draft.dispositions, [wordingOf(row, rows)]: pick } })}
           />
         )}
         <Evidence checks={gate.checks} criteria={gate.criteria} />

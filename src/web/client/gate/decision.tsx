@@ -72,9 +72,14 @@ function Choices({ run, gate, draft, change, answer, onComment }: Props) {
           {button('approve', approvalName(gate), wantsChanges || needsReason ? '' : 'primary')}
           {effect('approve')}
           {run.worktree && Boolean(gate.diff ?? gate.attention?.length) && (
-            <small>
-              To change the code yourself, edit it in <code class="command">{run.worktree}</code>
-            </small>
+            <details open={!gate.diff || needsReason || gate.checks?.some(({ passed }) => !passed)}>
+              <summary>
+                <small>Change the code yourself</small>
+              </summary>
+              <small>
+                Edit it in <code class="command">{run.worktree}</code>
+              </small>
+            </details>
           )}
         </div>
       )}

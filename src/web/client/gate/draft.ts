@@ -1,7 +1,7 @@
 import { useEffect } from 'preact/hooks';
 import type { Decision } from '../../../app/steer.ts';
 import type { OpenGate } from '../../../engine/gate.ts';
-import type { Disposition } from '../../../engine/rows.ts';
+import type { Disposition, Row } from '../../../engine/rows.ts';
 import type { RunSummary } from '../../../engine/summary.ts';
 import { oneLine } from '../../../lib/format.ts';
 import { revealHidden } from '../../../lib/hidden-characters.ts';
@@ -34,6 +34,12 @@ type Drafts = Record<string, Draft>;
 
 const BLANK: Draft = { text: '', reason: '', comments: [], dispositions: {}, answers: {} };
 const LONGEST_QUOTE = 160;
+
+/** What a row's pick is kept under. Rows with the same wording differ by their file, or else by their order. */
+export function wordingOf(row: Row, rows: Row[]): string {
+  const twins = rows.filter(({ file, description }) => file === row.file && description === row.description);
+  return JSON.stringify([row.file, row.description, twins.indexOf(row)]);
+}
 
 const nameOf = (run: string) => `drafts/${run}`;
 export const readDraft = (run: string, gate: string): Draft => readStored<Drafts>(nameOf(run))[gate] ?? BLANK;

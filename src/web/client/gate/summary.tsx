@@ -144,14 +144,15 @@ export function Summary({ gate, details, draft, change }: Props) {
           </div>
         </Part>
       )}
-      {pipeline.length > 0 && (
+      {pipeline.length > 0 && !gate.diff && (
         <Part title="Pipeline">
           <Pipeline lines={pipeline} />
         </Part>
       )}
-      {folded.length > 0 && (
+      {(folded.length > 0 || (pipeline.length > 0 && gate.diff)) && (
         <details class="part">
           <summary>More</summary>
+          {gate.diff && <Pipeline lines={pipeline} />}
           <Points lines={folded} />
         </details>
       )}

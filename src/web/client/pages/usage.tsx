@@ -121,7 +121,7 @@ function Report({ usage }: { usage: Usage }) {
         ))}
       </dl>
       {isPartlyUnknown(total) && <p class="notice waiting">Not counted: {formatCost({ ...total, costUsd: 0 })}.</p>}
-      <Chart usage={usage} />
+      {total.costUsd > 0 && <Chart usage={usage} />}
       <Breakdown title="By role" of="Role" rows={usage.byRole.map((row) => ({ ...row, name: label(row.name) }))} />
       <Breakdown title="By model" of="Model" rows={usage.byModel} />
       <Breakdown title="Costliest runs" of="Run" rows={usage.costliest} />

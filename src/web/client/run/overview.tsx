@@ -107,8 +107,9 @@ function Cost({ view: { run, byRole } }: { view: RunView }) {
 
 /** A test that passes proves nothing while its signal is red. */
 function TrackEvidence({ view: { run, proof } }: { view: RunView }) {
-  const { data } = useData<Chain>(`${runPath(run.id, 'signals')}?head=${run.head ?? ''}`, null);
-  const doubted = data?.signals.filter(({ link, color }) => link === 'tests' && color === 'red') ?? [];
+  const { data, error } = useData<Chain>(`${runPath(run.id, 'signals')}?head=${run.head ?? ''}`, null);
+  if (!data) return <Problem error={error} />;
+  const doubted = data.signals.filter(({ link, color }) => link === 'tests' && color === 'red');
   return <Evidence {...proof} doubts={Object.fromEntries(doubted.map(({ id, why = '' }) => [id, why]))} />;
 }
 

@@ -55,6 +55,7 @@ export function Steer({ view: { run, told, result, phasesBegun } }: { view: RunV
           aria-label={action === 'tell' ? 'Tell the agents' : 'What should be revised?'}
           placeholder={action === 'tell' ? 'Tell the agents something as they work' : 'What should be revised?'}
           value={text}
+          readOnly={isBusy}
           onInput={({ currentTarget }) => change({ text: currentTarget.value })}
         />
         <div class="actions">
