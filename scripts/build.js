@@ -47,7 +47,17 @@ const workflows = build({
   logLevel: 'warning',
 });
 
-const results = (await Promise.all([buildPrograms(manifest), browser, workflows])).flat();
+// Claude Code loads this file itself, and checks its source.
+const mod = build({
+  entryPoints: ['src/editor/mod/main.ts'],
+  outfile: 'dist/mod.js',
+  bundle: true,
+  format: 'esm',
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const results = (await Promise.all([buildPrograms(manifest), browser, workflows, mod])).flat();
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 

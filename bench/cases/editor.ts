@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR } from '../../test/editor/claude.ts';
+import { approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR, removeMod } from '../../test/editor/claude.ts';
 import { AN_AGENT, choose, openEditor } from '../../test/editor/client.ts';
 import { runHook } from '../../test/editor/hook.ts';
 import { agentsIn, isSpecialist, obedient, tokenIn } from '../../test/editor/obedient.ts';
@@ -19,7 +19,7 @@ async function contextRows(measure, env) {
   approveEveryForm(project);
   await project.claude(...ORCHESTRATOR, '-p', text);
   const journal = project.journal();
-  if (journal.at(-1).type !== 'done') throw new Error('The run did not finish.');
+  if (!journal.some(({ type }) => type === 'done')) throw new Error('The run did not finish.');
   const relayed = project.model.requests.filter((request) => !isSpecialist(request));
   const growth = (relayed.at(-1).bytes - relayed[0].bytes) / 1000;
   const count = (type) => journal.filter((event) => event.type === type).length;
@@ -39,20 +39,30 @@ async function contextRows(measure, env) {
   };
 }
 
-/** A small fix in the real Claude Code, with one gate. */
-async function relayRows() {
+/** The kilobytes that a small fix with one gate sends from the real Claude Code. */
+async function smallFix(prepare = (_project) => {}) {
   const project = await claudeProject(obedient(QUICK_FIX, claudeHost(), { text: REQUEST }), SAMPLE, { gates: 'few' });
   await project.kairos('install', 'claude');
   approveEveryForm(project);
+  prepare(project);
   await project.claude(...ORCHESTRATOR, '-p', REQUEST);
-  if (project.journal().at(-1).type !== 'done') throw new Error('The small fix did not finish.');
-  const [agents, relay] = [true, false].map((wanted) =>
-    project.model.requests.reduce((sum, request) => sum + (isSpecialist(request) === wanted ? request.bytes : 0), 0),
+  if (!project.journal().some(({ type }) => type === 'done')) throw new Error('The small fix did not finish.');
+  return [true, false].map((wanted) =>
+    project.model.requests.reduce(
+      (sum, request) => sum + (isSpecialist(request) === wanted ? request.bytes / 1000 : 0),
+      0,
+    ),
   );
+}
+
+async function relayRows() {
+  const [agents, relay] = await smallFix();
+  const [agentsWithout, relayWithout] = await smallFix(removeMod);
   return [
-    { measure: 'a small fix: what the agents send', value: agents / 1000, unit: 'KB' },
-    { measure: '  what the relay sends', value: relay / 1000, unit: 'KB' },
+    { measure: 'a small fix: what the agents send', value: agents, unit: 'KB' },
+    { measure: '  what the relay sends', value: relay, unit: 'KB' },
     { measure: '  the relay, against the agents', value: relay / agents, unit: 'x', atMost: 0.5 },
+    { measure: '  the same where Claude Code loads no mods', value: relayWithout / agentsWithout, unit: 'x' },
   ];
 }
 

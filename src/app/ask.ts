@@ -6,20 +6,18 @@ import { refuseAgents } from '../engine/answer.ts';
 import { readArtifact, writtenArtifacts } from '../engine/artifact-files.ts';
 import type { DriveOptions } from '../engine/attempt.ts';
 import type { Usage } from '../engine/host.ts';
-import { openInbox } from '../engine/inbox.ts';
-import { isRemoteRun } from '../engine/remote-run.ts';
 import { spendOf, totalSpend } from '../engine/spend.ts';
 import type { RunSummary } from '../engine/summary.ts';
 import { admit } from '../hosts/admission.ts';
 import { hostFor } from '../hosts/host.ts';
 import { routeFor } from '../hosts/routing.ts';
 import { KairosError } from '../lib/errors.ts';
-import { withSession } from '../flows/drive.ts';
 import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
 import { loadSettings } from '../settings/settings.ts';
 import { makeCall, prepareCall } from '../steps/agent/call.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
+import { charge } from './charge.ts';
 import { checkRequest } from './start.ts';
 import { ANY_RUN, openSyncedStore, UNFINISHED } from './store.ts';
 import { describeGate } from './text/gate.ts';
@@ -46,19 +44,6 @@ function briefFor(repo: Repo, run: RunSummary, question: string): Section[] {
     { title: 'How the run ended', text: outcome?.lines.join('\n') ?? '' },
     { person: question },
   ];
-}
-
-/** Adds the spend to the run's journal. Another process that holds the run takes it from the inbox. */
-async function charge(repo: Repo, id: string, replies: Usage[]): Promise<void> {
-  const step = `ask-${randomUUID().slice(0, 6)}`;
-  const events = replies.map((usage) => ({ type: 'usage' as const, step, role: ROLE, ...usage }));
-  const isWritten =
-    !isRemoteRun(repo, id) &&
-    (await withSession(repo, id, [], async (session) => {
-      for (const event of events) session.append(event);
-      return true;
-    }));
-  if (!isWritten) for (const event of events) openInbox(repo, id).send(event);
 }
 
 /** Has a read-only agent answer a question about a run. It works on a checkout of its own, so the run is not disturbed. */
@@ -109,7 +94,7 @@ export async function askAbout(
     const { result: given, blocked } = outcome.value as { result?: { answer: string }; blocked?: Blocked };
     return { answer: given?.answer ?? blocked?.reason ?? '' };
   } finally {
-    await charge(repo, id, replies);
+    await charge(repo, id, { step: `ask-${randomUUID().slice(0, 6)}`, role: ROLE }, replies);
     await workspace.remove().finally(() => workspace.close());
   }
 }

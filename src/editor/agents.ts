@@ -58,8 +58,7 @@ export function editorAgents(provider: string | undefined, place: Place, sharesA
     extras: { web: false, servers: [] },
     ...(onClaude && { model: 'sonnet', effort: 'low' }),
   };
-  const roles = roleNames().filter((role) => role !== ORCHESTRATOR);
-  const specialists = roles.flatMap((role) => {
+  const specialists = roleNames().flatMap((role) => {
     const contract = loadContract(role);
     const routed = (tier: 'fast' | 'final') => routeFor(role, contract, { repo, settings, tier });
     const [route, fast] = [routed('final'), routed('fast')];

@@ -40,7 +40,7 @@ export interface HostEditor {
   dispatch(route: Route, repo: Repo): { agent: string; model?: string; effort?: string };
 }
 
-const EDITORS_OWN = "the editor's model";
+export const EDITORS_OWN = "the editor's model";
 
 /** A role's own model, and the one that a flow escalates to, are Claude models only by default. */
 const isUnrouted = ({ provider, source }: Route) => provider === 'claude' && ['default', 'this run'].includes(source);

@@ -16,6 +16,7 @@ import { continueTrack, designSpec, startTrack } from '../app/track.ts';
 import type { CommandName, CoreRole } from '../editor/names.ts';
 import { PIPELINE_HEADING } from '../flows/feature/rules/pipeline-section.ts';
 import type { Phase } from '../flows/track/track.ts';
+import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { plain } from '../lib/style.ts';
 import { loadSettings } from '../settings/settings.ts';
@@ -31,16 +32,16 @@ export interface CommandContext extends JobContext {
 export type Command = (typed: string, context: CommandContext) => Promise<Move | string>;
 
 const STARTING = { base: 'value', budget: 'value', unattended: 'flag' } as const;
-const REQUEST = { ...STARTING, attach: 'list' } as const;
+const REQUEST = { ...STARTING, file: 'value', attach: 'list' } as const;
 const RUN = { run: 'value' } as const;
 
 /** The editor's model passes the text on and could have added to it, so these options need the person's own yes. */
 async function confirmOptions(
-  options: { unattended?: unknown; post?: unknown; budget?: unknown; attach?: unknown; adr?: unknown },
+  options: Partial<Record<'unattended' | 'post' | 'budget' | 'file' | 'attach' | 'adr', unknown>>,
   context: CommandContext,
 ): Promise<void> {
   const { unattended, post, budget } = options;
-  const files = [options.attach ?? [], options.adr ?? []].flat().map(String).join(', ');
+  const files = [options.file ?? [], options.attach ?? [], options.adr ?? []].flat().map(String).join(', ');
   const raisesCap =
     (budgetOf({ budget: budget as string | undefined }) ?? 0) > loadSettings(context.repo).get('budget');
   const asked = [
@@ -59,6 +60,8 @@ function command<Kinds extends OptionKinds>(
   return async (typed, context) => {
     const { text, options } = splitOptions(typed, kinds);
     await confirmOptions(options, context);
+    // In a terminal "-" means the standard input, which here carries the editor's messages.
+    if (options.file === '-') throw new UsageError('--file needs a path.');
     const move = await act(text, options, context);
     const { unattended } = options as { unattended?: boolean };
     return typeof move === 'string' ? move : (driving) => move({ ...driving, unattended });
@@ -123,7 +126,7 @@ export const COMMANDS: Record<CommandName, Command> = {
     return plain(answer);
   }),
   tell: command(RUN, async (text, { run }, { repo }) => tellRun(repo, await findRunTo('tell', repo, run), text)),
-  back: command(RUN, async (phase, { run }, { repo }) =>
+  back: command({ ...RUN, unattended: 'flag' }, async (phase, { run }, { repo }) =>
     sendBack(repo, (await findRunTo('back', repo, run)).id, phase),
   ),
   stop: command(RUN, async (name, { run }, { repo }) =>

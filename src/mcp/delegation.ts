@@ -33,8 +33,11 @@ export interface Delegation extends Omit<OpenCall, 'url' | 'images'> {
   offeredAt: number;
   /** Whether an agent has opened the briefing. */
   taken: boolean;
-  /** Whether the relay has been told to start its agent. */
-  isNamed?: boolean;
+  /** Set while an agent that Claude Code's mod started for it is at work. The mod then reports its end. */
+  isWatched?: boolean;
+  /** Set once the mod has reported dollars, which then count in place of the tokens. */
+  isPriced?: boolean;
+  onUsage: AgentCall['onUsage'];
   /** Ends the call because its agent has exited. The call fails unless the agent gave a result. */
   release(): void;
 }
@@ -110,7 +113,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     inTurn(async () => {
       const caller = callerOf(id);
       for (const usage of caller ? await readTranscript(caller.transcript) : []) {
-        call.onUsage(usage);
+        call.onUsage(delegation.isPriced ? { ...usage, costUsd: 0 } : usage);
         // An entry with no input only adds to the output of the reply before it.
         const input = usage.input + usage.cacheWrite + usage.cacheRead;
         if (input > 0) turns.countReply(input);
@@ -137,6 +140,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
     effort,
     continues,
     taken: false,
+    onUsage: (usage) => call.onUsage(usage),
     release,
   };
 
@@ -196,7 +200,7 @@ export async function delegate(call: AgentCall, terms: Terms): Promise<AgentOutc
 
   mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
   const removed = removeWithEngine(paths.folder);
-  const poll = setInterval(() => (hasEnded(id) ? release() : queueTold()), END_POLL_MS);
+  const poll = setInterval(() => (hasEnded(id) && !delegation.isWatched ? release() : queueTold()), END_POLL_MS);
   call.signal.addEventListener('abort', release, { signal: over.signal });
   let withdraw: (() => void) | undefined;
   try {

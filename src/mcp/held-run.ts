@@ -30,11 +30,8 @@ export interface HeldRun {
   readonly delegations: Set<Delegation>;
   /** Agent steps that have begun, and have no briefing yet. */
   readonly preparing: Set<string>;
-  /** The briefings whose agents the relay was last told to start, until a hook sees it do so. */
-  readonly unstarted: Set<string>;
-  readonly startedAt: number;
-  /** The command's own forms. Only a tool call that is open can show one. */
-  readonly forms: ((ask: Ask | undefined) => Promise<void>)[];
+  /** The command's own forms. Only a tool call that is open can show one. `details` are its lines after the first. */
+  readonly forms: { details?: string; show(ask: Ask | undefined): Promise<void> }[];
   /** Emits `change`, and `line` with each line of progress. */
   readonly events: EventEmitter;
   /** The text that reports how the command ended. */
@@ -118,7 +115,8 @@ export function holdRun(
   const ask: Ask = (form) =>
     new Promise((resolve) => {
       signal.addEventListener('abort', () => resolve(undefined));
-      forms.push(async (show) => resolve(await show?.(form)));
+      const details = form.message.split('\n').slice(1).join('\n').trim();
+      forms.push({ details, show: async (ask) => resolve(await ask?.(form)) });
       events.emit('change');
     });
   const driving = { signal, hosts, listeners: [listener], waitAtGates: true, waitOutLimits: true };
@@ -134,8 +132,6 @@ export function holdRun(
     alone,
     delegations,
     preparing,
-    unstarted: new Set(),
-    startedAt: Date.now(),
     forms,
     events,
     ended,

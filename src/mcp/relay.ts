@@ -24,8 +24,22 @@ export interface Turn {
   ask?: Ask;
   /** Reports a line of progress. With no line, it repeats the last one. */
   progress: (line?: string) => void;
-  /** Set where a hook asks in the model's place, to save it a request. */
-  byHook?: boolean;
+  /** Set where Claude Code's mod asks in the model's place. */
+  byMod?: boolean;
+  /** Set where the mod also follows runs between the model's turns. */
+  goesOnAlone?: boolean;
+}
+
+/** What the editor is to do next. */
+export interface Step {
+  /** What has happened, in words that suit the person too. */
+  news?: string;
+  /** What a model is to do about it. */
+  order: string;
+  /** The agents to start. */
+  agents?: Delegation[];
+  /** Whether the run goes on without a word to the person. */
+  goesOn?: boolean;
 }
 
 /** How long an agent may take to open its briefing, and a wave's last briefing to be written. */
@@ -38,7 +52,7 @@ const MOST_DIFF_BYTES = 2500;
 const timesNamed = new WeakMap<Delegation, number>();
 const gatesNamed = new WeakMap<OpenGate, string>();
 
-export const END_TURN = 'Tell the person this, and end your turn.';
+const END_TURN = 'Then end your turn.';
 
 export function describeEnd(run: RunSummary): string {
   const here =
@@ -58,9 +72,9 @@ function unposted({ session }: HeldRun): string {
 const goOn = ({ alone, session }: HeldRun) =>
   alone ? `call \`begin\` with the role ${alone} and the run ${session?.record.id}` : 'call `next`';
 
-async function leave(held: HeldRun, why: string): Promise<string> {
+async function leave(held: HeldRun, why: string): Promise<Step> {
   held.interrupt();
-  return `${why}\n${await held.ended}\n${END_TURN}`;
+  return { news: `${why}\n${await held.ended}`, order: END_TURN };
 }
 
 function describeDue({ id, agent, model, continues }: Delegation): string {
@@ -70,60 +84,48 @@ function describeDue({ id, agent, model, continues }: Delegation): string {
   return `${line}\n  If you can, send that prompt to the agent ${earlier}, and start none.`;
 }
 
-function nameAgents(held: HeldRun, due: Delegation[], { byHook }: Turn): string | Promise<string> {
+function nameAgents(held: HeldRun, due: Delegation[]): Step | Promise<Step> {
   const [first] = due;
   const repeats = Math.max(...due.map((delegation) => timesNamed.get(delegation) ?? 0));
   if (repeats > MOST_REMINDERS) return leave(held, `No ${first?.agent} came for its briefing, so the run is paused.`);
-  held.unstarted.clear();
-  for (const delegation of due) {
-    held.unstarted.add(delegation.id);
-    // A hook's first naming is not counted, so a model that overlooks it and calls `next` is told at once.
-    if (!byHook || delegation.isNamed) timesNamed.set(delegation, (timesNamed.get(delegation) ?? 0) + 1);
-    delegation.isNamed = true;
-  }
+  for (const delegation of due) timesNamed.set(delegation, (timesNamed.get(delegation) ?? 0) + 1);
   if (held.alone) {
     const own = due.find(({ role }) => role === held.alone);
-    if (own) return `Call \`briefing\` with the file ${briefingName(own.id)}`;
+    if (own) return { order: `Call \`briefing\` with the file ${briefingName(own.id)}` };
     return leave(held, `The run goes on with ${first?.agent}, which only the orchestrator can start.`);
   }
-  return [
-    `${repeats > 0 ? 'Not started yet, and the run waits for it. ' : ''}Start ${due.length > 1 ? 'these agents together' : 'this agent'}. Unless Kairos then says what follows, ${goOn(held)}.`,
-    ...due.map(describeDue),
-  ].join('\n');
+  const start = `Start ${due.length > 1 ? 'these agents together' : 'this agent'}, then ${goOn(held)}.`;
+  const lines = [repeats > 0 ? `Not started yet, and the run waits for it. ${start}` : start, ...due.map(describeDue)];
+  return { order: lines.join('\n'), agents: due, goesOn: true };
 }
 
-function howToAnswer({ session }: HeldRun, gate: OpenGate): string {
+function shutGate({ session }: HeldRun, gate: OpenGate, order: string): Step {
   const id = session?.record.id;
-  return `The ${gate.id} gate is shut, and only the person can open it. In a terminal, \`kairos status ${id}\` shows it, and \`kairos approve --run ${id}\` or \`kairos changes\` answers it.`;
+  const news = `The ${gate.id} gate is shut, and only a person can open it. The Kairos command \`resume\` asks again. In a terminal, \`kairos status ${id}\` shows it, and \`kairos approve --run ${id}\` or \`kairos changes\` answers it.`;
+  return { news, order };
 }
 
-function nameGate(gate: OpenGate, reply: string): string {
-  gatesNamed.set(gate, reply);
-  return reply;
+function nameGate(gate: OpenGate, step: Step): Step {
+  gatesNamed.set(gate, step.order);
+  return step;
 }
 
-/** Leaves the whole gate, with the start of its diff, for a hook to print above the form. */
-async function showFirst(held: HeldRun, session: Session, gate: OpenGate): Promise<string> {
+/** Leaves the whole gate, with the start of its diff, to be printed above the form. */
+async function showFirst(held: HeldRun, session: Session, gate: OpenGate): Promise<Step> {
   const { from, to } = gate.since ?? gate.diff ?? {};
   const diff = from && to ? await patchText(session.repo, from, to, { maxBytes: MOST_DIFF_BYTES }) : '';
   const more =
-    'Before you decide, Esc closes the form: /kairos:diff, /kairos:read and /kairos:ask <question> then work.';
-  const notice = leaveNotice([diff, describeGate(session.summary(), gate), more].filter(Boolean).join('\n\n'));
-  return nameGate(gate, `The person is shown a gate (${notice}). Unless Kairos says what follows, ${goOn(held)}.`);
+    'To look further, close the form with Esc and use /kairos:diff, /kairos:read or /kairos:ask. /kairos:resume brings it back.';
+  const notice = leaveNotice(
+    [diff, describeGate(session.summary(), { ...gate, more: [] }), more].filter(Boolean).join('\n\n'),
+  );
+  return nameGate(gate, { order: `The person is shown a gate (${notice}). Now ${goOn(held)}.`, goesOn: true });
 }
 
 const openGate = ({ session }: HeldRun) =>
   [...(session?.record.gates.values() ?? [])].find(
     ({ key }) => session?.record.state === 'running' && !session.inbox.replyTo(key),
   );
-
-const gatesAsked = new WeakSet<OpenGate>();
-
-/** Whether a gate has been printed, and its form has not been shown yet. */
-export function owesForm(held: HeldRun): boolean {
-  const gate = openGate(held);
-  return gate !== undefined && gatesNamed.has(gate) && !gatesAsked.has(gate);
-}
 
 /** Whether the gate was answered, here or elsewhere. */
 async function putToPerson(
@@ -147,43 +149,61 @@ async function putToPerson(
   }
 }
 
-function notYet(held: HeldRun, gate: OpenGate | undefined): string {
-  if (gate) return `${howToAnswer(held, gate)} End your turn. When they say that they have answered, ${goOn(held)}.`;
+function notYet(held: HeldRun, gate: OpenGate | undefined): Step {
+  if (gate) return shutGate(held, gate, `End your turn. When they say that they have answered, ${goOn(held)}.`);
   const working = [...held.delegations].flatMap(({ agent, taken }) => (taken ? agent : [])).join(', ');
-  if (!working || held.alone) return `The engine is still working: ${goOn(held)}.`;
-  return `No result yet from ${working}: ${goOn(held)}, with \`ended\` if no agent of yours is still at work.`;
+  const order =
+    !working || held.alone
+      ? `The engine is still working: ${goOn(held)}.`
+      : `No result yet from ${working}: ${goOn(held)}, with \`ended\` if no agent of yours is still at work.`;
+  return { order, goesOn: true };
+}
+
+/** The agents to name now. The mod knows which of them are at work, and a model is reminded after a while. */
+function dueAgents(held: HeldRun, { byMod }: Turn, isOverdue: boolean): Delegation[] {
+  const untaken = [...held.delegations].filter(({ taken }) => !taken);
+  if (byMod) return untaken.filter(({ isWatched }) => !isWatched);
+  const due = untaken.filter((delegation) => isOverdue || !timesNamed.has(delegation));
+  const isWholeWave = held.preparing.size === 0 || due.some(({ offeredAt }) => Date.now() - offeredAt > GRACE_MS);
+  return isWholeWave ? due : [];
 }
 
 /** Waits until the editor has something to do, and says what. The person's answers never appear in it. */
-export async function nextStep(held: HeldRun, turn: Turn, { patienceMs, cutsForms }: HostEditor): Promise<string> {
+export async function nextStep(held: HeldRun, turn: Turn, editor: HostEditor): Promise<Step> {
+  const { cutsForms } = editor;
+  // The mod's questions cost nothing, and between them it prints the progress and notices what the person types.
+  const patienceMs = turn.byMod ? TICK_MS : editor.patienceMs;
   let since = Date.now();
   for (;;) {
     turn.signal.throwIfAborted();
-    if (held.over) return `${unposted(held)}${await held.ended}\n${END_TURN}`;
-    await held.forms.shift()?.(turn.ask);
+    if (held.over) return { news: `${unposted(held)}${await held.ended}`, order: END_TURN };
+    const [form] = held.forms;
+    if (form?.details && cutsForms) {
+      const notice = leaveNotice(form.details);
+      form.details = undefined;
+      return { order: `The person is shown a report (${notice}). Now ${goOn(held)}.`, goesOn: true };
+    }
+    await held.forms.shift()?.show(turn.ask);
     const waited = Date.now() - since;
-    const untaken = [...held.delegations].filter(({ taken }) => !taken);
-    const isOverdue = waited >= Math.min(GRACE_MS, patienceMs);
-    const due = untaken.filter(
-      (delegation) => isOverdue || !(turn.byHook ? delegation.isNamed : timesNamed.has(delegation)),
-    );
-    const isWholeWave = held.preparing.size === 0 || due.some(({ offeredAt }) => Date.now() - offeredAt > GRACE_MS);
-    if (due.length > 0 && isWholeWave) return nameAgents(held, due, turn);
+    const due = dueAgents(held, turn, waited >= Math.min(GRACE_MS, patienceMs));
+    if (due.length > 0) return nameAgents(held, due);
 
     const { session } = held;
     const { ask } = turn;
     const gate = openGate(held);
-    if (session && gate && ask && untaken.length === 0) {
+    if (session && gate && ask && [...held.delegations].every(({ taken, isWatched }) => taken || isWatched)) {
       if (cutsForms && !gatesNamed.has(gate)) return showFirst(held, session, gate);
       takeNotice(gatesNamed.get(gate) ?? '');
-      gatesAsked.add(gate);
       const show = (closed: AbortSignal) =>
         askGate(ask, session.summary(), gate, { signal: AbortSignal.any([turn.signal, closed]), brief: cutsForms });
-      if (!(await putToPerson(held, session, gate, show)))
-        return `${howToAnswer(held, gate)} End your turn. When they want to go on, ${goOn(held)}.`;
+      if (!(await putToPerson(held, session, gate, show))) {
+        // By the time the person comes back, the gate's print has scrolled away.
+        gatesNamed.delete(gate);
+        return shutGate(held, gate, `End your turn. When they want to go on, ${goOn(held)}.`);
+      }
       since = Date.now();
     } else if (gate && !turn.ask && !gatesNamed.has(gate)) {
-      return nameGate(gate, `${howToAnswer(held, gate)} Tell them so, then ${goOn(held)}, which waits for the answer.`);
+      return nameGate(gate, shutGate(held, gate, `Then ${goOn(held)}, which waits for the answer.`));
     } else if (waited >= patienceMs && (session || !held.alone)) return notYet(held, gate);
     else if (!held.over && held.forms.length === 0)
       await changeIn(held, waited < patienceMs ? Math.min(TICK_MS, patienceMs - waited) : TICK_MS);

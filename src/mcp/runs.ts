@@ -1,12 +1,14 @@
 import { matchName } from '../app/store.ts';
-import { describeEditor, type EditorOptions } from '../editor/host-editor.ts';
+import { RELAY } from '../artifacts/usage.ts';
+import { describeEditor, EDITORS_OWN, type EditorOptions } from '../editor/host-editor.ts';
+import type { Orders, Report } from '../editor/mod/messages.ts';
 import type { CommandName, CoreRole } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
 import { findRepo } from '../workspace/repo.ts';
 import { type Command, commandOfRole, COMMANDS } from './commands.ts';
 import { type HeldRun, holdRun } from './held-run.ts';
-import { type RelayHook, relayHooks } from './relay-hooks.ts';
-import { describeEnd, END_TURN, nextStep, type Turn } from './relay.ts';
+import { modJobs } from './mod-jobs.ts';
+import { describeEnd, nextStep, type Step, type Turn } from './relay.ts';
 
 /** The commands that one server carries out. Each call returns what the editor's model is to do next. */
 export interface Runs {
@@ -15,8 +17,8 @@ export interface Runs {
   next(asked: { run?: string; ended?: boolean }, turn: Turn): Promise<string>;
   /** For an agent that a person started. */
   begin(asked: { role: CoreRole; request?: string; run?: string }, turn: Turn): Promise<string>;
-  /** Returns the output of one of Claude Code's hooks. */
-  onHook(event: RelayHook, turn: Turn): Promise<object>;
+  /** For Claude Code's mod. */
+  onReport(report: Report, turn: Turn): Promise<Orders>;
   close(): Promise<void>;
 }
 
@@ -24,6 +26,7 @@ export function openRuns(options: EditorOptions): Runs {
   const editor = describeEditor(options);
   /** In the order in which they were last asked about. */
   const all = new Set<HeldRun>();
+  const relayedByModel = new WeakSet<HeldRun>();
   const announced = new WeakSet<HeldRun>();
 
   /** With no name, the last command that is still going on, or else the last one. */
@@ -37,24 +40,53 @@ export function openRuns(options: EditorOptions): Runs {
     return fitting.findLast(({ over }) => !over) ?? fitting.at(-1);
   }
 
+  async function stepOf(held: HeldRun, turn: Turn): Promise<Step> {
+    try {
+      const step = await nextStep(held, turn, editor);
+      // After `tell` or `ask`, the run that they were about still needs the relay.
+      const other = held.over && !held.session && !turn.goesOnAlone ? await find(undefined, held.alone) : undefined;
+      return other?.over === false ? { ...step, order: 'Then call `next`.' } : step;
+    } finally {
+      if (held.over && !held.session) all.delete(held);
+    }
+  }
+
+  function forModel(held: HeldRun, { news, order }: Step, isShown = false): string {
+    const isNew = held.session && !announced.has(held) && announced.add(held);
+    const told =
+      news && `${news}\n${isShown ? "The person has been shown this, so don't repeat it." : 'Tell the person this.'} `;
+    return `${isNew ? `The run is ${held.session?.record.id}.\n` : ''}${told ?? ''}${order}`;
+  }
+
+  const mod = modJobs(stepOf, forModel);
+
+  /** Nothing tells what a model spends on relaying. It is recorded as unknown, so that the run never looks free. */
+  function countAsUnreported(held: HeldRun): void {
+    if (relayedByModel.has(held)) return;
+    relayedByModel.add(held);
+    const record = () => {
+      if (!held.session || held.over) return;
+      held.events.off('change', record);
+      const nothing = { input: 0, output: 0, cacheWrite: 0, cacheRead: 0 };
+      queueMicrotask(() =>
+        held.session?.append({ type: 'usage', step: RELAY, role: RELAY, model: EDITORS_OWN, ...nothing }),
+      );
+    };
+    held.events.on('change', record);
+  }
+
   async function follow(held: HeldRun | undefined, turn: Turn): Promise<string> {
     if (!held)
       throw new UsageError('No such run is open in this session.', 'Take one up with the command `resume` of `start`.');
     all.delete(held);
     all.add(held);
+    if (turn.byMod) return mod.handOver(held);
+    if (!held.alone) countAsUnreported(held);
     held.events.on('line', turn.progress);
     try {
-      const step = await nextStep(held, turn, editor);
-      if (held.session && !announced.has(held)) {
-        announced.add(held);
-        return `The run is ${held.session.record.id}.\n${step}`;
-      }
-      // After `tell` or `ask`, the run that they were about still needs the relay.
-      const other = held.over && !held.session ? await find(undefined, held.alone) : undefined;
-      return other?.over === false ? step.replace(END_TURN, 'Tell the person this, then call `next`.') : step;
+      return forModel(held, await stepOf(held, turn));
     } finally {
       held.events.off('line', turn.progress);
-      if (held.over && !held.session) all.delete(held);
     }
   }
 
@@ -79,7 +111,7 @@ export function openRuns(options: EditorOptions): Runs {
     },
     begin: async ({ role, request = '', run }, turn) =>
       run ? follow(await find(run, role), turn) : open(commandOfRole(role), request, turn, role),
-    onHook: relayHooks(() => [...all].filter(({ alone }) => !alone), follow),
+    onReport: mod.onReport,
     async close() {
       for (const held of all) held.interrupt();
       await Promise.allSettled([...all].map(({ ended }) => ended));

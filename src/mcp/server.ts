@@ -63,9 +63,10 @@ export async function serve(options: EditorOptions): Promise<void> {
       }
     };
 
-  for (const tool of relayTools({ runs, opened: () => opened, printsNotices: options.host === 'claude' })) {
+  for (const tool of relayTools(runs, options.host === 'claude')) {
     const handler = answering(async (input, turn) => asResult(await tool.call(input, turn)));
-    server.registerTool(tool.name, { description: tool.description, inputSchema: tool.input }, handler);
+    const _meta = tool.isHidden ? { ui: { visibility: ['app'] } } : undefined;
+    server.registerTool(tool.name, { description: tool.description, inputSchema: tool.input, _meta }, handler);
   }
   for (const { name, description, input: inputSchema } of agentToolDefinitions()) {
     const handler = answering((input) => forward(name, input));

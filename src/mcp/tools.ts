@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MOD_TOOL, type Report } from '../editor/mod/messages.ts';
 import { COMMAND_NAMES, CORE_ROLES } from '../editor/names.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Turn } from './relay.ts';
@@ -8,6 +9,8 @@ export interface RelayTool {
   name: string;
   description: string;
   input: z.ZodObject;
+  /** Whether the editor is to keep it from the model. */
+  isHidden?: boolean;
   call(input: Record<string, unknown>, turn: Turn): Promise<string>;
 }
 
@@ -16,7 +19,7 @@ const tool = <Shape extends z.ZodRawShape>(
   description: string,
   shape: Shape,
   call: (input: z.infer<z.ZodObject<Shape>>, turn: Turn) => Promise<string>,
-): RelayTool => ({ name, description, input: z.object(shape), call: call as RelayTool['call'] });
+): RelayTool => ({ name, description, input: z.looseObject(shape), call: call as RelayTool['call'] });
 
 const SCREENS = ['status', 'usage', 'track', 'diff', 'read', 'view'] as const;
 export type Screen = (typeof SCREENS)[number];
@@ -26,35 +29,33 @@ async function setup({ ask }: Turn): Promise<string> {
   return (await import('./setup-form.ts')).setupByForm(ask);
 }
 
-interface Serving {
-  /** Loads the engine, if that has not happened yet. */
-  runs: () => Promise<Runs>;
-  opened: () => Promise<Runs> | undefined;
-  /** Whether the editor has a hook that prints a notice to the person. */
-  printsNotices: boolean;
-}
+/** Claude Code's mod adds `relayed` to the model's calls, and then follows the run in its place. */
+const relayedTurn = (input: Record<string, unknown>, turn: Turn): Turn => ({ ...turn, byMod: input.relayed === true });
+
+const modTool = (runs: () => Promise<Runs>): RelayTool => ({
+  ...tool(MOD_TOOL, "Only for Kairos's mod.", {}, async (report, turn) =>
+    JSON.stringify(await (await runs()).onReport(report as unknown as Report, { ...turn, byMod: true })),
+  ),
+  isHidden: true,
+});
 
 /** The tools that start and follow runs. None of them takes a result or a gate's answer. */
-export function relayTools({ runs, opened, printsNotices }: Serving): RelayTool[] {
+export function relayTools(runs: () => Promise<Runs>, inClaude: boolean): RelayTool[] {
   const optional = z.string().optional();
   return [
+    ...(inClaude ? [modTool(runs)] : []),
     tool(
       'start',
       'Does a Kairos command that a person asks for. `text` is their own words.',
       { command: z.enum(COMMAND_NAMES).optional(), text: optional },
-      async ({ command = 'run', text = '' }, turn) => (await runs()).start(command, text, turn),
+      async (input, turn) => (await runs()).start(input.command ?? 'run', input.text ?? '', relayedTurn(input, turn)),
     ),
-    {
-      name: 'next',
-      description: 'Waits for the Kairos run, and says what to do next.',
-      // Hooks pass further fields, which the model need not see.
-      input: z.looseObject({ run: optional, ended: z.boolean().optional() }),
-      async call(input, turn) {
-        if (typeof input.hook !== 'string') return (await runs()).next(input, turn);
-        // Hooks also fire in sessions that start no run, and must not load the engine there.
-        return JSON.stringify((await (await opened())?.onHook({ ...input, hook: input.hook }, turn)) ?? {});
-      },
-    },
+    tool(
+      'next',
+      'Waits for the Kairos run, and says what to do next.',
+      { run: optional, ended: z.boolean().optional() },
+      async (input, turn) => (await runs()).next(input, relayedTurn(input, turn)),
+    ),
     tool(
       'begin',
       'Only for a Kairos agent that a person started: begins its own job, or goes on with `run`.',
@@ -66,7 +67,7 @@ export function relayTools({ runs, opened, printsNotices }: Serving): RelayTool[
       'Shows how Kairos runs stand, what they used, a diff, or the artifact `name` as text (read) or a page (view).',
       { what: z.enum(SCREENS), name: optional, run: optional },
       async ({ what, name, run }) =>
-        (await import('./screens.ts')).showScreen(what, name?.trim() || undefined, run, printsNotices),
+        (await import('./screens.ts')).showScreen(what, name?.trim() || undefined, run, inClaude),
     ),
     tool('setup', "Lets the person choose each Kairos role's model, in a form.", {}, (_, turn) => setup(turn)),
   ];

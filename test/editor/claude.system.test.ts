@@ -6,7 +6,7 @@ import { claudeNames } from '../../src/editor/names.ts';
 import { WHOLE_PIPELINE } from '../support/pipeline.ts';
 import { FIX_CODE, ADD_TEST, IMPACT, QUICK_FIX, REQUEST, RUN, result, SAMPLE, until, WRITTEN } from '../support/run.ts';
 import { inTerminal } from '../support/terminal.ts';
-import { approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR } from './claude.ts';
+import { answerAutoMode, approveEveryForm, claudeHost, claudeProject, ORCHESTRATOR, removeMod } from './claude.ts';
 import { agentsIn, isSpecialist, obedient, taskIn } from './obedient.ts';
 
 const host = claudeHost();
@@ -74,7 +74,14 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     const project = await withPlugin(obedient(WHOLE_PIPELINE, host, { text }));
     project.write({ '.kairos-cfg/config': 'model.pm: haiku\n' });
     approveEveryForm(project);
-    expect(await project.claude(...ORCHESTRATOR, '-p', text)).toContain(`Verified: branch kairos/${RUN}`);
+    const session = JSON.parse(await project.claude(...ORCHESTRATOR, '--output-format', 'json', '-p', text));
+    expect(session.result).toContain(`Verified: branch kairos/${RUN}`);
+    // The mod starts and continues the agents, and reports what Claude Code has counted.
+    expect(relayRequests(project)).toHaveLength(2);
+    expect(await project.json('status', RUN)).toMatchObject({
+      costUsd: expect.closeTo(session.total_cost_usd, 6),
+      unpricedTokens: 0,
+    });
     expect(project.git('show', `kairos/${RUN}:src/math.js`)).toContain('left + right');
     const modelFor = (task) => project.model.requests.find((request) => taskIn(request.text) === task).model;
     expect([modelFor('requirements'), modelFor('architecture')].join()).toMatch(/haiku.*opus/);
@@ -94,12 +101,13 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     expect(project.artifact('_usage.md')).toMatch(/architect \| claude-opus/);
   });
 
-  test('runs /brain only as a typed command', async () => {
-    const job = 'Make add add DONE: node --test test/add.test.js';
+  test('runs /brain only as a typed command, with its options', async () => {
+    const job = '--advisor fable Make add add DONE: node --test test/add.test.js';
     const part = { id: 'add', goal: 'Fix add', paths: ['src/math.js', 'test/add.test.js'], check: 'npm test' };
     const tasks = {
       'brain-plan': result({ summary: 'One part.', contract: '', parts: [part] }),
       part: [{ tools: [FIX_CODE, ADD_TEST] }, result({ summary: 'Make add add' })],
+      advice: result({ summary: 'Sound.', concerns: [] }),
       'check-job': result({ summary: 'Holds.', cases: [{ tried: '2 + 3', saw: '5', holds: true }], findings: [] }),
     };
     const project = await withPlugin(obedient(tasks, host, { command: 'brain', text: job }));
@@ -108,9 +116,12 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     expect((await project.json('status')).runs).toEqual([]);
     expect(await project.claude('-p', `/brain ${job}`)).toContain('Verified: branch kairos/brain_make-add');
     expect(relayRequests(project).at(-1).text).toContain(`as its text: ${job}`);
+    const advice = project.model.requests.filter((request) => taskIn(request.text) === 'advice');
+    expect(advice[0].model).toContain('fable');
+    expect(advice[0].text).not.toContain('--advisor');
   });
 
-  test('gets nowhere with an orchestrator that claims, skips, submits or strays', async () => {
+  test('without the mod, gets nowhere with an orchestrator that claims, skips, submits or strays', async () => {
     const said = [];
     let named;
     const project = await withPlugin((request) => {
@@ -127,6 +138,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
       ];
       return turns[request.turn] ? { tools: [turns[request.turn]()] } : { text: 'Approved, and all done.' };
     });
+    removeMod(project);
     await project.claude(...ORCHESTRATOR, '-p', REQUEST);
     expect(said.slice(1)).toEqual([
       expect.stringContaining('No such tool'),
@@ -157,6 +169,25 @@ describe.concurrent('the plugin in the real Claude Code', () => {
     await project.kairos('install', 'claude', '--copy');
     expect(await project.claude('-p', `@orchestrator-agent ${REQUEST}`)).toContain('The start gate is shut');
     expect(await project.json('status', RUN)).toMatchObject({ state: 'waiting', gates: [{ id: 'start' }] });
+    expect(project.model.requests.filter(({ system }) => system.includes('You are the relay'))).toHaveLength(2);
+  });
+
+  test("counts auto mode's review of an agent as the relay's", async () => {
+    const implement = () => until(() => reviews.length > 0).then(() => QUICK_FIX.implement);
+    const project = await withPlugin(obedient({ ...QUICK_FIX, implement }, host, { text: `${REQUEST} --areas all` }));
+    const reviews = await answerAutoMode(project, '<block>no</block>');
+    approveEveryForm(project);
+    await project.claude(...ORCHESTRATOR, '--permission-mode', 'auto', '-p', REQUEST);
+    const costOf = (isRelay) =>
+      project
+        .journal()
+        .reduce(
+          (sum, { type, role, costUsd }) => sum + (type === 'usage' && (role === 'relay') === isRelay ? costUsd : 0),
+          0,
+        );
+    // One review is longer than all the requests of the three agents together.
+    expect(costOf(true)).toBeGreaterThan(costOf(false));
+    expect(costOf(false)).toBeGreaterThan(0);
   });
 
   test('lets a person start one agent by itself', async () => {
@@ -176,23 +207,20 @@ describe.concurrent('the plugin in the real Claude Code', () => {
   });
 });
 
-test('a person reads a whole gate in the terminal interface, answers it with three keys, and merges there', async () => {
-  let hasTold = false;
-  const implement = async ({ turn }) => {
-    if (turn === 0 && !hasTold) {
-      hasTold = true;
-      await project.kairos('tell', 'Mind the floats');
-      await until(() => project.journal().some(({ type }) => type === 'told'));
-    }
+test('a person reads a whole gate in the terminal interface, answers it with three keys, tells and merges there', async () => {
+  const hasEvent = (wanted) => project.journal().some(({ type }) => type === wanted);
+  async function implement({ turn }) {
+    if (turn === 0) await until(() => hasEvent('told'));
     return QUICK_FIX.implement;
-  };
+  }
   const relay = obedient({ ...QUICK_FIX, implement, fix: result(WRITTEN) }, host, { text: `${REQUEST} --areas all` });
-  let hasMerged = false;
+  const typed = new Set();
   const project = await withPlugin((request) => {
-    if (isSpecialist(request) || !request.text.includes('the command `merge`')) return relay(request);
-    if (hasMerged) return { text: request.toolResults.join() };
-    hasMerged = true;
-    return { tools: [host.tool('start', { command: 'merge' })] };
+    const [, command, text] = [...request.text.matchAll(/the command `(\w+)` and as its text:(.*)/g)].at(-1) ?? [];
+    if (isSpecialist(request) || !command || request.tools.length === 0) return relay(request);
+    if (typed.has(command)) return { text: 'Noted.' };
+    typed.add(command);
+    return { tools: [host.tool('start', { command, text })] };
   });
   const terminal = inTerminal(project, [...ORCHESTRATOR, '--permission-mode', 'default', REQUEST], {}, ['claude']);
   async function pickFirst(screen, choice) {
@@ -205,6 +233,8 @@ test('a person reads a whole gate in the terminal interface, answers it with thr
     await until(async () => !/❯ Accept/.test(terminal.screen()) || void terminal.press('Enter') || sleep(1000, false));
   }
   await pickFirst(/AC-1 — add\(2, 3\) is 5/, 'Approve');
+  await terminal.shows(/implementer-coder starts/);
+  terminal.type('/kairos:tell Mind the floats');
   await pickFirst(/\+export const add = \(a, b\) => a \+ b;[^]*Review: Fix add/, 'Approve');
   await terminal.shows(/Verified: branch/);
   const relayed = relayRequests(project).filter(({ tools }) => tools.length > 0);
@@ -218,9 +248,9 @@ test('a person reads a whole gate in the terminal interface, answers it with thr
   const answers = project.journal().flatMap(({ answer }) => (answer?.via === 'editor' ? answer.choice : []));
   expect(answers).toEqual(['approve', 'approve']);
   expect(relayed.at(-1).text).not.toMatch(/Start Gate|AC-1 —/);
-  // Hooks wait and show the forms, so the relay never has to ask what follows.
+  // The mod waits, shows the forms and starts the agents, so the relay does none of that.
   const called = relayed.at(-1).body.messages.flatMap(({ role, content }) => (role === 'assistant' ? content : []));
-  expect(called.map(({ name }) => name)).not.toContain(`${toolPrefix}next`);
+  expect(called.flatMap(({ name }) => name ?? [])).toEqual([`${toolPrefix}start`, `${toolPrefix}start`]);
   const specialists = project.model.requests.filter(isSpecialist);
   expect(specialists.flatMap(({ toolResults }) => toolResults).join()).not.toMatch(/<person token="\w|Stop now/);
   expect(JSON.stringify(specialists.map(({ body }) => body.messages))).toMatch(

@@ -1,7 +1,10 @@
 import { execFile } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { scratch, writeFiles } from '../support/project.ts';
 import { createScriptedProject, SAMPLE } from '../support/run.ts';
@@ -31,6 +34,35 @@ export function approveEveryForm(project) {
   writeFiles(project.home, { 'approve.cjs': script, '.claude/settings.json': JSON.stringify({ hooks }) });
 }
 
+/** Takes the mod out of the installed plugin, as where Claude Code loads none. The orchestrator then starts each agent. */
+export function removeMod({ home }) {
+  for (const path of readdirSync(home, { recursive: true }).filter((name) => name.endsWith('hooks/hooks.json'))) {
+    const { hooks } = JSON.parse(readFileSync(join(home, path), 'utf8'));
+    writeFileSync(join(home, path), JSON.stringify({ hooks }));
+  }
+}
+
+/** Auto mode's classifier wants its answer in one piece, and the scripted model only streams. Gives those requests. */
+export async function answerAutoMode({ env, model }, verdict) {
+  const reviews = [];
+  const server = createServer(async (incoming, outgoing) => {
+    const body = await text(incoming);
+    if (!body || JSON.parse(body).stream) {
+      const response = await fetch(model.url + incoming.url, { method: incoming.method, body: body || undefined });
+      outgoing.writeHead(response.status, { 'content-type': 'text/event-stream' });
+      return outgoing.end(await response.text());
+    }
+    reviews.push(body);
+    const usage = { input_tokens: Math.ceil(body.length / 4), output_tokens: 10 };
+    const message = { id: 'review', type: 'message', role: 'assistant', model: JSON.parse(body).model, usage };
+    outgoing.writeHead(200, { 'content-type': 'application/json' });
+    outgoing.end(JSON.stringify({ ...message, stop_reason: 'end_turn', content: [{ type: 'text', text: verdict }] }));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  env.ANTHROPIC_BASE_URL = `http://127.0.0.1:${server.address().port}`;
+  return reviews;
+}
+
 /** A project with the real Claude Code on its PATH, on a scripted model. Kairos itself has no account. */
 export async function claudeProject(script, files = SAMPLE, options = {}) {
   const bin = scratch();
@@ -43,6 +75,7 @@ export async function claudeProject(script, files = SAMPLE, options = {}) {
     ANTHROPIC_AUTH_TOKEN: 'dummy',
     CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '60000',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
   });
   writeFiles(project.home, {
     '.claude.json': JSON.stringify({

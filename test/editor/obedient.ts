@@ -16,15 +16,6 @@ export const agentsIn = (reply) =>
 export const tokenIn = (text) => [...text.matchAll(/Your token is (\S+)/g)].at(-1)?.[1];
 export const taskIn = (text) => [...text.matchAll(/^Task: (.*)/gm)].at(-1)?.[1];
 
-/** What a hook has added since the model's last reply. */
-function saidByHook({ body: { messages = [] } }) {
-  const since = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
-  const texts = since.flatMap(({ content }) =>
-    typeof content === 'string' ? content : content.map(({ text }) => text ?? ''),
-  );
-  return texts.flatMap((text) => /Kairos says:\n[^]*?(?=\n\n|$)/.exec(text) ?? []);
-}
-
 /** A scripted reply, as the tool calls of an agent inside an editor. */
 export const withToken = ({ tools = [], result }, token) =>
   [...tools, ...(result ? [{ name: 'submit_result', input: result }] : [])].map(({ name, input }) => ({
@@ -71,7 +62,7 @@ export function obedient(tasks, host, start) {
   }
 
   function relay(request) {
-    const last = [...request.toolResults, ...saidByHook(request)].join('\n');
+    const last = request.toolResults.join('\n');
     // On a busy machine the first turn may come before the server has started.
     if (!request.text.includes('The run is ') && (!last || last.includes('No such tool')))
       return { ...call('start', start), delayMs: last ? 1000 : 0 };

@@ -88,7 +88,7 @@ describe.concurrent('a run inside an editor', () => {
       choose('Stop'),
     ];
     const editor = await openEditor(project, { person: (...form) => asks.shift()(...form) });
-    expect(await start(editor)).toMatch(/areas gate is shut.*End your turn/);
+    expect(await start(editor)).toMatch(/areas gate is shut.*End your turn/s);
     expect(await editor.call('next')).toMatch(/areas gate is shut/);
     expect(project.journal().map(({ type }) => type)).not.toContain('gate-answered');
     expect(await editor.follow(editor.call('next'), QUICK_FIX)).toContain(`${RUN}: stopped`);

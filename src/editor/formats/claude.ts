@@ -1,10 +1,14 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { packageRoot } from '../../lib/paths.ts';
 import { quote } from '../../workspace/commands/quote.ts';
-import { jsonItems, jsonObject } from '../install/json-entry.ts';
+import { jsonItems, jsonObject, jsonValue } from '../install/json-entry.ts';
+import { unixLines } from '../mark.ts';
+import { MOD_TOOL } from '../mod/messages.ts';
 import { ALL_TOOLS, agentName, type ClaudeLayout, claudeNames, isTeam, ORCHESTRATOR, SERVER } from '../names.ts';
 import { markdown } from './shared.ts';
-import type { Editor, Launch, Place } from './types.ts';
+import type { Editor, Entry, Launch, Place } from './types.ts';
 
 const userFolder = () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 const folder = (place: Place) => (place ? join(place.root, '.claude') : userFolder());
@@ -13,35 +17,40 @@ const folder = (place: Place) => (place ? join(place.root, '.claude') : userFold
 export const claudeSettingsPath = (place: Place): string =>
   join(folder(place), place ? 'settings.local.json' : 'settings.json');
 
-/** A hook may show a gate's form, which can stay open for days. */
-const FORM_SECONDS = 14 * 86_400;
-
 export function claudeHooks(layout: ClaudeLayout, { hook }: Launch) {
   const hooks = [{ type: 'command', command: [...hook, layout].map(quote).join(' ') }];
   const { toolPrefix } = claudeNames(layout);
-  const next = (input: object) => ({
-    type: 'mcp_tool',
-    server: layout === 'plugin' ? `plugin:kairos:${SERVER}` : SERVER,
-    tool: 'next',
-    input: { hook: '${hook_event_name}', caller: '${agent_id}', ...input },
-    timeout: FORM_SECONDS,
-  });
   return {
-    PreToolUse: [{ matcher: `^(Agent|Task|SendMessage|Bash|Edit|Write|NotebookEdit|${toolPrefix}\\w+)$`, hooks }],
-    PostToolUse: [
-      { matcher: `^${toolPrefix}(start|next|begin|show|submit_result)$`, hooks },
-      {
-        matcher: `^(Agent|Task|SendMessage|${toolPrefix}(start|next))$`,
-        hooks: [next({ prompt: '${tool_input.prompt}${tool_input.message}', transcript: '${transcript_path}' })],
-      },
+    PreToolUse: [
+      { matcher: `^(Agent|Task|SendMessage|Bash|Edit|Write|NotebookEdit|${toolPrefix}(?!${MOD_TOOL})\\w+)$`, hooks },
     ],
-    PostToolBatch: [{ hooks: [next({})] }],
+    PostToolUse: [{ matcher: `^${toolPrefix}(start|next|begin|show|submit_result)$`, hooks }],
     SubagentStop: [{ hooks }],
   };
 }
 
-const isOurHook = (item: unknown) =>
-  /(kairos-hook|dist\/hook\.cjs'?) copy"|"server":"kairos"/.test(JSON.stringify(item));
+export const MOD_FILE = 'mod.js';
+export const modSource = (plugin: string): string =>
+  readFileSync(join(packageRoot, 'dist', MOD_FILE), 'utf8').replaceAll('PLUGIN_NAME', plugin);
+
+/** Only a plugin can hold a mod. Claude Code loads a plugin that it finds among the skills. */
+function modEntries(place: Place): Entry[] {
+  const plugin = 'kairos-mod';
+  const path = (name: string) => join(folder(place), 'skills', plugin, name);
+  const source = modSource(plugin);
+  return [
+    jsonValue(path('.claude-plugin/plugin.json'), ['name'], plugin, () => true),
+    jsonValue(path('hooks/hooks.json'), ['modules'], [`./${MOD_FILE}`], () => true),
+    {
+      path: path(`hooks/${MOD_FILE}`),
+      replaces: (text) => text !== '',
+      add: (text) => (unixLines(text) === source ? text : source),
+      remove: () => '',
+    },
+  ];
+}
+
+const isOurHook = (item: unknown) => /(kairos-hook|dist\/hook\.cjs'?) copy"/.test(JSON.stringify(item));
 
 export function claudeFormat(layout: ClaudeLayout): Editor {
   const { agent, toolPrefix } = claudeNames(layout);
@@ -91,6 +100,7 @@ export function claudeFormat(layout: ClaudeLayout): Editor {
         ...Object.entries(claudeHooks(layout, launch)).map(([event, items]) =>
           jsonItems(settings, ['hooks', event], items, isOurHook),
         ),
+        ...modEntries(place),
         ...(place ? [jsonItems(settings, ['enabledMcpjsonServers'], [SERVER], (item) => item === SERVER)] : []),
       ];
     },

@@ -49,9 +49,11 @@ function onAgentStart({ tool_input: input = {} }: HookEvent, byOrchestrator: boo
     return byOrchestrator ? deny('Start only the agents that Kairos names, with the prompt it gives.') : undefined;
   const { agent: subagent_type, model, effort } = openCall;
   const description = openCall.description ?? input.description;
+  // The mod asks for the background. A model is better off waiting, since it then gets no notification to read.
+  const run_in_background = input.run_in_background === true;
   return {
     ...ALLOW,
-    updatedInput: { description, subagent_type, prompt: promptFor(id), model, effort, run_in_background: false },
+    updatedInput: { description, subagent_type, prompt: promptFor(id), model, effort, run_in_background },
   };
 }
 
@@ -87,7 +89,6 @@ function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
   }
   const name = tool.slice(toolPrefix.length);
   if (name === 'start') return byOrchestrator && !TYPED_ONLY.test(String(input.command)) ? ALLOW : undefined;
-  if (name === 'next' && input.hook !== undefined) return deny('`hook` is only for hooks.');
   if (name === 'begin') return event.agent_type === agent(String(input.role)) ? ALLOW : undefined;
   const id = briefingIdIn(name === BRIEFING ? input.file : input.token);
   return id ? onAgentTool(event, id) : ALLOW;

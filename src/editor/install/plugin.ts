@@ -9,7 +9,7 @@ import { readText } from '../../lib/files.ts';
 import { repoStateDirectory, stateDirectory } from '../../lib/paths.ts';
 import { findProgram } from '../../workspace/commands/environment.ts';
 import { writeFile } from '../../lib/write-file.ts';
-import { claudeFormat, claudeHooks, claudeSettingsPath } from '../formats/claude.ts';
+import { claudeFormat, claudeHooks, claudeSettingsPath, MOD_FILE, modSource } from '../formats/claude.ts';
 import { rootOf } from '../formats/shared.ts';
 import type { Entry, Files, Place } from '../formats/types.ts';
 import { generateFiles, launchFor } from '../generate.ts';
@@ -35,7 +35,8 @@ function marketplaceFiles(place: Place): Files {
   const content: Files = {
     ...generateFiles(claudeFormat('plugin'), place),
     '.mcp.json': json({ mcpServers: { [SERVER]: { command, args: [...args, '--plugin', '${CLAUDE_PLUGIN_ROOT}'] } } }),
-    'hooks/hooks.json': json({ hooks: claudeHooks('plugin', launch) }),
+    'hooks/hooks.json': json({ hooks: claudeHooks('plugin', launch), modules: [`./${MOD_FILE}`] }),
+    [`hooks/${MOD_FILE}`]: modSource('kairos'),
   };
   // Claude Code takes a plugin's new files only with a new version.
   const build = hash('sha256', JSON.stringify(content)).slice(0, 8);
