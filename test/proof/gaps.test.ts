@@ -2,10 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { planFor } from '../../src/proof/gaps/plan.ts';
 import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
 import { usedOnlyByTests } from '../../src/proof/gaps/test-only.ts';
+import { unreadOptions } from '../../src/proof/gaps/unread.ts';
 import { changedSource } from '../../src/proof/gaps/source.ts';
 import { readChange } from '../../src/proof/change/change.ts';
 import { createProject } from '../support/project.ts';
 import { calculator, testFile } from './calculator.ts';
+
+const SHOP = 'export const size = (shop) => shop.size;\n';
 
 function mutantsOf(path, after, before?) {
   let count = 0;
@@ -26,6 +29,19 @@ describe('the wrong versions of a line', () => {
     ['loop', 'A.java', 'class A { void f(int[] xs) { for (int x : xs) add(x); } }', 'break'],
     ['error-type', 'a.js', 'class Late extends Refused {}\nfunction f() { throw new Late(); }', 'new Refused()'],
     ['error-type', 'a.go', 'package a\nfunc F() error {\n\treturn ErrLate\n}', 'errors.New('],
+    ['error-type', 'a.py', 'class Late(Refused): pass\ndef f():\n    raise Late', 'raise Refused'],
+    ['error-type', 'a.js', "function f() { throw new Refused(404, 'No such order'); }", '404 + 1'],
+    ['boundary', 'a.js', 'function f(n, has) {\n  if (n > has) return false;\n  keep(has - n);\n}', 'n >= has'],
+    ['boundary', 'A.java', 'class A { boolean f(Day a, Day b) { return a.isAfter(b); } }', '!a.isBefore(b)'],
+    ['condition', 'a.js', 'const may = (isAdmin, isOwner) => isAdmin || isOwner;', '=> isAdmin;'],
+    ['condition', 'a.py', 'def f(state):\n    return state in ("open", "held")', '["open"]'],
+    ['field', 'a.py', 'def f(a, b):\n    return Receipt(a, total=b)', 'total=None'],
+    ['field', 'a.js', "function f(id) { audit.record({ id, type: 'refund' }); }", '({ id, })'],
+    ['default', 'a.py', 'def f(size=None):\n    if size is None:\n        size = 20\n    return size', 'size = 21'],
+    ['order', 'a.js', 'const f = (given) => ({ ...usual, ...given });', '...given, ...usual'],
+    ['order', 'a.py', 'def f(xs):\n    xs.sort(key=lambda x: (x.a, x.b))', 'lambda x: x.a)'],
+    ['loop', 'a.py', 'def f(xs, sums):\n    for x in xs:\n        sums[x.key] += x.n', 'sums[x.key] = x.n'],
+    ['value', 'a.js', 'function f(cell) { return [escapeCell(cell)]; }', '[cell]'],
   ])('include a %s in %s', (kind, path, source, shown) => {
     const diffs = mutantsOf(path, source).flatMap((mutant) =>
       mutant.kind === kind ? mutant.diff.split('\n+')[1] : [],
@@ -45,6 +61,17 @@ describe('the wrong versions of a line', () => {
     ],
   ])('leave alone %s', (_, path, source, others = []) => {
     expect(mutantsOf(path, source).filter(({ line }) => !others.includes(line))).toEqual([]);
+  });
+
+  test.each(['this.log.push(entry);', 'audit.log(entry);', 'order.cancel();', 'assertOpen(order);'])(
+    'take `%s` for an effect',
+    (statement) => expect(mutantsOf('a.js', `function f() { ${statement} }`)).toMatchObject([{ kind: 'effect' }]),
+  );
+
+  test('include another value for a constant that changed', () => {
+    expect(mutantsOf('a.go', 'package a\nconst Most = 8', 'package a\nconst Most = 5')).toMatchObject([
+      { kind: 'default' },
+    ]);
   });
 
   test('do not count a line that was only reworded', () => {
@@ -97,6 +124,30 @@ test.each([
   project.write(files);
   const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
   expect(await usedOnlyByTests(project.repo, change, changedSource(change))).toHaveLength(count);
+});
+
+test.each([
+  ['a class in a program', { 'a.js': 'export class limit {}' }, 1],
+  ['a handler that no route leads to', { 'a.js': 'export function limit(shop) { shop.most = 8; }' }, 1],
+  ['a new question beside old ones', { 'shop.js': `${SHOP}export const limit = (shop) => shop.most;` }, 0],
+])('of code that only tests use, beside a table of routes: %s', async (_, files, count) => {
+  const project = createProject({ 'test/a.test.js': 'limit();', 'routes.js': '', 'shop.js': SHOP });
+  project.write(files);
+  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
+  expect(await usedOnlyByTests(project.repo, change, changedSource(change))).toHaveLength(count);
+});
+
+test('an option or a flag that nothing reads is a gap', async () => {
+  const project = createProject({ 'a.js': '' });
+  project.write({
+    'a.js': 'export function list(rows, { most = 5, from }) {\n  return rows.slice(from);\n}',
+    'b.py': 'parser.add_argument("--dry-run")\nparser.add_argument("--keep-going")\nrun(args.keep_going)',
+  });
+  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
+  expect(await unreadOptions(project.repo, change, changedSource(change))).toMatchObject([
+    { file: 'a.js', evidence: expect.stringContaining('`most`') },
+    { file: 'b.py', line: 1 },
+  ]);
 });
 
 const FEE = `export const add = (a, b) => a + b;

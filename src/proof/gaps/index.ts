@@ -1,3 +1,4 @@
+import { parse as parsePath } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Gap } from '../../engine/evidence.ts';
 import { plural } from '../../lib/format.ts';
@@ -7,15 +8,20 @@ import { runTouched } from '../checks/projects.ts';
 import { isSuiteFile, runFiles } from '../checks/narrow.ts';
 import { testsNear } from '../checks/related.ts';
 import { type Check, type CheckRun, earlierRun, finished } from '../checks/run.ts';
-import { type Change, readChange } from '../change/change.ts';
+import { addedLines, type Change, type ChangedFile, readChange } from '../change/change.ts';
+import { filesHolding, readFiles } from '../change/trees.ts';
 import { excerpt } from '../findings.ts';
 import { groupBy } from '../../lib/group-by.ts';
+import type { Repo } from '../../lib/repo.ts';
+import { languageOf } from '../syntax/languages.ts';
 import type { GapReport, ProofContext } from '../types.ts';
+import { typesUsedIn } from './mutants/errors.ts';
 import { planFor } from './plan.ts';
 import { runSearch, type Search } from './search.ts';
 import { changedSource } from './source.ts';
 import { usedOnlyByTests } from './test-only.ts';
 import type { Plan } from './types.ts';
+import { unreadOptions } from './unread.ts';
 
 const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [60_000, 300_000];
 const MOST_FILES = 100;
@@ -72,11 +78,16 @@ function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport
   const { plans, verdicts, hits, obstacle, limitMs } = search;
   const mutants = plans.flatMap((plan) => plan.mutants);
   const count = (wanted?: string) => mutants.filter((mutant) => verdicts.get(mutant) === wanted).length;
+  const survivors = mutants.filter((mutant) => verdicts.get(mutant) === 'survived');
+  // Where no test needs a branch's effect, its condition is the same gap.
+  const needless = new Set<number | undefined>(
+    survivors.flatMap(({ kind, needs: [own] }) => (kind === 'effect' ? (own ?? []) : [])),
+  );
   const found: Placed[] = [
     ...unused.map((gap) => ({ ...gap, owner: `${gap.line}` })),
     ...(hits ? plans.flatMap((plan) => unreached(plan, search)) : []),
-    ...mutants
-      .filter((mutant) => verdicts.get(mutant) === 'survived')
+    ...survivors
+      .filter(({ kind, needs: [, branch] }) => kind !== 'condition' || !needless.has(branch))
       .map(({ kind, file, line, owner, diff, lesson }) => ({
         kind,
         file,
@@ -108,6 +119,34 @@ function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport
   };
 }
 
+/** The source that declares the error types and enums that these files' new lines use. */
+async function typesOf(repo: Repo, { head }: Change, files: ChangedFile[]): Promise<string> {
+  const names = new Set(files.flatMap((file) => [...addedLines(file).values()].flatMap(typesUsedIn)));
+  const holders = await filesHolding(
+    repo,
+    head,
+    [...names].flatMap((name) => [`class ${name}`, `enum ${name}`]),
+  );
+  return [...(await readFiles(repo, head, holders.filter(languageOf).slice(0, MOST_FILES))).values()].join('\n');
+}
+
+/** The tests that name a changed module. Where there are none, those that name a module which uses one. */
+async function nearestTests(repo: Repo, change: Change): Promise<string[] | undefined> {
+  const near = await testsNear(repo, change);
+  // Go's tests lie beside their source, and Rust's inside it.
+  if (near.some((path) => isSuiteFile(path) || /\.(go|rs)$/.test(path))) return near;
+  const users = await filesHolding(
+    repo,
+    change.head,
+    near.filter(languageOf).map((path) => parsePath(path).name),
+  );
+  const further = await testsNear(repo, {
+    ...change,
+    files: users.filter(languageOf).map((path) => ({ path, tooLarge: false })),
+  });
+  return further.some(isSuiteFile) ? further : undefined;
+}
+
 /** What the tests leave open about the changed lines. `suite` is their run on the change. */
 export async function findGaps(context: ProofContext, change: Change, suite: CheckRun): Promise<GapReport> {
   const { repo, settings, workspace } = context;
@@ -121,18 +160,18 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
 
   const all = changedSource(change);
   const files = all.slice(0, MOST_FILES);
+  const types = await typesOf(repo, change, files);
   const plans: Plan[] = [];
   let count = 0;
   for (const file of files) {
-    const plan = planFor(file, () => ++count);
-    if (plan.probes.length > 0) plans.push(plan);
+    const plan = planFor(file, () => ++count, types);
+    if (plan.probes.length + plan.mutants.length > 0) plans.push(plan);
     // The parser frees its trees only between turns of the event loop.
     await setImmediate();
   }
   const limitMs =
     settings.get('gap-time') ?? Math.min(Math.max(suite.durationMs * 5, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
-  const related = suite.partial || suite.durationMs * 5 > limitMs ? await testsNear(repo, change) : [];
-  const near = related.some(isSuiteFile) ? related : undefined;
+  const near = suite.partial || suite.durationMs * 5 > limitMs ? await nearestTests(repo, change) : undefined;
   const limit = AbortSignal.timeout(Math.round(limitMs));
   const signal = AbortSignal.any([limit, ...(context.signal ? [context.signal] : [])]);
   const search: Search = { context, change, suite, plans, near, signal, limitMs, verdicts: new Map() };
@@ -141,7 +180,8 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   } catch (error) {
     if (!limit.aborted || context.signal?.aborted) throw error;
   }
-  const report = reportOf(search, await usedOnlyByTests(repo, change, files), all.length - files.length);
+  const unused = [...(await usedOnlyByTests(repo, change, files)), ...(await unreadOptions(repo, change, files))];
+  const report = reportOf(search, unused, all.length - files.length);
   if (!limit.aborted && search.hits) remember(repo, key, report);
   return report;
 }

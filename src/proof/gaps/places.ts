@@ -21,6 +21,11 @@ const isBraceless = (node: Node) =>
 const isArm = (node: Node) =>
   node.parent?.kind === 'match_arm' && node.parent.field('value') === node && !node.is('block');
 
+/** Whether a Java `case x ->` belongs to a switch that is used as a value. */
+export const yieldsValue = (rule: Node) => !/^(block|constructor_body)$/.test(rule.parent?.parent?.parent?.kind ?? '');
+
+const isRuleBody = (node: Node) => node.parent?.kind === 'switch_rule' && /_statement$/.test(node.kind);
+
 const isArrowResult = (node: Node) =>
   node.parent?.kind === 'arrow_function' && !node.is('block') && node.parent.field('body') === node;
 
@@ -35,7 +40,8 @@ function standsInBlock(node: Node): boolean {
 
 /** A statement of a function, or an expression that stands in the place of one. */
 export const isStatement = (node: Node): boolean =>
-  (standsInBlock(node) || isBraceless(node) || isArm(node) || isArrowResult(node)) && node.ancestors.some(isFunction);
+  (standsInBlock(node) || isBraceless(node) || isArm(node) || isRuleBody(node) || isArrowResult(node)) &&
+  node.ancestors.some(isFunction);
 
 /** The statement that must run for a node to count. For a parameter, that is its function's first. */
 export function statementFor(node: Node): Node | undefined {
@@ -47,6 +53,10 @@ export function probeBefore(statement: Node): Wrap {
   const { start, end, language, source } = statement;
   const record = language === 'java' ? 'if (HIT) {} ' : language === 'rust' ? 'let _ = HIT; ' : 'HIT; ';
   if (isArrowResult(statement)) return { start, end, open: '(HIT, ', close: ')' };
+  if (isRuleBody(statement) && statement.parent) {
+    const gives = yieldsValue(statement.parent) && !statement.is('throw');
+    return { start, end, open: `{ ${record}${gives ? 'yield ' : ''}`, close: ' }' };
+  }
   if (isBraceless(statement) || isArm(statement)) return { start, end, open: `{ ${record}`, close: ' }' };
   const indent = source.text.slice(source.text.lastIndexOf('\n', start) + 1, start);
   return { start, end, open: language === 'python' && !indent.trim() ? `HIT\n${indent}` : record, close: '' };

@@ -1,44 +1,59 @@
 import { addedLines, type ChangedFile, removedLines } from '../change/change.ts';
 import { excerpt } from '../findings.ts';
-import { squeeze } from '../syntax/expressions.ts';
+import { squeeze, wordsIn } from '../syntax/expressions.ts';
 import { nameOf } from '../syntax/functions.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
-import { boundaries, branches, halves } from './mutants/conditions.ts';
-import { effects, fields, loops, swaps } from './mutants/effects.ts';
-import { calls, defaults, errors, results, terms } from './mutants/values.ts';
+import { boundaries, branches, choices, halves } from './mutants/conditions.ts';
+import { defaults } from './mutants/defaults.ts';
+import { effects, fields, loops } from './mutants/effects.ts';
+import { errors } from './mutants/errors.ts';
+import { orders, swaps } from './mutants/order.ts';
+import { calls, results, terms } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
 import { isStatement, probeBefore, statementFor, topOf } from './places.ts';
 import type { Mutant, Plan, Probe, Wrap } from './types.ts';
 import { isAboutCaching, isFunction, isLeftAlone, isOutOfReach, isWording } from './unimportant.ts';
 
-/** Of the survivors on one line, the earliest here is the one that is reported. */
+/** They are tried in this order, those that tests most often miss first. A line's first survivor is its gap. */
 const OPERATORS = [
   effects,
-  boundaries,
-  halves,
-  branches,
   errors,
   defaults,
-  calls,
+  orders,
   swaps,
   loops,
   fields,
+  boundaries,
+  halves,
+  choices,
+  calls,
+  branches,
   terms,
   results,
 ];
 
 const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).find(Boolean) ?? '';
 
-/** Code without its layout and its sentences. */
-const gistOf = (code: string) =>
-  squeeze(code.replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text)));
+/** Code without its layout, its sentences and the names that `known` lacks. */
+const gistOf = (code: string, known: Set<string>) =>
+  squeeze(
+    code
+      .replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text))
+      .replace(/(?<![\w."'`])[a-z_]\w*(?![\w(])/g, (name) => (known.has(name) ? name : '_')),
+  );
 
+/** The line before and after. A long one is shown from just before the place where the two part. */
 function diffOf({ splice, shown = splice.text }: Variant, text: string): string {
   const lead = text.slice(text.lastIndexOf('\n', splice.start - 1) + 1, splice.start);
   const rest = /.*/.exec(text.slice(splice.end))?.[0].replace(/\s+(\/\/|#) .*/, '') ?? '';
-  const line = (middle: string) => excerpt((lead.length > 90 ? `…${lead.slice(-60)}` : lead) + middle + rest, 160);
-  return `- ${line(text.slice(splice.start, splice.end))}${line(shown) ? `\n+ ${line(shown)}` : ''}`;
+  const [old = '', now = ''] = [text.slice(splice.start, splice.end), shown].map((middle) =>
+    `${lead}${middle}${rest}`.replace(/\s+/g, ' ').trim(),
+  );
+  let same = 0;
+  while (same < old.length && old[same] === now[same]) same++;
+  const line = (whole: string) => excerpt(same > 100 ? `…${whole.slice(same - 60)}` : whole, 160);
+  return `- ${line(old)}${now ? `\n+ ${line(now)}` : ''}`;
 }
 
 function unitOf(node: Node, { splice }: Variant): Mutant['unit'] {
@@ -53,11 +68,13 @@ function unitOf(node: Node, { splice }: Variant): Mutant['unit'] {
 }
 
 /** The probes and mutants of a file's changed lines. `nextId` numbers them across all files. */
-export function planFor(file: ChangedFile, nextId: () => number): Plan {
+export function planFor(file: ChangedFile, nextId: () => number, types = ''): Plan {
   const { path, after: text = '' } = file;
   const root = parse(path, text);
   const added = [...addedLines(file).keys()];
-  const removed = gistOf([...removedLines(file).values()].join('\n'));
+  const surroundings = { removed: [...removedLines(file).values()].join('\n'), types };
+  const removed = gistOf(surroundings.removed, new Set(wordsIn(text)));
+  const oldNames = new Set(wordsIn(file.before ?? ''));
   const tests = new Set(path.endsWith('.rs') ? rustTestItems(root).flat() : []);
   const caching = isAboutCaching(path);
   const isTouched = (line: number, endLine: number) => added.some((number) => line <= number && number <= endLine);
@@ -69,8 +86,8 @@ export function planFor(file: ChangedFile, nextId: () => number): Plan {
       return Boolean(matters.add(node));
     })
     .filter((node) => matters.has(node) || (node.is('name') && isTouched(node.line, node.line)));
-  // What was only moved, wrapped or reworded is not this change's to test.
-  const isNew = (node: Node) => !removed.includes(gistOf(node.text));
+  // What was only moved, wrapped, renamed or reworded is not this change's to test.
+  const isNew = (node: Node) => !removed.includes(gistOf(node.text, oldNames));
 
   const top = topOf(root);
   const probes: Probe[] = [];
@@ -83,7 +100,8 @@ export function planFor(file: ChangedFile, nextId: () => number): Plan {
     return id;
   }
 
-  const changed = nodes.filter((node) => isStatement(node) && added.includes(node.line) && isNew(node));
+  const isChanged = (node: Node) => added.includes(node.line) || !node.walk().slice(1).some(isStatement);
+  const changed = nodes.filter((node) => isStatement(node) && isChanged(node) && isNew(node));
   const statements = changed
     .filter((node) => !isOutOfReach(node))
     .map((node) => {
@@ -105,15 +123,23 @@ export function planFor(file: ChangedFile, nextId: () => number): Plan {
       };
     });
 
-  const mutants = OPERATORS.flatMap((operator) =>
+  const mutants = OPERATORS.flatMap((operator, rank) =>
     nodes.flatMap((node) =>
-      operator(node).flatMap((variant): Mutant | [] => {
-        const { kind, splice, lesson, mayBeEquivalent, differs, needs = [] } = variant;
-        const line = kind === 'loop' && node.is('loop') ? node.line : text.slice(0, splice.start).split('\n').length;
+      operator(node, surroundings).flatMap((variant): Mutant | [] => {
+        const { kind, splice, support, lesson, mayBeEquivalent, differs, needs = [] } = variant;
+        const line =
+          kind === 'loop' && node.is('loop')
+            ? node.line
+            : text.slice(0, splice.start + text.slice(splice.start, splice.end).search(/\S|$/)).split('\n').length;
         const statement = statementFor(node);
         const subject = node.is('if', 'loop') ? (node.field('condition') ?? node) : node;
         const isLoadedOnly = !statement && !/^(js|python)$/.test(node.language);
-        if (!added.includes(line) || !isNew(subject) || isLoadedOnly || (kind !== 'error-type' && isWording(node)))
+        if (
+          !added.includes(line) ||
+          !isNew(subject) ||
+          (isLoadedOnly && kind !== 'default') ||
+          (kind !== 'error-type' && isWording(node))
+        )
           return [];
         return {
           id: nextId(),
@@ -121,11 +147,13 @@ export function planFor(file: ChangedFile, nextId: () => number): Plan {
           file: path,
           line,
           owner: ownerOf(node),
+          rank,
           splice,
+          support,
           lesson,
           mayBeEquivalent,
           diff: variant.diff ?? diffOf(variant, text),
-          needs: [statement, ...needs.filter(isStatement)].map(probeAt),
+          needs: isLoadedOnly ? [] : [statement, ...needs.filter(isStatement)].map(probeAt),
           differs: differs && statement && probe(differs),
           unit: unitOf(node, variant),
         };

@@ -1,6 +1,7 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { spliced } from '../syntax/embedded.ts';
 import { type Language, languageOf } from '../syntax/languages.ts';
-import type { Plan, Wrap } from './types.ts';
+import type { Mutant, Plan, Wrap } from './types.ts';
 
 // A probe records a hit by making a folder named "<probe> <test>". Every language can do that in one call, from any
 // process, whatever runs the tests.
@@ -57,18 +58,69 @@ function __kairos() {
 }
 `;
 
+/** Reading the stack is slow. Past this many hits, a probe counts as reached by every test. */
+const MOST_TRACED_HITS = 5000;
+
 const pythonRuntime = (
   folder: string,
-) => `def _kairos(probe, noted=set(), mkdir=__import__("os").mkdir, env=__import__("os").environ):
-    name = "%d %s" % (probe, env.get("PYTEST_CURRENT_TEST", "").split("::")[0].split("/")[-1])
+) => `def _kairos(probe, noted=set(), hits={}, os=__import__("os"), sys=__import__("sys")):
+    test = os.environ.get("PYTEST_CURRENT_TEST", "").split("::")[0]
+    hits[probe] = hits.get(probe, 0) + 1
+    frame = None if test or hits[probe] > ${MOST_TRACED_HITS} else sys._getframe()
+    while frame and not test:
+        if frame.f_code.co_name == "run" and frame.f_globals.get("__name__") == "unittest.case":
+            test = getattr(sys.modules.get(type(frame.f_locals["self"]).__module__), "__file__", "")
+        frame = frame.f_back
+    name = "%d %s" % (probe, test.split("/")[-1])
     if name not in noted:
         noted.add(name)
         try:
-            mkdir(${JSON.stringify(`${folder}/`)} + name)
+            os.mkdir(${JSON.stringify(`${folder}/`)} + name)
         except OSError:
             pass
     return False
 `;
+
+/** Stands for the class that is added to a Java file. Each file's has a name of its own. */
+export const JAVA_HELPER = 'KAIROS_HELPER';
+
+const javaRuntime = (folder: string) => `
+@SuppressWarnings({"unchecked", "rawtypes"})
+final class ${JAVA_HELPER} {
+  private static final int[] HITS = new int[1 << 16];
+  private static boolean isTest(java.lang.String file) { return file.endsWith("Test.java") || file.endsWith("Tests.java"); }
+  static boolean hit(int probe) {
+    int count = HITS[probe % HITS.length];
+    if (count > ${MOST_TRACED_HITS}) return false;
+    HITS[probe % HITS.length] = count + 1;
+    java.lang.String test = "";
+    if (count < ${MOST_TRACED_HITS})
+      for (StackTraceElement frame : new Throwable().getStackTrace())
+        if (isTest(java.lang.String.valueOf(frame.getFileName())) && !frame.getClassName().contains("junit.")) test = frame.getFileName();
+    new java.io.File(${JSON.stringify(`${folder}/`)} + probe + " " + test).mkdir();
+    return false;
+  }
+  ${['int', 'long', 'double', 'float'].map((type) => `static ${type} zero(${type} value) { return 0; }`).join(' ')}
+  static boolean zero(boolean value) { return false; }
+  static <T> T zero(T value) { return null; }
+  static <T extends Throwable> RuntimeException raiseParent(Throwable error) throws T {
+    Throwable other = new RuntimeException(error.getMessage());
+    try {
+      java.lang.reflect.Constructor[] all = error.getClass().getSuperclass().getDeclaredConstructors();
+      for (java.lang.reflect.Constructor make : all) {
+        if (make.getParameterCount() != 1 || make.getParameterTypes()[0] != java.lang.String.class) continue;
+        if (!java.lang.reflect.Modifier.isPublic(make.getModifiers())) make.setAccessible(true);
+        other = (Throwable) make.newInstance(error.getMessage());
+      }
+    } catch (ReflectiveOperationException abstractParent) {}
+    throw (T) other;
+  }
+}
+`;
+
+/** A Java file with the class that its probes and mutants call. */
+const withJavaHelper = (path: string, text: string, folder = '') =>
+  (text + javaRuntime(folder)).replaceAll(JAVA_HELPER, () => `Kairos${basename(path, '.java')}`);
 
 const goRuntime = (folder: string, header: string) => `${header}
 
@@ -97,8 +149,8 @@ function hitIn(language: Language, folder: string, id: number): string {
     js: `__kairos().hit(${id})`,
     python: `_kairos(${id})`,
     go: `kairosHit(${id})`,
-    rust: `({ extern crate std as kairos; static ONCE: kairos::sync::Once = kairos::sync::Once::new(); ONCE.call_once(|| { let _ = kairos::fs::create_dir(${path}); }); false })`,
-    java: `(new java.io.File(${path}).mkdir() && Boolean.FALSE)`,
+    rust: `({ extern crate std as kairos; static ONCE: kairos::sync::Once = kairos::sync::Once::new(); ONCE.call_once(|| { let program = kairos::env::current_exe().unwrap_or_default(); let _ = kairos::fs::create_dir(kairos::format!("{}{}", ${path}, program.file_stem().unwrap_or_default().to_string_lossy())); }); false })`,
+    java: `${JAVA_HELPER}.hit(${id})`,
   }[language];
 }
 
@@ -113,9 +165,21 @@ export function probedFiles({ path, text, top, probes }: Plan, folder: string): 
   }));
   const header = { js: JS_HEADER, python: pythonRuntime(folder), go: '', rust: '', java: '' }[language];
   const probed = wrapped(text, [{ start: top, end: text.length, open: header, close: '' }, ...wraps]);
+  if (language === 'java') return [[path, withJavaHelper(path, probed, folder)]];
   if (language !== 'go') return [[path, language === 'js' ? probed + jsRuntime(folder) : probed]];
   return [
     [path, probed],
     [join(dirname(path), 'kairos_probes.go'), goRuntime(folder, /^package \w+/m.exec(text)?.[0] ?? '')],
   ];
+}
+
+/** A plan's file with those of these mutants that are its own, or nothing where none is. */
+export function mutatedFiles({ path, text, top }: Plan, mutants: Mutant[]): [string, string][] {
+  const splices = mutants
+    .filter(({ file }) => file === path)
+    .flatMap(({ splice, support }) => (support ? [splice, support] : splice));
+  if (splices.length === 0) return [];
+  const header = languageOf(path) === 'js' ? [{ start: top, end: top, text: JS_HEADER }] : [];
+  const mutated = spliced(text, [...splices, ...header]);
+  return [[path, mutated.includes(JAVA_HELPER) ? withJavaHelper(path, mutated) : mutated]];
 }

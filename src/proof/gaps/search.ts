@@ -7,11 +7,10 @@ import { failures, passed, type CheckRun } from '../checks/run.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import { foundNoTests } from '../runners/no-tests.ts';
 import { testId } from '../runners/types.ts';
-import { spliced } from '../syntax/embedded.ts';
 import { languageOf } from '../syntax/languages.ts';
 import type { ProofContext } from '../types.ts';
 import { readTestFile, type TestFile, verdictsFrom, withCopies, withSwitches } from './copies.ts';
-import { JS_HEADER, probedFiles } from './probes.ts';
+import { mutatedFiles, probedFiles } from './probes.ts';
 import { type RunTrial, withTrials } from './trials.ts';
 import type { Mutant, Plan } from './types.ts';
 
@@ -20,6 +19,7 @@ const MOST_WORKERS = 4;
 const MUTANTS_PER_WORKER = 4;
 const MOST_COPIED_FILES = 150;
 const MOST_COPIES = 60;
+const RUNS_FOR_ORDER = 4;
 
 /** `unbuilt`: it did not compile or load, which says nothing about the tests. `moot`: not worth a run. */
 export type Verdict = 'killed' | 'survived' | 'unbuilt' | 'moot';
@@ -92,15 +92,21 @@ async function probe(search: Search, runTrial: RunTrial): Promise<Probed | undef
   );
   search.hits = hits;
 
-  const filesOf = (test: string) =>
-    /^\d+$/.test(test)
+  /** The files of the test that a probe named. Undefined where it could be any. */
+  function filesOf(test: string): string[] | undefined {
+    // A Rust test program. The one for the tests inside the source always runs.
+    const [, program] = /^(\w+)-[0-9a-f]{16}$/.exec(test) ?? [];
+    if (program) return suiteFiles.filter((path) => basename(path, '.rs').replaceAll('-', '_') === program);
+    const files = /^\d+$/.test(test)
       ? testFiles.filter(({ tests }) => tests.some(({ number }) => number === Number(test))).map(({ path }) => path)
       : suiteFiles.filter((path) => basename(path.endsWith('.go') ? dirname(path) : path) === test);
+    return files.length > 0 ? files : undefined;
+  }
   const known = new Map<string, Promise<string[]>>();
   function unneededBy(mutants: Mutant[]): Promise<string[]> {
-    const covering = [...new Set(mutants.flatMap(({ needs: [own = 0] }) => hits.get(own) ?? []))].map(filesOf);
-    if (covering.some((files) => files.length === 0)) return Promise.resolve(far);
-    const files = [...new Set(covering.flat())].toSorted();
+    const covering = [...new Set(mutants.flatMap(({ needs: [own = 0] }) => hits.get(own) ?? ''))].map(filesOf);
+    if (covering.includes(undefined)) return Promise.resolve(far);
+    const files = [...new Set(covering.flatMap((own) => own ?? []))].toSorted();
     const unneeded = known.get(files.join()) ?? unneededTests(context.repo, change.head, files);
     known.set(files.join(), unneeded);
     return unneeded;
@@ -177,14 +183,14 @@ function verdictOf(search: Search, probed: Probed, run: CheckRun): Verdict {
 
 /** Runs the covering tests with these mutants written into the source. */
 async function tryFor(search: Search, probed: Probed, runTrial: RunTrial, mutants: Mutant[]): Promise<Verdict> {
-  const files = () =>
-    search.plans.flatMap(({ path, text, top }): [string, string][] => {
-      const splices = mutants.flatMap(({ file, splice }) => (file === path ? splice : []));
-      const header = languageOf(path) === 'js' ? [{ start: top, end: top, text: JS_HEADER }] : [];
-      return splices.length > 0 ? [[path, spliced(text, [...splices, ...header])]] : [];
-    });
+  const files = () => search.plans.flatMap((plan) => mutatedFiles(plan, mutants));
   const without = await probed.unneededBy(mutants);
-  return verdictOf(search, probed, await runTrial({ files, without, timeoutMs: probed.timeoutMs }));
+  // Maps and sets of these languages have another order on each run, which may be the right one by luck.
+  const isByLuck = mutants.some(({ kind, file }) => kind === 'order' && /\.(go|rs|py)$/.test(file));
+  for (let left = isByLuck ? RUNS_FOR_ORDER : 1; ; left--) {
+    const verdict = verdictOf(search, probed, await runTrial({ files, without, timeoutMs: probed.timeoutMs }));
+    if (verdict !== 'survived' || left === 1) return verdict;
+  }
 }
 
 const lineOf = ({ file, line }: Mutant) => `${file}:${line}`;
@@ -224,14 +230,12 @@ export async function runSearch(search: Search): Promise<void> {
     await confirmTogether(search, probed, runTrial, await tryCopies(search, probed, runTrial));
 
     const busy = new Set<string>();
-    const tries = new Map<string, number>();
     const work = async (run: RunTrial) => {
       for (;;) {
         const waiting = nextRound(search).filter((mutant) => !busy.has(lineOf(mutant)));
-        const [mutant] = waiting.toSorted((a, b) => (tries.get(lineOf(a)) ?? 0) - (tries.get(lineOf(b)) ?? 0));
+        const [mutant] = waiting.toSorted((a, b) => a.rank - b.rank);
         if (!mutant) return;
         busy.add(lineOf(mutant));
-        tries.set(lineOf(mutant), (tries.get(lineOf(mutant)) ?? 0) + 1);
         search.verdicts.set(mutant, await tryFor(search, probed, run, [mutant]));
         busy.delete(lineOf(mutant));
       }

@@ -11,13 +11,16 @@ import { attributesOf, bodyOf, nameOf, ownNodes, parametersOf } from '../syntax/
 import { languageOf } from '../syntax/languages.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
-import { anyWord } from '../syntax/words.ts';
+import { anyWord, firstWord } from '../syntax/words.ts';
 
 const MOST_NAMES = 100;
 const isSettings = anyWord('settings setting config configuration options defaults flags');
+const isPreparing = firstWord('normalise normalize sanitise sanitize validate escape redact');
 const NOT_A_USE =
   /^\s*(\/\/|#(?!\[)|\*|\/\*|import\b|from \S+ import\b|use |(const|let) .* = require\(|(module\.)?exports\b)/;
 const ENTRY = /(^|\/)(index|main|mod|__init__|lib)\.\w+$/;
+/** Only a program has such a file. */
+const DISPATCHER = /^(src\/|[^/]+\/)?(routes|router|urls|server|app|cli)\.(py|[cm]?[jt]s)$/;
 const SETTINGS_FILE = /\.(json|ya?ml|toml|ini|properties)$|(^|\/)\.env\./;
 
 /** Something new that the project's own code ought to use. */
@@ -25,16 +28,26 @@ interface Declared {
   file: string;
   line: number;
   name: string;
-  /** `check`: a function that only refuses. `command`: one that changes what it is given. */
-  role: 'setting' | 'check' | 'command' | 'other';
+  /**
+   * `helper`: a function that only refuses or prepares input for other code. `command`: one that changes what it is
+   * given. `query`: one that reads the same thing as older functions beside it.
+   */
+  role: 'setting' | 'helper' | 'command' | 'query' | 'other';
   isPrivate: boolean;
   /** The lines of its file that don't count as using it. */
   isOwn: (line: number) => boolean;
 }
 
-function roleOf(node: Node): Declared['role'] {
+function roleOf(node: Node, before: string): Declared['role'] {
   const own = ownNodes(node);
-  const given = parametersOf(node);
+  const parameters = parametersOf(node);
+  // What it looks up in its input counts as input too.
+  const found = own.flatMap((part) => {
+    const { target, value } = bindingOf(part) ?? {};
+    const isLookUp = value && /^[\w.]+(\.(find|get)\(|\[[^:]*\]$)/.test(value.text);
+    return target && isLookUp && parameters.includes(wordsIn(value.text)[0] ?? '') ? target.text : [];
+  });
+  const given = [...parameters, ...found];
   const changesInput = own.some((part) => {
     const isEffect = part.kind === 'expression_statement' || part.kind === 'delete_statement';
     return (
@@ -45,7 +58,8 @@ function roleOf(node: Node): Declared['role'] {
   });
   if (changesInput) return 'command';
   const answers = own.some((part) => part.is('return') && part.parts.length > 0);
-  return !answers && own.some((part) => part.is('throw')) && bodyOf(node).length > 0 ? 'check' : 'other';
+  if ((!answers && own.some((part) => part.is('throw'))) || (before && isPreparing(nameOf(node)))) return 'helper';
+  return [',', ')'].some((end) => before.includes(`(${parameters[0]}${end}`)) ? 'query' : 'other';
 }
 
 function isPrivate(node: Node, name: string): boolean {
@@ -55,17 +69,20 @@ function isPrivate(node: Node, name: string): boolean {
 }
 
 /** A framework or an interface may call it without naming it. */
-function isCalledUnnamed(node: Node): boolean {
+export function isCalledUnnamed(node: Node): boolean {
   const owner = node.ancestors.find((above) => above.is('class', 'function', 'list'));
   const isMarked =
     node.parent?.kind === 'decorated_definition' || node.text.startsWith('@') || attributesOf(node).length > 0;
+  // A method of a class with no parent is only called by its name.
+  const isPlainClass = owner?.is('class') && /^(class|impl) \w+\s*[{:]/.test(owner.text);
   const isMethod =
-    (owner && node.language !== 'java') || (node.language === 'go' && node.kind === 'method_declaration');
+    (owner && !isPlainClass && node.language !== 'java') ||
+    (node.language === 'go' && node.kind === 'method_declaration' && /^[A-Z]/.test(nameOf(node)));
   return (
     isMarked ||
     Boolean(isMethod) ||
     /^export default/.test(node.parent?.text ?? '') ||
-    /^(main|init|__\w+__)$/.test(nameOf(node))
+    /^(main|init|constructor|to[A-Z]\w+|then|__\w+__)$/.test(nameOf(node))
   );
 }
 
@@ -107,10 +124,12 @@ function declaredIn(file: ChangedFile): Declared[] {
     .walk((node) => !isTest(node.line))
     .filter((node) => added.has(node.line) && !isTest(node.line))
     .flatMap((node): Declared | [] => {
-      const name = node.is('function') ? !isCalledUnnamed(node) && nameOf(node) : settingAt(node, path);
+      const isCode = node.is('function') || /^class_(declaration|definition)$/.test(node.kind);
+      const name = isCode ? !isCalledUnnamed(node) && nameOf(node) : settingAt(node, path);
       if (!name || old.has(name)) return [];
       const isOwn = (line: number) => (node.line <= line && line <= node.endLine) || isTest(line);
-      const role = node.is('function') ? roleOf(node) : 'setting';
+      const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
+      const role = isFree ? roleOf(node, before) : isCode ? 'other' : 'setting';
       return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), isOwn };
     });
 }
@@ -192,6 +211,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
           declared.map(({ name }) => name),
         )
       : [];
+  const isProgram = [...change.base.entries.keys()].some((path) => DISPATCHER.test(path) && !isTestPath(path));
   const gaps: Gap[] = [];
   for (const { file, line, name, role, isPrivate: isHidden, isOwn } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
@@ -200,17 +220,22 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     const uses = all.filter(
       (at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !/\.(mdx?|rst|txt)$/.test(at.file),
     );
-    if (!all.some(isTest) || uses.some((at) => !NOT_A_USE.test(at.text) || ENTRY.test(at.file))) continue;
+    const onlySets = ({ text }: Mention) =>
+      role === 'setting' &&
+      new RegExp(`^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])? = `).test(text);
+    if (!all.some(isTest) || uses.some((at) => !(NOT_A_USE.test(at.text) || onlySets(at)) || ENTRY.test(at.file)))
+      continue;
     const offered = role === 'setting' || isHidden ? false : await isOffered(repo, change, file);
     // Where nothing says who may call it, a function that answers a question may be the very thing that was asked for.
     const isIdle =
       offered === undefined
-        ? role === 'check' || (role === 'command' && (await isImported(repo, change, file)))
+        ? role === 'helper' ||
+          (isProgram ? role !== 'query' : role === 'command' && (await isImported(repo, change, file)))
         : !offered;
     const evidence =
       role === 'setting'
         ? `Only tests read the new setting \`${name}\`, so it changes nothing.`
-        : `Only tests call \`${name}\`. Nothing in the project does, so it has no effect yet.`;
+        : `Only tests use \`${name}\`. Nothing in the project does, so it has no effect yet.`;
     if (isIdle) gaps.push({ kind: 'test-only', file, line, evidence });
   }
   return gaps;

@@ -34,15 +34,19 @@ export interface Statement {
 export interface Mutant {
   id: number;
   kind: Gap['kind'];
+  /** The lower, the sooner it is tried. */
+  rank: number;
   file: string;
   line: number;
   owner: string;
   splice: Splice;
+  /** A second edit, which the compiler needs. */
+  support?: Splice;
   /** The line before and after, for a person. */
   diff: string;
   /** What a test would have to tell apart. */
   lesson: string;
-  /** The probes that must all be hit for it to be worth a try. The first is at its own place. */
+  /** The probes that must all be hit for it to be worth a try. The first is at its own place, unless that is outside any function. */
   needs: number[];
   /** A probe that is hit whenever it would act differently. Where none was, no test can notice it. */
   differs?: number;

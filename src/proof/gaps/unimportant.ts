@@ -19,16 +19,19 @@ const LOG_OBJECT =
 const LOG_CALL =
   /^_*(log|debug|trace|warn|print|e?println|eprint|dbg|debug_assert\w*|printStackTrace|logf|debugf|info)$/;
 const HOUSEKEEPING =
-  /^(close|flush|sleep|[rR]?[uU]nlock|R?Lock|lock|Close|Flush|Sleep|Grow|Stop|Done|Helper|cancel|clearTimeout|clearInterval|unref|drop|captureStackTrace|setPrototypeOf|freeze|shrink_to_fit)$/;
+  /(^|\.)(close|flush|sleep|R?Lock|R?Unlock|Close|Flush|Sleep|Grow|Stop|Done|Helper|clear(Timeout|Interval)|unref|captureStackTrace|setPrototypeOf|shrink_to_fit|reserve_exact)$|^(cancel|drop|Object\.freeze|assert(_eq|_ne)?!?|assert\.\w+)$|(lock|Lock|mutex)(\(\))?\.(un)?lock$/;
 const SIZE_HINT = /^(make|with_capacity|ensureCapacity|StringBuilder)$/;
 const ERROR_TEXT = /^(Errorf|New|Wrapf?|expect|panic|bail|anyhow|context|\w*(Error|Exception))$/;
 const ONLY_SHOWS = /^(main|__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
 const CANNOT_HAPPEN = /^(unreachable|unimplemented|todo|AssertionError|NotImplementedError|assertNever|assert_never)$/;
 
+/** Whether a name stands for something that only changes speed or output for developers. */
+export const isTuning = anyWord('buffer capacity cache encoding verbose debug concurrency stacklevel logger');
+const isRecordOfEvents = anyWord('audit event events change history ledger journal');
 const isCacheWord = anyWord('cache cached caches caching memo memoize memoized memoise memoised');
 const saysUnreachable = (text: string) =>
   anyWord('unreachable impossible defensive defensively invariant exhaustive')(text) ||
-  /\b(never|cannot|can't|can not|should not|shouldn't) (happen|occur|be reached|get here|fail)|pragma: no cover|(istanbul|[cv]8) ignore/i.test(
+  /\b(never|cannot|can't|can not|should not|shouldn't) (happen|occur|be reached|get here|fail)|\b(not reachable|internal error|just in case|sanity check)|pragma: no cover|(istanbul|[cv]8) ignore/i.test(
     text,
   );
 
@@ -41,6 +44,8 @@ const calleeName = (node: Node) =>
 function isLog(node: Node): boolean {
   if (!node.is('call') && node.kind !== 'macro_invocation') return false;
   const names = wordsIn(node.is('call') ? calleeOf(node).replace(/\(.*\)/s, '') : (node.parts[0]?.text ?? ''));
+  // An audit log, or a list that is called a log, is a feature.
+  if (names.slice(0, -1).some(isRecordOfEvents) || /^(push|append)$/.test(calleeName(node))) return false;
   const prints = /^(fmt\.Print|fmt\.Fprint\w*\(os\.Stderr|System\.(out|err)\.)/.test(node.text);
   const isBareLog = LOG_CALL.test(calleeName(node)) && !/^(Math|math|np)$/.test(names[0] ?? '');
   return (
@@ -50,8 +55,8 @@ function isLog(node: Node): boolean {
   );
 }
 
-/** `log` and `requestLog`, but not `catalog`, nor an audit log, which is a feature. */
-const isLogName = (name: string) => anyWord('log slog')(name) && !anyWord('audit event change')(name);
+/** `log` and `requestLog`, but not `catalog`. */
+const isLogName = anyWord('log slog');
 
 /** The names in a function that stand for a cache, or for what was read from one. */
 function cacheNames(owner: Node): Set<string> {
@@ -59,7 +64,9 @@ function cacheNames(owner: Node): Set<string> {
   const bindings = nodes.flatMap((node) => bindingOf(node) ?? []);
   const local = new Set([...parametersOf(owner), ...bindings.map(({ target }) => target.text)]);
   // Whatever its name, a map that a function fills and answers from is a cache.
-  const filled = [...owner.text.matchAll(/([\w.#$]+)(?:\.(?:set|put)\(|\[[^\]\n]+\] = )/g)].map(([, map = '']) => map);
+  const filled = [...owner.text.matchAll(/([\w.#$]+)(?:\.(?:set|put|insert)\(|\[[^\]\n]+\] = )/g)].map(
+    ([, map = '']) => map,
+  );
   const readsFrom = (text: string, map: string) => text.startsWith(`${map}.get(`) || text.startsWith(`${map}[`);
   const results = nodes.flatMap((node) => (node.is('return') ? (node.parts[0]?.text ?? []) : []));
   const answers = (map: string) =>
@@ -104,23 +111,26 @@ function remarksOn(node: Node): string {
 const isExit = (node: Node) =>
   bare(node).is('return', 'throw') || /^(continue|break|panic|unreachable)\b/.test(node.text);
 
-/** A way out that its author holds to be unreachable, or that only hands an error on. */
-function isDefensive(guard: Node, statements: Node[]): boolean {
+/** A way out that is marked as unreachable, or that only hands an error on. */
+function isDefensive(statements: Node[]): boolean {
   const last = statements.at(-1);
   if (!last || !isExit(last) || !statements.slice(0, -1).every(isUnimportant)) return false;
   const handsOn =
     /^(return (.*, )?err|return (?!.*\bErr[A-Z]).*(Errorf|Wrapf?)\(.*\berr\b.*\)|throw (e|err|error);?|raise|Err\(e(rr)?\))$/.test(
       last.text,
     );
+  return handsOn || wordsIn(last.text).some((word) => CANNOT_HAPPEN.test(word));
+}
+
+/** Whether the comments on a way out say that it is never taken. */
+function isSaidUnreachable(guard: Node, statements: Node[]): boolean {
+  const last = statements.at(-1);
+  if (!last || !isExit(last)) return false;
   const remarks = remarksOn(guard.is('if') && branchesOf(guard)?.otherwise ? last : guard);
+  const isSure = /\b(never|always|guarantee\w*|ensures?|cannot|can't)\b|\balready (check|validat|reject|handl|ruled)/i;
   return (
-    handsOn ||
-    wordsIn(last.text).some((word) => CANNOT_HAPPEN.test(word)) ||
     saysUnreachable(`${remarks} ${last.text}`) ||
-    (/\b(never|always|already|guaranteed?s?)\b/i.test(remarks) &&
-      !/^(throw|raise)\b/.test(last.text) &&
-      guard.is('if') &&
-      asksOnlyAboutLocals(guard))
+    (isSure.test(remarks) && (!guard.is('if') || asksOnlyAboutLocals(guard)))
   );
 }
 
@@ -134,7 +144,7 @@ function asksOnlyAboutLocals(guard: Node): boolean {
 export function isUnimportant(statement: Node): boolean {
   const node = bare(statement);
   if (isLog(node) || /^(defer|assert|pass)_statement$/.test(node.kind)) return true;
-  if (node.is('call') && (HOUSEKEEPING.test(calledName(node)) || /^assert/.test(calledName(node)))) return true;
+  if (node.is('call') && HOUSEKEEPING.test(calleeOf(node))) return true;
   if (
     /^this\.(name|message) = /.test(node.text) &&
     node.ancestors.some((above) => above.is('class') && /^class \w*Error\b/.test(above.text))
@@ -142,11 +152,9 @@ export function isUnimportant(statement: Node): boolean {
     return true;
   const branches = node.is('if') ? branchesOf(node) : undefined;
   if (!branches)
-    return (
-      node.is('throw', 'return', 'call') && isDefensive(node, [node]) && !/^(return|throw e|raise$)/.test(node.text)
-    );
+    return node.is('throw', 'return', 'call') && isDefensive([node]) && !/^(return|throw e|raise$)/.test(node.text);
   const taken = statementsOf(branches.taken);
-  return !branches.otherwise && (taken.every(isUnimportant) || isDefensive(node, taken));
+  return !branches.otherwise && !node.field('initializer') && (taken.every(isUnimportant) || isDefensive(taken));
 }
 
 /** Whether a statement that no test reaches is one that no test could be expected to reach. */
@@ -158,22 +166,22 @@ export function isOutOfReach(statement: Node): boolean {
   const givesUp = /^(throw new (Error|IllegalStateException)\b|panic)/.test(statement.text);
   return (
     (isLastResort && givesUp) ||
-    (!isFunction(holder) && isDefensive(holder, siblings)) ||
-    (isDefensive(statement, [statement]) && !statement.is('return'))
+    (!isFunction(holder) && (isDefensive(siblings) || isSaidUnreachable(holder, siblings))) ||
+    (isDefensive([statement]) && !statement.is('return')) ||
+    (isExit(statement) && saysUnreachable(`${remarksOn(statement)} ${statement.text}`))
   );
 }
 
 /** Whether the search for gaps should stay out of this node. `isAboutCaching` holds in a file whose job that is. */
 export function isLeftAlone(node: Node, isStatement: boolean, isAboutCaching: boolean): boolean {
-  if (
-    node.is('import', 'comment') ||
-    /^(decorator|type_annotation|attribute_item|annotation|const_item|static_item)$/.test(node.kind)
-  )
+  if (node.is('import', 'comment') || /^(decorator|type_annotation|attribute_item|annotation)$/.test(node.kind))
     return true;
   if (node.language === 'rust' && /_item$|statement$/.test(node.kind)) {
     if (/^(pub\S* )?const fn/.test(node.text) || attributesOf(node).some(({ text }) => text.startsWith('#[cfg')))
       return true;
   }
+  // A probe can't stand in what the compiler evaluates.
+  if (/^(const|static)_item$/.test(node.kind)) return !node.field('value')?.is('number');
   if (isFunction(node)) return ONLY_SHOWS.test(nameOf(node));
   if (isStatement && isUnimportant(node)) return true;
   const isEffect =

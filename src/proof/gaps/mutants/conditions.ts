@@ -1,5 +1,7 @@
 import {
+  argumentsOf,
   bare,
+  bindingOf,
   branchesOf,
   calledName,
   negated,
@@ -11,19 +13,28 @@ import {
 } from '../../syntax/expressions.ts';
 import { parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { anyWord } from '../../syntax/words.ts';
 import { isFunction } from '../unimportant.ts';
-import { code, isPure, type Operator, replace, spelling, type Variant } from './variant.ts';
+import { isComparator } from './order.ts';
+import {
+  CLOCK,
+  code,
+  isDynamic,
+  isPure,
+  type Operator,
+  receiverOf,
+  replace,
+  spelling,
+  type Variant,
+} from './variant.ts';
 
 const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
+const STAYS_INSIDE = /^[ij]( ?\+ ?\d)? < ([\w.]+\.length|len\(.*\))$/;
+const MOST_PARTS = 4;
 const LOGICAL = /^(&&|\|\||and|or)$/;
-const CLOCK =
-  /\b(Date\.now|performance\.now|time\.(time|monotonic|Now|Since)|datetime\.now|Instant::now|random|elapsed)\(/;
 const EMPTY =
   /^(\[\]|\{\}|\(\)|""|0(\.0)?|null|None|nil|undefined|false|False|(Vec|String)::new\(\)|vec!\[\]|List\.of\(\)|Ok\(\(\)\)|(nil|""|0),nil)$/;
 const isExtreme = (text: string) =>
-  /\b(math\.(Max|Min)\w+\d|MAX_(SAFE_INTEGER|VALUE)|Infinity|EPSILON|maxsize)\b/.test(text);
-const isSorting = anyWord('sort sorted less compare cmp slice');
+  /\b(0x[\dA-Fa-f]+|math\.(Max|Min)\w+\d|MAX_(SAFE_INTEGER|VALUE)|Infinity|EPSILON|maxsize)\b/.test(text);
 
 const isLogical = (node: Node) => LOGICAL.test(operationOf(node)?.operator ?? '');
 
@@ -65,19 +76,55 @@ function meetsAtBoundary(decider: Node | undefined, left: Node, right: Node): bo
   const isSettled = decider.parent?.parts.some(
     ({ end, text }) => end <= decider.start && squeeze(text).replace('===', '==').includes(`${a}==${b}`),
   );
-  return addsIt || Boolean(isSettled) || whole.includes(`${a}-${b}`) || whole.includes(`${b}-${a}`);
+  // At the boundary the difference is 0, which changes nothing unless one side refuses, or adds a sum of its own.
+  const refuses = taken.some((text) =>
+    /^(throw|raise|panic|return(false|False|null|None|Err\()|return.*([eE]rr|false))/.test(text),
+  );
+  const addsSum = /return([\w.]+)\+/.exec(whole)?.[1];
+  const isSmooth = !refuses && !(addsSum && whole.split(addsSum).length === 2);
+  return addsIt || Boolean(isSettled) || (isSmooth && (whole.includes(`${a}-${b}`) || whole.includes(`${b}-${a}`)));
+}
+
+const EARLIER_OR_LATER: Record<string, string | undefined> = {
+  isAfter: 'isBefore',
+  isBefore: 'isAfter',
+  After: 'Before',
+  Before: 'After',
+};
+
+/** Boundaries that no operator spells: `a.isAfter(b)`, and Rust's ranges. */
+function otherBoundary(node: Node): Variant[] {
+  const [left, right] = node.is('call') ? [receiverOf(node), argumentsOf(node)[0]] : node.parts;
+  if (!left || !right || CLOCK.test(node.text)) return [];
+  const opposite =
+    node.is('call') && /^(is)?(After|Before)$/.test(calledName(node)) && EARLIER_OR_LATER[calledName(node)];
+  if (opposite && left.text !== 'time') {
+    const lesson = `No test tells what happens when ${code(left)} equals ${code(right)}.`;
+    return [{ kind: 'boundary', splice: replace(node, `!${left.text}.${opposite}(${right.text})`), lesson }];
+  }
+  if (node.kind !== 'range_expression' || !node.source.text.startsWith(').contains', node.end)) return [];
+  const [from, to, isClosed] = [left.text, right.text, node.text.includes('..=')];
+  const moved = (end: Node, text: string): Variant => ({
+    kind: 'boundary',
+    splice: replace(node, text),
+    lesson: `No test tells what happens at exactly ${code(end)}.`,
+  });
+  return [
+    moved(right, `${from}${isClosed ? '..' : '..='}${to}`),
+    moved(left, `${from} + 1${isClosed ? '..=' : '..'}${to}`),
+  ];
 }
 
 /** `<` for `<=`, and the like. */
 export const boundaries: Operator = (node) => {
-  if (!node.is('operation')) return [];
+  if (!node.is('operation')) return node.is('call') || node.kind === 'range_expression' ? otherBoundary(node) : [];
   const decider = deciderOf(node);
-  const owner = node.ancestors.find(isFunction);
-  const isComparator = owner?.parent?.parent?.is('call') && isSorting(calledName(owner.parent.parent));
-  // `list.length > 0 && …` only keeps what follows from an empty list.
+  // `list.length > 0 && …` and `… && i + 1 < list.length` only keep an index inside a list.
   const protects =
-    /(length|size|len\(.*\)) > 0$/.test(node.text) && node.parent?.parts[0] === node && isLogical(node.parent);
-  if (isComparator || protects || CLOCK.test(node.text) || isExtreme(node.text)) return [];
+    node.parent &&
+    isLogical(node.parent) &&
+    (/(length|size|len\(.*\)) > 0$/.test(node.text) ? node.parent.parts[0] === node : STAYS_INSIDE.test(node.text));
+  if (isComparator(node) || protects || CLOCK.test(node.text) || isExtreme(node.text)) return [];
   return node.parts.flatMap((left, index): Variant | [] => {
     const right = node.parts[index + 1];
     const between = node.source.text.slice(left.end, right?.start);
@@ -120,14 +167,20 @@ export const halves: Operator = (node) => {
   const isAnd = /&&|and/.test(operator);
   const decider = deciderOf(node);
   // `name || 'none'` is a default.
+  const isValue = valueOf(bare(right)) !== undefined || bare(right).is('list') || /^[A-Z_]+$/.test(right.text);
+  if (!decider && !isAnd && isDynamic(node) && isValue) return [];
+  // Few people test each part of a long condition.
   if (
-    !decider &&
-    !isAnd &&
-    (valueOf(bare(right)) !== undefined || bare(right).is('list', 'name')) &&
-    /js|python/.test(node.language)
+    wholeOf(node)
+      .walk((inner) => wholeOf(inner) === wholeOf(node))
+      .filter(isLogical).length >= MOST_PARTS
   )
     return [];
-  const neutral = spelling(node)[isAnd ? 'true' : 'false'];
+  const words = spelling(node);
+  // Elsewhere the value of a half may count, and not only its truth. A half that binds a name must stay as it is.
+  const canProbe = (decider || !isDynamic(node)) && !/instanceof [\w.<>?]+ \w|\blet /.test(wholeOf(node).text);
+  const decides = isAnd ? `) ${words.or} HIT)` : `) ${words.and} ${node.language === 'python' ? 'not ' : '!'}HIT)`;
+  const neutral = words[isAnd ? 'true' : 'false'];
   const without = (dropped: Node, kept: Node): Variant => ({
     kind: 'condition',
     // Go refuses a variable that is no longer used.
@@ -140,11 +193,32 @@ export const halves: Operator = (node) => {
     shown: kept.text,
     lesson: `No test depends on ${code(dropped)}.`,
     needs: takenBy(decider).slice(0, 1),
+    differs:
+      canProbe && isPure(dropped) ? { start: dropped.start, end: dropped.end, open: '((', close: decides } : undefined,
   });
-  const isOwn = (side: Node) => !isLogical(bare(side)) && !/^(ok|err [!=]= nil)$/.test(side.text);
+  const isOwn = (side: Node) =>
+    !isLogical(bare(side)) &&
+    !STAYS_INSIDE.test(side.text) &&
+    !/^(ok|err [!=]= nil)$|^let |instanceof [\w.<>?]+ \w/.test(side.text);
   const protects =
     isAnd && onlyProtects(bare(operationOf(left) && isLogical(left) ? (left.parts[1] ?? left) : left), right);
   return [...(isOwn(right) ? [without(right, left)] : []), ...(isOwn(left) && !protects ? [without(left, right)] : [])];
+};
+
+/** One of a few choices that are treated alike: `x in (a, b)`, `case a, b:` or `A | B =>`. */
+export const choices: Operator = (node) => {
+  const { parent, parts } = node;
+  const isList =
+    (node.is('list') && /\bin$/.test((parent && operationOf(parent)?.operator) ?? '')) ||
+    (node.kind === 'array' && node.source.text.startsWith('.includes(', node.end)) ||
+    (node.kind === 'expression_list' && parent?.kind === 'expression_case') ||
+    node.kind === 'or_pattern';
+  if (!isList || parts.length !== 2 || !node.ancestors.some(isFunction)) return [];
+  return parts.map((dropped, index) => {
+    const kept = parts[1 - index]?.text ?? '';
+    const text = node.is('list') ? `[${kept}]` : kept;
+    return { kind: 'condition', splice: replace(node, text), lesson: `No test depends on ${code(dropped)}.` };
+  });
 };
 
 /** Whether a condition only asks if something is empty, zero or absent. */
@@ -158,8 +232,12 @@ function asksIfEmpty(given: Node): boolean {
 /** A short cut for empty input, which the code after it would answer the same. */
 function isShortCut(decider: Node, condition: Node): boolean {
   const [only, second] = takenBy(decider);
-  if (!only || second || !asksIfEmpty(condition)) return false;
+  if (!only || second) return false;
   const result = returnedBy(only);
+  // Also one for input that already is of the wanted type.
+  if (result && /^(isinstance\(|typeof )/.test(condition.text) && wordsIn(condition.text).includes(result.text))
+    return true;
+  if (!asksIfEmpty(condition)) return false;
   const given = decider.ancestors.filter(isFunction).flatMap(parametersOf);
   return (
     !result ||
@@ -173,11 +251,23 @@ function isShortCut(decider: Node, condition: Node): boolean {
 const onlyGuardsUse = (condition: Node, taken: Node | undefined) =>
   /^[\w$.?]+$/.test(condition.text) && Boolean(taken?.text.includes(condition.text.replaceAll('?', '')));
 
+/** `if (!this.index) this.index = build()`: building it each time would only be slower. */
+function buildsOnce(decider: Node, condition: Node): boolean {
+  const given = decider.ancestors.filter(isFunction).flatMap(parametersOf);
+  return takenBy(decider).some((statement) => {
+    const { target, value } = bindingOf(bare(statement)) ?? {};
+    const isAsked = target && condition.text.includes(target.text) && !given.includes(wordsIn(target.text)[0] ?? '');
+    return (
+      isAsked && value?.text.endsWith(')') && /^(!|not )|\b(null|None|nil|undefined|is_none)\b/.test(condition.text)
+    );
+  });
+}
+
 /** A branch that is never taken, or always. */
 export const branches: Operator = (node) => {
   const parts = node.is('if') ? branchesOf(node) : undefined;
   const condition = parts ? bare(parts.condition) : node.kind === 'if_clause' ? node.parts[0] : undefined;
-  if (!condition || /^let_/.test(condition.kind) || /instanceof \w+ \w|:=|^err [!=]= nil$/.test(condition.text))
+  if (!condition || /^let_/.test(condition.kind) || /instanceof [\w.<>?]+ \w|:=|^err [!=]= nil$/.test(condition.text))
     return [];
   const words = spelling(node);
   const fixed = (truth: 'true' | 'false') => ({
@@ -197,7 +287,7 @@ export const branches: Operator = (node) => {
     ...fixed('true'),
     lesson: `No test tells what happens when ${code(condition)} does not hold.`,
     differs: { start: condition.start, end: condition.end, open: '((', close: `) ${words.or} HIT)` },
-    mayBeEquivalent: (asksIfEmpty(condition) && !parts?.otherwise) || onlyGuardsUse(condition, parts?.taken),
+    mayBeEquivalent: asksIfEmpty(condition) && !parts?.otherwise,
   };
   const otherwise = statementsOf(
     parts?.otherwise?.kind === 'else_clause' ? parts.otherwise.parts[0] : parts?.otherwise,
@@ -206,6 +296,8 @@ export const branches: Operator = (node) => {
   const leaves = takenBy(node).some((statement) => bare(statement).is('return', 'throw'));
   return [
     ...(parts && !isShortCut(node, condition) ? [never] : []),
-    ...(isLogical(condition) || leaves ? [] : [always]),
+    ...(isLogical(condition) || leaves || buildsOnce(node, condition) || onlyGuardsUse(condition, parts?.taken)
+      ? []
+      : [always]),
   ];
 };

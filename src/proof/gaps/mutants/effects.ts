@@ -2,14 +2,26 @@ import { excerpt } from '../../findings.ts';
 import { argumentsOf, bare, bindingOf, calledName, statementsOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
-import { isStatement } from '../places.ts';
-import { isFunction } from '../unimportant.ts';
-import { code, type Operator, receiverOf, replace, type Variant } from './variant.ts';
+import { isStatement, statementFor, yieldsValue } from '../places.ts';
+import { JAVA_HELPER } from '../probes.ts';
+import { isFunction, isTuning } from '../unimportant.ts';
+import { isSort } from './order.ts';
+import {
+  CLOCK,
+  code,
+  isDynamic,
+  type Operator,
+  otherVariant,
+  receiverOf,
+  renamed,
+  replace,
+  spelling,
+  type Variant,
+} from './variant.ts';
 
 const UPDATE =
   /^(augmented_assignment(_expression)?|compound_assignment_expr|update_expression|(inc|dec|delete|send)_statement|yield(_expression)?)$/;
 const isProse = anyWord('message msg description help label title hint reason detail usage doc');
-const isTiming = anyWord('timeout encoding now time timestamp capacity stacklevel');
 
 /** Whether a Python assignment is the first to give a local name its value. Without it, the code only crashes. */
 function declares(node: Node): boolean {
@@ -19,68 +31,120 @@ function declares(node: Node): boolean {
   return !wordsIn(node.source.text.slice(owner.start, node.start)).includes(wordsIn(target.text)[0] ?? '');
 }
 
+/** In Go, a call that gives only an error: `if err := save(); err != nil`, or `err := save()`. */
+function droppedInGo(statement: Node): string | undefined {
+  const isCall = /^(if )?(_, )*err :?= [\w.]+\(/.test(statement.text) && !statement.field('alternative');
+  if (!isCall || /^(if )?(_, )*err :?= [\w.]*\b(Close|Flush|Sync)\(/.test(statement.text)) return undefined;
+  if (statement.is('if'))
+    return /^err != nil$/.test(statement.field('condition')?.text ?? '') ? `if false { ${statement.text} }` : undefined;
+  return statement.is('declaration') ? `var err error; if false { ${statement.text}; _ = err }` : undefined;
+}
+
 /** A statement that is left out. */
 export const effects: Operator = (statement) => {
   if (!isStatement(statement)) return [];
   const given = bare(statement);
   const node = given.kind === 'try_expression' ? (given.parts[0] ?? given) : given;
-  const isResult = statement.language === 'rust' && statement.kind !== 'expression_statement';
-  const acts = node.is('call', 'assignment') || UPDATE.test(node.kind) || node.text.startsWith('delete ');
-  if (!acts || isResult || declares(node) || /^(super\b|_ = |panic)/.test(node.text)) return [];
-  const nothing = {
-    python: 'pass',
-    js: ';',
-    java: ';',
-    go: `if false { ${statement.text} }`,
-    rust: `if false { ${statement.text} }`,
-  };
-  return [
+  const dropped = (text: string): Variant[] => [
     {
-      kind: 'effect',
-      splice: replace(statement, nothing[statement.language]),
+      kind: isSort(node) ? 'order' : 'effect',
+      splice: replace(statement, text),
       diff: `- ${excerpt(statement.text)}`,
-      lesson: 'No test fails without this statement.',
+      lesson: isSort(node)
+        ? 'No test has input that this puts in another order.'
+        : 'No test fails without this statement.',
     },
   ];
+  const checked = statement.language === 'go' ? droppedInGo(statement) : undefined;
+  if (checked) return dropped(checked);
+  const isResult =
+    statement.language === 'rust' &&
+    statement.kind !== 'expression_statement' &&
+    node.is('call') &&
+    !/^(push\w*|extend|clear)$/.test(calledName(node));
+  const isYielded = statement.parent?.kind === 'switch_rule' && yieldsValue(statement.parent);
+  const acts = node.is('call', 'assignment') || UPDATE.test(node.kind) || node.text.startsWith('delete ');
+  if (!acts || isResult || isYielded || declares(node) || /^(super\b|_ = |panic)/.test(node.text)) return [];
+  // Java refuses a constructor that leaves a final field unset.
+  const value = node.language === 'java' && statement.parent?.kind === 'constructor_body' && bindingOf(node)?.value;
+  if (value) return blanked(value, bindingOf(node)?.target.text);
+  const never = `if false { ${statement.text} }`;
+  return dropped({ python: 'pass', js: '{}', java: '{}', go: never, rust: never }[statement.language]);
 };
+
+const ZERO = /^(0|""|''|false|False|nil|null|None|undefined|\w+::new\(\)|Default::default\(\))$/;
+
+/** A value that is replaced by nothing, where the language would refuse to leave it out. */
+function blanked(value: Node, name?: string): Variant[] {
+  if (ZERO.test(value.text) || CLOCK.test(value.text) || isTuning(value.text) || value.is('function')) return [];
+  const nothing = value.language === 'java' ? `${JAVA_HELPER}.zero(${value.text})` : spelling(value).nothing;
+  return [
+    {
+      kind: 'field',
+      splice: replace(value, nothing),
+      shown: value.language === 'java' ? '/* null or 0 */' : undefined,
+      lesson: `No test depends on the value given for ${code({ text: name ?? value.text })} here.`,
+    },
+  ];
+}
 
 /** Fixed options of a call, such as `{ recursive: true }`, are the callee's business. */
 function isOption(field: Node, value: Node): boolean {
   const list = field.kind === 'keyword_argument' ? field.parent : field.parent?.parent;
   const call = /^argument/.test(list?.kind ?? '') ? list?.parent : undefined;
-  if (!call?.is('call') || /^(push|append|add|set|emit|send|json|[A-Z]\w*)$/.test(calledName(call))) return false;
-  return (
-    (valueOf(value) !== undefined && !field.text.startsWith('reverse')) ||
-    (value.is('function') && !field.text.startsWith('key'))
-  );
+  const takesData = /^(push|append|add|set|emit|send|json|assign|replace|dict|update|save)$/;
+  if (!call?.is('call') || takesData.test(calledName(call)) || isRecord(call)) return false;
+  const isFixed = field.language === 'python' ? valueOf(value) !== undefined : value.is('keyword');
+  return (isFixed && !field.text.startsWith('reverse')) || (value.is('function') && !field.text.startsWith('key'));
+}
+
+/** Whether a node makes an object of the project's own from its arguments, as `Receipt(id, total)` does. */
+function isRecord(node: Node | undefined): boolean {
+  const isMade = /^(new_expression|object_creation_expression)$/.test(node?.kind ?? '') || node?.kind === 'call';
+  const name = node?.field('constructor', 'function', 'type')?.text ?? '';
+  const isOther = /(Error|Exception|Map|List|Set|Date|RegExp|Decimal|Path|File|URL|Array|Var)$/.test(name);
+  return isMade && /^[A-Z]/.test(name) && !isOther && !node?.parent?.is('throw');
 }
 
 /** A field of an object that is left out. */
-export const fields: Operator = (field) => {
+export const fields: Operator = (field, surroundings) => {
+  if (!field.ancestors.some(isFunction)) return [];
+  const siblings = field.parent?.parts ?? [];
+  const isArgument =
+    /^argument/.test(field.parent?.kind ?? '') && siblings.length > 1 && isRecord(field.parent?.parent);
+  if (isArgument && !/keyword|spread|splat/.test(field.kind) && !field.is('list')) return blanked(field);
+  const builder = field.kind === 'method_invocation' && argumentsOf(field).length === 1 ? receiverOf(field) : undefined;
+  if (builder && /[bB]uilder\(\)/.test(builder.text)) {
+    const lesson = `No test depends on the value given for \`${calledName(field)}\` here.`;
+    return [{ kind: 'field', splice: replace({ start: builder.end, end: field.end }, ''), lesson }];
+  }
   const isField =
     field.is('pair') ||
     /^(shorthand_property_identifier|keyword_argument|(shorthand_)?field_initializer)$/.test(field.kind);
-  const siblings = field.parent?.parts ?? [];
   const [key = field, value = field] = field.parts;
-  if (!isField || !field.ancestors.some(isFunction) || /comprehension/.test(field.parent?.kind ?? '')) return [];
-  const isZero =
-    /^(0|""|false|nil|None|\w+::new\(\)|Default::default\(\))$/.test(value.text) && /go|rust/.test(field.language);
-  const isWords = isProse(key.text) && value.is('string') && value.text.includes(' ');
-  if (
-    isZero ||
-    isWords ||
-    isTiming(field.text) ||
-    isOption(field, value) ||
-    (field.kind === 'pair' && siblings.length > 12)
-  )
-    return [];
+  if (!isField || /comprehension/.test(field.parent?.kind ?? '')) return [];
+  const isZero = ZERO.test(value.text) && !isDynamic(field);
+  const isWords = value.is('string') && (isProse(key.text) ? /\s/ : /\w \w+ \w/).test(value.text);
+  const isTable = field.kind === 'pair' && siblings.length > 12;
+  if (isZero || isWords || isTable || CLOCK.test(value.text) || isTuning(key.text) || isOption(field, value)) return [];
   const comma = /^\s*,/.exec(field.source.text.slice(field.end, field.end + 40))?.[0].length ?? 0;
   const name = wordsIn(key.text)[0] ?? key.text;
-  const splice =
-    field.language === 'rust'
-      ? replace(field, `${name}: Default::default()`)
-      : replace({ start: field.start, end: field.end + comma }, '');
-  return [{ kind: 'field', splice, lesson: `No test depends on the value given for \`${name}\` here.` }];
+  const whole = { start: field.start, end: field.end + comma };
+  const lesson = `No test depends on the value given for \`${name}\` here.`;
+  if (field.language === 'rust') {
+    const other = otherVariant(value, surroundings) ?? 'Default::default()';
+    return [{ kind: 'field', splice: replace(field, `${name}: ${other}`), lesson }];
+  }
+  const dropped: Variant = { kind: 'field', splice: replace(whole, ''), lesson };
+  const statement =
+    field.language === 'go' && field.parent?.parent?.kind === 'composite_literal' && statementFor(field);
+  // Go refuses a variable that is no longer used.
+  if (statement)
+    dropped.support = replace(
+      { start: statement.start, end: statement.start },
+      `if false { _ = ${field.parent?.parent?.text} }; `,
+    );
+  return [dropped, ...(isArgument ? blanked(value, name) : [])];
 };
 
 /** A loop that stops after its first round. */
@@ -94,7 +158,23 @@ export const loops: Operator = (node) => {
       ? once(replace(list, `[*${list.kind === 'conditional_expression' ? `(${list.text})` : list.text}][:1]`))
       : [];
   }
+  // `totals[key] += x` as `totals[key] = x`, which passes where no key comes twice.
+  const [total, step] = /^(augmented_assignment|compound_assignment|assignment)/.test(node.kind) ? node.parts : [];
+  if (total && step && /\]$|or_(insert|default)/.test(total.text) && node.ancestors.some((above) => above.is('loop'))) {
+    const between = { start: total.end, end: step.start };
+    if (node.source.text.slice(between.start, between.end).trim() === '+=')
+      return [
+        {
+          kind: 'loop',
+          splice: replace(between, node.language === 'rust' ? ' = 0 + ' : ' = '),
+          shown: ' = ',
+          lesson: `No test adds to the same ${code(total)} twice.`,
+        },
+      ];
+  }
   if (node.is('call')) {
+    if (calledName(node) === 'replaceAll')
+      return [renamed('loop', node, node.language === 'java' ? 'replaceFirst' : 'replace')];
     const [list, name] = [receiverOf(node), calledName(node)];
     const after = (end: number, text: string) => once(replace({ start: end, end }, text));
     if (
@@ -105,7 +185,11 @@ export const loops: Operator = (node) => {
     )
       return after(list.end, '.slice(0, 1)');
     const isChained = node.parent?.start === node.start && argumentsOf(node).length === 0;
-    if (isChained && node.language === 'rust' && /^(iter|into_iter|lines)$/.test(name))
+    if (
+      isChained &&
+      node.language === 'rust' &&
+      /^(iter|iter_mut|into_iter|lines|chars|values|split_whitespace)$/.test(name)
+    )
       return after(node.end, '.take(1)');
     return isChained && node.language === 'java' && name === 'stream' ? after(node.end, '.limit(1)') : [];
   }
@@ -125,25 +209,4 @@ export const loops: Operator = (node) => {
     replace({ start: last.end, end: last.end }, lead.trim() ? '; break' : `\n${lead}break`),
     `- ${head} …\n+ ${head} …; break`,
   );
-};
-
-/** Two steps of one calculation, the other way round. */
-export const swaps: Operator = (statement) => {
-  const stepOf = (node?: Node) => /^([\w.]+) (?:([-+*/])=|= (?=.*\b\1\b)) ?(.*)/.exec(node?.text ?? '');
-  const next = isStatement(statement)
-    ? statement.parent?.parts.find(({ start }) => start > statement.start)
-    : undefined;
-  const [first, second] = [stepOf(statement), stepOf(next)];
-  if (!next || !first || !second || first[1] !== second[1]) return [];
-  const scales = (step: RegExpExecArray) => /[*/]/.test(step[2] ?? step[3] ?? '');
-  if (scales(first) === scales(second)) return [];
-  const between = statement.source.text.slice(statement.end, next.start);
-  const splice = replace({ start: statement.start, end: next.end }, next.text + between + statement.text);
-  return [
-    {
-      kind: 'order',
-      splice,
-      lesson: `No test depends on the order of these two steps on ${code({ text: first[1] ?? '' })}.`,
-    },
-  ];
 };

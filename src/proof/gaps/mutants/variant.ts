@@ -5,7 +5,7 @@ import type { Node } from '../../syntax/tree.ts';
 import type { Mutant, Wrap } from '../types.ts';
 
 /** A wrong version of one node, as an operator proposes it. */
-export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivalent'> {
+export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivalent' | 'support'> {
   splice: Splice;
   /** What a person is shown in place of the splice's text, where the compiler needs more than that. */
   shown?: string;
@@ -17,7 +17,30 @@ export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivale
   differs?: Wrap;
 }
 
-export type Operator = (node: Node) => Variant[];
+/** What an operator may know beyond its own file's new text. */
+export interface Surroundings {
+  /** The lines that the change removed from the file. */
+  removed: string;
+  /** The source that declares the error types and enums that the changed lines use. */
+  types: string;
+}
+
+export type Operator = (node: Node, surroundings: Surroundings) => Variant[];
+
+export const CLOCK =
+  /\b(Date\.now|performance\.now|time\.(time|monotonic|Now|Since)|datetime\.(utc)?now|Instant(::|\.)now|currentTimeMillis|nanoTime|random|elapsed)\(|new Date\(\)/;
+
+/** For a value of a Rust enum, a value of another of its variants. */
+export function otherVariant(node: Node, { types }: Surroundings): string | undefined {
+  const [, type, name] = /^([A-Z]\w*)::([A-Z]\w*)(?:\s*[({][^]*[)}])?$/.exec(node.text) ?? [];
+  const [, body = ''] = (type && new RegExp(`enum ${type} \\{([^]*?)\\n\\}`).exec(node.source.text + types)) || [];
+  const others = [...body.matchAll(/^ {4}([A-Z]\w*)(\(.*\)| \{[^}]*\})?,?$/gm)].filter(([, other]) => other !== name);
+  const [, other, held = ''] = others.find(([, , payload]) => !payload) ?? others[0] ?? [];
+  const filled = held.startsWith('(')
+    ? held.replace(/[^(),]+/g, 'Default::default()')
+    : held.replace(/\/\/.*/g, '').replace(/: [^,}]+/g, ': Default::default()');
+  return other && `${type}::${other}${filled.replace(/\s+/g, ' ')}`;
+}
 
 export const replace = ({ start, end }: Pick<Node, 'start' | 'end'>, text: string): Splice => ({ start, end, text });
 
@@ -40,6 +63,17 @@ export const isPure = (node: Node): boolean =>
         : !/await|yield|assignment|update|named_expression|macro|try_expression|new_/.test(part.kind) &&
           !part.text.startsWith('<-'),
     );
+
+/** A call of another function with the same arguments. */
+export function renamed(kind: Variant['kind'], call: Node, other: string): Variant {
+  const name = calledName(call);
+  const start = call.source.text.lastIndexOf(name, call.parts.at(-1)?.start);
+  return {
+    kind,
+    splice: replace({ start, end: start + name.length }, other),
+    lesson: `No test tells \`${name}\` from \`${other}\` here.`,
+  };
+}
 
 /** What stands before `.name(…)` in a call of a method. */
 export function receiverOf(call: Node): Node | undefined {

@@ -1,0 +1,117 @@
+import { argumentsOf, bare, calledName, calleeOf } from '../../syntax/expressions.ts';
+import { bodyOf, nameOf } from '../../syntax/functions.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { anyWord } from '../../syntax/words.ts';
+import { isStatement } from '../places.ts';
+import { isFunction } from '../unimportant.ts';
+import { code, type Operator, receiverOf, renamed, replace, type Variant } from './variant.ts';
+
+const ORDERING = /^(sort|toSorted|sorted|reverse|toReversed|reversed|rev|then_with|thenComparing\w*)$/;
+const OTHER_END = new Map(
+  Object.entries({
+    min: 'max',
+    max: 'min',
+    min_by_key: 'max_by_key',
+    max_by_key: 'min_by_key',
+    shift: 'pop',
+    unshift: 'push',
+    popleft: 'pop',
+    appendleft: 'append',
+    pop_front: 'pop_back',
+    push_front: 'push_back',
+    pollFirst: 'pollLast',
+    removeFirst: 'removeLast',
+    addFirst: 'addLast',
+  }),
+);
+const isSorting = anyWord('sort sorted less compare cmp');
+
+export const isSort = (node: Node) => node.is('call') && anyWord('sort reverse')(calleeOf(node).replace(/\(.*\)/s, ''));
+
+/** Whether a node is in a function that tells a sort which of two comes first. */
+export function isComparator(node: Node): boolean {
+  const owner = node.ancestors.find(isFunction);
+  const call = owner?.ancestors.slice(0, 3).find((above) => above.is('call'));
+  return call ? isSorting(calleeOf(call)) : owner !== undefined && nameOf(owner) === 'Less';
+}
+
+const order = (node: Node, text: string, lesson: string, shown?: string): Variant[] => [
+  { kind: 'order', splice: replace(node, text), lesson, shown },
+];
+
+/** The last key of a sort, which only decides ties. */
+function tieBreak(node: Node): Variant[] {
+  const lesson = (key: Node) => `No test has a tie that ${code(key)} decides.`;
+  const owner = node.ancestors.find(isFunction);
+  const [last, ...others] = node.parts.toReversed();
+  if (!owner || !last || !isComparator(node)) return [];
+  if (/^tuple/.test(node.kind) && others.length > 0 && owner.field('body') === node) {
+    const kept = node.source.text.slice(others.at(-1)?.start, others[0]?.end);
+    return order(node, others.length > 1 ? `(${kept})` : kept, lesson(last));
+  }
+  const steps = bodyOf(owner);
+  return node.language === 'go' &&
+    node.is('return') &&
+    steps.length > 1 &&
+    steps.at(-1) === node &&
+    / [<>] /.test(last.text)
+    ? order(last, `false && (${last.text})`, lesson(last), 'false')
+    : [];
+}
+
+/** A sort or a tie-break that is skipped, the other end of a list, or settings merged the other way round. */
+export const orders: Operator = (node) => {
+  if (!node.ancestors.some(isFunction)) return [];
+  const [first, second, third] = node.parts;
+  if (first && second && !third && /^(object|dictionary)$/.test(node.kind)) {
+    return [first, second].every(({ kind }) => /spread|splat/.test(kind))
+      ? order(node, `{ ${second.text}, ${first.text} }`, 'No test has a key that both of these hold.')
+      : [];
+  }
+  if (!node.is('call')) return tieBreak(node);
+  const [name, given, receiver] = [calledName(node), argumentsOf(node), receiverOf(node)];
+  const input = receiver ?? given[0];
+  const isOrdering = ORDERING.test(name) || (name === 'then' && node.language === 'rust' && isComparator(node));
+  if (input && isOrdering && node.parent?.kind !== 'expression_statement') {
+    const lesson = name.startsWith('then')
+      ? `No test has a tie that ${code(given[0] ?? node)} decides.`
+      : 'No test has input that this puts in another order.';
+    if (!receiver) return order(node, `list(${input.text})`, lesson);
+    return [{ kind: 'order', splice: replace({ start: receiver.end, end: node.end }, ''), lesson }];
+  }
+  if (node.language === 'python' && name === 'pop' && given[0]?.text === '0')
+    return order(given[0], '', 'No test tells the first of these from the last.');
+  // The smaller of two values is a limit, and has a wrong version of its own.
+  const isLimit =
+    /^(min|max)$/.test(name) &&
+    given.filter(({ kind }) => !/keyword/.test(kind)).length + Number(node.language === 'rust') > 1;
+  const other = isLimit ? undefined : OTHER_END.get(name);
+  return other ? [renamed('order', node, other)] : [];
+};
+
+/** Two steps of one calculation, the other way round. */
+export const swaps: Operator = (statement) => {
+  const stepOf = (node?: Node) => /^([\w.]+) (?:([-+*/])=|= (?=.*\b\1\b)) ?(.*)/.exec(node ? bare(node).text : '');
+  const next = isStatement(statement)
+    ? statement.parent?.parts.find(({ start }) => start > statement.start)
+    : undefined;
+  const [first, second] = [stepOf(statement), stepOf(next)];
+  if (!next || !first || !second || first[1] !== second[1]) return [];
+  // Two sums, or two products, give the same in either order. So do many steps on a text.
+  const sortOf = ([, , operator, value = '']: RegExpExecArray) =>
+    /["'`]/.test(value)
+      ? 'text'
+      : /[*/]/.test(operator ?? value)
+        ? 'product'
+        : (!operator && /^(\w+)\(/.exec(value)?.[1]) || 'sum';
+  const sorts = [sortOf(first), sortOf(second)];
+  if (sorts[0] === sorts[1] || sorts.includes('text')) return [];
+  const between = statement.source.text.slice(statement.end, next.start);
+  return [
+    {
+      kind: 'order',
+      splice: replace({ start: statement.start, end: next.end }, next.text + between + statement.text),
+      lesson: `No test depends on the order of these two steps on ${code({ text: first[1] ?? '' })}.`,
+    },
+  ];
+};
