@@ -33,7 +33,7 @@ export const go: Runner = (setup) => {
   let shown = '';
   const show = (text: string) => (shown = shown.length < LONGEST_OUTPUT ? shown + text : shown);
   const flags = setup.fresh ? '-json -count=1' : '-json';
-  const body = `if [ "$1" = test ] && [ -z "$KAIROS_IN_GO" ]; then shift; set -- test ${flags} "$@"; export KAIROS_IN_GO=1; fi`;
+  const body = `if [ "$1" = test ] && [ -z "$KAIROS_IN_GO" ]; then shift; set -- test ${flags} \${KAIROS_TESTS_ONLY:+-vet=off} "$@"; export KAIROS_IN_GO=1; fi`;
 
   return {
     env: { KAIROS_IN_GO: '' },

@@ -248,8 +248,10 @@ function isShortCut(decider: Node, condition: Node): boolean {
 }
 
 /** `if (alias) add(alias)`: the branch would do nothing with what is absent. */
-const onlyGuardsUse = (condition: Node, taken: Node | undefined) =>
-  /^[\w$.?]+$/.test(condition.text) && Boolean(taken?.text.includes(condition.text.replaceAll('?', '')));
+function onlyGuardsUse(condition: Node, taken: Node | undefined): boolean {
+  const subject = /^([\w$.?]+)( !==? (nil|null|undefined)| is not None)?$/.exec(condition.text)?.[1];
+  return Boolean(subject && taken?.text.includes(subject.replaceAll('?', '')));
+}
 
 /** `if (!this.index) this.index = build()`: building it each time would only be slower. */
 function buildsOnce(decider: Node, condition: Node): boolean {
