@@ -107,3 +107,25 @@ class Tests(unittest.TestCase):
     { kind: 'error-type', line: 4, evidence: expect.stringContaining('+ raise Refused("too late")') },
   ]);
 });
+
+test('a probe that the compiler refuses inside a condition does not end the search', async () => {
+  const project = createProject(
+    { '.kairos-cfg/config': 'test: rustc --test src/lib.rs && ./lib\ngap-time: 5m\n', '.gitignore': 'lib\n' },
+    { gaps: true },
+  );
+  needApt('which rustc', 'rustc');
+  project.write({
+    'src/lib.rs': `pub fn size() -> usize {
+    [0; (3 > 2 && 1 < 2) as usize].len()
+}
+pub fn unused() -> u8 {
+    7
+}
+#[test]
+fn has_one() { assert_eq!(size(), 1); }
+`,
+  });
+  expect((await project.kairos('check', '--json')).json.gaps).toContainEqual(
+    expect.objectContaining({ kind: 'not-run', line: 5 }),
+  );
+});

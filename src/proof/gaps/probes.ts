@@ -63,8 +63,8 @@ const MOST_TRACED_HITS = 5000;
 
 const pythonRuntime = (
   folder: string,
-) => `def _kairos(probe, noted=set(), hits={}, os=__import__("os"), sys=__import__("sys")):
-    test = os.environ.get("PYTEST_CURRENT_TEST", "").split("::")[0]
+) => `def _kairos(probe, noted=set(), hits={}, mkdir=__import__("os").mkdir, env=__import__("os").environ, sys=__import__("sys")):
+    test = env.get("PYTEST_CURRENT_TEST", "").split("::")[0]
     hits[probe] = hits.get(probe, 0) + 1
     frame = None if test or hits[probe] > ${MOST_TRACED_HITS} else sys._getframe()
     while frame and not test:
@@ -75,7 +75,7 @@ const pythonRuntime = (
     if name not in noted:
         noted.add(name)
         try:
-            os.mkdir(${JSON.stringify(`${folder}/`)} + name)
+            mkdir(${JSON.stringify(`${folder}/`)} + name)
         except OSError:
             pass
     return False

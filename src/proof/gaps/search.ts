@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { basename, dirname } from 'node:path';
 import type { Change } from '../change/change.ts';
-import { readFiles } from '../change/trees.ts';
+import { filesHolding, readFiles } from '../change/trees.ts';
 import { isSuiteFile, unneededTests } from '../checks/narrow.ts';
 import { failures, passed, type CheckRun } from '../checks/run.ts';
 import { groupBy } from '../../lib/group-by.ts';
@@ -102,11 +102,15 @@ async function probe(search: Search, runTrial: RunTrial): Promise<Probed | undef
       : suiteFiles.filter((path) => basename(path.endsWith('.go') ? dirname(path) : path) === test);
     return files.length > 0 ? files : undefined;
   }
+  // A Java test that a class inherits is named after the parent's file.
+  const javaTests = suiteFiles.filter((path) => path.endsWith('.java'));
+  const parents = javaTests.map((path) => `extends ${basename(path, '.java')}`);
+  const heirs = (await filesHolding(context.repo, change.head, parents)).filter((path) => javaTests.includes(path));
   const known = new Map<string, Promise<string[]>>();
   function unneededBy(mutants: Mutant[]): Promise<string[]> {
     const covering = [...new Set(mutants.flatMap(({ needs: [own = 0] }) => hits.get(own) ?? ''))].map(filesOf);
     if (covering.includes(undefined)) return Promise.resolve(far);
-    const files = [...new Set(covering.flatMap((own) => own ?? []))].toSorted();
+    const files = [...new Set([...heirs, ...covering.flatMap((own) => own ?? [])])].toSorted();
     const unneeded = known.get(files.join()) ?? unneededTests(context.repo, change.head, files);
     known.set(files.join(), unneeded);
     return unneeded;
@@ -116,6 +120,16 @@ async function probe(search: Search, runTrial: RunTrial): Promise<Probed | undef
 
 const open = ({ plans, verdicts }: Search) =>
   plans.flatMap(({ mutants }) => mutants).filter((mutant) => !verdicts.has(mutant));
+
+/** After a run with probes failed, takes out those inside expressions, which some types don't allow. Tells if there were any. */
+function simplify(search: Search): boolean {
+  const inner = new Set(open(search).flatMap(({ differs }) => differs ?? []));
+  if (search.obstacle === undefined || inner.size === 0) return false;
+  for (const plan of search.plans) plan.probes = plan.probes.filter(({ id }) => !inner.has(id));
+  for (const mutant of open(search)) mutant.differs = undefined;
+  search.obstacle = undefined;
+  return true;
+}
 
 /** Settles the mutants for which the probes are enough. */
 function settleByProbes(search: Search): void {
@@ -222,7 +236,7 @@ export async function runSearch(search: Search): Promise<void> {
   const where = { check: { name: suite.name, command: suite.command }, head: change.head, signal };
   context.onProgress?.('Seeing which changed lines the tests reach');
   await withTrials(context, where, async (runTrial) => {
-    const probed = await probe(search, runTrial);
+    const probed = (await probe(search, runTrial)) ?? (simplify(search) ? await probe(search, runTrial) : undefined);
     if (!probed) return;
     settleByProbes(search);
     if (nextRound(search).length > 0)
