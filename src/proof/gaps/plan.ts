@@ -85,7 +85,11 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
         return false;
       return Boolean(matters.add(node));
     })
-    .filter((node) => matters.has(node) || (node.is('name') && isTouched(node.line, node.line)));
+    .filter(
+      (node) =>
+        matters.has(node) ||
+        ((node.is('name') || (node.is('number', 'string') && isStatement(node))) && isTouched(node.line, node.line)),
+    );
   // What was only moved, wrapped, renamed or reworded is not this change's to test.
   const isNew = (node: Node) => !removed.includes(gistOf(node.text, oldNames));
 
