@@ -7,7 +7,7 @@ import { addedLines, type Change, type ChangedFile } from '../change/change.ts';
 import { manifestOf } from '../change/config.ts';
 import { filesHolding, readFiles } from '../change/trees.ts';
 import { bare, bindingOf, wordsIn } from '../syntax/expressions.ts';
-import { attributesOf, bodyOf, nameOf, ownNodes, parametersOf } from '../syntax/functions.ts';
+import { attributesOf, nameOf, ownNodes, parametersOf } from '../syntax/functions.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
