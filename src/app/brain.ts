@@ -1,6 +1,6 @@
 import { loadContract } from '../contracts/contract.ts';
 import type { BrainInput } from '../flows/brain/job.ts';
-import { advisorProblem, readsAsPort, splitJob } from '../flows/brain/rules.ts';
+import { advisorProblem, splitJob } from '../flows/brain/rules.ts';
 import { routeFor } from '../hosts/routing.ts';
 import { UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
@@ -38,7 +38,7 @@ function readJob(request: string, options: BrainOptions): Omit<BrainInput, 'base
   return {
     job,
     done: options.done?.trim() ?? done,
-    isPort: readsAsPort(job),
+    plansFirst: true,
     maxRounds: parseOption('--max-rounds', options.maxRounds, wholeNumber) ?? DEFAULT_ROUNDS,
     brainModel: modelOf('--brain-model', options.brainModel),
     advisor: modelOf('--advisor', options.advisor),

@@ -25,6 +25,8 @@ export interface Report {
   pipeline?: string[];
   ledger?: Ledger;
   criteria?: { id: string; text: string; status: string; where: string }[];
+  /** A command that passed before any work, so that its passing shows nothing. */
+  passedBefore?: string;
   plannedFiles?: string[];
   changedFiles?: string[];
   /** How each round of the review loop ended. */

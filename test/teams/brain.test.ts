@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { brainFlow } from '../../src/flows/brain/flow.ts';
 import { brainResults } from '../../src/flows/brain/results.ts';
-import { advisorProblem, readsAsPort, splitJob } from '../../src/flows/brain/rules.ts';
+import { advisorProblem, splitJob } from '../../src/flows/brain/rules.ts';
 import { changes, inTurn } from '../flows/world.ts';
 import { createProject } from '../support/project.ts';
 import { briefText, simulateTeam } from './world.ts';
@@ -27,7 +27,7 @@ function brain(hooks = {}, input = {}, options = {}) {
   };
   return simulateTeam(
     world,
-    { job: 'Port it', done: 'done', maxRounds: 30, ...input },
+    { job: 'Port it', done: 'done', maxRounds: 30, plansFirst: true, ...input },
     { flow: brainFlow, ...options },
   );
 }
@@ -150,14 +150,48 @@ test('a done command that passed before any work is sealed as such', async () =>
   const run = await brain({}, { done: 'true' });
   expect(run.steps.find(({ kind }) => kind === 'seal').input.proof.checks[0].passedBefore).toBe(true);
   expect(run.outcome.lines[1]).toContain('before any work');
+  expect(run.steps.findLast(({ kind }) => kind === 'report').input.report.passedBefore).toBe('true');
 });
 
-test.each([
-  ['Port the API from Python to Go', true],
-  ['We need to rewrite tool.sh in Rust.', true],
-  ['Add a port option to the server', false],
-])('%s reads as a port: %s', (job, expected) => {
-  expect(readsAsPort(job)).toBe(expected);
+const PORT = { old_files: ['old.py'], old_command: 'python3 old.py', new_command: './new' };
+
+/** The done command needs the old program on the base only. The programs differ on this case. */
+const comparing =
+  (text?: string) =>
+  ({ kind, input }) => {
+    if (kind === 'compare') return [{ text, state: 'differs', old: '1', new: '2' }];
+    if (kind === 'without-old') return { removed: ['old.py'], check: { passed: input.commit !== 'base' } };
+  };
+
+test('the plan says whether a job is a port, whatever its words', async () => {
+  const port = await brain(
+    { 'brain-plan': { ...PLAN, port: PORT }, recorded: comparing() },
+    { job: 'Goに移植', done: 'true' },
+  );
+  expect(port.asked).toEqual([]);
+  const other = await brain({}, { job: 'Convert the prices to cents', done: 'true' });
+  expect(other.asked).toEqual(['done-command']);
+});
+
+test('a plan that gives up its port waits for a person, if the done command passes already', async () => {
+  const plans = inTurn({ ...PLAN, port: PORT }, PLAN);
+  const hooks = { 'brain-plan': plans, advice: { summary: 'No.', concerns: ['It is no port.'] }, gate: 'wait' };
+  const run = await brain(hooks, { done: 'true', advisor: 'opus' });
+  expect(run.waiting.attention).toEqual([expect.stringContaining('passes before any work')]);
+});
+
+test('the checker sees the last commit, though a person overrules the rerun of its earlier cases', async () => {
+  const run = await brain(
+    {
+      'brain-plan': { ...PLAN, port: PORT },
+      'check-job': { ...HOLDS, comparisons: ['program 1'] },
+      recorded: comparing('program 1'),
+      'rounds gate': { choice: 'skip' },
+    },
+    { done: 'true', maxRounds: 2 },
+  );
+  expect([run.asked, run.tasks.slice(3)]).toEqual([['rounds'], ['check-job', 'brain-replan', 'part', 'check-job']]);
+  expect(run.call('check-job', 1).commit).toBe(run.steps.find(({ kind }) => kind === 'seal').input.commit);
 });
 
 test('a proposed done command, and one that already passes, wait for a person before any work', async () => {
@@ -166,8 +200,9 @@ test('a proposed done command, and one that already passes, wait for a person be
   expect([proposed.waiting.clear, proposed.tasks]).toEqual([undefined, ['brain-propose']]);
 
   const passing = await brain({ gate: 'wait' }, { done: 'true' });
-  expect([passing.waiting.id, passing.tasks]).toEqual(['done-command', []]);
+  expect([passing.waiting.id, passing.tasks]).toEqual(['done-command', ['brain-plan']]);
   const replaced = await brain({ 'done-command gate': changes('`done`') }, { done: 'true' });
+  expect(briefText(replaced.call('brain-plan', 1))).toContain('expected 2, got 1');
   expect(briefText(replaced.call('check-job'))).toContain('this command passes: done');
 });
 

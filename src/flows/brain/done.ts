@@ -56,22 +56,26 @@ export async function runDone(run: Run, job: Job): Promise<DoneCheck> {
 
 export const PASSES_ALREADY = 'The done command passes before any work, so it cannot show that the job was done.';
 
-/** What the person's own done command does before any work. Unless the job is a port, a pass is pointed out before anything is paid. */
+/** Runs the person's own done command before any work. */
 export async function tryDoneFirst(run: Run, job: Job): Promise<DoneCheck> {
-  for (;;) {
-    const check = await runDone(run, job);
-    job.passedBefore = check.passed;
-    if (!check.passed || job.input.isPort) return check;
-    const { choice, text = '' } = await gateOn(run, job.work, {
-      id: 'done-command',
-      title: 'The done command already passes',
-      attention: [PASSES_ALREADY],
-      checks: [check],
-      choices: { approve: 'go on, and rely on the checker', changes: 'give another done command' },
-    });
-    if (choice === 'approve') return check;
-    setDone(job, text.trim().replace(/^`(.*)`$/s, '$1'));
-  }
+  const check = await runDone(run, job);
+  job.passedBefore = check.passed;
+  return check;
+}
+
+/** Points out a done command that passes before any work. Gives whether the person named another. */
+export async function askForAnotherDone(run: Run, job: Job, check: DoneCheck | undefined): Promise<boolean> {
+  if (!check?.passed) return false;
+  const { choice, text = '' } = await gateOn(run, job.work, {
+    id: 'done-command',
+    title: 'The done command already passes',
+    attention: [PASSES_ALREADY],
+    checks: [check],
+    choices: { approve: 'go on, and rely on the checker', changes: 'give another done command' },
+  });
+  if (choice === 'approve') return false;
+  setDone(job, text.trim().replace(/^`(.*)`$/s, '$1'));
+  return true;
 }
 
 /** Those of these files that the project had before the job. The rest are the team's own, which it may change freely. */

@@ -9,11 +9,11 @@ import { checkSection, isSound, problemsBrief, proveUntilSound, proveWork } from
 import { reviseBy } from '../shared/revision.ts';
 import { accountForWork, seal } from '../shared/seal.ts';
 import { newWork, recordProof, resetNotes, takePersonsEdits, type Work } from '../shared/work.ts';
-import { runDone, tryDoneFirst } from './done.ts';
+import { runDone } from './done.ts';
 import { askAdvisor, type BrainInput, type CarriedJob, type Job, jobBrief, reportGoal } from './job.ts';
 import { askAboutDeletions, type CheckerReport, checkJob } from './judge.ts';
 import { oldCodeStillRuns, portLines } from './port.ts';
-import { goalLoop, runRound, type Setback } from './rounds.ts';
+import { goalLoop, runFirstRound, runRound, type Setback } from './rounds.ts';
 
 const ROLES = ['brain', 'brain-builder', 'brain-worker', 'brain-checker'];
 
@@ -127,13 +127,6 @@ async function finishJob(outer: Run, job: Job, firstTree?: string): Promise<Outc
   }
 }
 
-async function beginJob(run: Run, start: Run, job: Job): Promise<Outcome> {
-  const first = job.done ? await tryDoneFirst(start, job) : undefined;
-  const passes = { say: 'The done command passes before any work. If the job replaces a program, give `port`.' };
-  await runRound(run, job, first ? [first.passed ? passes : checkSection(first)] : []);
-  return finishJob(run, job, first?.tree);
-}
-
 async function reopenJob(run: Run, job: Job, asked: Section[]): Promise<Outcome> {
   job.told.push(...asked.flatMap((section) => ('person' in section ? section.person : [])));
   const reopened = { say: 'The job was done, and is reopened. Plan only what this asks for:' };
@@ -152,7 +145,7 @@ export async function brainFlow(run: Run, input: BrainInput): Promise<Outcome> {
   await reportGoal(start, job);
   const outcome = input.revision
     ? await reviseBy(run, job.work, input.revision, (asked) => reopenJob(run, job, asked))
-    : await beginJob(run, start, job);
+    : await finishJob(run, job, await runFirstRound(run, start, job));
   const { input: _, ...carried } = job;
   return { ...outcome, carried };
 }

@@ -11,8 +11,8 @@ export interface BrainInput {
   base: string;
   /** Absent where the brain is to propose one. */
   done?: string;
-  /** Whether the job reads as a port, so that nobody is asked about a done command that passes already. */
-  isPort?: boolean;
+  /** Whether the brain plans before a person is asked about a done command that passes already. Absent in 0.1.0. */
+  plansFirst?: boolean;
   maxRounds: number;
   brainModel?: string;
   advisor?: string;
@@ -74,9 +74,11 @@ export function jobBrief({ input, told, done, contract, port }: Job): Section[] 
 /** For an agent that runs commands: a read-only copy of the program that is being replaced. */
 export const oldProgramOf = ({ port, work }: Job) => port && { commit: work.base, build: port.old_build };
 
-export async function reportGoal(run: Run, { input, done, round, lastRound, work, history }: Job): Promise<void> {
+export async function reportGoal(run: Run, job: Job): Promise<void> {
+  const { input, done, round, lastRound, work, history } = job;
   const goal = `${oneLine(input.job, 80)}${done ? `; done when \`${done}\` passes` : ''}; round ${round} of ${lastRound}`;
-  const report = { goal, plannedFiles: work.allow, changedFiles: work.touched, loops: history };
+  const passedBefore = job.passedBefore ? done : undefined;
+  const report = { goal, passedBefore, plannedFiles: work.allow, changedFiles: work.touched, loops: history };
   await run.step(run.next('report'), 'report', { report });
 }
 

@@ -18,7 +18,7 @@ const CONTRACT = 'CONTRACT.md';
 const MOST_PARTS_SHOWN = 12;
 
 /** A plan that was recorded by 0.1.0 has no scaffold. */
-type Drafted = Omit<TaskResult<'brain-plan'>, 'scaffold'> &
+export type Drafted = Omit<TaskResult<'brain-plan'>, 'scaffold'> &
   Partial<Pick<TaskResult<'brain-replan'>, 'scaffold' | 'disputes'>> & { done?: string };
 
 export interface RoundPlan extends Drafted {
@@ -170,6 +170,7 @@ export async function approvePlan(run: Run, job: Job, first: Drafted, evidence: 
     const doneFiles = union(job.doneFiles, drafted.done_files);
     const plan = { ...drafted, guarded: await guardedFiles(run, job, drafted.done ?? job.done ?? '', doneFiles) };
     const notes = [...portProblems, ...(await aboutProposal(run, job, plan)), ...(await aboutOutputs(run, job, plan))];
+    if (job.round === 1 && job.passedBefore && first.port && !plan.port && !plan.done) notes.push(PASSES_ALREADY);
     const texts = { [PLAN]: planDocument(job, plan), [CONTRACT]: `${plan.contract.trim() || 'No parts connect.'}\n` };
     await run.step(run.next('artifacts'), 'artifacts', { texts });
 

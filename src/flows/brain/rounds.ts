@@ -1,10 +1,12 @@
 import type { Section } from '../../contracts/brief.ts';
 import type { Run } from '../../engine/flow.ts';
 import { listSome, oneLine } from '../../lib/format.ts';
+import { checkSection } from '../shared/prove.ts';
 import { commitFiles, gateOn, recordTouched, takePersonsEdits, union } from '../shared/work.ts';
+import { askForAnotherDone, tryDoneFirst } from './done.ts';
 import { askAdvisor, type Job, reportGoal } from './job.ts';
 import type { Problem } from './judge.ts';
-import { approvePlan, draft, type RoundPlan } from './plan.ts';
+import { approvePlan, draft, type Drafted, type RoundPlan } from './plan.ts';
 import { errorSignature, type Progress, stallOf } from './rules.ts';
 import { runTeam } from './team.ts';
 
@@ -82,14 +84,53 @@ async function layScaffold(run: Run, { work }: Job, { scaffold = [] }: RoundPlan
   recordTouched(work, Object.keys(texts));
 }
 
-/**
- * One round: the brain plans from the evidence, and the team builds. If the brain disputes any of the checker's
- * `problems`, a person decides first. Gives true if they dismiss them all, and then nothing is built.
- */
-export async function runRound(outer: Run, job: Job, evidence: Section[], problems: Problem[] = []): Promise<boolean> {
+async function openRound(outer: Run, job: Job): Promise<Run> {
   const run = outer.scope(outer.next('round'));
   job.round++;
   await reportGoal(run, job);
+  return run;
+}
+
+async function buildPlan(run: Run, job: Job, drafted: Drafted, evidence: Section[]): Promise<RoundPlan> {
+  const plan = await approvePlan(run, job, drafted, evidence);
+  job.guarded = plan.guarded;
+  await Promise.all([reportGoal(run, job), takePersonsEdits(run, job.work)]);
+  await layScaffold(run, job, plan);
+  const reports = [...(await runTeam(run, job, plan))];
+  const failed = reports.flatMap(([id, { passed }]) => (passed ? [] : id));
+  job.reports = reports.map(([id, { passed, text }]) => `${id} ${passed ? 'is done' : 'FAILED'}: ${text}`);
+  job.history.push(`Round ${job.round}: ${plan.summary}${failed.length > 0 ? ` Failed: ${listSome(failed)}.` : ''}`);
+  return plan;
+}
+
+const PASSES = { say: 'The done command passes before any work. If the job replaces a program, give `port`.' };
+
+/**
+ * The first round. Gives the tree before any work. A done command that passes already is as it should be in a port,
+ * so a person is asked about one only if the brain's plan names no port.
+ */
+export async function runFirstRound(outer: Run, start: Run, job: Job): Promise<string | undefined> {
+  const { plansFirst } = job.input;
+  let check = job.done ? await tryDoneFirst(start, job) : undefined;
+  while (!plansFirst && (await askForAnotherDone(start, job, check))) check = await tryDoneFirst(start, job);
+  const run = await openRound(outer, job);
+  for (;;) {
+    const evidence = check ? [check.passed ? PASSES : checkSection(check)] : [];
+    const drafted = await draft(run, job, evidence);
+    if (!plansFirst || drafted.port || !(await askForAnotherDone(start, job, check))) {
+      await buildPlan(run, job, drafted, evidence);
+      return check?.tree;
+    }
+    check = await tryDoneFirst(start, job);
+  }
+}
+
+/**
+ * A later round: the brain plans from the evidence, and the team builds. If the brain disputes any of the checker's
+ * `problems`, a person decides first. Gives true if they dismiss them all, and then nothing is built.
+ */
+export async function runRound(outer: Run, job: Job, evidence: Section[], problems: Problem[] = []): Promise<boolean> {
+  const run = await openRound(outer, job);
   let drafted = await draft(run, job, evidence);
   const isEmpty = drafted.parts.length + drafted.chores.length + (drafted.scaffold?.length ?? 0) === 0;
   const { disputes = [], summary, port } = drafted;
@@ -102,14 +143,7 @@ export async function runRound(outer: Run, job: Job, evidence: Section[], proble
     else if (disputesAll) return true;
   }
 
-  const plan = await approvePlan(run, job, drafted, evidence);
-  job.guarded = plan.guarded;
-  await Promise.all([reportGoal(run, job), takePersonsEdits(run, job.work)]);
-  await layScaffold(run, job, plan);
-  const reports = [...(await runTeam(run, job, plan))];
-  const failed = reports.flatMap(([id, { passed }]) => (passed ? [] : id));
-  job.reports = reports.map(([id, { passed, text }]) => `${id} ${passed ? 'is done' : 'FAILED'}: ${text}`);
-  job.history.push(`Round ${job.round}: ${plan.summary}${failed.length > 0 ? ` Failed: ${listSome(failed)}.` : ''}`);
+  const plan = await buildPlan(run, job, drafted, evidence);
   if (problems.length > 0) job.checkerHistory = [...(job.checkerHistory ?? []), `The brain answered: ${plan.summary}`];
   return false;
 }

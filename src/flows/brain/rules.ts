@@ -71,9 +71,3 @@ export const isData = (path: string): boolean =>
 
 export const usesDocker = (command: string): boolean =>
   /(^|[;&|(]|\bsudo)\s*(docker|docker-compose|podman)\s/m.test(command);
-
-/** Whether a job reads as a port, whose done command is expected to pass on the old program. */
-export const readsAsPort = (job: string): boolean =>
-  /(^|[.:!]\s+|\n\W*|\b(?:please|to|and) )(port|re-?write|re-?implement|translate|convert|migrate|replace)\s[^]*?\b(to|in|into|with)\b/i.test(
-    job,
-  );

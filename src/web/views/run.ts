@@ -53,6 +53,10 @@ export async function runView(repo: Repo, store: Store, run: RunSummary) {
   const spans = spansIn(events, Date.now(), run.state === 'running');
   const activity = run.agents.length > 0 ? store.activity(run.id) : [];
   const proof = lastResult<Proof>(record, ['prove']);
+  const report = lastResult<Report>(record, ['report']);
+  const checks = (proof?.checks ?? []).map((check) =>
+    check.command === report?.passedBefore ? { ...check, passedBefore: true } : check,
+  );
   return {
     run,
     hasChain: hasChain(run),
@@ -61,7 +65,7 @@ export async function runView(repo: Repo, store: Store, run: RunSummary) {
     result: await resultOf(repo, run),
     gaps: lastResult<{ gaps?: Gap[] }>(record, ['prove', 'gaps'])?.gaps,
     phasesBegun: phasesBegun(record),
-    phases: phasesOf(run, spans, lastResult<Report>(record, ['report'])),
+    phases: phasesOf(run, spans, report),
     timeline: timelineOf(spans),
     agents: run.agents.map((agent) => ({
       ...agent,
@@ -73,7 +77,7 @@ export async function runView(repo: Repo, store: Store, run: RunSummary) {
     checking: spans.flatMap(({ kind, state, name }) => (kind === 'check' && state === 'open' ? name : [])),
     told: record.corrections,
     byRole: totalsBy('role', callsIn(events)),
-    proof: proof && { checks: proof.checks, criteria: proof.criteria },
+    proof: proof && { checks, criteria: proof.criteria },
   };
 }
 
