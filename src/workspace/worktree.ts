@@ -9,7 +9,7 @@ import { changedPaths, undo } from './checkout/undo.ts';
 import { noteWrite, startWriting, stopWriting } from './checkout/writing.ts';
 import { commitCheck, isCommitCheck, placeCommitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
-import { generatedAtInstall } from './commands/generated.ts';
+import { foundPreparation } from './commands/detect-prepare.ts';
 import { type Place, runCommand } from './commands/run.ts';
 import { createScratchCommit } from './commits.ts';
 import { goBuilds, keptBuilds } from './dependencies/build-caches.ts';
@@ -37,12 +37,12 @@ export interface OpenCheckout extends Place {
 async function prepare(checkout: OpenCheckout, dependenciesChanged: boolean): Promise<CommandResult | undefined> {
   const { slot, clean } = checkout;
   const chosen = slot.context.settings.get('prepare');
-  const command = chosen ?? generatedAtInstall(slot.context.repo.root);
+  const command = chosen ?? foundPreparation(slot.context.repo.root, slot.path);
   if (!command || isOff(command)) return undefined;
   if (!clean && !dependenciesChanged && readNote(slot, 'prepared') === command) return undefined;
   const result = await runCommand(checkout, command);
   writeNote(slot, 'prepared', result.exitCode === 0 ? command : undefined);
-  // Tests may not need what an install script writes. If they do, their own failure names the setting.
+  // Tests may not need what a command that was only found writes. If they do, their own failure names the setting.
   if (result.exitCode === 0 || !chosen) return undefined;
   return { ...result, output: `The "prepare" command failed:\n${result.output}` };
 }

@@ -128,6 +128,30 @@ test("a checkout gets what the user's install scripts generate, and nothing else
   expect(result).toMatchObject({ exitCode: 0, output: 'node_modules\npackage.json\nsynced' });
 });
 
+test.each([
+  ['are built, each after those that it needs', {}, 'base\nlib'],
+  ['are not built where the tests import their sources', { 'vitest.config.js': 'export default { alias: {} }' }, ''],
+])('the packages that others in a workspace import %s', async (_, files, built) => {
+  const member = (name, dependencies) => ({
+    [`packages/${name}/package.json`]: JSON.stringify({
+      name,
+      dependencies,
+      main: 'dist/index.js',
+      scripts: { build: `echo ${name} >> ../../built` },
+    }),
+  });
+  const { project, workspace, base } = setUp({
+    'package.json': '{ "workspaces": ["packages/*"] }',
+    '.gitignore': 'dist\nnode_modules',
+    ...member('app', { lib: '*' }),
+    ...member('lib', { base: '*' }),
+    ...member('base'),
+    ...files,
+  });
+  for (const name of ['app', 'lib', 'base']) project.write({ [`packages/${name}/dist/index.js`]: '' });
+  expect((await workspace.withClean(base, (clean) => clean.run('touch built; cat built'))).output).toBe(built);
+});
+
 test('only a name in a registry is installed', async () => {
   const { workspace, base } = setUp({ a: '' });
   const worktree = await workspace.worktree('main', base);

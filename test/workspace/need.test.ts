@@ -7,7 +7,7 @@ import { setUp } from './open.ts';
 function need(output, usersFiles, refusedHosts = []) {
   const manifest = {
     'package.json': '{ "scripts": { "build": "tsc", "generate": "protoc" } }',
-    '.gitignore': 'node_modules\ndist\nsrc/generated/\n*.gen.ts\n*.log',
+    '.gitignore': 'node_modules\ndist\nsrc/generated/\n*.gen.ts\n*_gen.go\n*.log',
     'manage.py': '',
   };
   const { project } = setUp({ ...manifest, ...usersFiles });
@@ -39,6 +39,7 @@ test.each([
     {},
     'prepare: python3 manage.py collectstatic --noinput',
   ],
+  ['api/a.go:3:9: undefined: Client', { 'api/client_gen.go': '' }, 'prepare: npm run generate'],
   ['Could not find a working container runtime strategy', {}, 'docker: on'],
   [
     "Cannot find module 'node_modules/@a/b/dist/index.js'",
@@ -54,6 +55,7 @@ test.each([
   'listening on PORT 3000\nAssertionError: 1 !== 2',
   "Cannot find module '../dist/new.js'",
   "Cannot find module '../src/new.js'",
+  './a.go:3:9: undefined: Client',
 ])('"%s" is an ordinary failure, whatever telemetry was refused', (output) => {
   expect(need(output, ENV, ['telemetry.example.com'])).toBeUndefined();
 });

@@ -62,11 +62,11 @@ function deno(root: string): string | undefined {
 }
 
 const OTHER_RUNNER =
-  /^((bun|zig build|stack|cabal|bazel|dune|dotnet|rebar3|gleam) (run)?test|rebar3 (eunit|ct)|bats|prove|busted|crystal spec)\b/;
+  /^((bun|zig build|stack|cabal|bazel|dune|dotnet|rebar3|gleam) (run)?test|rebar3 (eunit|ct)|bats|prove|busted|crystal spec|(bundle exec )?(rake (test|spec)|cucumber)|vendor\/bin\/(phpunit|phpspec|codecept|behat))\b/;
 
 /** Whether a command starts a script of the project whose name says that it tests. */
 export function isTestScript(root: string, line: string): boolean {
-  const [, path = ''] = /^(?:(?:(?:ba)?sh|python3?|node|ruby|php|perl)\s+(?:-\w+\s+)*)?([\w./-]+)/.exec(line) ?? [];
+  const [, path = ''] = /^(?:(?:(?:ba)?sh|python3?|node|(?:bundle exec )?ruby|php|perl)\s+(?:-\w+\s+)*)?([\w./-]+)/.exec(line) ?? [];
   const isStarted = path.includes('/') || !line.startsWith(path);
   return (
     isStarted && /test|spec/i.test(path) && !/(^|\/)(\.\.|test_\w+\.py$)|^\//.test(path) && isFile(join(root, path))

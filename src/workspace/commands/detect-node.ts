@@ -53,8 +53,13 @@ function foldersUnder(root: string, folder: string, depth: number): string[] {
   return [folder, ...names.flatMap((name) => foldersUnder(root, join(folder, name), depth - 1))];
 }
 
-/** The folders that a workspace's patterns name. */
-function members(root: string, manifest: PackageJson): string[] {
+export interface Member {
+  folder: string;
+  manifest?: PackageJson;
+}
+
+/** The packages that a workspace's patterns name, without its examples. */
+export function membersOf(root: string, manifest: PackageJson): Member[] {
   const declared = manifest.workspaces as { packages?: unknown } | undefined;
   const listed = textOf(join(root, 'pnpm-workspace.yaml'));
   const pnpm = listed && yaml().parseDocument(listed).toJS()?.packages;
@@ -67,7 +72,9 @@ function members(root: string, manifest: PackageJson): string[] {
     const matches = picomatch(pattern, { ignore });
     return foldersUnder(root, base, depth).filter((folder) => matches(folder));
   });
-  return [...new Set(folders)].filter((folder) => isFile(join(root, folder, 'package.json')));
+  return [...new Set(folders)]
+    .filter((folder) => !ILLUSTRATION.test(folder) && isFile(join(root, folder, 'package.json')))
+    .map((folder) => ({ folder, manifest: readPackageJson(join(root, folder, 'package.json')) }));
 }
 
 function scriptOf(manifest: PackageJson | undefined, names: string[]): string | undefined {
@@ -83,12 +90,13 @@ function scriptOf(manifest: PackageJson | undefined, names: string[]): string | 
   });
 }
 
-function inEach(manager: NodeManager, script: string, folders: string[], names: string[]): string {
+export function inEach(manager: NodeManager, script: string, members: Member[]): string {
+  const folders = members.map(({ folder }) => folder);
   if (manager === 'npm') return `npm run ${script} ${folders.map((folder) => `-w ${quote(folder)}`).join(' ')}`;
   if (manager === 'pnpm')
     return `pnpm ${folders.map((folder) => `--filter ${quote(`./${folder}`)}`).join(' ')} --no-bail run ${script}`;
   if (manager === 'bun') return `bun run --filter '*' ${script}`;
-  return names.map((name) => `yarn workspace ${quote(name)} run ${script}`).join(' && ');
+  return members.map(({ manifest }) => `yarn workspace ${quote(String(manifest?.name))} run ${script}`).join(' && ');
 }
 
 /** Scripts that watch, serve, need a browser or a deployment, or check something other than behaviour. */
@@ -145,12 +153,7 @@ export function nodeCommands(root: string, declared: () => Declared[]): ProjectC
   if (!manifest) return { test: 'npm test' };
   const manager = nodeManagerOf(root);
   const program = manager.replace('-berry', '');
-  const packages = members(root, manifest)
-    .filter((folder) => !ILLUSTRATION.test(folder))
-    .map((folder) => ({
-      folder,
-      manifest: readPackageJson(join(root, folder, 'package.json')),
-    }));
+  const packages = membersOf(root, manifest);
 
   function command(names: string[]): string | undefined {
     const own = scriptOf(manifest, names);
@@ -158,12 +161,7 @@ export function nodeCommands(root: string, declared: () => Declared[]): ProjectC
     const script = names.find((name) => packages.some((member) => scriptOf(member.manifest, [name])));
     if (!script) return undefined;
     const having = packages.filter((member) => scriptOf(member.manifest, [script]));
-    return inEach(
-      manager,
-      script,
-      having.map(({ folder }) => folder),
-      having.map((member) => String(member.manifest?.name)),
-    );
+    return inEach(manager, script, having);
   }
 
   // With project references, a plain `tsc` checks nothing.

@@ -27,7 +27,7 @@ function rakeTask(rakefile: string): string | undefined {
   const made = [...rakefile.matchAll(/TestTask\.(?:new|create)\b[( ]*(?:[:'"]([\w:]+))?/g)].map(
     ([, name = 'test']) => name,
   );
-  const written = [...rakefile.matchAll(/^task[( ]+[:'"]?(test|specs?)(?![\w-]|:\w)/gm)].flatMap(
+  const written = [...rakefile.matchAll(/^[ \t]*task[( ]+[:'"]?(test|specs?)(?![\w-]|:\w)/gm)].flatMap(
     ([, name]) => name ?? [],
   );
   return [...written, ...made].includes('test') ? 'test' : (made[0] ?? written[0]);

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import picomatch from 'picomatch';
+import { listDirectory } from '../../lib/files.ts';
 import { isFile, textOf } from '../disk.ts';
 import { under } from '../sandbox/home.ts';
 import { makeCommand } from './detect-builds.ts';
-import { ILLUSTRATION, nodeManagerOf, readPackageJson } from './detect-node.ts';
-import { quote } from './quote.ts';
+import { nodeManagerOf, readPackageJson } from './detect-node.ts';
 
 // Tests often import what a build or a generator writes, which the user has and no commit holds.
 
@@ -39,29 +39,6 @@ function generator(checkout: string): string | undefined {
   );
 }
 
-/** Steps such as `svelte-kit sync`, `nuxt prepare` and `prisma generate`, and not those that build or install hooks. */
-const WRITES_SOURCES =
-  /^(?!.*(husky|hook))(([\w@/.-]+ )+(\w+:)?(prepare|sync|generate|codegen|typegen)|(npx )?(preconstruct dev|unbuild --stub|fumadocs-mdx))( [\w ./=-]*)?$/;
-
-/**
- * The steps of the user's own install scripts that write ignored source files, as one command. The user has those
- * files without ever having asked for them, so a checkout gets them too.
- */
-export function generatedAtInstall(usersCheckout: string): string | undefined {
-  const folders = [usersCheckout, ...under(usersCheckout, '* apps/* packages/*')]
-    .map((folder) => relative(usersCheckout, folder) || '.')
-    .filter((folder) => !ILLUSTRATION.test(folder) && existsSync(join(usersCheckout, folder, 'node_modules')));
-  const commands = folders.flatMap((folder) => {
-    const { postinstall, prepare } = readPackageJson(join(usersCheckout, folder, 'package.json'))?.scripts ?? {};
-    return [postinstall, prepare]
-      .flatMap((script) => (typeof script === 'string' ? script.split(/&&|\|\||;/) : []))
-      .map((step) => step.trim())
-      .filter((step) => WRITES_SOURCES.test(step))
-      .map((step) => `(cd ${quote(`./${folder}`)} && PATH="$PWD/node_modules/.bin:$PATH" ${step})`);
-  });
-  return commands.join('; ') || undefined;
-}
-
 /** The command that writes the ignored files for want of which a command failed, if its output shows that. */
 export function commandForMissingFiles(output: string, checkout: string, usersCheckout: string): string | undefined {
   if (output.includes('Missing staticfiles manifest entry') && isFile(join(checkout, 'manage.py')))
@@ -73,6 +50,13 @@ export function commandForMissingFiles(output: string, checkout: string, usersCh
   if (/Vite manifest not found|Mix manifest not found|pattern \S*(dist|build)\S*: no matching files/.test(output))
     return build;
 
+  const isIgnored = picomatch(ignoredNames(checkout), { dot: true, nonegate: true });
+  // Go's generated files lie in the package that uses them, so no import names them.
+  const goFolder = /([\w./-]+\.go):\d+:\d+: undefined: /.exec(output)?.[1]?.replace(/[^/]+$/, '');
+  const goFiles = goFolder === undefined ? [] : listDirectory(join(usersCheckout, goFolder));
+  if (goFiles.some((name) => name.endsWith('.go') && isIgnored(name) && !isFile(join(checkout, goFolder ?? '', name))))
+    return generator(checkout);
+
   const missing = [...output.matchAll(MISSING_IMPORT)].map(([, path, goPackage]) => path ?? goPackage ?? '');
   if (missing.length === 0) return undefined;
   const isOnlyUsers = (path: string): boolean =>
@@ -83,7 +67,6 @@ export function commandForMissingFiles(output: string, checkout: string, usersCh
       isOnlyUsers(dirname(path)));
   if (build && missing.some((path) => isOnlyUsers(path.replace(/^(\.\.?\/)+/, '')))) return build;
 
-  const isIgnored = picomatch(ignoredNames(checkout), { dot: true, nonegate: true });
   // An import may leave out the extension, or name another one than the file has.
   const spellings = (part: string) => [
     part,
