@@ -198,7 +198,11 @@ test.each([
   ['Deno', { 'deno.json': '{ "tasks": { "test": "deno test -A" } }' }, 'deno task test'],
   ['Autotools', { 'configure.ac': '', 'Makefile.am': '' }, expect.stringMatching(/^autoreconf .* make check$/)],
   ['Meson', { 'meson.build': '', 'tests/meson.build': "test('a', a)" }, expect.stringContaining('meson test')],
-  ['Ruby in CI', { 't/run_tests.rb': '', ...workflow('bundle exec ruby t/run_tests.rb') }, 'bundle exec ruby t/run_tests.rb'],
+  [
+    'Ruby in CI',
+    { 't/run_tests.rb': '', ...workflow('bundle exec ruby t/run_tests.rb') },
+    'bundle exec ruby t/run_tests.rb',
+  ],
   ['Bats', { 'test/a.bats': '' }, 'bats test'],
   [
     "a CMake option in a part's folder",

@@ -67,7 +67,7 @@ export const workspaceKeys = {
   typecheck: optionalKey(text),
   /** Command or `off`. A check that each change must pass. Default: your pre-commit hook. */
   'commit-check': optionalKey(text),
-  /** Command. Runs before the first command in each checkout, for example to generate code. */
+  /** Command or `off`. Runs first in each checkout, for example to generate code. Default: found in `package.json`. */
   prepare: optionalKey(text),
   /**
    * Time, such as `90s` or `2h`. The limit of one command. Until you set it, a check that has been timed gets five

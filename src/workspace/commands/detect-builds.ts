@@ -66,7 +66,8 @@ const OTHER_RUNNER =
 
 /** Whether a command starts a script of the project whose name says that it tests. */
 export function isTestScript(root: string, line: string): boolean {
-  const [, path = ''] = /^(?:(?:(?:ba)?sh|python3?|node|(?:bundle exec )?ruby|php|perl)\s+(?:-\w+\s+)*)?([\w./-]+)/.exec(line) ?? [];
+  const [, path = ''] =
+    /^(?:(?:(?:ba)?sh|python3?|node|(?:bundle exec )?ruby|php|perl)\s+(?:-\w+\s+)*)?([\w./-]+)/.exec(line) ?? [];
   const isStarted = path.includes('/') || !line.startsWith(path);
   return (
     isStarted && /test|spec/i.test(path) && !/(^|\/)(\.\.|test_\w+\.py$)|^\//.test(path) && isFile(join(root, path))

@@ -44,7 +44,7 @@ const importsSources = (folder: string) =>
 function sharedMembers(members: Member[]): Member[] {
   const usedBy = ({ manifest }: Member) =>
     members.filter((other) =>
-      [manifest?.dependencies, manifest?.devDependencies].some((list) => String(other.manifest?.name) in (list ?? {})),
+      [manifest?.dependencies, manifest?.devDependencies].some((list) => String(other.manifest?.name) in Object(list)),
     );
   const [seen, ordered] = [new Set<Member>(), [] as Member[]];
   function add(member: Member): void {
