@@ -3,7 +3,7 @@ import { refuseAgents } from '../engine/answer.ts';
 import { restoreArtifacts } from '../engine/artifact-files.ts';
 import type { Material } from '../engine/attachments.ts';
 import type { Area } from '../flows/feature/rules/pipeline.ts';
-import { UsageError } from '../lib/errors.ts';
+import { MissingText, UsageError } from '../lib/errors.ts';
 import type { Repo } from '../lib/repo.ts';
 import { titleOf } from '../lib/slug.ts';
 import { loadSettings, type Settings } from '../settings/settings.ts';
@@ -30,7 +30,7 @@ export function checkRequest(typed: string): string {
   if (typed.includes('\0')) throw new UsageError('The request is not UTF-8 text.', 'Save it as UTF-8.');
   const request = typed.replace(/\r\n?/g, '\n').trim();
   if (!request)
-    throw new UsageError(
+    throw new MissingText(
       'The request is empty.',
       'Say what you want: kairos run "Add a --json flag to the report command"',
     );

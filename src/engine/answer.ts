@@ -1,4 +1,4 @@
-import { KairosError, UsageError } from '../lib/errors.ts';
+import { KairosError, MissingText, UsageError } from '../lib/errors.ts';
 import { formatDollars } from '../lib/format.ts';
 import { suggest } from '../lib/nearest.ts';
 import type { Repo } from '../lib/repo.ts';
@@ -47,9 +47,6 @@ export function typedCap(text = ''): number | undefined {
   }
 }
 
-/** Its hint is a command, which a way in that has a field for the reason leaves out. */
-export class MissingReason extends UsageError {}
-
 /** Throws a `UsageError` for a reply that does not fit its gate. */
 export function checkReply(gate: OpenGate, reply: Omit<Reply, 'by' | 'via'>): void {
   requireAmong(
@@ -64,7 +61,7 @@ export function checkReply(gate: OpenGate, reply: Omit<Reply, 'by' | 'via'>): vo
       `The new cap must be an amount in dollars, above the ${formatDollars(gate.aboveUsd)} that is spent.`,
     );
   if (reply.choice === 'approve' && gate.needsReason && !hasText) {
-    throw new MissingReason('A waiver needs a reason.', 'Give one: kairos approve --reason "<why this is acceptable>"');
+    throw new MissingText('A waiver needs a reason.', 'Give one: kairos approve --reason "<why this is acceptable>"');
   }
   if (reply.option !== undefined) requireAmong('an option', reply.option, gate.options?.map(({ id }) => id) ?? []);
   for (const id of Object.keys(reply.answers ?? {}))

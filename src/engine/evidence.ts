@@ -60,7 +60,7 @@ export interface Gap {
   kind: (typeof GAP_KINDS)[number];
   file: string;
   line: number;
-  /** The line, its wrong version where there is one, and what a test would have to tell apart. */
+  /** The line, its wrong version where there is one, and on a last line what a test would have to tell apart. */
   evidence: string;
   /** Why the writer holds that it needs no test. */
   reason?: string;

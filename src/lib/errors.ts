@@ -21,6 +21,9 @@ export class UsageError extends KairosError {
   override readonly exitCode = EXIT.usage;
 }
 
+/** Something that a person must type is missing. The hint shows it as an argument, so a prompt or a form leaves that out. */
+export class MissingText extends UsageError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { asksToExplain, optionOf, parseDispositions } from '../../app/reply.ts';
 import type { Decision } from '../../app/steer.ts';
 import { describeGate } from '../../app/text/gate.ts';
-import { checkReply, MissingReason } from '../../engine/answer.ts';
+import { checkReply } from '../../engine/answer.ts';
 import { artifactPath } from '../../engine/artifact-files.ts';
 import type { Choice, OpenGate } from '../../engine/gate.ts';
 import type { RunSummary } from '../../engine/summary.ts';
-import { KairosError } from '../../lib/errors.ts';
+import { KairosError, MissingText } from '../../lib/errors.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { bold, dim, plain, red } from '../../lib/style.ts';
 import { askLine, discardTypeAhead } from './ask.ts';
@@ -148,7 +148,7 @@ export async function promptGate(
       } catch (error) {
         if (signal.aborted) return undefined;
         if (!(error instanceof KairosError)) throw error;
-        say(red(error.message) + (error instanceof MissingReason ? '' : ` ${error.hint ?? ''}`));
+        say(red(error.message) + (error instanceof MissingText ? '' : ` ${error.hint ?? ''}`));
       }
     }
   }

@@ -37,11 +37,8 @@ export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope
 }
 
 /** Names a gap in a way that holds when lines move. */
-export const gapKey = ({ file, evidence }: Gap): string =>
-  `${file} ${evidence
-    .split('\n', 2)
-    .join()
-    .replace(/lines \d+ to \d+/, '')}`;
+export const gapKey = ({ file, kind, evidence }: Gap): string =>
+  [file, kind, ...evidence.split('\n').slice(0, -1)].join();
 
 /** Adds its gaps to the work's proof, if that is sound. */
 export async function seekGaps(run: Run, work: Work): Promise<Gap[]> {

@@ -27,9 +27,7 @@ export async function call<T>(path: string, body?: object): Promise<T> {
     ? JSON.parse(text, (_, each) => (typeof each === 'string' ? revealHidden(each) : each))
     : { error: text };
   if (response.ok) return value;
-  const { error, hint } = value;
-  // A hint that shows a command is left out where the page has a field for the same thing.
-  throw new Refusal(error, /: kairos (run|approve) /.test(hint) ? undefined : hint, response.status);
+  throw new Refusal(value.error, value.hint, response.status);
 }
 
 export interface Loaded<T> {

@@ -7,7 +7,7 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
 import { openSyncedStore } from '../../app/store.ts';
-import { hasCode, KairosError, messageOf, UsageError } from '../../lib/errors.ts';
+import { hasCode, KairosError, MissingText, messageOf, UsageError } from '../../lib/errors.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { readAsset } from '../../app/document/assets.ts';
 import { actionRoutes } from './actions.ts';
@@ -52,6 +52,9 @@ function pageRoutes({ changes }: RunIndex): Hono {
   );
 }
 
+const hintOf = (error: Error) =>
+  error instanceof KairosError && !(error instanceof MissingText) ? error.hint : undefined;
+
 function statusOf(error: Error) {
   if (error instanceof HTTPException) return error.status;
   if (error instanceof KairosError) return error instanceof UsageError ? 400 : 409;
@@ -74,9 +77,7 @@ export async function startDashboard(repo: Repo, port: number, signal: AbortSign
     .route(`/${token}/`, pageRoutes(index))
     .route(`/${token}/api`, readRoutes(repo, store, index))
     .route(`/${token}/api`, actionRoutes(repo, store, index, background))
-    .onError((error, c) =>
-      c.json({ error: messageOf(error), hint: error instanceof KairosError ? error.hint : undefined }, statusOf(error)),
-    );
+    .onError((error, c) => c.json({ error: messageOf(error), hint: hintOf(error) }, statusOf(error)));
 
   // The engine runs in this process too, and its `fetch` needs Node's own Request and Response.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));

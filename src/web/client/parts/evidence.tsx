@@ -1,5 +1,5 @@
 import type { CheckResult, CriterionEvidence } from '../../../engine/evidence.ts';
-import { describeCheck } from '../../../proof/describe.ts';
+import { outcomeOf } from '../../../proof/describe.ts';
 import { formatDuration } from '../../../lib/format.ts';
 import { label, toneOf } from '../../../app/document/tone.ts';
 import { Badge, Card } from './basics.tsx';
@@ -16,7 +16,7 @@ function Check({ check }: { check: CheckResult }) {
       </span>
       <div>
         <p>
-          <code>{command}</code> <span class="muted">{describeCheck({ ...check, command: '' }).slice(4)}</span>
+          <code>{command}</code> <span class="muted">{outcomeOf(check)}</span>
         </p>
         {failing.slice(0, MOST_FAILING).map((test) => (
           <p class="failing">{test}</p>
