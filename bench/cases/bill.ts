@@ -11,15 +11,10 @@ import { LIBRARY } from '../bill/project.ts';
 
 const MOST_GATES = 10;
 
-/** Whether the conversation has a file's text already, by a read, a write or a hand-over. */
-function holds({ body }, path) {
-  const sent = JSON.stringify(body.messages);
-  return (
-    sent.includes(`${path}"`) && (sent.includes(`File ${path}`) || new RegExp(`"file_path":"[^"]*${path}"`).test(sent))
-  );
-}
+/** Whether the agent has read or written a file. To be cautious, it reads a file even if it was handed over. */
+const holds = ({ body }, path) => new RegExp(`"file_path":"[^"]*${path}"`).test(JSON.stringify(body.messages));
 
-/** The replies for one piece of work. Both sides follow the same rule: read only what the conversation lacks. */
+/** The replies for one piece of work. Both sides follow the same rule: read each file once in a conversation. */
 function repliesFor({ search, reads = [], edits = [], tests }, request, runTests, last) {
   const turns = [
     search ? [{ name: 'Grep', input: { pattern: search } }] : [],
