@@ -203,6 +203,7 @@ test.each([
     { 't/run_tests.rb': '', ...workflow('bundle exec ruby t/run_tests.rb') },
     'bundle exec ruby t/run_tests.rb',
   ],
+  ['a single file of tests', { 'requirements.txt': '', 'tests.py': 'import unittest' }, 'python3 -m unittest tests.py'],
   ['Bats', { 'test/a.bats': '' }, 'bats test'],
   [
     "a CMake option in a part's folder",

@@ -119,6 +119,9 @@ function testCommand(
   const pytestRunsDjango = usesPytest && /DJANGO_SETTINGS_MODULE|pytest[-_]django/.test(config + requirements.join());
   if (isFile(join(root, 'manage.py')) && !pytestRunsDjango) return `${python} manage.py test --noinput`;
   const tests = findTests(root, 4);
+  // No runner finds a file of this name by itself.
+  const single = ['tests.py', 'test.py'].find((file) => /^(import|from) unittest\b/m.test(textOf(join(root, file))));
+  if (tests.length === 0 && single) return `${python} -m unittest ${single}`;
   if (tests.length === 0) return /\[(tool[.:])?pytest/.test(config) ? `${python} -m pytest` : undefined;
   const allUnittest = tests.every((file) => /^(import|from) unittest\b/m.test(textOf(file)));
   if (usesPytest || installed('pytest') || !allUnittest) return `${python} -m pytest`;
