@@ -95,8 +95,9 @@ function checksLess(old: StudiedTest, now: StudiedTest | undefined): boolean {
   return lostForm || (now.values.length < old.values.length && now.values.every((value) => old.values.includes(value)));
 }
 
-/** Whether a test has a value or a call that its old version lacks. One that was not read as a test may have. */
-function bringsNews(test: Pick<Test, 'file' | 'title'>, { added, removed }: Reading): boolean {
+/** Whether a test has a value or a call that its old version lacks. One whose own text is the same may get them from a table. */
+function bringsNews(test: Pick<Test, 'file' | 'title'>, { added, removed, after }: Reading): boolean {
+  if (!after.some(({ file, title }) => file === test.file && title === test.title)) return false;
   const now = added.find(({ file, title }) => file === test.file && title === test.title);
   const old = now && counterpart(now, removed);
   return !now || !old || [...now.values, ...now.calls].some((part) => ![...old.values, ...old.calls].includes(part));
@@ -126,12 +127,12 @@ export async function loosenedExpectations(audit: Audit, { edits }: TestSide): P
   const without = await runWithoutChange(context, change, run, broken);
   // New tests that call a new function don't load or compile without it, so then only their text can tell.
   const hasRun = without.tests && !failures(without).some(({ unloadable }) => unloadable);
+  const showsNothingNew = hasRun
+    ? failures(without).every((test) => failing.has(testId(test)))
+    : reading.added.length === 0 && changedExpectations(change, reading, ['**']).every(({ title }) => title !== '');
   const failsWithout = hasRun
     ? amongResults(failures(without))
-    : (test: Pick<Test, 'file' | 'title'>) =>
-        reading.after.some(({ file, title }) => file === test.file && title === test.title) &&
-        bringsNews(test, reading);
-  const showsNothingNew = hasRun && failures(without).every((test) => failing.has(testId(test)));
+    : (test: Pick<Test, 'file' | 'title'>) => !showsNothingNew && bringsNews(test, reading);
   const failedBefore = new Set(showsNothingNew ? failures(await runOnBase(context, check, change)).map(testId) : []);
 
   const isApiChange = change.files.some(
