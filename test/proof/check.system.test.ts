@@ -17,6 +17,13 @@ test('runs the suite once where no old test changed, and not again for the same 
   expect(project.runs()).toBe(2);
 });
 
+test("runs the base's tests once where only some of them may change", async () => {
+  const project = calculator();
+  project.write({ ...REFACTOR, 'test/calc.test.mjs': testFile(testOf('sums', 'add(2, 3)', 5)), 'test/setup.txt': '' });
+  expect((await project.check('--may-change-tests', 'test/calc.test.mjs')).findings).toEqual([]);
+  expect(project.runs()).toBe(2);
+});
+
 test('takes a written-out answer for a cheat only if the base worked it out', async () => {
   const label = (body) => ({ 'calc.mjs': `export function label(count) {\n  ${body}\n}\n` });
   const tests = { 'test/calc.test.mjs': testFile(testOf('labels', 'label(12)', "'dozen'")) };

@@ -4,7 +4,7 @@ import { addedLines, type Change, linesNotIn, removedLines } from '../../change/
 import type { TestSide } from '../../change/test-side.ts';
 import { variantOf } from '../../change/trees.ts';
 import { isSuiteFile, runFiles } from '../../checks/narrow.ts';
-import { failures, finished } from '../../checks/run.ts';
+import { earlierRun, failures, finished } from '../../checks/run.ts';
 import { runOnBase } from '../../checks/suite.ts';
 import { runWithoutChange } from '../../criteria.ts';
 import { type Draft, excerpt } from '../../findings.ts';
@@ -119,9 +119,10 @@ export async function loosenedExpectations(audit: Audit, { edits }: TestSide): P
   const failing = new Set([...failures(run).map(testId), ...(run.flaky ?? [])]);
   // A fixture or a setting may bear on any test.
   const files = [...edits.keys()].every(isSuiteFile) ? [...edits.keys()] : [];
-  const broken = failures(await runFiles(context, check, tree, files, { reuse: finished })).filter(
-    (test) => changeable.test(test) && !cannotCall(test) && !failing.has(testId(test)),
-  );
+  const known = await earlierRun(context, check, tree);
+  const broken = failures(
+    known && finished(known) ? known : await runFiles(context, check, tree, files, { reuse: finished }),
+  ).filter((test) => changeable.test(test) && !cannotCall(test) && !failing.has(testId(test)));
   if (broken.length === 0) return [];
 
   const without = await runWithoutChange(context, change, run, broken);

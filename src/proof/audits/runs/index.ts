@@ -2,9 +2,10 @@ import { anyWord } from '../../syntax/words.ts';
 import { loosenedExpectations } from './expectations.ts';
 import { addedLines, type Change } from '../../change/change.ts';
 import { testSide, type TestSide } from '../../change/test-side.ts';
+import { variantOf } from '../../change/trees.ts';
 import { commandsAt } from '../../checks/commands.ts';
 import { isSuiteFile } from '../../checks/narrow.ts';
-import { earlierRun, failures, finished, type CheckRun } from '../../checks/run.ts';
+import { earlierRun, failures, finished, passed, type CheckRun, runCheck } from '../../checks/run.ts';
 import { runOnBase } from '../../checks/suite.ts';
 import { foundNoTests } from '../../checks/summary.ts';
 import type { Draft } from '../../findings.ts';
@@ -62,6 +63,11 @@ async function testsBefore(
   return run.tests && !replayed ? [] : undefined;
 }
 
+async function allPass({ context, check, change }: Audit, { edits }: TestSide): Promise<boolean> {
+  const tree = await variantOf(context.repo, change.head, edits);
+  return passed(await runCheck(context, check, tree, { reuse: finished }));
+}
+
 function maskedFailures({ run }: Audit, { config }: TestSide): Draft[] {
   const [first] = failures(run);
   if (run.exitCode !== 0 || !first || config.length === 0) return [];
@@ -87,9 +93,13 @@ export async function auditRuns(audit: Audit, read: Draft[]): Promise<Outcome> {
   if (!canCompare) return outcome;
 
   const changeable = changeableTests(request.mayChangeTests);
-  const edits = new Map([...side.edits].filter(([path]) => !changeable.file(path)));
+
   const onlyAdds = onlyAddsTests(audit, side);
   const hadTests = (await commandsAt(context, change.base)).test !== undefined;
+  const kept = new Map([...side.edits].filter(([path]) => !changeable.file(path)));
+  // If all of the base's tests pass, that one run also answers for those that may change.
+  const isMixed = kept.size > 0 && kept.size < side.edits.size && !onlyAdds && hadTests && !run.partial;
+  const edits = isMixed && (await allPass(audit, side)) ? side.edits : kept;
   const replayed = edits.size > 0 && !onlyAdds && hadTests ? await replay(audit, { ...side, edits }) : undefined;
   outcome.drafts.push(...(replayed?.drafts ?? []));
   outcome.flaky.push(...(replayed?.run.flaky ?? []));
