@@ -37,8 +37,7 @@ export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope
 }
 
 /** Names a gap in a way that holds when lines move. */
-export const gapKey = ({ file, kind, evidence }: Gap): string =>
-  [file, kind, ...evidence.split('\n').slice(0, -1)].join();
+export const gapKey = ({ file, kind, evidence }: Gap): string => `${file} ${kind} ${evidence.replace(/\n.*$/, '')}`;
 
 /** Adds its gaps to the work's proof, if that is sound. */
 export async function seekGaps(run: Run, work: Work): Promise<Gap[]> {
