@@ -5,6 +5,7 @@ import {
   blocked,
   createScriptedProject,
   FIX_CODE,
+  IMPACT,
   QUICK_FIX,
   REQUEST,
   RUN,
@@ -16,44 +17,36 @@ import { launchChromium } from '../../test/web/browser.ts';
 import { closeDashboards, launchDashboard } from '../../test/web/dashboard.ts';
 import { median, milliseconds } from '../timing.ts';
 
-const REPEATS = 5;
+const REPEATS = 3;
 const LINES_A_FILE = 100;
 
-/** A finished run that added this many lines of code with gaps and findings, and whose revision changed a tenth of them. */
+/** A finished run that added this many lines with gaps, and a commit from which a tenth of them differ. */
 async function finishedRun(browser, lines) {
   const rule = 'export const rule& = (a) => (a > & ? { name: "rule &", weight: a * 2 } : null);';
-  const add = `seq ${lines} | sed 's/.*/${rule}/' | tr '"' "'" | split -l ${LINES_A_FILE} -d - src/rules && for f in src/rules*; do mv $f $f.js; done`;
-  const finding = (_, line) => ({
-    file: 'src/rules00.js',
-    line: line + 1,
-    impact: 'low',
-    description: `Name ${line}.`,
-    fix: 'Rename.',
-  });
+  const add = `seq ${lines} | sed 's/.*/${rule}/' | split -l ${LINES_A_FILE} -d - src/rules && for f in src/rules*; do mv $f $f.js; done`;
   const project = await createScriptedProject({
     ...WHOLE_PIPELINE,
-    impact: result({ ...QUICK_FIX.impact.result.result, files: [{ path: 'src/', kind: 'code', change: 'Add rules' }] }),
+    impact: result({ ...IMPACT, files: [{ path: 'src/', kind: 'code', change: 'Add rules' }] }),
     implement: [QUICK_FIX.implement[0], { tools: [FIX_CODE, ADD_TEST, shell(add)] }, result(WRITTEN)],
-    fix: [
-      { tools: [shell(`perl -pi -e 's/a \\* 2/2 * a/ if /^export const rule\\d*0 /' src/rules*.js`)] },
-      result(WRITTEN),
-    ],
-    review: result({ summary: 'Names.', findings: Array.from({ length: lines / 30 }, finding) }),
+    review: result({ summary: 'Sound.', findings: [], checked: 'The weight of a rule.\n\n'.repeat(lines / 10) }),
     'close-gaps': blocked({ reason: 'No.' }),
   });
   project.write({ '.git/kairos/config': 'gap-time: 5s\n' });
-  async function toEnd(run) {
-    for (let gates = 0; run.state === 'waiting' && gates < 5; gates++)
-      run = await project.json('approve', '--unattended');
-    if (run.state !== 'done') throw new Error(`The run did not finish: ${run.error ?? JSON.stringify(run.gates)}`);
-  }
-  await toEnd(await project.run(`${REQUEST}\n\n## KAIROS Pipeline\nSize: XS`, '--unattended'));
+  let run = await project.run(`${REQUEST}\n\n## KAIROS Pipeline\nSize: XS`, '--unattended');
+  if (run.state === 'waiting') run = await project.json('approve', '--unattended');
+  if (run.state !== 'done') throw new Error(`The run did not finish: ${run.error ?? JSON.stringify(run.gates)}`);
+
+  project.git('switch', '--quiet', '--detach', run.branch);
+  for (const path of project.git('ls-files', 'src/rules*').split('\n'))
+    project.write({ [path]: project.read(path).replace(/^(export const rule\d*0 .*)a \* 2/gm, '$1a + a') });
+  project.git('commit', '--all', '--message=Earlier');
+  const looked = JSON.stringify({ seen: project.git('rev-parse', 'HEAD') });
+  project.git('switch', '--quiet', 'main');
+
   const dashboard = await launchDashboard(project);
   const page = await browser.newPage();
-  await page.goto(`${dashboard.url}#/runs/${RUN}/diff`);
-  await page.locator('.line').first().waitFor();
-  await page.goto('about:blank');
-  await toEnd(await project.json('revise', 'Swap the factors', '--unattended'));
+  await page.goto(dashboard.url);
+  await page.evaluate(([name, value]) => localStorage.setItem(name, value), [`looked/${RUN}`, looked]);
   const editor = await openEditor(project, { person: choose('Yes') });
   return { project, dashboard, page, editor, lines, base: project.git('rev-parse', 'HEAD') };
 }
@@ -98,7 +91,7 @@ const ACTIONS = {
   'dashboard: read the review': ({ page, dashboard }) =>
     milliseconds(async () => {
       await page.goto(`${dashboard.url}#/runs/${RUN}/documents/04-review.md`);
-      await page.waitForFunction(() => document.querySelector('.paper table'), null, { polling: 'raf' });
+      await page.waitForFunction(() => document.querySelector('.paper'), null, { polling: 'raf' });
     }),
   'dashboard: merge': (run) => timeMerge(run, () => run.dashboard.api(`runs/${RUN}/merge`, { into: 'main' })),
   'editor: diff': ({ editor }) => milliseconds(() => editor.call('show', { what: 'diff' })),

@@ -17,15 +17,19 @@ function unreachable(): never {
   throw new Refusal('Kairos could not be reached.', 'Check that kairos ui is still running, then try again.');
 }
 
+/** Visiting each string takes eight times as long as parsing a coloured diff, so it is done only if one may hide something. */
+function parseRevealed(json: string) {
+  const mayHide = /\\[ubf]/.test(json) || revealHidden(json) !== json;
+  return JSON.parse(json, mayHide ? (_, each) => (typeof each === 'string' ? revealHidden(each) : each) : undefined);
+}
+
 /** Reads a path, or with `body`, posts to it. */
 export async function call<T>(path: string, body?: object): Promise<T> {
   const init = body && { method: 'POST', body: JSON.stringify(body), headers: { 'Content-Type': 'application/json' } };
   const response = await fetch(`api/${path}`, init).catch(unreachable);
   const isJson = response.headers.get('Content-Type')?.includes('json');
   const text = await response.text().catch(unreachable);
-  const value = isJson
-    ? JSON.parse(text, (_, each) => (typeof each === 'string' ? revealHidden(each) : each))
-    : { error: text };
+  const value = isJson ? parseRevealed(text) : { error: text };
   if (response.ok) return value;
   throw new Refusal(value.error, value.hint, response.status);
 }
