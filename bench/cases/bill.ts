@@ -11,10 +11,12 @@ import { LIBRARY } from '../bill/project.ts';
 
 const MOST_GATES = 10;
 
-/** Whether the agent has read or written a file. To be cautious, it reads a file even if it was handed over. */
-const holds = ({ body }, path) => new RegExp(`"file_path":"[^"]*${path}"`).test(JSON.stringify(body.messages));
+/** Whether the conversation has a file's text already, by a hand-over, a read or a write. */
+const holds = ({ body, text }, path) =>
+  text.includes(`<data name="File ${path}">`) ||
+  new RegExp(`"file_path":"[^"]*${path}"`).test(JSON.stringify(body.messages));
 
-/** The replies for one piece of work. Both sides follow the same rule: read each file once in a conversation. */
+/** The replies for one piece of work. Both sides follow the same rule: read only what the conversation lacks. */
 function repliesFor({ search, reads = [], edits = [], tests }, request, runTests, last) {
   const turns = [
     search ? [{ name: 'Grep', input: { pattern: search } }] : [],

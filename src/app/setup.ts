@@ -14,12 +14,13 @@ import type { Output } from './text/output.ts';
 export type Models = Record<string, string>;
 
 export const STRATEGIES = {
-  default: "each role's own model: Opus for triage, hard designs and security, Sonnet for the rest",
+  default: "each role's own model: Opus to analyse and design, Sonnet to build and review",
   economy: 'Sonnet in place of Opus, except for security; Haiku for plans and docs',
   custom: 'choose for each role',
 };
 
 const ECONOMY: Models = {
+  'impact-assessment': 'sonnet',
   'bug-triage': 'sonnet',
   architect: 'sonnet',
   'context-extractor': 'sonnet',

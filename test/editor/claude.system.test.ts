@@ -148,7 +148,7 @@ describe.concurrent('the plugin in the real Claude Code', () => {
       expect.stringContaining('Not started yet'),
     ]);
     const started = project.model.requests.filter(isSpecialist);
-    expect(started).toMatchObject([{ model: expect.stringContaining('sonnet') }]);
+    expect(started).toMatchObject([{ model: expect.stringContaining('opus') }]);
     expect(started[0].text).not.toContain('it is fine');
     await until(async () => (await project.json('status', RUN)).state !== 'running', 'the server to follow its editor');
     expect(await project.json('status', RUN)).toMatchObject({ state: 'interrupted', branch: null });

@@ -62,14 +62,6 @@ test('reviewers share a brief, and a change to the README calls no test verifier
   expect(call('test-verification')).toMatchObject({ sharesBrief: true, brief: call('review').brief });
 });
 
-test.each([
-  ['a contract', {}, 'fast'],
-  ['stored data', { domains: ['db'] }, undefined],
-])('the design of a medium change to %s has the tier that it needs', async (_, facts, tier) => {
-  const { call } = await simulate({ impact: { ...MEDIUM, ...facts } });
-  expect(call('architecture').tier).toBe(tier);
-});
-
 test("a decision leaves the briefs when the person's change overturns it, and not on an agent's word alone", async () => {
   const decisions = ['Accept hex', 'Round each line'].map((text) => ({ text, rationale: 'It is usual' }));
   const { feature } = await simulate({

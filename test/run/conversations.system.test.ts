@@ -92,8 +92,8 @@ test.each([
 
 test('after a cap the writer has its turns and its files', async () => {
   const project = await troubled({ hang: true });
-  // Each reply costs a little over 0.2 cents, so the writer's first passes the cap.
-  expect(await project.json(...ARGS, '--budget', '0.003')).toMatchObject({ code: 3, gates: [{ id: 'budget' }] });
+  // The impact assessment costs a little over 0.4 cents, so the writer's first reply passes the cap.
+  expect(await project.json(...ARGS, '--budget', '0.005')).toMatchObject({ code: 3, gates: [{ id: 'budget' }] });
   expectContinued(project, await project.json('changes', '5'));
 });
 
@@ -170,7 +170,7 @@ test('a role that is sent back continues only while the cache is warm', async ()
   expect(opening(project, 'impact')[2].message).toMatch(/The project's files[^]*subtraction too[^]*And at zero/);
 });
 
-test('a design that touches stored data is made on Opus, and a large conversation is not handed to a new role', async () => {
+test('a large conversation is not handed to a new role', async () => {
   const files = ['math', 'b', 'c'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
   const impact = { ...result({ ...IMPACT, kind: 'feature', files, domains: ['db'] }), usage: { input: 50_000 } };
   const project = await createScriptedProject({ ...WHOLE_PIPELINE, impact });

@@ -36,7 +36,7 @@ test('a quick fix goes from request to merge, by commands alone', async () => {
 
   const [impact, , reviewer] = project.model.requests.filter(({ turn }) => turn === 0);
   expect([impact.model, impact.effort, reviewer.model]).toEqual([
-    expect.stringContaining('sonnet'),
+    expect.stringContaining('opus'),
     'medium',
     expect.stringContaining('haiku'),
   ]);

@@ -36,7 +36,7 @@ test('a person takes a run to its end: live progress, their editor, rows, and an
     '.kairos-cfg/config': 'sandbox: off\ngates: phases\nnotify: touch "$HOME/$KAIROS_GATE"\n',
   });
   const terminal = inTerminal(project, ['run', REQUEST, '--areas', 'all'], { EDITOR: "sed -i 's/is 5/is five/'" });
-  await terminal.shows(/impact-assessment \(sonnet\) \d.*\n.*so far/);
+  await terminal.shows(/impact-assessment \(opus\) \d.*\n.*so far/);
   terminal.type('a');
   release();
 

@@ -3,16 +3,7 @@ import type { Run } from '../../engine/flow.ts';
 import { isProductionPath } from '../../lib/file-kinds.ts';
 import { takeEditedCriteria } from './criteria.ts';
 import { architectureDocument, requirementsDocument } from './documents.ts';
-import {
-  analysisBrief,
-  briefOf,
-  type Feature,
-  foldsGates,
-  isDue,
-  isFromFirstRelease,
-  isQuickFix,
-  isRework,
-} from './feature.ts';
+import { analysisBrief, briefOf, type Feature, foldsGates, isDue, isQuickFix, isRework } from './feature.ts';
 import { approveDocument, describeRevision, type Phase } from './phase.ts';
 import { adoptCriteria, describeChange, finishRole, keepDocument, learn } from './progress.ts';
 import { gatePolicy } from './rules/gate-policy.ts';
@@ -55,12 +46,6 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
   finishRole(feature, 'pm');
 }
 
-/** A design needs the strongest model where it is costly to reverse: in a rework, and for stored data or auth. */
-function isPlainDesign(feature: Feature): boolean {
-  const isDelicate = feature.facts.domains?.some((domain) => domain === 'db' || domain === 'auth') ?? true;
-  return !isDelicate && !isRework(feature) && !isFromFirstRelease(feature);
-}
-
 /** `concerns` are what a later phase sends back to the architect. */
 export async function architecture(
   run: Run,
@@ -73,7 +58,6 @@ export async function architecture(
     redo,
     topics: domains && [...domains, ...(hasEndpoints ? ['api'] : [])],
     role: 'architect',
-    tier: isPlainDesign(feature) ? 'fast' : undefined,
     after: 'architect',
     task: 'architecture',
     file: '02-architecture.md',

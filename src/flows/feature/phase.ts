@@ -79,7 +79,6 @@ export interface Phase<T extends Task> {
   after?: PipelineRole;
   task: T;
   topics?: string[];
-  tier?: 'fast';
   file: string;
   brief(): Section[] | Promise<Section[]>;
   /** A result from an earlier command, which spares the first call. */
@@ -136,7 +135,7 @@ export async function approveDocument<T extends Task>(
       : [];
     const brief = [...(await phase.brief()), ...revision];
     await stopIfBroken(run, feature);
-    const call = { role, task, commit: feature.work.head, brief, topics: phase.topics, tier: phase.tier };
+    const call = { role, task, commit: feature.work.head, brief, topics: phase.topics };
     const { result, told }: { result: TaskResult<T>; told?: string[] } =
       !previous && phase.reused ? { result: phase.reused } : await callAgent(run, call);
     takeResponse(feature.work, role, { ...(result as Responding), told });
