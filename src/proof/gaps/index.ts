@@ -109,7 +109,7 @@ function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport
     hits &&
       untried > 0 &&
       `The limit of ${limit} left ${untried} of ${mutants.length} wrong versions untried. Raise \`gap-time\` to try them.`,
-    unreadFiles > 0 && `Gaps were looked for in ${MOST_FILES} of the changed files, and not in ${unreadFiles} more.`,
+    unreadFiles > 0 && `The change is large, so gaps were not looked for in ${unreadFiles} of its files.`,
     more > 0 && `${plural(more, 'more line')} with a gap ${more === 1 ? 'is' : 'are'} not shown.`,
   ].filter((note) => typeof note === 'string');
   return {
@@ -159,20 +159,24 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   if (known) return known;
 
   const all = changedSource(change);
-  const files = all.slice(0, MOST_FILES);
-  const types = await typesOf(repo, change, files);
+  const types = await typesOf(repo, change, all.slice(0, MOST_FILES));
+  const limitMs =
+    settings.get('gap-time') ?? Math.min(Math.max(suite.durationMs * 5, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
+  const limit = AbortSignal.timeout(Math.round(limitMs));
+  // Reading a very large change must leave time to run its tests.
+  const readingLimit = AbortSignal.timeout(Math.round(limitMs / 3));
+  const files: ChangedFile[] = [];
   const plans: Plan[] = [];
   let count = 0;
-  for (const file of files) {
+  for (const file of all.slice(0, MOST_FILES)) {
+    if (readingLimit.aborted) break;
+    files.push(file);
     const plan = planFor(file, () => ++count, types);
     if (plan.probes.length + plan.mutants.length > 0) plans.push(plan);
     // The parser frees its trees only between turns of the event loop.
     await setImmediate();
   }
-  const limitMs =
-    settings.get('gap-time') ?? Math.min(Math.max(suite.durationMs * 5, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
   const near = suite.partial || suite.durationMs * 5 > limitMs ? await nearestTests(repo, change) : undefined;
-  const limit = AbortSignal.timeout(Math.round(limitMs));
   const signal = AbortSignal.any([limit, ...(context.signal ? [context.signal] : [])]);
   const search: Search = { context, change, suite, plans, near, signal, limitMs, verdicts: new Map() };
   try {

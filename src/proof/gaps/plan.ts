@@ -67,6 +67,12 @@ function unitOf(node: Node, { splice }: Variant): Mutant['unit'] {
   return { start: body.start, end: body.end, isBlock: body.is('block'), loops: loopStarts };
 }
 
+/** The line of a place in the file, counted from a node near it. */
+function lineAt(position: number, { start, line, source: { text } }: Node): number {
+  const breaks = text.slice(Math.min(position, start), Math.max(position, start)).split('\n').length - 1;
+  return line + Math.sign(position - start) * breaks;
+}
+
 /** The probes and mutants of a file's changed lines. `nextId` numbers them across all files. */
 export function planFor(file: ChangedFile, nextId: () => number, types = ''): Plan {
   const { path, after: text = '' } = file;
@@ -131,10 +137,8 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
     nodes.flatMap((node) =>
       operator(node, surroundings).flatMap((variant): Mutant | [] => {
         const { kind, splice, support, lesson, mayBeEquivalent, differs, needs = [] } = variant;
-        const line =
-          kind === 'loop' && node.is('loop')
-            ? node.line
-            : text.slice(0, splice.start + text.slice(splice.start, splice.end).search(/\S|$/)).split('\n').length;
+        const start = splice.start + text.slice(splice.start, splice.end).search(/\S|$/);
+        const line = kind === 'loop' && node.is('loop') ? node.line : lineAt(start, node);
         const statement = statementFor(node);
         const subject = node.is('if', 'loop') ? (node.field('condition') ?? node) : node;
         const isLoadedOnly = !statement && !/^(js|python)$/.test(node.language);

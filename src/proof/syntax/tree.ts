@@ -24,6 +24,7 @@ export class Node {
   readonly endLine: number;
   private readonly depth: number;
   private fetched?: Node[];
+  private fieldStarts?: Map<string, number | undefined>;
 
   constructor(
     private readonly native: SgNode,
@@ -71,8 +72,10 @@ export class Node {
 
   /** The child in the first of these fields that is filled. */
   field(...names: string[]): Node | undefined {
+    this.fieldStarts ??= new Map();
     for (const name of names) {
-      const start = this.native.field(name)?.range().start.index;
+      if (!this.fieldStarts.has(name)) this.fieldStarts.set(name, this.native.field(name)?.range().start.index);
+      const start = this.fieldStarts.get(name);
       if (start !== undefined) return this.children.find((child) => child.start === start);
     }
     return undefined;
