@@ -48,6 +48,14 @@ test('a CRLF file that a writer rewrites keeps its line endings, unless converti
   expect(Object.keys(files).map((path) => read(worktree, path))).toEqual(['a\r\nc\r\n', 'a\n', 'b\n']);
 });
 
+test('a rewritten file keeps its byte-order mark, unless removing it is the change', async () => {
+  const { workspace, base } = setUp({ edited: '\ufeffa\n', both: '\ufeffa\r\n', converted: '\ufeffa\n' });
+  const worktree = await workspace.worktree('main', base);
+  const files = { edited: 'b\n', both: 'b\n', converted: 'a\n' };
+  await worktree.writing({ allow: ['**'] }, async () => write(worktree, files));
+  expect(Object.keys(files).map((path) => read(worktree, path))).toEqual(['\ufeffb\n', '\ufeffb\r\n', 'a\n']);
+});
+
 test('names with brackets are approved as they are, and a denied name is denied in any case', () => {
   const allow = [
     'app/[[...sign-in]]/',
