@@ -10,6 +10,7 @@ import {
   takeTold,
   transcriptOf,
 } from '../briefings.ts';
+import { MOD_TOOL } from '../mod/messages.ts';
 import { type ClaudeLayout, claudeNames, ORCHESTRATOR, WORK_ENDED } from '../names.ts';
 import { takeNotice } from '../notices.ts';
 
@@ -88,6 +89,7 @@ function decide(event: HookEvent, layout: ClaudeLayout): Decision | undefined {
     return deny("Use the Kairos tools: they work in this run's worktree, within your role's paths.");
   }
   const name = tool.slice(toolPrefix.length);
+  if (name === MOD_TOOL) return undefined;
   if (name === 'start') return byOrchestrator && !TYPED_ONLY.test(String(input.command)) ? ALLOW : undefined;
   if (name === 'begin') return event.agent_type === agent(String(input.role)) ? ALLOW : undefined;
   const id = briefingIdIn(name === BRIEFING ? input.file : input.token);

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -62,9 +61,6 @@ function statusOf(error: Error) {
   return 500;
 }
 
-/** A browser keeps unsent text for each port, so a repo gets the same one at every launch. It is below the ports that systems hand out. */
-const usualPort = ({ root }: Repo) => 20_000 + (hash('sha256', root, 'buffer').readUInt16BE() % 10_000);
-
 export async function startDashboard(repo: Repo, port: number, signal: AbortSignal): Promise<Dashboard> {
   const [token, ticket] = [newSecret(), newSecret()];
   const store = openSyncedStore(repo);
@@ -81,13 +77,13 @@ export async function startDashboard(repo: Repo, port: number, signal: AbortSign
 
   // The engine runs in this process too, and its `fetch` needs Node's own Request and Response.
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
-  const listen = (wanted: number) =>
-    once(server.listen(wanted, LOOPBACK), 'listening').then(
-      () => true,
-      (error) => (hasCode(error, 'EADDRINUSE', 'EACCES') ? false : Promise.reject(error)),
-    );
-  if (!(port ? await listen(port) : (await listen(usualPort(repo))) || (await listen(0))))
+  // The default is a new port each time. On a known one, another program could leave a service worker that sees the token.
+  try {
+    await once(server.listen(port, LOOPBACK), 'listening');
+  } catch (error) {
+    if (!hasCode(error, 'EADDRINUSE', 'EACCES')) throw error;
     throw new UsageError(`Port ${port} is taken, or not yours to use.`, 'Leave out --port, and a free one is picked.');
+  }
   const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
   const aborted = signal.aborted ? Promise.resolve() : once(signal, 'abort');
   return {
