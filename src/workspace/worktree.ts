@@ -5,7 +5,7 @@ import { isEnvFile, placeEnvFiles } from './checkout/env-files.ts';
 import { encodedFiles } from './checkout/filters.ts';
 import { keepLineEndings } from './checkout/line-endings.ts';
 import { readNote, type Slot, writeNote } from './checkout/slot.ts';
-import { changedPaths, undo } from './checkout/undo.ts';
+import { changedPaths, keepingTrackedFiles, undo } from './checkout/undo.ts';
 import { noteWrite, startWriting, stopWriting } from './checkout/writing.ts';
 import { commitCheck, isCommitCheck, placeCommitCheck } from './commands/commit-check.ts';
 import { isOff, projectCommands } from './commands/detect.ts';
@@ -40,7 +40,9 @@ async function prepare(checkout: OpenCheckout, dependenciesChanged: boolean): Pr
   const command = chosen ?? foundPreparation(slot.context.repo.root, slot.path);
   if (!command || isOff(command)) return undefined;
   if (!clean && !dependenciesChanged && readNote(slot, 'prepared') === command) return undefined;
-  const result = await runCommand(checkout, command);
+  const run = () => runCommand(checkout, command);
+  // The run is about the committed files, so a generator that nobody chose may not rewrite them.
+  const result = await (chosen ? run() : keepingTrackedFiles(slot, run));
   writeNote(slot, 'prepared', result.exitCode === 0 ? command : undefined);
   // Tests may not need what a command that was only found writes. If they do, their own failure names the setting.
   if (result.exitCode === 0 || !chosen) return undefined;

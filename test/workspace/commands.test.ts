@@ -120,12 +120,13 @@ test("a checkout gets what the user's install scripts generate, and nothing else
   const scripts = { postinstall: 'touch built && kit sync', prepare: 'missing generate || true' };
   const { project, workspace, base } = setUp({
     'web/package.json': JSON.stringify({ scripts }),
+    'web/types': 'as committed',
     '.gitignore': 'node_modules\nsynced',
   });
-  project.write({ 'web/node_modules/.bin/kit': '#!/bin/sh\ntouch synced' });
+  project.write({ 'web/node_modules/.bin/kit': '#!/bin/sh\ntouch synced; echo new > types' });
   chmodSync(join(project.repo.root, 'web/node_modules/.bin/kit'), 0o755);
-  const result = await workspace.withClean(base, (clean) => clean.run('ls web'));
-  expect(result).toMatchObject({ exitCode: 0, output: 'node_modules\npackage.json\nsynced' });
+  const result = await workspace.withClean(base, (clean) => clean.run('ls web; cat web/types'));
+  expect(result).toMatchObject({ exitCode: 0, output: 'node_modules\npackage.json\nsynced\ntypes\nas committed' });
 });
 
 test.each([

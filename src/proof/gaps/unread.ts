@@ -27,7 +27,9 @@ function unreadParameters(file: ChangedFile): Gap[] {
       const isValue = parent?.field('value', 'right')?.text === name && parent.parts[0]?.text !== name;
       const isOption = HAS_DEFAULT.test(parent?.kind ?? '') || old.has(owner);
       const isNew = addedLines(file).has(line) && !old.has(name) && parametersOf(node).includes(name);
-      if (isValue || !isOption || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name)) return [];
+      // In `{ password, ...rest }`, naming a field is how it is left out.
+      const isLeftOut = parent?.kind === 'object_pattern' && parent.parts.some(({ kind }) => kind === 'rest_pattern');
+      if (isValue || isLeftOut || !isOption || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name)) return [];
       const evidence = `\`${owner}\` never reads its new parameter \`${name}\`, so passing it changes nothing.`;
       return { kind: 'test-only', file: file.path, line, evidence };
     });
@@ -39,7 +41,8 @@ async function unreadFlags(repo: Repo, { head }: Change, file: ChangedFile): Pro
   const gaps: Gap[] = [];
   for (const [line, text] of addedLines(file)) {
     const flag = FLAG.exec(text)?.[1];
-    if (!flag || /\bvars\(|__dict__/.test(file.after ?? '')) continue;
+    const hasOwnName = /^\s*@.*--[\w/-]+["'],(?: ["']-\w["'],)? ["']\w+["']/.test(text);
+    if (!flag || hasOwnName || /\bvars\(|__dict__/.test(file.after ?? '')) continue;
     const names = [flag.replaceAll('-', '_'), flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())];
     const holders = (await filesHolding(repo, head, names)).filter((path) => languageOf(path) && !isTestPath(path));
     const source = [...(await readFiles(repo, head, holders)).values()].join('\n').replace(text, '');

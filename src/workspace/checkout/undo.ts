@@ -14,6 +14,16 @@ export async function changedPaths(slot: Slot): Promise<string[]> {
   );
 }
 
+/** Does `work`, and restores the tracked files that were untouched before it. */
+export async function keepingTrackedFiles<T>(slot: Slot, work: () => Promise<T>): Promise<T> {
+  const modified = async () => splitNul(await slotGit(slot, ['ls-files', '--modified', '-z']));
+  const before = new Set(await modified());
+  const result = await work();
+  const input = (await modified()).flatMap((path) => (before.has(path) ? [] : `${path}\0`)).join('');
+  if (input) await slotGit(slot, ['checkout-index', '--force', '-z', '--stdin'], { input });
+  return result;
+}
+
 export async function undo(slot: Slot, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   const before = new Set(await changedPaths(slot));

@@ -35,7 +35,9 @@ const testOption = (text: string) =>
 function cmake(root: string): string | undefined {
   const top = textOf(join(root, 'CMakeLists.txt'));
   if (!top) return undefined;
-  const below = under(root, '*/CMakeLists.txt').map(textOf);
+  // Beside `make test`, the tests of a vendored library don't make this a CMake project.
+  const folders = makeCommand(root, MAKE_TARGETS.test) ? 'test/CMakeLists.txt tests/CMakeLists.txt' : '*/CMakeLists.txt';
+  const below = under(root, folders).map(textOf);
   if (![top, ...below].some((text) => /^\s*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(text)))
     return undefined;
   const options = (testOption(top) ? [top] : below).flatMap((text) => testOption(text) ?? []);
@@ -62,7 +64,7 @@ function deno(root: string): string | undefined {
 }
 
 const OTHER_RUNNER =
-  /^((bun|zig build|stack|cabal|bazel|dune|dotnet|rebar3|gleam) (run)?test|rebar3 (eunit|ct)|bats|prove|busted|crystal spec|(bundle exec )?(rake (test|spec)|cucumber)|vendor\/bin\/(phpunit|phpspec|codecept|behat))\b/;
+  /^((bun|deno|zig build|stack|cabal|bazel|dune|dotnet|rebar3|gleam) (run)?test|rebar3 (eunit|ct)|bats|prove|busted|crystal spec|(bundle exec )?(rake (test|spec)|cucumber)|vendor\/bin\/(phpunit|phpspec|codecept|behat))\b/;
 
 /** Whether a command starts a script of the project whose name says that it tests. */
 export function isTestScript(root: string, line: string): boolean {
@@ -101,10 +103,10 @@ function bats(root: string): string | undefined {
 }
 
 export const buildTest = (root: string, declared: () => Declared[]): string | undefined =>
-  deno(root) ??
   cmake(root) ??
   makeCommand(root, MAKE_TARGETS.test) ??
   autotools(root) ??
   declaredTest(root, declared()) ??
+  deno(root) ??
   meson(root) ??
   bats(root);

@@ -88,10 +88,11 @@ const USUAL: [manifest: string, command: string, tests: RegExp][] = [
   ['project.clj', 'lein test', /_test\.clj[cs]?$/],
 ];
 
-function usual(root: string): string[] {
-  return USUAL.filter(([manifest, , tests]) => has(root, manifest) && holds(root, tests, 6)).map(
-    ([manifest, command]) => (/sdk: *flutter/.test(textOf(join(root, manifest))) ? 'flutter test' : command),
-  );
+function usual(root: string, declared: () => Declared[]): string[] {
+  const found = USUAL.filter(([manifest, , tests]) => has(root, manifest) && holds(root, tests, 6));
+  // The project's own task or build may set variables and options that the bare command lacks.
+  if (found.length === 0 || has(root, 'CMakeLists.txt') || declared().some(({ runner }) => runner)) return [];
+  return found.map(([manifest, command]) => (/sdk: *flutter/.test(textOf(join(root, manifest))) ? 'flutter test' : command));
 }
 
 export function languageCommands(root: string, declared: () => Declared[]): ProjectCommands[] {
@@ -109,5 +110,5 @@ export function languageCommands(root: string, declared: () => Declared[]): Proj
   else if (has(root, 'build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts')) {
     found.push({ test: `${has(root, 'gradlew') ? './gradlew' : 'gradle'} --offline --no-daemon test` });
   }
-  return [...found, ...[ruby(root), php(root), dotnet(root), ...usual(root)].map((test) => ({ test }))];
+  return [...found, ...[ruby(root), php(root), dotnet(root), ...usual(root, declared)].map((test) => ({ test }))];
 }

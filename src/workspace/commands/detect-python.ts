@@ -66,7 +66,7 @@ function pytestChoices(root: string, command: string, source: Declared['source']
   const folders = words.filter(
     (word, index) =>
       (isWhole ? /^[\w/.-]*test[\w/.-]*$/ : /^(\.\/)?tests?\/?$/).test(word) &&
-      !/^--(rootdir|basetemp)$/.test(words[index - 1] ?? '') &&
+      !/^--(rootdir|basetemp|deselect|confcutdir|ignore(-glob)?)$/.test(words[index - 1] ?? '') &&
       isFolder(join(root, word)),
   );
   const namesMore = words.some(
@@ -102,9 +102,13 @@ function testCommand(
   installed: (tool: string) => boolean,
   declared: Declared[],
 ): string | undefined {
-  const said = declared.flatMap((entry) =>
-    linesAtRoot(root, entry).flatMap((line) => declaredRunner(root, python, line, entry.source) ?? []),
-  );
+  const said = declared.flatMap((entry) => {
+    const lines = linesAtRoot(root, entry);
+    // Where a task runs pytest several times, no one line names the whole suite.
+    const isSplit = lines.filter((line) => /^-m pytest\b/.test(asPythonArguments(line))).length > 1;
+    const source = isSplit && entry.source === 'task' ? 'ci' : entry.source;
+    return lines.flatMap((line) => declaredRunner(root, python, line, source) ?? []);
+  });
   const configuresPytest = /^\[(tool[.:])?pytest/m.test(config);
   const chosen = (configuresPytest ? said.find((command) => command.includes('-m pytest')) : undefined) ?? said[0];
   if (chosen) return chosen;

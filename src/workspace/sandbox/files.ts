@@ -131,10 +131,11 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
     ...toolchains.filter((tool) => !isInFolder(tool) && !credentials.includes(tool)),
   ];
 
-  const settings = {
-    ...settingsWithoutLogins(toolFolders),
-    ...Object.fromEntries(Object.entries(access.homeFiles ?? {}).map(([name, text]) => [join(homedir(), name), text])),
-  };
+  const settings = settingsWithoutLogins(toolFolders);
+  for (const [name, text] of Object.entries(access.homeFiles ?? {})) {
+    const file = join(homedir(), name);
+    settings[file] = settings[file] ? `${settings[file]}\n${text}` : text;
+  }
   const replacements = Object.entries(settings)
     .map(([file, text]) => [realPath(file), text] as const)
     .filter(([file]) => !asked.includes(file) && (existsSync(file) || isHidden({ hidden, opened, writable }, file)));

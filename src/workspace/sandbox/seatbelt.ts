@@ -35,7 +35,8 @@ function sockets({ writable }: FileRules): string[] {
   return [
     '(allow system-socket (socket-domain AF_UNIX))',
     `(allow network-bind network-inbound (local unix-socket ${ofTools}))`,
-    `(allow network-outbound (remote unix-socket ${ofTools}))`,
+    // Never to Chromium's, since the person's own browser listens on one and opens any address that it is sent.
+    `(allow network-outbound (remote unix-socket (path-regex #"${USERS_TEMP}\\.java_pid")))`,
     // The library lets a command bind a socket in its own folders. Listening on it is another operation.
     ...writable.map((path) => `(allow network-inbound (local unix-socket (subpath ${text(path)})))`),
   ];
