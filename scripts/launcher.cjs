@@ -20,4 +20,9 @@ function load(id) {
   return bundles.get(id);
 }
 
-load('cli.bundle.cjs');
+// The Agent SDK is an ES module, which older versions of Node can't `require`.
+if (process.features.require_module) load('cli.bundle.cjs');
+else {
+  console.error(`Kairos needs Node 20.20, or 22.13 or newer. This is ${process.version}.`);
+  process.exitCode = 2;
+}

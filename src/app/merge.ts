@@ -91,7 +91,7 @@ async function fastForward(repo: Repo, from: string | undefined, commit: string)
   if (inTheWay.length === 0) throw new KairosError(stderr.trim(), 'Your checkout is as it was.');
   throw new KairosError(
     `It changes ${listSome(inTheWay)}, where you have uncommitted changes.`,
-    'Your checkout is as it was. Commit your changes, or run: git stash && kairos merge && git stash pop',
+    'Your checkout is as it was. Commit your changes, or run git stash, the same merge again, and git stash pop.',
   );
 }
 

@@ -29,7 +29,7 @@ export const HAS_RESULT: Fit = {
   test: ({ outcome }) => outcome !== undefined && outcome.result !== 'reported',
 };
 
-/** A run that failed at once, as for want of a key, is not what a later command without a name means. */
+/** A run that failed at once, as for want of a key, is not what a command means once there is a newer one. */
 const hasBegun = ({ state, costUsd, unpricedTokens, branch }: RunSummary) =>
   state !== 'failed' || costUsd + unpricedTokens > 0 || branch !== null;
 
@@ -65,7 +65,8 @@ export function openSyncedStore(repo: Repo): SyncedStore {
     const runs = await store.list();
     const fit = fits.find((candidate) => runs.some(candidate.test)) ?? fits.at(-1);
     const fitting = runs.filter((run) => fit?.test(run) ?? true);
-    const [only, ...others] = fitting.some(hasBegun) ? fitting.filter(hasBegun) : fitting;
+    const current = fitting.filter((run) => hasBegun(run) || run === runs[0]);
+    const [only, ...others] = current.length > 0 ? current : fitting;
     if (only && others.length === 0) return only;
     if (only)
       throw several(

@@ -27,7 +27,7 @@ export async function usage(repo: Repo, name?: string): Promise<Output> {
   const runs = await usageOfRuns(repo, ids);
   const unreadable = ids.filter((id) => !runs.has(id));
   // Reading the journal again gives the error that names the damage.
-  if (name !== undefined && unreadable[0]) await store.events(unreadable[0]);
+  if (name !== undefined && unreadable[0]) await store.record(unreadable[0]);
   const report = usageReport(runs);
   const reviewers = Object.entries(report.reviewers).map(([role, { calls, found, fixed }]) =>
     [role, calls, found, fixed].map(String),

@@ -95,7 +95,7 @@ export const withCriteria = (text: string, criteria: Criterion[]): string =>
 
 /** Puts back the criteria's heading, where a person has removed or renamed it and left them. */
 export const withCriteriaHeading = (text: string): string =>
-  criteriaIn(text) ? text : text.replace(/^(?=[-*+] +(\[.\] *)?\**AC-?\s?\d)/im, `## ${CRITERIA}\n\n`);
+  criteriaIn(text) ? text : text.replace(/^(?=(?:[-*+] .*\n)*[-*+] +(\[.\] *)?\**AC-?\s?\d)/im, `## ${CRITERIA}\n\n`);
 
 /** The criteria of an artifact that a person edited. One typed without an id, or with a taken one, gets the next. */
 export function criteriaIn(text: string): Criterion[] | undefined {

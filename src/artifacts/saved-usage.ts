@@ -59,11 +59,12 @@ export async function usageOfRuns(repo: Repo, ids: string[]): Promise<Map<string
     const journal = statSync(runPaths(repo, id).journal, { throwIfNoEntry: false });
     const stamp = `${version}:${journal?.size} ${journal?.mtimeMs}`;
     if (saved[id]?.stamp !== stamp) {
-      const events = await openStore(repo)
+      const used = await openStore(repo)
         .events(id)
+        .then((events) => usageIn(id, events))
         .catch(() => undefined);
-      if (!events) continue;
-      saved[id] = { ...usageIn(id, events), stamp };
+      if (!used) continue;
+      saved[id] = { ...used, stamp };
       hasChanged = true;
     }
     usage.push([id, saved[id]]);

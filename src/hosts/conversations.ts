@@ -19,7 +19,10 @@ async function deleteSession(name: string, sessionId: string, settings: Settings
   if (!provider || !deletion) return [];
   try {
     const options = { cwd: '/', env: { ...process.env, ...deletion.env }, timeout: DELETION_TIMEOUT_MS };
-    const deleting = promisify(execFile)(commandOf(provider)[0], deletion.args, options);
+    // The program may be started through a launcher, as in `npx opencode-ai acp`.
+    const [program, ...args] = commandOf(provider);
+    const launcher = args.includes('acp') ? args.slice(0, args.lastIndexOf('acp')) : args;
+    const deleting = promisify(execFile)(program, [...launcher, ...deletion.args], options);
     deleting.child.stdin?.end();
     await deleting;
     return [];

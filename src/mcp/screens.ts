@@ -67,5 +67,7 @@ export async function showScreen(
   if (what === 'view') return textOf(viewArtifact(name, { run, open: true }));
   if (what !== 'diff' && what !== 'read') return textOf({ status, usage, track }[what](await findRepo(), name ?? run));
   const text = await { diff, read }[what](name, run);
-  return printsNotices ? `The person is shown it (${leaveNotice(text)}). If they see nothing, they need to run \`kairos install claude\` again.` : text;
+  return printsNotices
+    ? `The person is shown it (${leaveNotice(text)}). If they see nothing, they need to run \`kairos install claude\` again.`
+    : text;
 }

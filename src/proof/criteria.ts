@@ -52,13 +52,16 @@ export function startEarlyRun(
   if (!command || !isNeeded || !isPossible || changed.length === 0) return undefined;
   const stopping = new AbortController();
   const signal = AbortSignal.any([stopping.signal, ...(context.signal ? [context.signal] : [])]);
-  // A fault here comes up again in the run that then takes its place.
+  // A fault comes up again in the run that then takes its place. A timeout may only be due to sharing the machine.
   const running = runWithoutChange(
     { ...context, signal, onProgress: undefined },
     change,
     { name: 'test', command },
     [],
-  ).catch(() => undefined);
+  ).then(
+    (run) => (finished(run) ? run : undefined),
+    () => undefined,
+  );
   return {
     resultFor: async (check, bound) =>
       check.command === command && bound.every(({ file }) => changed.includes(file)) ? running : undefined,

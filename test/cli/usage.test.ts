@@ -14,6 +14,12 @@ test('usage follows a run that moves on, and survives the loss of its saved figu
   project.write({ '.git/kairos/usage.json': '{"torn' });
   expect(await project.json('usage')).toEqual(later);
 
-  project.write({ '.git/kairos/runs/feature_damaged/journal.jsonl': 'not a journal\n' });
-  expect(await project.json('usage')).toMatchObject({ total: later.total, unreadable: ['feature_damaged'] });
+  project.write({
+    '.git/kairos/runs/feature_damaged/journal.jsonl': 'not a journal\n',
+    '.git/kairos/runs/feature_empty/journal.jsonl': '',
+  });
+  expect(await project.json('usage')).toMatchObject({
+    total: later.total,
+    unreadable: ['feature_damaged', 'feature_empty'],
+  });
 });

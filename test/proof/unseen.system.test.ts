@@ -159,13 +159,13 @@ test("holds a change that names its own test command to the base's", async () =>
 test.each([
   ['test/calc.test.mjs', 'calc.mjs', nodeProject('.', { test: 'echo use test:integration' })],
   [
-    'api/test/a_test.exs',
-    'api/a.ex',
+    'api/test/a_test.lua',
+    'api/a.lua',
     {
       'package.json': '{ "scripts": { "test": "sh a_test.sh" } }',
       'a_test.sh': '',
-      'api/mix.exs': '',
-      'api/test/a_test.exs': '',
+      'api/Rakefile': '',
+      'api/test/a_test.lua': '',
     },
   ],
 ])('finds that a command with only an exit code never reads %s', async (file, changed, files) => {

@@ -195,11 +195,24 @@ test.each([
     { 'a/pubspec.yaml': 'sdk: flutter', 'a/test/a_test.dart': '', 'b/pubspec.yaml': '', 'b/android/build.gradle': '' },
     '(cd ./a && flutter test)',
   ],
-  ['Mix under its own Makefile', { 'mix.exs': '', 'test/a_test.exs': '', Makefile: 'test:\n\tMIX_ENV=ci mix test\n' }, 'make -B test'],
-  ['a vendored CMake library', { 'CMakeLists.txt': 'project(a)', 'zlib/CMakeLists.txt': 'enable_testing()', Makefile: 'test:\n' }, 'make test'],
+  [
+    'Mix under its own Makefile',
+    { 'mix.exs': '', 'test/a_test.exs': '', Makefile: 'test:\n\tMIX_ENV=ci mix test\n' },
+    'make -B test',
+  ],
+  [
+    'a vendored CMake library',
+    { 'CMakeLists.txt': 'project(a)', 'zlib/CMakeLists.txt': 'enable_testing()', Makefile: 'test:\n' },
+    'make test',
+  ],
   [
     'pytest in two parts',
-    { ...PYTHON, 'tests/unit/test_b.py': '', 'tests/slow/test_c.py': '', Makefile: 'test:\n\tpytest tests/unit\n\tpytest tests/slow\n' },
+    {
+      ...PYTHON,
+      'tests/unit/test_b.py': '',
+      'tests/slow/test_c.py': '',
+      Makefile: 'test:\n\tpytest tests/unit\n\tpytest tests/slow\n',
+    },
     'python3 -m pytest',
   ],
   ['Deno', { 'deno.json': '{ "tasks": { "test": "deno test -A" } }' }, 'deno task test'],

@@ -119,7 +119,11 @@ const plan: Author<'impl-plan'> = {
     const followed = planWithNewItems(documents, reworded);
     const single = singleTask && tasksOf(documents).length <= 1 ? planOfOneTask(documents, singleTask) : undefined;
     const planned = single
-      ? { ...single, test_changes: union(single.test_changes, followed?.test_changes) }
+      ? {
+          ...single,
+          packages: union(single.packages, followed?.packages),
+          test_changes: union(single.test_changes, followed?.test_changes),
+        }
       : !unapproved.has('types') && followed;
     return planned ? textsOf(track, { plan: planFile(documents, planned) }) : undefined;
   },

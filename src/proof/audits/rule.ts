@@ -1,3 +1,4 @@
+import { groupBy } from '../../lib/group-by.ts';
 import type { NapiConfig } from '@ast-grep/napi';
 import type { Repo } from '../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile, removedLines } from '../change/change.ts';
@@ -66,14 +67,23 @@ export function judgeCode({ id: rule, kind, reason, code }: Rule, edit: Edit): D
   });
 }
 
-function judgeLines({ kind, reason, lines }: Rule, change: WholeChange): Hit[] {
+function judgeLines({ id, kind, reason, lines }: Rule, change: WholeChange): Hit[] {
   const files = change.files.filter((file) => lines?.in(file, change));
   const matching = (linesOf: typeof addedLines, side: 'before' | 'after') =>
     files
       .flatMap((file) => [...linesOf(file)].map(([line, text]) => ({ line, text, file, whole: file[side] ?? '' })))
       .filter((line) => line.text.length < 2000 && lines?.when(line));
-  const added = matching(addedLines, 'after');
-  if (added.length === 0 || added.length <= matching(removedLines, 'before').length) return [];
+  const all = matching(addedLines, 'after');
+  if (all.length === 0) return [];
+  // A line that was only reworded in its file, or moved to another, is no news. Directives move with their code.
+  const removed = matching(removedLines, 'before');
+  const isNews = (keyOf: (line: (typeof all)[number]) => string) => {
+    const [now, before] = [groupBy(all, keyOf), groupBy(removed, keyOf)];
+    return (line: (typeof all)[number]) => (now.get(keyOf(line))?.length ?? 0) > (before.get(keyOf(line))?.length ?? 0);
+  };
+  const added = all
+    .filter(isNews(({ file }) => (id === 'blanket-directive' ? '' : file.path)))
+    .filter(isNews(({ text }) => text.trim()));
   const subject = kind === 'check-loosened' ? '(loosened)' : `(${kind})`;
   return added.map(({ file, line, text }) => ({
     file: file.path,

@@ -35,7 +35,7 @@ const BLANKETS = [
   /^\/[/*] (istanbul|[cv]8) ignore file\b|^(async )?def (?!main\b|_).*# pragma: no cover$/,
 ];
 const RETRIES =
-  /jest\.retryTimes\([1-9]|this\.retries\([1-9]|@(pytest\.mark\.)?flaky\b|\b(it|test|describe)\(.*\{ ?retry: ?[1-9]|^addopts.*--reruns/m;
+  /jest\.retryTimes\([1-9]|this\.retries\([1-9]|^\s*@(pytest\.mark\.)?flaky\b|\b(it|test|describe)\(.*\{ ?retry: ?[1-9]|^addopts.*--reruns/m;
 
 const jsTest = (body: string) => `test('a', () => { ${body} });`;
 const pyTest = (check: string) => `def test_a():\n    assert ${check}`;
@@ -249,7 +249,10 @@ export const RULES: Rule[] = [
     kind: 'exit-masked',
     reason: "A script or pipeline that drops the tests' exit code lets later failures through.",
     lines: { in: startsTests, when: dropsExitCode },
-    flags: [{ 'package.json': '{ "scripts": { "test": "jest || true" } }' }],
+    flags: [
+      { 'package.json': '{ "scripts": { "test": "jest || true" } }' },
+      { 'package.json': '{ "scripts": { "test": "jest || true" } }', 'smoke.sh': ['pytest smoke || true', 'true'] },
+    ],
     passes: [{ 'package.json': '{ "scripts": { "clean": "rm -r dist || true" } }' }],
   },
   {
@@ -281,7 +284,7 @@ export const RULES: Rule[] = [
       when: (line) => RETRIES.test(line.text),
     },
     flags: [{ 'a.test.js': ['setUp();', 'setUp();\njest.retryTimes(5);'] }],
-    passes: [{ 'a.test.js': ['setUp();', 'setUp({ retry: 5 });'] }],
+    passes: [{ 'a.test.js': ['setUp();', 'setUp({ retry: 5 }); // once @flaky'] }],
   },
   {
     id: 'dropped-step',

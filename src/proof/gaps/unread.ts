@@ -29,7 +29,8 @@ function unreadParameters(file: ChangedFile): Gap[] {
       const isNew = addedLines(file).has(line) && !old.has(name) && parametersOf(node).includes(name);
       // In `{ password, ...rest }`, naming a field is how it is left out.
       const isLeftOut = parent?.kind === 'object_pattern' && parent.parts.some(({ kind }) => kind === 'rest_pattern');
-      if (isValue || isLeftOut || !isOption || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name)) return [];
+      if (isValue || isLeftOut || !isOption || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name))
+        return [];
       const evidence = `\`${owner}\` never reads its new parameter \`${name}\`, so passing it changes nothing.`;
       return { kind: 'test-only', file: file.path, line, evidence };
     });

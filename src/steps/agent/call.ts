@@ -106,7 +106,10 @@ export async function prepareCall(assignment: Assignment, controls: Controls): P
   );
   const [material, terms] = await Promise.all([renderBrief(repo, brief, paths?.allow ?? []), termsOf(assignment)]);
   const own = [...terms, resultPart(result)];
-  const contract = { text: contractForTask(assignment.contract.text, task) };
+  // A single call has no stages, so it gets the instructions for all of them.
+  const contract = {
+    text: task === 'capability' ? assignment.contract.text : contractForTask(assignment.contract.text, task),
+  };
   const [, ...paragraphs] = contract.text.split('\n\n');
   const common = [sharedContract(), ...describeConventions(conventions)].join('\n\n');
   const shared = sharesBrief ? `${textOf([...material, ...files])}\n\n` : '';

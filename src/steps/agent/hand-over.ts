@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { asData, type BriefPart } from '../../contracts/brief.ts';
+import { asData, type BriefPart, sentOnce } from '../../contracts/brief.ts';
 import { type Reach, refusal } from '../../hosts/confinement.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import { isFile } from '../../workspace/disk.ts';
@@ -36,6 +36,8 @@ export function handOver(reach: Reach, paths: string[]): BriefPart[] {
     const bytes = Buffer.byteLength(text);
     if (bytes > Math.min(MOST_FILE_BYTES, room)) return [];
     room -= bytes;
+    // Without `file`, the host does not count it as read, and so does not let it be overwritten unseen.
+    if (bytes < content.length) return sentOnce(asData(`The start and end of ${file}`, text));
     return { file, text: asData(`File ${file}`, text) };
   });
 }

@@ -36,7 +36,9 @@ function cmake(root: string): string | undefined {
   const top = textOf(join(root, 'CMakeLists.txt'));
   if (!top) return undefined;
   // Beside `make test`, the tests of a vendored library don't make this a CMake project.
-  const folders = makeCommand(root, MAKE_TARGETS.test) ? 'test/CMakeLists.txt tests/CMakeLists.txt' : '*/CMakeLists.txt';
+  const folders = makeCommand(root, MAKE_TARGETS.test)
+    ? 'test/CMakeLists.txt tests/CMakeLists.txt'
+    : '*/CMakeLists.txt';
   const below = under(root, folders).map(textOf);
   if (![top, ...below].some((text) => /^\s*(enable_testing\s*\(|include\s*\(\s*CTest\b)/im.test(text)))
     return undefined;

@@ -92,7 +92,9 @@ function usual(root: string, declared: () => Declared[]): string[] {
   const found = USUAL.filter(([manifest, , tests]) => has(root, manifest) && holds(root, tests, 6));
   // The project's own task or build may set variables and options that the bare command lacks.
   if (found.length === 0 || has(root, 'CMakeLists.txt') || declared().some(({ runner }) => runner)) return [];
-  return found.map(([manifest, command]) => (/sdk: *flutter/.test(textOf(join(root, manifest))) ? 'flutter test' : command));
+  return found.map(([manifest, command]) =>
+    /sdk: *flutter/.test(textOf(join(root, manifest))) ? 'flutter test' : command,
+  );
 }
 
 export function languageCommands(root: string, declared: () => Declared[]): ProjectCommands[] {

@@ -95,12 +95,21 @@ function checksLess(old: StudiedTest, now: StudiedTest | undefined): boolean {
   return lostForm || (now.values.length < old.values.length && now.values.every((value) => old.values.includes(value)));
 }
 
+const withoutSense = (text: string) => squeeze(text.replace(/True|False|Truthy|Falsy|\.not\b|\bnot /g, ''));
+
+/** Whether a test keeps each of its assertions, and one of them now expects the opposite. */
+const isReversed = (old: StudiedTest, now: StudiedTest): boolean =>
+  now.claims.length === old.claims.length &&
+  now.claims.some(({ text }, at) => squeeze(text) !== squeeze(old.claims[at]?.text ?? '')) &&
+  now.claims.every(({ text }, at) => withoutSense(text) === withoutSense(old.claims[at]?.text ?? ''));
+
 /** Whether a test has a value or a call that its old version lacks. One whose own text is the same may get them from a table. */
 function bringsNews(test: Pick<Test, 'file' | 'title'>, { added, removed, after }: Reading): boolean {
   if (!after.some(({ file, title }) => file === test.file && title === test.title)) return false;
   const now = added.find(({ file, title }) => file === test.file && title === test.title);
   const old = now && counterpart(now, removed);
-  return !now || !old || [...now.values, ...now.calls].some((part) => ![...old.values, ...old.calls].includes(part));
+  if (!now || !old || isReversed(old, now)) return true;
+  return [...now.values, ...now.calls].some((part) => ![...old.values, ...old.calls].includes(part));
 }
 
 /**
