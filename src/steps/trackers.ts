@@ -2,7 +2,6 @@ import type { StepContext } from '../engine/context.ts';
 import { KairosError } from '../lib/errors.ts';
 import { readReceipt } from '../proof/receipt.ts';
 import { withSection } from '../trackers/epic-plan.ts';
-import { changesIn } from '../trackers/pulls/description.ts';
 import { filesWithMarkers } from '../trackers/pulls/git.ts';
 import type { OwedReplies } from '../trackers/pulls/send.ts';
 import { readFileAt } from '../workspace/changes.ts';
@@ -47,7 +46,7 @@ export const trackersSteps = {
     { session: { record, events } }: StepContext,
   ): Promise<OwedReplies> {
     const round = events.filter(({ type }) => type === 'flow-started').length - 1;
-    return { ...owed, changes: changesIn(record.results), round };
+    return { ...owed, changes: (await import('../trackers/pulls/description.ts')).changesIn(record.results), round };
   },
 
   /** Gives lines that report the result. If the forge is down, the revision still counts as finished. */

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeFiles } from '../support/project.ts';
+import { scratch, writeFiles } from '../support/project.ts';
 import { edit, IMPACT, NO_FINDINGS, read, result, until, WRITTEN } from '../support/run.ts';
 import { github } from './fakes/github.ts';
 import { gitlab } from './fakes/gitlab.ts';
@@ -257,10 +258,15 @@ test('an issue that cannot be read starts no run', async () => {
 
 test('a run with no issue loads no tracker', async () => {
   const { project } = await projectOn(github);
-  const { stderr } = await project.start(['run', 'Fix add for UTF-8'], { env: { NODE_DEBUG: 'esm' } }).finished;
-  const loaded = [...new Set(stderr.match(/file:\S+\/dist\/[\w-]+\.mjs/g))].map((url) =>
-    readFileSync(new URL(url), 'utf8'),
-  );
-  expect(loaded.length).toBeGreaterThan(5);
-  expect(loaded.filter((code) => /api\.bitbucket\.org|Cut here to fit/.test(code))).toHaveLength(0);
+  const coverage = scratch();
+  await project.start(['run', 'Fix add for UTF-8'], { env: { NODE_V8_COVERAGE: coverage } }).finished;
+  // In a bundle, the function that sets a module up is named after its file.
+  const loaded = readdirSync(coverage)
+    .flatMap((file) => JSON.parse(readFileSync(join(coverage, file), 'utf8')).result)
+    .flatMap(({ functions }) => functions)
+    .flatMap(({ functionName, ranges }) =>
+      ranges[0].count > 0 && functionName.startsWith('src/') ? functionName : [],
+    );
+  expect(loaded).toContain('src/flows/feature/flow.ts');
+  expect(loaded.filter((file) => /^src\/trackers\/.*(bitbucket|\/fit\.ts)/.test(file))).toEqual([]);
 });
