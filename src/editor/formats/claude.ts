@@ -73,7 +73,7 @@ export function claudeFormat(layout: ClaudeLayout): Editor {
         ...(extras.web ? ['WebSearch', 'WebFetch'] : []),
         ...extras.servers.map((server) => `mcp__${server}`),
       ];
-      const disallowedTools = ours([...ALL_TOOLS, MOD_TOOL].filter((tool) => !tools.includes(tool))).join(', ');
+      const disallowedTools = ours(ALL_TOOLS.filter((tool) => !tools.includes(tool))).join(', ');
       const head = { name, description, model, effort, tools: offered.join(', '), disallowedTools };
       // A briefing holds the project's conventions already.
       return markdown({ ...head, omitClaudeMd: true }, prompt);
