@@ -240,7 +240,7 @@ test('one conversation plans, writes tests and writes code, and each stage may w
   expect(answers('green')).toContain('may not write test/add.test.js');
   const tasksHeld = (task) => opening(project, task)[0].text.match(/(?<=^Task: ).*/gm);
   expect([tasksHeld('architecture'), tasksHeld('documentation')]).toEqual([
-    ['impact', 'requirements', 'architecture'],
+    ['impact', 'architecture'],
     ['plan', 'red', 'green', 'documentation'],
   ]);
   const [plan, red] = ['plan', 'red'].map((task) => opening(project, task)[0].text);

@@ -11,7 +11,7 @@ import { messageFor, optionsFor } from './options.ts';
 import { type Fault, faultOutcome, isAboutCredentials, resultOutcome } from './outcome.ts';
 import { replyCounter } from './replies.ts';
 import { sharePrefix } from './shared-prefix.ts';
-import { forgetTranscript, openTranscript } from './transcript.ts';
+import { forgetTranscript, openTranscript, untilKept } from './transcript.ts';
 
 const MOST_RETRIES = 3;
 const LONGEST_RETRY_MS = 20_000;
@@ -60,6 +60,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   const opening = messageFor(call, resume !== undefined);
   let hasBegun = false;
   let hadOwnDelay = false;
+  let lastTurn: string | undefined;
 
   async function* prompt() {
     // `agent` is assigned once `query` has returned.
@@ -87,6 +88,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
   for (let next = await agent.next(); !next.done; next = await agent.next()) {
     const message = next.value;
     uses.see(message);
+    if (hasBegun && message.type === 'user') lastTurn = message.uuid;
     if (message.type === 'system' && message.subtype === 'api_retry') {
       const { error: kind, error_status: status, retry_delay_ms: retryAfterMs, usage_limit: usageLimit } = message;
       Object.assign(fault, { retryAfterMs, resetsAt: usageLimit?.resets_at });
@@ -101,6 +103,7 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
         call.onActivity({ kind: 'notes', text: `${text} Asking again.` });
         continue;
       }
+      if (call.conversation && lastTurn) await untilKept(call.conversation, lastTurn);
       needsErrorText = !status || (status === 429 && hadOwnDelay);
       return faultOutcome(
         { ...fault, kind: status || isAboutCredentials(kind) ? kind : 'server_error', status, text },

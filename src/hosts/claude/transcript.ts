@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Conversation } from '../../engine/host.ts';
 import { readText } from '../../lib/files.ts';
 
@@ -33,4 +34,15 @@ export function openTranscript(conversation: Conversation | undefined): { resume
   if (length < statSync(transcript).size) truncateSync(transcript, length);
   writeFileSync(lengthBefore, String(length));
   return { resume: basename(transcript, '.jsonl'), answered: () => rmSync(lengthBefore, { force: true }) };
+}
+
+const [POLL_MS, MOST_POLLS] = [50, 40];
+
+/** Claude Code writes its transcript in batches, so ending it at once could lose the last turn. */
+export async function untilKept(conversation: Conversation, messageId: string): Promise<void> {
+  for (let poll = 0; poll < MOST_POLLS; poll++) {
+    const transcript = transcriptIn(conversation);
+    if (transcript && readText(transcript)?.includes(messageId)) return;
+    await sleep(POLL_MS);
+  }
 }
