@@ -206,6 +206,7 @@ test('picks hold when an answered question has the agent run again, and drafts o
   await pick('R1', 'Defer').check();
   await pick('R2', 'Accept').check();
 
+  await page.waitForFunction(() => !Object.keys(localStorage).some((key) => key.startsWith('unsaved:')));
   await first.close();
   await page.goto(gateUrl(await launchDashboard(project), run));
   expect(await page.getByLabel('Which unit?').inputValue()).toBe('Cents');

@@ -1,6 +1,8 @@
 import { render } from 'preact';
 import { App } from './app.tsx';
 import { listen } from './live.ts';
+import { loadStored } from './stored.ts';
 
 listen();
-render(<App />, document.body);
+const show = () => render(<App />, document.body);
+loadStored().then(show, show);

@@ -1,8 +1,43 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { call } from './api.ts';
+import { onNews } from './live.ts';
 
 const listeners = new Set<() => void>();
 const announce = () => listeners.forEach((listener) => listener());
 addEventListener('storage', announce);
+
+/** Before a name, it marks a value that the server does not have yet. */
+const UNSAVED = 'unsaved:';
+
+const unsavedNames = () =>
+  Object.keys(localStorage).flatMap((key) => (key.startsWith(UNSAVED) ? key.slice(UNSAVED.length) : []));
+
+/** One tab saves at a time, so that an older value never arrives after a newer one. A failure is tried again later. */
+function save(): void {
+  const saveAll = async () => {
+    for (const name of unsavedNames()) {
+      const text = localStorage.getItem(name);
+      await call('drafts', { name, text });
+      if (text === localStorage.getItem(name)) localStorage.removeItem(UNSAVED + name);
+    }
+  };
+  navigator.locks.request('drafts', saveAll).catch(() => {});
+}
+
+/** Takes the drafts of earlier launches from the server. What was typed here while it was away is newer, and stays. */
+export async function loadStored(): Promise<void> {
+  onNews(({ ids }) => ids?.length === 0 && save());
+  await navigator.locks.request('drafts', async () => {
+    const response = await fetch('api/drafts');
+    if (!response.ok) return;
+    const saved = new Map(Object.entries<string>(await response.json()));
+    for (const name of new Set([...saved.keys(), ...Object.keys(localStorage)])) {
+      if (name.startsWith(UNSAVED) || UNSAVED + name in localStorage) continue;
+      if (saved.has(name)) localStorage.setItem(name, saved.get(name)!);
+      else localStorage.removeItem(name);
+    }
+  });
+}
 
 export const readStored = <T>(name: string, storage = localStorage): Partial<T> =>
   JSON.parse(storage.getItem(name) ?? '{}');
@@ -12,9 +47,12 @@ export function writeStored(name: string, value: object, storage = localStorage)
   if (text === '{}') storage.removeItem(name);
   else storage.setItem(name, text);
   announce();
+  if (storage !== localStorage) return;
+  localStorage.setItem(UNSAVED + name, '');
+  save();
 }
 
-/** State that outlasts a reload and a closed tab, and that every part of the page shares. `forget` drops it. */
+/** State that outlasts a reload, a closed tab and a new launch, and that every part of the page shares. `forget` drops it. */
 export function useStored<T extends object>(name: string, blank: T, storage = localStorage) {
   const [, redraw] = useState({});
   useLayoutEffect(() => {

@@ -1,5 +1,4 @@
 import { type Context, Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { askAbout } from '../../app/ask.ts';
 import { type Move, moveRun } from '../../app/drive.ts';
@@ -7,19 +6,20 @@ import { mergeRuns } from '../../app/merge.ts';
 import { budgetOf } from '../../app/options.ts';
 import { sendPullRequest } from '../../app/pull.ts';
 import { reviseRun } from '../../app/revise.ts';
-import { MOST_REQUEST_BYTES, startRun } from '../../app/start.ts';
+import { startRun } from '../../app/start.ts';
 import { answerRun, sendBack, stopRun, tellRun } from '../../app/steer.ts';
 import type { Output } from '../../app/text/output.ts';
 import { runOutput } from '../../app/text/run.ts';
 import { type Disposition, DISPOSITIONS } from '../../engine/rows.ts';
 import type { Store } from '../../engine/store.ts';
-import { KairosError, UsageError } from '../../lib/errors.ts';
+import { KairosError } from '../../lib/errors.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { plain } from '../../lib/style.ts';
 import { git } from '../../workspace/git.ts';
 import { NEEDS_A_YES } from '../statuses.ts';
 import { showingOf } from '../views/gate.ts';
 import type { BackgroundRuns } from './background.ts';
+import { bodyOf, limitBody } from './body.ts';
 import { runIdIn } from './reads.ts';
 import type { RunIndex } from './run-index.ts';
 import * as z from 'zod';
@@ -40,14 +40,6 @@ const words = z.object({ text: z.string() });
 
 export type SentAnswer = z.infer<typeof answer>;
 
-const MOST_BODY_BYTES = 10 * MOST_REQUEST_BYTES;
-
-async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
-  const parsed = schema.safeParse(await c.req.json().catch(() => undefined));
-  if (parsed.success) return parsed.data;
-  throw new UsageError('The request is malformed.', z.prettifyError(parsed.error));
-}
-
 export interface Reported {
   text: string;
   failed: boolean;
@@ -56,10 +48,6 @@ export interface Reported {
 
 function reported(c: Context, { json, text = '', exitCode }: Output) {
   return c.json<Reported>({ text: plain(text), failed: Boolean(exitCode), url: (json as { url?: string }).url });
-}
-
-function refuseLongBody(): never {
-  throw new UsageError(`That is too long: a text may be at most ${MOST_REQUEST_BYTES} bytes.`);
 }
 
 export function actionRoutes(repo: Repo, store: Store, index: RunIndex, background: BackgroundRuns): Hono {
@@ -73,7 +61,7 @@ export function actionRoutes(repo: Repo, store: Store, index: RunIndex, backgrou
   const driveOn = (c: Context, id: string) => go(c, id, moveRun(repo, id));
 
   return new Hono()
-    .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: refuseLongBody }))
+    .use(limitBody)
     .post('/runs', async (c) => {
       const { request, budget, unattended } = await bodyOf(c, start);
       const budgetUsd = budgetOf({ budget: budget?.trim() || undefined });

@@ -10,6 +10,7 @@ import { hasCode, KairosError, MissingText, messageOf, UsageError } from '../../
 import type { Repo } from '../../lib/repo.ts';
 import { readAsset } from '../../app/document/assets.ts';
 import { actionRoutes } from './actions.ts';
+import { draftRoutes } from './drafts.ts';
 import { contentPolicy, guard, newSecret } from './guard.ts';
 import { backgroundRuns } from './background.ts';
 import { readRoutes } from './reads.ts';
@@ -72,6 +73,7 @@ export async function startDashboard(repo: Repo, port: number, signal: AbortSign
     .use(contentPolicy, guard(token, ticket))
     .route(`/${token}/`, pageRoutes(index))
     .route(`/${token}/api`, readRoutes(repo, store, index))
+    .route(`/${token}/api`, draftRoutes(repo))
     .route(`/${token}/api`, actionRoutes(repo, store, index, background))
     .onError((error, c) => c.json({ error: messageOf(error), hint: hintOf(error) }, statusOf(error)));
 
