@@ -40,10 +40,14 @@ export interface CriterionEvidence extends Criterion {
   results: { test: string; without: 'failed' | 'passed' | 'not-run'; with: 'failed' | 'passed' | 'missing' }[];
 }
 
-/** `not-run`: no test executes it. `test-only`: only tests use it. The others name a wrong version that passes. */
+/**
+ * `not-run`: no test executes it. `test-only`: only tests use it. `unfinished`: its other half is missing. The others
+ * name a wrong version that passes.
+ */
 export const GAP_KINDS = [
   'not-run',
   'test-only',
+  'unfinished',
   'boundary',
   'condition',
   'effect',

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { planFor } from '../../src/proof/gaps/plan.ts';
 import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
-import { usedOnlyByTests } from '../../src/proof/gaps/test-only.ts';
-import { unreadOptions } from '../../src/proof/gaps/unread.ts';
+import { usedOnlyByTests } from '../../src/proof/gaps/unfinished/test-only.ts';
+import { unreadValues } from '../../src/proof/gaps/unfinished/unread.ts';
 import { changedSource } from '../../src/proof/gaps/source.ts';
 import { readChange } from '../../src/proof/change/change.ts';
 import { createProject } from '../support/project.ts';
@@ -144,7 +144,7 @@ test('an option or a flag that nothing reads is a gap', async () => {
     'b.py': 'parser.add_argument("--dry-run")\nparser.add_argument("--keep-going")\nrun(args.keep_going)',
   });
   const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
-  expect(await unreadOptions(project.repo, change, changedSource(change))).toMatchObject([
+  expect(await unreadValues(project.repo, change, changedSource(change))).toMatchObject([
     { file: 'a.js', evidence: expect.stringContaining('`most`') },
     { file: 'b.py', line: 1 },
   ]);

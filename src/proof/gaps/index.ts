@@ -18,13 +18,11 @@ import type { GapReport, ProofContext } from '../types.ts';
 import { typesUsedIn } from './mutants/errors.ts';
 import { planFor } from './plan.ts';
 import { runSearch, type Search } from './search.ts';
-import { changedSource } from './source.ts';
-import { usedOnlyByTests } from './test-only.ts';
+import { changedSource, MOST_FILES } from './source.ts';
 import type { Plan } from './types.ts';
-import { unreadOptions } from './unread.ts';
+import { unfinishedWork } from './unfinished/index.ts';
 
 const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [60_000, 300_000];
-const MOST_FILES = 100;
 const MOST_PER_FUNCTION = 3;
 const MOST_GAPS = 12;
 
@@ -184,7 +182,7 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   } catch (error) {
     if (!limit.aborted || context.signal?.aborted) throw error;
   }
-  const unused = [...(await usedOnlyByTests(repo, change, files)), ...(await unreadOptions(repo, change, files))];
+  const unused = await unfinishedWork(repo, change, files);
   const report = reportOf(search, unused, all.length - files.length);
   if (!limit.aborted && search.hits) remember(repo, key, report);
   return report;

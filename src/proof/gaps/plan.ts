@@ -4,12 +4,12 @@ import { squeeze, wordsIn } from '../syntax/expressions.ts';
 import { nameOf } from '../syntax/functions.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
-import { boundaries, branches, choices, halves } from './mutants/conditions.ts';
+import { boundaries, branches, choices, halves, oddChoices, queryFilters } from './mutants/conditions.ts';
 import { defaults } from './mutants/defaults.ts';
-import { effects, fields, loops } from './mutants/effects.ts';
+import { effects, fields, loops, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
 import { orders, swaps } from './mutants/order.ts';
-import { calls, results, terms } from './mutants/values.ts';
+import { calls, newArguments, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
 import { isStatement, probeBefore, statementFor, topOf } from './places.ts';
 import type { Mutant, Plan, Probe, Wrap } from './types.ts';
@@ -18,17 +18,22 @@ import { isAboutCaching, isFunction, isLeftAlone, isOutOfReach, isWording } from
 /** They are tried in this order, those that tests most often miss first. A line's first survivor is its gap. */
 const OPERATORS = [
   effects,
+  transactions,
   errors,
   defaults,
   orders,
   swaps,
   loops,
   fields,
+  newArguments,
   boundaries,
   halves,
   choices,
+  oddChoices,
+  queryFilters,
   calls,
   branches,
+  windows,
   terms,
   results,
 ];
@@ -94,7 +99,7 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
     .filter(
       (node) =>
         matters.has(node) ||
-        ((node.is('name') || (node.is('number', 'string') && isStatement(node))) && isTouched(node.line, node.line)),
+        ((node.is('name', 'string') || (node.is('number') && isStatement(node))) && isTouched(node.line, node.line)),
     );
   // What was only moved, wrapped, renamed or reworded is not this change's to test.
   const isNew = (node: Node) => !removed.includes(gistOf(node.text, oldNames));
@@ -140,7 +145,7 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
         const start = splice.start + text.slice(splice.start, splice.end).search(/\S|$/);
         const line = kind === 'loop' && node.is('loop') ? node.line : lineAt(start, node);
         const statement = statementFor(node);
-        const subject = node.is('if', 'loop') ? (node.field('condition') ?? node) : node;
+        const subject = variant.subject ?? (node.is('if', 'loop') ? (node.field('condition') ?? node) : node);
         const isLoadedOnly = !statement && !/^(js|python)$/.test(node.language);
         if (
           !added.includes(line) ||

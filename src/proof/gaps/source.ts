@@ -1,20 +1,24 @@
+import type { Repo } from '../../lib/repo.ts';
 import { isTestPath } from '../../lib/test-paths.ts';
 import { addedLines, type Change, type ChangedFile, isWritten } from '../change/change.ts';
+import { filesHolding, readFiles } from '../change/trees.ts';
+
+export const MOST_FILES = 100;
 
 /** Code that projects seldom test: their own tools, samples and configuration. */
 const TOOLING =
   /(^|\/)(scripts?|bench(es|marks?)?|examples?|samples?|docs?|playground|migrations|\.[^/]+)\/|\.(config|stories|bench)\.\w+$|(^|\/)(setup|noxfile|conf|manage|build|gulpfile|__main__|\.[^/]*)\.\w+$/;
 
+const isSource = (file: ChangedFile) => isWritten(file) && !isTestPath(file.path) && !TOOLING.test(file.path);
+
+/** The text of the project's source files that hold any of these strings. */
+export async function sourceHolding(repo: Repo, { head }: Change, needles: string[]): Promise<Map<string, string>> {
+  const paths = (await filesHolding(repo, head, needles)).filter((path) => isSource({ path, tooLarge: false }));
+  return readFiles(repo, head, paths.slice(0, MOST_FILES));
+}
+
 /** The changed files that tests ought to pin. A file that only moved is not among them. */
 export function changedSource({ files }: Change): ChangedFile[] {
   const moved = new Set(files.flatMap(({ before, after }) => (after === undefined ? before : [])));
-  return files.filter(
-    (file) =>
-      file.after &&
-      isWritten(file) &&
-      !isTestPath(file.path) &&
-      !TOOLING.test(file.path) &&
-      !moved.has(file.after) &&
-      addedLines(file).size > 0,
-  );
+  return files.filter((file) => file.after && isSource(file) && !moved.has(file.after) && addedLines(file).size > 0);
 }

@@ -23,6 +23,7 @@ const HOUSEKEEPING =
 const SIZE_HINT = /^(make|with_capacity|ensureCapacity|StringBuilder)$/;
 const ERROR_TEXT = /^(Errorf|New|Wrapf?|expect|panic|bail|anyhow|context|\w*(Error|Exception))$/;
 const ONLY_SHOWS = /^(main|__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
+const STARTS_PROGRAM = /^if \(?(__name__ ==|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
 const CANNOT_HAPPEN = /^(unreachable|unimplemented|todo|AssertionError|NotImplementedError|assertNever|assert_never)$/;
 
 /** Whether a name stands for something that only changes speed or output for developers. */
@@ -182,6 +183,7 @@ export function isLeftAlone(node: Node, isStatement: boolean, isAboutCaching: bo
   }
   // A probe can't stand in what the compiler evaluates.
   if (/^(const|static)_item$/.test(node.kind)) return !node.field('value')?.is('number');
+  if (node.is('if') && STARTS_PROGRAM.test(node.text)) return true;
   if (isFunction(node)) return ONLY_SHOWS.test(nameOf(node));
   if (isStatement && isUnimportant(node)) return true;
   const isEffect =

@@ -71,6 +71,9 @@ function meetsAtBoundary(decider: Node | undefined, left: Node, right: Node): bo
   const gives = (value: string) => [value, `return${value}`].includes(only);
   if (!second && [`${a}=${b}`, `${b}=${a}`, `${a}=-${a}`, `-${a}`].includes(only)) return true;
   if (!second && (gives(a) || gives(b)) && whole.split(gives(a) ? b : a).length > 2) return true;
+  // Cutting a list to the length that it has changes nothing.
+  if (!second && /len|size/.test(a) && [`[:${b}]`, `(0,${b})`, `truncate(${b})`].some((cut) => only.endsWith(cut)))
+    return true;
   const addsIt = b === '0' && taken.every((text) => text.includes(`+=${a}`) || text.includes(`-=${a}`));
   // An earlier branch has dealt with the tie.
   const isSettled = decider.parent?.parts.some(
@@ -190,6 +193,7 @@ export const halves: Operator = (node) => {
         ? `(${kept.text}) ${operator} (${neutral} ${isAnd ? '||' : '&&'} (${dropped.text}))`
         : kept.text,
     ),
+    subject: dropped,
     shown: kept.text,
     lesson: `No test depends on ${code(dropped)}.`,
     needs: takenBy(decider).slice(0, 1),
@@ -219,6 +223,30 @@ export const choices: Operator = (node) => {
     const text = node.is('list') ? `[${kept}]` : kept;
     return { kind: 'condition', splice: replace(node, text), lesson: `No test depends on ${code(dropped)}.` };
   });
+};
+
+/** In a constant list of what is accepted, a word that the file deals with nowhere else, though it does with the others. */
+export const oddChoices: Operator = (item) => {
+  const words = item.is('string') && item.parent?.is('list') ? item.parent.parts.map(valueOf) : [];
+  if (words.length < 3 || item.ancestors.some(isFunction)) return [];
+  const isLone = (word?: string) => item.source.text.split(new RegExp(`["']${word}["']`)).length === 2;
+  const lone = words.every((word) => /^[\w-]+$/.test(word ?? '')) ? words.filter(isLone) : [];
+  if (lone.length !== 1 || lone[0] !== valueOf(item)) return [];
+  const lesson = `No test needs ${code(item)}, and nothing else in this file names it.`;
+  return [{ kind: 'condition', splice: replace(item, '"other"'), lesson }];
+};
+
+const QUERY_FILTER = /(?<=\b(?:where|and)\s+)[\w.]+ ?(?:[<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+)/gi;
+
+/** A filter of an SQL statement that lets every row through. */
+export const queryFilters: Operator = (node) => {
+  if (!node.is('string') || !/^\W*(select|update|delete)\s/i.test(node.text)) return [];
+  return [...node.text.matchAll(QUERY_FILTER)].map(({ 0: filter, index }) => ({
+    kind: 'condition',
+    splice: replace({ start: node.start + index, end: node.start + index + filter.length }, `(${filter} or 1=1)`),
+    shown: '1=1',
+    lesson: `No test has a row that only \`${filter}\` keeps out.`,
+  }));
 };
 
 /** Whether a condition only asks if something is empty, zero or absent. */

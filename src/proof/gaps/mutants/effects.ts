@@ -72,6 +72,16 @@ export const effects: Operator = (statement) => {
   return dropped({ python: 'pass', js: '{}', java: '{}', go: never, rust: never }[statement.language]);
 };
 
+/** Python's `with db:`, which undoes what was written if its block fails, is left out. */
+export const transactions: Operator = (node) => {
+  const [head = ''] =
+    /^with [\w.]*\b(db|conn|connection|(transaction|atomic|begin)(\(\))?):/.exec(
+      node.kind === 'with_statement' ? node.text : '',
+    ) ?? [];
+  const splice = replace({ start: node.start, end: node.start + head.length }, 'if True:');
+  return head ? [{ kind: 'effect', splice, lesson: 'No test needs this to be one transaction.' }] : [];
+};
+
 const ZERO = /^(0|""|''|false|False|nil|null|None|undefined|\w+::new\(\)|Default::default\(\))$/;
 
 /** A value that is replaced by nothing, where the language would refuse to leave it out. */
@@ -112,7 +122,7 @@ export const fields: Operator = (field, surroundings) => {
   const siblings = field.parent?.parts ?? [];
   const isArgument =
     /^argument/.test(field.parent?.kind ?? '') && siblings.length > 1 && isRecord(field.parent?.parent);
-  if (isArgument && !/keyword|spread|splat/.test(field.kind) && !field.is('list')) return blanked(field);
+  if (isArgument && !/keyword|spread|splat/.test(field.kind) && !field.is('list', 'string')) return blanked(field);
   const builder = field.kind === 'method_invocation' && argumentsOf(field).length === 1 ? receiverOf(field) : undefined;
   if (builder && /[bB]uilder\(\)/.test(builder.text)) {
     const lesson = `No test depends on the value given for \`${calledName(field)}\` here.`;
@@ -152,6 +162,13 @@ export const loops: Operator = (node) => {
   const once = (splice: Variant['splice'], diff?: string): Variant[] => [
     { kind: 'loop', splice, diff, lesson: 'No test needs more than the first round here.' },
   ];
+  if (/^continue_(statement|expression)$/.test(node.kind) && /^continue;?$/.test(node.text)) {
+    const isInSwitch = node.ancestors.find((above) => above.is('loop', 'case'))?.is('case');
+    const splice = replace(node, node.text.replace('continue', 'break'));
+    return isInSwitch
+      ? []
+      : [{ kind: 'loop', splice, lesson: 'No test has an item that counts after one that is skipped.' }];
+  }
   if (node.kind === 'for_in_clause') {
     const list = node.field('right');
     return list

@@ -1,4 +1,4 @@
-import { argumentsOf, calledName, calleeOf, operationOf, valueOf } from '../../syntax/expressions.ts';
+import { argumentsOf, calledName, calleeOf, operationOf, squeeze, valueOf } from '../../syntax/expressions.ts';
 import { nameOf, parametersOf } from '../../syntax/functions.ts';
 import { firstWord } from '../../syntax/words.ts';
 import { isFunction, isTuning } from '../unimportant.ts';
@@ -126,6 +126,26 @@ export const calls: Operator = (node) => {
   return opposite ? [renamed('value', node, opposite)] : [];
 };
 
+/** A part of a list that starts and ends one item later, which passes where tests only count the items. */
+export const windows: Operator = (node) => {
+  const isCut = node.is('call') && /^(slice|subList)$/.test(calledName(node));
+  const [from, to, step] = isCut ? argumentsOf(node) : node.kind === 'slice' ? node.parts : [];
+  if (!from || !to || step || !from.is('name') || !to.is('operation') || !to.text.startsWith(`${from.text} + `))
+    return [];
+  const between = node.source.text.slice(from.end, to.start);
+  const splice = replace({ start: from.start, end: to.end }, `${from.text} + 1${between}${to.text} + 1`);
+  return [{ kind: 'value', splice, lesson: 'No test depends on which items these are.' }];
+};
+
+/** An old call without the argument that the change added to it. */
+export const newArguments: Operator = (node, { removed }) => {
+  const [last, previous] = node.is('call') && isDynamic(node) ? argumentsOf(node).toReversed() : [];
+  if (!last || !previous || last.kind === 'keyword_argument' || isTuning(last.text)) return [];
+  const shorter = `${node.source.text.slice(node.start, previous.end)})`;
+  if (!squeeze(removed).includes(squeeze(shorter))) return [];
+  return [{ kind: 'field', splice: replace(node, shorter), lesson: `No test depends on passing ${code(last)} here.` }];
+};
+
 /** Another result. It is tried last, for the lines in which nothing smaller can be changed. */
 export const results: Operator = (node) => {
   const result = node.is('return') ? node.parts[0] : undefined;
@@ -140,6 +160,12 @@ export const results: Operator = (node) => {
     const lesson = 'No test depends on the whole of this text.';
     return [{ kind: 'value', splice: replace(result, `${result.text} + "!"`), lesson }];
   }
+  const isSum =
+    /^([-*/]|\/\/)$/.test(operationOf(result)?.operator ?? '') || /^(sum|round|Math\.\w+)\(/.test(result.text);
+  if (isDynamic(node) && isSum)
+    return [
+      { kind: 'value', splice: replace(result, `${result.text} + 1`), lesson: 'No test depends on the exact result.' },
+    ];
   const other =
     isTruth || result.is('number')
       ? otherThan(result)

@@ -7,6 +7,8 @@ import type { Mutant, Wrap } from '../types.ts';
 /** A wrong version of one node, as an operator proposes it. */
 export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivalent' | 'support'> {
   splice: Splice;
+  /** The part that is put to the test, where the rest of the node may be old. */
+  subject?: Node;
   /** What a person is shown in place of the splice's text, where the compiler needs more than that. */
   shown?: string;
   /** The whole diff, where the splice does not tell it. */

@@ -1,17 +1,18 @@
 import { basename, dirname, join } from 'node:path';
-import type { Gap } from '../../engine/evidence.ts';
-import { isTestPath } from '../../lib/test-paths.ts';
-import { tryGit } from '../../workspace/git.ts';
-import type { Repo } from '../../lib/repo.ts';
-import { addedLines, type Change, type ChangedFile } from '../change/change.ts';
-import { manifestOf } from '../change/config.ts';
-import { filesHolding, readFiles } from '../change/trees.ts';
-import { bare, bindingOf, wordsIn } from '../syntax/expressions.ts';
-import { attributesOf, nameOf, ownNodes, parametersOf } from '../syntax/functions.ts';
-import { languageOf } from '../syntax/languages.ts';
-import { rustTestItems } from '../syntax/tests.ts';
-import { type Node, parse } from '../syntax/tree.ts';
-import { anyWord, firstWord } from '../syntax/words.ts';
+import type { Gap } from '../../../engine/evidence.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
+import { tryGit } from '../../../workspace/git.ts';
+import type { Repo } from '../../../lib/repo.ts';
+import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
+import { manifestOf } from '../../change/config.ts';
+import { filesHolding, readFiles } from '../../change/trees.ts';
+import { bare, bindingOf, wordsIn } from '../../syntax/expressions.ts';
+import { attributesOf, enclosingFunction, nameOf, ownNodes, parametersOf } from '../../syntax/functions.ts';
+import { languageOf } from '../../syntax/languages.ts';
+import { rustTestItems } from '../../syntax/tests.ts';
+import { type Node, parse } from '../../syntax/tree.ts';
+import { anyWord, firstWord } from '../../syntax/words.ts';
+import { sourceHolding } from '../source.ts';
 
 const MOST_NAMES = 100;
 const isSettings = anyWord('settings setting config configuration options defaults flags');
@@ -32,8 +33,10 @@ interface Declared {
    * `helper`: a function that only refuses or prepares input for other code. `command`: one that changes what it is
    * given. `query`: one that reads the same thing as older functions beside it.
    */
-  role: 'setting' | 'helper' | 'command' | 'query' | 'other';
+  role: 'setting' | 'mark' | 'helper' | 'command' | 'query' | 'other';
   isPrivate: boolean;
+  /** The older functions of its file that take the same parameters. */
+  peers?: string[];
   /** The lines of its file that don't count as using it. */
   isOwn: (line: number) => boolean;
 }
@@ -58,8 +61,22 @@ function roleOf(node: Node, before: string): Declared['role'] {
   });
   if (changesInput) return 'command';
   const answers = own.some((part) => part.is('return') && part.parts.length > 0);
-  if ((!answers && own.some((part) => part.is('throw'))) || (before && isPreparing(nameOf(node)))) return 'helper';
+  const acts = own.some((part) => part.kind === 'expression_statement' && bare(part).is('call'));
+  if ((!answers && !acts && own.some((part) => part.is('throw'))) || (before && isPreparing(nameOf(node))))
+    return 'helper';
   return [',', ')'].some((end) => before.includes(`(${parameters[0]}${end}`)) ? 'query' : 'other';
+}
+
+const peersOf = (node: Node, root: Node) =>
+  root
+    .all('function')
+    .filter((other) => parametersOf(other).length > 0 && parametersOf(other).join() === parametersOf(node).join())
+    .map(nameOf);
+
+/** Whether one other file names all of these functions, as a table of routes or commands does. */
+async function areRegistered(repo: Repo, change: Change, file: string, peers: string[]): Promise<boolean> {
+  const texts = peers.length > 1 ? await sourceHolding(repo, change, peers.slice(0, 1)) : [];
+  return [...texts].some(([path, text]) => path !== file && peers.every((peer) => wordsIn(text).includes(peer)));
 }
 
 function isPrivate(node: Node, name: string): boolean {
@@ -87,9 +104,10 @@ export function isCalledUnnamed(node: Node): boolean {
 }
 
 function settingAt(node: Node, path: string): string | undefined {
+  const isPair = node.is('pair') || node.kind === 'shorthand_property_identifier';
   const key =
-    node.is('pair') || node.kind === 'field_declaration'
-      ? (node.field('name', 'declarator') ?? node.parts[0])
+    isPair || node.kind === 'field_declaration'
+      ? (node.field('name', 'declarator') ?? node.parts[0] ?? node)
       : bindingOf(node)?.target;
   const holder = node.ancestors
     .slice(0, 4)
@@ -97,13 +115,21 @@ function settingAt(node: Node, path: string): string | undefined {
       (above) => above.is('pair', 'class', 'declaration', 'assignment') || /^(type_spec|struct_item)$/.test(above.kind),
     );
   const holderName = (holder?.field('name') ?? holder?.parts[0])?.text ?? '';
-  const isLocal = !node.is('pair') && node.ancestors.some((above) => above.is('function'));
+  // What a function puts together is mostly for some other library to read.
+  const isPutTogether = holder && !holder.is('pair') && !/^(settings|config|defaults)$/.test(holderName);
+  const isLocal = (!isPair || isPutTogether) && node.ancestors.some((above) => above.is('function'));
   const isSetting = holder
     ? isSettings(holderName) && !/^(opts|options)$/.test(holderName)
     : isSettings(basename(path));
   const [name, more] = wordsIn(key?.text ?? '');
   return isSetting && !isLocal && !more ? name : undefined;
 }
+
+/** In `order.cancelled = true`, the name of the mark. */
+const markAt = (node: Node) =>
+  node.is('assignment') && node.ancestors.some((above) => above.is('function'))
+    ? /^[\w.]+\.(\w+) = [tT]rue$/.exec(node.text)?.[1]
+    : undefined;
 
 function declaredIn(file: ChangedFile): Declared[] {
   const { path, before = '', after = '' } = file;
@@ -125,12 +151,15 @@ function declaredIn(file: ChangedFile): Declared[] {
     .filter((node) => added.has(node.line) && !isTest(node.line))
     .flatMap((node): Declared | [] => {
       const isCode = node.is('function') || /^class_(declaration|definition)$/.test(node.kind);
-      const name = isCode ? !isCalledUnnamed(node) && nameOf(node) : settingAt(node, path);
+      const name = isCode ? !isCalledUnnamed(node) && nameOf(node) : (settingAt(node, path) ?? markAt(node));
       if (!name || old.has(name)) return [];
-      const isOwn = (line: number) => (node.line <= line && line <= node.endLine) || isTest(line);
+      // The function that hands back the settings may check them, which is no use of them.
+      const own = (!isCode && node.ancestors.some((above) => above.is('return')) && enclosingFunction(node)) || node;
+      const isOwn = (line: number) => (own.line <= line && line <= own.endLine) || isTest(line);
       const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
-      const role = isFree ? roleOf(node, before) : isCode ? 'other' : 'setting';
-      return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), isOwn };
+      const role = isFree ? roleOf(node, before) : isCode ? 'other' : markAt(node) ? 'mark' : 'setting';
+      const peers = isFree ? peersOf(node, root).filter((peer) => old.has(peer)) : [];
+      return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), peers, isOwn };
     });
 }
 
@@ -213,7 +242,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
       : [];
   const isProgram = [...change.base.entries.keys()].some((path) => DISPATCHER.test(path) && !isTestPath(path));
   const gaps: Gap[] = [];
-  for (const { file, line, name, role, isPrivate: isHidden, isOwn } of declared) {
+  for (const { file, line, name, role, isPrivate: isHidden, peers = [], isOwn } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
@@ -221,7 +250,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
       (at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !/\.(mdx?|rst|txt)$/.test(at.file),
     );
     const onlySets = ({ text }: Mention) =>
-      role === 'setting' &&
+      (role === 'setting' || role === 'mark') &&
       new RegExp(`^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])? = `).test(text);
     if (!all.some(isTest) || uses.some((at) => !(NOT_A_USE.test(at.text) || onlySets(at)) || ENTRY.test(at.file)))
       continue;
@@ -230,11 +259,13 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     const isIdle =
       offered === undefined
         ? role === 'helper' ||
+          role === 'mark' ||
+          (await areRegistered(repo, change, file, peers)) ||
           (isProgram ? role !== 'query' : role === 'command' && (await isImported(repo, change, file)))
         : !offered;
     const evidence =
-      role === 'setting'
-        ? `Only tests read the new setting \`${name}\`, so it changes nothing.`
+      role === 'setting' || role === 'mark'
+        ? `Only tests read the new ${role} \`${name}\`, so it changes nothing.`
         : `Only tests use \`${name}\`. Nothing in the project does, so it has no effect yet.`;
     if (isIdle) gaps.push({ kind: 'test-only', file, line, evidence });
   }

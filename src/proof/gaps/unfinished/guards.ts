@@ -1,0 +1,53 @@
+import type { Gap } from '../../../engine/evidence.ts';
+import { addedLines, type ChangedFile } from '../../change/change.ts';
+import { excerpt } from '../../findings.ts';
+import { bare, branchesOf, squeeze, statementsOf, wordsIn } from '../../syntax/expressions.ts';
+import { bodyOf, nameOf } from '../../syntax/functions.ts';
+import { type Node, parse } from '../../syntax/tree.ts';
+
+/** The condition of an `if` that refuses to go on. */
+function refusalOf(statement: Node): Node | undefined {
+  const { condition, taken, otherwise } = (statement.is('if') && branchesOf(statement)) || {};
+  const last = statementsOf(taken).at(-1);
+  return last && !otherwise && bare(last).is('return', 'throw') && !/^err != nil$/.test(condition?.text ?? '')
+    ? condition
+    : undefined;
+}
+
+/** The values that a condition asks about, such as `req.body.title`. */
+const subjectsOf = ({ text }: Node): string[] =>
+  text
+    .replaceAll('?.', '.')
+    .match(/(?<![\w$."'])[a-z_][\w$.]*(?![\w$.(])/g)
+    ?.filter((name) => !/^(typeof|not|and|or|is|in|null|nil|undefined|true|false|instanceof)$/.test(name)) ?? [];
+
+/** A new check of a value, where another function makes the same older check of that value and lacks the new one. */
+export function guardsOnOnePath(file: ChangedFile): Gap[] {
+  const added = addedLines(file);
+  const guards = parse(file.path, file.after ?? '')
+    .all('function')
+    .filter(nameOf)
+    .flatMap((owner) =>
+      bodyOf(owner).flatMap((statement) => {
+        const condition = refusalOf(statement);
+        return condition ? { owner, statement, condition, isNew: added.has(statement.line) } : [];
+      }),
+    );
+  const old = guards.filter(({ isNew }) => !isNew);
+  return guards.flatMap(({ owner, statement, condition, isNew }): Gap | [] => {
+    if (!isNew || squeeze(file.before ?? '').includes(squeeze(condition.text))) return [];
+    const beside = old.filter(
+      (other) =>
+        other.owner === owner && subjectsOf(other.condition).some((name) => subjectsOf(condition).includes(name)),
+    );
+    const twin = old.find(
+      (other) =>
+        beside.some((own) => squeeze(own.statement.text) === squeeze(other.statement.text)) &&
+        ![...added.keys()].some((line) => other.owner.line <= line && line <= other.owner.endLine) &&
+        !wordsIn(other.owner.text).includes(nameOf(owner)),
+    );
+    if (!twin) return [];
+    const evidence = `${excerpt(statement.text, 80)}\n\`${nameOf(twin.owner)}\` checks the same value as \`${nameOf(owner)}\` did, and lacks this new check.`;
+    return { kind: 'unfinished', file: file.path, line: statement.line, evidence };
+  });
+}

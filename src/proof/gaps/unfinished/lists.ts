@@ -1,0 +1,153 @@
+import type { Gap } from '../../../engine/evidence.ts';
+import { listSome } from '../../../lib/format.ts';
+import { groupBy } from '../../../lib/group-by.ts';
+import type { Repo } from '../../../lib/repo.ts';
+import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
+import { bare, bindingOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { enclosingFunction, nameOf } from '../../syntax/functions.ts';
+import { type Node, parse } from '../../syntax/tree.ts';
+import { anyWord } from '../../syntax/words.ts';
+import { sourceHolding } from '../source.ts';
+
+// The same names are often listed twice: an enum and the switch over it, a record's fields and the code that saves,
+// loads or copies them. A name that joins only one of two such lists is half-built work.
+
+const MOST_LISTS = 20;
+const DECLARES = /^(enum_body|enum_variant_list|field_declaration_list|const_declaration|union_type|class_body)$/;
+const SWITCH = /^(switch_body|switch_block|expression_switch_statement|match_block)$/;
+const isStoring = anyWord('save load dump dumps loads stringify parse serialize deserialize json dict config settings');
+
+interface List {
+  /**
+   * `declared`: an enum, a constant list, a record's fields or the object that a function returns. `cases`: a switch or
+   * a constant table. `copy`: names that are each taken from the same name in one other object.
+   */
+  role: 'declared' | 'cases' | 'copy';
+  /** Each name, and the item that holds it. */
+  names: Map<string, Node>;
+  scope: Node;
+}
+
+/** The name that an item of a list stands for. In `Status.PAID` and `this.paid`, it is the last part. */
+function labelOf(given: Node): string | undefined {
+  const item = bare(given);
+  if (item.is('string')) return valueOf(item);
+  if (item.is('function', 'call', 'number', 'keyword')) return undefined;
+  if (/^[\w$.:]+$/.test(item.text)) return wordsIn(item.text).at(-1);
+  const label = item.field('name', 'declarator', 'property') ?? item.parts[0];
+  return label && !item.is('list') ? labelOf(label) : undefined;
+}
+
+/** In `total: order.total` and `self.total = int(data["total"])`: the object that the value is taken from. */
+function originOf(item: Node): string | undefined {
+  const isPair = item.is('pair') || /^(keyword_argument|field_initializer)$/.test(item.kind);
+  const [value, name] = [isPair ? item.parts[1] : bindingOf(item)?.value, labelOf(item)];
+  if (!value || !name || !/^\w+$/.test(name)) return undefined;
+  return new RegExp(`([\\w$.]+?)\\??(?:\\.${name}\\b(?!\\()|(?:\\[|\\.get\\()["']${name}["'])`).exec(value.text)?.[1];
+}
+
+/** Whether a literal fills a struct or is handed to a function, so that its like may well have other keys. */
+function hasOptionalParts({ parent, parts }: Node): boolean {
+  if (parent?.kind === 'composite_literal') return !/^(map)?\[/.test(parent.text);
+  const isArgument = /^argument/.test(parent?.kind ?? '') && !parent?.parent?.text.startsWith('Object.freeze');
+  return (
+    (isArgument || /^(pair|array|list|literal_element)$/.test(parent?.kind ?? '')) &&
+    parts.some((part) => part.is('pair'))
+  );
+}
+
+function itemsOf(node: Node): [List['role'], Node[]][] {
+  const owner = enclosingFunction(node);
+  if (SWITCH.test(node.kind) || node.parent?.kind === 'match_statement')
+    return [['cases', node.parts.filter((part) => part.is('case'))]];
+  if (node.kind === 'union_type') return node.parent?.kind === node.kind ? [] : [['declared', node.all('string')]];
+  if (DECLARES.test(node.kind) || (node.is('block') && node.parent?.is('class')))
+    return [['declared', node.parts.filter((part) => !/definition$/.test(part.kind) || /field/.test(part.kind))]];
+  if (node.is('function') && /^(constructor|__init__)$/.test(nameOf(node)))
+    return [['declared', node.all('assignment').filter(({ text }) => /^(this|self)\./.test(text))]];
+  if (!node.is('list') || (!owner && hasOptionalParts(node))) return [];
+  const isTable = node.parts.some((part) => part.is('pair'));
+  if (owner)
+    return isTable && (node.parent?.is('return') || isStoring(nameOf(owner))) ? [['declared', node.parts]] : [];
+  return isTable
+    ? [
+        ['declared', node.parts],
+        ['cases', node.parts],
+      ]
+    : [['declared', node.parts]];
+}
+
+function listsIn(root: Node): List[] {
+  const nodes = root.walk();
+  const listOf = (role: List['role'], items: Node[], holder: Node): List => ({
+    role,
+    names: new Map(items.flatMap((item) => [labelOf(item) ?? []].flat().map((name) => [name, item] as const))),
+    scope: enclosingFunction(holder) ?? holder,
+  });
+  const copied = nodes.filter((node) => enclosingFunction(node) && originOf(node));
+  const copies = groupBy(copied, (node) => `${enclosingFunction(node)?.start} ${originOf(node)}`);
+  return [
+    ...nodes.flatMap((node) => itemsOf(node).map(([role, items]) => listOf(role, items, node))),
+    ...[...copies.values()].flatMap((items) => items.slice(0, 1).map((first) => listOf('copy', items, first))),
+  ].filter(({ names }) => names.size > 0);
+}
+
+const holdsJust = ({ names }: List, wanted: string[]) =>
+  names.size === wanted.length && wanted.every((name) => names.has(name));
+
+interface Grown extends List {
+  file: string;
+  old: string[];
+  added: string[];
+}
+
+function grownIn(file: ChangedFile): Grown[] {
+  const known = new Set(file.before?.split(/[^\w$-]+/));
+  const declaredIn = (text = '') => listsIn(parse(file.path, text)).filter(({ role }) => role === 'declared');
+  const grown = declaredIn(file.before && file.after).flatMap((list) => {
+    const added = [...list.names].flatMap(([name, { line }]) =>
+      addedLines(file).has(line) && !known.has(name) ? name : [],
+    );
+    const old = [...list.names.keys()].filter((name) => !added.includes(name));
+    return added.length > 0 && old.length > 0 ? { ...list, file: file.path, old, added } : [];
+  });
+  const before = grown.length > 0 ? declaredIn(file.before) : [];
+  return grown.filter(({ old }) => before.some((list) => holdsJust(list, old)));
+}
+
+function isLeftBehind(twin: List, path: string, { old, added, scope, file }: Grown): boolean {
+  if (twin.role === 'declared' || !holdsJust(twin, old)) return false;
+  const words = wordsIn(twin.scope.text);
+  // Few names may be the same by chance, so the two must be tied in another way too.
+  const loadsWhatIsSaved = path === file && isStoring(nameOf(scope)) && /\b(loads?|parse)\(/.test(twin.scope.text);
+  const isFetched = (name: string) => words.filter((word) => word === name).length > 1;
+  if (twin.role === 'copy' && loadsWhatIsSaved) return !added.some(isFetched);
+  const takesResult = scope.is('function') && words.includes(nameOf(scope));
+  return (old.length > 1 || takesResult) && !added.some((name) => words.includes(name));
+}
+
+/** New names in a list, where another list held the same names and did not get them. */
+export async function listsLeftBehind(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
+  const grown = source.flatMap(grownIn).slice(0, MOST_LISTS);
+  const longest = grown.map(({ old }) => old.reduce((a, b) => (b.length > a.length ? b : a)));
+  const texts = await sourceHolding(repo, change, longest);
+  const lists = new Map<string, List[]>();
+  return grown.flatMap((list): Gap | [] => {
+    const { file, old, added, names } = list;
+    for (const [path, text] of texts) {
+      if (!old.every((name) => text.includes(name))) continue;
+      lists.set(path, lists.get(path) ?? listsIn(parse(path, text)));
+      const twin = lists.get(path)?.find((other) => isLeftBehind(other, path, list));
+      if (!twin) continue;
+      const [news, others] = [added, old].map((all) =>
+        listSome(
+          all.map((name) => `\`${name}\``),
+          3,
+        ),
+      );
+      const evidence = `${path}:${twin.names.get(old[0] ?? '')?.line} deals with ${others}, and not with the new ${news}.`;
+      return { kind: 'unfinished', file, line: names.get(added[0] ?? '')?.line ?? 1, evidence };
+    }
+    return [];
+  });
+}

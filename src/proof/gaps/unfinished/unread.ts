@@ -1,0 +1,89 @@
+import type { Gap } from '../../../engine/evidence.ts';
+import type { Repo } from '../../../lib/repo.ts';
+import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
+import { excerpt } from '../../findings.ts';
+import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
+import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { type Node, parse } from '../../syntax/tree.ts';
+import { sourceHolding } from '../source.ts';
+import { isCalledUnnamed } from './test-only.ts';
+
+const HAS_DEFAULT = /default_parameter|assignment_pattern|object_pattern/;
+const FLAG =
+  /\.(?:add_argument|option)\((?:["']-\w["'], )?["'](?:-\w, )?--(?!no-|help|version)([a-z][\w-]+)(?!.*\bdest=).*\);?$/;
+
+/** A new option of a function, or a new parameter of an old one, that its body never reads. */
+function unreadParameters(file: ChangedFile): Gap[] {
+  const old = new Set(wordsIn(file.before ?? ''));
+  const functions = parse(file.path, file.after ?? '').all('function');
+  return functions.flatMap((node) => {
+    const [list, owner] = [node.field('parameters'), nameOf(node)];
+    const read = new Set(wordsIn(node.field('body')?.text ?? ''));
+    const isAbstract = bodyOf(node).every(({ text }) => /^(pass|raise|throw)\b|^\.\.\./.test(text));
+    if (!list || !owner || isAbstract || isCalledUnnamed(node) || read.has('arguments') || read.has('locals'))
+      return [];
+    return list.all('name').flatMap(({ text: name, line, parent }): Gap | [] => {
+      const isValue = parent?.field('value', 'right')?.text === name && parent.parts[0]?.text !== name;
+      const isOption = HAS_DEFAULT.test(parent?.kind ?? '') || old.has(owner);
+      const isNew = addedLines(file).has(line) && !old.has(name) && parametersOf(node).includes(name);
+      // In `{ password, ...rest }`, naming a field is how it is left out.
+      const isLeftOut = parent?.kind === 'object_pattern' && parent.parts.some(({ kind }) => kind === 'rest_pattern');
+      if (isValue || isLeftOut || !isOption || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name))
+        return [];
+      const evidence = `\`${owner}\` never reads its new parameter \`${name}\`, so passing it changes nothing.`;
+      return { kind: 'test-only', file: file.path, line, evidence };
+    });
+  });
+}
+
+/** The names that a binding gives. Where it unpacks a result, they count only if a new function here made it. */
+function namesBound(node: Node, { before = '', after = '' }: ChangedFile): string[] {
+  const { target, value } = bindingOf(node) ?? {};
+  if (!target || !value?.is('call', 'operation') || /^(await )?using |^try/.test(node.parent?.text ?? '')) return [];
+  if (target.is('name')) return [target.text];
+  const declaration = new RegExp(`\\b(def|function) ${calledName(value).replaceAll('$', '\\$')}\\(`);
+  const isOwn = /pattern/.test(target.kind) && declaration.test(after) && !declaration.test(before);
+  return isOwn && target.parts.every((part) => part.is('name')) ? target.parts.map(({ text }) => text) : [];
+}
+
+/** A new local variable that holds what was worked out, and that nothing reads. */
+function unreadResults(file: ChangedFile): Gap[] {
+  const bindings = parse(file.path, file.after ?? '').all('declaration', 'assignment');
+  return bindings.flatMap((node): Gap | [] => {
+    const owner = addedLines(file).has(node.line) && node.ancestors.find((above) => above.is('function', 'class'));
+    if (!owner || !owner.is('function') || !(node.is('declaration') || node.language === 'python')) return [];
+    const words = wordsIn(owner.text);
+    const name = namesBound(node, file).find(
+      (bound) => !/^(_|unused|ignored)/.test(bound) && words.indexOf(bound) === words.lastIndexOf(bound),
+    );
+    if (!name || words.includes('locals')) return [];
+    const evidence = `${excerpt(node.text, 80)}\nNothing reads \`${name}\`, so this result changes nothing.`;
+    return { kind: 'unfinished', file: file.path, line: node.line, evidence };
+  });
+}
+
+/** A new command-line flag whose value no code reads. */
+async function unreadFlags(repo: Repo, change: Change, file: ChangedFile): Promise<Gap[]> {
+  const gaps: Gap[] = [];
+  for (const [line, text] of addedLines(file)) {
+    const flag = FLAG.exec(text)?.[1];
+    const hasOwnName = /^\s*@.*--[\w/-]+["'],(?: ["']-\w["'],)? ["']\w+["']/.test(text);
+    if (!flag || hasOwnName || /\bvars\(|__dict__/.test(file.after ?? '')) continue;
+    const names = [flag.replaceAll('-', '_'), flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())];
+    const source = [file.after, ...(await sourceHolding(repo, change, names)).values()].join('\n').replaceAll(text, '');
+    // With argparse, only a field of the parsed arguments is the flag. A parameter of the same name is not.
+    const read = text.includes('.add_argument(') ? (source.match(/(?<=[."'])\w+/g) ?? []) : wordsIn(source);
+    if (read.some((word) => names.includes(word))) continue;
+    const evidence = `No code reads the new flag \`--${flag}\`, so passing it changes nothing.`;
+    gaps.push({ kind: 'test-only', file: file.path, line, evidence });
+  }
+  return gaps;
+}
+
+/** New parameters, flags and results that are taken and then ignored. */
+export async function unreadValues(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
+  const gaps: Gap[] = [];
+  for (const file of source)
+    gaps.push(...unreadParameters(file), ...unreadResults(file), ...(await unreadFlags(repo, change, file)));
+  return gaps;
+}
