@@ -29,5 +29,5 @@ export function describeEvidence({ id, text, state, results }: CriterionEvidence
     const now = { passed: 'passes', failed: 'fails', missing: 'did not run' }[after];
     return `${test} (${now}${{ failed: '; fails without the change', passed: '; passed before too', 'not-run': '' }[without]})`;
   });
-  return `${id} ${state}: ${[text, tests.join('; ')].filter(Boolean).join(' — ')}`;
+  return [`${id} ${state}`, [text, tests.join('; ')].filter(Boolean).join(' — ')].filter(Boolean).join(': ');
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import type { Gap } from '../../engine/evidence.ts';
 import type { OpenGate } from '../../engine/gate.ts';
 import { DISPOSITIONS, gravestFirst, isSerious, placeOf, type Row } from '../../engine/rows.ts';
 import type { RunSummary } from '../../engine/summary.ts';
@@ -57,9 +58,14 @@ function checkLines({ checks = [], criteria = [] }: OpenGate, isWhole: boolean):
   const proven = criteria.filter(({ state }) => state === 'proven');
   const folded: Block['lines'] =
     isWhole || proven.length === 0 ? [] : [[`✓ Proven by tests: ${proven.map(({ id }) => id).join(', ')}`, green]];
+  // One line for all, so that cutting never makes a check look as if it had not run.
+  const passing = checks.filter(({ passed }) => passed).map(describeCheck);
   return [
+    ...(isWhole || passing.length < 2 ? passing : [passing.join('  ').replaceAll(': passed', '')]).map(
+      (text): Block['lines'][number] => [text, green],
+    ),
     ...checks.flatMap((check): Block['lines'] => {
-      if (check.passed) return [[describeCheck(check), green]];
+      if (check.passed) return [];
       // Where no test passed, the names of the failing ones don't say why.
       const last = isWhole ? (check.output ?? '').trimEnd().split('\n').slice(-WHOLE_OUTPUT_LINES) : [];
       const output = [...causeIn(check.output).filter((line) => !last.some((each) => each.includes(line))), ...last];
@@ -79,6 +85,16 @@ function rowLines(row: Row): Block['lines'] {
   return [[what, isSerious(row) ? red : yellow], [`  → ${DISPOSITIONS[row.recommended]}${fix}`]];
 }
 
+/** What it means comes first, since the last lines are cut first. */
+function gapLines({ file, line, evidence, reason }: Gap): string[] {
+  const lines = evidence.split('\n');
+  return [
+    `${file}:${line} ${lines.pop()}`,
+    ...(reason ? [`  The writer: ${reason}`] : []),
+    ...lines.map((text) => `  ${text}`),
+  ];
+}
+
 const detailLines = (markdown: string) =>
   markdown.split('\n').filter((line) => line.trim() && !/^\s*(```|\|[-:| ]+$)/.test(line));
 
@@ -87,7 +103,7 @@ function blocksOf(gate: OpenGate, isWhole: boolean): Block[] {
   const rows = gravestFirst(gate.rows ?? []);
   const [minor, major] = [rows.filter(({ impact }) => impact === 'low'), rows.filter(({ impact }) => impact !== 'low')];
   const options = (gate.options ?? []).map(
-    ({ label }, index) => `${index + 1}  ${label}${index === 0 ? ' (default)' : ''}`,
+    ({ label }, index) => `Option ${index + 1}: ${label}${index === 0 ? ' (default)' : ''}`,
   );
   const attention = (gate.attention ?? []).flatMap((text) => text.split('\n'));
   return [
@@ -116,7 +132,7 @@ function blocksOf(gate: OpenGate, isWhole: boolean): Block[] {
     ),
     block(
       'Gaps in the tests',
-      gate.gaps?.flatMap((gap) => describeGap(gap).split('\n')),
+      gate.gaps?.flatMap((gap) => (isWhole ? describeGap(gap).split('\n') : gapLines(gap))),
       2,
     ),
     { title: 'Minor', lines: minor.flatMap(rowLines), rank: 1 },

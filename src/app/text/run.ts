@@ -12,9 +12,10 @@ const INTERRUPTED = 130;
 function howToAnswer({ id, gates }: RunSummary, gate: OpenGate): string {
   const where = `--run ${id}${gates.length > 1 ? ` --gate ${gate.name}` : ''}`;
   const { approve, changes, skip } = gate.choices;
+  const [row] = gate.rows ?? [];
   const extras = [
     gate.options && '--option N',
-    gate.rows?.length && `--set ${gate.rows[0]?.id}=accept`,
+    row && `--set ${row.id}=${row.options.find((option) => option !== row.recommended)}`,
     gate.questions?.length && `--answer ${gate.questions[0]?.id}="…"`,
   ].filter(Boolean);
   return columns(
@@ -51,7 +52,7 @@ export function describeRun(run: RunSummary, { gates = true, whole = false, merg
   const limit = run.limit
     ? [yellow(`Waiting for a limit until ${new Date(run.limit.until).toLocaleString()}: ${plain(run.limit.reason)}`)]
     : [];
-  const screen = { width: 80, height: 22, forTheRest: 'kairos status RUN --all' };
+  const screen = { width: 80, height: 22, forTheRest: `kairos status ${run.id} --all` };
   const byState = {
     done: outcomeLines(run, merged),
     running: [...working, ...limit],

@@ -70,6 +70,17 @@ export function numberRisks(feature: Feature, risks: Risk[]): Row[] {
   return [...new Map(rows.map((row) => [row.id, row])).values()];
 }
 
+/** Has the next review gate ask about the risks of a fix, as it does about those of the first implementation. */
+export function raiseAtReview(feature: Feature, risks: Risk[]): void {
+  const { postponed }: Decisions = feature.decisions;
+  const raised = numberRisks(feature, risks).filter((row) => !isSettled(feature, row));
+  if (raised.length === 0) return;
+  const { rows } = preselect(feature, { id: 'implementation', rows: raised });
+  const earlier = postponed.implementation ?? { shownAt: 'review', phase: 'implementer' };
+  // An unattended run waits, since each fix could raise another risk.
+  postponed.implementation = { ...earlier, rows: [...(earlier.rows ?? []), ...rows], clear: false };
+}
+
 const isBeforeCode = (feature: Feature) => feature.work.touched.length === 0 && isDue(feature, 'implementer');
 const GATES_ON_CODE = ['wave', 'implementation', 'review'];
 

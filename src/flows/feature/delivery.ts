@@ -21,10 +21,11 @@ import { approveDocument } from './phase.ts';
 import { finishRole, moveReports, recordReview } from './progress.ts';
 import { isReviewed } from './review-loop.ts';
 
-const changeBrief = ({ reviewBase, work }: Feature) => [
-  evidenceBrief(work.proof),
-  { title: 'The change', diff: { from: reviewBase, to: work.head } },
-];
+const theChange = ({ reviewBase, work }: Feature) => ({
+  title: 'The change',
+  diff: { from: reviewBase, to: work.head },
+});
+const changeBrief = (feature: Feature) => [evidenceBrief(feature.work.proof), theChange(feature)];
 
 /** Documents change no behaviour, so the review still stands for a commit that only adds them. */
 function keepReviewed(feature: Feature, before: string): void {
@@ -127,7 +128,7 @@ function documentationDocument(result: TaskResult<'documentation'>, rows: Row[],
 async function documentation(run: Run, feature: Feature, showing: Showing): Promise<void> {
   const { work } = feature;
   const first = work.head;
-  const brief = [...briefOf(feature, 'requirements', 'architecture'), ...changeBrief(feature)];
+  const brief = [...briefOf(feature, 'requirements', 'architecture'), theChange(feature)];
   const paths = { allow: DOC_GLOBS, deny: INSTRUCTION_GLOBS };
   let touched: string[] = [];
   for (let redoneFor: string | undefined; ; ) {

@@ -42,7 +42,7 @@ function lastScreen(feature: Feature, proven: string[]): string[] {
     `Changed: ${describeFiles(feature.facts.changes ?? [], 8)}`,
     ...added.map((text) => `You added: ${oneLine(text)}`),
     ...proven,
-    ...(fixed.length > 0 ? [`Fixed on the way: ${fixed.map(({ id }) => id).join(', ')}`] : []),
+    ...fixed.map(({ id, description }) => `Fixed on the way: ${id} ${oneLine(description, 100)}`),
     ...left.map(describeSettled),
   ];
 }

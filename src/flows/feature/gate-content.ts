@@ -84,7 +84,8 @@ async function sinceLastLook(run: Run, feature: Feature, gate: PhaseGate): Promi
 }
 
 function ruleFor(feature: Feature, phase: PhaseGate, gate: Gate, hasNews: boolean): string | undefined {
-  if (isPostponable(feature, phase)) return `it is shown with the ${phase.shownAt === 'plan' ? 'plan' : 'result'}`;
+  if (isPostponable(feature, phase))
+    return `you see its work at the ${phase.shownAt === 'plan' ? 'plan' : 'result'}'s gate`;
   if (hasNews) return undefined;
   const { work, decisions } = feature;
   const isQuiet =

@@ -19,7 +19,7 @@ import { reviewersTestsBrief, settleFindings } from '../shared/reproduced.ts';
 import { reviewWave } from '../shared/review-wave.ts';
 import { addNotes } from '../shared/work.ts';
 import type { Written } from '../shared/write.ts';
-import { markFixed } from './decisions.ts';
+import { markFixed, raiseAtReview } from './decisions.ts';
 import { measureDiff } from './diff.ts';
 import { briefOf, factsOf, type Feature, isFromFirstRelease, runs } from './feature.ts';
 import { fix, proveFeature } from './fix.ts';
@@ -95,10 +95,13 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const { summary, risks, questions, disputes } = written;
   await settleFindings(pass, work, rows, disputes);
   markHeard(work);
+  const notable = risks.filter(({ impact }) => impact !== 'low');
+  const isReviewedAgain = work.head !== before && activeReviewers(feature).length > 0 && !isFromFirstRelease(feature);
+  if (isReviewedAgain) raiseAtReview(feature, notable);
   addNotes(
     work,
-    ...risks.flatMap(({ impact, description }) =>
-      impact === 'low' ? [] : `The fix raises a ${impact} risk: ${description}`,
+    ...(isReviewedAgain ? [] : notable).map(
+      ({ impact, description }) => `The fix raises a ${impact} risk: ${description}`,
     ),
     ...questions.map((text) => `The implementer asks: ${text}`),
   );
@@ -145,7 +148,7 @@ export async function autoFix(run: Run, feature: Feature): Promise<void> {
     const stalled = blocking.length >= before.length;
     const isLast = blocking.length > 0 && round === budget;
     const ending = stalled ? ', so it stopped' : isLast ? ', and no round is left' : '';
-    const line = `Automatic fix ${round} of ${budget} began with ${plural(before.length, 'serious finding')} and left ${blocking.length}${ending}`;
+    const line = `Automatic fix ${round} of ${budget} began with ${plural(before.length, 'blocking finding')} and left ${blocking.length}${ending}`;
     recordReview(feature, { autoFixesUsed: round, loops: [...feature.loops, line] });
     if (stalled) break;
   }

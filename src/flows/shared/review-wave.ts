@@ -42,7 +42,7 @@ export function evidenceBrief(proof: Proof | undefined): Section {
     ...(gaps.length > 0
       ? []
       : [proof?.gaps ? 'The engine found no gap in the tests.' : 'The engine did not look for gaps in the tests.']),
-    ...gaps.map((gap) => `Gap: ${describeGap(gap)}`),
+    ...gaps.map((gap) => `Gap: ${describeGap(gap).replaceAll('\n', ' | ')}`),
     ...expectations.map((changed) => `Changed expectation: ${describeExpectation(changed)}`),
     ...notes,
   ];

@@ -28,7 +28,8 @@ async function changesSince(repo: Repo, seen: string, commit: string, parts: Bri
   const shownFrom = parts.find(({ span }) => span?.to === commit)?.span?.from;
   const to = shownFrom && (await isAncestor(repo, seen, shownFrom)) ? shownFrom : commit;
   if (to === seen) return [];
-  const since = { title: 'What has changed since you last saw the code', diff: { from: seen, to } };
+  const title = to === commit ? 'What has changed since you last saw the code' : 'Changes from before the diff below';
+  const since = { title, diff: { from: seen, to } };
   return (await renderSection(repo, since)).filter(({ isEmpty }) => !isEmpty);
 }
 
