@@ -47,6 +47,15 @@ test.each([
   expect(run.waiting.rows).toHaveLength(1);
 });
 
+test("a risk that a fix raises is a row of the next gate, and stays in the run's result", async () => {
+  const risks = [{ description: 'A default now fails too', impact: 'medium' }];
+  const hooks = { review: inTurn(blocking(1)), fix: { writes: ['src/file0.js'], risks } };
+  const { waiting } = await simulate({ ...hooks, 'review gate': 'wait' }, withBudget(1));
+  expect(waiting).toMatchObject({ clear: false, rows: [{ id: 'R1', description: 'A default now fails too' }] });
+  const { feature } = await simulate(hooks, withBudget(1));
+  expect(feature.decisions.left).toMatchObject([{ id: 'R1', disposition: 'escalate' }]);
+});
+
 test('picked rows get one fix pass and a recheck by those concerned; a clean recheck continues', async () => {
   const review = inTurn({ findings: [finding('medium'), finding('medium', { description: 'Meh' })] });
   const run = await simulate(

@@ -1,14 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { planFor } from '../../src/proof/gaps/plan.ts';
 import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
-import { usedOnlyByTests } from '../../src/proof/gaps/unfinished/test-only.ts';
-import { unreadValues } from '../../src/proof/gaps/unfinished/unread.ts';
-import { changedSource } from '../../src/proof/gaps/source.ts';
-import { readChange } from '../../src/proof/change/change.ts';
-import { createProject } from '../support/project.ts';
 import { calculator, testFile } from './calculator.ts';
-
-const SHOP = 'export const size = (shop) => shop.size;\n';
 
 function mutantsOf(path, after, before?) {
   let count = 0;
@@ -42,6 +35,17 @@ describe('the wrong versions of a line', () => {
     ['order', 'a.py', 'def f(xs):\n    xs.sort(key=lambda x: (x.a, x.b))', 'lambda x: x.a)'],
     ['loop', 'a.py', 'def f(xs, sums):\n    for x in xs:\n        sums[x.key] += x.n', 'sums[x.key] = x.n'],
     ['value', 'a.js', 'function f(cell) { return [escapeCell(cell)]; }', '[cell]'],
+    [
+      'condition',
+      'a.py',
+      'def f(db, a):\n    db.run("delete from t where a = ? and b < %s", a)',
+      'where a = ? and 1=1',
+    ],
+    ['condition', 'a.js', "const KINDS = ['a', 'b', 'c'];\nconst f = (k) => k === 'a' || k === 'b';", `'b', "other"`],
+    ['effect', 'a.py', 'def f(db):\n    with db:\n        save()', 'if True:'],
+    ['loop', 'a.js', 'function f(xs) { for (const x of xs) { if (!x) continue; add(x); } }', 'if (!x) break;'],
+    ['value', 'a.js', 'function f(xs, at, n) { return xs.slice(at, at + n); }', 'slice(at + 1, at + n + 1)'],
+    ['value', 'a.py', 'def f(xs):\n    return sum(xs)', 'sum(xs) + 1'],
   ])('include a %s in %s', (kind, path, source, shown) => {
     const diffs = mutantsOf(path, source).flatMap((mutant) =>
       mutant.kind === kind ? mutant.diff.split('\n+')[1] : [],
@@ -53,6 +57,8 @@ describe('the wrong versions of a line', () => {
     ['a log', 'a.js', 'function f(n) {\n  if (n > 5) logger.warn(`big ${n + 1}`);\n}'],
     ['the wording of an error', 'a.js', 'function f(n) {\n  throw new Error(`item ${n + 1}`);\n}'],
     ['a cache', 'a.py', 'def f(k):\n    if k not in _seen:\n        _seen[k] = load(k)\n    return _seen[k]', [4]],
+    ['the start of a program', 'a.py', 'if __name__ == "__main__":\n    main()'],
+    ['a choice by version', 'a.py', 'if sys.version_info >= (3, 11):\n    import tomllib'],
     ['a guard that cannot be reached', 'a.rs', 'fn f(n: u8) {\n    if n > 9 {\n        unreachable!()\n    }\n}'],
     [
       'an error that is handed on',
@@ -74,6 +80,24 @@ describe('the wrong versions of a line', () => {
     ]);
   });
 
+  test('include the old call where an argument was added', () => {
+    const source = (call) => `function f(a, b) {\n  return ${call};\n}`;
+    expect(mutantsOf('a.js', source('g(a, b)'), source('g(a)'))[0].diff).toContain('+ return g(a);');
+  });
+
+  test('keep to the new half of a condition', () => {
+    const source = (condition) => `function f(t) {\n  return ${condition};\n}`;
+    const mutants = mutantsOf('a.js', source("t === 'enum' || t === 'number'"), source("t === 'enum'"));
+    expect(mutants.filter(({ kind }) => kind === 'condition')).toMatchObject([
+      { lesson: "No test depends on `t === 'number'`." },
+    ]);
+  });
+
+  test('do not count a line whose counter was renamed', () => {
+    const source = (name) => `function f(xs, i, j) {\n  add(xs[${name}].trim());\n}`;
+    expect(mutantsOf('a.js', source('j'), source('i'))).toEqual([]);
+  });
+
   test('do not count a line that was only reworded', () => {
     const source = (words) => `function f(n) {\n  if (n > 5) return warn('${words}');\n}`;
     expect(mutantsOf('a.js', source('far too many'), source('too many'))).toEqual([]);
@@ -86,68 +110,21 @@ describe('the wrong versions of a line', () => {
   });
 });
 
+test.each([
+  ['a declared overload', 'a.py', 'def f(n): ...', undefined],
+  [
+    'an old error that gained a cause',
+    'a.js',
+    "function f(cause) {\n  throw new Error('not a range', { cause });\n}",
+    "function f(cause) {\n  throw new Error('not a range');\n}",
+  ],
+])('no test is asked to run %s', (_, path, after, before) => {
+  expect(planFor({ path, before, after, tooLarge: false }, () => 1).statements).toEqual([]);
+});
+
 test('a test that fails when it is repeated kills no mutant', () => {
   const marks = ['started 0 1 0', 'passed 0 1 0', 'started 0 1 1', 'started 7 1 2', 'started 8 2 2'];
   expect([...verdictsFrom(marks).killed]).toEqual([8]);
-});
-
-test.each([
-  ['a check that nothing calls', { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }' }, 1],
-  ['a setting that nothing reads', { 'a.js': 'export const settings = { limit: 8 };' }, 1],
-  ['a private function', { 'a.go': 'package a\nfunc limit() int { return 8 }' }, 1],
-  [
-    'a function that a program only imports',
-    {
-      'package.json': '{ "bin": "b.js" }',
-      'a.js': 'export const limit = () => 8;',
-      'b.js': "import { limit } from './a.js';",
-    },
-    1,
-  ],
-  [
-    'a check that is called',
-    { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }', 'b.js': 'limit(3);' },
-    0,
-  ],
-  [
-    "a library's new function",
-    {
-      'package.json': '{ "main": "index.js" }',
-      'a.js': 'export const limit = () => 8;',
-      'index.js': "export * from './a.js';",
-    },
-    0,
-  ],
-  ['a function that may be what was asked for', { 'a.js': 'export const limit = () => 8;' }, 0],
-])('of code that only tests use: %s', async (_, files, count) => {
-  const project = createProject({ 'test/a.test.js': 'limit();' });
-  project.write(files);
-  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
-  expect(await usedOnlyByTests(project.repo, change, changedSource(change))).toHaveLength(count);
-});
-
-test.each([
-  ['a class in a program', { 'a.js': 'export class limit {}' }, 1],
-  ['a handler that no route leads to', { 'a.js': 'export function limit(shop) { shop.most = 8; }' }, 1],
-  ['a new question beside old ones', { 'shop.js': `${SHOP}export const limit = (shop) => shop.most;` }, 0],
-])('of code that only tests use, beside a table of routes: %s', async (_, files, count) => {
-  const project = createProject({ 'test/a.test.js': 'limit();', 'routes.js': '', 'shop.js': SHOP });
-  project.write(files);
-  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
-  expect(await usedOnlyByTests(project.repo, change, changedSource(change))).toHaveLength(count);
-});
-
-test('an option or a flag that nothing reads is a gap', async () => {
-  const project = createProject({ 'a.js': '' });
-  project.write({
-    'a.js': 'export function list(rows, { most = 5, from }) {\n  return rows.slice(from);\n}',
-    'b.py': 'parser.add_argument("--dry-run")\nparser.add_argument("--keep-going")\nrun(args.keep_going)',
-  });
-  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
-  expect(await unreadValues(project.repo, change, changedSource(change))).toMatchObject([
-    { file: 'a.js', evidence: expect.stringContaining('`most`') },
-    { file: 'b.py', line: 1 },
-  ]);
 });
 
 const FEE = `export const add = (a, b) => a + b;

@@ -194,6 +194,8 @@ test('a gap stands beside its line, and on a phone no header covers the line tha
   }
 });
 
+const isSaved = () => !Object.keys(localStorage).some((key) => key.startsWith('unsaved:'));
+
 test('picks hold when an answered question has the agent run again, and drafts outlast a new launch', async () => {
   const risks = ['It rounds', 'It overflows'].map((description) => ({ description, impact: 'high' }));
   const impact = ({ call }) => result({ ...IMPACT, risks, questions: call === 0 ? ['Which unit?'] : [] });
@@ -206,7 +208,7 @@ test('picks hold when an answered question has the agent run again, and drafts o
   await pick('R1', 'Defer').check();
   await pick('R2', 'Accept').check();
 
-  await page.waitForFunction(() => !Object.keys(localStorage).some((key) => key.startsWith('unsaved:')));
+  await page.waitForFunction(isSaved);
   await first.close();
   await page.goto(gateUrl(await launchDashboard(project), run));
   expect(await page.getByLabel('Which unit?').inputValue()).toBe('Cents');
@@ -216,6 +218,22 @@ test('picks hold when an answered question has the agent run again, and drafts o
   );
   await page.goto(page.url().replace(/#.*/, `#/runs/${RUN}/gates/${(await project.json('status', RUN)).gates[0].key}`));
   expect([await pick('R1', 'Defer').isChecked(), await pick('R2', 'Accept').isChecked()]).toEqual([true, true]);
+});
+
+test('what is typed while the dashboard is closed is newer than what it saved', async () => {
+  const project = await createScriptedProject(QUICK_FIX);
+  const first = await launchDashboard(project);
+  const page = await openPage(`${first.url}#/new`);
+  const request = page.getByRole('textbox').first();
+  await request.fill('Fix');
+  await page.waitForFunction(isSaved);
+  await first.close();
+  await request.fill('Fix add');
+  await page.goto(`${(await launchDashboard(project, ['--no-open', '--port', new URL(first.url).port])).url}#/new`);
+  expect(await request.inputValue()).toBe('Fix add');
+  await page.waitForFunction(isSaved);
+  await page.goto(`${(await launchDashboard(project)).url}#/new`);
+  expect(await request.inputValue()).toBe('Fix add');
 });
 
 test('the Verified banner names a critical finding that was deferred, and the Diff tab keeps its gaps', async () => {

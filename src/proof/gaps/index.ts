@@ -64,7 +64,10 @@ function chosen(gaps: Placed[]): Gap[] {
     firstOfEach(gaps, ({ file, line }) => `${file}:${line}`),
     ({ file, owner, evidence }) => `${file} ${owner} ${evidence}`,
   );
-  const functions = [...groupBy(lines, ({ file, owner }) => `${file} ${owner}`).values()];
+  // An edit that was repeated in many places is said once.
+  const repeats = groupBy(lines, ({ evidence }) => evidence.replace(/"[^"]*"/g, ''));
+  const distinct = lines.filter((gap) => ![...repeats.values()].some((all) => all.length > 2 && all.indexOf(gap) > 0));
+  const functions = [...groupBy(distinct, ({ file, owner }) => `${file} ${owner}`).values()];
   return Array.from({ length: MOST_PER_FUNCTION }, (_, rank) => functions.flatMap((own) => own[rank] ?? []))
     .flat()
     .slice(0, MOST_GAPS)
@@ -77,7 +80,7 @@ function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport
   const mutants = plans.flatMap((plan) => plan.mutants);
   const count = (wanted?: string) => mutants.filter((mutant) => verdicts.get(mutant) === wanted).length;
   const survivors = mutants.filter((mutant) => verdicts.get(mutant) === 'survived');
-  // Where no test needs a branch's effect, its condition is the same gap.
+  // Where no test needs a branch's effect, its condition or its loop is the same gap.
   const needless = new Set<number | undefined>(
     survivors.flatMap(({ kind, needs: [own] }) => (kind === 'effect' ? (own ?? []) : [])),
   );
@@ -85,7 +88,7 @@ function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport
     ...unused.map((gap) => ({ ...gap, owner: `${gap.line}` })),
     ...(hits ? plans.flatMap((plan) => unreached(plan, search)) : []),
     ...survivors
-      .filter(({ kind, needs: [, branch] }) => kind !== 'condition' || !needless.has(branch))
+      .filter(({ kind, needs: [, branch] }) => !/^(condition|loop)$/.test(kind) || !needless.has(branch))
       .map(({ kind, file, line, owner, diff, lesson }) => ({
         kind,
         file,

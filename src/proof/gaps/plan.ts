@@ -40,12 +40,12 @@ const OPERATORS = [
 
 const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).find(Boolean) ?? '';
 
-/** Code without its layout, its sentences and the names that `known` lacks. */
+/** Code without its layout, its sentences, its counters and the names that `known` lacks. */
 const gistOf = (code: string, known: Set<string>) =>
   squeeze(
     code
       .replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text))
-      .replace(/(?<![\w."'`])[a-z_]\w*(?![\w(])/g, (name) => (known.has(name) ? name : '_')),
+      .replace(/(?<![\w."'`])[a-z_]\w*(?![\w(])/g, (name) => (known.has(name) && !/^[ijk]$/.test(name) ? name : '_')),
   );
 
 /** The line before and after. A long one is shown from just before the place where the two part. */
@@ -104,6 +104,15 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
   // What was only moved, wrapped, renamed or reworded is not this change's to test.
   const isNew = (node: Node) => !removed.includes(gistOf(node.text, oldNames));
 
+  const isOldError = (node: Node) =>
+    node.is('throw') &&
+    node
+      .all('string')
+      .some(
+        ({ text: words }) =>
+          /\w \w/.test(words) && surroundings.removed.includes(node.text.slice(0, node.text.indexOf(words)) + words),
+      );
+
   const top = topOf(root);
   const probes: Probe[] = [];
   const placed = new Map<Node | undefined, number>();
@@ -118,7 +127,7 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
   const isChanged = (node: Node) => added.includes(node.line) || !node.walk().slice(1).some(isStatement);
   const changed = nodes.filter((node) => isStatement(node) && isChanged(node) && isNew(node));
   const statements = changed
-    .filter((node) => !isOutOfReach(node))
+    .filter((node) => !isOutOfReach(node) && !isOldError(node))
     .map((node) => {
       const holder = node.ancestors.find((above) => changed.includes(above));
       const block = node.parent?.is('block') ? node.parent : node;

@@ -4,6 +4,7 @@ import type { Change } from '../change/change.ts';
 import { filesHolding, readFiles } from '../change/trees.ts';
 import { isSuiteFile, unneededTests } from '../checks/narrow.ts';
 import { failures, passed, type CheckRun } from '../checks/run.ts';
+import { plural } from '../../lib/format.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import { foundNoTests } from '../runners/no-tests.ts';
 import { testId } from '../runners/types.ts';
@@ -240,7 +241,7 @@ export async function runSearch(search: Search): Promise<void> {
     if (!probed) return;
     settleByProbes(search);
     if (nextRound(search).length > 0)
-      context.onProgress?.(`Trying ${open(search).length} wrong versions of those lines`);
+      context.onProgress?.(`Trying ${plural(open(search).length, 'wrong version')} of those lines`);
     await confirmTogether(search, probed, runTrial, await tryCopies(search, probed, runTrial));
 
     const busy = new Set<string>();

@@ -23,7 +23,8 @@ const HOUSEKEEPING =
 const SIZE_HINT = /^(make|with_capacity|ensureCapacity|StringBuilder)$/;
 const ERROR_TEXT = /^(Errorf|New|Wrapf?|expect|panic|bail|anyhow|context|\w*(Error|Exception))$/;
 const ONLY_SHOWS = /^(main|__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
-const STARTS_PROGRAM = /^if \(?(__name__ ==|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
+const ASKS_HOW_IT_RUNS =
+  /^(el)?if \(?(__name__ ==|sys\.version_info|(\w+\.)?TYPE_CHECKING|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
 const CANNOT_HAPPEN = /^(unreachable|unimplemented|todo|AssertionError|NotImplementedError|assertNever|assert_never)$/;
 
 /** Whether a name stands for something that only changes speed or output for developers. */
@@ -145,6 +146,7 @@ function asksOnlyAboutLocals(guard: Node): boolean {
 export function isUnimportant(statement: Node): boolean {
   const node = bare(statement);
   if (isLog(node) || /^(defer|assert|pass)_statement$/.test(node.kind)) return true;
+  if (node.kind === 'ellipsis' || /^(\w+) = (list|tuple|Array\.from)\(\1\)$/.test(node.text)) return true;
   if (node.is('call') && HOUSEKEEPING.test(calleeOf(node))) return true;
   if (
     /^this\.(name|message) = /.test(node.text) &&
@@ -183,7 +185,7 @@ export function isLeftAlone(node: Node, isStatement: boolean, isAboutCaching: bo
   }
   // A probe can't stand in what the compiler evaluates.
   if (/^(const|static)_item$/.test(node.kind)) return !node.field('value')?.is('number');
-  if (node.is('if') && STARTS_PROGRAM.test(node.text)) return true;
+  if (node.is('if') && ASKS_HOW_IT_RUNS.test(node.text)) return true;
   if (isFunction(node)) return ONLY_SHOWS.test(nameOf(node));
   if (isStatement && isUnimportant(node)) return true;
   const isEffect =

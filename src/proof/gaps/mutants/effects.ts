@@ -65,6 +65,12 @@ export const effects: Operator = (statement) => {
   const isYielded = statement.parent?.kind === 'switch_rule' && yieldsValue(statement.parent);
   const acts = node.is('call', 'assignment') || UPDATE.test(node.kind) || node.text.startsWith('delete ');
   if (!acts || isResult || isYielded || declares(node) || /^(super\b|_ = |panic)/.test(node.text)) return [];
+  // Go's fields start as zero, so `else { x.n = 0 }` mostly says so for the reader.
+  const isElse = statement.ancestors
+    .find((above) => above.is('if'))
+    ?.field('alternative')
+    ?.contains(statement);
+  if (node.language === 'go' && isElse && ZERO.test(bindingOf(node)?.value.text ?? '')) return [];
   // Java refuses a constructor that leaves a final field unset.
   const value = node.language === 'java' && statement.parent?.kind === 'constructor_body' && bindingOf(node)?.value;
   if (value) return blanked(value, bindingOf(node)?.target.text);
@@ -159,8 +165,9 @@ export const fields: Operator = (field, surroundings) => {
 
 /** A loop that stops after its first round. */
 export const loops: Operator = (node) => {
+  const needs = node.is('loop') ? statementsOf(node.field('body')).slice(0, 1) : [];
   const once = (splice: Variant['splice'], diff?: string): Variant[] => [
-    { kind: 'loop', splice, diff, lesson: 'No test needs more than the first round here.' },
+    { kind: 'loop', splice, diff, needs, lesson: 'No test needs more than the first round here.' },
   ];
   if (/^continue_(statement|expression)$/.test(node.kind) && /^continue;?$/.test(node.text)) {
     const isInSwitch = node.ancestors.find((above) => above.is('loop', 'case'))?.is('case');

@@ -18,6 +18,7 @@ function refusalOf(statement: Node): Node | undefined {
 const subjectsOf = ({ text }: Node): string[] =>
   text
     .replaceAll('?.', '.')
+    .replace(/\.length\b/g, '')
     .match(/(?<![\w$."'])[a-z_][\w$.]*(?![\w$.(])/g)
     ?.filter((name) => !/^(typeof|not|and|or|is|in|null|nil|undefined|true|false|instanceof)$/.test(name)) ?? [];
 

@@ -1,0 +1,218 @@
+import { describe, expect, test } from 'vitest';
+import { readChange } from '../../src/proof/change/change.ts';
+import { changedSource } from '../../src/proof/gaps/source.ts';
+import { unfinishedWork } from '../../src/proof/gaps/unfinished/index.ts';
+import { createProject } from '../support/project.ts';
+
+const SHOP = 'export const size = (shop) => shop.size;\n';
+
+async function gapsIn(before, written) {
+  const project = createProject(before);
+  project.write(written);
+  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
+  return unfinishedWork(project.repo, change, changedSource(change));
+}
+
+test.each([
+  ['a check that nothing calls', { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }' }, 1],
+  ['a setting that nothing reads', { 'a.js': 'export const settings = { limit: 8 };' }, 1],
+  ['a private function', { 'a.go': 'package a\nfunc limit() int { return 8 }' }, 1],
+  [
+    'a function that a program only imports',
+    {
+      'package.json': '{ "bin": "b.js" }',
+      'a.js': 'export const limit = () => 8;',
+      'b.js': "import { limit } from './a.js';",
+    },
+    1,
+  ],
+  [
+    'a check that is called',
+    { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }', 'b.js': 'limit(3);' },
+    0,
+  ],
+  [
+    "a library's new function",
+    {
+      'package.json': '{ "main": "index.js" }',
+      'a.js': 'export const limit = () => 8;',
+      'index.js': "export * from './a.js';",
+    },
+    0,
+  ],
+  ['a function that may be what was asked for', { 'a.js': 'export const limit = () => 8;' }, 0],
+])('of code that only tests use: %s', async (_, files, count) => {
+  expect(await gapsIn({ 'test/a.test.js': 'limit();' }, files)).toHaveLength(count);
+});
+
+test.each([
+  ['a class in a program', { 'a.js': 'export class limit {}' }, 1],
+  ['a handler that no route leads to', { 'a.js': 'export function limit(shop) { shop.most = 8; }' }, 1],
+  ['a new question beside old ones', { 'shop.js': `${SHOP}export const limit = (shop) => shop.most;` }, 0],
+])('of code that only tests use, beside a table of routes: %s', async (_, files, count) => {
+  expect(await gapsIn({ 'test/a.test.js': 'limit();', 'routes.js': '', 'shop.js': SHOP }, files)).toHaveLength(count);
+});
+
+test('an option or a flag that nothing reads is a gap', async () => {
+  const gaps = await gapsIn(
+    { 'a.js': '' },
+    {
+      'a.js': 'export function list(rows, { most = 5, from }) {\n  return rows.slice(from);\n}',
+      'b.py': 'parser.add_argument("--dry-run")\nparser.add_argument("--keep-going")\nrun(args.keep_going)',
+    },
+  );
+  expect(gaps).toMatchObject([
+    { file: 'a.js', evidence: expect.stringContaining('`most`') },
+    { file: 'b.py', line: 1 },
+  ]);
+});
+
+const lines = (...all) => `${all.join('\n')}\n`;
+
+const states = (...names) => `export const STATES = ${JSON.stringify(names)};`;
+const labels = (...names) =>
+  `export function label(s) { switch (s) { ${names.map((name) => `case '${name}': return 1;`).join(' ')} } }`;
+const goStates = (...names) => lines('package a', 'const (', ...names, ')');
+const goLabels = (...names) =>
+  lines('package a', 'func Label(s int) {', 'switch s {', ...names.map((name) => `case ${name}:`), '}', '}');
+const user = (fields, saved) =>
+  lines(
+    'class User:',
+    '    def __init__(self, data):',
+    ...fields.map((name) => `        self.${name} = data.pop(0)`),
+    '    def to_dict(self):',
+    `        return {${saved.map((name) => `"${name}": self.${name}`).join(', ')}}`,
+  );
+const store = (saved, loaded) =>
+  lines(
+    `export function save(s) { write(JSON.stringify({ ${saved.map((name) => `${name}: s.${name}`).join(', ')} })); }`,
+    `export function open(s) { const data = JSON.parse(read()); ${loaded.map((name) => `s.${name} = data.${name};`).join(' ')} }`,
+  );
+const handlers = (...names) =>
+  lines(...names.map((name) => `export function ${name}(db, query) { return db.${name}s; }`));
+const table = (...names) =>
+  `import * as all from './handlers.js';\nserve([${names.map((name) => `all.${name}`).join()}]);`;
+const BLANK = "  if (!form.name) throw new Error('blank');";
+const LONG = "  if (form.name.length > 9) throw new Error('long');";
+const forms = (add, edit) =>
+  lines('export function add(form) {', ...add, '}', 'export function edit(form) {', ...edit, '}');
+const BUS = "export const close = (bus) => bus.emit('order:closed');";
+const listens = (event) => ({
+  'b.js': `export const watch = (bus) => bus.on('${event}', print);`,
+  'test/b.test.js': `bus.emit('${event}');`,
+});
+const ledger = (...methods) => lines('class Ledger:', ...methods.map((name) => `    def ${name}(self): pass`));
+const SCHEMA = 'def start(db):\n    db.run("create table users (id)")\n';
+
+describe.each([
+  [
+    'a state that a switch lacks',
+    { 'a.js': states('open', 'paid'), 'b.js': labels('open', 'paid') },
+    { 'a.js': states('open', 'paid', 'void') },
+    { 'b.js': labels('open', 'paid', 'void') },
+    'b.js:1 deals with `open`, `paid`, and not with the new `void`',
+  ],
+  [
+    'a constant that a Go switch lacks',
+    { 'a.go': goStates('Open = iota', 'Paid'), 'b.go': goLabels('Open', 'Paid') },
+    { 'a.go': goStates('Open = iota', 'Paid', 'Void') },
+    { 'b.go': goLabels('Open', 'Paid', 'Void') },
+    'not with the new `Void`',
+  ],
+  [
+    'a field that is not saved',
+    { 'a.py': user(['name', 'mail'], ['name', 'mail']) },
+    { 'a.py': user(['name', 'mail', 'phone'], ['name', 'mail']) },
+    { 'a.py': user(['name', 'mail', 'phone'], ['name', 'mail', 'phone']) },
+    'not with the new `phone`',
+  ],
+  [
+    'a key that is saved and not loaded',
+    { 'a.js': store(['rows'], ['rows']) },
+    { 'a.js': store(['rows', 'tags'], ['rows']) },
+    { 'a.js': store(['rows', 'tags'], ['rows', 'tags']) },
+    'not with the new `tags`',
+  ],
+  [
+    'a handler that is not registered as its neighbours are',
+    { 'handlers.js': handlers('user', 'order'), 'table.js': table('user', 'order') },
+    { 'handlers.js': handlers('user', 'order', 'refund'), 'test/a.test.js': 'refund();' },
+    { 'table.js': table('user', 'order', 'refund') },
+    'Only tests use `refund`',
+  ],
+  [
+    'a check on one of two paths',
+    { 'a.js': forms([BLANK], [BLANK]) },
+    { 'a.js': forms([BLANK, LONG], [BLANK]) },
+    { 'a.js': forms([BLANK, LONG], [BLANK, LONG]) },
+    '`edit` checks the same value as `add` did',
+  ],
+  [
+    'a result that is dropped',
+    { 'a.py': '' },
+    { 'a.py': 'def pay(cents):\n    net = discount(cents)\n    charge(cents)\n' },
+    { 'a.py': 'def pay(cents):\n    net = discount(cents)\n    charge(net)\n' },
+    'Nothing reads `net`',
+  ],
+  [
+    'a mark that only tests read',
+    { 'a.js': '' },
+    { 'a.js': 'function hold(job) {\n  job.held = true;\n}', 'test/a.test.js': 'assert(job.held);' },
+    { 'b.js': 'const due = (jobs) => jobs.filter((job) => !job.held);' },
+    'Only tests read the new mark `held`',
+  ],
+  [
+    'a flag whose name only a parameter has',
+    { 'a.py': 'def run(quiet=False):\n    print(quiet)\n' },
+    { 'b.py': 'parser.add_argument("--quiet")\nrun()' },
+    { 'b.py': 'parser.add_argument("--quiet")\nrun(args.quiet)' },
+    'No code reads the new flag `--quiet`',
+  ],
+  [
+    'an event that only tests send',
+    { 'a.js': BUS },
+    listens('order:done'),
+    listens('order:closed'),
+    'Only tests send the event `order:done`',
+  ],
+  [
+    'a method that only a mock has',
+    { 'a.py': ledger('add') },
+    { 'b.py': 'ledger.add_all(rows)', 'tests/test_b.py': 'ledger.add_all.assert_called_once()' },
+    { 'a.py': ledger('add', 'add_all') },
+    '`Ledger` has no `add_all`',
+  ],
+  [
+    'a table that only tests create',
+    { 'a.py': SCHEMA },
+    { 'b.py': 'db.run("insert into visits values (1)")', 'tests/test_b.py': 'db.run("CREATE TABLE visits (id)")' },
+    { 'migrations/2.sql': 'CREATE TABLE IF NOT EXISTS visits (id);' },
+    'Only tests create the table `visits`',
+  ],
+])('%s', (_, before, half, rest, words) => {
+  test('is a gap', async () => {
+    expect(await gapsIn(before, half)).toMatchObject([{ evidence: expect.stringContaining(words) }]);
+  });
+
+  test('is none once the work is whole', async () => {
+    expect(await gapsIn(before, { ...half, ...rest })).toEqual([]);
+  });
+});
+
+test.each([
+  [
+    'two calls of which one gains an option',
+    { 'a.js': 'define({ name: 1, help: 2 });', 'b.js': 'define({ name: 3, help: 4 });' },
+    { 'a.js': 'define({ name: 1, help: 2, hidden: true });' },
+  ],
+  [
+    'options that a function puts together for a library',
+    { 'a.js': '' },
+    {
+      'a.js': 'function send(api) {\n  const requestOptions = { per_page: 5 };\n  api.get(requestOptions);\n}',
+      'test/a.test.js': 'assert(sent.per_page);',
+    },
+  ],
+])('%s leave no gap', async (_, before, written) => {
+  expect(await gapsIn(before, written)).toEqual([]);
+});
