@@ -95,9 +95,10 @@ async function checks(repo: Repo): Promise<Observation[]> {
     : [...found, warning('no test ran, so runs end unverified. Set `test` in .kairos-cfg/config.')];
 }
 
-function account(): Observation[] {
+/** In a repo, the check of the roles says whether an account is missed. */
+function account(repo: Repo | undefined): Observation[] {
   const { description } = claudeAccount();
-  return [description ? ok(description) : warning('no Claude account was found')];
+  return description ? [ok(description)] : repo ? [] : [warning('no Claude account was found')];
 }
 
 /** An editor brings its own account, so what only the terminal lacks is no fault of a person who works in one. */
@@ -138,7 +139,7 @@ export async function doctor(options: { checks?: boolean } = {}): Promise<Output
     },
     settings: () => settings(repo),
     sandbox: () => sandbox(repo),
-    account,
+    account: () => account(repo),
     ...(repo
       ? {
           identity: () => requireIdentity(repo).then(() => [ok('git knows who you are')]),

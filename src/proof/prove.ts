@@ -6,7 +6,7 @@ import { CHECK_NAMES, commandsFor, whyNoTests } from './checks/commands.ts';
 import { runCommitCheck } from './checks/commit.ts';
 import { runTouched } from './checks/projects.ts';
 import { failures, finished, measure, passed, type CheckRun, runCheck } from './checks/run.ts';
-import { foundNoTests, summarise } from './checks/summary.ts';
+import { foundNoTests, hiddenFailure, summarise } from './checks/summary.ts';
 import { runOnBase, runSuite } from './checks/suite.ts';
 import { type Comparison, compareWithBase } from './checks/waivers.ts';
 import { requiredCoverage } from './coverage.ts';
@@ -105,7 +105,8 @@ async function runChecks(
   const doubts = [...compared.values()].flatMap(({ doubt }) => doubt ?? []);
   // What only a person can settle waits for the final tree, so that they are asked once.
   const due = doubts.filter(({ kind }) => request.scope === 'full' || kind !== 'old-failure');
-  const tested = suite && (passed(suite) || suite.tests?.some(({ status }) => status === 'passed'));
+  const hidden = suite && hiddenFailure(suite);
+  const tested = suite && !hidden && (passed(suite) || suite.tests?.some(({ status }) => status === 'passed'));
   const proof: Proof = {
     tree: change.head.tree,
     state: !accepted ? 'failed' : tested ? 'passed' : 'unverified',
@@ -125,7 +126,9 @@ async function runChecks(
     notes: [
       ...(tested || !accepted
         ? []
-        : [`The change is unverified. ${suite ? 'No test was seen to pass.' : whyNoTests(context, change.head, run)}`]),
+        : [
+            `The change is unverified. ${hidden ?? (suite ? 'No test was seen to pass.' : whyNoTests(context, change.head, run))}`,
+          ]),
       ...limitsOf(change, suite),
       ...(ran?.notes ?? []),
     ],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ADD, calculator, testFile, testOf } from './calculator.ts';
+import { ADD, calculator, REFACTOR, testFile, testOf } from './calculator.ts';
 
 const BUG = { 'calc.mjs': ADD.replace('a + b', 'a * b') };
 
@@ -29,5 +29,14 @@ test('says when there is nothing to check, and refuses a base that is no commit'
   expect(await project.kairos('check', '--base', 'nowhere')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('"nowhere"'),
+  });
+});
+
+test('a command that prints a failure and exits with 0 proves nothing', async () => {
+  const project = calculator({ command: 'echo "  FAIL  calc  adds"' });
+  project.write(REFACTOR);
+  expect(await project.check()).toMatchObject({
+    state: 'unverified',
+    notes: expect.arrayContaining([expect.stringContaining('exits with 0, but prints "FAIL calc adds"')]),
   });
 });

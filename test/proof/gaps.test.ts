@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { planFor } from '../../src/proof/gaps/plan.ts';
 import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
+import { unrelatedTests } from '../../src/proof/gaps/unrelated.ts';
+import { readTree } from '../../src/proof/change/trees.ts';
+import { createProject } from '../support/project.ts';
 import { calculator, testFile } from './calculator.ts';
 
 function mutantsOf(path, after, before?) {
@@ -127,6 +130,28 @@ test('a test that fails when it is repeated kills no mutant', () => {
   expect([...verdictsFrom(marks).killed]).toEqual([8]);
 });
 
+test.each([
+  ['only other modules', "import '../src/other.js';\nimport 'node:assert';\nimport 'zod';", true],
+  ['the module', "import '../src/changed.js';", false],
+  ['a module that imports it', "const { user } = require('../src/user');", false],
+  ['a folder that imports it', "import * as all from '../src';", false],
+  ['a built file', "import '../dist/other.js';", false],
+  ['an alias', "import '@/other';", false],
+  ['a module by a name that it works out', 'await import(name);', false],
+  ['a way to start programs', "import 'node:child_process';", false],
+])('a test file that imports %s is known to be unrelated to a change, or not', async (_, text, isUnrelated) => {
+  const { repo } = createProject({
+    'package.json': '{ "dependencies": { "zod": "^4.0.0" } }',
+    'src/changed.ts': 'export {};',
+    'src/other.js': "import './other.js';",
+    'src/user.js': "import './changed.js';",
+    'src/index.js': "export * from './user.js';",
+    'test/a.test.js': text,
+  });
+  const found = await unrelatedTests(repo, await readTree(repo, 'HEAD'), ['test/a.test.js'], ['src/changed.ts']);
+  expect(found).toEqual(isUnrelated ? ['test/a.test.js'] : []);
+});
+
 const FEE = `export const add = (a, b) => a + b;
 export function fee(cents, rush) {
   if (cents >= 5000) return 0;
@@ -159,6 +184,14 @@ test('kairos check gives gaps as advice, and is silent once the tests close them
 
   project.write(feeTest('(5000), 0', '(100), 500', '(100, true), 900'));
   expect(await project.check('--strict')).toMatchObject({ gaps: [], mutants: { survived: 0, untried: 0 } });
+});
+
+test('finds gaps where the command names a test file that has nothing to do with the change', async () => {
+  const files = { 'test/other.test.mjs': "import test from 'node:test';\ntest('other', () => {});\n" };
+  const command = 'node --test test/other.test.mjs test/fee.test.mjs';
+  const project = calculator({ gaps: true, settings: 'gap-time: 5m', files, command });
+  project.write(feeTest('(6000), 0', '(100), 500', '(100, true), 900'));
+  expect((await project.check()).gaps).toMatchObject([{ kind: 'boundary', line: 3 }]);
 });
 
 test('counts what the time limit left untried', async () => {

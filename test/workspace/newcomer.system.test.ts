@@ -24,9 +24,8 @@ test("doctor runs the project's checks in the sandbox, and shows the error with 
   const about = async (...names) =>
     (await project.kairos('doctor', '--json')).json.checks.filter(({ name }) => names.includes(name));
 
-  expect(await about('sandbox', 'account', 'checks')).toMatchObject([
+  expect(await about('sandbox', 'checks')).toMatchObject([
     { state: 'ok' },
-    { state: 'warning' },
     { state: 'problem', detail: expect.stringMatching(/Cannot find module[^]*prepare: npm run generate/) },
   ]);
   project.write({ '.git/kairos/config': 'prepare: npm run generate' });

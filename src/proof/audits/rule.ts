@@ -52,10 +52,21 @@ const SUBJECTS: Partial<Record<Draft['kind'], string>> = {
   'test-aware': '(aware) ',
 };
 
+/** A quick first look at a node, by a rule's kind and its pattern's first word. A search of the whole tree is much slower. */
+function mayMatch({ kind, pattern, any }: NapiConfig['rule']): (node: Node) => boolean {
+  const [start = ''] = typeof pattern === 'string' ? (/^\w+/.exec(pattern) ?? []) : [];
+  const choices = any?.map(mayMatch);
+  return (node) =>
+    (!kind || node.kind === kind) &&
+    node.source.text.startsWith(start, node.start) &&
+    (!choices || choices.some((matches) => matches(node)));
+}
+
 export function judgeCode({ id: rule, kind, reason, code }: Rule, edit: Edit): Draft[] {
   const pattern = code?.[edit.root.language];
   const isForOthers = !pattern && (code?.js ?? code?.python);
-  const nodes = isForOthers ? [] : (code?.in.flatMap((place) => edit[place]) ?? []);
+  const places = isForOthers ? [] : (code?.in ?? []);
+  const nodes = places.flatMap((place) => edit[place]).filter(pattern ? mayMatch(pattern) : Boolean);
   return (pattern && nodes.length > 0 ? nodes.filter(edit.root.matcher(pattern)) : nodes).flatMap((node) => {
     const why = code?.when ? code.when(node, edit) : true;
     if (!why) return [];

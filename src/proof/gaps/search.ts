@@ -14,6 +14,7 @@ import { readTestFile, type TestFile, verdictsFrom, withCopies, withSwitches } f
 import { mutatedFiles, probedFiles } from './probes.ts';
 import { type RunTrial, withTrials } from './trials.ts';
 import type { Mutant, Plan } from './types.ts';
+import { unrelatedTests } from './unrelated.ts';
 
 const MOST_WORKERS = 4;
 /** Another checkout pays only for this many mutants. */
@@ -58,10 +59,28 @@ function newFailures({ suite }: Search, run: CheckRun) {
 
 const anyPassed = (run: CheckRun) => run.tests?.some(({ status }) => status === 'passed') ?? false;
 
+/** The test files that the search does without. */
+async function farTests({ context: { repo }, change: { head }, plans, near, suite }: Search): Promise<string[]> {
+  if (near) return unneededTests(repo, head, near);
+  const changed = plans.map(({ path }) => path);
+  if (!suite.tests || changed.some((path) => languageOf(path) !== 'js')) return [];
+  const tests = [...head.entries.keys()].filter(isSuiteFile);
+  const unrelated = new Set(
+    await unrelatedTests(
+      repo,
+      head,
+      tests.filter((path) => languageOf(path) === 'js'),
+      changed,
+    ),
+  );
+  const needed = tests.filter((path) => !unrelated.has(path));
+  return unrelated.size > 0 && needed.length > 0 ? unneededTests(repo, head, needed) : [];
+}
+
 /** Runs the tests once with probes, to learn which of them reach what. */
-async function probe(search: Search, runTrial: RunTrial): Promise<Probed | undefined> {
-  const { context, change, plans, near, suite } = search;
-  const far = near ? await unneededTests(context.repo, change.head, near) : [];
+async function probe(search: Search, runTrial: RunTrial, far: string[]): Promise<Probed | undefined> {
+  const { context, change, plans, suite } = search;
+  search.obstacle = undefined;
   const suiteFiles = [...change.head.entries.keys()].filter((path) => isSuiteFile(path) && !far.includes(path));
   const scripts = plans.some(({ path }) => languageOf(path) === 'js')
     ? suiteFiles.filter((path) => languageOf(path) === 'js')
@@ -107,11 +126,12 @@ async function probe(search: Search, runTrial: RunTrial): Promise<Probed | undef
   const javaTests = suiteFiles.filter((path) => path.endsWith('.java'));
   const parents = javaTests.map((path) => `extends ${basename(path, '.java')}`);
   const heirs = (await filesHolding(context.repo, change.head, parents)).filter((path) => javaTests.includes(path));
+  const named = suiteFiles.filter((path) => suite.command.includes(basename(path)));
   const known = new Map<string, Promise<string[]>>();
   function unneededBy(mutants: Mutant[]): Promise<string[]> {
     const covering = [...new Set(mutants.flatMap(({ needs: [own = 0] }) => hits.get(own) ?? ''))].map(filesOf);
     if (covering.includes(undefined)) return Promise.resolve(far);
-    const files = [...new Set([...heirs, ...covering.flatMap((own) => own ?? [])])].toSorted();
+    const files = [...new Set([...heirs, ...named, ...covering.flatMap((own) => own ?? [])])].toSorted();
     const unneeded = known.get(files.join()) ?? unneededTests(context.repo, change.head, files);
     known.set(files.join(), unneeded);
     return unneeded;
@@ -122,14 +142,20 @@ async function probe(search: Search, runTrial: RunTrial): Promise<Probed | undef
 const open = ({ plans, verdicts }: Search) =>
   plans.flatMap(({ mutants }) => mutants).filter((mutant) => !verdicts.has(mutant));
 
-/** After a run with probes failed, takes out those inside expressions, which some types don't allow. Tells if there were any. */
-function simplify(search: Search): boolean {
+/**
+ * Where the first run fails, the next has no probes inside expressions, which some types don't allow, and has the
+ * unrelated test files too, which the command may name.
+ */
+async function probeOrRetry(search: Search, runTrial: RunTrial): Promise<Probed | undefined> {
+  const far = await farTests(search);
+  const probed = await probe(search, runTrial, far);
   const inner = new Set(open(search).flatMap(({ differs }) => differs ?? []));
-  if (search.obstacle === undefined || inner.size === 0) return false;
+  if (search.obstacle === undefined || (inner.size === 0 && (search.near || far.length === 0))) return probed;
   for (const plan of search.plans) plan.probes = plan.probes.filter(({ id }) => !inner.has(id));
   for (const mutant of open(search)) mutant.differs = undefined;
-  search.obstacle = undefined;
-  return true;
+  if (search.near || far.length === 0) return probe(search, runTrial, far);
+  const whole = await probe(search, runTrial, []);
+  return whole && { ...whole, unneededBy: async () => [] };
 }
 
 /** Settles the mutants for which the probes are enough. */
@@ -237,7 +263,7 @@ export async function runSearch(search: Search): Promise<void> {
   const where = { check: { name: suite.name, command: suite.command }, head: change.head, signal };
   context.onProgress?.('Seeing which changed lines the tests reach');
   await withTrials(context, where, async (runTrial) => {
-    const probed = (await probe(search, runTrial)) ?? (simplify(search) ? await probe(search, runTrial) : undefined);
+    const probed = await probeOrRetry(search, runTrial);
     if (!probed) return;
     settleByProbes(search);
     if (nextRound(search).length > 0)

@@ -64,6 +64,7 @@ export async function observe(
     const listeners = RUNNERS.map((runner) => runner(setup));
     // Runners that report in other ways may print TAP too, so it counts only where none of them did.
     const printed = tap(setup);
+    const readers = [...listeners, printed].filter((listener) => listener.onLine);
     writeHooks(folder, listeners);
     const started = statSync(folder).mtimeMs;
     const result = await worktree.run(command, {
@@ -73,7 +74,7 @@ export async function observe(
       writable: [folder],
       onLine(line) {
         options.onLine?.(line);
-        for (const listener of [...listeners, printed]) listener.onLine?.(line);
+        for (const listener of readers) listener.onLine?.(line);
       },
     });
     const reports = await leftReports(setup.root, started);

@@ -33,11 +33,13 @@ export async function execute({
   const start = performance.now();
   const child = spawnOwned('bash', ['--norc', '-c', `exec 2>&1 </dev/null; ${script}`], { cwd: '/', env });
   const output = trimmedOutput();
+  const shortened = (line: string) =>
+    line.replaceAll(`file://${cwd}/`, '').replaceAll(`${cwd}/`, '').replaceAll(cwd, '.');
   for (const stream of [child.stdout, child.stderr]) {
     readLines(stream, (raw) => {
       const line = mask(raw);
       onLine?.(line);
-      output.add(line.replaceAll(`file://${cwd}/`, '').replaceAll(`${cwd}/`, '').replaceAll(cwd, '.'));
+      output.add(line.includes(cwd) ? shortened(line) : line);
     });
   }
 
