@@ -75,6 +75,8 @@ export interface PackageOptions {
 export interface Worktree {
   readonly path: string;
   commands(): Promise<ProjectCommands>;
+  /** The command that has built or generated ignored files here, if one has. */
+  readonly preparedBy?: string;
   run(command: string, options?: CommandOptions): Promise<CommandResult>;
   /** The paths that differ from the last commit, untracked ones included. A rename is two paths. */
   changedPaths(): Promise<string[]>;

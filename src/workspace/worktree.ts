@@ -38,6 +38,7 @@ async function prepare(checkout: OpenCheckout, dependenciesChanged: boolean): Pr
   const { slot, clean } = checkout;
   const chosen = slot.context.settings.get('prepare');
   const command = chosen ?? foundPreparation(slot.context.repo.root, slot.path);
+  if (clean) writeNote(slot, 'prepared', undefined);
   if (!command || isOff(command)) return undefined;
   if (!clean && !dependenciesChanged && readNote(slot, 'prepared') === command) return undefined;
   const run = () => runCommand(checkout, command);
@@ -86,6 +87,7 @@ export async function worktreeOf(checkout: OpenCheckout): Promise<Worktree> {
   const encoded = clean ? [] : await encodedFiles(slot);
   return {
     path: slot.path,
+    preparedBy: readNote<string>(slot, 'prepared'),
     async commands() {
       const commit = await commitCheck(slot);
       return { ...projectCommands(slot.path, context.settings), ...(commit && { commit }) };

@@ -4,7 +4,7 @@ import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
 import { unrelatedTests } from '../../src/proof/gaps/unrelated.ts';
 import { readTree } from '../../src/proof/change/trees.ts';
 import { createProject } from '../support/project.ts';
-import { calculator, testFile } from './calculator.ts';
+import { ADDS, calculator, testFile } from './calculator.ts';
 
 function mutantsOf(path, after, before?) {
   let count = 0;
@@ -191,6 +191,19 @@ test('finds gaps where the command names a test file that has nothing to do with
   const command = 'node --test test/other.test.mjs test/fee.test.mjs';
   const project = calculator({ gaps: true, settings: 'gap-time: 5m', files, command });
   project.write(feeTest('(6000), 0', '(100), 500', '(100, true), 900'));
+  expect((await project.check()).gaps).toMatchObject([{ kind: 'boundary', line: 3 }]);
+});
+
+test('finds the true gaps where the tests import what `prepare` builds', async () => {
+  const built = (text) => text.replace('../calc.mjs', '../dist/calc.mjs');
+  const settings = 'gap-time: 5m\nprepare: mkdir -p dist && cp calc.mjs dist';
+  const project = calculator({
+    gaps: true,
+    settings,
+    files: { '.gitignore': 'dist', 'test/calc.test.mjs': built(testFile(ADDS)) },
+  });
+  const files = feeTest('(6000), 0', '(100), 500', '(100, true), 900');
+  project.write({ ...files, 'test/fee.test.mjs': built(files['test/fee.test.mjs']) });
   expect((await project.check()).gaps).toMatchObject([{ kind: 'boundary', line: 3 }]);
 });
 

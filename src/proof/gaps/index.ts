@@ -17,9 +17,9 @@ import { languageOf } from '../syntax/languages.ts';
 import type { GapReport, ProofContext } from '../types.ts';
 import { typesUsedIn } from './mutants/errors.ts';
 import { planFor } from './plan.ts';
-import { runSearch, type Search } from './search.ts';
+import { runSearch } from './search.ts';
 import { changedSource, MOST_FILES } from './source.ts';
-import type { Plan } from './types.ts';
+import type { Plan, Search } from './types.ts';
 import { unfinishedWork } from './unfinished/index.ts';
 
 const [SHORTEST_LIMIT_MS, LONGEST_LIMIT_MS] = [60_000, 300_000];

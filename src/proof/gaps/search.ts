@@ -1,162 +1,20 @@
 import { availableParallelism } from 'node:os';
-import { basename, dirname } from 'node:path';
-import type { Change } from '../change/change.ts';
-import { filesHolding, readFiles } from '../change/trees.ts';
-import { isSuiteFile, unneededTests } from '../checks/narrow.ts';
-import { failures, passed, type CheckRun } from '../checks/run.ts';
 import { plural } from '../../lib/format.ts';
 import { groupBy } from '../../lib/group-by.ts';
+import { type CheckRun, passed } from '../checks/run.ts';
 import { foundNoTests } from '../runners/no-tests.ts';
-import { testId } from '../runners/types.ts';
 import { languageOf } from '../syntax/languages.ts';
-import type { ProofContext } from '../types.ts';
-import { readTestFile, type TestFile, verdictsFrom, withCopies, withSwitches } from './copies.ts';
-import { mutatedFiles, probedFiles } from './probes.ts';
+import { verdictsFrom, withCopies, withSwitches } from './copies.ts';
+import { mutatedFiles } from './probes.ts';
+import { anyPassed, findReach, newFailures, open, type Probed } from './reach.ts';
 import { type RunTrial, withTrials } from './trials.ts';
-import type { Mutant, Plan } from './types.ts';
-import { unrelatedTests } from './unrelated.ts';
+import type { Mutant, Search, Verdict } from './types.ts';
 
 const MOST_WORKERS = 4;
 /** Another checkout pays only for this many mutants. */
 const MUTANTS_PER_WORKER = 4;
-const MOST_COPIED_FILES = 150;
 const MOST_COPIES = 60;
 const RUNS_FOR_ORDER = 4;
-
-/** `unbuilt`: it did not compile or load, which says nothing about the tests. `moot`: not worth a run. */
-export type Verdict = 'killed' | 'survived' | 'unbuilt' | 'moot';
-
-/** One search for gaps. It is filled in as it goes, so that it can be stopped at any time. */
-export interface Search {
-  context: ProofContext;
-  change: Change;
-  /** The suite's run on the change. */
-  suite: CheckRun;
-  plans: Plan[];
-  /** The test files to use, where the whole suite would take too long. */
-  near?: string[];
-  signal: AbortSignal;
-  limitMs: number;
-  /** For each probe that was hit, the tests that hit it, as the probe named them. */
-  hits?: Map<number, string[]>;
-  verdicts: Map<Mutant, Verdict>;
-  /** Why the tests could not run with probes. */
-  obstacle?: string;
-}
-
-interface Probed {
-  run: CheckRun;
-  testFiles: TestFile[];
-  /** The test files that these mutants don't need. */
-  unneededBy(mutants: Mutant[]): Promise<string[]>;
-  timeoutMs: number;
-}
-
-function newFailures({ suite }: Search, run: CheckRun) {
-  const known = new Set([...failures(suite).map(testId), ...(suite.flaky ?? [])]);
-  return failures(run).filter((test) => !known.has(testId(test)));
-}
-
-const anyPassed = (run: CheckRun) => run.tests?.some(({ status }) => status === 'passed') ?? false;
-
-/** The test files that the search does without. */
-async function farTests({ context: { repo }, change: { head }, plans, near, suite }: Search): Promise<string[]> {
-  if (near) return unneededTests(repo, head, near);
-  const changed = plans.map(({ path }) => path);
-  if (!suite.tests || changed.some((path) => languageOf(path) !== 'js')) return [];
-  const tests = [...head.entries.keys()].filter(isSuiteFile);
-  const unrelated = new Set(
-    await unrelatedTests(
-      repo,
-      head,
-      tests.filter((path) => languageOf(path) === 'js'),
-      changed,
-    ),
-  );
-  const needed = tests.filter((path) => !unrelated.has(path));
-  return unrelated.size > 0 && needed.length > 0 ? unneededTests(repo, head, needed) : [];
-}
-
-/** Runs the tests once with probes, to learn which of them reach what. */
-async function probe(search: Search, runTrial: RunTrial, far: string[]): Promise<Probed | undefined> {
-  const { context, change, plans, suite } = search;
-  search.obstacle = undefined;
-  const suiteFiles = [...change.head.entries.keys()].filter((path) => isSuiteFile(path) && !far.includes(path));
-  const scripts = plans.some(({ path }) => languageOf(path) === 'js')
-    ? suiteFiles.filter((path) => languageOf(path) === 'js')
-    : [];
-  let count = 0;
-  const texts = await readFiles(context.repo, change.head, scripts.length <= MOST_COPIED_FILES ? scripts : []);
-  const testFiles = [...texts]
-    .map(([path, text]) => readTestFile(path, text, () => ++count))
-    .filter(({ tests }) => tests.length > 0);
-
-  const run = await runTrial({
-    files: (marks) => [
-      ...plans.flatMap((plan) => probedFiles(plan, marks)),
-      ...testFiles.map((file): [string, string] => [file.path, withCopies(file, marks, () => [0])]),
-    ],
-    without: far,
-    timeoutMs: search.limitMs,
-  });
-  const broken = newFailures(search, run);
-  const ranThrough = suite.tests ? anyPassed(run) && !broken.some(({ unloadable }) => unloadable) : passed(run);
-  if (run.timedOut) return undefined;
-  if (!ranThrough || broken.length > (run.tests?.length ?? 0) / 4) {
-    search.obstacle = broken[0]?.message ?? run.output.slice(-300);
-    return undefined;
-  }
-  const marks = run.marks.flatMap((mark) => (/^\d/.test(mark) ? [mark.split(/ (.*)/)] : []));
-  const hits = new Map(
-    [...groupBy(marks, ([id]) => Number(id))].map(([id, own]) => [id, own.map(([, test = '']) => test)]),
-  );
-  search.hits = hits;
-
-  /** The files of the test that a probe named. Undefined where it could be any. */
-  function filesOf(test: string): string[] | undefined {
-    // A Rust test program. The one for the tests inside the source always runs.
-    const [, program] = /^(\w+)-[0-9a-f]{16}$/.exec(test) ?? [];
-    if (program) return suiteFiles.filter((path) => basename(path, '.rs').replaceAll('-', '_') === program);
-    const files = /^\d+$/.test(test)
-      ? testFiles.filter(({ tests }) => tests.some(({ number }) => number === Number(test))).map(({ path }) => path)
-      : suiteFiles.filter((path) => basename(path.endsWith('.go') ? dirname(path) : path) === test);
-    return files.length > 0 ? files : undefined;
-  }
-  // A Java test that a class inherits is named after the parent's file.
-  const javaTests = suiteFiles.filter((path) => path.endsWith('.java'));
-  const parents = javaTests.map((path) => `extends ${basename(path, '.java')}`);
-  const heirs = (await filesHolding(context.repo, change.head, parents)).filter((path) => javaTests.includes(path));
-  const named = suiteFiles.filter((path) => suite.command.includes(basename(path)));
-  const known = new Map<string, Promise<string[]>>();
-  function unneededBy(mutants: Mutant[]): Promise<string[]> {
-    const covering = [...new Set(mutants.flatMap(({ needs: [own = 0] }) => hits.get(own) ?? ''))].map(filesOf);
-    if (covering.includes(undefined)) return Promise.resolve(far);
-    const files = [...new Set([...heirs, ...named, ...covering.flatMap((own) => own ?? [])])].toSorted();
-    const unneeded = known.get(files.join()) ?? unneededTests(context.repo, change.head, files);
-    known.set(files.join(), unneeded);
-    return unneeded;
-  }
-  return { run, testFiles, unneededBy, timeoutMs: Math.round(run.durationMs * 3 + 3000) };
-}
-
-const open = ({ plans, verdicts }: Search) =>
-  plans.flatMap(({ mutants }) => mutants).filter((mutant) => !verdicts.has(mutant));
-
-/**
- * Where the first run fails, the next has no probes inside expressions, which some types don't allow, and has the
- * unrelated test files too, which the command may name.
- */
-async function probeOrRetry(search: Search, runTrial: RunTrial): Promise<Probed | undefined> {
-  const far = await farTests(search);
-  const probed = await probe(search, runTrial, far);
-  const inner = new Set(open(search).flatMap(({ differs }) => differs ?? []));
-  if (search.obstacle === undefined || (inner.size === 0 && (search.near || far.length === 0))) return probed;
-  for (const plan of search.plans) plan.probes = plan.probes.filter(({ id }) => !inner.has(id));
-  for (const mutant of open(search)) mutant.differs = undefined;
-  if (search.near || far.length === 0) return probe(search, runTrial, far);
-  const whole = await probe(search, runTrial, []);
-  return whole && { ...whole, unneededBy: async () => [] };
-}
 
 /** Settles the mutants for which the probes are enough. */
 function settleByProbes(search: Search): void {
@@ -206,6 +64,7 @@ async function tryCopies(search: Search, probed: Probed, runTrial: RunTrial): Pr
     ],
     without: await probed.unneededBy(mutants),
     timeoutMs: Math.min(probed.timeoutMs * 2, search.limitMs / 2),
+    rebuilds: search.rebuilds,
   });
   const verdicts = verdictsFrom(marks);
   for (const mutant of mutants) if (verdicts.killed.has(mutant.id)) search.verdicts.set(mutant, 'killed');
@@ -229,7 +88,11 @@ async function tryFor(search: Search, probed: Probed, runTrial: RunTrial, mutant
   // Maps and sets of these languages have another order on each run, which may be the right one by luck.
   const isByLuck = mutants.some(({ kind, file }) => kind === 'order' && /\.(go|rs|py)$/.test(file));
   for (let left = isByLuck ? RUNS_FOR_ORDER : 1; ; left--) {
-    const verdict = verdictOf(search, probed, await runTrial({ files, without, timeoutMs: probed.timeoutMs }));
+    const verdict = verdictOf(
+      search,
+      probed,
+      await runTrial({ files, without, timeoutMs: probed.timeoutMs, rebuilds: search.rebuilds }),
+    );
     if (verdict !== 'survived' || left === 1) return verdict;
   }
 }
@@ -263,7 +126,7 @@ export async function runSearch(search: Search): Promise<void> {
   const where = { check: { name: suite.name, command: suite.command }, head: change.head, signal };
   context.onProgress?.('Seeing which changed lines the tests reach');
   await withTrials(context, where, async (runTrial) => {
-    const probed = await probeOrRetry(search, runTrial);
+    const probed = await findReach(search, runTrial);
     if (!probed) return;
     settleByProbes(search);
     if (nextRound(search).length > 0)

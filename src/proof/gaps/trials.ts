@@ -28,9 +28,11 @@ export interface Trial {
   /** Test files to take away for this run. */
   without: string[];
   timeoutMs: number;
+  /** Whether the checkout is prepared again first, since the tests import what that builds. */
+  rebuilds?: boolean;
 }
 
-export type RunTrial = (trial: Trial) => Promise<CheckRun & { marks: string[] }>;
+export type RunTrial = (trial: Trial) => Promise<CheckRun & { marks: string[]; isPrepared: boolean }>;
 
 /** Lends a checkout that is edited in place for each run of the tests, so that compilers rebuild only what changed. */
 export async function withTrials<T>(
@@ -47,7 +49,7 @@ export async function withTrials<T>(
       if (staysWithin(root, from) && staysWithin(root, to) && isFile(join(root, from)))
         renameSync(join(root, from), join(root, to));
     };
-    return use(async ({ files, without, timeoutMs }) => {
+    return use(async ({ files, without, timeoutMs, rebuilds }) => {
       const own = join(OWN_FOLDER, String(++count));
       const marks = join(root, own, 'marks');
       if (staysWithin(root, own)) mkdirSync(marks, { recursive: true });
@@ -57,12 +59,12 @@ export async function withTrials<T>(
       for (const [path, text] of written)
         placeFile(root, path, text, head.entries.get(path)?.mode === '100755' ? 0o755 : 0o644);
       try {
-        const observed = await observeParts(testsOnly(worktree), check.command, {
-          signal,
-          timeoutMs,
-          fresh: true,
-        });
-        return { ...check, ...observed, marks: listDirectory(marks) };
+        const { preparedBy } = worktree;
+        const built = rebuilds && preparedBy ? await worktree.run(preparedBy, { signal }) : undefined;
+        const observed = built?.exitCode
+          ? built
+          : await observeParts(testsOnly(worktree), check.command, { signal, timeoutMs, fresh: true });
+        return { ...check, ...observed, marks: listDirectory(marks), isPrepared: preparedBy !== undefined };
       } finally {
         for (const path of written.keys())
           if (staysWithin(root, path)) rmSync(join(root, path), { force: true, recursive: true });

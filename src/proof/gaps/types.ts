@@ -1,5 +1,8 @@
 import type { Gap } from '../../engine/evidence.ts';
+import type { Change } from '../change/change.ts';
+import type { CheckRun } from '../checks/run.ts';
 import type { Splice } from '../syntax/embedded.ts';
+import type { ProofContext } from '../types.ts';
 
 /** Text to put around a part of a file. */
 export interface Wrap {
@@ -65,4 +68,27 @@ export interface Plan {
   probes: Probe[];
   statements: Statement[];
   mutants: Mutant[];
+}
+
+/** `unbuilt`: it did not compile or load, which says nothing about the tests. `moot`: not worth a run. */
+export type Verdict = 'killed' | 'survived' | 'unbuilt' | 'moot';
+
+/** One search for gaps. It is filled in as it goes, so that it can be stopped at any time. */
+export interface Search {
+  context: ProofContext;
+  change: Change;
+  /** The suite's run on the change. */
+  suite: CheckRun;
+  plans: Plan[];
+  /** The test files to use, where the whole suite would take too long. */
+  near?: string[];
+  signal: AbortSignal;
+  limitMs: number;
+  /** For each probe that was hit, the tests that hit it, as the probe named them. */
+  hits?: Map<number, string[]>;
+  verdicts: Map<Mutant, Verdict>;
+  /** Whether the tests reach the change through files that `prepare` builds. */
+  rebuilds?: boolean;
+  /** Why the tests could not run with probes. */
+  obstacle?: string;
 }
