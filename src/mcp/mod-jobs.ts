@@ -17,7 +17,7 @@ interface Job {
 }
 
 const AS_RELAY = { step: RELAY, role: RELAY };
-const dollars = (model: string, costUsd: number): Usage => ({
+const dollars = (model: string, costUsd?: number): Usage => ({
   model,
   input: 0,
   output: 0,
@@ -41,6 +41,7 @@ export function modJobs(
   const jobs: Job[] = [];
   /** Until Claude Code has shown that it knows prices, tokens are counted, so that no run seems to be free. */
   let knowsPrices = false;
+  const charged = new WeakSet<object>();
 
   function noteAgents(job: Job, { agents, rest, waits }: Report): void {
     const { delegations, events } = job.held;
@@ -53,7 +54,12 @@ export function modJobs(
       if (agent || waits) delegation.isWatched = agent?.hasEnded === false;
       if (!agent) continue;
       delegation.isPriced = knowsPrices;
-      if (agent.usd > 0) delegation.onUsage(dollars(agent.model ?? rest.model, agent.usd));
+      const model = agent.model ?? rest.model;
+      if (agent.usd > 0) delegation.onUsage(dollars(model, agent.usd));
+      if (agent.usd > 0) charged.add(delegation);
+      // Claude Code may know other models' prices and not this one's. The call then counts as one with no figures.
+      if (agent.hasEnded && delegation.taken && knowsPrices && !charged.has(delegation))
+        delegation.onUsage(dollars(model));
       if (agent.hasEnded && delegation.taken) delegation.release();
     }
     // An agent may spend a little after its call has ended.

@@ -64,7 +64,7 @@ export async function observe(
     const listeners = RUNNERS.map((runner) => runner(setup));
     // Runners that report in other ways may print TAP too, so it counts only where none of them did.
     const printed = tap(setup);
-    const readers = [...listeners, printed].filter((listener) => listener.onLine);
+    const readers = [...listeners, printed];
     writeHooks(folder, listeners);
     const started = statSync(folder).mtimeMs;
     const result = await worktree.run(command, {
