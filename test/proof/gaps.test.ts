@@ -61,6 +61,7 @@ describe('the wrong versions of a line', () => {
     ['the wording of an error', 'a.js', 'function f(n) {\n  throw new Error(`item ${n + 1}`);\n}'],
     ['a cache', 'a.py', 'def f(k):\n    if k not in _seen:\n        _seen[k] = load(k)\n    return _seen[k]', [4]],
     ['the start of a program', 'a.py', 'if __name__ == "__main__":\n    main()'],
+    ['a choice by system', 'a.js', "function f() {\n  if (process.platform === 'win32') fix();\n}"],
     ['a choice by version', 'a.py', 'if sys.version_info >= (3, 11):\n    import tomllib'],
     ['a guard that cannot be reached', 'a.rs', 'fn f(n: u8) {\n    if n > 9 {\n        unreachable!()\n    }\n}'],
     [
@@ -101,6 +102,30 @@ describe('the wrong versions of a line', () => {
     expect(mutantsOf('a.js', source('j'), source('i'))).toEqual([]);
   });
 
+  test.each([
+    ['whose sides were swapped', "if (kind() === 'a') go();", "if ('a' === kind()) go();"],
+    ['that reads a field through a local name', 'add(size || 1);', 'add(this.size || 1);'],
+  ])('do not count a line %s', (_, after, before) => {
+    const source = (line) => `function f(size) {\n  ${line}\n}`;
+    expect(mutantsOf('a.js', source(after), source(before))).toEqual([]);
+  });
+
+  test('count a limit that lost a digit', () => {
+    const source = (limit) => `function f(n) {\n  if (n > ${limit}) go();\n}`;
+    expect(mutantsOf('a.js', source(5), source(50))).toContainEqual(expect.objectContaining({ kind: 'boundary' }));
+  });
+
+  test('do not count what moved here from another file', () => {
+    const file = { path: 'a.js', after: 'function f(order) {\n  order.total += order.fee;\n}', tooLarge: false };
+    expect(planFor(file, () => 1, { moved: 'order.total+=order.fee' }).mutants).toEqual([]);
+  });
+
+  test('stay in the new one of two functions that are much alike', () => {
+    const hook = (name) => `function ${name}(a) {\n  one(a);\n  two(a);\n  three(a);\n  return ${name}s;\n}\n`;
+    const mutants = mutantsOf('a.js', hook('fresh') + hook('old'), hook('old'));
+    expect(mutants.filter(({ kind }) => kind === 'effect').map(({ line }) => line)).toEqual([2, 3, 4]);
+  });
+
   test('do not count a line that was only reworded', () => {
     const source = (words) => `function f(n) {\n  if (n > 5) return warn('${words}');\n}`;
     expect(mutantsOf('a.js', source('far too many'), source('too many'))).toEqual([]);
@@ -118,7 +143,7 @@ test.each([
   [
     'an old error that gained a cause',
     'a.js',
-    "function f(cause) {\n  throw new Error('not a range', { cause });\n}",
+    'function f(cause) {\n  throw new Error(`not ${a} range`, { cause });\n}',
     "function f(cause) {\n  throw new Error('not a range');\n}",
   ],
 ])('no test is asked to run %s', (_, path, after, before) => {

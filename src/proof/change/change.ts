@@ -42,6 +42,19 @@ export function linesNotIn(text = '', other = ''): Map<number, string> {
   const [own = [], theirs = []] = [text, other].map((whole) => whole.split('\n').map((line) => line.trim()));
   const unmatched = new Set(own.keys());
   const unused = new Set(theirs.keys());
+  // Equal lines are paired outwards from both ends and from each line that both texts have once (Heckel's method).
+  const [here, there] = [own, theirs].map((lines) => groupBy(lines.keys(), (index) => lines[index]));
+  const anchors = [...(here ?? [])].flatMap(([line, [index = 0, again]]) => {
+    const [match, another] = there?.get(line) ?? [];
+    return again === undefined && another === undefined && match !== undefined ? [[index, match] as const] : [];
+  });
+  for (const [index, match] of anchors) void (unmatched.delete(index), unused.delete(match));
+  for (const step of [1, -1])
+    for (const [index, match] of [[-1, -1] as const, ...anchors, [own.length, theirs.length] as const])
+      for (let far = step; own[index + far] === theirs[match + far]; far += step) {
+        if (!unmatched.has(index + far) || !unused.delete(match + far)) break;
+        unmatched.delete(index + far);
+      }
   for (const [back, ahead] of [
     [1, 1],
     [0, 1],

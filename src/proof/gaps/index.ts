@@ -8,11 +8,13 @@ import { runTouched } from '../checks/projects.ts';
 import { isSuiteFile, runFiles } from '../checks/narrow.ts';
 import { testsNear } from '../checks/related.ts';
 import { type Check, type CheckRun, earlierRun, finished } from '../checks/run.ts';
-import { addedLines, type Change, type ChangedFile, readChange } from '../change/change.ts';
+import { addedLines, type Change, type ChangedFile, readChange, removedLines } from '../change/change.ts';
 import { filesHolding, readFiles } from '../change/trees.ts';
 import { excerpt } from '../findings.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import type { Repo } from '../../lib/repo.ts';
+import { isTestPath } from '../../lib/test-paths.ts';
+import { squeeze } from '../syntax/expressions.ts';
 import { languageOf } from '../syntax/languages.ts';
 import type { GapReport, ProofContext } from '../types.ts';
 import { typesUsedIn } from './mutants/errors.ts';
@@ -161,6 +163,10 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
 
   const all = changedSource(change);
   const types = await typesOf(repo, change, all.slice(0, MOST_FILES));
+  const removed = change.files.flatMap((file) =>
+    languageOf(file.path) && !isTestPath(file.path) ? [...removedLines(file).values()] : [],
+  );
+  const moved = squeeze(removed.join('\n'));
   const limitMs =
     settings.get('gap-time') ?? Math.min(Math.max(suite.durationMs * 5, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
   const limit = AbortSignal.timeout(Math.round(limitMs));
@@ -172,7 +178,7 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   for (const file of all.slice(0, MOST_FILES)) {
     if (readingLimit.aborted) break;
     files.push(file);
-    const plan = planFor(file, () => ++count, types);
+    const plan = planFor(file, () => ++count, { types, moved });
     if (plan.probes.length + plan.mutants.length > 0) plans.push(plan);
     // The parser frees its trees only between turns of the event loop.
     await setImmediate();

@@ -40,13 +40,23 @@ const OPERATORS = [
 
 const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).find(Boolean) ?? '';
 
+const EQUALITY = /(?<![\w.)\]])((?:[\w."']|\(\))+) ([=!]==?) ((?:[\w."']|\(\))+)(?![\w.([])/g;
+/** Shorter code is found in another file by chance. */
+const SHORTEST_MOVED = 15;
+
 /** Code without its layout, its sentences, its counters and the names that `known` lacks. */
 const gistOf = (code: string, known: Set<string>) =>
   squeeze(
     code
       .replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text))
+      .replace(/\b(this|self)\._?/g, '')
+      .replace(EQUALITY, (_, a: string, operator: string, b: string) => [a, b].toSorted().join(` ${operator} `))
       .replace(/(?<![\w."'`])[a-z_]\w*(?![\w(])/g, (name) => (known.has(name) && !/^[ijk]$/.test(name) ? name : '_')),
   );
+
+/** `n > 50` does not hold `n > 5`. */
+const holdsCode = (whole: string, part: string) =>
+  /\d$/.test(part) ? whole.split(part).some((rest, index) => index > 0 && !/^\.?\d/.test(rest)) : whole.includes(part);
 
 /** The line before and after. A long one is shown from just before the place where the two part. */
 function diffOf({ splice, shown = splice.text }: Variant, text: string): string {
@@ -78,8 +88,8 @@ function lineAt(position: number, { start, line, source: { text } }: Node): numb
   return line + Math.sign(position - start) * breaks;
 }
 
-/** The probes and mutants of a file's changed lines. `nextId` numbers them across all files. */
-export function planFor(file: ChangedFile, nextId: () => number, types = ''): Plan {
+/** The probes and mutants of a file's changed lines. `nextId` numbers them across all files, and `moved` is all that the change removed. */
+export function planFor(file: ChangedFile, nextId: () => number, { types = '', moved = '' } = {}): Plan {
   const { path, after: text = '' } = file;
   const root = parse(path, text);
   const added = [...addedLines(file).keys()];
@@ -102,16 +112,16 @@ export function planFor(file: ChangedFile, nextId: () => number, types = ''): Pl
         ((node.is('name', 'string') || (node.is('number') && isStatement(node))) && isTouched(node.line, node.line)),
     );
   // What was only moved, wrapped, renamed or reworded is not this change's to test.
-  const isNew = (node: Node) => !removed.includes(gistOf(node.text, oldNames));
+  const isMoved = (code: string) => code.length >= SHORTEST_MOVED && holdsCode(moved, code);
+  const isNew = (node: Node) => !holdsCode(removed, gistOf(node.text, oldNames)) && !isMoved(squeeze(node.text));
 
-  const isOldError = (node: Node) =>
-    node.is('throw') &&
-    node
-      .all('string')
-      .some(
-        ({ text: words }) =>
-          /\w \w/.test(words) && surroundings.removed.includes(node.text.slice(0, node.text.indexOf(words)) + words),
-      );
+  function isOldError(node: Node): boolean {
+    const [start] = (node.is('throw') && /^[\w. ]+\(/.exec(node.text)) || [];
+    const guard = node.ancestors.find((above) => !above.is('block'));
+    return Boolean(
+      start && surroundings.removed.includes(start) && guard && (guard.is('catch') || !added.includes(guard.line)),
+    );
+  }
 
   const top = topOf(root);
   const probes: Probe[] = [];

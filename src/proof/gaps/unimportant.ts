@@ -25,6 +25,7 @@ const ERROR_TEXT = /^(Errorf|New|Wrapf?|expect|panic|bail|anyhow|context|\w*(Err
 const ONLY_SHOWS = /^(main|__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
 const ASKS_HOW_IT_RUNS =
   /^(el)?if \(?(__name__ ==|sys\.version_info|(\w+\.)?TYPE_CHECKING|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
+const ASKS_FOR_SYSTEM = /\b((process|sys|navigator)\.platform|os\.name|runtime\.GOOS|[iI]s_?[wW]indows|IS_WINDOWS)\b/;
 const CANNOT_HAPPEN = /^(unreachable|unimplemented|todo|AssertionError|NotImplementedError|assertNever|assert_never)$/;
 
 /** Whether a name stands for something that only changes speed or output for developers. */
@@ -186,6 +187,8 @@ export function isLeftAlone(node: Node, isStatement: boolean, isAboutCaching: bo
   // A probe can't stand in what the compiler evaluates.
   if (/^(const|static)_item$/.test(node.kind)) return !node.field('value')?.is('number');
   if (node.is('if') && ASKS_HOW_IT_RUNS.test(node.text)) return true;
+  // Tests run on one system, so they can't take both ways.
+  if (node.is('if') && ASKS_FOR_SYSTEM.test(headOf(node))) return true;
   if (isFunction(node)) return ONLY_SHOWS.test(nameOf(node));
   if (isStatement && isUnimportant(node)) return true;
   const isEffect =
