@@ -155,11 +155,18 @@ describe.each([
     'Nothing reads `net`',
   ],
   [
-    'a mark that only tests read',
-    { 'a.js': '' },
-    { 'a.js': 'function hold(job) {\n  job.held = true;\n}', 'test/a.test.js': 'assert(job.held);' },
-    { 'b.js': 'const due = (jobs) => jobs.filter((job) => !job.held);' },
-    'Only tests read the new mark `held`',
+    'an input that a new function ignores',
+    { 'a.py': '' },
+    { 'a.py': 'def restore(db, path):\n    return len(load(path))\n' },
+    { 'a.py': 'def restore(db, path):\n    return db.add(load(path))\n' },
+    '`restore` never reads its new parameter `db`',
+  ],
+  [
+    "a Go option that has a constant's name",
+    { 'a.go': 'package a\nconst Speed = 2\n' },
+    { 'b.go': 'package a\ntype CardOptions struct {\n\tSpeed int\n}\n', 'b_test.go': 'CardOptions{Speed: 1}' },
+    { 'c.go': 'package a\nvar n = options.Speed\n' },
+    'Only tests read the new setting `Speed`',
   ],
   [
     'a flag whose name only a parameter has',
@@ -204,6 +211,11 @@ test.each([
     'two calls of which one gains an option',
     { 'a.js': 'define({ name: 1, help: 2 });', 'b.js': 'define({ name: 3, help: 4 });' },
     { 'a.js': 'define({ name: 1, help: 2, hidden: true });' },
+  ],
+  [
+    "a callback's spare parameters",
+    { 'a.js': '' },
+    { 'a.js': 'function ping(request, reply) {\n  reply.send(1);\n}\nserve(ping);' },
   ],
   [
     'options that a function puts together for a library',

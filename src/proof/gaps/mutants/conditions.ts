@@ -236,7 +236,7 @@ export const oddChoices: Operator = (item) => {
   return [{ kind: 'condition', splice: replace(item, '"other"'), lesson }];
 };
 
-const QUERY_FILTER = /(?<=\b(?:where|and)\s+)[\w.]+ ?(?:[<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+)/gi;
+const QUERY_FILTER = /(?<=\b(?:where|and)\s+)[\w.]+ ?(?:[<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+|\d+\b(?!\.))/gi;
 
 /** A filter of an SQL statement that lets every row through. */
 export const queryFilters: Operator = (node) => {

@@ -33,10 +33,11 @@ interface Declared {
    * `helper`: a function that only refuses or prepares input for other code. `command`: one that changes what it is
    * given. `query`: one that reads the same thing as older functions beside it.
    */
-  role: 'setting' | 'mark' | 'helper' | 'command' | 'query' | 'other';
+  role: 'setting' | 'helper' | 'command' | 'query' | 'other';
   isPrivate: boolean;
   /** The older functions of its file that take the same parameters. */
   peers?: string[];
+  isGoField?: boolean;
   /** The lines of its file that don't count as using it. */
   isOwn: (line: number) => boolean;
 }
@@ -67,7 +68,7 @@ function roleOf(node: Node, before: string): Declared['role'] {
   return [',', ')'].some((end) => before.includes(`(${parameters[0]}${end}`)) ? 'query' : 'other';
 }
 
-const peersOf = (node: Node, root: Node) =>
+export const peersOf = (node: Node, root: Node) =>
   root
     .all('function')
     .filter((other) => parametersOf(other).length > 0 && parametersOf(other).join() === parametersOf(node).join())
@@ -125,12 +126,6 @@ function settingAt(node: Node, path: string): string | undefined {
   return isSetting && !isLocal && !more ? name : undefined;
 }
 
-/** In `order.cancelled = true`, the name of the mark. */
-const markAt = (node: Node) =>
-  node.is('assignment') && node.ancestors.some((above) => above.is('function'))
-    ? /^[\w.]+\.(\w+) = [tT]rue$/.exec(node.text)?.[1]
-    : undefined;
-
 function declaredIn(file: ChangedFile): Declared[] {
   const { path, before = '', after = '' } = file;
   const added = addedLines(file);
@@ -151,15 +146,16 @@ function declaredIn(file: ChangedFile): Declared[] {
     .filter((node) => added.has(node.line) && !isTest(node.line))
     .flatMap((node): Declared | [] => {
       const isCode = node.is('function') || /^class_(declaration|definition)$/.test(node.kind);
-      const name = isCode ? !isCalledUnnamed(node) && nameOf(node) : (settingAt(node, path) ?? markAt(node));
+      const name = isCode ? !isCalledUnnamed(node) && nameOf(node) : settingAt(node, path);
       if (!name || old.has(name)) return [];
       // The function that hands back the settings may check them, which is no use of them.
       const own = (!isCode && node.ancestors.some((above) => above.is('return')) && enclosingFunction(node)) || node;
       const isOwn = (line: number) => (own.line <= line && line <= own.endLine) || isTest(line);
       const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
-      const role = isFree ? roleOf(node, before) : isCode ? 'other' : markAt(node) ? 'mark' : 'setting';
+      const role = isFree ? roleOf(node, before) : isCode ? 'other' : 'setting';
+      const isGoField = node.language === 'go' && node.kind === 'field_declaration';
       const peers = isFree ? peersOf(node, root).filter((peer) => old.has(peer)) : [];
-      return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), peers, isOwn };
+      return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), peers, isGoField, isOwn };
     });
 }
 
@@ -242,7 +238,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
       : [];
   const isProgram = [...change.base.entries.keys()].some((path) => DISPATCHER.test(path) && !isTestPath(path));
   const gaps: Gap[] = [];
-  for (const { file, line, name, role, isPrivate: isHidden, peers = [], isOwn } of declared) {
+  for (const { file, line, name, role, isPrivate: isHidden, peers = [], isGoField, isOwn } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
@@ -250,22 +246,26 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
       (at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !/\.(mdx?|rst|txt)$/.test(at.file),
     );
     const onlySets = ({ text }: Mention) =>
-      (role === 'setting' || role === 'mark') &&
+      role === 'setting' &&
       new RegExp(`^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])? = `).test(text);
-    if (!all.some(isTest) || uses.some((at) => !(NOT_A_USE.test(at.text) || onlySets(at)) || ENTRY.test(at.file)))
+    // In Go, only `x.Name` reads a field.
+    const isNamesake = ({ text }: Mention) => isGoField && !text.includes(`.${name}`);
+    if (
+      !all.some(isTest) ||
+      uses.some((at) => !(NOT_A_USE.test(at.text) || onlySets(at) || isNamesake(at)) || ENTRY.test(at.file))
+    )
       continue;
     const offered = role === 'setting' || isHidden ? false : await isOffered(repo, change, file);
     // Where nothing says who may call it, a function that answers a question may be the very thing that was asked for.
     const isIdle =
       offered === undefined
         ? role === 'helper' ||
-          role === 'mark' ||
           (await areRegistered(repo, change, file, peers)) ||
           (isProgram ? role !== 'query' : role === 'command' && (await isImported(repo, change, file)))
         : !offered;
     const evidence =
-      role === 'setting' || role === 'mark'
-        ? `Only tests read the new ${role} \`${name}\`, so it changes nothing.`
+      role === 'setting'
+        ? `Only tests read the new setting \`${name}\`, so it changes nothing.`
         : `Only tests use \`${name}\`. Nothing in the project does, so it has no effect yet.`;
     if (isIdle) gaps.push({ kind: 'test-only', file, line, evidence });
   }

@@ -6,34 +6,59 @@ import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
 import { sourceHolding } from '../source.ts';
-import { isCalledUnnamed } from './test-only.ts';
+import { isCalledUnnamed, peersOf } from './test-only.ts';
 
+const MOST_PARAMETERS = 10;
 const HAS_DEFAULT = /default_parameter|assignment_pattern|object_pattern/;
 const FLAG =
   /\.(?:add_argument|option)\((?:["']-\w["'], )?["'](?:-\w, )?--(?!no-|help|version)([a-z][\w-]+)(?!.*\bdest=).*\);?$/;
 
-/** A new option of a function, or a new parameter of an old one, that its body never reads. */
-function unreadParameters(file: ChangedFile): Gap[] {
+/** Whether a function chooses its own parameters. One that is handed on, or is one of a family, may have to take more. */
+async function choosesParameters(repo: Repo, change: Change, node: Node, name: string): Promise<boolean> {
+  const [owner, root = node] = [nameOf(node), node.ancestors.at(-1)];
+  if (
+    node.ancestors.some((above) => above.is('class', 'function')) ||
+    node.field('receiver') ||
+    peersOf(node, root).length > 1
+  )
+    return false;
+  const lines = [...(await sourceHolding(repo, change, [owner])).values()].flatMap((text) => text.split('\n'));
+  const mentions = lines.filter(
+    (line) => wordsIn(line).includes(owner) && !/^\s*(import|from|export \{|\/\/|#|\*)/.test(line),
+  );
+  const isFollowed =
+    parametersOf(node).at(-1) !== name &&
+    node.all('name').filter(({ text }) => text === parametersOf(node).at(-1)).length > 1;
+  return mentions.every((line) => line.includes(`${owner}(`)) && (mentions.length > 1 || isFollowed);
+}
+
+/** A new parameter that its function's body never reads. */
+async function unreadParameters(repo: Repo, change: Change, file: ChangedFile): Promise<Gap[]> {
   const old = new Set(wordsIn(file.before ?? ''));
   const functions = parse(file.path, file.after ?? '').all('function');
-  return functions.flatMap((node) => {
+  const unread = functions.flatMap((node) => {
     const [list, owner] = [node.field('parameters'), nameOf(node)];
     const read = new Set(wordsIn(node.field('body')?.text ?? ''));
     const isAbstract = bodyOf(node).every(({ text }) => /^(pass|raise|throw)\b|^\.\.\./.test(text));
     if (!list || !owner || isAbstract || isCalledUnnamed(node) || read.has('arguments') || read.has('locals'))
       return [];
-    return list.all('name').flatMap(({ text: name, line, parent }): Gap | [] => {
+    return list.all('name').flatMap(({ text: name, line, parent }) => {
       const isValue = parent?.field('value', 'right')?.text === name && parent.parts[0]?.text !== name;
       const isOption = HAS_DEFAULT.test(parent?.kind ?? '') || old.has(owner);
-      const isNew = addedLines(file).has(line) && !old.has(name) && parametersOf(node).includes(name);
+      const isNew =
+        addedLines(file).has(line) && !(old.has(owner) && old.has(name)) && parametersOf(node).includes(name);
       // In `{ password, ...rest }`, naming a field is how it is left out.
       const isLeftOut = parent?.kind === 'object_pattern' && parent.parts.some(({ kind }) => kind === 'rest_pattern');
-      if (isValue || isLeftOut || !isOption || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name))
-        return [];
+      if (isValue || isLeftOut || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name)) return [];
       const evidence = `\`${owner}\` never reads its new parameter \`${name}\`, so passing it changes nothing.`;
-      return { kind: 'test-only', file: file.path, line, evidence };
+      const gap: Gap = { kind: 'test-only', file: file.path, line, evidence };
+      return { gap, node, name, isOption: isOption && !old.has(name) };
     });
   });
+  const gaps: Gap[] = [];
+  for (const { gap, node, name, isOption } of unread.slice(0, MOST_PARAMETERS))
+    if (isOption || (await choosesParameters(repo, change, node, name))) gaps.push(gap);
+  return gaps;
 }
 
 /** The names that a binding gives. Where it unpacks a result, they count only if a new function here made it. */
@@ -84,6 +109,10 @@ async function unreadFlags(repo: Repo, change: Change, file: ChangedFile): Promi
 export async function unreadValues(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   const gaps: Gap[] = [];
   for (const file of source)
-    gaps.push(...unreadParameters(file), ...unreadResults(file), ...(await unreadFlags(repo, change, file)));
+    gaps.push(
+      ...(await unreadParameters(repo, change, file)),
+      ...unreadResults(file),
+      ...(await unreadFlags(repo, change, file)),
+    );
   return gaps;
 }
