@@ -5,7 +5,7 @@ import { failures, passed, type CheckRun } from './run.ts';
 
 export { foundNoTests } from '../runners/no-tests.ts';
 
-const FAILURE = /^\s*(FAIL(ED)?\s.*|[1-9]\d* (failing|failed)\b.*)$/m;
+const FAILURE = /^[ \t]*(FAIL(ED)?\s.*|[1-9]\d* (failing|failed)\b.*)$/m;
 
 /** Where the exit code is all that a runner gives, a script around it may have lost that. Says so if the output disagrees. */
 export function hiddenFailure(run: CheckRun): string | undefined {
