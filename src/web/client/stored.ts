@@ -17,11 +17,14 @@ function save(): void {
   const saveAll = async () => {
     for (const name of unsavedNames()) {
       const text = localStorage.getItem(name);
-      await call('drafts', { name, text });
-      if (text === localStorage.getItem(name)) localStorage.removeItem(UNSAVED + name);
+      const isSaved = await call('drafts', { name, text }).then(
+        () => true,
+        () => false,
+      );
+      if (isSaved && text === localStorage.getItem(name)) localStorage.removeItem(UNSAVED + name);
     }
   };
-  navigator.locks.request('drafts', saveAll).catch(() => {});
+  void navigator.locks.request('drafts', saveAll);
 }
 
 /** Takes the drafts of earlier launches from the server. What was typed here while it was away is newer, and stays. */
@@ -33,7 +36,8 @@ export async function loadStored(): Promise<void> {
     const saved = new Map(Object.entries<string>(await response.json()));
     for (const name of new Set([...saved.keys(), ...Object.keys(localStorage)])) {
       if (name.startsWith(UNSAVED) || UNSAVED + name in localStorage) continue;
-      if (saved.has(name)) localStorage.setItem(name, saved.get(name)!);
+      // After a power cut, a draft's file can be empty.
+      if (saved.get(name)) localStorage.setItem(name, saved.get(name)!);
       else localStorage.removeItem(name);
     }
   });
