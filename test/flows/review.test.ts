@@ -56,6 +56,15 @@ test("a risk that a fix raises is a row of the next gate, and stays in the run's
   expect(feature.decisions.left).toMatchObject([{ id: 'R1', disposition: 'escalate' }]);
 });
 
+test('a risk that its own fix raises again does not count as fixed', async () => {
+  const risks = [{ description: 'A default now fails too', impact: 'medium' }];
+  const gate = inTurn({ dispositions: { R1: 'mitigate' } }, { dispositions: { R1: 'accept' } });
+  const hooks = { review: inTurn(blocking(1)), fix: { writes: ['src/file0.js'], risks }, 'review gate': gate };
+  const { decisions } = (await simulate(hooks, withBudget(1))).feature;
+  expect(decisions.left).toMatchObject([{ id: 'R1', disposition: 'accept' }]);
+  expect(decisions.fixed.map(({ id }) => id)).not.toContain('R1');
+});
+
 test('picked rows get one fix pass and a recheck by those concerned; a clean recheck continues', async () => {
   const review = inTurn({ findings: [finding('medium'), finding('medium', { description: 'Meh' })] });
   const run = await simulate(

@@ -121,7 +121,9 @@ async function fixPicked(
   const files = picked.flatMap(({ file, misplaced }) => (file && !misplaced ? file : []));
   grant(work, { paths: union(feature.facts.written, files) });
   if (!(await fixPass(run, feature, [...picked, ...risks], request))) return;
-  markFixed(feature.decisions, ...risks);
+  const raisedAgain = feature.decisions.postponed.implementation?.rows ?? [];
+  const gone = risks.filter(({ id }) => !raisedAgain.some((row) => row.id === id));
+  markFixed(feature.decisions, ...gone);
   await reviewChanges(run, feature, request ? 'all' : 'concerned', picked);
   // A reviewer that was skipped meanwhile will not look again, so its rows would come back for ever.
   const isDropped = (role: string) => picked.some(({ reviewer }) => reviewer === role && !runs(feature, reviewer));
@@ -130,7 +132,7 @@ async function fixPicked(
   });
   countFixed(feature, request ? open : picked);
   const cleared = picked.filter(({ reviewer }) => !feature.review[reviewer]?.rows.some((row) => isAsked(row, false)));
-  const fixed = [...cleared, ...risks].map(mitigationOf);
+  const fixed = [...cleared, ...gone].map(mitigationOf);
   const met = ledger.constraints.flatMap(({ id, text }) => (fixed.includes(text) ? id : []));
   resolveConstraints(ledger, met, 'the recheck', []);
 }
