@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { hiddenFailure } from '../../src/proof/checks/summary.ts';
 import { ADD, calculator, REFACTOR, testFile, testOf } from './calculator.ts';
 
 const BUG = { 'calc.mjs': ADD.replace('a + b', 'a * b') };
@@ -39,4 +40,18 @@ test('a command that prints a failure and exits with 0 proves nothing', async ()
     state: 'unverified',
     notes: expect.arrayContaining([expect.stringContaining('exits with 0, but prints "FAIL calc adds"')]),
   });
+});
+
+test.each([
+  ['FAIL: test_add', true],
+  ['--- FAIL: TestAdd (0.00s)', true],
+  ['FAILED (errors=1)', true],
+  ['Tests: 3 passed, 1 failed', true],
+  ['  2 failing', true],
+  ['3 failed logins lock the account ... ok', false],
+  ['FAILED to connect, retrying', false],
+  ['FAIL 0', false],
+  ['3 passed, 0 failed', false],
+])('the output "%s" tells of a failed test, or not', (output, isFailure) => {
+  expect(Boolean(hiddenFailure({ command: 'make test', exitCode: 0, output }))).toBe(isFailure);
 });

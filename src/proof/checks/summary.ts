@@ -5,11 +5,15 @@ import { failures, passed, type CheckRun } from './run.ts';
 
 export { foundNoTests } from '../runners/no-tests.ts';
 
-const FAILURE = /^[ \t]*(FAIL(ED)?\s.*|[1-9]\d* (failing|failed)\b.*)$/m;
+/** As in `--- FAIL: TestAdd` and `FAILED (errors=1)`. */
+const FAILED_TEST = /^(--- )?(FAIL(?!:? +0\b)[:\s]|FAILED (\(|\S+::))/;
+/** A line of nothing but counts, as in `Tests: 3 passed, 1 failed`. */
+const FAILED_COUNT = /^(Tests:? +)?(\d+ \w+, )*[1-9]\d* fail(ed|ing)(, \d+ \w+)*( in [\d.]+ ?m?s)?$/;
 
 /** Where the exit code is all that a runner gives, a script around it may have lost that. Says so if the output disagrees. */
 export function hiddenFailure(run: CheckRun): string | undefined {
-  const line = !run.tests && passed(run) ? FAILURE.exec(run.output)?.[1] : undefined;
+  const lines = !run.tests && passed(run) ? run.output.split('\n').map((line) => line.trim()) : [];
+  const line = lines.find((text) => FAILED_TEST.test(text) || FAILED_COUNT.test(text));
   return line && `"${run.command}" exits with 0, but prints "${excerpt(line, 80)}". Make it fail when a test does.`;
 }
 
