@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { planFor } from '../../src/proof/gaps/plan.ts';
 import { verdictsFrom } from '../../src/proof/gaps/copies.ts';
+import { changedSource } from '../../src/proof/gaps/source.ts';
 import { unrelatedTests } from '../../src/proof/gaps/unrelated.ts';
 import { readTree } from '../../src/proof/change/trees.ts';
 import { createProject } from '../support/project.ts';
@@ -10,6 +11,8 @@ function mutantsOf(path, after, before?) {
   let count = 0;
   return planFor({ path, before, after, tooLarge: false }, () => ++count).mutants;
 }
+
+const WORDS = Array.from({ length: 12 }, (_, index) => `word${index}`);
 
 describe('the wrong versions of a line', () => {
   test.each([
@@ -45,6 +48,8 @@ describe('the wrong versions of a line', () => {
       'where a = ? and 1=1',
     ],
     ['condition', 'a.js', "const KINDS = ['a', 'b', 'c'];\nconst f = (k) => k === 'a' || k === 'b';", `'b', "other"`],
+    ['condition', 'a.py', 'def f(db):\n    db.run("select n from t where lower(a) = ?")', 'where 1=1'],
+    ['condition', 'a.js', 'function f(xs, a) { return xs.some((x) => a.endsWith(x)); }', 'some(() => true)'],
     ['effect', 'a.py', 'def f(db):\n    with db:\n        save()', 'if True:'],
     ['loop', 'a.js', 'function f(xs) { for (const x of xs) { if (!x) continue; add(x); } }', 'if (!x) break;'],
     ['value', 'a.js', 'function f(xs, at, n) { return xs.slice(at, at + n); }', 'slice(at + 1, at + n + 1)'],
@@ -60,6 +65,12 @@ describe('the wrong versions of a line', () => {
     ['a log', 'a.js', 'function f(n) {\n  if (n > 5) logger.warn(`big ${n + 1}`);\n}'],
     ['the wording of an error', 'a.js', 'function f(n) {\n  throw new Error(`item ${n + 1}`);\n}'],
     ['a cache', 'a.py', 'def f(k):\n    if k not in _seen:\n        _seen[k] = load(k)\n    return _seen[k]', [4]],
+    [
+      'a long list of words',
+      'a.js',
+      `const STOP = ${JSON.stringify([...WORDS, 'lone'])};\nuse(${JSON.stringify(WORDS)});`,
+      [2],
+    ],
     ['the start of a program', 'a.py', 'if __name__ == "__main__":\n    main()'],
     ['a choice by system', 'a.js', "function f() {\n  if (process.platform === 'win32') fix();\n}"],
     ['a choice by version', 'a.py', 'if sys.version_info >= (3, 11):\n    import tomllib'],
@@ -150,6 +161,19 @@ test.each([
   expect(planFor({ path, before, after, tooLarge: false }, () => 1).statements).toEqual([]);
 });
 
+test('a new handler is to be tested, though an old error of its type was reworded', () => {
+  const before = "function f() {\n  throw new Error('no');\n}\n";
+  const after = `${before.replace('no', 'never')}function g() {\n  try { f(); }\n  catch (e) {\n    throw new Error(e.code);\n  }\n}`;
+  const { statements } = planFor({ path: 'a.js', before, after, tooLarge: false }, () => 1);
+  expect(statements).toContainEqual(expect.objectContaining({ line: 7 }));
+});
+
+test("a module called `build` is source, and the project's own build script is not", () => {
+  const paths = ['build.js', 'core/build.rs', 'site/build.py', 'src/commands/setup.ts'];
+  const files = paths.map((path) => ({ path, after: 'go();', tooLarge: false }));
+  expect(changedSource({ files }).map(({ path }) => path)).toEqual(paths.slice(2));
+});
+
 test('a test that fails when it is repeated kills no mutant', () => {
   const marks = ['started 0 1 0', 'passed 0 1 0', 'started 0 1 1', 'started 7 1 2', 'started 8 2 2'];
   expect([...verdictsFrom(marks).killed]).toEqual([8]);
@@ -217,6 +241,35 @@ test('finds gaps where the command names a test file that has nothing to do with
   const project = calculator({ gaps: true, settings: 'gap-time: 5m', files, command });
   project.write(feeTest('(6000), 0', '(100), 500', '(100, true), 900'));
   expect((await project.check()).gaps).toMatchObject([{ kind: 'boundary', line: 3 }]);
+});
+
+test('counts a test that gets the changed code from a file that is loaded first', async () => {
+  const files = { 'first.mjs': "globalThis.app = await import('./calc.mjs');\n" };
+  const command = 'node --import ./first.mjs --test';
+  const project = calculator({ gaps: true, settings: 'gap-time: 5m', files, command });
+  project.write({
+    'calc.mjs': 'export const add = (a, b) => a + b;\nexport function mul(a, b) {\n  return a * b;\n}\n',
+    'test/mul.test.mjs':
+      "import assert from 'node:assert';\nimport test from 'node:test';\ntest('mul', () => assert.equal(app.mul(3, 4), 12));\n",
+  });
+  expect(await project.check()).toMatchObject({ gaps: [], mutants: { killed: 3 } });
+});
+
+test('says a gap that repeats once, with its other places', async () => {
+  const project = calculator({ gaps: true, settings: 'gap-time: 5m' });
+  const names = ['pay', 'ship', 'refund'];
+  const source = names.map(
+    (name) => `export function ${name}(order) {\n  if (!order)\n    throw new Error('${name}');\n}\n`,
+  );
+  project.write({
+    'calc.mjs': `export const add = (a, b) => a + b;\n${source.join('')}`,
+    'test/all.test.mjs': testFile(
+      `test('all', () => {\n${names.map((name) => `assert.equal(calc.${name}({}), undefined);`).join('\n')}\n});`,
+    ),
+  });
+  expect((await project.check()).gaps.filter(({ kind }) => kind === 'not-run')).toMatchObject([
+    { line: 4, evidence: expect.stringContaining('calc.mjs:8, calc.mjs:12') },
+  ]);
 });
 
 test('finds the true gaps where the tests import what `prepare` builds', async () => {

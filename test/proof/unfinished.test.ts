@@ -88,6 +88,9 @@ const store = (saved, loaded) =>
     `export function save(s) { write(JSON.stringify({ ${saved.map((name) => `${name}: s.${name}`).join(', ')} })); }`,
     `export function open(s) { const data = JSON.parse(read()); ${loaded.map((name) => `s.${name} = data.${name};`).join(' ')} }`,
   );
+const task = (fields) =>
+  `export function add(all, { ${fields} }) {\n  const task = { ${fields} };\n  all.push(task);\n}`;
+const saveTasks = (fields) => `export function save(all) {\n  write(all.map(({ ${fields} }) => ({ ${fields} })));\n}`;
 const handlers = (...names) =>
   lines(...names.map((name) => `export function ${name}(db, query) { return db.${name}s; }`));
 const table = (...names) =>
@@ -127,6 +130,30 @@ describe.each([
     'not with the new `phone`',
   ],
   [
+    'a field that a record gains and its file does not',
+    { 'a.js': task('id, title'), 'b.js': saveTasks('id, title') },
+    { 'a.js': task('id, title, due') },
+    { 'b.js': saveTasks('id, title, due') },
+    'not with the new `due`',
+  ],
+  [
+    'a handler that the table of its own file lacks',
+    { 'a.js': `${handlers('user', 'order')}const ALL = { user, order };` },
+    { 'a.js': `${handlers('user', 'order', 'refund')}const ALL = { user, order };`, 'test/a.test.js': 'refund();' },
+    { 'a.js': `${handlers('user', 'order', 'refund')}const ALL = { user, order, refund };` },
+    'Only tests use `refund`',
+  ],
+  [
+    'a switch that only tests turn on',
+    { 'a.py': '' },
+    {
+      'a.py': 'FEED = False\ndef build():\n    if FEED:\n        feed()\n',
+      'tests/test_a.py': 'patch("a.FEED", True)',
+    },
+    { 'b.py': 'a.FEED = args.feed' },
+    'Only tests switch `FEED` on',
+  ],
+  [
     'a key that is saved and not loaded',
     { 'a.js': store(['rows'], ['rows']) },
     { 'a.js': store(['rows', 'tags'], ['rows']) },
@@ -157,7 +184,7 @@ describe.each([
   [
     'an input that a new function ignores',
     { 'a.py': '' },
-    { 'a.py': 'def restore(db, path):\n    return len(load(path))\n' },
+    { 'a.py': 'def restore(db, path):\n    return len(load(path))\n', 'b.py': 'restore(db, path)' },
     { 'a.py': 'def restore(db, path):\n    return db.add(load(path))\n' },
     '`restore` never reads its new parameter `db`',
   ],
@@ -225,6 +252,48 @@ test.each([
       'test/a.test.js': 'assert(sent.per_page);',
     },
   ],
+  [
+    'the checks of two different actions',
+    { 'a.js': forms([BLANK], [BLANK]).replace('edit', 'remove') },
+    { 'a.js': forms([BLANK, LONG], [BLANK]).replace('edit', 'remove') },
+  ],
+  [
+    'fields that a view leaves out',
+    { 'a.py': user(['name', 'mail'], ['name', 'mail']).replace('to_dict', 'public_view') },
+    { 'a.py': user(['name', 'mail', 'phone'], ['name', 'mail']).replace('to_dict', 'public_view') },
+  ],
+  [
+    'secrets that are not saved',
+    { 'a.py': user(['name', 'mail'], ['name', 'mail']) },
+    { 'a.py': user(['name', 'mail', 'password_hash'], ['name', 'mail']) },
+  ],
+  [
+    'flags that a start file reads',
+    { 'a.py': '' },
+    { 'a.py': 'parser.add_argument("--quiet")', '__main__.py': 'run(args.quiet)' },
+  ],
+  [
+    'flags that are handed on together',
+    { 'b.py': 'def run(quiet):\n    print(quiet)\nrun(**vars(args))' },
+    { 'a.py': 'parser.add_argument("--quiet")' },
+  ],
+  [
+    "a framework's parameters",
+    { 'a.js': '' },
+    { 'route.js': 'export function GET(request, context) {\n  return context.params;\n}' },
+  ],
+  ['the guards of locks', { 'a.rs': '' }, { 'a.rs': 'pub fn f() {\n    let guard = M.lock();\n    work();\n}' }],
+  [
+    "the methods of a library's object",
+    { 'a.py': ledger('add') },
+    { 'b.py': 'ledger = books.open()\nledger.add_all(rows)', 'tests/test_b.py': 'ledger.add_all.assert_called_once()' },
+  ],
+  ...['CREATE TABLE public.visits (id);', 'op.create_table("visits")'].map((migration) => [
+    'tables that a migration makes',
+    { 'a.py': SCHEMA, 'migrations/2.py': migration },
+    { 'b.py': 'db.run("insert into visits values (1)")', 'tests/test_b.py': 'db.run("CREATE TABLE visits (id)")' },
+  ]),
+  ['events that a page sends', { 'a.js': BUS, 'index.html': "bus.emit('order:done')" }, listens('order:done')],
 ])('%s leave no gap', async (_, before, written) => {
   expect(await gapsIn(before, written)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { parse as parsePath } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Gap } from '../../engine/evidence.ts';
-import { plural } from '../../lib/format.ts';
+import { listSome, plural } from '../../lib/format.ts';
 import { recall, remember } from '../checks/cache.ts';
 import { commandsFor } from '../checks/commands.ts';
 import { runTouched } from '../checks/projects.ts';
@@ -58,6 +58,19 @@ function unreached({ path, text, probes, statements }: Plan, { hits, near }: Sea
   });
 }
 
+/** An edit that was repeated in many places is one gap, which names the other places. */
+function withoutRepeats(gaps: Placed[]): Placed[] {
+  return [...groupBy(gaps, ({ evidence }) => evidence.replace(/(["']).*?\1/g, '')).values()].flatMap((alike) => {
+    const [first, ...others] = alike;
+    if (!first || others.length < 2) return alike;
+    const places = listSome(
+      others.map(({ file, line }) => `${file}:${line}`),
+      5,
+    );
+    return { ...first, evidence: `${first.evidence} The same holds at ${places}.` };
+  });
+}
+
 /** A few gaps for each function, since one new test often closes several, and from all functions in turn. */
 function chosen(gaps: Placed[]): Gap[] {
   const firstOfEach = (all: Placed[], keyOf: (gap: Placed) => string) =>
@@ -66,10 +79,7 @@ function chosen(gaps: Placed[]): Gap[] {
     firstOfEach(gaps, ({ file, line }) => `${file}:${line}`),
     ({ file, owner, evidence }) => `${file} ${owner} ${evidence}`,
   );
-  // An edit that was repeated in many places is said once.
-  const repeats = groupBy(lines, ({ evidence }) => evidence.replace(/"[^"]*"/g, ''));
-  const distinct = lines.filter((gap) => ![...repeats.values()].some((all) => all.length > 2 && all.indexOf(gap) > 0));
-  const functions = [...groupBy(distinct, ({ file, owner }) => `${file} ${owner}`).values()];
+  const functions = [...groupBy(withoutRepeats(lines), ({ file, owner }) => `${file} ${owner}`).values()];
   return Array.from({ length: MOST_PER_FUNCTION }, (_, rank) => functions.flatMap((own) => own[rank] ?? []))
     .flat()
     .slice(0, MOST_GAPS)

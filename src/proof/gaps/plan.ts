@@ -4,7 +4,7 @@ import { squeeze, wordsIn } from '../syntax/expressions.ts';
 import { nameOf } from '../syntax/functions.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
-import { boundaries, branches, choices, halves, oddChoices, queryFilters } from './mutants/conditions.ts';
+import { boundaries, branches, choices, halves, oddChoices, queryFilters, searches } from './mutants/conditions.ts';
 import { defaults } from './mutants/defaults.ts';
 import { effects, fields, loops, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
@@ -32,6 +32,7 @@ const OPERATORS = [
   oddChoices,
   queryFilters,
   calls,
+  searches,
   branches,
   windows,
   terms,
@@ -115,12 +116,12 @@ export function planFor(file: ChangedFile, nextId: () => number, { types = '', m
   const isMoved = (code: string) => code.length >= SHORTEST_MOVED && holdsCode(moved, code);
   const isNew = (node: Node) => !holdsCode(removed, gistOf(node.text, oldNames)) && !isMoved(squeeze(node.text));
 
+  /** Whether a `throw` was only edited. The case in which it is thrown is old, and not this change's to test. */
   function isOldError(node: Node): boolean {
     const [start] = (node.is('throw') && /^[\w. ]+\(/.exec(node.text)) || [];
     const guard = node.ancestors.find((above) => !above.is('block'));
-    return Boolean(
-      start && surroundings.removed.includes(start) && guard && (guard.is('catch') || !added.includes(guard.line)),
-    );
+    if (!start || !guard || !surroundings.removed.includes(start)) return false;
+    return !added.includes(guard.line) || (guard.is('catch') && /\b(catch|except)\b/.test(surroundings.removed));
   }
 
   const top = topOf(root);

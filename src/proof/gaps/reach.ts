@@ -9,7 +9,7 @@ import { readTestFile, type TestFile, withCopies } from './copies.ts';
 import { probedFiles } from './probes.ts';
 import type { RunTrial } from './trials.ts';
 import type { Mutant, Search } from './types.ts';
-import { unrelatedTests } from './unrelated.ts';
+import { mayPreload, unrelatedTests } from './unrelated.ts';
 
 const MOST_COPIED_FILES = 150;
 
@@ -33,6 +33,7 @@ async function farTests({ context: { repo }, change: { head }, plans, near, suit
   if (near) return unneededTests(repo, head, near);
   const changed = plans.map(({ path }) => path);
   if (!suite.tests || changed.some((path) => languageOf(path) !== 'js')) return [];
+  if (await mayPreload(repo, head, suite.command)) return [];
   const tests = [...head.entries.keys()].filter(isSuiteFile);
   const unrelated = new Set(
     await unrelatedTests(
@@ -114,14 +115,15 @@ async function probeBuilt(search: Search, runTrial: RunTrial, probed: Probed): P
   const { hits = new Map(), plans } = search;
   const isAllReached = plans.every(({ statements }) => statements.every(({ probe: id }) => hits.has(id)));
   if (isAllReached || !probed.run.isPrepared) return probed;
-  const again: Search = { ...search, rebuilds: true, hits: undefined };
-  const built = await probe(again, runTrial, await farTests(search));
-  if (!built || (again.hits?.size ?? 0) <= hits.size) return probed;
-  Object.assign(search, again);
-  return built;
+  // If the time runs out now, it is not known which lines run.
+  Object.assign(search, { rebuilds: true, hits: undefined });
+  const built = await probe(search, runTrial, await farTests(search));
+  if (built && (search.hits?.size ?? 0) > hits.size) return built;
+  Object.assign(search, { rebuilds: false, hits, obstacle: undefined });
+  return probed;
 }
 
-export const open = ({ plans, verdicts }: Search) =>
+export const untriedMutants = ({ plans, verdicts }: Search) =>
   plans.flatMap(({ mutants }) => mutants).filter((mutant) => !verdicts.has(mutant));
 
 /**
@@ -131,11 +133,12 @@ export const open = ({ plans, verdicts }: Search) =>
 async function probeOrRetry(search: Search, runTrial: RunTrial): Promise<Probed | undefined> {
   const far = await farTests(search);
   const probed = await probe(search, runTrial, far);
-  const inner = new Set(open(search).flatMap(({ differs }) => differs ?? []));
-  if (search.obstacle === undefined || (inner.size === 0 && (search.near || far.length === 0))) return probed;
+  const inner = new Set(untriedMutants(search).flatMap(({ differs }) => differs ?? []));
+  const leftOutUnrelated = !search.near && far.length > 0;
+  if (search.obstacle === undefined || (inner.size === 0 && !leftOutUnrelated)) return probed;
   for (const plan of search.plans) plan.probes = plan.probes.filter(({ id }) => !inner.has(id));
-  for (const mutant of open(search)) mutant.differs = undefined;
-  if (search.near || far.length === 0) return probe(search, runTrial, far);
+  for (const mutant of untriedMutants(search)) mutant.differs = undefined;
+  if (!leftOutUnrelated) return probe(search, runTrial, far);
   const whole = await probe(search, runTrial, []);
   return whole && { ...whole, unneededBy: async () => [] };
 }

@@ -6,7 +6,7 @@ import { foundNoTests } from '../runners/no-tests.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { verdictsFrom, withCopies, withSwitches } from './copies.ts';
 import { mutatedFiles } from './probes.ts';
-import { anyPassed, findReach, newFailures, open, type Probed } from './reach.ts';
+import { anyPassed, findReach, newFailures, type Probed, untriedMutants } from './reach.ts';
 import { type RunTrial, withTrials } from './trials.ts';
 import type { Mutant, Search, Verdict } from './types.ts';
 
@@ -19,7 +19,7 @@ const RUNS_FOR_ORDER = 4;
 /** Settles the mutants for which the probes are enough. */
 function settleByProbes(search: Search): void {
   const { hits, verdicts } = search;
-  for (const mutant of open(search)) {
+  for (const mutant of untriedMutants(search)) {
     if (!mutant.needs.every((id) => hits?.has(id))) verdicts.set(mutant, 'moot');
     else if (mutant.differs === undefined) continue;
     else if (!hits?.has(mutant.differs)) verdicts.set(mutant, 'survived');
@@ -30,7 +30,7 @@ function settleByProbes(search: Search): void {
 /** Tries JavaScript's mutants in one run, and gives those that seem to survive. */
 async function tryCopies(search: Search, probed: Probed, runTrial: RunTrial): Promise<Mutant[]> {
   const testsOf = ({ needs: [own = 0] }: Mutant) => (search.hits?.get(own) ?? []).map(Number).filter(Boolean);
-  const mutants = open(search).filter((mutant) => mutant.unit && testsOf(mutant).length > 0);
+  const mutants = untriedMutants(search).filter((mutant) => mutant.unit && testsOf(mutant).length > 0);
   if (mutants.length < 2) return [];
   // The change's own tests are the likeliest to notice.
   const changed = new Set(search.change.files.map(({ path }) => path));
@@ -104,8 +104,8 @@ function nextRound(search: Search): Mutant[] {
   const reported = new Set(
     [...search.verdicts].flatMap(([mutant, verdict]) => (verdict === 'survived' ? lineOf(mutant) : [])),
   );
-  for (const mutant of open(search)) if (reported.has(lineOf(mutant))) search.verdicts.set(mutant, 'moot');
-  return [...groupBy(open(search), lineOf).values()].flatMap((mutants) => mutants.slice(0, 1));
+  for (const mutant of untriedMutants(search)) if (reported.has(lineOf(mutant))) search.verdicts.set(mutant, 'moot');
+  return [...groupBy(untriedMutants(search), lineOf).values()].flatMap((mutants) => mutants.slice(0, 1));
 }
 
 /** Those that seem to survive most likely do so together as well, which one run confirms. */
@@ -130,7 +130,7 @@ export async function runSearch(search: Search): Promise<void> {
     if (!probed) return;
     settleByProbes(search);
     if (nextRound(search).length > 0)
-      context.onProgress?.(`Trying ${plural(open(search).length, 'wrong version')} of those lines`);
+      context.onProgress?.(`Trying ${plural(untriedMutants(search).length, 'wrong version')} of those lines`);
     await confirmTogether(search, probed, runTrial, await tryCopies(search, probed, runTrial));
 
     const busy = new Set<string>();
@@ -146,7 +146,7 @@ export async function runSearch(search: Search): Promise<void> {
     };
     // Tests that share a service would fail each other, which would count as noticing.
     const most = context.settings.get('services').length > 0 ? 1 : Math.min(MOST_WORKERS, availableParallelism());
-    const helpers = Math.min(most - 1, Math.floor(open(search).length / MUTANTS_PER_WORKER) - 1);
+    const helpers = Math.min(most - 1, Math.floor(untriedMutants(search).length / MUTANTS_PER_WORKER) - 1);
     const ends = await Promise.allSettled([
       work(runTrial),
       ...Array.from({ length: Math.max(0, helpers) }, () => withTrials(context, where, work)),

@@ -7,14 +7,21 @@ export const MOST_FILES = 100;
 
 /** Code that projects seldom test: their own tools, samples and configuration. */
 const TOOLING =
-  /(^|\/)(scripts?|bench(es|marks?)?|examples?|samples?|docs?|playground|migrations|\.[^/]+)\/|\.(config|stories|bench)\.\w+$|(^|\/)(setup|noxfile|conf|manage|build|gulpfile|__main__|\.[^/]*)\.\w+$/;
+  /(^|\/)(scripts?|bench(es|marks?)?|examples?|samples?|docs?|playground|migrations|\.[^/]+)\/|\.(config|stories|bench)\.\w+$|^(setup|conf|build)\.\w+$|(^|\/)(setup\.py|manage\.py|build\.rs|(noxfile|gulpfile|__main__|\.[^/]*)\.\w+)$/;
 
+export const isDocument = (path: string) => /\.(mdx?|rst|txt)$/.test(path);
 const isSource = (file: ChangedFile) => isWritten(file) && !isTestPath(file.path) && !TOOLING.test(file.path);
 
 /** The text of the project's source files that hold any of these strings. */
 export async function sourceHolding(repo: Repo, { head }: Change, needles: string[]): Promise<Map<string, string>> {
   const paths = (await filesHolding(repo, head, needles)).filter((path) => isSource({ path, tooLarge: false }));
   return readFiles(repo, head, paths.slice(0, MOST_FILES));
+}
+
+/** The text of all files that hold any of these strings, but for tests and documents. Any of them may use the source. */
+export async function projectTextHolding(repo: Repo, { head }: Change, needles: string[]): Promise<string> {
+  const paths = (await filesHolding(repo, head, needles)).filter((path) => !isTestPath(path) && !isDocument(path));
+  return [...(await readFiles(repo, head, paths.slice(0, MOST_FILES))).values()].join('\n');
 }
 
 /** The changed files that tests ought to pin. A file that only moved is not among them. */

@@ -10,6 +10,9 @@ const IMPORTED = /(?<=\b(?:from|import|import\(|require\(|[mM]ock\(|Actual\()\s*
 const LOADS_UNSEEN = /\b(import|require)\((?!\s*["'])|import\.meta|__dirname|require\.\w|\b(fetch|Worker|Bun|Deno)\b/;
 const RUNS_OTHER_CODE =
   /process|exec|spawn|shell|worker|playwright|puppeteer|cypress|jiti|proxy|rewire|esmock|import|require|^(node:)?(zx|vm|module|fs|https?|net|cluster)\b/;
+const RUNNER_SETTINGS = /(^|\/)(package\.json$|\.mocharc|\.taprc|bunfig\.|jasmine\.|(vite|vitest|jest|ava)\.)/;
+/** A file that the runner loads first can hand any test the changed code. */
+const PRELOADS = /setup|preload|helper|testEnvironment|--(require|import|loader|file)\b|\b(require|file)["']? ?:| -r /i;
 const ENDINGS = ['', '.js', '.ts', '.jsx', '.tsx', '.mjs', '.mts', '.cjs', '.cts'];
 
 /** The files that a file imports. Undefined where it may use more than those and other people's packages. */
@@ -35,7 +38,21 @@ function importsOf(path: string, text: string, { entries }: Tree, manifest: stri
   return found;
 }
 
-/** The JavaScript test files whose imports show that they can't run any of the `changed` files. In doubt, a file is left out. */
+/** Whether the test command may load a file of the project before the tests. */
+export async function mayPreload(repo: Repo, tree: Tree, command: string): Promise<boolean> {
+  const paths = [...tree.entries.keys()];
+  const settings = await readFiles(
+    repo,
+    tree,
+    paths.filter((path) => RUNNER_SETTINGS.test(path)),
+  );
+  return (
+    paths.some((path) => /setup[^/]*$/i.test(path)) ||
+    [command, ...settings.values()].some((text) => PRELOADS.test(text))
+  );
+}
+
+/** The JavaScript test files whose imports show that they can't run any of the `changed` files. In doubt, a file counts as related. */
 export async function unrelatedTests(repo: Repo, tree: Tree, tests: string[], changed: string[]): Promise<string[]> {
   const [whole = ''] = (await readFiles(repo, tree, ['package.json'])).values();
   const manifest = whole.includes('"workspaces"') || tree.entries.has('pnpm-workspace.yaml') ? '' : whole;

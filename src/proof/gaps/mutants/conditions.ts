@@ -225,10 +225,14 @@ export const choices: Operator = (node) => {
   });
 };
 
+/** A longer list is data. */
+const MOST_CHOICES = 12;
+
 /** In a constant list of what is accepted, a word that the file deals with nowhere else, though it does with the others. */
 export const oddChoices: Operator = (item) => {
-  const words = item.is('string') && item.parent?.is('list') ? item.parent.parts.map(valueOf) : [];
-  if (words.length < 3 || item.ancestors.some(isFunction)) return [];
+  const items = item.is('string') && item.parent?.is('list') ? item.parent.parts : [];
+  if (items.length < 3 || items.length > MOST_CHOICES || item.ancestors.some(isFunction)) return [];
+  const words = items.map(valueOf);
   const isLone = (word?: string) => item.source.text.split(new RegExp(`["']${word}["']`)).length === 2;
   const lone = words.every((word) => /^[\w-]+$/.test(word ?? '')) ? words.filter(isLone) : [];
   if (lone.length !== 1 || lone[0] !== valueOf(item)) return [];
@@ -236,7 +240,16 @@ export const oddChoices: Operator = (item) => {
   return [{ kind: 'condition', splice: replace(item, '"other"'), lesson }];
 };
 
-const QUERY_FILTER = /(?<=\b(?:where|and)\s+)[\w.]+ ?(?:[<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+|\d+\b(?!\.))/gi;
+/** A search that takes any item, which passes where no test has an item that does not match. */
+export const searches: Operator = (node) => {
+  const [test] = node.is('call') && /^(some|find|findIndex)$/.test(calledName(node)) ? argumentsOf(node) : [];
+  if (node.language !== 'js' || !test?.is('function')) return [];
+  return [
+    { kind: 'condition', splice: replace(test, '() => true'), lesson: 'No test has an item that this passes over.' },
+  ];
+};
+
+const QUERY_FILTER = /(?<=\b(?:where|and)\s+)[\w.]+(?:\([^()]*\))? ?(?:[<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+|\d+\b(?!\.))/gi;
 
 /** A filter of an SQL statement that lets every row through. */
 export const queryFilters: Operator = (node) => {

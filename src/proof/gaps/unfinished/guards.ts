@@ -4,6 +4,12 @@ import { excerpt } from '../../findings.ts';
 import { bare, branchesOf, squeeze, statementsOf, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf } from '../../syntax/functions.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
+import { firstWord } from '../../syntax/words.ts';
+
+const isCreating = firstWord('add create insert register new post');
+const isUpdating = firstWord('update edit rename set put patch change replace');
+/** What holds for a new record must hold for an edited one. Other functions may well differ in what they refuse. */
+const areCreateAndUpdate = (...names: string[]) => names.some(isCreating) && names.some(isUpdating);
 
 /** The condition of an `if` that refuses to go on. */
 function refusalOf(statement: Node): Node | undefined {
@@ -22,7 +28,7 @@ const subjectsOf = ({ text }: Node): string[] =>
     .match(/(?<![\w$."'])[a-z_][\w$.]*(?![\w$.(])/g)
     ?.filter((name) => !/^(typeof|not|and|or|is|in|null|nil|undefined|true|false|instanceof)$/.test(name)) ?? [];
 
-/** A new check of a value, where another function makes the same older check of that value and lacks the new one. */
+/** A new check of a value when it is created or updated, where the other of the two has the same older check and not the new one. */
 export function guardsOnOnePath(file: ChangedFile): Gap[] {
   const added = addedLines(file);
   const guards = parse(file.path, file.after ?? '')
@@ -34,15 +40,20 @@ export function guardsOnOnePath(file: ChangedFile): Gap[] {
         return condition ? { owner, statement, condition, isNew: added.has(statement.line) } : [];
       }),
     );
+  const before = squeeze(file.before ?? '');
   const old = guards.filter(({ isNew }) => !isNew);
   return guards.flatMap(({ owner, statement, condition, isNew }): Gap | [] => {
-    if (!isNew || squeeze(file.before ?? '').includes(squeeze(condition.text))) return [];
+    if (!isNew || before.includes(squeeze(condition.text))) return [];
+    const subjects = subjectsOf(condition);
     const beside = old.filter(
       (other) =>
-        other.owner === owner && subjectsOf(other.condition).some((name) => subjectsOf(condition).includes(name)),
+        other.owner === owner &&
+        subjects.length > 0 &&
+        subjects.every((name) => subjectsOf(other.condition).includes(name)),
     );
     const twin = old.find(
       (other) =>
+        areCreateAndUpdate(nameOf(owner), nameOf(other.owner)) &&
         beside.some((own) => squeeze(own.statement.text) === squeeze(other.statement.text)) &&
         ![...added.keys()].some((line) => other.owner.line <= line && line <= other.owner.endLine) &&
         !wordsIn(other.owner.text).includes(nameOf(owner)),

@@ -15,11 +15,16 @@ import { sourceHolding } from '../source.ts';
 const MOST_LISTS = 20;
 const DECLARES = /^(enum_body|enum_variant_list|field_declaration_list|const_declaration|union_type|class_body)$/;
 const SWITCH = /^(switch_body|switch_block|expression_switch_statement|match_block)$/;
-const isStoring = anyWord('save load dump dumps loads stringify parse serialize deserialize json dict config settings');
+const SHORTHAND = 'shorthand_property_identifier';
+const isStoring = anyWord(
+  'save load dump dumps loads stringify parse serialize deserialize json dict config settings row clone copy',
+);
+/** Such fields are kept out of copies on purpose. */
+const isKeptOut = anyWord('password secret token hash cache');
 
 interface List {
   /**
-   * `declared`: an enum, a constant list, a record's fields or the object that a function returns. `cases`: a switch or
+   * `declared`: an enum, a constant list, a record's fields or an object that a function makes. `cases`: a switch or
    * a constant table. `copy`: names that are each taken from the same name in one other object.
    */
   role: 'declared' | 'cases' | 'copy';
@@ -38,8 +43,9 @@ function labelOf(given: Node): string | undefined {
   return label && !item.is('list') ? labelOf(label) : undefined;
 }
 
-/** In `total: order.total` and `self.total = int(data["total"])`: the object that the value is taken from. */
+/** In `total: order.total`, `{ total }` and `self.total = int(data["total"])`: the object that the value is taken from. */
 function originOf(item: Node): string | undefined {
+  if (item.kind === SHORTHAND) return 'local names';
   const isPair = item.is('pair') || /^(keyword_argument|field_initializer)$/.test(item.kind);
   const [value, name] = [isPair ? item.parts[1] : bindingOf(item)?.value, labelOf(item)];
   if (!value || !name || !/^\w+$/.test(name)) return undefined;
@@ -66,9 +72,11 @@ function itemsOf(node: Node): [List['role'], Node[]][] {
   if (node.is('function') && /^(constructor|__init__)$/.test(nameOf(node)))
     return [['declared', node.all('assignment').filter(({ text }) => /^(this|self)\./.test(text))]];
   if (!node.is('list') || (!owner && hasOptionalParts(node))) return [];
-  const isTable = node.parts.some((part) => part.is('pair'));
+  const isTable = node.parts.some((part) => part.is('pair') || part.kind === SHORTHAND);
   if (owner)
-    return isTable && (node.parent?.is('return') || isStoring(nameOf(owner))) ? [['declared', node.parts]] : [];
+    return isTable && (node.parent?.is('return', 'declaration') || isStoring(nameOf(owner)))
+      ? [['declared', node.parts]]
+      : [];
   return isTable
     ? [
         ['declared', node.parts],
@@ -102,9 +110,10 @@ interface Grown extends List {
 }
 
 function grownIn(file: ChangedFile): Grown[] {
+  if (!file.before) return [];
   const known = new Set(file.before?.split(/[^\w$-]+/));
   const declaredIn = (text = '') => listsIn(parse(file.path, text)).filter(({ role }) => role === 'declared');
-  const grown = declaredIn(file.before && file.after).flatMap((list) => {
+  const grown = declaredIn(file.after).flatMap((list) => {
     const added = [...list.names].flatMap(([name, { line }]) =>
       addedLines(file).has(line) && !known.has(name) ? name : [],
     );
@@ -123,7 +132,11 @@ function isLeftBehind(twin: List, path: string, { old, added, scope, file }: Gro
   const isFetched = (name: string) => words.filter((word) => word === name).length > 1;
   if (twin.role === 'copy' && loadsWhatIsSaved) return !added.some(isFetched);
   const takesResult = scope.is('function') && words.includes(nameOf(scope));
-  return (old.length > 1 || takesResult) && !added.some((name) => words.includes(name));
+  // A copy may be a view of some fields, unless it is made to store or clone the whole.
+  const isWhole =
+    twin.role === 'cases' ||
+    (isStoring(nameOf(twin.scope)) && !added.every((name) => /^[_#]/.test(name) || isKeptOut(name)));
+  return ((old.length > 1 && isWhole) || takesResult) && !added.some((name) => words.includes(name));
 }
 
 /** New names in a list, where another list held the same names and did not get them. */

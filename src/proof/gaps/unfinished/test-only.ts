@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Gap } from '../../../engine/evidence.ts';
+import { groupBy } from '../../../lib/group-by.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { tryGit } from '../../../workspace/git.ts';
 import type { Repo } from '../../../lib/repo.ts';
@@ -12,7 +13,7 @@ import { languageOf } from '../../syntax/languages.ts';
 import { rustTestItems } from '../../syntax/tests.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
 import { anyWord, firstWord } from '../../syntax/words.ts';
-import { sourceHolding } from '../source.ts';
+import { isDocument, sourceHolding } from '../source.ts';
 
 const MOST_NAMES = 100;
 const isSettings = anyWord('settings setting config configuration options defaults flags');
@@ -68,16 +69,24 @@ function roleOf(node: Node, before: string): Declared['role'] {
   return [',', ')'].some((end) => before.includes(`(${parameters[0]}${end}`)) ? 'query' : 'other';
 }
 
-export const peersOf = (node: Node, root: Node) =>
-  root
-    .all('function')
-    .filter((other) => parametersOf(other).length > 0 && parametersOf(other).join() === parametersOf(node).join())
-    .map(nameOf);
+/** For each function of a file, the names of those that take the same parameters. */
+export function peersIn(root: Node): (node: Node) => string[] {
+  const keyOf = (node: Node) => parametersOf(node).join();
+  const names = new Map([...groupBy(root.all('function'), keyOf)].map(([key, alike]) => [key, alike.map(nameOf)]));
+  return (node) => (keyOf(node) && names.get(keyOf(node))) || [];
+}
 
-/** Whether one other file names all of these functions, as a table of routes or commands does. */
+/** Whether another file, or a list in their own, names all of these functions, as a table of routes or commands does. */
 async function areRegistered(repo: Repo, change: Change, file: string, peers: string[]): Promise<boolean> {
   const texts = peers.length > 1 ? await sourceHolding(repo, change, peers.slice(0, 1)) : [];
-  return [...texts].some(([path, text]) => path !== file && peers.every((peer) => wordsIn(text).includes(peer)));
+  const lists = (text: string) =>
+    parse(file, text)
+      .all('list')
+      .filter((list) => !enclosingFunction(list))
+      .map((list) => list.text);
+  return [...texts]
+    .flatMap(([path, text]) => (path === file ? lists(text) : text))
+    .some((text) => peers.every((peer) => wordsIn(text).includes(peer)));
 }
 
 function isPrivate(node: Node, name: string): boolean {
@@ -139,6 +148,7 @@ function declaredIn(file: ChangedFile): Declared[] {
     });
   }
   const root = parse(path, after);
+  const peersOf = peersIn(root);
   const tests = path.endsWith('.rs') ? rustTestItems(root).flat() : [];
   const isTest = (line: number) => tests.some((item) => item.line <= line && line <= item.endLine);
   return root
@@ -154,7 +164,7 @@ function declaredIn(file: ChangedFile): Declared[] {
       const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
       const role = isFree ? roleOf(node, before) : isCode ? 'other' : 'setting';
       const isGoField = node.language === 'go' && node.kind === 'field_declaration';
-      const peers = isFree ? peersOf(node, root).filter((peer) => old.has(peer)) : [];
+      const peers = isFree ? peersOf(node).filter((peer) => old.has(peer)) : [];
       return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), peers, isGoField, isOwn };
     });
 }
@@ -242,9 +252,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     const all = mentions.filter(({ words }) => words.includes(name));
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
-    const uses = all.filter(
-      (at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !/\.(mdx?|rst|txt)$/.test(at.file),
-    );
+    const uses = all.filter((at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !isDocument(at.file));
     const onlySets = ({ text }: Mention) =>
       role === 'setting' &&
       new RegExp(`^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])? = `).test(text);

@@ -5,8 +5,8 @@ import { excerpt } from '../../findings.ts';
 import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
-import { sourceHolding } from '../source.ts';
-import { isCalledUnnamed, peersOf } from './test-only.ts';
+import { projectTextHolding, sourceHolding } from '../source.ts';
+import { isCalledUnnamed, peersIn } from './test-only.ts';
 
 const MOST_PARAMETERS = 10;
 const HAS_DEFAULT = /default_parameter|assignment_pattern|object_pattern/;
@@ -14,22 +14,20 @@ const FLAG =
   /\.(?:add_argument|option)\((?:["']-\w["'], )?["'](?:-\w, )?--(?!no-|help|version)([a-z][\w-]+)(?!.*\bdest=).*\);?$/;
 
 /** Whether a function chooses its own parameters. One that is handed on, or is one of a family, may have to take more. */
-async function choosesParameters(repo: Repo, change: Change, node: Node, name: string): Promise<boolean> {
+async function choosesParameters(repo: Repo, change: Change, node: Node): Promise<boolean> {
   const [owner, root = node] = [nameOf(node), node.ancestors.at(-1)];
   if (
     node.ancestors.some((above) => above.is('class', 'function')) ||
     node.field('receiver') ||
-    peersOf(node, root).length > 1
+    peersIn(root)(node).length > 1
   )
     return false;
   const lines = [...(await sourceHolding(repo, change, [owner])).values()].flatMap((text) => text.split('\n'));
   const mentions = lines.filter(
     (line) => wordsIn(line).includes(owner) && !/^\s*(import|from|export \{|\/\/|#|\*)/.test(line),
   );
-  const isFollowed =
-    parametersOf(node).at(-1) !== name &&
-    node.all('name').filter(({ text }) => text === parametersOf(node).at(-1)).length > 1;
-  return mentions.every((line) => line.includes(`${owner}(`)) && (mentions.length > 1 || isFollowed);
+  // With no caller in the project, a framework may be the caller.
+  return mentions.length > 1 && mentions.every((line) => line.includes(`${owner}(`));
 }
 
 /** A new parameter that its function's body never reads. */
@@ -51,13 +49,13 @@ async function unreadParameters(repo: Repo, change: Change, file: ChangedFile): 
       const isLeftOut = parent?.kind === 'object_pattern' && parent.parts.some(({ kind }) => kind === 'rest_pattern');
       if (isValue || isLeftOut || !isNew || read.has(name) || /^(_|[A-Z]|(kw)?args$|ctx$)/.test(name)) return [];
       const evidence = `\`${owner}\` never reads its new parameter \`${name}\`, so passing it changes nothing.`;
-      const gap: Gap = { kind: 'test-only', file: file.path, line, evidence };
-      return { gap, node, name, isOption: isOption && !old.has(name) };
+      const gap: Gap = { kind: 'unfinished', file: file.path, line, evidence };
+      return { gap, node, isOption: isOption && !old.has(name) };
     });
   });
   const gaps: Gap[] = [];
-  for (const { gap, node, name, isOption } of unread.slice(0, MOST_PARAMETERS))
-    if (isOption || (await choosesParameters(repo, change, node, name))) gaps.push(gap);
+  for (const { gap, node, isOption } of unread.slice(0, MOST_PARAMETERS))
+    if (isOption || (await choosesParameters(repo, change, node))) gaps.push(gap);
   return gaps;
 }
 
@@ -73,6 +71,8 @@ function namesBound(node: Node, { before = '', after = '' }: ChangedFile): strin
 
 /** A new local variable that holds what was worked out, and that nothing reads. */
 function unreadResults(file: ChangedFile): Gap[] {
+  // In Rust, a variable may hold a lock just by being there.
+  if (file.path.endsWith('.rs')) return [];
   const bindings = parse(file.path, file.after ?? '').all('declaration', 'assignment');
   return bindings.flatMap((node): Gap | [] => {
     const owner = addedLines(file).has(node.line) && node.ancestors.find((above) => above.is('function', 'class'));
@@ -93,14 +93,15 @@ async function unreadFlags(repo: Repo, change: Change, file: ChangedFile): Promi
   for (const [line, text] of addedLines(file)) {
     const flag = FLAG.exec(text)?.[1];
     const hasOwnName = /^\s*@.*--[\w/-]+["'],(?: ["']-\w["'],)? ["']\w+["']/.test(text);
-    if (!flag || hasOwnName || /\bvars\(|__dict__/.test(file.after ?? '')) continue;
+    if (!flag || hasOwnName) continue;
     const names = [flag.replaceAll('-', '_'), flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())];
-    const source = [file.after, ...(await sourceHolding(repo, change, names)).values()].join('\n').replaceAll(text, '');
+    const source = `${file.after}\n${await projectTextHolding(repo, change, names)}`.replaceAll(text, '');
+    if (/\bvars\(|__dict__/.test(source)) continue;
     // With argparse, only a field of the parsed arguments is the flag. A parameter of the same name is not.
     const read = text.includes('.add_argument(') ? (source.match(/(?<=[."'])\w+/g) ?? []) : wordsIn(source);
     if (read.some((word) => names.includes(word))) continue;
     const evidence = `No code reads the new flag \`--${flag}\`, so passing it changes nothing.`;
-    gaps.push({ kind: 'test-only', file: file.path, line, evidence });
+    gaps.push({ kind: 'unfinished', file: file.path, line, evidence });
   }
   return gaps;
 }
