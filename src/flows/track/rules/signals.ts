@@ -1,3 +1,4 @@
+import { groupBy } from '../../../lib/group-by.ts';
 import { wording } from './adr.ts';
 import { type Rating, type Hash, type Link, type Signal, verdictReader } from './chain.ts';
 import { exclusionsIn, runnerSettingsFor } from './disabled.ts';
@@ -35,7 +36,8 @@ const signal = (link: Link, id: string, text: string, restsOn: string[], finding
 
 const decisionId = (file: string, anchor: string) => `${file.replace(`${ADR_FOLDER}/`, '')}#${anchor}`;
 
-function groupBy<T>(items: T[], keysOf: (item: T) => string[]): Map<string, T[]> {
+/** An item joins the group of each of its keys. */
+function groupByEach<T>(items: T[], keysOf: (item: T) => string[]): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) for (const key of keysOf(item)) if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   return groups;
@@ -53,7 +55,7 @@ function perFile<T>(code: Map<string, string>, read: (path: string, text: string
 
 function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
   const [items, entries, tasks] = [itemsOf(documents), entriesOf(documents), tasksOf(documents)];
-  const [itemsById, entriesById] = [groupBy(items, ({ id }) => [id]), groupBy(entries, ({ id }) => [id])];
+  const [itemsById, entriesById] = [groupBy(items, ({ id }) => id), groupBy(entries, ({ id }) => id)];
   const basisOf = ({ description, covers, entries }: Assignment) =>
     hash(
       JSON.stringify([
@@ -78,8 +80,8 @@ function survey(documents: Documents, code: Map<string, string>, hash: Hash) {
     bases,
     isBuilt,
     areBuilt: (owners: Assignment[] | undefined) => owners?.every(isBuilt) ?? false,
-    coverers: groupBy(tasks, ({ covers }) => covers),
-    owners: groupBy(tasks, (task) => task.entries),
+    coverers: groupByEach(tasks, ({ covers }) => covers),
+    owners: groupByEach(tasks, (task) => task.entries),
     judged: verdictReader(documents.verdicts, hash, renewed),
     declarations: perFile(code, declarationsIn),
     tests: perFile(code, testsIn),
@@ -157,7 +159,7 @@ function specSignals({ items, itemsById, adrs, judged }: Survey): Signal[] {
 function carriedSignals({ about, adrs, spec, items, verdicts, judged }: Survey): Signal[] {
   // A track that 0.1.0 finished stays as it was, until something in it is judged again.
   if (!about || !spec || verdicts?.schema_version === 1) return [];
-  const citing = groupBy(items, ({ adr_refs }) =>
+  const citing = groupByEach(items, ({ adr_refs }) =>
     adr_refs.flatMap(({ file, anchor }) => (file === about.adr ? anchor : [])),
   );
   const decisions = adrs[about.adr]?.decisions.filter(({ retired }) => !retired) ?? [];
@@ -203,7 +205,7 @@ function typeSignals(track: Survey): Signal[] {
 function planSignals(track: Survey): Signal[] {
   const { plan, tasks, items, entries, itemsById, entriesById, coverers, owners, isBuilt } = track;
   if (!plan) return [];
-  const byId = groupBy(tasks, ({ id }) => [id]);
+  const byId = groupBy(tasks, ({ id }) => id);
   const waves = wavesOf(tasks.map((task) => ({ ...task, needs: task.depends_on })));
   const ordered = new Set(waves.flat().map(({ id }) => id));
   function check(task: Assignment): Rating {
