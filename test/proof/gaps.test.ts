@@ -50,6 +50,7 @@ describe('the wrong versions of a line', () => {
     ['condition', 'a.js', "const KINDS = ['a', 'b', 'c'];\nconst f = (k) => k === 'a' || k === 'b';", `'b', "other"`],
     ['condition', 'a.py', 'def f(db):\n    db.run("select n from t where lower(a) = ?")', 'where 1=1'],
     ['condition', 'a.js', 'function f(xs, a) { return xs.some((x) => a.endsWith(x)); }', 'some(() => true)'],
+    ['boundary', 'a.py', 'def main(argv):\n    if len(argv) > 3:\n        save(argv)', '>= 3'],
     ['effect', 'a.py', 'def f(db):\n    with db:\n        save()', 'if True:'],
     ['loop', 'a.js', 'function f(xs) { for (const x of xs) { if (!x) continue; add(x); } }', 'if (!x) break;'],
     ['value', 'a.js', 'function f(xs, at, n) { return xs.slice(at, at + n); }', 'slice(at + 1, at + n + 1)'],
@@ -98,6 +99,12 @@ describe('the wrong versions of a line', () => {
   test('include the old call where an argument was added', () => {
     const source = (call) => `function f(a, b) {\n  return ${call};\n}`;
     expect(mutantsOf('a.js', source('g(a, b)'), source('g(a)'))[0].diff).toContain('+ return g(a);');
+  });
+
+  test('include the old line where a step was added', () => {
+    const source = (call) => `def f(a, b):\n    return show(${call})`;
+    const diffs = mutantsOf('a.py', source('rounded(a, b)'), source('a')).map(({ diff }) => diff);
+    expect(diffs).toContainEqual(expect.stringContaining('+ return show(a)'));
   });
 
   test('keep to the new half of a condition', () => {
@@ -150,6 +157,7 @@ describe('the wrong versions of a line', () => {
 });
 
 test.each([
+  ['the start of a program', 'a.py', 'def main():\n    serve()', undefined],
   ['a declared overload', 'a.py', 'def f(n): ...', undefined],
   [
     'an old error that gained a cause',

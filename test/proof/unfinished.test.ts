@@ -40,6 +40,11 @@ test.each([
     },
     0,
   ],
+  [
+    "a new function in a library's main file",
+    { 'package.json': '{ "main": "a.js" }', 'a.js': 'export const limit = () => 8;' },
+    0,
+  ],
   ['a function that may be what was asked for', { 'a.js': 'export const limit = () => 8;' }, 0],
 ])('of code that only tests use: %s', async (_, files, count) => {
   expect(await gapsIn({ 'test/a.test.js': 'limit();' }, files)).toHaveLength(count);
@@ -91,6 +96,8 @@ const store = (saved, loaded) =>
 const task = (fields) =>
   `export function add(all, { ${fields} }) {\n  const task = { ${fields} };\n  all.push(task);\n}`;
 const saveTasks = (fields) => `export function save(all) {\n  write(all.map(({ ${fields} }) => ({ ${fields} })));\n}`;
+const shorten = (options) =>
+  `export function shorten({ ${options} }) {\n  return add(${options.replace(/ = [\w.]+/, '')});\n}`;
 const handlers = (...names) =>
   lines(...names.map((name) => `export function ${name}(db, query) { return db.${name}s; }`));
 const table = (...names) =>
@@ -152,6 +159,20 @@ describe.each([
     },
     { 'b.py': 'a.FEED = args.feed' },
     'Only tests switch `FEED` on',
+  ],
+  [
+    'an option that the program does not hand on',
+    { 'links.js': shorten('url'), 'app.js': 'shorten({ url: req.url });' },
+    { 'links.js': shorten('url, alias') },
+    { 'app.js': 'shorten({ url: req.url, alias: req.alias });' },
+    'No call of `shorten` in the project passes the new `alias`',
+  ],
+  [
+    'a method that only a fake has',
+    { 'store.js': 'export class Store { get() {} }' },
+    { 'b.js': "import { Store } from './store.js';\nstore.remove(1);", 'test/b.test.js': 'run({ remove: () => 1 });' },
+    { 'store.js': 'export class Store { get() {} remove() {} }' },
+    '`Store` has no `remove`',
   ],
   [
     'a key that is saved and not loaded',
@@ -294,6 +315,21 @@ test.each([
     { 'b.py': 'db.run("insert into visits values (1)")', 'tests/test_b.py': 'db.run("CREATE TABLE visits (id)")' },
   ]),
   ['events that a page sends', { 'a.js': BUS, 'index.html': "bus.emit('order:done')" }, listens('order:done')],
+  [
+    'options that a caller hands on whole',
+    { 'links.js': shorten('url'), 'app.js': 'shorten(req.body);' },
+    { 'links.js': shorten('url, alias') },
+  ],
+  [
+    'services that tests can replace',
+    { 'links.js': shorten('url'), 'app.js': 'shorten({ url });' },
+    { 'links.js': shorten('url, disk = fs') },
+  ],
+  [
+    "a library's new options",
+    { 'package.json': '{ "main": "links.js" }', 'links.js': shorten('url'), 'app.js': 'shorten({ url });' },
+    { 'links.js': shorten('url, alias') },
+  ],
 ])('%s leave no gap', async (_, before, written) => {
   expect(await gapsIn(before, written)).toEqual([]);
 });

@@ -9,7 +9,7 @@ import { defaults } from './mutants/defaults.ts';
 import { effects, fields, loops, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
 import { orders, swaps } from './mutants/order.ts';
-import { calls, newArguments, results, terms, windows } from './mutants/values.ts';
+import { calls, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
 import { isStatement, probeBefore, statementFor, topOf } from './places.ts';
 import type { Mutant, Plan, Probe, Wrap } from './types.ts';
@@ -26,6 +26,7 @@ const OPERATORS = [
   loops,
   fields,
   newArguments,
+  newSteps,
   boundaries,
   halves,
   choices,

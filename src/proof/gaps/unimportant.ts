@@ -22,7 +22,7 @@ const HOUSEKEEPING =
   /(^|\.)(close|flush|sleep|R?Lock|R?Unlock|Close|Flush|Sleep|Grow|Stop|Done|Helper|clear(Timeout|Interval)|unref|captureStackTrace|setPrototypeOf|shrink_to_fit|reserve_exact)$|^(cancel|drop|Object\.freeze|assert(_eq|_ne)?!?|assert\.\w+)$|(lock|Lock|mutex)(\(\))?\.(un)?lock$/;
 const SIZE_HINT = /^(make|with_capacity|ensureCapacity|StringBuilder)$/;
 const ERROR_TEXT = /^(Errorf|New|Wrapf?|expect|panic|bail|anyhow|context|\w*(Error|Exception))$/;
-const ONLY_SHOWS = /^(main|__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
+const ONLY_SHOWS = /^(__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
 const ASKS_HOW_IT_RUNS =
   /^(el)?if \(?(__name__ ==|sys\.version_info|(\w+\.)?TYPE_CHECKING|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
 const ASKS_FOR_SYSTEM = /\b((process|sys|navigator)\.platform|os\.name|runtime\.GOOS|[iI]s_?[wW]indows|IS_WINDOWS)\b/;
@@ -166,6 +166,9 @@ export function isOutOfReach(statement: Node): boolean {
   const holder = statement.ancestors.find((above) => !above.is('block'));
   if (!holder) return false;
   const siblings = statement.parent?.is('block') ? statementsOf(statement.parent) : [statement];
+  // Tests seldom start a program, unless they can give it arguments.
+  const main = statement.ancestors.find((above) => isFunction(above) && nameOf(above) === 'main');
+  if (main && (main.language === 'java' || parametersOf(main).length === 0)) return true;
   const isLastResort = /^(switch_default|default_case)$/.test(holder.kind) || holder.text.startsWith('default');
   const givesUp = /^(throw new (Error|IllegalStateException)\b|panic)/.test(statement.text);
   return (

@@ -146,6 +146,21 @@ export const newArguments: Operator = (node, { removed }) => {
   return [{ kind: 'field', splice: replace(node, shorter), lesson: `No test depends on passing ${code(last)} here.` }];
 };
 
+/** An old line without the call that the change put around one of its values. */
+export const newSteps: Operator = (node, { removed }) => {
+  if (!node.is('call') || node.line !== node.endLine) return [];
+  const { text } = node.source;
+  const [lead, rest] = [
+    text.slice(text.lastIndexOf('\n', node.start) + 1, node.start),
+    /.*/.exec(text.slice(node.end))?.[0],
+  ];
+  const wasThere = (value?: Node) =>
+    value && `\n${removed}\n`.includes(`\n${lead.trimStart()}${`${value.text}${rest}`.trimEnd()}\n`);
+  const input = [argumentsOf(node)[0], receiverOf(node)].find(wasThere);
+  const lesson = `No test has input that \`${calledName(node)}\` changes here.`;
+  return input ? [{ kind: 'value', splice: replace(node, input.text), lesson }] : [];
+};
+
 /** Another result. It is tried last, for the lines in which nothing smaller can be changed. */
 export const results: Operator = (node) => {
   const result = node.is('return') ? node.parts[0] : undefined;

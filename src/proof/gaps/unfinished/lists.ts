@@ -37,7 +37,7 @@ interface List {
 function labelOf(given: Node): string | undefined {
   const item = bare(given);
   if (item.is('string')) return valueOf(item);
-  if (item.is('function', 'call', 'number', 'keyword')) return undefined;
+  if (item.is('function', 'call', 'number', 'keyword') || /spread|splat/.test(item.kind)) return undefined;
   if (/^[\w$.:]+$/.test(item.text)) return wordsIn(item.text).at(-1);
   const label = item.field('name', 'declarator', 'property') ?? item.parts[0];
   return label && !item.is('list') ? labelOf(label) : undefined;

@@ -40,7 +40,9 @@ async function missingMethod(repo: Repo, change: Change, call: Node): Promise<st
   const [method, object = ''] = [calledName(call), wordsIn(receiverOf(call)?.text ?? '').at(-1)];
   const title = plainly(object).replace(/(?:^|,)(\w)/g, (_, letter: string) => letter.toUpperCase());
   // The file gets its object from somewhere else: by an import, or from another class or function.
-  const isOther = new RegExp(`\\b(import .*\\b${object}\\b|${object} = (new |await )?(?!${title}\\()[\\w.]+\\()`);
+  const isOther = new RegExp(
+    `\\b(import [^'"\\n]*\\b${object}\\b|${object} = (new |await )?(?!${title}\\()[\\w.]+\\()`,
+  );
   if (!/^\w+$/.test(object) || isOther.test(call.source.text)) return undefined;
   const classes = [...(await sourceHolding(repo, change, [`class ${title}`]))]
     .flatMap(([path, text]) => parse(path, text).all('class'))

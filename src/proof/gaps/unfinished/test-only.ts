@@ -1,12 +1,11 @@
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import type { Gap } from '../../../engine/evidence.ts';
 import { groupBy } from '../../../lib/group-by.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { tryGit } from '../../../workspace/git.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
-import { manifestOf } from '../../change/config.ts';
-import { filesHolding, readFiles } from '../../change/trees.ts';
+import { filesHolding } from '../../change/trees.ts';
 import { bare, bindingOf, wordsIn } from '../../syntax/expressions.ts';
 import { attributesOf, enclosingFunction, nameOf, ownNodes, parametersOf } from '../../syntax/functions.ts';
 import { languageOf } from '../../syntax/languages.ts';
@@ -14,15 +13,13 @@ import { rustTestItems } from '../../syntax/tests.ts';
 import { type Node, parse } from '../../syntax/tree.ts';
 import { anyWord, firstWord } from '../../syntax/words.ts';
 import { isDocument, sourceHolding } from '../source.ts';
+import { ENTRY, hasDispatcher, isOffered } from './library.ts';
 
 const MOST_NAMES = 100;
 const isSettings = anyWord('settings setting config configuration options defaults flags');
 const isPreparing = firstWord('normalise normalize sanitise sanitize validate escape redact');
 const NOT_A_USE =
   /^\s*(\/\/|#(?!\[)|\*|\/\*|import\b|from \S+ import\b|use |(const|let) .* = require\(|(module\.)?exports\b)/;
-const ENTRY = /(^|\/)(index|main|mod|__init__|lib)\.\w+$/;
-/** Only a program has such a file. */
-const DISPATCHER = /^(src\/|[^/]+\/)?(routes|router|urls|server|app|cli)\.(py|[cm]?[jt]s)$/;
 const SETTINGS_FILE = /\.(json|ya?ml|toml|ini|properties)$|(^|\/)\.env\./;
 
 /** Something new that the project's own code ought to use. */
@@ -189,41 +186,6 @@ async function mentionsOf(repo: Repo, { head }: Change, names: string[]): Promis
     });
 }
 
-/** Whether code outside the repo may call a file's public functions. Undefined where nothing tells. */
-async function isOffered(repo: Repo, { head }: Change, path: string): Promise<boolean | undefined> {
-  const paths = [...head.entries.keys()].filter(
-    (other) => !isTestPath(other) && !/(^|\/)(examples?|docs?)\//.test(other),
-  );
-  const has = (pattern: RegExp) => paths.some((other) => pattern.test(other));
-  const text = async (file: string) => (await readFiles(repo, head, [file])).get(file) ?? '';
-  const language = languageOf(path);
-  if (language === 'go') return !/(^|\/)internal\//.test(path) && !/^package main\b/m.test(await text(path));
-  if (language === 'rust') return has(/(^|\/)lib\.rs$/);
-  if (language === 'java')
-    return !(await filesHolding(repo, head, ['static void main('])).some((file) => paths.includes(file));
-  if (language === 'python') {
-    if (has(/^([^/]+\/)?(manage|wsgi|asgi)\.py$|^(app|main|server)\.py$/)) return false;
-    return (
-      has(/(^|\/)setup\.(py|cfg)$/) || /^\[(project|tool\.poetry)\]/m.test(await text('pyproject.toml')) || undefined
-    );
-  }
-  let folder = dirname(path);
-  while (folder !== '.' && !head.entries.has(join(folder, 'package.json'))) folder = dirname(folder);
-  const { main, module, exports, bin, scripts } = manifestOf(await text(join(folder, 'package.json')));
-  const stem = basename(path).replace(/\.\w+$/, '');
-  const entries = JSON.stringify([main, module, exports]);
-  if (!(main ?? module ?? exports)) return (bin ?? scripts?.start) ? false : undefined;
-  if (ENTRY.test(path) || entries.includes('*') || entries.includes(`/${stem}`)) return true;
-  const importers = await readFiles(
-    repo,
-    head,
-    (await filesHolding(repo, head, [`/${stem}`])).filter((file) => paths.includes(file)),
-  );
-  const handsOn = (line: string) =>
-    /^export \*|^module\.exports|\.\.\.require|^import \*/.test(line) && line.includes(`/${stem}`);
-  return [...importers.values()].some((source) => source.split('\n').some(handsOn));
-}
-
 /** Whether the project's own code imports this file. */
 async function isImported(repo: Repo, { head }: Change, path: string): Promise<boolean> {
   const stem = basename(path).replace(/\.\w+$/, '');
@@ -246,7 +208,6 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
           declared.map(({ name }) => name),
         )
       : [];
-  const isProgram = [...change.base.entries.keys()].some((path) => DISPATCHER.test(path) && !isTestPath(path));
   const gaps: Gap[] = [];
   for (const { file, line, name, role, isPrivate: isHidden, peers = [], isGoField, isOwn } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
@@ -269,7 +230,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
       offered === undefined
         ? role === 'helper' ||
           (await areRegistered(repo, change, file, peers)) ||
-          (isProgram ? role !== 'query' : role === 'command' && (await isImported(repo, change, file)))
+          (hasDispatcher(change) ? role !== 'query' : role === 'command' && (await isImported(repo, change, file)))
         : !offered;
     const evidence =
       role === 'setting'
