@@ -196,13 +196,13 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   const near = suite.partial || suite.durationMs * 5 > limitMs ? await nearestTests(repo, change) : undefined;
   const signal = AbortSignal.any([limit, ...(context.signal ? [context.signal] : [])]);
   const search: Search = { context, change, suite, plans, near, signal, limitMs, verdicts: new Map() };
-  try {
-    if (plans.length > 0) await runSearch(search);
-  } catch (error) {
-    if (!limit.aborted || context.signal?.aborted) throw error;
-  }
-  const unused = await unfinishedWork(repo, change, files);
-  const report = reportOf(search, unused, all.length - files.length);
+  const [searched, unfinished] = await Promise.allSettled([
+    plans.length > 0 && runSearch(search),
+    unfinishedWork(repo, change, files),
+  ]);
+  if (searched.status === 'rejected' && (!limit.aborted || context.signal?.aborted)) throw searched.reason;
+  if (unfinished.status === 'rejected') throw unfinished.reason;
+  const report = reportOf(search, unfinished.value, all.length - files.length);
   if (!limit.aborted && search.hits) remember(repo, key, report);
   return report;
 }
