@@ -73,6 +73,14 @@ const ADD_DOCS = [
 ];
 const addTest = (title, assertion) =>
   edit(NEW_TESTS, "\ntest('reads a tax rate'", `${testOf(title, assertion)}\ntest('reads a tax rate'`);
+/** Kairos's writer adds these when it is shown the gaps. The plain session writes them with the rest. */
+const CLOSE_GAPS = [
+  addTest('accepts a rate of 100', 'assert.equal(checkLine({ quantity: 2, tax: 100 }).tax, 100)'),
+  addTest(
+    'sums several lines',
+    'assert.equal(sumLines([{ quantity: 2, cents: 150, tax: 20 }, { quantity: 2, cents: 5 }]), 370)',
+  ),
+];
 const FINDING = 'checkLine lets a negative rate through, so `pen, 2, 150, -20%` lowers the total.';
 const FIX_FINDING = [
   edit('src/check.js', 'line.tax > 100', 'line.tax < 0 || line.tax > 100'),
@@ -98,7 +106,7 @@ export const FEATURE = {
     {
       search: 'Line',
       reads: [...SOURCES, OLD_TESTS, 'README.md'],
-      edits: [...ADD_TESTS, ...ADD_CODE, ...ADD_DOCS],
+      edits: [...ADD_TESTS, ...CLOSE_GAPS, ...ADD_CODE, ...ADD_DOCS],
       tests: true,
     },
     { text: FINDING, edits: FIX_FINDING, tests: true },
@@ -165,6 +173,7 @@ export const FEATURE = {
       },
     },
     green: { reads: SOURCES, edits: ADD_CODE, tests: true, result: { summary: 'Add tax rates to lines' } },
+    'close-gaps': { edits: CLOSE_GAPS, tests: true, result: { summary: 'Test the limit, and several lines' } },
     review: [
       {
         reads: ['src/check.js', 'src/sum.js'],

@@ -34,7 +34,7 @@ function metered(bill, script) {
       return reply;
     },
     LIBRARY,
-    { gates: 'few' },
+    { gates: 'few', gaps: true },
   );
 }
 

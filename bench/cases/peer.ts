@@ -51,7 +51,7 @@ async function measure(project, fix, fixed) {
 }
 
 async function ours() {
-  const project = await createScriptedProject(QUICK_FIX, SAMPLE, { sandbox: true, gates: 'few' });
+  const project = await createScriptedProject(QUICK_FIX, SAMPLE, { sandbox: true, gates: 'few', gaps: true });
   let run;
   const fix = async () => (run = await project.run(REQUEST, '--unattended'));
   return measure(project, fix, () => (run.state === 'done' ? project.git('show', `${run.branch}:src/math.js`) : ''));
