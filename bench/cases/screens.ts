@@ -44,9 +44,8 @@ async function finishedRun(browser, lines) {
   project.git('switch', '--quiet', 'main');
 
   const dashboard = await launchDashboard(project);
+  await dashboard.api('drafts', { name: `looked/${RUN}`, text: looked });
   const page = await browser.newPage();
-  await page.goto(dashboard.url);
-  await page.evaluate(([name, value]) => localStorage.setItem(name, value), [`looked/${RUN}`, looked]);
   const editor = await openEditor(project, { person: choose('Yes') });
   return { project, dashboard, page, editor, lines, base: project.git('rev-parse', 'HEAD') };
 }
