@@ -42,13 +42,14 @@ test('a finished run is revised, sent as a pull request and merged, all on its p
   await page.reload();
   await button(page, 'Revise').click();
   await until(() => project.briefs('fix').length > 0);
+  // The diff stays open while the revision's commits arrive, and none of them counts as the last look.
+  await link(page, 'Diff').click();
   await until(async () => {
     const { state, gates } = await project.json('status', RUN);
     if (gates.length > 0) await project.json('approve');
     return state === 'done';
   });
   expect(project.briefs('fix')[0]).toContain('Document it');
-  await link(page, 'Diff').click();
   await button(page, 'Since I last looked').click();
   await sees(page, '1 file');
   expect(await page.locator('.line.added').allInnerTexts()).toEqual([expect.stringContaining('/** The sum. */')]);

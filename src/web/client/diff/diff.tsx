@@ -90,13 +90,16 @@ function File({
   );
 }
 
-/** The commit of a run that this browser showed before the present one. */
+/** The commit of a run that this browser had shown when the diff was opened, or else the one before it. */
 function useLastLook(run: string, commit: string): string | undefined {
   const [{ seen, before }, change] = useStored<{ seen?: string; before?: string }>(`looked/${run}`, {});
+  // Commits that pass while the diff is open may never have been read, so they don't move the last look.
+  const atOpening = useMemo(() => seen ?? commit, [run]);
+  const earlier = atOpening === commit ? seen : atOpening;
   useEffect(() => {
-    if (seen !== commit) change({ seen: commit, before: seen });
+    if (seen !== commit) change({ seen: commit, before: earlier });
   }, [commit]);
-  return seen === commit ? before : seen;
+  return seen === commit ? before : earlier;
 }
 
 interface DiffProps extends Marks {
