@@ -65,8 +65,14 @@ export async function createCommit(
 }
 
 /** A commit that is not part of the result, and so must not fail for want of an identity or a key. */
-export function createScratchCommit(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
-  return git(repo.root, [...KAIROS_IDENTITY, ...commitTree(tree, parents)], { input: message });
+export async function createScratchCommit(
+  repo: Repo,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  const commit = await git(repo.root, [...KAIROS_IDENTITY, ...commitTree(tree, parents)], { input: message });
+  return noteTree(repo, commit, tree).commit;
 }
 
 /** Sets refs in one transaction. Each is `[name, commit]`, with the value that it must have now as an optional third. */

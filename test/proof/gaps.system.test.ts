@@ -31,7 +31,7 @@ test.each([
 
   // Each version is a package of its own, so that one run of the compiler reads them all.
   const root = scratch();
-  const versions = [probedFiles(plan, root), ...plan.mutants.map((mutant) => mutatedFiles(plan, [mutant]))];
+  const versions = [probedFiles(plan, root, []), ...plan.mutants.map((mutant) => mutatedFiles(plan, [mutant]))];
   for (const [index, files] of versions.entries()) {
     for (const [name, text] of files)
       writeFiles(root, { [`v${index}/${name}`]: text.replace('package shop', `package v${index}`) });

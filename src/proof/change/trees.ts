@@ -21,6 +21,7 @@ export type Edits = Map<string, string | Entry | undefined>;
 
 export const LARGEST_FILE = 2 ** 20;
 const LARGEST_READ = 32 * 2 ** 20;
+const LARGEST_KEPT = 2 ** 15;
 
 export async function readTree(repo: Repo, revision: string): Promise<Tree> {
   const snapshot = await snapshotOf(repo, revision);
@@ -56,10 +57,16 @@ export async function readBlobs(repo: Repo, entries: (Entry | undefined)[]): Pro
   return texts;
 }
 
+/** Several rules ask for the same few files. Their text is kept for as long as their tree is. */
+const knownTexts = new WeakMap<Entry, string>();
+
 export async function readFiles(repo: Repo, tree: Tree, paths: string[]): Promise<Map<string, string>> {
-  const entries = paths.map((path) => tree.entries.get(path));
-  const blobs = await readBlobs(repo, entries);
-  return new Map(paths.map((path, index) => [path, blobs.get(entries[index]?.id ?? '') ?? '']));
+  const unread = paths.flatMap((path) => tree.entries.get(path) ?? []).filter((entry) => !knownTexts.has(entry));
+  const blobs = await readBlobs(repo, unread);
+  const textOf = (entry?: Entry) => (entry && (knownTexts.get(entry) ?? blobs.get(entry.id))) ?? '';
+  for (const entry of unread)
+    if (textOf(entry) && textOf(entry).length <= LARGEST_KEPT) knownTexts.set(entry, textOf(entry));
+  return new Map(paths.map((path) => [path, textOf(tree.entries.get(path))]));
 }
 
 /** The files of a tree that hold any of these strings. */

@@ -1,3 +1,4 @@
+import type { Change } from '../change/change.ts';
 import { spliced } from '../syntax/embedded.ts';
 import { parametersOf } from '../syntax/functions.ts';
 import { testsIn } from '../syntax/tests.ts';
@@ -8,7 +9,8 @@ import type { Mutant, Plan, Wrap } from './types.ts';
 
 // Starting a JavaScript runner takes far longer than a test. So one run tries all mutants: the source holds each of
 // them behind a switch, and each test is declared once more for each mutant that it reaches. That run only sorts out
-// the mutants that die. The others are then tried for real.
+// the mutants that die. The others are then tried for real. The change's own tests get their copies in the run that
+// finds what the tests reach, which often leaves nothing for a second.
 
 interface Span {
   start: number;
@@ -33,22 +35,38 @@ export function readTestFile(path: string, text: string, nextId: () => number): 
   return { path, text, top: topOf(root), tests };
 }
 
-const withRuntime = ({ text, top }: Pick<Plan, 'text' | 'top'>, wraps: Wrap[], folder: string) =>
-  wrapped(text, [{ start: top, end: text.length, open: JS_HEADER, close: '' }, ...wraps]) + jsRuntime(folder);
-
-/** A test file that runs each test with these mutants in turn. 0 stands for none. */
-export function withCopies(file: TestFile, folder: string, turnsOf: (test: number) => number[]): string {
-  const wraps = file.tests.flatMap(({ number, call, run }) => [
-    { ...call, open: `__kairos().each([${turnsOf(number).join()}], (__mutant, __turn) => `, close: ')' },
-    { ...run, open: `__kairos().copy(${number}, __mutant, __turn, `, close: ')' },
-  ]);
-  return withRuntime(file, wraps, folder);
+/** The tests that the change wrote or edited, which are the likeliest to notice a mutant. */
+export function ownTests(change: Change, testFiles: TestFile[]): number[] {
+  return testFiles.flatMap(({ path, text, tests }) => {
+    const file = change.files.find((changed) => changed.path === path);
+    return tests.flatMap(({ number, call }) =>
+      file && !file.before?.includes(text.slice(call.start, call.end)) ? number : [],
+    );
+  });
 }
 
-/** A source file in which each of these mutants can be switched on. */
-export function withSwitches(plan: Plan, mutants: Mutant[], folder: string): string {
-  const wraps = mutants.flatMap(({ id, unit, splice }): Wrap | [] => {
-    if (!unit) return [];
+/**
+ * A test file that runs each test with these mutants in turn. Such a test also runs with none, twice before them and
+ * once after, to show that it can be repeated.
+ */
+export function withCopies(file: TestFile, folder: string, mutantsOf: (test: number) => Mutant[]): [string, string] {
+  const { path, text, top, tests } = file;
+  const wraps = tests.flatMap(({ number, call, run }) => {
+    const ids = mutantsOf(number).map(({ id }) => id);
+    const turns = ids.length > 0 ? [0, 0, ...ids, 0] : [0];
+    return [
+      { ...call, open: `__kairos().each([${turns.join()}], (__mutant, __turn) => `, close: ')' },
+      { ...run, open: `__kairos().copy(${number}, __mutant, __turn, `, close: ')' },
+    ];
+  });
+  const header = { start: top, end: text.length, open: JS_HEADER, close: '' };
+  return [path, wrapped(text, [header, ...wraps]) + jsRuntime(folder)];
+}
+
+/** The edits that let each of a file's own mutants among these be switched on. */
+export function switchesFor(plan: Plan, mutants: Mutant[]): Wrap[] {
+  return mutants.flatMap(({ id, file, unit, splice }): Wrap | [] => {
+    if (!unit || file !== plan.path) return [];
     const { start, end, isBlock } = unit;
     const limits = unit.loops
       .filter((at) => at < splice.start || at > splice.end)
@@ -59,7 +77,6 @@ export function withSwitches(plan: Plan, mutants: Mutant[], folder: string): str
       ? { start: start + 1, end: end - 1, open: `if (__kairos().on(${id})) { ${copy}; return; }`, close: '' }
       : { start, end, open: `(__kairos().on(${id}) ? (${copy}) : `, close: ')' };
   });
-  return withRuntime(plan, wraps, folder);
 }
 
 /** What the marks of such a run say. A test that fails with no mutant on can't be repeated, and says nothing. */

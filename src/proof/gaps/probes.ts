@@ -21,29 +21,30 @@ export function wrapped(text: string, wraps: Wrap[]): string {
 
 export const JS_HEADER = '// @ts-nocheck\n/* eslint-disable */\n';
 
-/** A declaration, so that it can stand at a file's end. `copy` runs a test with one mutant switched on. */
+/** A declaration, so that it can stand at a file's end. `copy` runs a test with one mutant switched on, if its first turn came to that mutant. */
 export const jsRuntime = (folder: string) => `
 function __kairos() {
   if (globalThis.__kairosState) return globalThis.__kairosState;
   const { mkdirSync } = globalThis.process.getBuiltinModule('fs');
-  const noted = new Set(), killed = new Set();
-  let test = '', mutant = 0, rounds = 0;
+  const noted = new Set(), killed = new Set(), reached = new Map();
+  let test = '', mutant = 0, rounds = 0, isRepeat = false;
   const note = (name) => { if (!noted.has(name)) try { noted.add(name); mkdirSync(${JSON.stringify(`${folder}/`)} + name); } catch {} };
   const state = {
-    hit: (probe) => (note(probe + ' ' + test), false),
-    on: (id) => id === mutant,
+    hit: (probe) => (isRepeat || note(probe + ' ' + test), false),
+    on: (id) => (isRepeat || reached.get(test)?.add(id), id === mutant),
     round() { if (++rounds > 1e6) throw new Error('The loop does not end'); },
     each: (ids, declare) => ids.map(declare)[0],
     copy(number, id, turn, body) {
       function copy(...given) {
-        if (killed.has(id)) return;
-        test = number; mutant = id; rounds = 0;
+        const own = reached.get(number) ?? reached.set(number, new Set()).get(number);
+        if (turn > 0 && (killed.has(id) || !(id > 0 ? own.has(id) : own.size))) return;
+        test = number; mutant = id; rounds = 0; isRepeat = turn > 0;
         const name = [id, number, turn].join(' ');
         const end = (passed, error) => {
-          test = ''; mutant = 0;
+          test = ''; mutant = 0; isRepeat = false;
           if (passed) note('passed ' + name);
           else if (id > 0) killed.add(id);
-          else throw error;
+          else if (turn === 0) throw error;
         };
         note('started ' + name);
         let result;
@@ -154,8 +155,8 @@ function hitIn(language: Language, folder: string, id: number): string {
   }[language];
 }
 
-/** The files that record in `folder` which probes of a plan the tests hit. */
-export function probedFiles({ path, text, top, probes }: Plan, folder: string): [string, string][] {
+/** The files that record in `folder` which probes of a plan the tests hit. They may hold the switches of mutants too. */
+export function probedFiles({ path, text, top, probes }: Plan, folder: string, switches: Wrap[]): [string, string][] {
   const language = languageOf(path) ?? 'js';
   const place = (mark: string, id: number) => mark.replace(/HIT(?![^]*HIT)/, () => hitIn(language, folder, id));
   const wraps = probes.map(({ id, open, close, ...span }) => ({
@@ -164,7 +165,7 @@ export function probedFiles({ path, text, top, probes }: Plan, folder: string): 
     close: place(close, id),
   }));
   const header = { js: JS_HEADER, python: pythonRuntime(folder), go: '', rust: '', java: '' }[language];
-  const probed = wrapped(text, [{ start: top, end: text.length, open: header, close: '' }, ...wraps]);
+  const probed = wrapped(text, [{ start: top, end: text.length, open: header, close: '' }, ...switches, ...wraps]);
   if (language === 'java') return [[path, withJavaHelper(path, probed, folder)]];
   if (language !== 'go') return [[path, language === 'js' ? probed + jsRuntime(folder) : probed]];
   return [

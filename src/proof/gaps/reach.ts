@@ -5,17 +5,21 @@ import { isSuiteFile, unneededTests } from '../checks/narrow.ts';
 import { type CheckRun, failures, passed } from '../checks/run.ts';
 import { testId } from '../runners/types.ts';
 import { languageOf } from '../syntax/languages.ts';
-import { readTestFile, type TestFile, withCopies } from './copies.ts';
+import { ownTests, readTestFile, switchesFor, type TestFile, withCopies } from './copies.ts';
 import { probedFiles } from './probes.ts';
 import type { RunTrial } from './trials.ts';
 import type { Mutant, Search } from './types.ts';
 import { mayPreload, unrelatedTests } from './unrelated.ts';
 
 const MOST_COPIED_FILES = 150;
+/** Until it is known what each test reaches, it needs a copy for every mutant. An unused copy takes about 1 ms. */
+const MOST_EARLY_COPIES = 1500;
 
 export interface Probed {
   run: Awaited<ReturnType<RunTrial>>;
   testFiles: TestFile[];
+  /** The tests that this run has already tried with every mutant that can be switched on. */
+  copied: Set<number>;
   /** The test files that these mutants don't need. */
   unneededBy(mutants: Mutant[]): Promise<string[]>;
   timeoutMs: number;
@@ -25,6 +29,8 @@ export function newFailures({ suite }: Search, run: CheckRun) {
   const known = new Set([...failures(suite).map(testId), ...(suite.flaky ?? [])]);
   return failures(run).filter((test) => !known.has(testId(test)));
 }
+
+const timeoutAfter = ({ durationMs }: CheckRun) => Math.round(durationMs * 3 + 3000);
 
 export const anyPassed = (run: CheckRun) => run.tests?.some(({ status }) => status === 'passed') ?? false;
 
@@ -47,8 +53,16 @@ async function farTests({ context: { repo }, change: { head }, plans, near, suit
   return unrelated.size > 0 && needed.length > 0 ? unneededTests(repo, head, needed) : [];
 }
 
+/** The change's own tests, where a copy for every mutant costs little. Hooks would run for unused copies too. */
+function earlyTests(search: Search, testFiles: TestFile[], mutants: Mutant[]): number[] {
+  const withoutHooks = testFiles.filter(({ text }) => !/\b(before|after)Each\b/.test(text));
+  const tests = ownTests(search.change, withoutHooks);
+  const copies = tests.length * mutants.length;
+  return passed(search.suite) && copies > 0 && copies <= MOST_EARLY_COPIES ? tests : [];
+}
+
 /** Runs the tests once with probes, to learn which of them reach what. */
-async function probe(search: Search, runTrial: RunTrial, far: string[]): Promise<Probed | undefined> {
+async function probe(search: Search, runTrial: RunTrial, far: string[], mayCopy = false): Promise<Probed | undefined> {
   const { context, change, plans, suite } = search;
   search.obstacle = undefined;
   const suiteFiles = [...change.head.entries.keys()].filter((path) => isSuiteFile(path) && !far.includes(path));
@@ -61,15 +75,20 @@ async function probe(search: Search, runTrial: RunTrial, far: string[]): Promise
     .map(([path, text]) => readTestFile(path, text, () => ++count))
     .filter(({ tests }) => tests.length > 0);
 
+  const mutants = untriedMutants(search).filter(({ unit }) => unit);
+  const copied = new Set(mayCopy ? earlyTests(search, testFiles, mutants) : []);
+
   const run = await runTrial({
     files: (marks) => [
-      ...plans.flatMap((plan) => probedFiles(plan, marks)),
-      ...testFiles.map((file): [string, string] => [file.path, withCopies(file, marks, () => [0])]),
+      ...plans.flatMap((plan) => probedFiles(plan, marks, copied.size > 0 ? switchesFor(plan, mutants) : [])),
+      ...testFiles.map((file) => withCopies(file, marks, (test) => (copied.has(test) ? mutants : []))),
     ],
     without: far,
-    timeoutMs: search.limitMs,
+    timeoutMs: copied.size > 0 ? Math.min(timeoutAfter(suite), search.limitMs / 4) : search.limitMs,
     rebuilds: search.rebuilds,
   });
+  // A mutant may have ended the run early, or spoilt what later tests share.
+  if (copied.size > 0 && !passed(run)) return probe(search, runTrial, far);
   const broken = newFailures(search, run);
   const ranThrough = suite.tests ? anyPassed(run) && !broken.some(({ unloadable }) => unloadable) : passed(run);
   if (run.timedOut) return undefined;
@@ -107,7 +126,7 @@ async function probe(search: Search, runTrial: RunTrial, far: string[]): Promise
     known.set(files.join(), unneeded);
     return unneeded;
   }
-  return { run, testFiles, unneededBy, timeoutMs: Math.round(run.durationMs * 3 + 3000) };
+  return { run, testFiles, copied, unneededBy, timeoutMs: timeoutAfter(run) };
 }
 
 /** Lines that seem not to run may run as built files, which held no probes. If so, every later trial builds first. */
@@ -132,7 +151,7 @@ export const untriedMutants = ({ plans, verdicts }: Search) =>
  */
 async function probeOrRetry(search: Search, runTrial: RunTrial): Promise<Probed | undefined> {
   const far = await farTests(search);
-  const probed = await probe(search, runTrial, far);
+  const probed = await probe(search, runTrial, far, true);
   const inner = new Set(untriedMutants(search).flatMap(({ differs }) => differs ?? []));
   const leftOutUnrelated = !search.near && far.length > 0;
   if (search.obstacle === undefined || (inner.size === 0 && !leftOutUnrelated)) return probed;

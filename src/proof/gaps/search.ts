@@ -4,8 +4,8 @@ import { groupBy } from '../../lib/group-by.ts';
 import { type CheckRun, passed } from '../checks/run.ts';
 import { foundNoTests } from '../runners/no-tests.ts';
 import { languageOf } from '../syntax/languages.ts';
-import { verdictsFrom, withCopies, withSwitches } from './copies.ts';
-import { mutatedFiles } from './probes.ts';
+import { ownTests, switchesFor, verdictsFrom, withCopies } from './copies.ts';
+import { mutatedFiles, probedFiles } from './probes.ts';
 import { anyPassed, findReach, newFailures, type Probed, untriedMutants } from './reach.ts';
 import { type RunTrial, withTrials } from './trials.ts';
 import type { Mutant, Search, Verdict } from './types.ts';
@@ -27,48 +27,42 @@ function settleByProbes(search: Search): void {
   }
 }
 
-/** Tries JavaScript's mutants in one run, and gives those that seem to survive. */
-async function tryCopies(search: Search, probed: Probed, runTrial: RunTrial): Promise<Mutant[]> {
-  const testsOf = ({ needs: [own = 0] }: Mutant) => (search.hits?.get(own) ?? []).map(Number).filter(Boolean);
+/** Settles the mutants that copies of the tests noticed, and gives those that seem to survive. */
+function settleByCopies(search: Search, marks: string[]): Mutant[] {
+  const verdicts = verdictsFrom(marks);
+  for (const mutant of untriedMutants(search))
+    if (verdicts.killed.has(mutant.id)) search.verdicts.set(mutant, 'killed');
+  return untriedMutants(search).filter(({ id }) => verdicts.passed.has(id));
+}
+
+/** Tries JavaScript's mutants in one run, with the tests that have had no copies yet. It gives the run's marks. */
+async function tryCopies(search: Search, probed: Probed, runTrial: RunTrial): Promise<string[]> {
+  const testsOf = ({ needs: [own = 0] }: Mutant) =>
+    (search.hits?.get(own) ?? []).map(Number).filter((test) => test && !probed.copied.has(test));
   const mutants = untriedMutants(search).filter((mutant) => mutant.unit && testsOf(mutant).length > 0);
   if (mutants.length < 2) return [];
-  // The change's own tests are the likeliest to notice.
-  const changed = new Set(search.change.files.map(({ path }) => path));
-  const own = new Set(
-    probed.testFiles.flatMap(({ path, tests }) => (changed.has(path) ? tests.map(({ number }) => number) : [])),
-  );
+  const own = new Set(ownTests(search.change, probed.testFiles));
   const chosen = (mutant: Mutant) =>
     testsOf(mutant)
       .toSorted((a, b) => Number(own.has(b)) - Number(own.has(a)) || b - a)
       .slice(0, MOST_COPIES);
   const byTest = groupBy(
-    mutants.flatMap((mutant) => chosen(mutant).map((test) => ({ test, id: mutant.id }))),
+    mutants.flatMap((mutant) => chosen(mutant).map((test) => ({ test, mutant }))),
     ({ test }) => test,
   );
-  // A test runs twice before the mutants and once after them, to show that it can be repeated.
-  const turnsOf = (test: number) =>
-    byTest.has(test) ? [0, 0, ...(byTest.get(test) ?? []).map(({ id }) => id), 0] : [0];
+  const mutantsOf = (test: number) => byTest.get(test)?.map(({ mutant }) => mutant) ?? [];
   const { marks } = await runTrial({
     files: (folder) => [
       ...search.plans
         .filter(({ path }) => languageOf(path) === 'js')
-        .map((plan): [string, string] => [
-          plan.path,
-          withSwitches(
-            plan,
-            mutants.filter(({ file }) => file === plan.path),
-            folder,
-          ),
-        ]),
-      ...probed.testFiles.map((file): [string, string] => [file.path, withCopies(file, folder, turnsOf)]),
+        .flatMap((plan) => probedFiles({ ...plan, probes: [] }, folder, switchesFor(plan, mutants))),
+      ...probed.testFiles.map((file) => withCopies(file, folder, mutantsOf)),
     ],
     without: await probed.unneededBy(mutants),
     timeoutMs: Math.min(probed.timeoutMs * 2, search.limitMs / 2),
     rebuilds: search.rebuilds,
   });
-  const verdicts = verdictsFrom(marks);
-  for (const mutant of mutants) if (verdicts.killed.has(mutant.id)) search.verdicts.set(mutant, 'killed');
-  return mutants.filter(({ id }) => verdicts.passed.has(id) && !verdicts.killed.has(id));
+  return marks;
 }
 
 function verdictOf(search: Search, probed: Probed, run: CheckRun): Verdict {
@@ -129,9 +123,11 @@ export async function runSearch(search: Search): Promise<void> {
     const probed = await findReach(search, runTrial);
     if (!probed) return;
     settleByProbes(search);
+    settleByCopies(search, probed.run.marks);
     if (nextRound(search).length > 0)
       context.onProgress?.(`Trying ${plural(untriedMutants(search).length, 'wrong version')} of those lines`);
-    await confirmTogether(search, probed, runTrial, await tryCopies(search, probed, runTrial));
+    const marks = [...probed.run.marks, ...(await tryCopies(search, probed, runTrial))];
+    await confirmTogether(search, probed, runTrial, settleByCopies(search, marks));
 
     const busy = new Set<string>();
     const work = async (run: RunTrial) => {

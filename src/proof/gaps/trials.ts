@@ -1,9 +1,10 @@
 import { mkdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
+import { createScratchCommit } from '../../workspace/commits.ts';
 import { isFile, placeFile, staysWithin } from '../../workspace/disk.ts';
 import type { Worktree } from '../../workspace/types.ts';
-import { type Tree, variantOf } from '../change/trees.ts';
+import type { Tree } from '../change/trees.ts';
 import { observeParts } from '../checks/parts.ts';
 import type { Check, CheckRun } from '../checks/run.ts';
 import type { ProofContext } from '../types.ts';
@@ -41,7 +42,7 @@ export async function withTrials<T>(
   use: (run: RunTrial) => Promise<T>,
 ): Promise<T> {
   // A commit of its own, so that nothing built here is kept as a build of the change.
-  const { commit } = await variantOf(context.repo, head, new Map([[`${OWN_FOLDER}/keep`, '']]));
+  const commit = await createScratchCommit(context.repo, head.tree, [head.commit], 'Trials for gaps');
   return context.workspace.withClean(commit, (worktree) => {
     const root = worktree.path;
     let count = 0;
