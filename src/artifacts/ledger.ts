@@ -19,7 +19,7 @@ export interface Decision {
   text: string;
   phase: string;
   rationale: string;
-  /** The person has since asked for something else, so it binds nobody. */
+  /** The person has since asked for something that goes against it, in whole or in part. */
   isOverturned?: true;
 }
 
@@ -138,7 +138,10 @@ export function ledgerDigest({ constraints, decisions, questions, warnings = [] 
     ...constraints.map(
       ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
     ),
-    ...decisions.flatMap(({ id, text, isOverturned }) => (isOverturned ? [] : `${id} decided: ${text}`)),
+    ...decisions.map(
+      ({ id, text, isOverturned }) =>
+        `${id} ${isOverturned ? "holds only where the person's later words leave it" : 'decided'}: ${text}`,
+    ),
     ...warnings.map((text) => `Warning: ${text}`),
     ...questions.map(
       ({ id, status, text, answer }) => `${id} ${status}: ${text}${status === 'answered' ? ` Answer: ${answer}` : ''}`,

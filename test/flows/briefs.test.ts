@@ -62,7 +62,7 @@ test('reviewers share a brief, and a change to the README calls no test verifier
   expect(call('test-verification')).toMatchObject({ sharesBrief: true, brief: call('review').brief });
 });
 
-test("a decision leaves the briefs when the person's change overturns it, and not on an agent's word alone", async () => {
+test("a decision gives way when the person's change overturns it, and not on an agent's word alone", async () => {
   const decisions = ['Accept hex', 'Round each line'].map((text) => ({ text, rationale: 'It is usual' }));
   const { feature } = await simulate({
     impact: MEDIUM,
@@ -72,7 +72,8 @@ test("a decision leaves the briefs when the person's change overturns it, and no
     'review gate': inTurn(changes('Do not accept hex')),
   });
   const text = textOf({ brief: briefOf(feature, 'requirements') });
-  expect(text.match(/Accept hex|Round each line/g)).toEqual(['Round each line']);
+  expect(text.match(/Accept hex|Round each line/g)).toEqual(['Accept hex', 'Round each line']);
+  expect(text.match(/D\d(?= decided)/g)).toEqual(['D2']);
   expect(ledgerFiles(feature.ledger)['ledger/decisions.md']).toContain('Accept hex');
 });
 

@@ -138,7 +138,7 @@ type Wanted = DocumentName | 'impact warnings';
 function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean): Section[] {
   const { input, documents, authors, lessons, work } = feature;
   const ledger = ledgerDigest(feature.ledger);
-  // A document must not bring back a decision that the person has overturned.
+  // A document must not repeat a decision, which the person may have overturned.
   const entered = [ledger, ...feature.ledger.decisions.map(({ id, text }) => `${id}: ${text}`)].join('\n');
   return [
     ...requestBrief(input, lessons),
