@@ -13,3 +13,5 @@ export function firstWord(words: string): (name: string) => boolean {
   const isWanted = anyWord(words);
   return (name) => isWanted(wordsOfNames(name)[0] ?? '');
 }
+
+export const timesIn = (text: string, part: string) => text.split(part).length - 1;

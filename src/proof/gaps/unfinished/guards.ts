@@ -3,8 +3,9 @@ import { addedLines, type ChangedFile } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
 import { bare, branchesOf, squeeze, statementsOf, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf } from '../../syntax/functions.ts';
-import { type Node, parse } from '../../syntax/tree.ts';
+import type { Node } from '../../syntax/tree.ts';
 import { firstWord } from '../../syntax/words.ts';
+import { parse } from './parsed.ts';
 
 const isCreating = firstWord('add create insert register new post');
 const isUpdating = firstWord('update edit rename set put patch change replace');
@@ -12,7 +13,7 @@ const isUpdating = firstWord('update edit rename set put patch change replace');
 const areCreateAndUpdate = (...names: string[]) => names.some(isCreating) && names.some(isUpdating);
 
 /** The condition of an `if` that refuses to go on. */
-function refusalOf(statement: Node): Node | undefined {
+export function refusalOf(statement: Node): Node | undefined {
   const { condition, taken, otherwise } = (statement.is('if') && branchesOf(statement)) || {};
   const last = statementsOf(taken).at(-1);
   return last && !otherwise && bare(last).is('return', 'throw') && !/^err != nil$/.test(condition?.text ?? '')

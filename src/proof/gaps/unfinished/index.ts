@@ -1,16 +1,36 @@
 import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
-import type { Change, ChangedFile } from '../../change/change.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
+import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
 import { guardsOnOnePath } from './guards.ts';
 import { listsLeftBehind } from './lists.ts';
 import { madeUpByTests } from './made-up.ts';
+import { unmetListeners } from './messages.ts';
+import { forgetParsed } from './parsed.ts';
+import { stepsLeftOut } from './steps.ts';
+import { missingTables, unmigratedColumns } from './tables.ts';
 import { usedOnlyByTests } from './test-only.ts';
+import { writesLeftAlone } from './twins.ts';
 import { unpassedParameters } from './unpassed.ts';
 import { unreadValues } from './unread.ts';
 
+const SEARCHES = [
+  usedOnlyByTests,
+  unreadValues,
+  unpassedParameters,
+  listsLeftBehind,
+  writesLeftAlone,
+  madeUpByTests,
+  unmetListeners,
+  missingTables,
+];
+
 /** Work that is not connected to the rest of the project. Its own tests pin it well, so no wrong version would show that. */
 export async function unfinishedWork(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
-  const searches = [usedOnlyByTests, unreadValues, unpassedParameters, listsLeftBehind, madeUpByTests];
-  const found = await Promise.all(searches.map((search) => search(repo, change, source)));
-  return [...found.flat(), ...source.flatMap(guardsOnOnePath)];
+  const tests = change.files
+    .flatMap((file) => (isTestPath(file.path) ? [...addedLines(file).values()] : []))
+    .join('\n');
+  const inFiles = [...source.flatMap(guardsOnOnePath), ...source.flatMap(stepsLeftOut), ...unmigratedColumns(change)];
+  const found = await Promise.all(SEARCHES.map((search) => search(repo, change, source, tests))).finally(forgetParsed);
+  return [...found.flat(), ...inFiles];
 }

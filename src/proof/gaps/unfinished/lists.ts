@@ -5,14 +5,17 @@ import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
 import { bare, bindingOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
 import { enclosingFunction, nameOf } from '../../syntax/functions.ts';
-import { type Node, parse } from '../../syntax/tree.ts';
+import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { sourceHolding } from '../source.ts';
+import { parse } from './parsed.ts';
 
 // The same names are often listed twice: an enum and the switch over it, a record's fields and the code that saves,
 // loads or copies them. A name that joins only one of two such lists is half-built work.
 
 const MOST_LISTS = 20;
+/** Fewer names than this may be the same by chance. */
+const FEWEST_TELLING = 3;
 const DECLARES = /^(enum_body|enum_variant_list|field_declaration_list|const_declaration|union_type|class_body)$/;
 const SWITCH = /^(switch_body|switch_block|expression_switch_statement|match_block)$/;
 const SHORTHAND = 'shorthand_property_identifier';
@@ -77,7 +80,7 @@ function itemsOf(node: Node): [List['role'], Node[]][] {
     return isTable && (node.parent?.is('return', 'declaration') || isStoring(nameOf(owner)))
       ? [['declared', node.parts]]
       : [];
-  return isTable
+  return isTable || (node.parts.length >= FEWEST_TELLING && node.parts.every((part) => part.is('string')))
     ? [
         ['declared', node.parts],
         ['cases', node.parts],
@@ -139,26 +142,42 @@ function isLeftBehind(twin: List, path: string, { old, added, scope, file }: Gro
   return ((old.length > 1 && isWhole) || takesResult) && !added.some((name) => words.includes(name));
 }
 
+/** Whether a copy takes most of a record's older fields, while nothing at all reads the new ones. */
+function isOnlyWayOut(twin: List, { old, added, scope }: Grown, texts: Map<string, string>): boolean {
+  const taken = [...twin.names.keys()];
+  const isView =
+    taken.length >= Math.max(FEWEST_TELLING, (old.length * 2) / 3) && taken.every((name) => old.includes(name));
+  if (twin.role !== 'copy' || !isView || twin.scope.text === scope.text || added.some(isKeptOut)) return false;
+  const maker = scope.is('function') ? nameOf(scope) : '';
+  const lines = [...texts.values()].flatMap((text) => text.replace(scope.text, '').split('\n'));
+  const reads = lines
+    .filter((line) => !maker || !line.includes(`${maker}(`))
+    .flatMap((line) => line.match(/(?<=[.{"'] ?)\w+/g) ?? []);
+  return !added.some((name) => reads.includes(name));
+}
+
 /** New names in a list, where another list held the same names and did not get them. */
 export async function listsLeftBehind(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   const grown = source.flatMap(grownIn).slice(0, MOST_LISTS);
   const longest = grown.map(({ old }) => old.reduce((a, b) => (b.length > a.length ? b : a)));
-  const texts = await sourceHolding(repo, change, longest);
+  const texts = await sourceHolding(repo, change, [...longest, ...grown.flatMap(({ added }) => added)]);
   const lists = new Map<string, List[]>();
   return grown.flatMap((list): Gap | [] => {
     const { file, old, added, names } = list;
     for (const [path, text] of texts) {
-      if (!old.every((name) => text.includes(name))) continue;
+      if (old.filter((name) => text.includes(name)).length < (old.length * 2) / 3) continue;
       lists.set(path, lists.get(path) ?? listsIn(parse(path, text)));
-      const twin = lists.get(path)?.find((other) => isLeftBehind(other, path, list));
+      const twin = lists
+        .get(path)
+        ?.find((other) => isLeftBehind(other, path, list) || isOnlyWayOut(other, list, texts));
       if (!twin) continue;
-      const [news, others] = [added, old].map((all) =>
+      const [news, others] = [added, [...twin.names.keys()]].map((all) =>
         listSome(
           all.map((name) => `\`${name}\``),
           3,
         ),
       );
-      const evidence = `${path}:${twin.names.get(old[0] ?? '')?.line} deals with ${others}, and not with the new ${news}.`;
+      const evidence = `${path}:${[...twin.names.values()][0]?.line} deals with ${others}, and not with the new ${news}.`;
       return { kind: 'unfinished', file, line: names.get(added[0] ?? '')?.line ?? 1, evidence };
     }
     return [];

@@ -10,10 +10,13 @@ import { bare, bindingOf, wordsIn } from '../../syntax/expressions.ts';
 import { attributesOf, enclosingFunction, nameOf, ownNodes, parametersOf } from '../../syntax/functions.ts';
 import { languageOf } from '../../syntax/languages.ts';
 import { rustTestItems } from '../../syntax/tests.ts';
-import { type Node, parse } from '../../syntax/tree.ts';
-import { anyWord, firstWord } from '../../syntax/words.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { anyWord, firstWord, timesIn } from '../../syntax/words.ts';
 import { isDocument, sourceHolding } from '../source.ts';
+import { arePeersCalled, isPickedAtRunTime } from './callers.ts';
 import { ENTRY, hasDispatcher, isOffered } from './library.ts';
+import { parse } from './parsed.ts';
+import { writesIn } from './writes.ts';
 
 const MOST_NAMES = 100;
 const isSettings = anyWord('settings setting config configuration options defaults flags');
@@ -35,6 +38,9 @@ interface Declared {
   isPrivate: boolean;
   /** The older functions of its file that take the same parameters. */
   peers?: string[];
+  /** What it works on: its class, or else its first parameter. */
+  subject?: Node | string;
+  isFree?: boolean;
   isGoField?: boolean;
   /** The lines of its file that don't count as using it. */
   isOwn: (line: number) => boolean;
@@ -65,6 +71,10 @@ function roleOf(node: Node, before: string): Declared['role'] {
     return 'helper';
   return [',', ')'].some((end) => before.includes(`(${parameters[0]}${end}`)) ? 'query' : 'other';
 }
+
+const isCommandMethod = (node: Node) =>
+  node.is('function') &&
+  (writesIn(node).length > 0 || !ownNodes(node).some((part) => part.is('return') && part.parts.length > 0));
 
 /** For each function of a file, the names of those that take the same parameters. */
 export function peersIn(root: Node): (node: Node) => string[] {
@@ -159,10 +169,22 @@ function declaredIn(file: ChangedFile): Declared[] {
       const own = (!isCode && node.ancestors.some((above) => above.is('return')) && enclosingFunction(node)) || node;
       const isOwn = (line: number) => (own.line <= line && line <= own.endLine) || isTest(line);
       const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
-      const role = isFree ? roleOf(node, before) : isCode ? 'other' : 'setting';
+      const role = isFree ? roleOf(node, before) : !isCode ? 'setting' : isCommandMethod(node) ? 'command' : 'other';
+      const subject = isFree ? parametersOf(node)[0] : node.ancestors.find((above) => above.is('class'));
       const isGoField = node.language === 'go' && node.kind === 'field_declaration';
       const peers = isFree ? peersOf(node).filter((peer) => old.has(peer)) : [];
-      return { file: path, line: node.line, name, role, isPrivate: isPrivate(node, name), peers, isGoField, isOwn };
+      return {
+        file: path,
+        line: node.line,
+        name,
+        role,
+        isPrivate: isPrivate(node, name),
+        peers,
+        subject,
+        isFree,
+        isGoField,
+        isOwn,
+      };
     });
 }
 
@@ -209,7 +231,18 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
         )
       : [];
   const gaps: Gap[] = [];
-  for (const { file, line, name, role, isPrivate: isHidden, peers = [], isGoField, isOwn } of declared) {
+  for (const {
+    file,
+    line,
+    name,
+    role,
+    isPrivate: isHidden,
+    peers = [],
+    subject,
+    isFree,
+    isGoField,
+    isOwn,
+  } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
@@ -217,8 +250,13 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     const onlySets = ({ text }: Mention) =>
       role === 'setting' &&
       new RegExp(`^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])? = `).test(text);
-    // In Go, only `x.Name` reads a field.
-    const isNamesake = ({ text }: Mention) => isGoField && !text.includes(`.${name}`);
+    // In Go, only `x.Name` reads a field. In a function's own file, `store.name` is another's.
+    const isNamesake = ({ text, file: path }: Mention) =>
+      isGoField
+        ? !text.includes(`.${name}`)
+        : isFree &&
+          path === file &&
+          timesIn(text, name) === timesIn(text.replace(/\b(exports|this)\./g, ''), `.${name}`);
     if (
       !all.some(isTest) ||
       uses.some((at) => !(NOT_A_USE.test(at.text) || onlySets(at) || isNamesake(at)) || ENTRY.test(at.file))
@@ -230,13 +268,17 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
       offered === undefined
         ? role === 'helper' ||
           (await areRegistered(repo, change, file, peers)) ||
-          (hasDispatcher(change) ? role !== 'query' : role === 'command' && (await isImported(repo, change, file)))
+          (hasDispatcher(change)
+            ? role !== 'query'
+            : role === 'command' &&
+              ((await arePeersCalled(repo, change, subject)) ?? (await isImported(repo, change, file))))
         : !offered;
     const evidence =
       role === 'setting'
         ? `Only tests read the new setting \`${name}\`, so it changes nothing.`
         : `Only tests use \`${name}\`. Nothing in the project does, so it has no effect yet.`;
-    if (isIdle) gaps.push({ kind: 'test-only', file, line, evidence });
+    if (isIdle && !(role !== 'setting' && (await isPickedAtRunTime(repo, change, file, name))))
+      gaps.push({ kind: 'test-only', file, line, evidence });
   }
   return gaps;
 }

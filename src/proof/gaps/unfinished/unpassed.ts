@@ -1,17 +1,32 @@
 import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change, ChangedFile } from '../../change/change.ts';
-import { argumentsOf, calledName, valueOf } from '../../syntax/expressions.ts';
-import { nameOf, parametersOf } from '../../syntax/functions.ts';
-import { type Node, parse } from '../../syntax/tree.ts';
+import { argumentsOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
+import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isDynamic } from '../mutants/variant.ts';
 import { sourceHolding } from '../source.ts';
+import { keysRead, lacksKey, placesOf } from './inputs.ts';
 import { hasDispatcher, isLibrary } from './library.ts';
+import { parse } from './parsed.ts';
 import { isCalledUnnamed } from './test-only.ts';
+import { isConstructor } from './writes.ts';
 
-const MOST_FUNCTIONS = 10;
+const MOST_INPUTS = 20;
 const isFromOutside = anyWord('now today clock time random env timeout delay');
+const SWITCHED_OFF = /= ?(0|false|False|null|None)$/;
+
+/** Something that a function newly takes from its callers: a parameter, or a key of one. */
+interface Input {
+  path: string;
+  line: number;
+  /** What callers call: the function, or the class of a constructor. */
+  callee: string;
+  name: string;
+  place: number;
+  isKey: boolean;
+}
 
 /** Whether a parameter is there so that tests can replace a clock or a service. */
 function isForTests(owner: Node, name: string): boolean {
@@ -24,52 +39,70 @@ function isForTests(owner: Node, name: string): boolean {
   return Boolean(isService) || isFromOutside(name) || owner.all('call').some((call) => calledName(call) === name);
 }
 
-/** The old functions of a file that gained a parameter, which older callers may leave out. */
-function widenedIn({ path, before = '', after = '' }: ChangedFile) {
-  const old = new Map(
+const calleeFor = (node: Node) =>
+  nameOf((isConstructor(node) && node.ancestors.find((above) => above.is('class'))) || node);
+
+function inputsIn({ path, before = '', after = '' }: ChangedFile): Input[] {
+  const older = new Map(
     parse(path, before)
       .all('function')
-      .map((node) => [nameOf(node), parametersOf(node)]),
+      .map((node) => [calleeFor(node), node]),
   );
-  return parse(path, after)
+  const functions = parse(path, after)
     .all('function')
-    .flatMap((node) => {
-      const [had, has] = [old.get(nameOf(node)), parametersOf(node)];
-      const name = had && has.length > had.length && has.find((parameter) => !had.includes(parameter));
-      return name && nameOf(node) && isDynamic(node) && !isCalledUnnamed(node) && !isForTests(node, name)
-        ? { path, node, name }
-        : [];
+    .filter((node) => nameOf(node) && isDynamic(node) && (isConstructor(node) || !isCalledUnnamed(node)));
+  return functions.flatMap((owner) => {
+    const callee = calleeFor(owner);
+    const old = older.get(callee);
+    if (old?.text === owner.text) return [];
+    const had = new Set(wordsIn(old?.text ?? ''));
+    return placesOf(owner).flatMap((parameter, place) => {
+      const name = parameter.text.startsWith('{') ? undefined : parameter.all('name')[0]?.text;
+      const isAdded = name && place >= (old ? placesOf(old).length : 0) && !(old && parametersOf(old).includes(name));
+      const inputs = [
+        ...(isAdded ? [{ name, node: parameter, isKey: false }] : []),
+        ...keysRead(owner, parameter).flatMap((key) => (had.has(key.name) ? [] : { ...key, isKey: true })),
+      ];
+      // A new function's default may well be what the program wants, unless it switches something off.
+      return inputs
+        .filter(({ name: own, node }) => (old || SWITCHED_OFF.test(node.text)) && !isForTests(owner, own))
+        .map(({ name: own, node, isKey }) => ({ path, line: node.line, callee, name: own, place, isKey }));
     });
+  });
 }
 
-/** Whether a call may pass the new parameter. Options that are not written out at the call may hold anything. */
-function mayPass(call: Node, owner: Node, name: string): boolean {
-  const place = owner
-    .field('parameters')
-    ?.parts.filter(({ text }) => text !== 'self')
-    .findIndex((part) => part.all('name').some(({ text }) => text === name));
-  const given = argumentsOf(call)[place ?? 0];
-  const isOtherOptions =
-    given?.kind === 'keyword_argument' || (given?.kind === 'object' && owner.field('parameters')?.text.includes('{'));
-  return (
-    call.text.includes(name) ||
-    call.walk().some(({ kind }) => /spread|splat/.test(kind)) ||
-    Boolean(given && !isOtherOptions)
-  );
+/** Whether a call may pass an input. Options that are not written out at the call may hold anything. */
+function mayPass(call: Node, { name, place, isKey }: Input): boolean {
+  const all = argumentsOf(call);
+  const given = all[place];
+  if (all.some((part) => /spread|splat/.test(part.kind) || part.text.startsWith(`${name}=`))) return true;
+  if (given?.kind === 'keyword_argument') return isKey;
+  return given !== undefined && !(isKey && lacksKey(given, name));
 }
 
-/** A program's function gained a parameter, and none of the program's calls passes it. */
+/** A program's function takes something new, and none of the program's calls passes it. */
 export async function unpassedParameters(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
+  const inputs = source.flatMap(inputsIn).slice(0, MOST_INPUTS);
+  const texts = await sourceHolding(
+    repo,
+    change,
+    inputs.map(({ callee }) => callee),
+  );
+  const allCalls = [...texts].flatMap(([file, text]) =>
+    parse(file, text)
+      .walk()
+      .filter((node) => node.is('call') || node.kind === 'new_expression'),
+  );
   const gaps: Gap[] = [];
-  for (const { path, node, name } of source.flatMap(widenedIn).slice(0, MOST_FUNCTIONS)) {
-    const owner = nameOf(node);
-    const calls = [...(await sourceHolding(repo, change, [owner]))]
-      .flatMap(([file, text]) => parse(file, text).all('call'))
-      .filter((call) => calledName(call) === owner);
-    if (calls.length === 0 || calls.some((call) => mayPass(call, node, name))) continue;
-    const evidence = `No call of \`${owner}\` in the project passes the new \`${name}\`, so it has no effect yet.`;
-    const isProgram = !((await isLibrary(repo, change, path)) ?? !hasDispatcher(change));
-    if (isProgram) gaps.push({ kind: 'unfinished', file: path, line: node.line, evidence });
+  for (const input of inputs) {
+    const { path, line, callee, name } = input;
+    const calls = allCalls.filter((call) => calledName(call) === callee);
+    if (calls.length === 0 || calls.some((call) => mayPass(call, input))) continue;
+    const isAtHand = calls.some((call) => wordsIn(enclosingFunction(call)?.text ?? '').includes(name));
+    const isProgram = !((await isLibrary(repo, change, path)) ?? !(hasDispatcher(change) || isAtHand));
+    const evidence = `No call of \`${callee}\` in the project passes the new \`${name}\`, so it has no effect yet.`;
+    if (isProgram && !gaps.some((gap) => gap.file === path && gap.line === line))
+      gaps.push({ kind: 'unfinished', file: path, line, evidence });
   }
   return gaps;
 }

@@ -4,8 +4,9 @@ import { addedLines, type Change, type ChangedFile } from '../../change/change.t
 import { excerpt } from '../../findings.ts';
 import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
-import { type Node, parse } from '../../syntax/tree.ts';
+import type { Node } from '../../syntax/tree.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
+import { parse } from './parsed.ts';
 import { isCalledUnnamed, peersIn } from './test-only.ts';
 
 const MOST_PARAMETERS = 10;

@@ -1,0 +1,120 @@
+import type { Gap } from '../../../engine/evidence.ts';
+import { listSome } from '../../../lib/format.ts';
+import { groupBy } from '../../../lib/group-by.ts';
+import { addedLines, type ChangedFile } from '../../change/change.ts';
+import { bare, calledName, calledNames, wordsIn } from '../../syntax/expressions.ts';
+import { enclosingFunction, nameOf } from '../../syntax/functions.ts';
+import type { Node } from '../../syntax/tree.ts';
+import { isUnimportant } from '../unimportant.ts';
+import { parse } from './parsed.ts';
+import { isConstructor, writesIn } from './writes.ts';
+
+// Functions that change or search the same data mostly take the same steps: they save, check a right, clear a cache or
+// pass over deleted rows. One that lacks what its neighbours do is half-built work.
+
+const SEARCH =
+  /\.(\w+)(?:\.values\(\)\]?)?\.(?:filter|find)\(|\b(?:of|in) \w+\.(\w+)\b(?!\()|\bselect [^;]*? from (\w+)/gi;
+const COMMITS = /\bwith [\w.]*\b(db|conn|connection|(transaction|atomic|begin)(\(\))?):|\.commit\(\)/;
+const COMMIT = 'a commit';
+
+interface Actor {
+  node: Node;
+  name: string;
+  /** The function as the base has it. */
+  old?: Node;
+}
+
+/** The calls that a function makes for their effect. */
+function stepsOf(node: Node): string[] {
+  const writes = new Set(writesIn(node).map((write) => write.node));
+  const calls = node.walk().filter((part) => part.kind === 'expression_statement' && !isUnimportant(part));
+  const names = calls.map(bare).flatMap((call) => (call.is('call') && !writes.has(call) ? calledName(call) : []));
+  return [
+    ...names.filter((name) => !/^(exec\w*|run|query|commit)$/.test(name)),
+    ...(COMMITS.test(node.text) ? [COMMIT] : []),
+  ];
+}
+
+/** What a function does to data, in words that its neighbours may share. */
+function dealingsOf(node: Node): string[] {
+  const searched = [...node.text.matchAll(SEARCH)].map((match) => `searches \`${match.slice(1).join('')}\``);
+  return [...new Set([...(writesIn(node).length > 0 ? ['changes the data'] : []), ...searched])];
+}
+
+const functionsIn = (path: string, text = '') =>
+  parse(path, text)
+    .all('function')
+    .filter((node) => nameOf(node) && !isConstructor(node))
+    .filter((node) => !node.all('function').slice(1).some(nameOf));
+
+const scopeOf = (node: Node) =>
+  nameOf(node.ancestors.find((above) => above.is('class')) ?? enclosingFunction(node) ?? node.ancestors.at(-1) ?? node);
+
+/** Whether one function calls the other, and so takes the step for it or through it. */
+const areLinked = (a: Actor, b: Actor) => calledNames(a.node).includes(b.name) || calledNames(b.node).includes(a.name);
+
+const kindsOfWrites = ({ node, old = node }: Actor) => writesIn(old).map(({ target, how }) => `${target}${how}`);
+
+const shown = (step: string) => (step === COMMIT ? step : `\`${step}\``);
+const namesOf = (actors: Actor[]) =>
+  listSome(
+    actors.map(({ name }) => `\`${name}\``),
+    3,
+  );
+
+/** New functions that lack a step which all the older ones take. */
+function conventionsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[] {
+  const older = actors.filter(({ old }) => old);
+  const [first = [], ...others] = older.map(({ old, node }) => stepsOf(old ?? node));
+  const usual = first.filter((step) =>
+    others.length > 0 ? others.every((own) => own.includes(step)) : step === COMMIT,
+  );
+  return actors.flatMap((actor): Gap | [] => {
+    const has = (step: string) => [...stepsOf(actor.node), ...wordsIn(actor.node.text)].includes(step);
+    const step = usual.find((name) => !has(name));
+    if (actor.old || !step || actors.some((other) => other !== actor && areLinked(actor, other))) return [];
+    const evidence = `\`${actor.name}\` ${dealing} without ${shown(step)}, unlike ${namesOf(older)}.`;
+    return { kind: 'unfinished', file: file.path, line: actor.node.line, evidence };
+  });
+}
+
+/** Older functions that did not get a step which most of the others got. */
+function pathsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[] {
+  const older = actors.filter(({ old }) => old);
+  const known = new Set(wordsIn(file.before ?? ''));
+  const gains = older.flatMap((actor) => {
+    const words = actor.node.text.match(/(?<=\.)[a-z_]\w+|[a-z_]\w+(?=\(| (is null|= 0))/gi) ?? [];
+    return [...new Set(words)].flatMap((word) => (known.has(word) ? [] : { word, actor }));
+  });
+  for (const [word, gained] of groupBy(gains, (gain) => gain.word)) {
+    const done = gained.map(({ actor }) => actor);
+    const left = older.filter((actor) => !done.includes(actor) && !done.some((other) => areLinked(actor, other)));
+    if (done.length < 2 || left.length === 0 || left.length > done.length) continue;
+    // The step may belong to a write that only these functions make.
+    const [own = [], ...others] = done.map(kindsOfWrites);
+    const shared = own.filter((kind) => others.every((kinds) => kinds.includes(kind)));
+    const differs = (actor: Actor) => shared.some((kind) => !kindsOfWrites(actor).includes(kind));
+    if (left.some((actor) => actor.node.text !== actor.old?.text || differs(actor))) continue;
+    const [line = 1] =
+      [...addedLines(file)].find(([at, text]) => at >= (done[0]?.node.line ?? 0) && text.includes(word)) ?? [];
+    const evidence = `${namesOf(done)} now use \`${word}\`. ${namesOf(left.slice(0, 1))} ${dealing} too, and does not.`;
+    return [{ kind: 'unfinished', file: file.path, line, evidence }];
+  }
+  return [];
+}
+
+/** The functions of a file that lack a step which their neighbours take. */
+export function stepsLeftOut(file: ChangedFile): Gap[] {
+  if (!file.before) return [];
+  const keyOf = (node: Node) => `${scopeOf(node)} ${nameOf(node)}`;
+  const before = new Map(functionsIn(file.path, file.before).map((node) => [keyOf(node), node]));
+  const dealings = functionsIn(file.path, file.after).flatMap((node) => {
+    const actor: Actor = { node, name: nameOf(node), old: before.get(keyOf(node)) };
+    return dealingsOf(actor.old ?? node).map((dealing) => ({ actor, dealing }));
+  });
+  const groups = groupBy(dealings, ({ actor, dealing }) => `${scopeOf(actor.node)} ${dealing}`);
+  return [...groups.values()].flatMap((group) => {
+    const [dealing = '', actors] = [group[0]?.dealing, group.map(({ actor }) => actor)];
+    return [...conventionsMissed(file, dealing, actors), ...pathsMissed(file, dealing, actors)];
+  });
+}

@@ -1,0 +1,54 @@
+import type { Gap } from '../../../engine/evidence.ts';
+import type { Repo } from '../../../lib/repo.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
+import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
+import { wordsIn } from '../../syntax/expressions.ts';
+import { anyWord } from '../../syntax/words.ts';
+import { isDocument, projectTextHolding } from '../source.ts';
+
+const CREATES = /create table (if not exists )?(?:["`]?\w+["`]?\.)?["`]?(\w+)["`]?(?:\s*\(([^;]*?)\)\s*[;"'`])?/gi;
+const isAboutMigrations = anyWord('migration migrations migrate');
+
+const tablesMadeIn = (text: string): string[] => [...text.matchAll(CREATES)].flatMap(([, , name]) => name ?? []);
+const columnsOf = (list = '') =>
+  list
+    .replace(/\([^()]*\)/g, '')
+    .split(',')
+    .flatMap((column) => wordsIn(column).slice(0, 1));
+
+/** Tables that new code uses and that only the tests create, where the project creates its others. */
+export async function missingTables(repo: Repo, change: Change, source: ChangedFile[], tests: string): Promise<Gap[]> {
+  const made = [...new Set(tablesMadeIn(tests))];
+  if (made.length === 0) return [];
+  const project = await projectTextHolding(repo, change, ['create table', 'CREATE TABLE', ...made]);
+  const own = tablesMadeIn(project);
+  // A migration or a model names its table in a string.
+  const isMade = (table: string) => own.includes(table) || new RegExp(`["']${table}["']`).test(project);
+  const gaps: Gap[] = [];
+  for (const table of own.length > 0 ? made.filter((name) => !isMade(name)) : []) {
+    const use = new RegExp(`\\b(into|from|update) ${table}\\b(?! import)`, 'i');
+    const [first] = source.flatMap((file) =>
+      [...addedLines(file)].flatMap(([line, text]) => (use.test(text) ? { file: file.path, line } : [])),
+    );
+    if (first) gaps.push({ kind: 'unfinished', ...first, evidence: `Only tests create the table \`${table}\`.` });
+  }
+  return gaps;
+}
+
+/** Columns that join an old `create table` which runs only once. Tests start from an empty database, and users don't. */
+export function unmigratedColumns({ files }: Change): Gap[] {
+  const own = files.filter(({ path }) => !isTestPath(path) && !isDocument(path));
+  if (own.some((file) => /alter table|add_?column/i.test([...addedLines(file).values()].join('\n')))) return [];
+  return own.flatMap((file) => {
+    const { path, before = '', after = '' } = file;
+    const old = new Map([...before.matchAll(CREATES)].map(([, , table, list]) => [table, columnsOf(list)]));
+    return [...after.matchAll(CREATES)].flatMap(([, ifAbsent, table, list]): Gap | [] => {
+      const column = old.has(table) && columnsOf(list).find((name) => !old.get(table)?.includes(name));
+      const runsOnce = ifAbsent ? !/\(["']:memory:/.test(after) : isAboutMigrations(`${path} ${after}`);
+      const [line] = [...addedLines(file)].find(([, text]) => column && wordsIn(text).includes(column)) ?? [];
+      if (!line || !runsOnce) return [];
+      const evidence = `Only a new database gets \`${table}.${column}\`. Nothing adds it to one that exists.`;
+      return { kind: 'unfinished', file: path, line, evidence };
+    });
+  });
+}
