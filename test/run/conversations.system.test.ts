@@ -223,6 +223,33 @@ test("the project's formatter runs on a writer's files before the checks, and on
   expect(project.git('diff', '--name-only', 'main', branch)).toBe('src/math.js\ntest/add.test.js');
 });
 
+test('the formatter leaves alone a file that the project did not keep formatted, even a moved one', async () => {
+  const scripts = { test: 'node --test', format: "sed -i 's/  */ /g' *.md" };
+  const docs = ['README.md', 'TIDY.md', 'OLD.md', 'MOVED.md'].map((path) => ({ path, kind: 'docs', change: 'Edit' }));
+  const writeDocs = shell("echo 'New  line' | tee -a README.md TIDY.md; mv OLD.md MOVED.md");
+  const project = await createScriptedProject(
+    {
+      ...QUICK_FIX,
+      impact: result({ ...IMPACT, files: [...IMPACT.files, ...docs] }),
+      implement: [{ tools: [FIX_CODE, ADD_TEST, writeDocs] }, result(WRITTEN)],
+    },
+    {
+      ...SAMPLE,
+      'package.json': JSON.stringify({ type: 'module', scripts }),
+      'README.md': 'Old  line\n',
+      'TIDY.md': 'Old line\n',
+      'OLD.md': 'Moved  line\n',
+    },
+  );
+  const { state, branch } = await project.json(...ARGS);
+  expect(state).toBe('done');
+  expect(['README.md', 'TIDY.md', 'MOVED.md'].map((path) => project.git('show', `${branch}:${path}`))).toEqual([
+    'Old  line\nNew  line',
+    'Old line\nNew line',
+    'Moved  line',
+  ]);
+});
+
 test('one conversation plans, writes tests and writes code, and each stage may write only its own files', async () => {
   const files = ['math', 'b', 'c', 'd'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
   const project = await createScriptedProject({

@@ -29,7 +29,7 @@ export const hostKeys = {
   'provider.<name>': optionalKey(commandWords, 'personal'),
   /** List. Hosts, local ports, folders and variables that this agent program needs. */
   'provider-needs.<name>': key(list, [], 'personal'),
-  /** Command or `off`. Formats a writer's changes before the checks. Default: detected. */
+  /** Command or `off`. Formats a writer's files before the checks, but for those that were unformatted at the base. Default: detected. */
   format: optionalKey(text),
   /** Number. The replies in one agent call, after which a gate asks whether to go on. */
   'turn-limit': key(wholeNumber, 200),

@@ -203,7 +203,7 @@ export async function runAgent(input: AgentInput, result: ReplySchema, context: 
     if (reply.status === 'failed' && conversation.use !== 'starts') conversation.discard();
     if (!paths && contract.commands && (assignment.writesLater || !input.worktree)) await undoStrayWrites(assignment);
     if (!paths) return { ...reply, changes: [], strayed: [], installed: [] };
-    const reformatted = reply.status === 'done' ? await formatWork(context, assignment.worktree) : [];
+    const reformatted = reply.status === 'done' ? await formatWork(context, assignment.worktree, input.commit) : [];
     const sawSecurityFinding =
       conversation.state.sawSecurityFinding || quotesSecurityFinding(input.brief, session.events);
     const work = await commitWork(session, input, assignment, reply, sawSecurityFinding || undefined);
