@@ -132,16 +132,18 @@ export function recordDispositions(
   }
 }
 
+const OVERTURNED = "holds only where the person's later words leave it";
+
+export const describeDecision = ({ id, text, isOverturned }: Decision): string =>
+  `${id} ${isOverturned ? OVERTURNED : 'decided'}: ${text}`;
+
 /** The ledger as an agent needs it: one line for each entry. */
 export function ledgerDigest({ constraints, decisions, questions, warnings = [] }: Ledger): string {
   return [
     ...constraints.map(
       ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
     ),
-    ...decisions.map(
-      ({ id, text, isOverturned }) =>
-        `${id} ${isOverturned ? "holds only where the person's later words leave it" : 'decided'}: ${text}`,
-    ),
+    ...decisions.map(describeDecision),
     ...warnings.map((text) => `Warning: ${text}`),
     ...questions.map(
       ({ id, status, text, answer }) => `${id} ${status}: ${text}${status === 'answered' ? ` Answer: ${answer}` : ''}`,
@@ -167,7 +169,7 @@ export function ledgerFiles({ constraints, decisions, questions }: Ledger): Reco
         ['ID', 'Decision', 'Phase', 'Rationale', 'Constraint impact', 'Supersedes'],
         decisions.map((d) => [
           d.id,
-          d.isOverturned ? `Overturned by the person: ${d.text}` : d.text,
+          d.isOverturned ? `This ${OVERTURNED}: ${d.text}` : d.text,
           d.phase,
           d.rationale,
           d.rationale.match(/\bC\d+\b/g)?.join(', '),

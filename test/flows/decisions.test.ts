@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { changes, files, finding, inTurn, PASSING, simulate } from './world.ts';
 
 const few = (hooks = {}, input = {}) => simulate({ setup: { gates: 'few' }, ...hooks }, { areas: undefined, ...input });
@@ -212,4 +213,26 @@ test.each(storedGates)('a run that 0.1.0 left waiting at %s goes on from there t
   const run = await simulate({ recorded }, input, { results: stored.results.slice(0, index) });
   expect(run.steps[0].name).toBe(stored.results[index].step);
   expect(run.outcome.result).toBe('verified');
+});
+
+test('the gate, the ledger and the briefs say the same of a decision that the person has overturned', async () => {
+  const decide = (...texts) => ({ ...FEATURE.architecture, decisions: texts.map((text) => ({ text, rationale: '' })) });
+  const run = await few({
+    ...FEATURE,
+    architecture: inTurn(decide('Encode and parse brackets', 'Split at commas'), {
+      ...decide('Write brackets literally'),
+      overturned: ['D1'],
+    }),
+    'plan gate': inTurn(changes('Do not encode brackets')),
+  });
+  const standing = "holds only where the person's later words leave it: Encode and parse brackets";
+  const { decided } = shown(run, 'plan').at(-1);
+  expect(decided.slice(0, 2)).toEqual(['Design: Design.', 'Plan: Plan.']);
+  expect(decided.slice(-3)).toEqual([
+    `D1 ${standing}`,
+    'D2 decided: Split at commas',
+    'D3 decided: Write brackets literally',
+  ]);
+  expect(briefOf(run, 'green')).toContain(standing);
+  expect(ledgerFiles(run.feature.ledger)['ledger/decisions.md']).toContain(standing);
 });

@@ -29,12 +29,11 @@ async function requirements(run: Run, feature: Feature): Promise<void> {
       title: 'Requirements',
       shownAt: shownWithPlan(feature),
       showsCriteria: true,
-      decided: [
-        ...(foldsGates(feature) && shownWithPlan(feature)
+      showsDecisionsOf: ['pm'],
+      decided:
+        foldsGates(feature) && shownWithPlan(feature)
           ? []
-          : [result.summary, ...feature.work.criteria.map(describeCriterion)]),
-        ...result.decisions.map(({ text }) => text),
-      ],
+          : [result.summary, ...feature.work.criteria.map(describeCriterion)],
       ...gatePolicy('requirements', {
         ...signals,
         rework: isRework(feature),
@@ -88,7 +87,8 @@ export async function architecture(
         Errors: result.errors,
         'Data model': result.data_model,
       }).flatMap(([title, text]) => (text.trim() ? { title, text } : [])),
-      decided: [result.summary, ...result.decisions.map(({ text }) => text)],
+      showsDecisionsOf: ['architect'],
+      decided: [`Design: ${result.summary}`],
       attention: result.gaps.map((gap) => `Left for the implementer to guess: ${gap}`),
       clear: result.gaps.length === 0,
     }),

@@ -1,4 +1,4 @@
-import { openOnes } from '../../artifacts/ledger.ts';
+import { describeDecision, openOnes } from '../../artifacts/ledger.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Gate } from '../../engine/gate.ts';
 import { isAsked, isSerious } from '../../engine/rows.ts';
@@ -22,6 +22,8 @@ export interface PhaseGate extends Omit<Gate, 'choices'>, Partial<Pick<Gate, 'ch
   /** The text that is decided on, where that is not code. */
   subject?: string;
   showsCriteria?: boolean;
+  /** The roles whose decisions it lists, as the ledger has them. Any that the person has overturned is listed too. */
+  showsDecisionsOf?: string[];
   /** What the person says here is about a document, and is no instruction for the code. */
   isAboutDocument?: boolean;
 }
@@ -117,6 +119,7 @@ export async function completeGate(
     unlessNeeded: _rule,
     subject: _text,
     showsCriteria: _shows,
+    showsDecisionsOf,
     isAboutDocument: _about,
     ...own
   } = phase;
@@ -127,9 +130,13 @@ export async function completeGate(
   const hasNews = corrected.length + proposed.length > 0 || (amendments.length > 0 && !isFromFirstRelease(feature));
   // --unattended must not pass a gate that the person has just answered or has asked to see.
   const isExpected = hasNews || pipeline.everyGate || redoneFor !== undefined;
+  const listed = ledger.decisions.filter(
+    ({ phase: role, isOverturned }) => showsDecisionsOf && (isOverturned ?? showsDecisionsOf.includes(role)),
+  );
   const gate: Gate = {
     next: next ?? 'the end of the run',
     ...own,
+    decided: [...(own.decided ?? []), ...listed.map(describeDecision)],
     since: lead.since,
     changed: [...(corrected.length > 0 ? corrected : (lead.changed ?? [])), ...amendments],
     attention: [
