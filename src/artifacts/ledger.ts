@@ -1,6 +1,6 @@
 import type { CONSTRAINT_CATEGORIES } from '../contracts/result-fields.ts';
 import { table } from '../lib/markdown.ts';
-import { type Disposition, dispositionOf, type Row } from '../engine/rows.ts';
+import { type Disposition, DISPOSITIONS, dispositionOf, type Row } from '../engine/rows.ts';
 
 export type ConstraintCategory = (typeof CONSTRAINT_CATEGORIES)[number];
 
@@ -9,7 +9,7 @@ export interface Constraint {
   text: string;
   category: ConstraintCategory;
   source: string;
-  status: 'open' | 'resolved';
+  status: 'open' | 'resolved' | 'dropped';
   updatedBy?: string;
   note?: string;
 }
@@ -45,8 +45,12 @@ export interface Ledger {
 export const emptyLedger = (): Ledger => ({ constraints: [], decisions: [], questions: [], acceptedRisks: [] });
 
 /** Adds an entry unless its text is there already, as it is when an agent is run again. */
-function add<T extends { id: string; text: string }>(entries: T[], prefix: string, entry: Omit<T, 'id'>): T {
-  const existing = entries.find(({ text }) => text === (entry as T).text);
+function add<T extends { id: string; text: string; status?: string }>(
+  entries: T[],
+  prefix: string,
+  entry: Omit<T, 'id'>,
+): T {
+  const existing = entries.find(({ text, status }) => text === (entry as T).text && status !== 'dropped');
   if (existing) return existing;
   const added = { id: `${prefix}${Number(entries.at(-1)?.id.slice(prefix.length) ?? 0) + 1}`, ...entry } as T;
   entries.push(added);
@@ -69,16 +73,18 @@ export function recordAnswers(ledger: Ledger, answers: Record<string, string>, b
     const answer = answers[question.id];
     if (!answer?.trim()) continue;
     Object.assign(question, { status: 'answered', answeredBy: by, answer });
-    const blocked = ledger.constraints.find(({ text }) => text === question.text);
+    const blocked = ledger.constraints.filter(isStanding).find(({ text }) => text === question.text);
     if (blocked)
       Object.assign(blocked, { status: 'resolved', updatedBy: by, note: `see the answer to ${question.id}` });
   }
 }
 
+const isStanding = ({ status }: Constraint) => status !== 'dropped';
+
 /** A constraint that any reviewer's row still names stays open, whoever else says that it is met. */
 export function resolveConstraints(ledger: Ledger, met: string[], by: string, doubts: Row[]): void {
   const doubted = new Set(doubts.flatMap(({ description }) => description.match(/\bC\d+\b/g) ?? []));
-  for (const constraint of ledger.constraints) {
+  for (const constraint of ledger.constraints.filter(isStanding)) {
     if (doubted.has(constraint.id)) constraint.status = 'open';
     else if (met.includes(constraint.id)) Object.assign(constraint, { status: 'resolved', updatedBy: by });
   }
@@ -100,6 +106,12 @@ export function acceptRisks(ledger: Ledger, ...risks: string[]): void {
 /** The text of the constraint that a row becomes when it is to be fixed. */
 export const mitigationOf = ({ description, fix }: Row): string => (fix ? `${description} → ${fix}` : description);
 
+/** The ledger for a brief that lists these rows itself. */
+export function withoutRows(ledger: Ledger, rows: Row[]): Ledger {
+  const listed = rows.map(mitigationOf);
+  return { ...ledger, constraints: ledger.constraints.filter(({ text }) => !listed.includes(text)) };
+}
+
 export function addWarnings(ledger: Ledger, rows: Row[]): void {
   if (rows.length > 0) ledger.warnings = [...new Set([...(ledger.warnings ?? []), ...rows.map(mitigationOf)])];
 }
@@ -113,6 +125,12 @@ export function recordDispositions(
   for (const row of rows) {
     const source = `${phase} ${row.id}`;
     const disposition = dispositionOf(row, chosen);
+    const must = `MUST — from ${source}`;
+    // The person's last choice for a row replaces an earlier one to fix it.
+    for (const earlier of openOnes(ledger.constraints)) {
+      if (disposition !== 'mitigate' && earlier.note === must)
+        Object.assign(earlier, { status: 'dropped', note: `${source}: ${DISPOSITIONS[disposition]}` });
+    }
     if (disposition === 'accept') {
       acceptRisks(ledger, `${source} (${row.impact}): ${row.description}`);
     } else if (disposition === 'mitigate') {
@@ -120,7 +138,7 @@ export function recordDispositions(
         text: mitigationOf(row),
         category: 'OTHER',
         source: phase,
-        note: `MUST — from ${source}`,
+        note: must,
       });
     } else if (disposition === 'defer') {
       Object.assign(addQuestion(ledger, row.description, source), { status: 'deferred', answer: 'deferred risk' });
@@ -140,9 +158,11 @@ export const describeDecision = ({ id, text, isOverturned }: Decision): string =
 /** The ledger as an agent needs it: one line for each entry. */
 export function ledgerDigest({ constraints, decisions, questions, warnings = [] }: Ledger): string {
   return [
-    ...constraints.map(
-      ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
-    ),
+    ...constraints
+      .filter(isStanding)
+      .map(
+        ({ id, category, status, text, note }) => `${id} ${category}, ${status}: ${text}${note ? ` (${note})` : ''}`,
+      ),
     ...decisions.map(describeDecision),
     ...warnings.map((text) => `Warning: ${text}`),
     ...questions.map(
@@ -151,7 +171,13 @@ export function ledgerDigest({ constraints, decisions, questions, warnings = [] 
   ].join('\n');
 }
 
-const STATUS = { open: '🔴 open', resolved: '✓ resolved', answered: '✓ answered', deferred: '⚠ deferred' };
+const STATUS = {
+  open: '🔴 open',
+  resolved: '✓ resolved',
+  dropped: '– dropped',
+  answered: '✓ answered',
+  deferred: '⚠ deferred',
+};
 
 export function ledgerFiles({ constraints, decisions, questions }: Ledger): Record<string, string> {
   const file = (title: string, content: string) => `# ${title}\n\n${content || 'None.'}\n`;

@@ -236,3 +236,14 @@ test('the gate, the ledger and the briefs say the same of a decision that the pe
   expect(briefOf(run, 'green')).toContain(standing);
   expect(ledgerFiles(run.feature.ledger)['ledger/decisions.md']).toContain(standing);
 });
+
+test('a finding reaches the implementer once, and leaves no open constraint if it is accepted after all', async () => {
+  const run = await few({
+    ...FEATURE,
+    review: { findings: [finding('low', { description: 'Quotes changed' })] },
+    fix: { writes: [] },
+    'review gate': inTurn({ dispositions: { I1: 'mitigate' } }, { dispositions: { I1: 'accept' } }),
+  });
+  expect(briefOf(run, 'fix').match(/Quotes changed/g)).toHaveLength(1);
+  expect(run.feature.ledger.constraints).toMatchObject([{ status: 'dropped', note: 'review I1: Accept' }]);
+});

@@ -1,5 +1,7 @@
+import { withoutRows } from '../../artifacts/ledger.ts';
 import type { Section } from '../../contracts/brief.ts';
 import type { Run } from '../../engine/flow.ts';
+import type { Row } from '../../engine/rows.ts';
 import type { WaveTask } from '../shared/plan.ts';
 import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { withLowerBar } from '../shared/work.ts';
@@ -50,12 +52,12 @@ export const writerBrief = (feature: Feature): Section[] =>
       ]
     : briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture');
 
-/** One more call of the implementer, on work that exists. */
-export function fix(run: Run, feature: Feature, what: Section[]): Promise<Written> {
+/** One more call of the implementer, on work that exists. `rows` are the findings that `what` lists. */
+export function fix(run: Run, feature: Feature, what: Section[], rows: Row[] = []): Promise<Written> {
   const { work, reviewBase, layered } = feature;
   if (layered) return fixByLayers(run, feature, layered, what);
   const brief = [
-    ...writerBrief(feature),
+    ...writerBrief({ ...feature, ledger: withoutRows(feature.ledger, rows) }),
     { title: 'The change so far', diff: { from: reviewBase, to: work.head } },
     ...what,
   ];

@@ -83,15 +83,20 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const before = work.head;
   if (!feature.baseline) recordBaseline(feature, await settleBaseline(pass, work));
   const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
-  const written: Written & Pick<TaskResult<'fix'>, 'disputes'> = await fix(pass, feature, [
-    ...(request && feature.finished.includes('documentation') ? [{ say: 'Keep the docs in this change true.' }] : []),
-    // A request may name findings by their ids.
-    ...(request
-      ? [list('Open findings, to fix only if the person asks', rowsOf(feature.review)), { person: request }]
-      : []),
-    ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
-    ...reviewersTestsBrief(rows),
-  ]);
+  const written: Written & Pick<TaskResult<'fix'>, 'disputes'> = await fix(
+    pass,
+    feature,
+    [
+      ...(request && feature.finished.includes('documentation') ? [{ say: 'Keep the docs in this change true.' }] : []),
+      // A request may name findings by their ids.
+      ...(request
+        ? [list('Open findings, to fix only if the person asks', rowsOf(feature.review)), { person: request }]
+        : []),
+      ...(rows.length > 0 ? [{ say: 'Fix these findings.' }, list('Findings', rows)] : []),
+      ...reviewersTestsBrief(rows),
+    ],
+    rows,
+  );
   const { summary, risks, questions, disputes } = written;
   await settleFindings(pass, work, rows, disputes);
   markHeard(work);
