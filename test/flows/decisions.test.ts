@@ -247,3 +247,22 @@ test('a finding reaches the implementer once, and leaves no open constraint if i
   expect(briefOf(run, 'fix').match(/Quotes changed/g)).toHaveLength(1);
   expect(run.feature.ledger.constraints).toMatchObject([{ status: 'dropped', note: 'review I1: Accept' }]);
 });
+
+describe('docs that the plan names', () => {
+  const readme = { path: 'README.md', kind: 'docs', change: 'Describe it' };
+  const PLANNED = { ...FEATURE, plan: { files: [...files(3), readme] } };
+
+  test('get a call only if the implementer has not written them', async () => {
+    expect((await few(PLANNED)).tasks).not.toContain('documentation');
+    const left = await few({ ...PLANNED, green: { writes: files(3).map(({ path }) => path) } });
+    expect(left.tasks).toContain('documentation');
+  });
+
+  test('get a call for a finding about them, which its reviewer then rechecks', async () => {
+    const findings = [finding('low', { file: 'README.md', description: 'Stale example' }), finding('low')];
+    const run = await few({ ...PLANNED, review: inTurn({ findings }) });
+    expect(briefOf(run, 'documentation').match(/Stale example|Wrong/g)).toEqual(['Stale example']);
+    expect(run.tasks.slice(run.tasks.indexOf('documentation'))).toEqual(['documentation', 'review']);
+    expect(shown(run, 'review')[0].rows).toEqual([]);
+  });
+});

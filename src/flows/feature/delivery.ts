@@ -14,7 +14,7 @@ import { evidenceBrief } from '../shared/review-wave.ts';
 import { commitFiles, grant, union } from '../shared/work.ts';
 import { dispose, numberRisks } from './decisions.ts';
 import { qaDocument, releaseDocument } from './documents.ts';
-import { briefOf, type Feature, foldsGates, isDue } from './feature.ts';
+import { briefOf, type Feature, findingsOnDocs, foldsGates, isDue } from './feature.ts';
 import type { PhaseGate } from './gate-content.ts';
 import { passGate } from './gate.ts';
 import { approveDocument } from './phase.ts';
@@ -28,10 +28,10 @@ const theChange = ({ reviewBase, work }: Feature) => ({
 const changeBrief = (feature: Feature) => [evidenceBrief(feature.work.proof), theChange(feature)];
 
 /** Documents change no behaviour, so the review still stands for a commit that only adds them. */
-function keepReviewed(feature: Feature, before: string): void {
+function keepReviewed(feature: Feature, before: string, changed: string[] = []): void {
   if (feature.reviewed !== before) return;
   recordReview(feature, { reviewed: feature.work.head });
-  if (foldsGates(feature)) moveReports(feature, before);
+  if (foldsGates(feature)) moveReports(feature, before, changed);
 }
 
 /** Where the result's gate is still to come, it shows the delivery too. */
@@ -128,7 +128,11 @@ function documentationDocument(result: TaskResult<'documentation'>, rows: Row[],
 async function documentation(run: Run, feature: Feature, showing: Showing): Promise<void> {
   const { work } = feature;
   const first = work.head;
-  const brief = [...briefOf(feature, 'requirements', 'architecture'), theChange(feature)];
+  const brief = [
+    ...briefOf(feature, 'requirements', 'architecture'),
+    theChange(feature),
+    { title: 'What the reviewers found in the docs', text: findingsOnDocs(feature).map(describeRow).join('\n') },
+  ];
   const paths = { allow: DOC_GLOBS, deny: INSTRUCTION_GLOBS };
   let touched: string[] = [];
   for (let redoneFor: string | undefined; ; ) {
@@ -139,7 +143,7 @@ async function documentation(run: Run, feature: Feature, showing: Showing): Prom
       work,
     );
     const since = await run.step(run.next('changes'), 'changes', { from: before, to: work.head });
-    if (since.every(({ path }) => isDocPath(path))) keepReviewed(feature, before);
+    if (since.every(({ path }) => isDocPath(path))) keepReviewed(feature, before, pathsOf(since));
     touched = union(touched, pathsOf(changes));
     grant(work, { paths: touched });
     const rows = numberRisks(feature, result.gaps);

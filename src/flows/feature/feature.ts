@@ -1,7 +1,9 @@
 import { CRITERIA, describeCriterion } from '../../artifacts/artifact.ts';
 import { type Ledger, ledgerDigest } from '../../artifacts/ledger.ts';
 import type { Section } from '../../contracts/brief.ts';
-import type { Review } from '../../contracts/review.ts';
+import { type Review, type ReviewRow, rowsOf } from '../../contracts/review.ts';
+import { isDocPath } from '../../lib/file-kinds.ts';
+import { matcher } from '../../lib/writable-paths.ts';
 import type { Baseline } from '../../proof/types.ts';
 import type { Issue } from '../../trackers/link.ts';
 import { instructionsBrief } from '../shared/instructions.ts';
@@ -37,7 +39,7 @@ interface Known {
   input: FeatureInput;
   pipeline: Pipeline;
   estimates: Estimates;
-  facts: Omit<Facts, 'effort' | 'constraints' | 'manualCriterion'>;
+  facts: Omit<Facts, 'effort' | 'constraints' | 'manualCriterion' | 'hasDocs'>;
   /** The `gates` setting when the run began. */
   gates?: 'few' | 'phases' | 'every';
   decisions: Decisions;
@@ -78,12 +80,25 @@ interface Known {
 /** What the feature flow knows so far, as plain JSON that `revise` starts from. `progress.ts` changes it. */
 export type Feature = ReadOnly<Known>;
 
-export function factsOf({ facts, pipeline, estimates, ledger, work }: Feature): Facts {
+export const findingsOnDocs = ({ review }: Feature): ReviewRow[] =>
+  rowsOf(review).filter(({ file = '' }) => isDocPath(file));
+
+function hasDocs(feature: Feature): boolean {
+  const { planned, facts, finished } = feature;
+  if (isFromFirstRelease(feature) || finished.includes('documentation')) return false;
+  const docs = planned.filter(isDocPath);
+  const isWritten = (path: string) => facts.written.some(matcher([path]));
+  return docs.length > 0 && docs.every(isWritten) && findingsOnDocs(feature).length === 0;
+}
+
+export function factsOf(feature: Feature): Facts {
+  const { facts, pipeline, estimates, ledger, work } = feature;
   return {
     ...facts,
     effort: effortOf(pipeline, estimates).effort,
     constraints: ledger.constraints.map(({ category }) => category),
     manualCriterion: work.criteria.some(({ kind }) => kind === 'manual'),
+    hasDocs: hasDocs(feature),
   };
 }
 

@@ -77,9 +77,12 @@ export function changeReports(feature: Feature, change: (report: ReviewerReport)
   update(feature, { review: Object.fromEntries(reports) });
 }
 
-/** The reviews of a commit also hold for the work's last one, which differs in nothing that they judge. */
-export const moveReports = (feature: Feature, from: string): void =>
-  changeReports(feature, ({ commit }) => (commit === from ? { commit: feature.work.head } : {}));
+/** The reviews of a commit also hold for the work's last one, but for those with a finding in a `changed` file. */
+export function moveReports(feature: Feature, from: string, changed: string[] = []): void {
+  changeReports(feature, ({ commit, rows }) =>
+    commit === from && !rows.some(({ file = '' }) => changed.includes(file)) ? { commit: feature.work.head } : {},
+  );
+}
 
 export function describeChange(feature: Feature, story: Feature['story']): void {
   update(feature, { story: { ...feature.story, ...story } });

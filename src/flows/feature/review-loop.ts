@@ -82,12 +82,13 @@ export async function fixPass(run: Run, feature: Feature, rows: Row[], request?:
   const pass = run.scope(run.next('fix'));
   const before = work.head;
   if (!feature.baseline) recordBaseline(feature, await settleBaseline(pass, work));
+  const hasDocs = feature.finished.includes('documentation') || feature.facts.written.some(isDocPath);
   const list = (title: string, listed: Row[]) => ({ title, text: listed.map(describeRow).join('\n') });
   const written: Written & Pick<TaskResult<'fix'>, 'disputes'> = await fix(
     pass,
     feature,
     [
-      ...(request && feature.finished.includes('documentation') ? [{ say: 'Keep the docs in this change true.' }] : []),
+      ...(request && hasDocs ? [{ say: 'Keep the docs in this change true.' }] : []),
       // A request may name findings by their ids.
       ...(request
         ? [list('Open findings, to fix only if the person asks', rowsOf(feature.review)), { person: request }]

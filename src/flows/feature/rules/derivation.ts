@@ -24,6 +24,8 @@ export interface Facts {
   manualQa?: boolean;
   manualCriterion?: boolean;
   uncoveredForQa?: boolean;
+  /** The implementer has changed every document that was planned, and no finding is about a document. */
+  hasDocs?: boolean;
 }
 
 export type Stage = 'start' | 'implementation gate' | 'review gate';
@@ -141,10 +143,11 @@ const RULES: Rule[] = [
     role: 'documentation',
     area: 'delivery',
     decidedAt: 'review gate',
-    because: ({ written, contractChange, design }) =>
+    because: ({ written, contractChange, design, hasDocs }) =>
       written.length > 0 &&
+      !hasDocs &&
       ((contractChange && 'a contract changes') || (design?.behaviourDelta && 'behaviour changes')),
-    otherwise: 'no contract or behaviour changes',
+    otherwise: 'no contract or behaviour changes, or the planned docs are written',
   },
 ];
 
