@@ -12,8 +12,11 @@ export type Section =
    * part of a section with that title which it has had. Of a list, it is sent only the lines that have changed.
    */
   | { title: string; text: string; author?: string; repeats?: string; isList?: boolean }
-  /** Files to hand over whole, so that the agent spends no turn on reading them. */
-  | { files: string[] }
+  /**
+   * Files to hand over whole, so that the agent spends no turn on reading them. The `author` of the list has read what
+   * matters of a long one. With `testsAt`, a commit, their existing tests are handed over too.
+   */
+  | { files: string[]; author?: string; testsAt?: string }
   | { title: string; diff: { from: string; to: string; paths?: string[] } }
   | { title: string; filesAt: string };
 

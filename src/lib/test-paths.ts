@@ -28,3 +28,21 @@ export const isTestSource = (path: string): boolean =>
   SOURCE.test(path) &&
   !NOT_A_TEST.test(path) &&
   (isTestPath(path) || (NAMED_AS_TEST.test(path) && !/\.([cm]?[jt]sx?|py|go|rs|java|kt|sh)$/.test(path)));
+
+/** A file's name without its extension and its mark as a test. An entry point goes by its folder. */
+const subjectOf = (path: string) =>
+  path
+    .replace(/\.\w+$/, '')
+    .replace(/[._-](tests?|spec)$|(Tests?|Spec)$/, '')
+    .replace(/\/(index|mod|__init__)$/, '')
+    .replace(/^(.*\/)?(test[-_])?/, '');
+
+/** For each source file, the test file that is named after it. Of several, the one that shares the most folders. */
+export function testsNamedAfter(sources: string[], files: string[]): string[] {
+  const tests = files.filter(isTestSource);
+  return sources.flatMap((source) => {
+    const shared = (test: string) => test.split('/').filter((folder) => source.split('/').includes(folder)).length;
+    const named = tests.filter((test) => subjectOf(test) === subjectOf(source));
+    return named.toSorted((a, b) => shared(b) - shared(a)).slice(0, 1);
+  });
+}

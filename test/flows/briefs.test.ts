@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { loadContract } from '../../src/contracts/contract.ts';
 import { briefOf } from '../../src/flows/feature/feature.ts';
+import { testsNamedAfter } from '../../src/lib/test-paths.ts';
 import { describePaths } from '../../src/lib/writable-paths.ts';
 import { handOver } from '../../src/steps/agent/hand-over.ts';
 import { scratch, writeFiles } from '../support/project.ts';
@@ -31,7 +32,7 @@ test('a checklist goes only to a design that it bears on', async () => {
 test("red and green get the impact assessment's warnings, and the planner its files", async () => {
   const { call } = await simulate({ impact: { ...MEDIUM, gaps: 'The parser drops a leading minus.' } });
   for (const task of ['red', 'green']) expect(textOf(call(task))).toContain('drops a leading minus');
-  expect(call('plan').brief).toContainEqual({ files: files(4).map(({ path }) => path) });
+  expect(call('plan').brief).toContainEqual({ files: files(4).map(({ path }) => path), testsAt: 'base' });
 });
 
 test('a path is never both allowed and refused', () => {
@@ -84,4 +85,15 @@ test('a long test file is handed over by its start and its end, and other files 
   const [source, tests] = handOver({ cwd, mayRead: () => true }, ['src/a.js', 'test/a.test.js']);
   expect(source.text).toContain(text);
   expect(tests.text).toMatch(/number 50\.\n\[Lines 51 to 350 .*\n.*number 351\./);
+});
+
+test.each([
+  ['src/query.ts', 'test/query.test.ts'],
+  ['packages/b/src/query.ts', 'packages/b/test/query.spec.ts'],
+  ['src/cart/index.js', 'test/cart.test.js'],
+  ['shop/tax.py', 'tests/test_tax.py'],
+  ['src/main/java/Price.java', 'src/test/java/PriceTest.java'],
+])('the tests of %s are in %s', (source, tests) => {
+  const others = ['test/query.test.ts', 'packages/a/test/query.spec.ts', 'test/fixtures/tax.py', source];
+  expect(testsNamedAfter([source], [...others, tests])).toEqual([tests]);
 });

@@ -250,6 +250,20 @@ test('the formatter leaves alone a file that the project did not keep formatted,
   ]);
 });
 
+test('a long file is not handed to the conversation that named it, and the planner gets its tests', async () => {
+  const files = ['math', 'long', 'c', 'd'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
+  const project = await createScriptedProject(
+    { ...WHOLE_PIPELINE, impact: result({ ...IMPACT, kind: 'feature', files, contract_change: true }) },
+    { ...SAMPLE, 'src/long.js': '// A line.\n'.repeat(1000), 'test/math.test.js': SAMPLE['test/zero.test.js'] },
+    { gates: 'few' },
+  );
+  await project.run();
+  await project.json('approve');
+  const handed = (task) => opening(project, task)[0].message.match(/(?<=<data name="File )[^"]+/g);
+  expect(handed('architecture')).toEqual(['src/math.js']);
+  expect(handed('plan')).toEqual(['src/math.js', 'src/long.js', 'test/math.test.js']);
+});
+
 test('one conversation plans, writes tests and writes code, and each stage may write only its own files', async () => {
   const files = ['math', 'b', 'c', 'd'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
   const project = await createScriptedProject({

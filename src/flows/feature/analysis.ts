@@ -71,7 +71,7 @@ export async function architecture(
         ...(redo ? [] : (['architecture'] as const)),
       ),
       { title: 'Sent back to you, to settle in the design', text: concerns.join('\n') },
-      { files: feature.planned.filter(isProductionPath) },
+      { files: feature.planned.filter(isProductionPath), author: feature.authors?.impact },
     ],
     absorb({ domains, contract_change, test_first, threats, behaviour_delta }) {
       const design = { testFirst: test_first, threats: threats.length, behaviourDelta: behaviour_delta.trim() !== '' };

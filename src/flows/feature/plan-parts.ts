@@ -23,7 +23,7 @@ type Plan = Omit<TaskResult<'plan'>, 'tasks'>;
 
 export const plannerBrief = (feature: Feature) => [
   ...briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture'),
-  { files: feature.planned.filter((path) => isProductionPath(path) || isTestPath(path)) },
+  { files: feature.planned.filter((path) => isProductionPath(path) || isTestPath(path)), testsAt: feature.work.head },
 ];
 
 export const termsOfPlan = ({ files, test_changes, packages }: Plan): Terms => ({

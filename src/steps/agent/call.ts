@@ -19,7 +19,7 @@ import type { Repo } from '../../lib/repo.ts';
 import { findProgram } from '../../workspace/commands/environment.ts';
 import { isFile, realPath } from '../../workspace/disk.ts';
 import type { Worktree } from '../../workspace/types.ts';
-import { handOver } from './hand-over.ts';
+import { filesNamedIn, handOver } from './hand-over.ts';
 import { NO_COMMANDS, type Packages, packagesTool, runTool } from './tools.ts';
 
 export interface Assignment {
@@ -95,14 +95,13 @@ export async function prepareCall(assignment: Assignment, controls: Controls): P
     mayRead: (path: string) => !worktree.isPrivate(path),
     mayWrite: isWriter ? (path: string) => allowed(path) && !worktree.isPrivate(path) : undefined,
   };
-  const named = [
-    ...brief.flatMap((section) => ('files' in section ? section.files : [])),
-    ...(paths?.allow.filter(allowed) ?? []),
-  ];
+  const inBrief = await filesNamedIn(repo, brief);
+  const named = [...inBrief.keys(), ...(paths?.allow.filter(allowed) ?? [])];
   const conventions = projectConventions(repo);
   const files = handOver(
     reach,
     named.filter((path) => !conventions.some(({ file }) => file === path)),
+    inBrief,
   );
   const [material, terms] = await Promise.all([renderBrief(repo, brief, paths?.allow ?? []), termsOf(assignment)]);
   const own = [...terms, resultPart(result)];

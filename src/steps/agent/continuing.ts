@@ -37,7 +37,7 @@ async function changesSince(repo: Repo, seen: string, commit: string, parts: Bri
 async function newParts(repo: Repo, parts: BriefPart[], { state, use }: Conversation, commit: string) {
   const has = (key: string) => state.given.includes(key);
   function isKnown({ key = '', title = '', file, lines, author = '', repeats = '' }: BriefPart): boolean {
-    if (file) return state.seen.includes(file);
+    if (file) return state.seen.includes(file) || state.roles.includes(author);
     return lines ? state.lists[title] === lines : has(key) || has(repeats) || state.roles.includes(author);
   }
   const known = parts.filter(isKnown).flatMap(({ title }) => title ?? []);

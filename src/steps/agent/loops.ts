@@ -20,6 +20,7 @@ const revisionsIn = (section: Section) =>
 function gist(section: Section): unknown {
   if ('text' in section) return [section.title, section.text.replace(INCIDENTAL, '')];
   if ('diff' in section) return [section.title, section.diff.paths];
+  if ('files' in section) return { files: section.files };
   return 'filesAt' in section ? section.title : section;
 }
 
