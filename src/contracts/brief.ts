@@ -5,7 +5,8 @@ import { type Convention, conventionsFor } from './conventions.ts';
 
 /** A part of a brief. Only `say` and `person` are instructions; the rest reaches the agent marked as data. */
 export type Section =
-  | { say: string; isSaidOnce?: boolean }
+  /** With `field`, it is said only to a role whose result has that field. */
+  | { say: string; isSaidOnce?: boolean; field?: string }
   | { person: string }
   /**
    * A conversation has no need of text that was made from the result of its own `author`, or that only `repeats` a

@@ -84,7 +84,9 @@ export const written = z.object({
   tests: listOf(
     z.object({
       criterion: z.string().describe('AC-1'),
-      titles: z.array(z.string()).describe('As written in the test file, placeholders included'),
+      titles: z
+        .array(z.string())
+        .describe('As the runner prints them. One with placeholders, as written, stands for all its cases'),
     }),
   ),
   risks,

@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import { ZodObject, type ZodType } from 'zod';
 import { replySchema, SHARED_RESULTS, type Task } from '../contracts/results.ts';
 import type { Handler, StepContext } from '../engine/context.ts';
 import { runAgent } from './agent/agent.ts';
@@ -34,7 +34,9 @@ export function sharedSteps(ownResults: Partial<Record<Task, ZodType>>): Record<
   async function agent(input: AgentInput, context: StepContext) {
     const result = results[input.task];
     if (!result) throw new Error(`This flow defines no result for the task "${input.task}".`);
-    const reply = await runAgent(input, replySchema(result, input.paths !== undefined), context);
+    const fields = result instanceof ZodObject ? result.shape : {};
+    const brief = input.brief.filter((section) => !('field' in section && section.field) || section.field in fields);
+    const reply = await runAgent({ ...input, brief }, replySchema(result, input.paths !== undefined), context);
     const { corrections } = context.session.record;
     return corrections.length > 0 ? { told: [...corrections], ...reply } : reply;
   }

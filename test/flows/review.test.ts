@@ -124,3 +124,12 @@ test('a revision that changes nothing waits for the person', async () => {
   );
   expect(run.waiting.clear).toBe(false);
 });
+
+test('the gate tells of a recheck only if one was made', async () => {
+  const leadAfter = async (fix) => {
+    const hooks = { review: { findings: [finding('medium')] }, fix, 'review gate': inTurn({}, 'wait') };
+    return (await simulate(hooks)).waiting.changed.at(-1);
+  };
+  expect(await leadAfter({})).toBe('A fix pass for I1, and its recheck.');
+  expect(await leadAfter({ writes: [] })).toBe('A fix pass for I1.');
+});

@@ -286,6 +286,8 @@ test('one conversation plans, writes tests and writes code, and each stage may w
   ]);
   const [plan, red] = ['plan', 'red'].map((task) => opening(project, task)[0].text);
   expect([plan.includes('**red.**'), red.includes('**red.**')]).toEqual([false, true]);
+  const reportsIn = (task) => [...new Set(opening(project, task)[0].text.match(/(?<=report a )\w+(?= that starts)/g))];
+  expect(['plan', 'review'].map(reportsIn)).toEqual([['risk'], ['finding']]);
   expect(plan).toContain(String(new Date().getFullYear()));
   const [review, verification] = ['review', 'test-verification'].map((task) => opening(project, task)[0].body);
   const cached = ({ tools, system, messages }) => [

@@ -142,7 +142,11 @@ export function requestBrief({ request, issue }: FeatureInput, lessons = ''): Se
 
 const LEDGER_RULES =
   'The ledger binds you. To go against an entry, report a risk that starts "Conflicts with C2" (or D2).';
-const FALSE_PREMISE = 'If the request rests on something false, report a risk that starts "Premise refutation:".';
+const FALSE_PREMISE = ['risk', 'finding'].map((row) => ({
+  say: `If the request rests on something false, report a ${row} that starts "Premise refutation:".`,
+  isSaidOnce: true,
+  field: `${row}s`,
+}));
 
 /** The parts of the impact assessment that a plan does not repeat. */
 const WARNINGS = ['Existing Reusable Assets', 'Gaps', 'Risks'];
@@ -166,8 +170,8 @@ function documentsBrief(feature: Feature, names: Wanted[], withCriteria: boolean
       return { title: DOCUMENTS[name], text, author: authors?.[name] };
     }),
     { title: 'The ledger', text: ledger, isList: true },
-    { say: ledger && LEDGER_RULES, isSaidOnce: true },
-    { say: FALSE_PREMISE, isSaidOnce: true },
+    { say: ledger && LEDGER_RULES, isSaidOnce: true, field: 'risks' },
+    ...FALSE_PREMISE,
     ...instructionsBrief(work),
   ];
 }

@@ -164,20 +164,24 @@ export async function review(outer: Run, feature: Feature): Promise<void> {
     const feedback = isFromFirstRelease(feature) ? verdict.feedback : said.join('\n') || undefined;
     const fixes = [...picked, ...risksToFix];
     const added = activeReviewers(feature).filter((reviewer) => !feature.review[reviewer]);
-    changed = [
-      ...(edited.length > 0 ? [`You changed ${listSome(edited)}, so it was checked again.`] : []),
-      ...(fixes.length > 0 ? [`A fix pass for ${fixes.map(({ id }) => id).join(', ')}, and its recheck.`] : []),
-      ...added.map((reviewer) => `${reviewer} has now reviewed too.`),
-    ];
-    if (changed.length === 0 && !feedback) break;
+    if (edited.length + fixes.length + added.length === 0 && !feedback) break;
     redoneFor = feedback;
     isRecheck = !feedback && edited.length === 0 && added.length === 0;
     if (edited.length > 0) {
       await proveFeature(run, feature, 'related');
       await measureDiff(run, feature);
     }
+    const unfixed = work.head;
     if (feedback || fixes.length > 0) await fixPicked(run, feature, picked, feedback, risksToFix);
     await reviewChanges(run, feature, edited.length > 0 ? 'all' : 'concerned');
+    const isRechecked =
+      work.head !== unfixed && Object.values(feature.review).some(({ commit }) => commit === work.head);
+    const fixLine = `A fix pass for ${fixes.map(({ id }) => id).join(', ')}${isRechecked ? ', and its recheck' : ''}.`;
+    changed = [
+      ...(edited.length > 0 ? [`You changed ${listSome(edited)}, so it was checked again.`] : []),
+      ...(fixes.length > 0 ? [fixLine] : []),
+      ...added.map((reviewer) => `${reviewer} has now reviewed too.`),
+    ];
   }
   recordReview(feature, { reviewed: work.head });
 }
