@@ -11,11 +11,11 @@ import { describeRun } from './text/run.ts';
 
 const MOST_FINISHED_SHOWN = 20;
 
-function now({ gates, agents, limit, error, outcome, goal }: RunSummary): string {
+function now({ gates, agents, doing, limit, error, outcome, goal }: RunSummary): string {
   const parts = [...gates.map(({ id }) => `${id} gate`), ...agents.map(({ role, model }) => `${role} on ${model}`)];
   return oneLine(
     plain(
-      [parts.join(', ') || (limit?.reason ?? error ?? outcome?.result), goal && `goal: ${goal}`]
+      [parts.join(', ') || (doing ?? limit?.reason ?? error ?? outcome?.result), goal && `goal: ${goal}`]
         .filter(Boolean)
         .join('; '),
     ),

@@ -15,6 +15,8 @@ export interface Gate {
   title: string;
   /** On a second showing, what changed since the first. */
   changed?: string[];
+  /** The lines of `changed` that answer the person. No screen cuts them. */
+  replies?: string[];
   /** The commits since the person last saw this gate. */
   since?: { from: string; to: string };
   decided?: string[];

@@ -57,6 +57,8 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
   const open = (sandbox: boolean) => openWorkspace({ repo, settings, id, branch: record.created.branch, sandbox });
   let workspace = open(true);
   let idle = false;
+  /** By step, what the engine last said that it does. */
+  const doing = new Map<string, string>();
   const deferred: Promise<unknown>[] = [];
 
   mkdirSync(paths.inbox, { recursive: true });
@@ -89,12 +91,18 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
       const written = journal.append(event);
       applyEvent(record, written);
       if (written.type === 'gate-answered' || written.type === 'rewound') idle = false;
+      if (written.type === 'step-done') doing.delete(written.step);
+      if (written.type === 'rewound' || written.type === 'paused') doing.clear();
       if (written.type !== 'step-started') saveSummary();
       emit(written);
     },
     note(activity) {
       const entry = { ...activity, at: new Date().toISOString() };
       appendFileSync(paths.activity, `${JSON.stringify(entry)}\n`);
+      if (entry.role === 'engine') {
+        doing.set(entry.step, entry.text);
+        saveSummary();
+      }
       emit({ type: 'activity', ...entry });
     },
     setIdle(now) {
@@ -110,6 +118,7 @@ export function openSession(repo: Repo, id: string, listeners: Listener[]): Sess
         worktree: existsSync(workspace.path) ? workspace.path : undefined,
         budgetUsd: settings.get('budget'),
         idle,
+        doing: [...doing.values()].at(-1),
       }),
     async close() {
       await Promise.all(deferred);

@@ -47,7 +47,7 @@ export function openStore(repo: Repo): Store {
     if (run.state !== 'running' || isLocked(runPaths(repo, id).lock)) return run;
     // The lock's holder may have ended between reading the summary and testing the lock.
     const last = savedSummary(repo, id) ?? run;
-    return last.state === 'running' ? { ...last, state: 'interrupted', agents: [] } : last;
+    return last.state === 'running' ? { ...last, state: 'interrupted', agents: [], doing: undefined } : last;
   }
 
   async function list(): Promise<RunSummary[]> {

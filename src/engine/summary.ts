@@ -26,6 +26,8 @@ export interface RunSummary {
   /** What a run that works toward a goal is trying to reach. */
   goal?: string;
   agents: { step: string; role: string; model: string; startedAt: string }[];
+  /** What the engine itself is doing, such as running a check. Only a running process knows it. */
+  doing?: string;
   /** The provider's limit that the run waits on. */
   limit?: { reason: string; until: string };
   error?: string;
@@ -39,7 +41,7 @@ export interface RunSummary {
 
 export function summarize(
   record: RunRecord,
-  live: { checkout?: string; worktree?: string; budgetUsd?: number; idle?: boolean },
+  live: { checkout?: string; worktree?: string; budgetUsd?: number; idle?: boolean; doing?: string },
 ): RunSummary {
   const { created, limit, outcome, pause } = record;
   const head = headOf(record);
@@ -62,6 +64,7 @@ export function summarize(
     effort: report?.effort,
     goal: report?.goal,
     agents: [...record.agents.values()].map(({ step, role, model, at }) => ({ step, role, model, startedAt: at })),
+    doing: record.state === 'running' ? live.doing : undefined,
     limit: limit && { reason: limit.reason, until: limit.until },
     error: pause?.error,
     hint: pause?.hint,

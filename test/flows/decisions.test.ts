@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { describeGate } from '../../src/app/text/gate.ts';
 import { ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { changes, files, finding, inTurn, PASSING, simulate } from './world.ts';
 
@@ -265,4 +266,17 @@ describe('docs that the plan names', () => {
     expect(run.tasks.slice(run.tasks.indexOf('documentation'))).toEqual(['documentation', 'review']);
     expect(shown(run, 'review')[0].rows).toEqual([]);
   });
+});
+
+test("a gate that is cut to fit keeps the whole answer to the person's request", async () => {
+  const reply = 'The suffix is now written literally, and brackets in the key itself stay encoded. '.repeat(3).trim();
+  const run = await few({
+    ...FEATURE,
+    architecture: inTurn(FEATURE.architecture, { ...FEATURE.architecture, ...AMENDED, reply }),
+    'plan gate': inTurn(changes(WISH)),
+  });
+  const screen = { width: 80, height: 12, forTheRest: 'press m' };
+  const text = describeGate({ id: 'run', costUsd: 0 }, shown(run, 'plan').at(-1), screen);
+  expect(text).toContain('Some is cut');
+  expect(text).toContain(`architect: ${reply}`);
 });

@@ -145,7 +145,7 @@ export async function runHere(batch: Batch, { parallel, unattended, signal, onSe
   async function move(entry: Entry): Promise<void> {
     const id = await batch.runOf(entry);
     const follow: Listener = (event, session) => {
-      if (event.type !== 'activity') entry.run = session.summary();
+      if (event.type !== 'activity' || event.role === 'engine') entry.run = session.summary();
     };
     // A person may have stopped it while it waited for its turn, or may do so while it waits for the lock.
     if (!hasEnded(await store.summary(id)))

@@ -16,7 +16,7 @@ function detailOf({ run, error }: Entry): string {
   const limit = run.limit && `limited until ${new Date(run.limit.until).toLocaleTimeString()}: ${run.limit.reason}`;
   if (run.state === 'running' && run.worker !== undefined)
     return run.worker ? `${busy || limit || 'working'} on ${run.worker}` : 'waits for a worker';
-  return busy || (run.error ?? limit ?? run.outcome?.result ?? '');
+  return busy || (run.error ?? run.doing ?? limit ?? run.outcome?.result ?? '');
 }
 
 export function rowOf(entry: Entry, width = Infinity): string[] {

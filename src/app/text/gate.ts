@@ -29,7 +29,7 @@ type Paint = (text: string) => string;
 
 interface Block {
   title?: string;
-  lines: [text: string, paint?: Paint][];
+  lines: [text: string, paint?: Paint, isNeverCut?: boolean][];
   /** Blocks with the lowest rank are cut first. One with none is never cut. */
   rank?: number;
 }
@@ -107,11 +107,15 @@ function blocksOf(gate: OpenGate, isWhole: boolean): Block[] {
   );
   const attention = (gate.attention ?? []).flatMap((text) => text.split('\n'));
   return [
-    block(
-      'Since you last looked',
-      gate.changed?.map((text) => oneLine(text)),
-      5,
-    ),
+    {
+      title: 'Since you last looked',
+      lines: (gate.changed ?? []).map((text): Block['lines'][number] => [
+        oneLine(text),
+        undefined,
+        gate.replies?.includes(text),
+      ]),
+      rank: 5,
+    },
     // Before the code exists, this says what the approval allows.
     block(
       undefined,
@@ -162,13 +166,13 @@ function fit(blocks: Block[], width: number, height: number): boolean {
     const most = rows === 1 ? width - 4 : rows * (width - 10);
     for (const { lines } of cuttable)
       for (const line of lines.toReversed())
-        if (line[0].length > most && isTooTall()) line[0] = `${line[0].slice(0, most - 1)}…`;
+        if (!line[2] && line[0].length > most && isTooTall()) line[0] = `${line[0].slice(0, most - 1)}…`;
   };
   const drop = (least: number, highestRank: number) => {
     for (const each of cuttable.filter(({ rank = 0 }) => rank <= highestRank)) {
       const { title = '', lines } = each;
       const count = lines.length;
-      while (lines.length > least && isTooTall()) lines.pop();
+      while (lines.length > least && !lines.at(-1)?.[2] && isTooTall()) lines.pop();
       if (lines.length < count && each.title && !title.endsWith('…')) each.title = `${title} …`;
     }
   };

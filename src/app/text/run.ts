@@ -55,7 +55,7 @@ export function describeRun(run: RunSummary, { gates = true, whole = false, merg
   const screen = { width: 80, height: 22, forTheRest: `kairos status ${run.id} --all` };
   const byState = {
     done: outcomeLines(run, merged),
-    running: [...working, ...limit],
+    running: [...working, ...(run.doing ? [`  engine: ${oneLine(plain(run.doing))}`] : []), ...limit],
     waiting: run.gates.length > 0 ? [] : [...limit, resume],
     interrupted: [resume],
     stopped: [resume],

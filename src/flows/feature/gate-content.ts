@@ -138,6 +138,7 @@ export async function completeGate(
     ...own,
     decided: [...(own.decided ?? []), ...listed.map(describeDecision)],
     since: lead.since,
+    replies: work.exchange?.replies,
     changed: [...(corrected.length > 0 ? corrected : (lead.changed ?? [])), ...amendments],
     attention: [
       ...(isRefuted(phase) ? ["The request's premise looks wrong. Stopping is recommended."] : []),

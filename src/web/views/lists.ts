@@ -10,7 +10,7 @@ const LONGEST_LINE = 200;
 
 function rowOf({ id, title, flow, state, updatedAt, ...run }: RunSummary) {
   const doing = [...run.gates.map((gate) => gate.title), ...run.agents.map(({ role }) => label(role))].join(', ');
-  const now = oneLine(doing || (run.limit?.reason ?? run.error ?? ''), LONGEST_LINE);
+  const now = oneLine(doing || (run.doing ?? run.limit?.reason ?? run.error ?? ''), LONGEST_LINE);
   const spend = { costUsd: run.costUsd, unpricedTokens: run.unpricedTokens, unreportedCalls: run.unreportedCalls };
   return { id, title: title || id, flow, state, result: run.outcome?.result, now, spend, updatedAt };
 }
