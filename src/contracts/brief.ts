@@ -5,15 +5,19 @@ import { type Convention, conventionsFor } from './conventions.ts';
 
 /** A part of a brief. Only `say` and `person` are instructions; the rest reaches the agent marked as data. */
 export type Section =
-  | { say: string; isSaidOnce?: boolean }
+  /** With `field`, it is said only to a role whose result has that field. */
+  | { say: string; isSaidOnce?: boolean; field?: string }
   | { person: string }
   /**
    * A conversation has no need of text that was made from the result of its own `author`, or that only `repeats` a
    * part of a section with that title which it has had. Of a list, it is sent only the lines that have changed.
    */
   | { title: string; text: string; author?: string; repeats?: string; isList?: boolean }
-  /** Files to hand over whole, so that the agent spends no turn on reading them. */
-  | { files: string[] }
+  /**
+   * Files to hand over whole, so that the agent spends no turn on reading them. The `author` of the list has read what
+   * matters of a long one. With `testsAt`, a commit, their existing tests are handed over too.
+   */
+  | { files: string[]; author?: string; testsAt?: string }
   | { title: string; diff: { from: string; to: string; paths?: string[] } }
   | { title: string; filesAt: string };
 

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { describeGate } from '../../src/app/text/gate.ts';
+import { ledgerFiles } from '../../src/artifacts/ledger.ts';
 import { changes, files, finding, inTurn, PASSING, simulate } from './world.ts';
 
 const few = (hooks = {}, input = {}) => simulate({ setup: { gates: 'few' }, ...hooks }, { areas: undefined, ...input });
@@ -212,4 +214,69 @@ test.each(storedGates)('a run that 0.1.0 left waiting at %s goes on from there t
   const run = await simulate({ recorded }, input, { results: stored.results.slice(0, index) });
   expect(run.steps[0].name).toBe(stored.results[index].step);
   expect(run.outcome.result).toBe('verified');
+});
+
+test('the gate, the ledger and the briefs say the same of a decision that the person has overturned', async () => {
+  const decide = (...texts) => ({ ...FEATURE.architecture, decisions: texts.map((text) => ({ text, rationale: '' })) });
+  const run = await few({
+    ...FEATURE,
+    architecture: inTurn(decide('Encode and parse brackets', 'Split at commas'), {
+      ...decide('Write brackets literally'),
+      overturned: ['D1'],
+    }),
+    'plan gate': inTurn(changes('Do not encode brackets')),
+  });
+  const standing = "holds only where the person's later words leave it: Encode and parse brackets";
+  const { decided } = shown(run, 'plan').at(-1);
+  expect(decided.slice(0, 2)).toEqual(['Design: Design.', 'Plan: Plan.']);
+  expect(decided.slice(-3)).toEqual([
+    `D1 ${standing}`,
+    'D2 decided: Split at commas',
+    'D3 decided: Write brackets literally',
+  ]);
+  expect(briefOf(run, 'green')).toContain(standing);
+  expect(ledgerFiles(run.feature.ledger)['ledger/decisions.md']).toContain(standing);
+});
+
+test('a finding reaches the implementer once, and leaves no open constraint if it is accepted after all', async () => {
+  const run = await few({
+    ...FEATURE,
+    review: { findings: [finding('low', { description: 'Quotes changed' })] },
+    fix: { writes: [] },
+    'review gate': inTurn({ dispositions: { I1: 'mitigate' } }, { dispositions: { I1: 'accept' } }),
+  });
+  expect(briefOf(run, 'fix').match(/Quotes changed/g)).toHaveLength(1);
+  expect(run.feature.ledger.constraints).toMatchObject([{ status: 'dropped', note: 'review I1: Accept' }]);
+});
+
+describe('docs that the plan names', () => {
+  const readme = { path: 'README.md', kind: 'docs', change: 'Describe it' };
+  const PLANNED = { ...FEATURE, plan: { files: [...files(3), readme] } };
+
+  test('get a call only if the implementer has not written them', async () => {
+    expect((await few(PLANNED)).tasks).not.toContain('documentation');
+    const left = await few({ ...PLANNED, green: { writes: files(3).map(({ path }) => path) } });
+    expect(left.tasks).toContain('documentation');
+  });
+
+  test('get a call for a finding about them, which its reviewer then rechecks', async () => {
+    const findings = [finding('low', { file: 'README.md', description: 'Stale example' }), finding('low')];
+    const run = await few({ ...PLANNED, review: inTurn({ findings }) });
+    expect(briefOf(run, 'documentation').match(/Stale example|Wrong/g)).toEqual(['Stale example']);
+    expect(run.tasks.slice(run.tasks.indexOf('documentation'))).toEqual(['documentation', 'review']);
+    expect(shown(run, 'review')[0].rows).toEqual([]);
+  });
+});
+
+test("a gate that is cut to fit keeps the whole answer to the person's request", async () => {
+  const reply = 'The suffix is now written literally, and brackets in the key itself stay encoded. '.repeat(3).trim();
+  const run = await few({
+    ...FEATURE,
+    architecture: inTurn(FEATURE.architecture, { ...FEATURE.architecture, ...AMENDED, reply }),
+    'plan gate': inTurn(changes(WISH)),
+  });
+  const screen = { width: 80, height: 12, forTheRest: 'press m' };
+  const text = describeGate({ id: 'run', costUsd: 0 }, shown(run, 'plan').at(-1), screen);
+  expect(text).toContain('Some is cut');
+  expect(text).toContain(`architect: ${reply}`);
 });

@@ -223,6 +223,47 @@ test("the project's formatter runs on a writer's files before the checks, and on
   expect(project.git('diff', '--name-only', 'main', branch)).toBe('src/math.js\ntest/add.test.js');
 });
 
+test('the formatter leaves alone a file that the project did not keep formatted, even a moved one', async () => {
+  const scripts = { test: 'node --test', format: "sed -i 's/  */ /g' *.md" };
+  const docs = ['README.md', 'TIDY.md', 'OLD.md', 'MOVED.md'].map((path) => ({ path, kind: 'docs', change: 'Edit' }));
+  const writeDocs = shell("echo 'New  line' | tee -a README.md TIDY.md; mv OLD.md MOVED.md");
+  const project = await createScriptedProject(
+    {
+      ...QUICK_FIX,
+      impact: result({ ...IMPACT, files: [...IMPACT.files, ...docs] }),
+      implement: [{ tools: [FIX_CODE, ADD_TEST, writeDocs] }, result(WRITTEN)],
+    },
+    {
+      ...SAMPLE,
+      'package.json': JSON.stringify({ type: 'module', scripts }),
+      'README.md': 'Old  line\n',
+      'TIDY.md': 'Old line\n',
+      'OLD.md': 'Moved  line\n',
+    },
+  );
+  const { state, branch } = await project.json(...ARGS);
+  expect(state).toBe('done');
+  expect(['README.md', 'TIDY.md', 'MOVED.md'].map((path) => project.git('show', `${branch}:${path}`))).toEqual([
+    'Old  line\nNew  line',
+    'Old line\nNew line',
+    'Moved  line',
+  ]);
+});
+
+test('a long file is not handed to the conversation that named it, and the planner gets its tests', async () => {
+  const files = ['math', 'long', 'c', 'd'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
+  const project = await createScriptedProject(
+    { ...WHOLE_PIPELINE, impact: result({ ...IMPACT, kind: 'feature', files, contract_change: true }) },
+    { ...SAMPLE, 'src/long.js': '// A line.\n'.repeat(1000), 'test/math.test.js': SAMPLE['test/zero.test.js'] },
+    { gates: 'few' },
+  );
+  await project.run();
+  await project.json('approve');
+  const handed = (task) => opening(project, task)[0].message.match(/(?<=<data name="File )[^"]+/g);
+  expect(handed('architecture')).toEqual(['src/math.js']);
+  expect(handed('plan')).toEqual(['src/math.js', 'src/long.js', 'test/math.test.js']);
+});
+
 test('one conversation plans, writes tests and writes code, and each stage may write only its own files', async () => {
   const files = ['math', 'b', 'c', 'd'].map((name) => ({ path: `src/${name}.js`, kind: 'code', change: 'Edit' }));
   const project = await createScriptedProject({
@@ -245,6 +286,8 @@ test('one conversation plans, writes tests and writes code, and each stage may w
   ]);
   const [plan, red] = ['plan', 'red'].map((task) => opening(project, task)[0].text);
   expect([plan.includes('**red.**'), red.includes('**red.**')]).toEqual([false, true]);
+  const reportsIn = (task) => [...new Set(opening(project, task)[0].text.match(/(?<=report a )\w+(?= that starts)/g))];
+  expect(['plan', 'review'].map(reportsIn)).toEqual([['risk'], ['finding']]);
   expect(plan).toContain(String(new Date().getFullYear()));
   const [review, verification] = ['review', 'test-verification'].map((task) => opening(project, task)[0].body);
   const cached = ({ tools, system, messages }) => [

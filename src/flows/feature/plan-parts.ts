@@ -23,7 +23,7 @@ type Plan = Omit<TaskResult<'plan'>, 'tasks'>;
 
 export const plannerBrief = (feature: Feature) => [
   ...briefOf(feature, 'context', 'triage', 'impact', 'requirements', 'architecture'),
-  { files: feature.planned.filter((path) => isProductionPath(path) || isTestPath(path)) },
+  { files: feature.planned.filter((path) => isProductionPath(path) || isTestPath(path)), testsAt: feature.work.head },
 ];
 
 export const termsOfPlan = ({ files, test_changes, packages }: Plan): Terms => ({
@@ -80,13 +80,14 @@ export function planGate(feature: Feature, plan: Plan, split: string[], warnings
     id: 'plan',
     title: foldsGates(feature) && feature.documents.architecture ? 'Design and plan' : 'Implementation plan',
     decided: [
-      plan.summary,
+      `Plan: ${plan.summary}`,
       ...(plan.stack ? [plan.stack] : []),
       ...split,
       ...decided,
       ...feature.work.criteria.map(describeCriterion),
     ],
     showsCriteria: true,
+    showsDecisionsOf: foldsGates(feature) ? ['pm', 'architect'] : [],
     attention: [...attention, ...warnings],
     checks: feature.baseline?.checks,
     choices: { approve: 'write the code' },
