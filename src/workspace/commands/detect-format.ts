@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { listDirectory } from '../../lib/files.ts';
-import { isFile, textOf } from '../disk.ts';
+import { isFile, isPresent, textOf } from '../disk.ts';
 import { nodeManagerOf, readPackageJson } from './detect-node.ts';
 import { quote } from './quote.ts';
 
@@ -28,7 +28,7 @@ export function formatCommands(root: string, changed: string[]): string[] {
     return name && [`${nodeManagerOf(root).replace('-berry', '')} run ${name}`];
   };
   const uses = (tool: string, config: RegExp) =>
-    isFile(join(root, 'node_modules/.bin', tool)) &&
+    isPresent(join(root, 'node_modules/.bin', tool)) &&
     (has(config) || tool in manifest || Object.values(scripts).join().includes(tool));
   const node = [
     script(FIX_SCRIPTS) || (uses('eslint', /^\.?eslint(rc|\.config)/) && on(SCRIPT, 'node_modules/.bin/eslint --fix')),
