@@ -55,6 +55,15 @@ describe('the wrong versions of a line', () => {
     ['loop', 'a.js', 'function f(xs) { for (const x of xs) { if (!x) continue; add(x); } }', 'if (!x) break;'],
     ['value', 'a.js', 'function f(xs, at, n) { return xs.slice(at, at + n); }', 'slice(at + 1, at + n + 1)'],
     ['value', 'a.py', 'def f(xs):\n    return sum(xs)', 'sum(xs) + 1'],
+    ['boundary', 'a.py', 'def f(sql):\n    sql += " and day < ?"', 'day <= ?'],
+    ['condition', 'a.py', 'def f(db):\n    db.run("insert or ignore into t values (?)")', '"insert into t'],
+    ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
+    [
+      'order',
+      'a.js',
+      'function f(t, may) {\n  t.gone = true;\n  if (!may) throw new Error();\n}',
+      'Error(); t.gone = true',
+    ],
   ])('include a %s in %s', (kind, path, source, shown) => {
     const diffs = mutantsOf(path, source).flatMap((mutant) =>
       mutant.kind === kind ? mutant.diff.split('\n+')[1] : [],

@@ -1,17 +1,7 @@
-import { describe, expect, test } from 'vitest';
-import { readChange } from '../../src/proof/change/change.ts';
-import { changedSource } from '../../src/proof/gaps/source.ts';
-import { unfinishedWork } from '../../src/proof/gaps/unfinished/index.ts';
-import { createProject } from '../support/project.ts';
+import { expect, test } from 'vitest';
+import { describeHalves, gapsIn, lines } from './unfinished.ts';
 
 const SHOP = 'export const size = (shop) => shop.size;\n';
-
-async function gapsIn(before, written) {
-  const project = createProject(before);
-  project.write(written);
-  const change = await readChange(project.repo, project.git('rev-parse', 'HEAD'), project.commit());
-  return unfinishedWork(project.repo, change, changedSource(change));
-}
 
 test.each([
   ['a check that nothing calls', { 'a.js': 'export function limit(n) { if (n > 8) throw new Error(); }' }, 1],
@@ -72,8 +62,6 @@ test('an option or a flag that nothing reads is a gap', async () => {
   ]);
 });
 
-const lines = (...all) => `${all.join('\n')}\n`;
-
 const states = (...names) => `export const STATES = ${JSON.stringify(names)};`;
 const labels = (...names) =>
   `export function label(s) { switch (s) { ${names.map((name) => `case '${name}': return 1;`).join(' ')} } }`;
@@ -114,7 +102,7 @@ const listens = (event) => ({
 const ledger = (...methods) => lines('class Ledger:', ...methods.map((name) => `    def ${name}(self): pass`));
 const SCHEMA = 'def start(db):\n    db.run("create table users (id)")\n';
 
-describe.each([
+describeHalves([
   [
     'a state that a switch lacks',
     { 'a.js': states('open', 'paid'), 'b.js': labels('open', 'paid') },
@@ -228,7 +216,7 @@ describe.each([
     { 'a.js': BUS },
     listens('order:done'),
     listens('order:closed'),
-    'Only tests send the event `order:done`',
+    'Nothing in the project sends the event `order:done`',
   ],
   [
     'a method that only a mock has',
@@ -244,15 +232,7 @@ describe.each([
     { 'migrations/2.sql': 'CREATE TABLE IF NOT EXISTS visits (id);' },
     'Only tests create the table `visits`',
   ],
-])('%s', (_, before, half, rest, words) => {
-  test('is a gap', async () => {
-    expect(await gapsIn(before, half)).toMatchObject([{ evidence: expect.stringContaining(words) }]);
-  });
-
-  test('is none once the work is whole', async () => {
-    expect(await gapsIn(before, { ...half, ...rest })).toEqual([]);
-  });
-});
+]);
 
 test.each([
   [

@@ -4,11 +4,13 @@ import { squeeze, wordsIn } from '../syntax/expressions.ts';
 import { nameOf } from '../syntax/functions.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
-import { boundaries, branches, choices, halves, oddChoices, queryFilters, searches } from './mutants/conditions.ts';
+import { boundaries, branches, choices, halves, oddChoices, searches } from './mutants/conditions.ts';
 import { defaults } from './mutants/defaults.ts';
 import { effects, fields, loops, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
-import { orders, swaps } from './mutants/order.ts';
+import { lateRefusals, orders, swaps } from './mutants/order.ts';
+import { queries } from './mutants/queries.ts';
+import { entries } from './mutants/tables.ts';
 import { calls, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
 import { isStatement, probeBefore, statementFor, topOf } from './places.ts';
@@ -23,6 +25,7 @@ const OPERATORS = [
   defaults,
   orders,
   swaps,
+  lateRefusals,
   loops,
   fields,
   newArguments,
@@ -31,7 +34,8 @@ const OPERATORS = [
   halves,
   choices,
   oddChoices,
-  queryFilters,
+  queries,
+  entries,
   calls,
   searches,
   branches,

@@ -249,19 +249,6 @@ export const searches: Operator = (node) => {
   ];
 };
 
-const QUERY_FILTER = /(?<=\b(?:where|and)\s+)[\w.]+(?:\([^()]*\))? ?(?:[<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+|\d+\b(?!\.))/gi;
-
-/** A filter of an SQL statement that lets every row through. */
-export const queryFilters: Operator = (node) => {
-  if (!node.is('string') || !/^\W*(select|update|delete)\s/i.test(node.text)) return [];
-  return [...node.text.matchAll(QUERY_FILTER)].map(({ 0: filter, index }) => ({
-    kind: 'condition',
-    splice: replace({ start: node.start + index, end: node.start + index + filter.length }, `(${filter} or 1=1)`),
-    shown: '1=1',
-    lesson: `No test has a row that only \`${filter}\` keeps out.`,
-  }));
-};
-
 /** Whether a condition only asks if something is empty, zero or absent. */
 function asksIfEmpty(given: Node): boolean {
   const node = bare(negated(bare(given)) ?? given);

@@ -1,4 +1,4 @@
-import { argumentsOf, bare, calledName, calleeOf } from '../../syntax/expressions.ts';
+import { argumentsOf, bare, branchesOf, calledName, calleeOf, statementsOf } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
@@ -114,4 +114,18 @@ export const swaps: Operator = (statement) => {
       lesson: `No test depends on the order of these two steps on ${code({ text: first[1] ?? '' })}.`,
     },
   ];
+};
+
+/** A change of state that stands just before a refusal, moved behind it. */
+export const lateRefusals: Operator = (statement) => {
+  const [, field] =
+    (isStatement(statement) && /^\w+(?:\.|\[["'])([\w.]+)(?:["']\])? [-+]?= /.exec(statement.text)) || [];
+  const next = field ? statement.parent?.parts.find(({ start }) => start > statement.start) : undefined;
+  const { taken, otherwise } = (next?.is('if') && branchesOf(next)) || {};
+  const isRefusal = !otherwise && statementsOf(taken).at(-1)?.is('throw');
+  const isMaker = /^(constructor|__init__)$/.test(nameOf(statement.ancestors.find(isFunction) ?? statement));
+  if (!next || !field || !isRefusal || isMaker || next.text.includes(field)) return [];
+  const between = statement.source.text.slice(statement.end, next.start);
+  const splice = replace({ start: statement.start, end: next.end }, next.text + between + statement.text);
+  return [{ kind: 'order', splice, lesson: `No test tells whether a refused call still changes \`${field}\`.` }];
 };

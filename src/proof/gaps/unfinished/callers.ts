@@ -1,45 +1,55 @@
 import { basename } from 'node:path';
 import type { Repo } from '../../../lib/repo.ts';
+import { isTestPath } from '../../../lib/test-paths.ts';
 import type { Change } from '../../change/change.ts';
+import { readFiles } from '../../change/trees.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
-import { nameOf, parametersOf } from '../../syntax/functions.ts';
+import { nameOf } from '../../syntax/functions.ts';
+import { languageOf } from '../../syntax/languages.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { projectTextHolding, sourceHolding } from '../source.ts';
+import { MOST_FILES, projectTextHolding, sourceHolding } from '../source.ts';
+import { isConstructor } from './functions.ts';
 import { parse } from './parsed.ts';
-import { isConstructor } from './writes.ts';
 
-const IMPORTS_OR_EXPORTS = /^\s*(import\b|from \S+ import\b|(const|let) .* = require\(|module\.exports\b).*/gm;
+const IMPORTS = /^\s*(import \{[^}]*\}.*|import .*|from \S+ import\b.*|(const|let) .* = require\(.*)/gm;
+const FEWEST_FILES = 3;
+
+const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
+
+/** Whether all of the base's source files but one are imported by another, as in a program with one way in. */
+async function hasOneEntry(repo: Repo, { base }: Change): Promise<boolean> {
+  const paths = [...base.entries.keys()].filter(
+    (path) => languageOf(path) && !isTestPath(path) && stemOf(path) !== '__init__',
+  );
+  if (paths.length < FEWEST_FILES || paths.length > MOST_FILES) return false;
+  const imports = [...(await readFiles(repo, base, paths)).values()].join('\n').match(IMPORTS)?.join('\n') ?? '';
+  const named = new Set(imports.split(/[^\w-]+/));
+  return paths.filter((path) => !named.has(stemOf(path))).length <= 1;
+}
 
 /**
- * Whether the project itself calls most of the older methods of a class, or most of the older functions with this first
- * parameter. Where it does not, they are there for others to call. Undefined where there are none.
+ * The share of a file's older functions that the project itself calls. Those that it does not call are there for
+ * others. A new file counts as wholly called in a project with one way in.
  */
-export async function arePeersCalled(
-  repo: Repo,
-  change: Change,
-  subject?: Node | string,
-): Promise<boolean | undefined> {
-  if (!subject) return undefined;
-  const old = { ...change, head: change.base };
-  const isClass = typeof subject !== 'string';
-  const texts = await sourceHolding(repo, old, [isClass ? `class ${nameOf(subject)}` : `(${subject}`]);
-  const isPeer = (node: Node) => {
-    const holder = node.ancestors.find((above) => above.is('class', 'function'));
-    return isClass ? holder && nameOf(holder) === nameOf(subject) : !holder && parametersOf(node)[0] === subject;
-  };
-  const functions = [...texts].flatMap(([path, text]) => parse(path, text).all('function'));
-  const names = functions
-    .filter((node) => isPeer(node) && !isConstructor(node))
-    .map(nameOf)
-    .filter((name) => /^[a-z]/i.test(name));
-  if (names.length === 0) return undefined;
-  const words = wordsIn((await projectTextHolding(repo, old, names)).replace(IMPORTS_OR_EXPORTS, ''));
-  return names.filter((name) => words.indexOf(name) < words.lastIndexOf(name)).length > names.length / 2;
+export async function calledShare(repo: Repo, change: Change, path: string): Promise<number> {
+  const before = change.files.find((file) => file.path === path)?.before ?? '';
+  const functions = parse(path, before)
+    .all('function')
+    .filter((node) => !isConstructor(node) && !node.ancestors.some((above) => above.is('function')));
+  const offered = functions.filter((node) => /^[a-z]/i.test(nameOf(node)));
+  const names = offered.map(nameOf);
+  if (names.length === 0) return Number(await hasOneEntry(repo, change));
+  const text = await projectTextHolding(repo, { ...change, head: change.base }, names);
+  const words = wordsIn(text.replace(IMPORTS, '').replace(/^module\.exports\b[^}]*/gm, ''));
+  const times = (name: string, among: string[]) => among.filter((word) => word === name).length;
+  const isCalled = (node: Node) =>
+    times(nameOf(node), words) > times(nameOf(node), wordsIn(node.field('body')?.text ?? '')) + 1;
+  return offered.filter(isCalled).length / offered.length;
 }
 
 /** Whether the project looks this file's functions up by a name that it works out, as in `handlers[job.type]`. */
 export async function isPickedAtRunTime(repo: Repo, change: Change, file: string, name: string): Promise<boolean> {
-  const stem = basename(file).replace(/\.\w+$/, '');
+  const stem = stemOf(file);
   const texts = await sourceHolding(repo, change, [stem, name]);
   const word = stem.replace(/\W/g, '.');
   const whole = new RegExp(

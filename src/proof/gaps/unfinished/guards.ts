@@ -22,7 +22,7 @@ export function refusalOf(statement: Node): Node | undefined {
 }
 
 /** The values that a condition asks about, such as `req.body.title`. */
-const subjectsOf = ({ text }: Node): string[] =>
+export const subjectsOf = ({ text }: Node): string[] =>
   text
     .replaceAll('?.', '.')
     .replace(/\.length\b/g, '')

@@ -2,6 +2,8 @@ import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
+import { futileCalls } from './calls.ts';
+import { unhandledErrors } from './errors.ts';
 import { guardsOnOnePath } from './guards.ts';
 import { listsLeftBehind } from './lists.ts';
 import { madeUpByTests } from './made-up.ts';
@@ -20,6 +22,8 @@ const SEARCHES = [
   unpassedParameters,
   listsLeftBehind,
   writesLeftAlone,
+  futileCalls,
+  unhandledErrors,
   madeUpByTests,
   unmetListeners,
   missingTables,

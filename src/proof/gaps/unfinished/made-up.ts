@@ -14,7 +14,7 @@ import { parse } from './parsed.ts';
 import { memberOf } from './writes.ts';
 
 const MOST_MEMBERS = 20;
-const MAKERS = ['create', 'make', 'new', 'open', 'build'];
+const MAKERS = ['create', 'make', 'new', 'open', 'build', 'parse', 'load', 'resolve'];
 /** In tests: a name that is given a value, or a method that is defined or mocked. */
 const MADE_UP =
   /[\w$]+(?=\.(assert_\w+|return_value|side_effect|call_\w+)|["']?\]?\s*[:=](?!=)|\([\w, ]*\) \{)|(?<=def )\w+/g;

@@ -36,18 +36,19 @@ function listenersIn(file: ChangedFile): Listener[] {
   });
 }
 
-/** An event that the tests send, where the project sends only others. */
+/** An event that is of the project's own kind, where the project sends only others. */
 async function unsentEvent(repo: Repo, change: Change, { node, event }: Listener, tests: string) {
   const isSentByTests = tests.split('\n').some((line) => line.match(SENDS) && line.includes(event));
-  if (!node.is('call') || !isSentByTests) return undefined;
+  if (!node.is('call')) return undefined;
   const mentions = (await projectTextHolding(repo, change, [event])).split(/["'`]/).filter((part) => part === event);
   if (mentions.length > 1) return undefined;
   const senders = await sourceHolding(repo, change, ['emit(', 'publish(', 'dispatch(', 'trigger(']);
   const emitters = [...[...senders.values()].join('\n').matchAll(SENDS)].map(([, name]) => name);
-  const isOwn = USUAL_EVENT.test(event)
-    ? emitters.includes(wordsIn(receiverOf(node)?.text ?? '').at(-1)) && event !== 'error'
-    : emitters.length > 0;
-  return isOwn ? `Only tests send the event \`${event}\`, so this listener never runs.` : undefined;
+  const isOwn = emitters.includes(wordsIn(receiverOf(node)?.text ?? '').at(-1)) && event !== 'error';
+  const signs = [isOwn, isSentByTests, emitters.length > 0 && !USUAL_EVENT.test(event)].filter(Boolean);
+  return signs.length > 1
+    ? `Nothing in the project sends the event \`${event}\`, so this listener never runs.`
+    : undefined;
 }
 
 /** A key that the listener reads, and that no sender puts into the message. */

@@ -2,12 +2,13 @@ import type { Gap } from '../../../engine/evidence.ts';
 import { listSome } from '../../../lib/format.ts';
 import { groupBy } from '../../../lib/group-by.ts';
 import { addedLines, type ChangedFile } from '../../change/change.ts';
-import { bare, calledName, calledNames, wordsIn } from '../../syntax/expressions.ts';
-import { enclosingFunction, nameOf } from '../../syntax/functions.ts';
+import { argumentsOf, bare, calledName, calledNames, wordsIn } from '../../syntax/expressions.ts';
+import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { isUnimportant } from '../unimportant.ts';
+import { isConstructor } from './functions.ts';
 import { parse } from './parsed.ts';
-import { isConstructor, writesIn } from './writes.ts';
+import { writesIn } from './writes.ts';
 
 // Functions that change or search the same data mostly take the same steps: they save, check a right, clear a cache or
 // pass over deleted rows. One that lacks what its neighbours do is half-built work.
@@ -38,7 +39,10 @@ function stepsOf(node: Node): string[] {
 /** What a function does to data, in words that its neighbours may share. */
 function dealingsOf(node: Node): string[] {
   const searched = [...node.text.matchAll(SEARCH)].map((match) => `searches \`${match.slice(1).join('')}\``);
-  return [...new Set([...(writesIn(node).length > 0 ? ['changes the data'] : []), ...searched])];
+  const changed = writesIn(node).map((write) =>
+    write.node.is('string') ? 'writes to the database' : 'changes the data',
+  );
+  return [...new Set([...changed, ...searched])];
 }
 
 const functionsIn = (path: string, text = '') =>
@@ -93,7 +97,18 @@ function pathsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[]
     // The step may belong to a write that only these functions make.
     const [own = [], ...others] = done.map(kindsOfWrites);
     const shared = own.filter((kind) => others.every((kinds) => kinds.includes(kind)));
-    const differs = (actor: Actor) => shared.some((kind) => !kindsOfWrites(actor).includes(kind));
+    // Or it may be about a value that only they are given.
+    const values = done.map(({ node }) =>
+      node
+        .all('call')
+        .flatMap((call) =>
+          calledName(call) === word ? argumentsOf(call).flatMap(({ text }) => wordsIn(text).slice(-1)) : [],
+        ),
+    );
+    const given = values[0]?.filter((value) => values.every((own) => own.includes(value))) ?? [];
+    const differs = (actor: Actor) =>
+      shared.some((kind) => !kindsOfWrites(actor).includes(kind)) ||
+      given.some((value) => ![...parametersOf(actor.node), 'this', 'self'].includes(value));
     if (left.some((actor) => actor.node.text !== actor.old?.text || differs(actor))) continue;
     const [line = 1] =
       [...addedLines(file)].find(([at, text]) => at >= (done[0]?.node.line ?? 0) && text.includes(word)) ?? [];

@@ -5,7 +5,6 @@ import { isTestPath } from '../../../lib/test-paths.ts';
 import { tryGit } from '../../../workspace/git.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
-import { filesHolding } from '../../change/trees.ts';
 import { bare, bindingOf, wordsIn } from '../../syntax/expressions.ts';
 import { attributesOf, enclosingFunction, nameOf, ownNodes, parametersOf } from '../../syntax/functions.ts';
 import { languageOf } from '../../syntax/languages.ts';
@@ -13,7 +12,7 @@ import { rustTestItems } from '../../syntax/tests.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord, firstWord, timesIn } from '../../syntax/words.ts';
 import { isDocument, sourceHolding } from '../source.ts';
-import { arePeersCalled, isPickedAtRunTime } from './callers.ts';
+import { calledShare, isPickedAtRunTime } from './callers.ts';
 import { ENTRY, hasDispatcher, isOffered } from './library.ts';
 import { parse } from './parsed.ts';
 import { writesIn } from './writes.ts';
@@ -38,8 +37,7 @@ interface Declared {
   isPrivate: boolean;
   /** The older functions of its file that take the same parameters. */
   peers?: string[];
-  /** What it works on: its class, or else its first parameter. */
-  subject?: Node | string;
+
   isFree?: boolean;
   isGoField?: boolean;
   /** The lines of its file that don't count as using it. */
@@ -170,7 +168,7 @@ function declaredIn(file: ChangedFile): Declared[] {
       const isOwn = (line: number) => (own.line <= line && line <= own.endLine) || isTest(line);
       const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
       const role = isFree ? roleOf(node, before) : !isCode ? 'setting' : isCommandMethod(node) ? 'command' : 'other';
-      const subject = isFree ? parametersOf(node)[0] : node.ancestors.find((above) => above.is('class'));
+
       const isGoField = node.language === 'go' && node.kind === 'field_declaration';
       const peers = isFree ? peersOf(node).filter((peer) => old.has(peer)) : [];
       return {
@@ -180,7 +178,6 @@ function declaredIn(file: ChangedFile): Declared[] {
         role,
         isPrivate: isPrivate(node, name),
         peers,
-        subject,
         isFree,
         isGoField,
         isOwn,
@@ -208,11 +205,15 @@ async function mentionsOf(repo: Repo, { head }: Change, names: string[]): Promis
     });
 }
 
-/** Whether the project's own code imports this file. */
-async function isImported(repo: Repo, { head }: Change, path: string): Promise<boolean> {
-  const stem = basename(path).replace(/\.\w+$/, '');
-  const files = await filesHolding(repo, head, [`/${stem}`, `.${stem} import`, `import ${stem}`]);
-  return files.some((file) => file !== path && languageOf(file) && !isTestPath(file));
+/** Where nothing says who may call it, a function that answers a question may be the very thing that was asked for. */
+async function oughtToBeCalled(
+  repo: Repo,
+  change: Change,
+  { file, role, peers = [] }: Pick<Declared, 'file' | 'role' | 'peers'>,
+): Promise<boolean> {
+  if (role === 'helper' || (role !== 'query' && hasDispatcher(change))) return true;
+  const share = await calledShare(repo, change, file);
+  return share === 1 || (role === 'command' && share >= 1 / 2) || areRegistered(repo, change, file, peers);
 }
 
 /** New functions and settings that tests name, and that nothing else does. */
@@ -231,18 +232,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
         )
       : [];
   const gaps: Gap[] = [];
-  for (const {
-    file,
-    line,
-    name,
-    role,
-    isPrivate: isHidden,
-    peers = [],
-    subject,
-    isFree,
-    isGoField,
-    isOwn,
-  } of declared) {
+  for (const { file, line, name, role, isPrivate: isHidden, peers, isFree, isGoField, isOwn } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
@@ -263,16 +253,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     )
       continue;
     const offered = role === 'setting' || isHidden ? false : await isOffered(repo, change, file);
-    // Where nothing says who may call it, a function that answers a question may be the very thing that was asked for.
-    const isIdle =
-      offered === undefined
-        ? role === 'helper' ||
-          (await areRegistered(repo, change, file, peers)) ||
-          (hasDispatcher(change)
-            ? role !== 'query'
-            : role === 'command' &&
-              ((await arePeersCalled(repo, change, subject)) ?? (await isImported(repo, change, file))))
-        : !offered;
+    const isIdle = offered === undefined ? await oughtToBeCalled(repo, change, { file, role, peers }) : !offered;
     const evidence =
       role === 'setting'
         ? `Only tests read the new setting \`${name}\`, so it changes nothing.`

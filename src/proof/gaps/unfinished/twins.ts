@@ -5,125 +5,119 @@ import { excerpt } from '../../findings.ts';
 import { argumentsOf, bare, calledName, calledNames, squeeze, wordsIn } from '../../syntax/expressions.ts';
 import { nameOf, ownNodes } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { sourceHolding } from '../source.ts';
+import { receiverOf } from '../mutants/variant.ts';
 import { isUnimportant } from '../unimportant.ts';
-import { refusalOf } from './guards.ts';
+import { definitionOf, functionsNear, isConstructor } from './functions.ts';
+import { refusalOf, subjectsOf } from './guards.ts';
 import { parse } from './parsed.ts';
-import { isConstructor, type Write, writesIn } from './writes.ts';
+import { type Write, writesIn } from './writes.ts';
 
 // A new check or step belongs to the write that it stands beside. Another function that makes the same write needs it too.
 
-const MOST_STEPS = 10;
+const MOST_STEPS = 20;
 
+/** A new check or call in an old function, and where that function stores the value that it is about. */
 interface Step {
   file: string;
   node: Node;
   owner: Node;
-  /** What the step calls. A check that is written out has none. */
-  name?: string;
-  /** A word that any function which makes the same write must hold. */
-  needle: string;
-  isMadeBy: (other: Node) => boolean;
+  /** With `call` as its `how`, the value is handed to the function that `target` names. */
+  write: Write;
 }
 
 /** Setting and adding may both break a limit. Adding and taking away don't, and nor do two different constants. */
 const areAlike = (a: Write, b: Write) =>
   a.target === b.target && (a.how === b.how || [a.how, b.how].toSorted().join() === '+,=');
 
-const valuesIn = (node: Node) => node.all('name').map(({ text }) => text);
+/** `seen.add(x)` is no call of `store.add`. */
+function mayShareObject(...calls: Node[]): boolean {
+  const [a, b] = calls.map((call) => wordsIn(receiverOf(call)?.text ?? '').at(-1));
+  return !a || !b || a === b;
+}
 
-function stepsIn(file: ChangedFile, newFunctions: Set<string>): Step[] {
-  const added = addedLines(file);
-  const before = new Map(
-    parse(file.path, file.before ?? '')
+/** A function's own writes, and the calls and fields by which it hands values to others. */
+function handlingsIn(owner: Node): Write[] {
+  const handed = owner.all('call').flatMap((call): Write[] => {
+    const pairs = argumentsOf(call).flatMap((given) => (given.is('list') ? given.all('pair') : []));
+    const fields = pairs.map((node) => ({ node, target: wordsIn(node.text)[0] ?? '', how: '=' }));
+    return [{ node: call, target: calledName(call), how: 'call' }, ...fields];
+  });
+  return [...writesIn(owner), ...handed];
+}
+
+/** Whether a write stores one of these values. One that sets a constant changes the state of its whole record. */
+function isAbout({ node, how }: Write, values: string[], isCheck: boolean): boolean {
+  if (/^=./.test(how))
+    return !isCheck && values.includes(node.all('name').find(({ text }) => text !== 'Object')?.text ?? '');
+  const stored = node.is('call') ? argumentsOf(node) : node.parts.slice(1);
+  // A first argument is mostly the database or the like.
+  return stored.some(({ text }) => values.includes(text) && !/^(db|conn|ctx|self)$/.test(text));
+}
+
+function stepsIn(file: ChangedFile): Step[] {
+  const [before = [], after = []] = [file.before, file.after].map((text) =>
+    parse(file.path, text ?? '')
       .all('function')
-      .map((node) => [nameOf(node), node.text]),
+      .filter(nameOf),
   );
-  return parse(file.path, file.after ?? '')
-    .all('function')
-    .flatMap((owner) => {
-      const old = nameOf(owner) && before.get(nameOf(owner));
-      if (!old || old === owner.text) return [];
-      const writes = writesIn(owner);
-      const oldWrites = writes.filter(({ node }) => old.includes(node.text));
-      return ownNodes(owner).flatMap((node): Step | [] => {
-        const name = node.is('call') ? calledName(node) : undefined;
-        if (!added.has(node.line) || (name && wordsIn(old).includes(name))) return [];
-        const step = { file: file.path, node, owner, name };
-        const outer = node.parent?.parent;
-        // As in `save(tidy(name))`, where it was `save(name)`.
-        if (name && newFunctions.has(name) && outer?.is('call') && argumentsOf(outer).includes(node)) {
-          const callee = calledName(outer);
-          const isOwn = (call: Node) =>
-            calledName(call) === callee && argumentsOf(call).length === argumentsOf(outer).length;
-          const plain = outer.text.replace(node.text, () => argumentsOf(node)[0]?.text ?? '');
-          return squeeze(old).includes(squeeze(plain))
-            ? { ...step, needle: callee, isMadeBy: (other) => other.all('call').some(isOwn) }
-            : [];
-        }
-        const isEffect =
-          name && node.ancestors.some((above) => above.kind === 'expression_statement' && bare(above) === node);
-        const subject =
-          isEffect && !isUnimportant(node) && !writes.some((write) => write.node === node) ? node : refusalOf(node);
-        const write =
-          subject &&
-          oldWrites.find((other) => {
-            const isConstant = other.how.length > 1;
-            // A step on the whole record goes with a change of its state. Any other must be about the very value.
-            return (
-              valuesIn(other.node)
-                .slice(isConstant ? 0 : 1)
-                .some((value) => valuesIn(subject).includes(value)) &&
-              (name || !isConstant)
+  return after.flatMap((owner) => {
+    const old = before.find((other) => nameOf(other) === nameOf(owner))?.text;
+    if (!old || before.some(({ text }) => text === owner.text)) return [];
+    const isOld = (text: string) => squeeze(old).includes(squeeze(text));
+    const handlings = handlingsIn(owner);
+    return ownNodes(owner).flatMap((node): Step[] => {
+      const isNewCall = node.is('call') && !wordsIn(old).includes(calledName(node));
+      const check = refusalOf(node);
+      if (!addedLines(file).has(node.line) || !(isNewCall || (check && !isOld(check.text)))) return [];
+      const isStatement = node.ancestors.some((above) => above.kind === 'expression_statement' && bare(above) === node);
+      const isOwnWrite = handlings.some((write) => write.node === node && write.how !== 'call');
+      const values = check ? subjectsOf(check) : argumentsOf(node).map(({ text }) => text);
+      const writes =
+        check || (isStatement && !isOwnWrite && !isUnimportant(node))
+          ? handlings.filter((write) => isOld(write.node.text) && isAbout(write, values, Boolean(check)))
+          : // As in `save(tidy(name))`, where it was `save(name)`.
+            handlings.filter(
+              ({ node: call, how }) =>
+                how === 'call' &&
+                call === node.parent?.parent &&
+                isOld(call.text.replace(node.text, () => values[0] ?? '')),
             );
-          });
-        return write
-          ? { ...step, needle: write.target, isMadeBy: (other) => writesIn(other).some((own) => areAlike(own, write)) }
-          : [];
-      });
+      return writes.map((write) => ({ file: file.path, node, owner, write }));
     });
+  });
 }
 
 /** New checks and steps beside a write, where another function makes the same write and did not change. */
 export async function writesLeftAlone(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
-  const newFunctions = new Set(
-    source.flatMap((file) =>
-      parse(file.path, file.after ?? '')
-        .all('function')
-        .map(nameOf)
-        .filter((name) => !wordsIn(file.before ?? '').includes(name)),
-    ),
-  );
-  const steps = source.flatMap((file) => (file.before ? stepsIn(file, newFunctions) : [])).slice(0, MOST_STEPS);
-  const texts = await sourceHolding(
+  const steps = source.flatMap(stepsIn).slice(0, MOST_STEPS);
+  const functions = await functionsNear(
     repo,
     change,
-    steps.map(({ needle }) => needle),
+    steps.map(({ write }) => write.target),
   );
-  const functions = [...texts].flatMap(([path, text]) =>
-    parse(path, text)
-      .all('function')
-      .filter(nameOf)
-      .map((node) => ({ path, node })),
-  );
-  const isOld = (path: string, { text }: Node) =>
-    change.files.find((file) => file.path === path)?.before?.includes(text) ??
-    !change.files.some((file) => file.path === path);
+  const isUnchanged = (path: string, { text }: Node) =>
+    change.files.every((file) => file.path !== path || file.before?.includes(text));
   const reported = new Set<Node>();
-  return steps.flatMap(({ file, node, owner, name, needle, isMadeBy }): Gap | [] => {
+  return steps.flatMap(({ file, node, owner, write }): Gap | [] => {
+    const { target, how } = write;
+    const callee = how === 'call' ? definitionOf(target, functions) : undefined;
+    if (how === 'call' && !(callee && writesIn(callee).length > 0)) return [];
+    const taken = [nameOf(owner), ...(node.is('call') ? [calledName(node)] : [])];
     const twin = functions.find(
       ({ path, node: other }) =>
-        other.text.includes(needle) &&
-        isOld(path, other) &&
+        other.text.includes(target) &&
+        other !== callee &&
+        isUnchanged(path, other) &&
         !isConstructor(other) &&
-        nameOf(other) !== needle &&
-        !calledNames(other).some((called) => called === name || called === nameOf(owner)) &&
+        !calledNames(other).some((name) => taken.includes(name)) &&
         !calledNames(owner).includes(nameOf(other)) &&
-        isMadeBy(other),
+        (callee ? handlingsIn(other).filter((own) => mayShareObject(own.node, write.node)) : writesIn(other)).some(
+          (own) => areAlike(own, write),
+        ),
     );
-    if (!twin || reported.has(twin.node)) return [];
-    reported.add(twin.node);
-    const evidence = `${excerpt(node.text, 80)}\n\`${nameOf(twin.node)}\` (${twin.path}:${twin.node.line}) does the same with \`${needle}\` as \`${nameOf(owner)}\`, and lacks this.`;
+    if (!twin || reported.has(twin.node) || reported.has(node)) return [];
+    reported.add(twin.node).add(node);
+    const evidence = `${excerpt(node.text, 80)}\n\`${nameOf(twin.node)}\` (${twin.path}:${twin.node.line}) also ${callee ? 'calls' : 'changes'} \`${target}\`, and lacks this.`;
     return { kind: 'unfinished', file, line: node.line, evidence };
   });
 }

@@ -2,16 +2,17 @@ import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change, ChangedFile } from '../../change/change.ts';
 import { argumentsOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isDynamic } from '../mutants/variant.ts';
 import { sourceHolding } from '../source.ts';
+import { calledShare } from './callers.ts';
+import { calledBy, calleeFor, callsIn, isConstructor } from './functions.ts';
 import { keysRead, lacksKey, placesOf } from './inputs.ts';
 import { hasDispatcher, isLibrary } from './library.ts';
 import { parse } from './parsed.ts';
 import { isCalledUnnamed } from './test-only.ts';
-import { isConstructor } from './writes.ts';
 
 const MOST_INPUTS = 20;
 const isFromOutside = anyWord('now today clock time random env timeout delay');
@@ -38,9 +39,6 @@ function isForTests(owner: Node, name: string): boolean {
   const isService = usual && !usual.is('keyword', 'list') && valueOf(usual) === undefined;
   return Boolean(isService) || isFromOutside(name) || owner.all('call').some((call) => calledName(call) === name);
 }
-
-const calleeFor = (node: Node) =>
-  nameOf((isConstructor(node) && node.ancestors.find((above) => above.is('class'))) || node);
 
 function inputsIn({ path, before = '', after = '' }: ChangedFile): Input[] {
   const older = new Map(
@@ -88,18 +86,16 @@ export async function unpassedParameters(repo: Repo, change: Change, source: Cha
     change,
     inputs.map(({ callee }) => callee),
   );
-  const allCalls = [...texts].flatMap(([file, text]) =>
-    parse(file, text)
-      .walk()
-      .filter((node) => node.is('call') || node.kind === 'new_expression'),
-  );
+  const allCalls = [...texts].flatMap(([file, text]) => callsIn(parse(file, text)));
   const gaps: Gap[] = [];
   for (const input of inputs) {
     const { path, line, callee, name } = input;
-    const calls = allCalls.filter((call) => calledName(call) === callee);
+    const calls = allCalls.filter((call) => calledBy(call) === callee);
     if (calls.length === 0 || calls.some((call) => mayPass(call, input))) continue;
-    const isAtHand = calls.some((call) => wordsIn(enclosingFunction(call)?.text ?? '').includes(name));
-    const isProgram = !((await isLibrary(repo, change, path)) ?? !(hasDispatcher(change) || isAtHand));
+
+    const isProgram = !(
+      (await isLibrary(repo, change, path)) ?? !(hasDispatcher(change) || (await calledShare(repo, change, path)) === 1)
+    );
     const evidence = `No call of \`${callee}\` in the project passes the new \`${name}\`, so it has no effect yet.`;
     if (isProgram && !gaps.some((gap) => gap.file === path && gap.line === line))
       gaps.push({ kind: 'unfinished', file: path, line, evidence });

@@ -1,5 +1,5 @@
 import { argumentsOf, bindingOf, calledName, calleeOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { nameOf } from '../../syntax/functions.ts';
+
 import type { Node } from '../../syntax/tree.ts';
 import { receiverOf } from '../mutants/variant.ts';
 
@@ -15,8 +15,6 @@ export interface Write {
 const ADDS = /^(push|append|add|set|extend|insert|unshift|setdefault)$/;
 const REMOVES = /^(delete|remove|pop|splice|shift|discard)$/;
 const SQL_WRITE = /\b(?:(insert(?: or \w+)? into)|(delete from)|update(?= \w+ set\b)) (\w+)/i;
-
-export const isConstructor = (node: Node) => /^(constructor|__init__)$/.test(nameOf(node));
 
 /** The name in `order.total` and `order["total"]`, or else that of the collection in `orders[id]`. */
 export function memberOf(node: Node): { object: Node; name: string; isKey: boolean } | undefined {
