@@ -57,6 +57,9 @@ describe('the wrong versions of a line', () => {
     ['value', 'a.py', 'def f(xs):\n    return sum(xs)', 'sum(xs) + 1'],
     ['boundary', 'a.py', 'def f(sql):\n    sql += " and day < ?"', 'day <= ?'],
     ['condition', 'a.py', 'def f(db):\n    db.run("insert or ignore into t values (?)")', '"insert into t'],
+    ['order', 'a.js', 'const f = (xs) => xs.toSorted();', '(a, b) => a - b'],
+    ['effect', 'a.js', 'async function f(go) { try { return go(); } catch { again(); } }', 'return await go()'],
+    ['value', 'a.py', 'def f(text):\n    return re.sub(r"<(.+)>", "", text)', '<(.+?)>'],
     ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
     [
       'order',

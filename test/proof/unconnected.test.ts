@@ -40,7 +40,38 @@ const book = (fields) =>
 const view = (...fields) => js('view(book)', `return { ${fields.map((name) => `${name}: book.${name}`).join(', ')} };`);
 const FIELDS = ['id', 'title', 'author', 'added'];
 
+const commands = (declared, handled) =>
+  lines(
+    ...declared.map((name) => `sub.add_parser("${name}")`),
+    ...handled.map((name) => `if args.command == "${name}": go()`),
+  );
+const page = (...fields) => lines('@dataclass', 'class Page:', '    slug: str', ...fields);
+const branches = (one, all) =>
+  py('main(db, args)', 'if args.one:', ...one, '    add(db, args.name)', 'else:', ...all, '    add(db, args.other)');
+
 describeHalves([
+  [
+    'a check in one of two branches',
+    { 'db.py': INSERT, 'a.py': branches([], []) },
+    { 'a.py': branches(['    check(args.name)'], []) },
+    { 'a.py': branches(['    check(args.name)'], ['    check(args.other)']) },
+    'a.py:6 also calls `add`',
+  ],
+  [
+    'a command that is only declared',
+    { 'a.py': commands(['add', 'list'], ['add', 'list']) },
+    { 'a.py': commands(['add', 'list', 'drop'], ['add', 'list']) },
+    { 'a.py': commands(['add', 'list', 'drop'], ['add', 'list', 'drop']) },
+    'No code carries out the new command `drop`',
+  ],
+  [
+    "a dataclass's field that nothing sets",
+    { 'a.py': page(), 'app.py': 'Page(slug)' },
+    { 'a.py': page('    draft: bool = False') },
+    { 'app.py': 'Page(slug, draft=is_draft)' },
+    'No call of `Page` in the project passes the new `draft`',
+  ],
+
   [
     'a check beside one of two writes of a field',
     { 'a.js': seats([], []) },
@@ -170,6 +201,11 @@ describeHalves([
 ]);
 
 test.each([
+  [
+    "a map's methods that have the names of the project's own",
+    { 'a.js': 'export class Store { async get(id) { return id; } }' },
+    { 'b.js': 'show({ ...rows.get(1) });' },
+  ],
   [
     'a limit on taking, beside giving',
     { 'a.js': seats([], []).replace('seats = seats', 'seats -= seats') },

@@ -10,6 +10,7 @@ import { effects, fields, loops, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
 import { lateRefusals, orders, swaps } from './mutants/order.ts';
 import { queries } from './mutants/queries.ts';
+import { slips } from './mutants/slips.ts';
 import { entries } from './mutants/tables.ts';
 import { calls, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
@@ -36,6 +37,7 @@ const OPERATORS = [
   oddChoices,
   queries,
   entries,
+  slips,
   calls,
   searches,
   branches,

@@ -89,7 +89,7 @@ export async function futileCalls(repo: Repo, change: Change, source: ChangedFil
   ]);
   const functions = await functionsNear(repo, change, names);
   return calls.flatMap(({ file, call }): Gap | [] => {
-    const callee = definitionOf(calledBy(call), functions);
+    const callee = definitionOf(call, functions);
     const evidence =
       callee && [droppedKey, missingAwait, forgetsAtOnce].map((fault) => fault(call, callee, file)).find(Boolean);
     return evidence ? { kind: 'unfinished', file: file.path, line: call.line, evidence } : [];

@@ -1,8 +1,11 @@
+import { basename } from 'node:path';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change } from '../../change/change.ts';
 import { calledName, wordsIn } from '../../syntax/expressions.ts';
 import { nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
+import { wordsOfNames } from '../../syntax/words.ts';
+import { receiverOf } from '../mutants/variant.ts';
 import { sourceHolding } from '../source.ts';
 import { parse } from './parsed.ts';
 
@@ -29,8 +32,19 @@ export async function functionsNear(repo: Repo, change: Change, needles: string[
   );
 }
 
-/** The function that calls of this name reach, where the project has just one. */
-export function definitionOf(name: string, functions: { node: Node }[]): Node | undefined {
-  const [only, second] = functions.filter(({ node }) => calleeFor(node) === name);
+/**
+ * The project's function that a call reaches, where there is just one. `store.add(x)` reaches the `add` of a module, a
+ * class or a maker that is named after a store, and `seen.add(x)` does not.
+ */
+export function definitionOf(call: Node, functions: { path: string; node: Node }[]): Node | undefined {
+  const object = call.is('call') ? wordsOfNames(wordsIn(receiverOf(call)?.text ?? '').at(-1) ?? '').at(-1) : undefined;
+  const [only, second] = functions.filter(({ path, node }) => {
+    if (calleeFor(node) !== calledBy(call)) return false;
+    const holders = node.ancestors.filter((above) => above.is('class', 'function')).map(nameOf);
+    if (!object) return isConstructor(node) || holders.length === 0;
+    return /^(this|self)$/.test(object)
+      ? node.source.text === call.source.text
+      : wordsOfNames(holders.join(' ') || basename(path)).includes(object);
+  });
   return second ? undefined : only?.node;
 }

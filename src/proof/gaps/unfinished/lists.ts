@@ -4,7 +4,7 @@ import { groupBy } from '../../../lib/group-by.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
 import { bare, bindingOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { enclosingFunction, nameOf } from '../../syntax/functions.ts';
+import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { sourceHolding } from '../source.ts';
@@ -142,12 +142,15 @@ function isLeftBehind(twin: List, path: string, { old, added, scope, file }: Gro
   return ((old.length > 1 && isWhole) || takesResult) && !added.some((name) => words.includes(name));
 }
 
-/** Whether a copy takes most of a record's older fields, while nothing at all reads the new ones. */
-function isOnlyWayOut(twin: List, { old, added, scope }: Grown, texts: Map<string, string>): boolean {
+/** Whether a copy takes most of a record's older fields, while the new ones have no other way out. */
+function isOnlyWayOut(twin: List, { old, added, scope, names }: Grown, texts: Map<string, string>): boolean {
   const taken = [...twin.names.keys()];
   const isView =
     taken.length >= Math.max(FEWEST_TELLING, (old.length * 2) / 3) && taken.every((name) => old.includes(name));
   if (twin.role !== 'copy' || !isView || twin.scope.text === scope.text || added.some(isKeptOut)) return false;
+  // What a caller gives is mostly meant to come back, where all the older fields do.
+  const isGiven = (name: string) => parametersOf(scope).includes(name) && names.get(name)?.kind === SHORTHAND;
+  if (taken.length === old.length && added.some(isGiven)) return !added.some((name) => twin.scope.text.includes(name));
   const maker = scope.is('function') ? nameOf(scope) : '';
   const lines = [...texts.values()].flatMap((text) => text.replace(scope.text, '').split('\n'));
   const reads = lines

@@ -36,8 +36,10 @@ async function shapesOf(repo: Repo, change: Change, object: string, title: strin
   );
 }
 
-const isClosed = ({ text }: Node) =>
-  /^(class \w+\s*[{:]|\{)/.test(text) && !/__getattr|setattr|Object\.assign|Proxy|^\{[^]*(\.\.\.|\*\*)\w/.test(text);
+const isClosed = ({ text, parts }: Node) =>
+  /^(class \w+\s*[{:]|\{)/.test(text) &&
+  !/__getattr|setattr|Object\.assign|Proxy/.test(text) &&
+  !parts.some(({ kind }) => /spread|splat/.test(kind));
 
 /** A method or a field that only a stand-in has. The object is taken to be the project's own of the same name. */
 async function missingMember(repo: Repo, change: Change, holder: Node, name: string): Promise<string | undefined> {
@@ -47,10 +49,11 @@ async function missingMember(repo: Repo, change: Change, holder: Node, name: str
     .join('');
   // The file gets its object from somewhere else: by an import, or from another library's class or function.
   const isOther = new RegExp(
-    `\\b(import [^'"\\n]*\\b${object}\\b|${object} = (new |await )?(?!\\w*${title}\\()[\\w.]+\\()`,
+    `\\b(import [^'"\\n]*\\b${object}\\b|as ${object}\\b|${object} = (new |await )?(?!\\w*${title}\\()[\\w.]+\\()`,
   );
   if (!/^\w+$/.test(object) || /^(this|self)$/.test(object) || isOther.test(holder.source.text)) return undefined;
-  const text = await projectTextHolding(repo, change, [name]);
+  // Copying it under the same name does not make it.
+  const text = (await projectTextHolding(repo, change, [name])).replaceAll(`${name}: ${object}.`, `${object}.`);
   const reads =
     text.match(new RegExp(`\\b${object}(\\??\\.${name}\\b|\\[["']${name}["']\\])(?! ?[-+?|]{0,2}= )`, 'g')) ?? [];
   if (reads.length < wordsIn(text).filter((word) => word === name).length) return undefined;

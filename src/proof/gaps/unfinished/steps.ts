@@ -5,6 +5,7 @@ import { addedLines, type ChangedFile } from '../../change/change.ts';
 import { argumentsOf, bare, calledName, calledNames, wordsIn } from '../../syntax/expressions.ts';
 import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
+import { firstWord } from '../../syntax/words.ts';
 import { isUnimportant } from '../unimportant.ts';
 import { isConstructor } from './functions.ts';
 import { parse } from './parsed.ts';
@@ -16,6 +17,7 @@ import { writesIn } from './writes.ts';
 const SEARCH =
   /\.(\w+)(?:\.values\(\)\]?)?\.(?:filter|find)\(|\b(?:of|in) \w+\.(\w+)\b(?!\()|\bselect [^;]*? from (\w+)/gi;
 const COMMITS = /\bwith [\w.]*\b(db|conn|connection|(transaction|atomic|begin)(\(\))?):|\.commit\(\)/;
+const isStarting = firstWord('init initialize setup');
 const COMMIT = 'a commit';
 
 interface Actor {
@@ -48,7 +50,7 @@ function dealingsOf(node: Node): string[] {
 const functionsIn = (path: string, text = '') =>
   parse(path, text)
     .all('function')
-    .filter((node) => nameOf(node) && !isConstructor(node))
+    .filter((node) => nameOf(node) && !isConstructor(node) && !isStarting(nameOf(node)))
     .filter((node) => !node.all('function').slice(1).some(nameOf));
 
 const scopeOf = (node: Node) =>
@@ -87,8 +89,12 @@ function pathsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[]
   const older = actors.filter(({ old }) => old);
   const known = new Set(wordsIn(file.before ?? ''));
   const gains = older.flatMap((actor) => {
-    const words = actor.node.text.match(/(?<=\.)[a-z_]\w+|[a-z_]\w+(?=\(| (is null|= 0))/gi) ?? [];
-    return [...new Set(words)].flatMap((word) => (known.has(word) ? [] : { word, actor }));
+    // What joins a search is a condition on its lines, and what joins a change is a call.
+    const searches = actor.node.text.split('\n').filter((line) => /\.(filter|find)\(|\b(for|where) /i.test(line));
+    const words = dealing.startsWith('searches')
+      ? (searches.join().match(/(?<=\.)[a-z]\w+|[a-z]\w+(?=\(| (is null|= 0))/gi) ?? [])
+      : stepsOf(actor.node);
+    return [...new Set(words)].flatMap((word) => (known.has(word) || word === COMMIT ? [] : { word, actor }));
   });
   for (const [word, gained] of groupBy(gains, (gain) => gain.word)) {
     const done = gained.map(({ actor }) => actor);

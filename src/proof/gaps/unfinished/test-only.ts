@@ -106,7 +106,7 @@ export function isCalledUnnamed(node: Node): boolean {
   const isMarked =
     node.parent?.kind === 'decorated_definition' || node.text.startsWith('@') || attributesOf(node).length > 0;
   // A method of a class with no parent is only called by its name.
-  const isPlainClass = owner?.is('class') && /^(class|impl) \w+\s*[{:]/.test(owner.text);
+  const isPlainClass = owner?.is('class') && /^(class|impl) \w+( extends EventEmitter)?\s*[{:]/.test(owner.text);
   const isMethod =
     (owner && !isPlainClass && node.language !== 'java') ||
     (node.language === 'go' && node.kind === 'method_declaration' && /^[A-Z]/.test(nameOf(node)));

@@ -5,7 +5,7 @@ import { excerpt } from '../../findings.ts';
 import { argumentsOf, bare, calledName, calledNames, squeeze, wordsIn } from '../../syntax/expressions.ts';
 import { nameOf, ownNodes } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { receiverOf } from '../mutants/variant.ts';
+import { timesIn } from '../../syntax/words.ts';
 import { isUnimportant } from '../unimportant.ts';
 import { definitionOf, functionsNear, isConstructor } from './functions.ts';
 import { refusalOf, subjectsOf } from './guards.ts';
@@ -28,12 +28,6 @@ interface Step {
 /** Setting and adding may both break a limit. Adding and taking away don't, and nor do two different constants. */
 const areAlike = (a: Write, b: Write) =>
   a.target === b.target && (a.how === b.how || [a.how, b.how].toSorted().join() === '+,=');
-
-/** `seen.add(x)` is no call of `store.add`. */
-function mayShareObject(...calls: Node[]): boolean {
-  const [a, b] = calls.map((call) => wordsIn(receiverOf(call)?.text ?? '').at(-1));
-  return !a || !b || a === b;
-}
 
 /** A function's own writes, and the calls and fields by which it hands values to others. */
 function handlingsIn(owner: Node): Write[] {
@@ -100,24 +94,34 @@ export async function writesLeftAlone(repo: Repo, change: Change, source: Change
   const reported = new Set<Node>();
   return steps.flatMap(({ file, node, owner, write }): Gap | [] => {
     const { target, how } = write;
-    const callee = how === 'call' ? definitionOf(target, functions) : undefined;
+    const callee = how === 'call' ? definitionOf(write.node, functions) : undefined;
     if (how === 'call' && !(callee && writesIn(callee).length > 0)) return [];
+    const sameIn = (other: Node) =>
+      callee
+        ? other.all('call').filter((call) => definitionOf(call, functions) === callee)
+        : writesIn(other).flatMap((own) => (areAlike(own, write) ? own.node : []));
     const taken = [nameOf(owner), ...(node.is('call') ? [calledName(node)] : [])];
-    const twin = functions.find(
-      ({ path, node: other }) =>
-        other.text.includes(target) &&
-        other !== callee &&
-        isUnchanged(path, other) &&
-        !isConstructor(other) &&
-        !calledNames(other).some((name) => taken.includes(name)) &&
-        !calledNames(owner).includes(nameOf(other)) &&
-        (callee ? handlingsIn(other).filter((own) => mayShareObject(own.node, write.node)) : writesIn(other)).some(
-          (own) => areAlike(own, write),
-        ),
-    );
+    const isTwin = ({ path, node: other }: { path: string; node: Node }) =>
+      other.text.includes(target) &&
+      other !== callee &&
+      isUnchanged(path, other) &&
+      !isConstructor(other) &&
+      !calledNames(other).some((name) => taken.includes(name)) &&
+      !calledNames(owner).includes(nameOf(other)) &&
+      sameIn(other).length > 0;
+    // The other path may be another branch of the same function.
+    const branch = node.ancestors.find((above) => above.is('block', 'case'));
+    const isOnce = node.is('call') && timesIn(owner.text, `${calledName(node)}(`) === 1;
+    const sibling =
+      callee && isOnce && branch?.contains(write.node)
+        ? sameIn(owner).find((call) => !branch.contains(call))
+        : undefined;
+    const twin = sibling ? { path: file, node: sibling } : functions.find(isTwin);
     if (!twin || reported.has(twin.node) || reported.has(node)) return [];
     reported.add(twin.node).add(node);
-    const evidence = `${excerpt(node.text, 80)}\n\`${nameOf(twin.node)}\` (${twin.path}:${twin.node.line}) also ${callee ? 'calls' : 'changes'} \`${target}\`, and lacks this.`;
+    const place = `${twin.path}:${twin.node.line}`;
+    const other = sibling ? place : `\`${nameOf(twin.node)}\` (${place})`;
+    const evidence = `${excerpt(node.text, 80)}\n${other} also ${callee ? 'calls' : 'changes'} \`${target}\`, and lacks this.`;
     return { kind: 'unfinished', file, line: node.line, evidence };
   });
 }

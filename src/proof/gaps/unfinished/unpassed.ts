@@ -1,12 +1,12 @@
 import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change, ChangedFile } from '../../change/change.ts';
-import { argumentsOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { nameOf, parametersOf } from '../../syntax/functions.ts';
+import { argumentsOf, bare, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isDynamic } from '../mutants/variant.ts';
-import { sourceHolding } from '../source.ts';
+import { projectTextHolding, sourceHolding } from '../source.ts';
 import { calledShare } from './callers.ts';
 import { calledBy, calleeFor, callsIn, isConstructor } from './functions.ts';
 import { keysRead, lacksKey, placesOf } from './inputs.ts';
@@ -69,6 +69,27 @@ function inputsIn({ path, before = '', after = '' }: ChangedFile): Input[] {
   });
 }
 
+/** The fields that a Python dataclass gained, which its callers may leave out. */
+function fieldsIn({ path, before = '', after = '' }: ChangedFile): Input[] {
+  const known = new Set(wordsIn(before));
+  const classes = parse(path, after)
+    .all('class')
+    .filter(
+      (node) => node.parent?.text.startsWith('@dataclass') && known.has(nameOf(node)) && !node.field('superclasses'),
+    );
+  return classes.flatMap((owner) =>
+    bodyOf(owner)
+      .map(bare)
+      .filter((node) => node.is('assignment'))
+      .flatMap((node, place) => {
+        const name = wordsIn(node.text)[0] ?? '';
+        return known.has(name) || !SWITCHED_OFF.test(node.text)
+          ? []
+          : { path, line: node.line, callee: nameOf(owner), name, place, isKey: false };
+      }),
+  );
+}
+
 /** Whether a call may pass an input. Options that are not written out at the call may hold anything. */
 function mayPass(call: Node, { name, place, isKey }: Input): boolean {
   const all = argumentsOf(call);
@@ -80,7 +101,7 @@ function mayPass(call: Node, { name, place, isKey }: Input): boolean {
 
 /** A program's function takes something new, and none of the program's calls passes it. */
 export async function unpassedParameters(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
-  const inputs = source.flatMap(inputsIn).slice(0, MOST_INPUTS);
+  const inputs = source.flatMap((file) => [...inputsIn(file), ...fieldsIn(file)]).slice(0, MOST_INPUTS);
   const texts = await sourceHolding(
     repo,
     change,
@@ -93,6 +114,11 @@ export async function unpassedParameters(repo: Repo, change: Change, source: Cha
     const calls = allCalls.filter((call) => calledBy(call) === callee);
     if (calls.length === 0 || calls.some((call) => mayPass(call, input))) continue;
 
+    // It may be set later, on what the call made.
+    const setsIt = new RegExp(
+      `(?<!\\b(this|self))\\.${name.replaceAll('$', '\\$')} [-+]?= |\\breplace\\(.*\\b${name}=|self\\.${name} [-+]?= (?!${name}\\b)`,
+    );
+    if (setsIt.test(await projectTextHolding(repo, change, [name]))) continue;
     const isProgram = !(
       (await isLibrary(repo, change, path)) ?? !(hasDispatcher(change) || (await calledShare(repo, change, path)) === 1)
     );

@@ -6,6 +6,7 @@ import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
+import { functionsNear } from './functions.ts';
 import { parse } from './parsed.ts';
 import { isCalledUnnamed, peersIn } from './test-only.ts';
 
@@ -17,18 +18,18 @@ const FLAG =
 /** Whether a function chooses its own parameters. One that is handed on, or is one of a family, may have to take more. */
 async function choosesParameters(repo: Repo, change: Change, node: Node): Promise<boolean> {
   const [owner, root = node] = [nameOf(node), node.ancestors.at(-1)];
-  if (
-    node.ancestors.some((above) => above.is('class', 'function')) ||
-    node.field('receiver') ||
-    peersIn(root)(node).length > 1
-  )
-    return false;
+  const isOneOfFamily = peersIn(root)(node).length > 1 && parametersOf(node).length > 1;
+  if (node.ancestors.some((above) => above.is('function')) || node.field('receiver') || isOneOfFamily) return false;
   const lines = [...(await sourceHolding(repo, change, [owner])).values()].flatMap((text) => text.split('\n'));
   const mentions = lines.filter(
     (line) => wordsIn(line).includes(owner) && !/^\s*(import|from|export \{|\/\/|#|\*)/.test(line),
   );
   // With no caller in the project, a framework may be the caller.
-  return mentions.length > 1 && mentions.every((line) => line.includes(`${owner}(`));
+  const isDefinedOnce =
+    (await functionsNear(repo, change, [owner])).filter(
+      (other) => nameOf(other.node) === owner && other.node.kind === node.kind,
+    ).length === 1;
+  return isDefinedOnce && mentions.length > 1 && mentions.every((line) => line.includes(`${owner}(`));
 }
 
 /** A new parameter that its function's body never reads. */
@@ -107,6 +108,19 @@ async function unreadFlags(repo: Repo, change: Change, file: ChangedFile): Promi
   return gaps;
 }
 
+/** A new subcommand that nothing names again, where each older one is named where it is carried out. */
+async function unhandledCommands(repo: Repo, change: Change, file: ChangedFile): Promise<Gap[]> {
+  const commandsIn = (text = '') => [...text.matchAll(/(?<=\.add_parser\(["'])[\w-]+/g)].flat();
+  const older = commandsIn(file.before);
+  const added = commandsIn(file.after).filter((name) => !older.includes(name));
+  const text = older.length > 1 && added.length > 0 ? await projectTextHolding(repo, change, [...older, ...added]) : '';
+  const isNamedAgain = (name: string) => text.split(/["']/).filter((part) => part === name).length > 1;
+  return (older.every(isNamedAgain) && text ? added.filter((name) => !isNamedAgain(name)) : []).map((name) => {
+    const [line = 1] = [...addedLines(file)].find(([, own]) => commandsIn(own).includes(name)) ?? [];
+    return { kind: 'unfinished', file: file.path, line, evidence: `No code carries out the new command \`${name}\`.` };
+  });
+}
+
 /** New parameters, flags and results that are taken and then ignored. */
 export async function unreadValues(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   const gaps: Gap[] = [];
@@ -115,6 +129,7 @@ export async function unreadValues(repo: Repo, change: Change, source: ChangedFi
       ...(await unreadParameters(repo, change, file)),
       ...unreadResults(file),
       ...(await unreadFlags(repo, change, file)),
+      ...(await unhandledCommands(repo, change, file)),
     );
   return gaps;
 }
