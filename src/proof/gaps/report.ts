@@ -1,0 +1,114 @@
+import type { Gap } from '../../engine/evidence.ts';
+import { listSome, plural } from '../../lib/format.ts';
+import { groupBy } from '../../lib/group-by.ts';
+import { excerpt } from '../findings.ts';
+import type { GapReport } from '../types.ts';
+import type { Plan, Search } from './types.ts';
+
+const MOST_PER_FUNCTION = 3;
+const MOST_GAPS = 12;
+
+type Placed = Gap & { owner: string };
+
+function unreached({ path, text, probes, statements }: Plan, { hits, near }: Search): Placed[] {
+  const isHit = (id?: number) => id === undefined || Boolean(hits?.has(id));
+  // Such a file is for another system, and was not even compiled.
+  const isForOthers =
+    path.endsWith('.go') && (/^\/\/go:build /m.test(text) || /_(windows|darwin|plan9|js|wasm|\w*bsd)\.go$/.test(path));
+  if (isForOthers && !probes.some(({ id }) => isHit(id))) return [];
+  const missed = statements.filter(({ probe, within }) => !isHit(probe) && isHit(within));
+  const tests = near ? 'None of the tests near the change' : 'No test';
+  return [...groupBy(missed, ({ block }) => block).values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const { line, owner, isBody, block } = first;
+    const endLine = (rest.at(-1) ?? first).endLine;
+    const isWhole =
+      isBody &&
+      owner &&
+      first.within === undefined &&
+      !statements.some((other) => other.block === block && isHit(other.probe));
+    const what = endLine > line ? `lines ${line} to ${endLine}` : 'this line';
+    return {
+      kind: 'not-run',
+      file: path,
+      line,
+      owner,
+      evidence: `${first.text}\n${tests} runs ${what}${isWhole ? `, in \`${owner}\`` : ''}.`,
+    };
+  });
+}
+
+/** An edit that was repeated in many places is one gap, which names the other places. */
+function withoutRepeats(gaps: Placed[]): Placed[] {
+  return [...groupBy(gaps, ({ evidence }) => evidence.replace(/(["']).*?\1/g, '')).values()].flatMap((alike) => {
+    const [first, ...others] = alike;
+    if (!first || others.length < 2) return alike;
+    const places = listSome(
+      others.map(({ file, line }) => `${file}:${line}`),
+      5,
+    );
+    return { ...first, evidence: `${first.evidence} The same holds at ${places}.` };
+  });
+}
+
+/** A few gaps for each function, since one new test often closes several, and from all functions in turn. */
+function chosen(gaps: Placed[]): Gap[] {
+  const firstOfEach = (all: Placed[], keyOf: (gap: Placed) => string) =>
+    [...groupBy(all, keyOf).values()].flatMap((own) => own.slice(0, 1));
+  const lines = firstOfEach(
+    firstOfEach(gaps, ({ file, line }) => `${file}:${line}`),
+    ({ file, owner, evidence }) => `${file} ${owner} ${evidence}`,
+  );
+  const functions = [...groupBy(withoutRepeats(lines), ({ file, owner }) => `${file} ${owner}`).values()];
+  return Array.from({ length: MOST_PER_FUNCTION }, (_, rank) => functions.flatMap((own) => own[rank] ?? []))
+    .flat()
+    .slice(0, MOST_GAPS)
+    .map(({ kind, file, line, evidence }) => ({ kind, file, line, evidence }))
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+}
+
+/** What a search found, as far as it got. */
+export function reportOf(search: Search, unused: Gap[], unreadFiles: number): GapReport {
+  const { plans, verdicts, hits, obstacle, limitMs } = search;
+  const mutants = plans.flatMap((plan) => plan.mutants);
+  const count = (wanted?: string) => mutants.filter((mutant) => verdicts.get(mutant) === wanted).length;
+  const survivors = mutants.filter((mutant) => verdicts.get(mutant) === 'survived');
+  // Where no test needs a branch's effect, its condition or its loop is the same gap.
+  const needless = new Set<number | undefined>(
+    survivors.flatMap(({ kind, needs: [own] }) => (kind === 'effect' ? (own ?? []) : [])),
+  );
+  const found: Placed[] = [
+    ...unused.map((gap) => ({ ...gap, owner: `${gap.line}` })),
+    ...(hits ? plans.flatMap((plan) => unreached(plan, search)) : []),
+    ...survivors
+      .filter(({ kind, needs: [, branch] }) => !/^(condition|loop)$/.test(kind) || !needless.has(branch))
+      .map(({ kind, file, line, owner, diff, lesson }) => ({
+        kind,
+        file,
+        line,
+        owner,
+        evidence: `${diff}\n${lesson}`,
+      })),
+  ];
+  const gaps = chosen(found);
+  const more = new Set(found.map(({ file, line }) => `${file}:${line}`)).size - gaps.length;
+  const [untried, limit] = [count(undefined), `${Math.round(limitMs / 1000)} s`];
+  const notes = [
+    obstacle !== undefined &&
+      `Gaps were not looked for, since the tests fail with probes in the changed lines: ${excerpt(obstacle, 200)}`,
+    obstacle === undefined &&
+      !hits &&
+      plans.length > 0 &&
+      `Gaps were not looked for: the tests did not end within the limit of ${limit}. Raise \`gap-time\` to give them more.`,
+    hits &&
+      untried > 0 &&
+      `The limit of ${limit} left ${untried} of ${mutants.length} wrong versions untried. Raise \`gap-time\` to try them.`,
+    unreadFiles > 0 && `The change is large, so gaps were not looked for in ${unreadFiles} of its files.`,
+    more > 0 && `${plural(more, 'more line')} with a gap ${more === 1 ? 'is' : 'are'} not shown.`,
+  ].filter((note) => typeof note === 'string');
+  return {
+    gaps,
+    mutants: { killed: count('killed'), survived: count('survived'), unbuilt: count('unbuilt'), untried },
+    notes,
+  };
+}
