@@ -16,8 +16,9 @@ import type { GapReport, ProofContext } from '../types.ts';
 import { typesUsedIn } from './mutants/errors.ts';
 import { planFor } from './plan.ts';
 import { reportOf } from './report.ts';
+import { rewriteOf } from './rewrite.ts';
 import { runSearch } from './search.ts';
-import { changedSource, MOST_FILES } from './source.ts';
+import { changedSource, MOST_FILES, touchedSource } from './source.ts';
 import type { Plan, Search } from './types.ts';
 import { unfinishedWork } from './unfinished/index.ts';
 
@@ -68,6 +69,7 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
     languageOf(file.path) && !isTestPath(file.path) ? [...removedLines(file).values()] : [],
   );
   const moved = squeeze(removed.join('\n'));
+  const rewrite = rewriteOf(touchedSource(change), change.files);
   const limitMs =
     settings.get('gap-time') ?? Math.min(Math.max(suite.durationMs * 5, SHORTEST_LIMIT_MS), LONGEST_LIMIT_MS);
   const limit = AbortSignal.timeout(Math.round(limitMs));
@@ -79,7 +81,7 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   for (const file of all.slice(0, MOST_FILES)) {
     if (readingLimit.aborted) break;
     files.push(file);
-    const plan = planFor(file, () => ++count, { types, moved });
+    const plan = planFor(file, () => ++count, { types, moved, rewrite });
     if (plan.probes.length + plan.mutants.length > 0) plans.push(plan);
     // The parser frees its trees only between turns of the event loop.
     await setImmediate();

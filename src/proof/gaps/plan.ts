@@ -1,6 +1,5 @@
 import { addedLines, type ChangedFile, removedLines } from '../change/change.ts';
 import { excerpt } from '../findings.ts';
-import { squeeze, wordsIn } from '../syntax/expressions.ts';
 import { nameOf } from '../syntax/functions.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
@@ -11,7 +10,9 @@ import { errors } from './mutants/errors.ts';
 import { orders, swaps } from './mutants/order.ts';
 import { calls, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
+import { isOldError, noveltyOf } from './novelty.ts';
 import { isStatement, probeBefore, statementFor, topOf } from './places.ts';
+import { rewriteOf } from './rewrite.ts';
 import type { Mutant, Plan, Probe, Wrap } from './types.ts';
 import { isAboutCaching, isFunction, isLeftAlone, isOutOfReach, isWording } from './unimportant.ts';
 
@@ -40,25 +41,10 @@ const OPERATORS = [
   results,
 ];
 
+/** A rewrite is meant to act as before. Its other wrong versions mostly mean the same, or show what was untested already. */
+const TRIED_IN_REWRITES = new Set(['boundary', 'default', 'error-type']);
+
 const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).find(Boolean) ?? '';
-
-const EQUALITY = /(?<![\w.)\]])((?:[\w."']|\(\))+) ([=!]==?) ((?:[\w."']|\(\))+)(?![\w.([])/g;
-/** Shorter code is found in another file by chance. */
-const SHORTEST_MOVED = 15;
-
-/** Code without its layout, its sentences, its counters and the names that `known` lacks. */
-const gistOf = (code: string, known: Set<string>) =>
-  squeeze(
-    code
-      .replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text))
-      .replace(/\b(this|self)\._?/g, '')
-      .replace(EQUALITY, (_, a: string, operator: string, b: string) => [a, b].toSorted().join(` ${operator} `))
-      .replace(/(?<![\w."'`])[a-z_]\w*(?![\w(])/g, (name) => (known.has(name) && !/^[ijk]$/.test(name) ? name : '_')),
-  );
-
-/** `n > 50` does not hold `n > 5`. */
-const holdsCode = (whole: string, part: string) =>
-  /\d$/.test(part) ? whole.split(part).some((rest, index) => index > 0 && !/^\.?\d/.test(rest)) : whole.includes(part);
 
 /** The line before and after. A long one is shown from just before the place where the two part. */
 function diffOf({ splice, shown = splice.text }: Variant, text: string): string {
@@ -91,13 +77,16 @@ function lineAt(position: number, { start, line, source: { text } }: Node): numb
 }
 
 /** The probes and mutants of a file's changed lines. `nextId` numbers them across all files, and `moved` is all that the change removed. */
-export function planFor(file: ChangedFile, nextId: () => number, { types = '', moved = '' } = {}): Plan {
+export function planFor(
+  file: ChangedFile,
+  nextId: () => number,
+  { types = '', moved = '', rewrite = rewriteOf([file]) } = {},
+): Plan {
   const { path, after: text = '' } = file;
   const root = parse(path, text);
   const added = [...addedLines(file).keys()];
   const surroundings = { removed: [...removedLines(file).values()].join('\n'), types };
-  const removed = gistOf(surroundings.removed, new Set(wordsIn(text)));
-  const oldNames = new Set(wordsIn(file.before ?? ''));
+  const isNew = noveltyOf(file, root, moved, rewrite);
   const tests = new Set(path.endsWith('.rs') ? rustTestItems(root).flat() : []);
   const caching = isAboutCaching(path);
   const isTouched = (line: number, endLine: number) => added.some((number) => line <= number && number <= endLine);
@@ -113,18 +102,6 @@ export function planFor(file: ChangedFile, nextId: () => number, { types = '', m
         matters.has(node) ||
         ((node.is('name', 'string') || (node.is('number') && isStatement(node))) && isTouched(node.line, node.line)),
     );
-  // What was only moved, wrapped, renamed or reworded is not this change's to test.
-  const isMoved = (code: string) => code.length >= SHORTEST_MOVED && holdsCode(moved, code);
-  const isNew = (node: Node) => !holdsCode(removed, gistOf(node.text, oldNames)) && !isMoved(squeeze(node.text));
-
-  /** Whether a `throw` was only edited. The case in which it is thrown is old, and not this change's to test. */
-  function isOldError(node: Node): boolean {
-    const [start] = (node.is('throw') && /^[\w. ]+\(/.exec(node.text)) || [];
-    const guard = node.ancestors.find((above) => !above.is('block'));
-    if (!start || !guard || !surroundings.removed.includes(start)) return false;
-    return !added.includes(guard.line) || (guard.is('catch') && /\b(catch|except)\b/.test(surroundings.removed));
-  }
-
   const top = topOf(root);
   const probes: Probe[] = [];
   const placed = new Map<Node | undefined, number>();
@@ -139,7 +116,7 @@ export function planFor(file: ChangedFile, nextId: () => number, { types = '', m
   const isChanged = (node: Node) => added.includes(node.line) || !node.walk().slice(1).some(isStatement);
   const changed = nodes.filter((node) => isStatement(node) && isChanged(node) && isNew(node));
   const statements = changed
-    .filter((node) => !isOutOfReach(node) && !isOldError(node))
+    .filter((node) => !isOutOfReach(node) && !isOldError(node, added, surroundings.removed))
     .map((node) => {
       const holder = node.ancestors.find((above) => changed.includes(above));
       const block = node.parent?.is('block') ? node.parent : node;
@@ -163,8 +140,13 @@ export function planFor(file: ChangedFile, nextId: () => number, { types = '', m
     nodes.flatMap((node) =>
       operator(node, surroundings).flatMap((variant): Mutant | [] => {
         const { kind, splice, support, lesson, mayBeEquivalent, differs, needs = [] } = variant;
+        if (rewrite.isWhole && !TRIED_IN_REWRITES.has(kind)) return [];
+        // Old tests passed without a new way out, so if they take it, it is only faster.
+        if (variant.skipsAnswer && !rewrite.isTested && file.before) return [];
         const start = splice.start + text.slice(splice.start, splice.end).search(/\S|$/);
-        const line = kind === 'loop' && node.is('loop') ? node.line : lineAt(start, node);
+        // The type and the code of an error are one gap, though they stand on two lines.
+        const isOfWhole = kind === 'loop' ? node.is('loop') : kind === 'error-type' && added.includes(node.line);
+        const line = isOfWhole ? node.line : lineAt(start, node);
         const statement = statementFor(node);
         const subject = variant.subject ?? (node.is('if', 'loop') ? (node.field('condition') ?? node) : node);
         const isLoadedOnly = !statement && !/^(js|python)$/.test(node.language);

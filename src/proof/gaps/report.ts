@@ -3,7 +3,7 @@ import { listSome, plural } from '../../lib/format.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import { excerpt } from '../findings.ts';
 import type { GapReport } from '../types.ts';
-import type { Plan, Search } from './types.ts';
+import type { Mutant, Plan, Search } from './types.ts';
 
 const MOST_PER_FUNCTION = 3;
 const MOST_GAPS = 12;
@@ -59,7 +59,9 @@ function chosen(gaps: Placed[]): Gap[] {
     firstOfEach(gaps, ({ file, line }) => `${file}:${line}`),
     ({ file, owner, evidence }) => `${file} ${owner} ${evidence}`,
   );
-  const functions = [...groupBy(withoutRepeats(lines), ({ file, owner }) => `${file} ${owner}`).values()];
+  // One test with a longer list closes the gaps of all the loops in a function.
+  const distinct = firstOfEach(lines, ({ file, line, owner, kind }) => `${file} ${kind === 'loop' ? owner : line}`);
+  const functions = [...groupBy(withoutRepeats(distinct), ({ file, owner }) => `${file} ${owner}`).values()];
   return Array.from({ length: MOST_PER_FUNCTION }, (_, rank) => functions.flatMap((own) => own[rank] ?? []))
     .flat()
     .slice(0, MOST_GAPS)
@@ -77,11 +79,15 @@ export function reportOf(search: Search, unused: Gap[], unreadFiles: number): Ga
   const needless = new Set<number | undefined>(
     survivors.flatMap(({ kind, needs: [own] }) => (kind === 'effect' ? (own ?? []) : [])),
   );
+  // Nor is a loop a gap of its own where what it does first is one.
+  const open = new Set(survivors.map(({ needs: [own] }) => own));
+  const isImplied = ({ kind, needs: [, inner] }: Mutant) =>
+    inner !== undefined && (kind === 'loop' ? open.has(inner) : kind === 'condition' && needless.has(inner));
   const found: Placed[] = [
     ...unused.map((gap) => ({ ...gap, owner: `${gap.line}` })),
     ...(hits ? plans.flatMap((plan) => unreached(plan, search)) : []),
     ...survivors
-      .filter(({ kind, needs: [, branch] }) => !/^(condition|loop)$/.test(kind) || !needless.has(branch))
+      .filter((mutant) => !isImplied(mutant))
       .map(({ kind, file, line, owner, diff, lesson }) => ({
         kind,
         file,

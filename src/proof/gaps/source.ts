@@ -29,3 +29,6 @@ export function changedSource({ files }: Change): ChangedFile[] {
   const moved = new Set(files.flatMap(({ before, after }) => (after === undefined ? before : [])));
   return files.filter((file) => file.after && isSource(file) && !moved.has(file.after) && addedLines(file).size > 0);
 }
+
+/** The source that a change writes, edits or deletes. */
+export const touchedSource = ({ files }: Change): ChangedFile[] => files.filter(isSource).slice(0, MOST_FILES);

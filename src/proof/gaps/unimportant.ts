@@ -17,7 +17,7 @@ import { anyWord } from '../syntax/words.ts';
 const LOG_OBJECT =
   /^_*(\w*(Log|_log|Logger|_logger)|log|logger|logging|console|slog|tracing|warnings|debug|metrics|telemetry|span|stderr)$/i;
 const LOG_CALL =
-  /^_*(log|debug|trace|warn|print|e?println|eprint|dbg|debug_assert\w*|printStackTrace|logf|debugf|info)$/;
+  /^_*(log|debug|trace|warn(_\w+)?|print|e?println|eprint|dbg|debug_assert\w*|printStackTrace|logf|debugf|info)$/;
 const HOUSEKEEPING =
   /(^|\.)(close|flush|sleep|R?Lock|R?Unlock|Close|Flush|Sleep|Grow|Stop|Done|Helper|clear(Timeout|Interval)|unref|captureStackTrace|setPrototypeOf|shrink_to_fit|reserve_exact)$|^(cancel|drop|Object\.freeze|assert(_eq|_ne)?!?|assert\.\w+)$|(lock|Lock|mutex)(\(\))?\.(un)?lock$/;
 const SIZE_HINT = /^(make|with_capacity|ensureCapacity|StringBuilder)$/;

@@ -14,6 +14,7 @@ import {
 import { parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { isFunction } from '../unimportant.ts';
+import { isPrecaution, wantedBy } from './guards.ts';
 import { isComparator } from './order.ts';
 import {
   CLOCK,
@@ -28,7 +29,7 @@ import {
 } from './variant.ts';
 
 const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
-const STAYS_INSIDE = /^[ij]( ?\+ ?\d)? < ([\w.]+\.length|len\(.*\))$/;
+const STAYS_INSIDE = /^([ij] <|\w+ ?\+ ?\d (<|>=)) ([\w.]+\.length|len\(.*\))$/;
 const MOST_PARTS = 4;
 const LOGICAL = /^(&&|\|\||and|or)$/;
 const EMPTY =
@@ -127,6 +128,7 @@ export const boundaries: Operator = (node) => {
     node.parent &&
     isLogical(node.parent) &&
     (/(length|size|len\(.*\)) > 0$/.test(node.text) ? node.parent.parts[0] === node : STAYS_INSIDE.test(node.text));
+  if (onlyGuardsUse(node, decider?.is('if') ? branchesOf(decider)?.taken : undefined)) return [];
   if (isComparator(node) || protects || CLOCK.test(node.text) || isExtreme(node.text)) return [];
   return node.parts.flatMap((left, index): Variant | [] => {
     const right = node.parts[index + 1];
@@ -199,10 +201,12 @@ export const halves: Operator = (node) => {
     needs: takenBy(decider).slice(0, 1),
     differs:
       canProbe && isPure(dropped) ? { start: dropped.start, end: dropped.end, open: '((', close: decides } : undefined,
+    mayBeEquivalent: true,
   });
   const isOwn = (side: Node) =>
     !isLogical(bare(side)) &&
     !STAYS_INSIDE.test(side.text) &&
+    !(isAnd && isPrecaution(bare(side), takenBy(decider))) &&
     !/^(ok|err [!=]= nil)$|^let |instanceof [\w.<>?]+ \w/.test(side.text);
   const protects =
     isAnd && onlyProtects(bare(operationOf(left) && isLogical(left) ? (left.parts[1] ?? left) : left), right);
@@ -290,8 +294,8 @@ function isShortCut(decider: Node, condition: Node): boolean {
 
 /** `if (alias) add(alias)`: the branch would do nothing with what is absent. */
 function onlyGuardsUse(condition: Node, taken: Node | undefined): boolean {
-  const subject = /^([\w$.?]+)( !==? (nil|null|undefined)| is not None)?$/.exec(condition.text)?.[1];
-  return Boolean(subject && taken?.text.includes(subject.replaceAll('?', '')));
+  const subject = wantedBy(condition);
+  return Boolean(subject && taken?.text.includes(subject));
 }
 
 /** `if (!this.index) this.index = build()`: building it each time would only be slower. */
@@ -324,6 +328,7 @@ export const branches: Operator = (node) => {
   });
   const never = {
     ...fixed('false'),
+    skipsAnswer: takenBy(node).some((statement) => bare(statement).is('return') && returnedBy(statement)),
     lesson: `No test needs what happens when ${code(condition)} holds.`,
   };
   const always = {

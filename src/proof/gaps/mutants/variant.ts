@@ -13,6 +13,8 @@ export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivale
   shown?: string;
   /** The whole diff, where the splice does not tell it. */
   diff?: string;
+  /** Whether it only leaves out an early answer, which the code after that may give as well. */
+  skipsAnswer?: boolean;
   /** Statements that must be reached too. Where one is not, that is the gap to report. */
   needs?: Node[];
   /** Wraps a node so that `HIT` is evaluated whenever this version would act differently. */
@@ -55,13 +57,16 @@ export const spelling = ({ language }: Node) =>
 
 export const isDynamic = ({ language }: Node) => language === 'js' || language === 'python';
 
+const ONLY_READS =
+  /^(len|size|length|abs|getTime|count|chars|charCodeAt|has|includes|[cC]ontains|indexOf|(starts|ends)_?[wW]ith|Has(Pre|Suf)fix)$/;
+
 /** Whether an expression can be evaluated once more without any effect. */
 export const isPure = (node: Node): boolean =>
   node
     .walk()
     .every((part) =>
       part.is('call')
-        ? /^(len|size|length|abs|getTime|count|chars|charCodeAt)$/.test(calledName(part))
+        ? ONLY_READS.test(calledName(part))
         : !/await|yield|assignment|update|named_expression|macro|try_expression|new_/.test(part.kind) &&
           !part.text.startsWith('<-'),
     );

@@ -1,0 +1,65 @@
+import { type ChangedFile, removedLines } from '../change/change.ts';
+import { bindingsIn, squeeze, valueOf, wordsIn } from '../syntax/expressions.ts';
+import type { Node } from '../syntax/tree.ts';
+import { factsOf } from './facts.ts';
+import type { Rewrite } from './rewrite.ts';
+import { isFunction } from './unimportant.ts';
+
+// What was only moved, wrapped, renamed or put in other words is not this change's to test.
+
+const EQUALITY = /(?<![\w.)\]])((?:[\w."']|\(\))+) ([=!]==?) ((?:[\w."']|\(\))+)(?![\w.([])/g;
+/** Shorter code is found in another file by chance. */
+const SHORTEST_MOVED = 15;
+
+/** Code without its layout, its sentences, its counters and the names that `known` lacks. */
+const gistOf = (code: string, known: Set<string>) =>
+  squeeze(
+    code
+      .replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text))
+      .replace(/\b(this|self)\._?/g, '')
+      .replace(EQUALITY, (_, a: string, operator: string, b: string) => [a, b].toSorted().join(` ${operator} `))
+      .replace(/(?<![\w."'`])[a-z_]\w*(?![\w(])/g, (name) => (known.has(name) && !/^[ijk]$/.test(name) ? name : '_')),
+  );
+
+/** `n > 50` does not hold `n > 5`. */
+const holdsCode = (whole: string, part: string) =>
+  /\d$/.test(part) ? whole.split(part).some((rest, index) => index > 0 && !/^\.?\d/.test(rest)) : whole.includes(part);
+
+/** Tells whether a node on a changed line of `file` says something new. `moved` is all that the change removed. */
+export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, isWhole }: Rewrite) {
+  const removed = [...removedLines(file).values()].join('\n');
+  const names = new Set(wordsIn(root.source.text));
+  const gist = gistOf(removed, names);
+  const [oldNames, removedNames] = [new Set(wordsIn(file.before ?? '')), new Set(wordsIn(removed))];
+  const renames = [...removedNames].some((name) => !names.has(name));
+  const constants = bindingsIn(root.walk((node) => !isFunction(node)));
+
+  /** A value that only got a name is the same value. */
+  const withValues = (code: string) =>
+    code.replace(/(?:\b(?:this|self)\.)?([\w$]+)/g, (whole, name: string) => {
+      const value = oldNames.has(name) ? undefined : constants.get(name);
+      return value && valueOf(value) !== undefined ? value.text : whole;
+    });
+  const isRepeated = (code: string) =>
+    [code, withValues(code)].some((version) => holdsCode(gist, gistOf(version, oldNames))) ||
+    (squeeze(code).length >= SHORTEST_MOVED && holdsCode(moved, squeeze(code)));
+
+  function isRestated(node: Node): boolean {
+    if (kept.size === 0) return false;
+    const facts = factsOf(node.walk());
+    const fresh = facts.filter((fact) => !kept.has(fact));
+    if (isWhole) return fresh.length === 0 || fresh.length * 2 < facts.length;
+    const usesOthers = node.all('name').some(({ text }) => !removedNames.has(text) && (oldNames.has(text) || !renames));
+    return facts.length > 0 && fresh.length === 0 && !usesOthers;
+  }
+
+  return (node: Node): boolean => !isRepeated(node.text) && !isRestated(node);
+}
+
+/** Whether a `throw` was only edited. The case in which it is thrown is old. */
+export function isOldError(node: Node, added: number[], removed: string): boolean {
+  const [start] = (node.is('throw') && /^[\w. ]+\(/.exec(node.text)) || [];
+  const guard = node.ancestors.find((above) => !above.is('block'));
+  if (!start || !guard || (added.includes(node.line) && !removed.includes(start))) return false;
+  return !added.includes(guard.line) || (guard.is('catch') && /\b(catch|except)\b/.test(removed));
+}
