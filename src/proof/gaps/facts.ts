@@ -20,10 +20,13 @@ export function factOf(node: Node): string | undefined {
     const isCalled = node.parent?.is('call') && node.parent.parts[0] === node;
     return isCalled ? undefined : `.${node.parts.at(-1)?.text}`;
   }
+  if (node.is('pair') || node.kind === 'keyword_argument') return `.${node.parts[0]?.text}`;
   if (node.is('throw')) return 'throw';
   if (node.is('if', 'case')) return 'if';
   if (node.is('loop')) return 'loop';
-  const operator = operationOf(node)?.operator;
+  // `a += b` adds, as `a + b` does.
+  const [, step] = (/assignment/.test(node.kind) && /^[^=]* ([-+*/])= /.exec(node.text)) || [];
+  const operator = step ?? operationOf(node)?.operator;
   return operator && (SAME_OPERATORS.find((same) => same.test(operator))?.source ?? operator);
 }
 

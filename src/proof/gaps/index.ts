@@ -88,7 +88,17 @@ export async function findGaps(context: ProofContext, change: Change, suite: Che
   }
   const near = suite.partial || suite.durationMs * 5 > limitMs ? await nearestTests(repo, change) : undefined;
   const signal = AbortSignal.any([limit, ...(context.signal ? [context.signal] : [])]);
-  const search: Search = { context, change, suite, plans, near, signal, limitMs, verdicts: new Map() };
+  const search: Search = {
+    context,
+    change,
+    suite,
+    plans,
+    isRewrite: rewrite.isWhole,
+    near,
+    signal,
+    limitMs,
+    verdicts: new Map(),
+  };
   const [searched, unfinished] = await Promise.allSettled([
     plans.length > 0 && runSearch(search),
     unfinishedWork(repo, change, files),

@@ -1,4 +1,4 @@
-import { type ChangedFile, removedLines } from '../change/change.ts';
+import { addedLines, type ChangedFile, removedLines } from '../change/change.ts';
 import { bindingsIn, squeeze, valueOf, wordsIn } from '../syntax/expressions.ts';
 import type { Node } from '../syntax/tree.ts';
 import { factsOf } from './facts.ts';
@@ -41,8 +41,9 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
       return value && valueOf(value) !== undefined ? value.text : whole;
     });
   const isRepeated = (code: string) =>
-    [code, withValues(code)].some((version) => holdsCode(gist, gistOf(version, oldNames))) ||
-    (squeeze(code).length >= SHORTEST_MOVED && holdsCode(moved, squeeze(code)));
+    [code, withValues(code)].some((version) => holdsCode(gist, gistOf(version, oldNames)));
+  const isMoved = (code = '') => squeeze(code).length >= SHORTEST_MOVED && holdsCode(moved, squeeze(code));
+  const lineOf = ({ line, endLine }: Node) => (line === endLine ? addedLines(file).get(line) : undefined);
 
   function isRestated(node: Node): boolean {
     if (kept.size === 0) return false;
@@ -53,7 +54,8 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
     return facts.length > 0 && fresh.length === 0 && !usesOthers;
   }
 
-  return (node: Node): boolean => !isRepeated(node.text) && !isRestated(node);
+  return (node: Node): boolean =>
+    !isRepeated(node.text) && !isMoved(node.text) && !isMoved(lineOf(node)) && !isRestated(node);
 }
 
 /** Whether a `throw` was only edited. The case in which it is thrown is old. */

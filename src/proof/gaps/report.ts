@@ -80,7 +80,7 @@ export function reportOf(search: Search, unused: Gap[], unreadFiles: number): Ga
     survivors.flatMap(({ kind, needs: [own] }) => (kind === 'effect' ? (own ?? []) : [])),
   );
   // Nor is a loop a gap of its own where what it does first is one.
-  const open = new Set(survivors.map(({ needs: [own] }) => own));
+  const open = new Set(survivors.flatMap(({ kind, needs: [own] }) => (kind === 'loop' ? [] : own)));
   const isImplied = ({ kind, needs: [, inner] }: Mutant) =>
     inner !== undefined && (kind === 'loop' ? open.has(inner) : kind === 'condition' && needless.has(inner));
   const found: Placed[] = [
@@ -109,6 +109,8 @@ export function reportOf(search: Search, unused: Gap[], unreadFiles: number): Ga
     hits &&
       untried > 0 &&
       `The limit of ${limit} left ${untried} of ${mutants.length} wrong versions untried. Raise \`gap-time\` to try them.`,
+    search.isRewrite &&
+      'The change mostly restates old code and adds no test, so gaps were looked for only in its new branches, limits, defaults and errors.',
     unreadFiles > 0 && `The change is large, so gaps were not looked for in ${unreadFiles} of its files.`,
     more > 0 && `${plural(more, 'more line')} with a gap ${more === 1 ? 'is' : 'are'} not shown.`,
   ].filter((note) => typeof note === 'string');

@@ -35,19 +35,19 @@ function surplus(items: string[], others: string[]): string[] {
   return items.filter((item) => (left.set(item, (left.get(item) ?? 0) - 1).get(item) ?? 0) < 0);
 }
 
-/** The words and values of a file's tests. Benchmarks and imports claim nothing about behaviour. */
+/** The values, calls and assertions of a file's tests. Benchmarks, imports and types claim nothing about behaviour. */
 function testTokens(path: string, text = ''): string[] {
   const inSource = path.endsWith('.rs') ? /#\[cfg\(test\)\][^]*/.exec(text)?.[0] : undefined;
   const tests = isTestPath(path) && !/bench/i.test(path) ? text : (inSource ?? '');
   const claims = tests.replace(/^func Benchmark[^]*?^\}|^(import|from|use) .*|.*\brequire\(.*/gm, '');
-  return claims.replaceAll("'", '"').match(/"[^"\n]*"|\w+/g) ?? [];
+  return claims.replaceAll("'", '"').match(/"[^"\n]*"|\b(\d+|[tT]rue|[fF]alse|assert)\b|\w\(/g) ?? [];
 }
 
 /** Whether the tests grow, or expect other values. */
 function addsToTests(files: ChangedFile[]): boolean {
   const had = files.flatMap(({ path, before }) => testTokens(path, before));
   const has = files.flatMap(({ path, after }) => testTokens(path, after));
-  return has.length === had.length ? surplus(has, had).some((token) => /^["\d]/.test(token)) : has.length > had.length;
+  return has.length === had.length ? surplus(has, had).some((token) => !token.endsWith('(')) : has.length > had.length;
 }
 
 /** Compares the facts that a change removes from its `source` with those that it adds. Features and fixes remove few. */

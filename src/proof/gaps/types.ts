@@ -80,6 +80,8 @@ export interface Search {
   /** The suite's run on the change. */
   suite: CheckRun;
   plans: Plan[];
+  /** Whether the change is taken for a rewrite, in which little is tried. */
+  isRewrite?: boolean;
   /** The test files to use, where the whole suite would take too long. */
   near?: string[];
   signal: AbortSignal;

@@ -25,7 +25,9 @@ const ERROR_TEXT = /^(Errorf|New|Wrapf?|expect|panic|bail|anyhow|context|\w*(Err
 const ONLY_SHOWS = /^(__repr__|__str__|toString|hashCode|fmt|String|GoString|Error|description)$/;
 const ASKS_HOW_IT_RUNS =
   /^(el)?if \(?(__name__ ==|sys\.version_info|(\w+\.)?TYPE_CHECKING|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
-const ASKS_FOR_SYSTEM = /\b((process|sys|navigator)\.platform|os\.name|runtime\.GOOS|[iI]s_?[wW]indows|IS_WINDOWS)\b/;
+const ASKS_FOR_SYSTEM =
+  /\b((process|sys|navigator)\.platform|os\.name|runtime\.GOOS|[iI]s_?[wW]indows|IS_WINDOWS)\b|\btypeof (window|document|process|[A-Z]\w*) [=!]==? .(undefined|function)\b/;
+const NAMES_OTHER_VERSION = /\b(python|node(\.js)?|go|java) ?[<>]=? ?v?\d|\bpolyfill\b/i;
 const CANNOT_HAPPEN = /^(unreachable|unimplemented|todo|AssertionError|NotImplementedError|assertNever|assert_never)$/;
 
 /** Whether a name stands for something that only changes speed or output for developers. */
@@ -143,6 +145,16 @@ function asksOnlyAboutLocals(guard: Node): boolean {
   return !wordsIn(branchesOf(guard)?.condition.text ?? '').some((word) => [...given, 'self', 'this'].includes(word));
 }
 
+/** Whether a statement only works out a local value for logs, or for the wording of an error. */
+function onlyWords(node: Node): boolean {
+  const { target, value } = bindingOf(node.kind === 'lexical_declaration' ? (node.parts[0] ?? node) : node) ?? {};
+  const owner = target?.is('name') && value && !isFunction(value) ? node.ancestors.find(isFunction) : undefined;
+  // A call in the value may have an effect of its own.
+  if (!owner || !value?.walk().some((part) => part.is('string')) || value.is('call') || value.is('list')) return false;
+  const uses = owner.all('name').filter((name) => name.text === target?.text && name !== target);
+  return uses.length > 0 && uses.every((use) => isWording(use) || use.ancestors.some(isLog));
+}
+
 /** Whether no test should be asked for this statement, or for anything in it. */
 export function isUnimportant(statement: Node): boolean {
   const node = bare(statement);
@@ -169,6 +181,8 @@ export function isOutOfReach(statement: Node): boolean {
   // Tests seldom start a program, unless they can give it arguments.
   const main = statement.ancestors.find((above) => isFunction(above) && nameOf(above) === 'main');
   if (main && (main.language === 'java' || parametersOf(main).length === 0)) return true;
+  // Tests run on one version of the language.
+  if (leadOf(holder).some(({ text }) => NAMES_OTHER_VERSION.test(text))) return true;
   const isLastResort = /^(switch_default|default_case)$/.test(holder.kind) || holder.text.startsWith('default');
   const givesUp = /^(throw new (Error|IllegalStateException)\b|panic)/.test(statement.text);
   return (
@@ -193,7 +207,7 @@ export function isLeftAlone(node: Node, isStatement: boolean, isAboutCaching: bo
   // Tests run on one system, so they can't take both ways.
   if (node.is('if') && ASKS_FOR_SYSTEM.test(headOf(node))) return true;
   if (isFunction(node)) return ONLY_SHOWS.test(nameOf(node));
-  if (isStatement && isUnimportant(node)) return true;
+  if (isStatement && (isUnimportant(node) || onlyWords(bare(node)))) return true;
   const isEffect =
     isStatement && (bare(node).is('call', 'assignment') || (bare(node).is('if') && !/\belse\b/.test(node.text)));
   if (isEffect && !isAboutCaching && !bare(node).is('if') && bindingOf(bare(node))?.target.is('name')) return false;

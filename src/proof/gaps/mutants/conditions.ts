@@ -14,7 +14,7 @@ import {
 import { parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { isFunction } from '../unimportant.ts';
-import { isPrecaution, wantedBy } from './guards.ts';
+import { isPrecaution, isSaidFaster, wantedBy } from './guards.ts';
 import { isComparator } from './order.ts';
 import {
   CLOCK,
@@ -29,7 +29,7 @@ import {
 } from './variant.ts';
 
 const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
-const STAYS_INSIDE = /^([ij] <|\w+ ?\+ ?\d (<|>=)) ([\w.]+\.length|len\(.*\))$/;
+const STAYS_INSIDE = /^([ij] <|\w+ ?\+ ?\d (<|>=)) ([\w.]+\.length|len(gth|\(.*\))?)$/;
 const MOST_PARTS = 4;
 const LOGICAL = /^(&&|\|\||and|or)$/;
 const EMPTY =
@@ -123,11 +123,11 @@ function otherBoundary(node: Node): Variant[] {
 export const boundaries: Operator = (node) => {
   if (!node.is('operation')) return node.is('call') || node.kind === 'range_expression' ? otherBoundary(node) : [];
   const decider = deciderOf(node);
-  // `list.length > 0 && …` and `… && i + 1 < list.length` only keep an index inside a list.
-  const protects =
-    node.parent &&
-    isLogical(node.parent) &&
-    (/(length|size|len\(.*\)) > 0$/.test(node.text) ? node.parent.parts[0] === node : STAYS_INSIDE.test(node.text));
+  // `list.length > 0 && …`, `at < end && list[at]` and `… && i + 1 < list.length` only keep an index inside a list.
+  const [first, second] = node.parent && isLogical(node.parent) ? node.parent.parts : [];
+  const comesFirst =
+    first === node && second && (/(length|size|len\(.*\)) > 0$/.test(node.text) || onlyProtects(node, second));
+  const protects = comesFirst || (second && STAYS_INSIDE.test(node.text));
   if (onlyGuardsUse(node, decider?.is('if') ? branchesOf(decider)?.taken : undefined)) return [];
   if (isComparator(node) || protects || CLOCK.test(node.text) || isExtreme(node.text)) return [];
   return node.parts.flatMap((left, index): Variant | [] => {
@@ -162,7 +162,7 @@ function onlyProtects(left: Node, right: Node): boolean {
   const isValueTest = / ===? /.test(left.text) && !left.text.startsWith('typeof');
   if (subject && !isValueTest && right.text.includes(subject)) return true;
   const [, index] = /^(\w+)(?: \+ \d)? (?:<|>=?) /.exec(left.text) ?? [];
-  return index !== undefined && new RegExp(`\\[${index}\\b`).test(right.text);
+  return index !== undefined && new RegExp(`(\\[|At\\()${index}\\b`).test(right.text);
 }
 
 /** One half of `a && b` or of `a || b`. */
@@ -201,7 +201,7 @@ export const halves: Operator = (node) => {
     needs: takenBy(decider).slice(0, 1),
     differs:
       canProbe && isPure(dropped) ? { start: dropped.start, end: dropped.end, open: '((', close: decides } : undefined,
-    mayBeEquivalent: true,
+    mayBeEquivalent: isAnd && decider && bare(wholeOf(node)) === node,
   });
   const isOwn = (side: Node) =>
     !isLogical(bare(side)) &&
@@ -316,6 +316,7 @@ export const branches: Operator = (node) => {
   const condition = parts ? bare(parts.condition) : node.kind === 'if_clause' ? node.parts[0] : undefined;
   if (!condition || /^let_/.test(condition.kind) || /instanceof [\w.<>?]+ \w|:=|^err [!=]= nil$/.test(condition.text))
     return [];
+  if (isSaidFaster(node)) return [];
   const words = spelling(node);
   const fixed = (truth: 'true' | 'false') => ({
     kind: 'condition' as const,

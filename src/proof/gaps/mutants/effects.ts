@@ -64,7 +64,9 @@ export const effects: Operator = (statement) => {
     !/^(push\w*|extend|clear)$/.test(calledName(node));
   const isYielded = statement.parent?.kind === 'switch_rule' && yieldsValue(statement.parent);
   const acts = node.is('call', 'assignment') || UPDATE.test(node.kind) || node.text.startsWith('delete ');
-  if (!acts || isResult || isYielded || declares(node) || /^(super\b|_ = |panic)/.test(node.text)) return [];
+  const isTypeOnly = node.kind === 'assignment' && !node.field('right');
+  if (!acts || isTypeOnly || isResult || isYielded || declares(node) || /^(super\b|_ = |panic)/.test(node.text))
+    return [];
   // Go's fields start as zero, so `else { x.n = 0 }` mostly says so for the reader.
   const isElse = statement.ancestors
     .find((above) => above.is('if'))

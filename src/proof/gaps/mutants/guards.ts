@@ -1,4 +1,5 @@
 import { bare, bindingOf, negated, operationOf, squeeze } from '../../syntax/expressions.ts';
+import { leadOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 
 // Checks that careful people add to be safe or quick. Without one, the code mostly does the same.
@@ -6,6 +7,13 @@ import type { Node } from '../../syntax/tree.ts';
 const ASKS_FOR_TYPE = /^(typeof |isinstance\(|callable\(|hasattr\(|Array\.isArray\()| instanceof |\.Kind\(\) [=!]= /;
 const ASKS_IF_THERE =
   / !==? (null|nil|undefined|""|'')$| is not None$|(\.length|\.size|^len\(.*\))( (>|!==?) 0)?$|^!.*([eE]mpty|Zero)\(\)$/;
+const SAYS_FASTER = /\b(fast[- ]?path|short[- ]?cut|optimi[sz]ation|for (speed|performance)|faster)\b/i;
+
+/** Whether the comment above an `if`, or at its start, says that it is there for speed. */
+export const isSaidFaster = (decider: Node): boolean =>
+  [...leadOf(decider), ...decider.all('comment').filter(({ line }) => line <= decider.line + 1)].some(({ text }) =>
+    SAYS_FASTER.test(text),
+  );
 
 /** What a condition asks to be there and not empty, if that is all that it asks. */
 export function wantedBy({ text }: Node): string | undefined {
