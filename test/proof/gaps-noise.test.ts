@@ -83,6 +83,17 @@ test('a feature is not asked for an old statement that it spells otherwise', () 
   ]);
 });
 
+test('a feature whose formatter aligns the lines around it is no rewrite', () => {
+  const source = (gap, ...more) =>
+    `package a\nfunc F(o T) T {\n\treturn T{\n${['A', 'B', 'C', 'D', 'E', 'F', ...more].map((key) => `${key}:${gap}o.${key},\n`).join('')}}\n}`;
+  expect(planOf(fileOf('a.go', source('   ', 'Long'), source(' '))).mutants).toMatchObject([{ kind: 'field' }]);
+});
+
+test('a statement that was laid out anew in part is old', () => {
+  const source = (last) => inFunction('send(', 'a,', last, ');');
+  expect(planOf(fileOf('a.js', source('"b",'), source("'b'"))).statements).toEqual([]);
+});
+
 test('a value that only got a name is not new', () => {
   const source = (most) => inFunction(`if (a > ${most}) go();`);
   expect(lessonsOf(fileOf('a.js', `const MOST = 5;\n${source('MOST')}`, source(5)))).toEqual([]);

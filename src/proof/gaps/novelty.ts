@@ -32,6 +32,7 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
   const gist = gistOf(removed, names);
   const [oldNames, removedNames] = [new Set(wordsIn(file.before ?? '')), new Set(wordsIn(removed))];
   const renames = [...removedNames].some((name) => !names.has(name));
+  const [before, after] = [squeeze(file.before ?? ''), squeeze(root.source.text)];
   const constants = bindingsIn(root.walk((node) => !isFunction(node)));
 
   /** A value that only got a name is the same value. */
@@ -45,6 +46,12 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
   const isMoved = (code = '') => squeeze(code).length >= SHORTEST_MOVED && holdsCode(moved, squeeze(code));
   const lineOf = ({ line, endLine }: Node) => (line === endLine ? addedLines(file).get(line) : undefined);
 
+  /** The removed lines don't hold all of a statement that was laid out anew in part. */
+  function isLaidOutAnew({ line, endLine, text }: Node): boolean {
+    const copies = endLine > line ? before.split(squeeze(text)).length : 1;
+    return copies > 1 && copies >= after.split(squeeze(text)).length;
+  }
+
   function isRestated(node: Node): boolean {
     if (kept.size === 0) return false;
     const facts = factsOf(node.walk());
@@ -55,7 +62,11 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
   }
 
   return (node: Node): boolean =>
-    !isRepeated(node.text) && !isMoved(node.text) && !isMoved(lineOf(node)) && !isRestated(node);
+    !isRepeated(node.text) &&
+    !isMoved(node.text) &&
+    !isMoved(lineOf(node)) &&
+    !isLaidOutAnew(node) &&
+    !isRestated(node);
 }
 
 /** Whether a `throw` was only edited. The case in which it is thrown is old. */

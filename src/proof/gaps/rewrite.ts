@@ -1,5 +1,6 @@
 import { isTestPath } from '../../lib/test-paths.ts';
 import { addedLines, type ChangedFile, removedLines } from '../change/change.ts';
+import { squeeze } from '../syntax/expressions.ts';
 import { nameOf } from '../syntax/functions.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
@@ -18,7 +19,10 @@ export interface Rewrite {
 /** Replacing this few lines is how a fix looks. */
 const MOST_LINES_OF_FIX = 2;
 
-function nodesOn(lines: Map<number, string>, path: string, text = ''): Node[] {
+/** The nodes that start on the `changed` lines. A line that the `other` side has in another layout did not change. */
+function nodesOn(changed: Map<number, string>, other: Map<number, string>, path: string, text = ''): Node[] {
+  const same = new Set([...other.values()].map(squeeze));
+  const lines = new Map([...changed].filter(([, line]) => !same.has(squeeze(line))));
   const numbers = [...lines.keys()];
   if (numbers.length === 0) return [];
   const root = parse(path, text);
@@ -53,8 +57,8 @@ function addsToTests(files: ChangedFile[]): boolean {
 /** Compares the facts that a change removes from its `source` with those that it adds. Features and fixes remove few. */
 export function rewriteOf(source: ChangedFile[], all = source): Rewrite {
   const isTested = addsToTests(all);
-  const before = source.flatMap((file) => nodesOn(removedLines(file), file.path, file.before));
-  const after = source.flatMap((file) => nodesOn(addedLines(file), file.path, file.after));
+  const before = source.flatMap((file) => nodesOn(removedLines(file), addedLines(file), file.path, file.before));
+  const after = source.flatMap((file) => nodesOn(addedLines(file), removedLines(file), file.path, file.after));
   const [replaced = 0, written = 0] = [before, after].map(
     (nodes) => new Set(nodes.filter(factOf).map(({ line, source: { text } }) => `${text.length} ${line}`)).size,
   );
