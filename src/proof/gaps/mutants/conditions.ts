@@ -206,6 +206,7 @@ export const halves: Operator = (node) => {
   const isOwn = (side: Node) =>
     !isLogical(bare(side)) &&
     !STAYS_INSIDE.test(side.text) &&
+    !(OTHER_SIDE[operationOf(side)?.operator ?? ''] && isExtreme(side.text)) &&
     !(isAnd && isPrecaution(bare(side), takenBy(decider))) &&
     !/^(ok|err [!=]= nil)$|^let |instanceof [\w.<>?]+ \w/.test(side.text);
   const protects =
