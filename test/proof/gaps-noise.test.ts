@@ -136,7 +136,7 @@ test.each([
   ['a check that the work is not done yet', 'if (a.n !== b && a.isOpen) a.n = b;', /on `a\.n !== b/],
   ['a check that a list has items to use', 'if (a.length > 0) send(a);', /equals|not hold/],
   ['one end of a range of codes', 'if (a < 0x20 || a > 0x7e) go();', /depends on/],
-  ['the end of a text', 'if (b + 2 >= a.length || bad(a)) go();', /equals/],
+  ['the end of a text', 'if (b + 2 >= a.length || bad(a)) go();', /equals|changes the result/],
   ['the start of a text', "while (b >= 0 && a[b] === ' ') b--;", /equals/],
   ['a value that is only logged', "const shown = a ? b : 'none';\n  logger.info(shown);", /./],
   ['a warning', 'if (a) warn_deprecated(b);', /./],

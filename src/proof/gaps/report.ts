@@ -80,7 +80,7 @@ export function reportOf(search: Search, unused: Gap[], unreadFiles: number): Ga
     survivors.flatMap(({ kind, needs: [own] }) => (kind === 'effect' ? (own ?? []) : [])),
   );
   // Nor is a loop a gap of its own where what it does first is one.
-  const open = new Set(survivors.flatMap(({ kind, needs: [own] }) => (kind === 'loop' ? [] : own)));
+  const open = new Set(survivors.flatMap(({ kind, needs: [own] }) => (/^(effect|condition)$/.test(kind) ? own : [])));
   const isImplied = ({ kind, needs: [, inner] }: Mutant) =>
     inner !== undefined && (kind === 'loop' ? open.has(inner) : kind === 'condition' && needless.has(inner));
   const found: Placed[] = [

@@ -14,7 +14,7 @@ import {
 import { parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { isFunction } from '../unimportant.ts';
-import { isPrecaution, isSaidFaster, wantedBy } from './guards.ts';
+import { isPrecaution, isSaidFaster, STAYS_INSIDE, wantedBy } from './guards.ts';
 import { isComparator } from './order.ts';
 import {
   CLOCK,
@@ -29,7 +29,6 @@ import {
 } from './variant.ts';
 
 const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
-const STAYS_INSIDE = /^([ij] <|\w+ ?\+ ?\d (<|>=)) ([\w.]+\.length|len(gth|\(.*\))?)$/;
 const MOST_PARTS = 4;
 const LOGICAL = /^(&&|\|\||and|or)$/;
 const EMPTY =

@@ -4,6 +4,7 @@ import type { Node } from '../../syntax/tree.ts';
 
 // Checks that careful people add to be safe or quick. Without one, the code mostly does the same.
 
+export const STAYS_INSIDE = /^([ij] <|\w+ ?\+ ?\d (<|>=)) ([\w.]+\.length|len(gth|\(.*\))?)$/;
 const ASKS_FOR_TYPE = /^(typeof |isinstance\(|callable\(|hasattr\(|Array\.isArray\()| instanceof |\.Kind\(\) [=!]= /;
 const ASKS_IF_THERE =
   / !==? (null|nil|undefined|""|'')$| is not None$|(\.length|\.size|^len\(.*\))( (>|!==?) 0)?$|^!.*([eE]mpty|Zero)\(\)$/;

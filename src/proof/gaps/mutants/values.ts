@@ -4,6 +4,7 @@ import { firstWord } from '../../syntax/words.ts';
 import { isFunction, isTuning } from '../unimportant.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { otherThan } from './defaults.ts';
+import { STAYS_INSIDE } from './guards.ts';
 import { code, isDynamic, type Operator, receiverOf, renamed, replace, spelling, type Variant } from './variant.ts';
 
 /** `a + b` without `b`, which passes where every test has a quantity of 1 or a fee of 0. */
@@ -12,6 +13,7 @@ export const terms: Operator = (node) => {
   const isText = node.walk((inner) => inner.is('operation')).some((part) => part.is('string', 'list'));
   if (!/^([-+*/%]|\/\/)$/.test(operator) || !left || !right || isText || isTuning(node.text)) return [];
   if (!node.ancestors.some(isFunction) || node.all('name').length === 0) return [];
+  if (STAYS_INSIDE.test(node.parent?.text ?? '')) return [];
   const without = (dropped: Node, kept: Node): Variant => ({
     kind: 'value',
     splice: replace(
