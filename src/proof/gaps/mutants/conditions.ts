@@ -14,6 +14,7 @@ import {
 import { parametersOf, returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { isFunction } from '../unimportant.ts';
+import { isPrecaution, isSaidFaster, STAYS_INSIDE, wantedBy } from './guards.ts';
 import { isComparator } from './order.ts';
 import {
   CLOCK,
@@ -28,7 +29,6 @@ import {
 } from './variant.ts';
 
 const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
-const STAYS_INSIDE = /^[ij]( ?\+ ?\d)? < ([\w.]+\.length|len\(.*\))$/;
 const MOST_PARTS = 4;
 const LOGICAL = /^(&&|\|\||and|or)$/;
 const EMPTY =
@@ -122,11 +122,12 @@ function otherBoundary(node: Node): Variant[] {
 export const boundaries: Operator = (node) => {
   if (!node.is('operation')) return node.is('call') || node.kind === 'range_expression' ? otherBoundary(node) : [];
   const decider = deciderOf(node);
-  // `list.length > 0 && …` and `… && i + 1 < list.length` only keep an index inside a list.
-  const protects =
-    node.parent &&
-    isLogical(node.parent) &&
-    (/(length|size|len\(.*\)) > 0$/.test(node.text) ? node.parent.parts[0] === node : STAYS_INSIDE.test(node.text));
+  // `list.length > 0 && …`, `at < end && list[at]` and `… && i + 1 < list.length` only keep an index inside a list.
+  const [first, second] = node.parent && isLogical(node.parent) ? node.parent.parts : [];
+  const comesFirst =
+    first === node && second && (/(length|size|len\(.*\)) > 0$/.test(node.text) || onlyProtects(node, second));
+  const protects = comesFirst || (second && STAYS_INSIDE.test(node.text));
+  if (onlyGuardsUse(node, decider?.is('if') ? branchesOf(decider)?.taken : undefined)) return [];
   if (isComparator(node) || protects || CLOCK.test(node.text) || isExtreme(node.text)) return [];
   return node.parts.flatMap((left, index): Variant | [] => {
     const right = node.parts[index + 1];
@@ -160,7 +161,7 @@ function onlyProtects(left: Node, right: Node): boolean {
   const isValueTest = / ===? /.test(left.text) && !left.text.startsWith('typeof');
   if (subject && !isValueTest && right.text.includes(subject)) return true;
   const [, index] = /^(\w+)(?: \+ \d)? (?:<|>=?) /.exec(left.text) ?? [];
-  return index !== undefined && new RegExp(`\\[${index}\\b`).test(right.text);
+  return index !== undefined && new RegExp(`(\\[|At\\()${index}\\b`).test(right.text);
 }
 
 /** One half of `a && b` or of `a || b`. */
@@ -199,10 +200,13 @@ export const halves: Operator = (node) => {
     needs: takenBy(decider).slice(0, 1),
     differs:
       canProbe && isPure(dropped) ? { start: dropped.start, end: dropped.end, open: '((', close: decides } : undefined,
+    mayBeEquivalent: isAnd && decider && bare(wholeOf(node)) === node,
   });
   const isOwn = (side: Node) =>
     !isLogical(bare(side)) &&
     !STAYS_INSIDE.test(side.text) &&
+    !(OTHER_SIDE[operationOf(side)?.operator ?? ''] && isExtreme(side.text)) &&
+    !(isAnd && isPrecaution(bare(side), takenBy(decider))) &&
     !/^(ok|err [!=]= nil)$|^let |instanceof [\w.<>?]+ \w/.test(side.text);
   const protects =
     isAnd && onlyProtects(bare(operationOf(left) && isLogical(left) ? (left.parts[1] ?? left) : left), right);
@@ -277,8 +281,8 @@ function isShortCut(decider: Node, condition: Node): boolean {
 
 /** `if (alias) add(alias)`: the branch would do nothing with what is absent. */
 function onlyGuardsUse(condition: Node, taken: Node | undefined): boolean {
-  const subject = /^([\w$.?]+)( !==? (nil|null|undefined)| is not None)?$/.exec(condition.text)?.[1];
-  return Boolean(subject && taken?.text.includes(subject.replaceAll('?', '')));
+  const subject = wantedBy(condition);
+  return Boolean(subject && taken?.text.includes(subject));
 }
 
 /** `if (!this.index) this.index = build()`: building it each time would only be slower. */
@@ -299,6 +303,7 @@ export const branches: Operator = (node) => {
   const condition = parts ? bare(parts.condition) : node.kind === 'if_clause' ? node.parts[0] : undefined;
   if (!condition || /^let_/.test(condition.kind) || /instanceof [\w.<>?]+ \w|:=|^err [!=]= nil$/.test(condition.text))
     return [];
+  if (isSaidFaster(node)) return [];
   const words = spelling(node);
   const fixed = (truth: 'true' | 'false') => ({
     kind: 'condition' as const,
@@ -311,6 +316,7 @@ export const branches: Operator = (node) => {
   });
   const never = {
     ...fixed('false'),
+    skipsAnswer: takenBy(node).some((statement) => bare(statement).is('return') && returnedBy(statement)),
     lesson: `No test needs what happens when ${code(condition)} holds.`,
   };
   const always = {
