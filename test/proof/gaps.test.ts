@@ -60,6 +60,7 @@ describe('the wrong versions of a line', () => {
     ['order', 'a.js', 'const f = (xs) => xs.toSorted();', '(a, b) => a - b'],
     ['effect', 'a.js', 'async function f(go) { try { return go(); } catch { again(); } }', 'return await go()'],
     ['value', 'a.py', 'def f(text):\n    return re.sub(r"<(.+)>", "", text)', '<(.+?)>'],
+    ['value', 'a.py', 'def f(minutes, rate):\n    return minutes // 60 * rate', 'minutes / 60'],
     ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
     [
       'order',
@@ -86,6 +87,8 @@ describe('the wrong versions of a line', () => {
     ],
     ['the start of a program', 'a.py', 'if __name__ == "__main__":\n    main()'],
     ['a choice by system', 'a.js', "function f() {\n  if (process.platform === 'win32') fix();\n}"],
+    ['a system that may be unknown', 'a.js', "export const mark = process?.platform === 'win32' ? ';' : ':';"],
+    ['a count that starts at none', 'a.py', 'class Job:\n    tries: int = 0'],
     ['a choice by version', 'a.py', 'if sys.version_info >= (3, 11):\n    import tomllib'],
     ['a guard that cannot be reached', 'a.rs', 'fn f(n: u8) {\n    if n > 9 {\n        unreachable!()\n    }\n}'],
     [

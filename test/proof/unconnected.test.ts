@@ -49,7 +49,34 @@ const page = (...fields) => lines('@dataclass', 'class Page:', '    slug: str', 
 const branches = (one, all) =>
   py('main(db, args)', 'if args.one:', ...one, '    add(db, args.name)', 'else:', ...all, '    add(db, args.other)');
 
+const query = (name, filter = '') => py(`${name}(db)`, `return db.execute("select * from birds${filter}")`);
+const KEPT = ' where not removed';
+const maker = (...names) =>
+  js('createHandlers()', 'return {', ...names.map((name) => `${name}() { return 1; },`), '};');
+
 describeHalves([
+  [
+    'a query that still shows removed rows',
+    { 'a.py': query('listing'), 'b.py': query('total') },
+    { 'a.py': query('listing', KEPT) },
+    { 'b.py': query('total', KEPT) },
+    'b.py:2 also reads `birds`',
+  ],
+  [
+    'a handler of an object that has no route',
+    { 'a.js': maker('list', 'show'), 'app.js': 'route(all.list, all.show);' },
+    { 'a.js': maker('list', 'show', 'stats'), 'test/a.test.js': 'stats();' },
+    { 'app.js': 'route(all.list, all.show, all.stats);' },
+    'Only tests use `stats`',
+  ],
+  [
+    'a method that no kind of storage has',
+    { 'a.py': 'class FileStorage:\n    def save(self): pass' },
+    { 'b.py': 'storage.update(job)', 'tests/test_b.py': 'storage.update.assert_called()' },
+    { 'b.py': 'storage.save(job)' },
+    '`FileStorage` has no `update`',
+  ],
+
   [
     'a check in one of two branches',
     { 'db.py': INSERT, 'a.py': branches([], []) },

@@ -10,6 +10,8 @@ import { isFunction } from './unimportant.ts';
 const EQUALITY = /(?<![\w.)\]])((?:[\w."']|\(\))+) ([=!]==?) ((?:[\w."']|\(\))+)(?![\w.([])/g;
 /** Shorter code is found in another file by chance. */
 const SHORTEST_MOVED = 15;
+/** Short code moved if what stands around it did, this many levels up. */
+const NEAR = 2;
 
 /** Code without its layout, its sentences, its counters and the names that `known` lacks. */
 const gistOf = (code: string, known: Set<string>) =>
@@ -63,7 +65,7 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
 
   return (node: Node): boolean =>
     !isRepeated(node.text) &&
-    !isMoved(node.text) &&
+    ![node, ...node.ancestors.slice(0, NEAR)].some(({ text }) => isMoved(text)) &&
     !isMoved(lineOf(node)) &&
     !isLaidOutAnew(node) &&
     !isRestated(node);

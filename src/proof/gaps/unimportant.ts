@@ -26,7 +26,7 @@ const ONLY_SHOWS = /^(__repr__|__str__|toString|hashCode|fmt|String|GoString|Err
 const ASKS_HOW_IT_RUNS =
   /^(el)?if \(?(__name__ ==|sys\.version_info|(\w+\.)?TYPE_CHECKING|require\.main ===|import\.meta\.(main|url ===)|process\.argv\[1\] ===)/;
 const ASKS_FOR_SYSTEM =
-  /\b((process|sys|navigator)\.platform|os\.name|runtime\.GOOS|[iI]s_?[wW]indows|IS_WINDOWS)\b|\btypeof (window|document|process|[A-Z]\w*) [=!]==? .(undefined|function)\b/;
+  /\b((process|sys|navigator)\??\.platform|os\.name|runtime\.GOOS|[iI]s_?[wW]indows|IS_WINDOWS)\b|\btypeof (window|document|process|[A-Z]\w*) [=!]==? .(undefined|function)\b/;
 const NAMES_OTHER_VERSION = /\b(python|node(\.js)?|go|java) ?[<>]=? ?v?\d|\bpolyfill\b/i;
 const CANNOT_HAPPEN = /^(unreachable|unimplemented|todo|AssertionError|NotImplementedError|assertNever|assert_never)$/;
 
@@ -36,7 +36,7 @@ const isRecordOfEvents = anyWord('audit event events change history ledger journ
 const isCacheWord = anyWord('cache cached caches caching memo memoize memoized memoise memoised');
 const saysUnreachable = (text: string) =>
   anyWord('unreachable impossible defensive defensively invariant exhaustive')(text) ||
-  /\b(never|cannot|can't|can not|should not|shouldn't) (happen|occur|be reached|get here|fail)|\b(not reachable|internal error|just in case|sanity check)|pragma: no cover|(istanbul|[cv]8) ignore/i.test(
+  /\b(never|cannot|can't|can not|should not|shouldn't) (happen|occur|be reached|get here|fail)|\b(not reachable|internal error|illegal state|just in case|sanity check)|pragma: no cover|(istanbul|[cv]8) ignore/i.test(
     text,
   );
 

@@ -85,7 +85,10 @@ function firstValueOf(node: Node): Node | undefined {
     (node.parent?.kind === 'field_declaration' && !/\bfinal\b/.test(node.parent.text));
   const value = isPair && isMaker ? node.parts[1] : isVariable ? node.field('value') : undefined;
   if (value) return /^(0|false)$/.test(value.text) ? undefined : value;
-  return node.kind === 'assignment' && node.field('type') && node.ancestors[2]?.is('class')
+  return node.kind === 'assignment' &&
+    node.field('type') &&
+    node.ancestors[2]?.is('class') &&
+    node.field('right')?.text !== '0'
     ? node.field('right')
     : undefined;
 }

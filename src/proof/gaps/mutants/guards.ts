@@ -33,6 +33,8 @@ function asksIfDone(condition: Node, taken: Node[]): boolean {
       .map((node) => squeeze(node?.text ?? ''))
       .toSorted()
       .join();
+  // Nor would emptying what is empty.
+  if (target?.text === condition.text) return /^(''|""|null|undefined|None)$/.test(value?.text ?? '');
   if (operator.startsWith('!=')) return pair(left, right) === pair(target, value);
   const [, list, item] = /^([\w$.]+)\.(?:has|contains)\((.+)\)$/.exec(negated(condition)?.text ?? '') ?? [];
   return only.text === `${list}.add(${item})`;

@@ -1,4 +1,4 @@
-import { argumentsOf, calledName } from '../../syntax/expressions.ts';
+import { argumentsOf, calledName, operationOf } from '../../syntax/expressions.ts';
 import { isFunction } from '../unimportant.ts';
 import { type Operator, receiverOf, replace } from './variant.ts';
 
@@ -35,5 +35,16 @@ const greedyGroup: Operator = (call) => {
   return [{ kind: 'value', splice, lesson: 'No test has input that this pattern could match twice.' }];
 };
 
+/** Python's `//` drops a remainder. */
+const floorDivision: Operator = (node) => {
+  const { operator, left, right } = operationOf(node) ?? {};
+  const isFactor = node.parent && operationOf(node.parent)?.operator === '*';
+  if (operator !== '//' || !left || !right || !isFactor) return [];
+  const splice = replace({ start: left.end, end: right.start }, ' / ');
+  return [{ kind: 'value', splice, lesson: 'No test has a remainder in this division.' }];
+};
+
 export const slips: Operator = (node, surroundings) =>
-  node.is('call') ? [textSort, uncaughtPromise, greedyGroup].flatMap((slip) => slip(node, surroundings)) : [];
+  (node.is('call') ? [textSort, uncaughtPromise, greedyGroup] : [floorDivision]).flatMap((slip) =>
+    slip(node, surroundings),
+  );

@@ -10,7 +10,7 @@ import { madeUpByTests } from './made-up.ts';
 import { unmetListeners } from './messages.ts';
 import { forgetParsed } from './parsed.ts';
 import { stepsLeftOut } from './steps.ts';
-import { missingTables, unmigratedColumns } from './tables.ts';
+import { missingTables, unfilteredQueries, unmigratedColumns } from './tables.ts';
 import { usedOnlyByTests } from './test-only.ts';
 import { writesLeftAlone } from './twins.ts';
 import { unpassedParameters } from './unpassed.ts';
@@ -27,6 +27,7 @@ const SEARCHES = [
   madeUpByTests,
   unmetListeners,
   missingTables,
+  unfilteredQueries,
 ];
 
 /** Work that is not connected to the rest of the project. Its own tests pin it well, so no wrong version would show that. */

@@ -134,7 +134,8 @@ function isLeftBehind(twin: List, path: string, { old, added, scope, file }: Gro
   const loadsWhatIsSaved = path === file && isStoring(nameOf(scope)) && /\b(loads?|parse)\(/.test(twin.scope.text);
   const isFetched = (name: string) => words.filter((word) => word === name).length > 1;
   if (twin.role === 'copy' && loadsWhatIsSaved) return !added.some(isFetched);
-  const takesResult = scope.is('function') && words.includes(nameOf(scope));
+  const givesResult = /\breturn [^;]/.test(scope.text) || !scope.field('body')?.is('block');
+  const takesResult = scope.is('function') && givesResult && words.includes(nameOf(scope));
   // A copy may be a view of some fields, unless it is made to store or clone the whole.
   const isWhole =
     twin.role === 'cases' ||

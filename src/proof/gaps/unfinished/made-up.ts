@@ -22,7 +22,7 @@ const MADE_UP =
 /** Where the project says what an object of this name holds: a class, or a function that writes such an object out. */
 async function shapesOf(repo: Repo, change: Change, object: string, title: string): Promise<Node[]> {
   const makers = MAKERS.flatMap((verb) => [`${verb}${title}`, `${verb}_${object}`]);
-  const texts = await sourceHolding(repo, change, [`class ${title}`, `${object} = {`, ...makers]);
+  const texts = await sourceHolding(repo, change, [title, `${object} = {`, ...makers]);
   return [...texts].flatMap(([path, text]) =>
     parse(path, text)
       .walk()
@@ -31,13 +31,15 @@ async function shapesOf(repo: Repo, change: Change, object: string, title: strin
         if (target?.text === object && value?.all('pair').length && value.is('list')) return value;
         if (node.is('function') && makers.includes(nameOf(node)))
           return node.all('return').flatMap(({ parts: [result] }) => (result?.is('list') ? result : []));
-        return node.is('class') && nameOf(node) === title ? node : [];
+        return node.is('class') && nameOf(node).endsWith(title) ? node : [];
       }),
   );
 }
 
-const isClosed = ({ text, parts }: Node) =>
-  /^(class \w+\s*[{:]|\{)/.test(text) &&
+/** Whether all that it holds can be seen, in it or in a parent among the `others`. */
+const isClosed = ({ text, parts }: Node, _: number, others: Node[]) =>
+  (/^(class \w+\s*[{:]|\{)/.test(text) ||
+    others.some((other) => nameOf(other) === /^class \w+(?: extends |\()(\w+)\)?\s*[{:]/.exec(text)?.[1])) &&
   !/__getattr|setattr|Object\.assign|Proxy/.test(text) &&
   !parts.some(({ kind }) => /spread|splat/.test(kind));
 
@@ -58,7 +60,7 @@ async function missingMember(repo: Repo, change: Change, holder: Node, name: str
     text.match(new RegExp(`\\b${object}(\\??\\.${name}\\b|\\[["']${name}["']\\])(?! ?[-+?|]{0,2}= )`, 'g')) ?? [];
   if (reads.length < wordsIn(text).filter((word) => word === name).length) return undefined;
   const shapes = await shapesOf(repo, change, object, title);
-  const shown = shapes[0]?.is('class') ? title : object;
+  const shown = shapes[0]?.is('class') ? nameOf(shapes[0]) : object;
   return shapes.length > 0 && shapes.every(isClosed)
     ? `\`${shown}\` has no \`${name}\`. Only the tests' stand-in has.`
     : undefined;

@@ -4,9 +4,10 @@ import { isTestPath } from '../../../lib/test-paths.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
 import { anyWord } from '../../syntax/words.ts';
-import { isDocument, projectTextHolding } from '../source.ts';
+import { isDocument, projectTextHolding, sourceHolding } from '../source.ts';
 
 const CREATES = /create table (if not exists )?(?:["`]?\w+["`]?\.)?["`]?(\w+)["`]?(?:\s*\(([^;]*?)\)\s*[;"'`])?/gi;
+const isHiding = anyWord('deleted removed archived hidden');
 const isAboutMigrations = anyWord('migration migrations migrate');
 
 const tablesMadeIn = (text: string): string[] => [...text.matchAll(CREATES)].flatMap(([, , name]) => name ?? []);
@@ -51,4 +52,23 @@ export function unmigratedColumns({ files }: Change): Gap[] {
       return { kind: 'unfinished', file: path, line, evidence };
     });
   });
+}
+
+/** A new column hides rows from one query of its table, and another query of many rows still shows them. */
+export async function unfilteredQueries(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
+  for (const file of source) {
+    for (const [line, text] of addedLines(file)) {
+      const [, table, filter = ''] = /\bfrom (\w+) where (.*)/i.exec(text) ?? [];
+      const column = wordsIn(filter).find((word) => isHiding(word) && !file.before?.includes(word));
+      if (!table || !column) continue;
+      // Only a query that ends on its line is known to have no such filter.
+      const reads = new RegExp(`\\bselect .* from ${table}\\b(?!.*\\b(${column}|id ?=))[^{]*["'\`][,)]`, 'i');
+      for (const [path, whole] of await sourceHolding(repo, change, [table])) {
+        const at = whole.split('\n').findIndex((own) => reads.test(own));
+        const evidence = `${path}:${at + 1} also reads \`${table}\`, and does not ask about \`${column}\`.`;
+        if (at >= 0) return [{ kind: 'unfinished', file: file.path, line, evidence }];
+      }
+    }
+  }
+  return [];
 }

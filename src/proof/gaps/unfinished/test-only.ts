@@ -39,6 +39,7 @@ interface Declared {
   peers?: string[];
 
   isFree?: boolean;
+  isMember?: boolean;
   isGoField?: boolean;
   /** The lines of its file that don't count as using it. */
   isOwn: (line: number) => boolean;
@@ -161,16 +162,19 @@ function declaredIn(file: ChangedFile): Declared[] {
     .filter((node) => added.has(node.line) && !isTest(node.line))
     .flatMap((node): Declared | [] => {
       const isCode = node.is('function') || /^class_(declaration|definition)$/.test(node.kind);
-      const name = isCode ? !isCalledUnnamed(node) && nameOf(node) : settingAt(node, path);
+      // A method of an object that a function makes is only known to be called by name if its neighbours are.
+      const isMember = node.kind === 'method_definition' && Boolean(node.parent?.parent?.is('return'));
+      const name = isCode ? (isMember || !isCalledUnnamed(node)) && nameOf(node) : settingAt(node, path);
       if (!name || old.has(name)) return [];
       // The function that hands back the settings may check them, which is no use of them.
       const own = (!isCode && node.ancestors.some((above) => above.is('return')) && enclosingFunction(node)) || node;
       const isOwn = (line: number) => (own.line <= line && line <= own.endLine) || isTest(line);
-      const isFree = node.is('function') && !node.ancestors.some((above) => above.is('class'));
+      const isFree = node.is('function') && !isMember && !node.ancestors.some((above) => above.is('class'));
       const role = isFree ? roleOf(node, before) : !isCode ? 'setting' : isCommandMethod(node) ? 'command' : 'other';
 
       const isGoField = node.language === 'go' && node.kind === 'field_declaration';
-      const peers = isFree ? peersOf(node).filter((peer) => old.has(peer)) : [];
+      const neighbours = isMember ? (node.parent?.parts.map(nameOf) ?? []) : isFree ? peersOf(node) : [];
+      const peers = neighbours.filter((peer) => old.has(peer));
       return {
         file: path,
         line: node.line,
@@ -179,6 +183,7 @@ function declaredIn(file: ChangedFile): Declared[] {
         isPrivate: isPrivate(node, name),
         peers,
         isFree,
+        isMember,
         isGoField,
         isOwn,
       };
@@ -232,7 +237,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
         )
       : [];
   const gaps: Gap[] = [];
-  for (const { file, line, name, role, isPrivate: isHidden, peers, isFree, isGoField, isOwn } of declared) {
+  for (const { file, line, name, role, isPrivate: isHidden, peers, isFree, isMember, isGoField, isOwn } of declared) {
     const all = mentions.filter(({ words }) => words.includes(name));
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
@@ -253,6 +258,7 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     )
       continue;
     const offered = role === 'setting' || isHidden ? false : await isOffered(repo, change, file);
+    if (isMember && !(await areRegistered(repo, change, file, peers ?? []))) continue;
     const isIdle = offered === undefined ? await oughtToBeCalled(repo, change, { file, role, peers }) : !offered;
     const evidence =
       role === 'setting'

@@ -27,7 +27,9 @@ interface Step {
 
 /** Setting and adding may both break a limit. Adding and taking away don't, and nor do two different constants. */
 const areAlike = (a: Write, b: Write) =>
-  a.target === b.target && (a.how === b.how || [a.how, b.how].toSorted().join() === '+,=');
+  a.target === b.target &&
+  a.node.is('string') === b.node.is('string') &&
+  (a.how === b.how || [a.how, b.how].toSorted().join() === '+,=');
 
 /** A function's own writes, and the calls and fields by which it hands values to others. */
 function handlingsIn(owner: Node): Write[] {
@@ -43,7 +45,11 @@ function handlingsIn(owner: Node): Write[] {
 function isAbout({ node, how }: Write, values: string[], isCheck: boolean): boolean {
   if (/^=./.test(how))
     return !isCheck && values.includes(node.all('name').find(({ text }) => text !== 'Object')?.text ?? '');
-  const stored = node.is('call') ? argumentsOf(node) : node.parts.slice(1);
+  const stored = node.is('string')
+    ? (node.parent?.all('name') ?? [])
+    : node.is('call')
+      ? argumentsOf(node)
+      : node.parts.slice(1);
   // A first argument is mostly the database or the like.
   return stored.some(({ text }) => values.includes(text) && !/^(db|conn|ctx|self)$/.test(text));
 }
