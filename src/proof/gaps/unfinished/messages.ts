@@ -27,11 +27,12 @@ interface Listener {
 
 function listenersIn(file: ChangedFile): Listener[] {
   const root = parse(file.path, file.after ?? '');
+  const functions = new Map(root.all('function').map((own) => [nameOf(own), own]));
   return root.all('call', 'pair').flatMap((node) => {
     if (!isDynamic(node) || !addedLines(file).has(node.line)) return [];
     const [first, given] = node.is('pair') ? node.parts : LISTENS.test(calledName(node)) ? argumentsOf(node) : [];
     const event = first?.is('string') ? valueOf(first) : node.is('pair') && first?.text;
-    const handler = given?.is('function') ? given : root.all('function').find((own) => nameOf(own) === given?.text);
+    const handler = given?.is('function') ? given : given && functions.get(given.text);
     return event && (handler || node.is('call')) ? { file: file.path, node, event, handler } : [];
   });
 }

@@ -23,6 +23,7 @@ const COMMIT = 'a commit';
 interface Actor {
   node: Node;
   name: string;
+  calls: Set<string>;
   /** The function as the base has it. */
   old?: Node;
 }
@@ -57,7 +58,7 @@ const scopeOf = (node: Node) =>
   nameOf(node.ancestors.find((above) => above.is('class')) ?? enclosingFunction(node) ?? node.ancestors.at(-1) ?? node);
 
 /** Whether one function calls the other, and so takes the step for it or through it. */
-const areLinked = (a: Actor, b: Actor) => calledNames(a.node).includes(b.name) || calledNames(b.node).includes(a.name);
+const areLinked = (a: Actor, b: Actor) => a.calls.has(b.name) || b.calls.has(a.name);
 
 const kindsOfWrites = ({ node, old = node }: Actor) => writesIn(old).map(({ target, how }) => `${target}${how}`);
 
@@ -98,8 +99,9 @@ function pathsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[]
   });
   for (const [word, gained] of groupBy(gains, (gain) => gain.word)) {
     const done = gained.map(({ actor }) => actor);
+    if (done.length < Math.max(2, older.length / 4)) continue;
     const left = older.filter((actor) => !done.includes(actor) && !done.some((other) => areLinked(actor, other)));
-    if (done.length < 2 || left.length === 0 || left.length > done.length) continue;
+    if (left.length === 0 || left.length > done.length) continue;
     // The step may belong to a write that only these functions make.
     const [own = [], ...others] = done.map(kindsOfWrites);
     const shared = own.filter((kind) => others.every((kinds) => kinds.includes(kind)));
@@ -130,7 +132,7 @@ export function stepsLeftOut(file: ChangedFile): Gap[] {
   const keyOf = (node: Node) => `${scopeOf(node)} ${nameOf(node)}`;
   const before = new Map(functionsIn(file.path, file.before).map((node) => [keyOf(node), node]));
   const dealings = functionsIn(file.path, file.after).flatMap((node) => {
-    const actor: Actor = { node, name: nameOf(node), old: before.get(keyOf(node)) };
+    const actor: Actor = { node, name: nameOf(node), calls: new Set(calledNames(node)), old: before.get(keyOf(node)) };
     return dealingsOf(actor.old ?? node).map((dealing) => ({ actor, dealing }));
   });
   const groups = groupBy(dealings, ({ actor, dealing }) => `${scopeOf(actor.node)} ${dealing}`);

@@ -63,10 +63,11 @@ function stepsIn(file: ChangedFile): Step[] {
   return after.flatMap((owner) => {
     const old = before.find((other) => nameOf(other) === nameOf(owner))?.text;
     if (!old || before.some(({ text }) => text === owner.text)) return [];
-    const isOld = (text: string) => squeeze(old).includes(squeeze(text));
+    const [oldCode, oldWords] = [squeeze(old), new Set(wordsIn(old))];
+    const isOld = (text: string) => oldCode.includes(squeeze(text));
     const handlings = handlingsIn(owner);
     return ownNodes(owner).flatMap((node): Step[] => {
-      const isNewCall = node.is('call') && !wordsIn(old).includes(calledName(node));
+      const isNewCall = node.is('call') && !oldWords.has(calledName(node));
       const check = refusalOf(node);
       if (!addedLines(file).has(node.line) || !(isNewCall || (check && !isOld(check.text)))) return [];
       const isStatement = node.ancestors.some((above) => above.kind === 'expression_statement' && bare(above) === node);
@@ -74,7 +75,7 @@ function stepsIn(file: ChangedFile): Step[] {
       const values = check ? subjectsOf(check) : argumentsOf(node).map(({ text }) => text);
       const writes =
         check || (isStatement && !isOwnWrite && !isUnimportant(node))
-          ? handlings.filter((write) => isOld(write.node.text) && isAbout(write, values, Boolean(check)))
+          ? handlings.filter((write) => isAbout(write, values, Boolean(check)) && isOld(write.node.text))
           : // As in `save(tidy(name))`, where it was `save(name)`.
             handlings.filter(
               ({ node: call, how }) =>

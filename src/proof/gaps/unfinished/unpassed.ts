@@ -8,11 +8,11 @@ import { anyWord } from '../../syntax/words.ts';
 import { isDynamic } from '../mutants/variant.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
 import { calledShare } from './callers.ts';
+import { isCalledUnnamed } from './declared.ts';
 import { calledBy, calleeFor, callsIn, isConstructor } from './functions.ts';
 import { keysRead, lacksKey, placesOf } from './inputs.ts';
 import { hasDispatcher, isLibrary } from './library.ts';
 import { parse } from './parsed.ts';
-import { isCalledUnnamed } from './test-only.ts';
 
 const MOST_INPUTS = 20;
 const isFromOutside = anyWord('now today clock time random env timeout delay');
@@ -63,7 +63,10 @@ function inputsIn({ path, before = '', after = '' }: ChangedFile): Input[] {
       ];
       // A new function's default may well be what the program wants, unless it switches something off.
       return inputs
-        .filter(({ name: own, node }) => (old || SWITCHED_OFF.test(node.text)) && !isForTests(owner, own))
+        .filter(
+          ({ name: own, node }) =>
+            /^\w+$/.test(own) && (old || SWITCHED_OFF.test(node.text)) && !isForTests(owner, own),
+        )
         .map(({ name: own, node, isKey }) => ({ path, line: node.line, callee, name: own, place, isKey }));
     });
   });

@@ -6,9 +6,9 @@ import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
+import { isCalledUnnamed, peersIn } from './declared.ts';
 import { functionsNear } from './functions.ts';
 import { parse } from './parsed.ts';
-import { isCalledUnnamed, peersIn } from './test-only.ts';
 
 const MOST_PARAMETERS = 10;
 const HAS_DEFAULT = /default_parameter|assignment_pattern|object_pattern/;
