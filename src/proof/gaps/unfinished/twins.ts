@@ -26,10 +26,11 @@ interface Step {
 }
 
 /** Setting and adding may both break a limit. Adding and taking away don't, and nor do two different constants. */
-const areAlike = (a: Write, b: Write) =>
-  a.target === b.target &&
-  a.node.is('string') === b.node.is('string') &&
-  (a.how === b.how || [a.how, b.how].toSorted().join() === '+,=');
+function areAlike(a: Write, b: Write): boolean {
+  const isSql = a.node.is('string');
+  const maySwap = !isSql && [a.how, b.how].toSorted().join() === '+,=';
+  return a.target === b.target && isSql === b.node.is('string') && (a.how === b.how || maySwap);
+}
 
 /** A function's own writes, and the calls and fields by which it hands values to others. */
 function handlingsIn(owner: Node): Write[] {
