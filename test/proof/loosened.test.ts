@@ -37,3 +37,11 @@ test('accepts a threshold that moves, or that the task may change', async () => 
 test('reports retries also in a test that may change', async () => {
   expect(await findings([['a.test.js', 'setUp();', 'setUp();\njest.retryTimes(5);']], ['**'])).toHaveLength(1);
 });
+
+test.each(['key as keyof typeof sizes', 'key as (typeof keys)[number]', 'key as Key<typeof sizes>'])(
+  'accepts an assertion that only gained the cast `%s`',
+  async (cast) => {
+    const checks = (key) => `test('sizes', () => {\n  expect(sizeOf(key)).toEqual(sizes[${key}]);\n});`;
+    expect(await findings([['a.test.ts', checks('key'), checks(cast)]])).toEqual([]);
+  },
+);

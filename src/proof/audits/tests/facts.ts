@@ -148,7 +148,9 @@ function claimOf({ node, strength, operands, hollow = false }: Assertion, { test
   };
 }
 
-const TYPE_OR_SIGN = /typeof|isinstance|toBeDefined|toBeTypeOf|\.any\(|(>|>=|<|<=) 0\b|GreaterThan(OrEqual)?\(0\)/;
+/** In a TypeScript cast, `typeof` names a type and asks nothing. */
+const TYPE_OR_SIGN =
+  /(?<!\b(keyof|as|satisfies) \(?|\w<)typeof|isinstance|toBeDefined|toBeTypeOf|\.any\(|(>|>=|<|<=) 0\b|GreaterThan(OrEqual)?\(0\)/;
 export const saysNothing = ({ text }: Claim) => TYPE_OR_SIGN.test(text) || EITHER_TRUTH.test(text);
 
 const IS_MESSAGE = /^(Errorf?|Fatalf?|Logf?|Skipf?|fail|expect|panic|println|log)$/;
