@@ -41,3 +41,10 @@ export function oneLine(text: string, most = Infinity): string {
 export function listSome(items: readonly string[], most = 6): string {
   return items.slice(0, most).join(', ') + (items.length > most ? `, and ${items.length - most} more` : '');
 }
+
+/** The first three of these names, each marked as code. */
+export const listNames = (names: string[]): string =>
+  listSome(
+    names.map((name) => `\`${name}\``),
+    3,
+  );

@@ -11,6 +11,8 @@ export function nameOf(node: Node): string {
   return /[\w$]+$/.exec(holder?.text ?? '')?.[0] ?? '';
 }
 
+export const isConstructor = (node: Node) => /^(constructor|__init__)$/.test(nameOf(node));
+
 export function parametersOf(node: Node): string[] {
   const list = node.field('parameters', 'parameter');
   const parameters = !list ? [] : list.is('name') ? [list] : list.parts;

@@ -22,13 +22,13 @@ import {
   isDynamic,
   isPure,
   type Operator,
+  OTHER_SIDE,
   receiverOf,
   replace,
   spelling,
   type Variant,
 } from './variant.ts';
 
-const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 const MOST_PARTS = 4;
 const LOGICAL = /^(&&|\|\||and|or)$/;
 const EMPTY =

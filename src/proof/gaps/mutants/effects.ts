@@ -17,6 +17,7 @@ import {
   replace,
   spelling,
   type Variant,
+  withoutItem,
 } from './variant.ts';
 
 const UPDATE =
@@ -145,15 +146,13 @@ export const fields: Operator = (field, surroundings) => {
   const isWords = value.is('string') && (isProse(key.text) ? /\s/ : /\w \w+ \w/).test(value.text);
   const isTable = field.kind === 'pair' && siblings.length > 12;
   if (isZero || isWords || isTable || CLOCK.test(value.text) || isTuning(key.text) || isOption(field, value)) return [];
-  const comma = /^\s*,/.exec(field.source.text.slice(field.end, field.end + 40))?.[0].length ?? 0;
   const name = wordsIn(key.text)[0] ?? key.text;
-  const whole = { start: field.start, end: field.end + comma };
   const lesson = `No test depends on the value given for \`${name}\` here.`;
   if (field.language === 'rust') {
     const other = otherVariant(value, surroundings) ?? 'Default::default()';
     return [{ kind: 'field', splice: replace(field, `${name}: ${other}`), lesson }];
   }
-  const dropped: Variant = { kind: 'field', splice: replace(whole, ''), lesson };
+  const dropped: Variant = { kind: 'field', splice: withoutItem(field), lesson };
   const statement =
     field.language === 'go' && field.parent?.parent?.kind === 'composite_literal' && statementFor(field);
   // Go refuses a variable that is no longer used.

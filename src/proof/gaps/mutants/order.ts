@@ -1,5 +1,5 @@
 import { argumentsOf, bare, branchesOf, calledName, calleeOf, statementsOf } from '../../syntax/expressions.ts';
-import { bodyOf, nameOf } from '../../syntax/functions.ts';
+import { bodyOf, isConstructor, nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isStatement } from '../places.ts';
@@ -89,12 +89,18 @@ export const orders: Operator = (node) => {
   return other ? [renamed('order', node, other)] : [];
 };
 
+const nextAfter = (statement: Node) => statement.parent?.parts.find(({ start }) => start > statement.start);
+
+function swapped(first: Node, second: Node, lesson: string): Variant[] {
+  const between = first.source.text.slice(first.end, second.start);
+  const splice = replace({ start: first.start, end: second.end }, second.text + between + first.text);
+  return [{ kind: 'order', splice, lesson }];
+}
+
 /** Two steps of one calculation, the other way round. */
 export const swaps: Operator = (statement) => {
   const stepOf = (node?: Node) => /^([\w.]+) (?:([-+*/])=|= (?=.*\b\1\b)) ?(.*)/.exec(node ? bare(node).text : '');
-  const next = isStatement(statement)
-    ? statement.parent?.parts.find(({ start }) => start > statement.start)
-    : undefined;
+  const next = isStatement(statement) ? nextAfter(statement) : undefined;
   const [first, second] = [stepOf(statement), stepOf(next)];
   if (!next || !first || !second || first[1] !== second[1]) return [];
   // Two sums, or two products, give the same in either order. So do many steps on a text.
@@ -106,26 +112,21 @@ export const swaps: Operator = (statement) => {
         : (!operator && /^(\w+)\(/.exec(value)?.[1]) || 'sum';
   const sorts = [sortOf(first), sortOf(second)];
   if (sorts[0] === sorts[1] || sorts.includes('text')) return [];
-  const between = statement.source.text.slice(statement.end, next.start);
-  return [
-    {
-      kind: 'order',
-      splice: replace({ start: statement.start, end: next.end }, next.text + between + statement.text),
-      lesson: `No test depends on the order of these two steps on ${code({ text: first[1] ?? '' })}.`,
-    },
-  ];
+  return swapped(
+    statement,
+    next,
+    `No test depends on the order of these two steps on ${code({ text: first[1] ?? '' })}.`,
+  );
 };
 
 /** A change of state that stands just before a refusal, moved behind it. */
 export const lateRefusals: Operator = (statement) => {
   const [, field] =
     (isStatement(statement) && /^\w+(?:\.|\[["'])([\w.]+)(?:["']\])? [-+]?= /.exec(statement.text)) || [];
-  const next = field ? statement.parent?.parts.find(({ start }) => start > statement.start) : undefined;
+  const next = field ? nextAfter(statement) : undefined;
   const { taken, otherwise } = (next?.is('if') && branchesOf(next)) || {};
   const isRefusal = !otherwise && statementsOf(taken).at(-1)?.is('throw');
-  const isMaker = /^(constructor|__init__)$/.test(nameOf(statement.ancestors.find(isFunction) ?? statement));
+  const isMaker = isConstructor(statement.ancestors.find(isFunction) ?? statement);
   if (!next || !field || !isRefusal || isMaker || next.text.includes(field)) return [];
-  const between = statement.source.text.slice(statement.end, next.start);
-  const splice = replace({ start: statement.start, end: next.end }, next.text + between + statement.text);
-  return [{ kind: 'order', splice, lesson: `No test tells whether a refused call still changes \`${field}\`.` }];
+  return swapped(statement, next, `No test tells whether a refused call still changes \`${field}\`.`);
 };

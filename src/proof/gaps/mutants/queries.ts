@@ -1,10 +1,9 @@
 import type { Node } from '../../syntax/tree.ts';
-import { type Operator, replace, type Variant } from './variant.ts';
+import { type Operator, OTHER_SIDE, replace, type Variant } from './variant.ts';
 
 const IS_QUERY = /^\W*(select|update|delete|insert|where|and)\s/i;
 const FILTER = /(?<=\b(?:where|and)\s+)[\w.]+(?:\([^()]*\))? ?([<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+|\d+\b(?!\.))/gi;
 const ON_CONFLICT = /(?<=\binsert) or (ignore|replace)\b/gi;
-const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 
 const within = ({ start }: Node, index: number, { length }: string) => ({
   start: start + index,

@@ -1,6 +1,6 @@
 import { valueOf } from '../../syntax/expressions.ts';
 import { isFunction, isTuning } from '../unimportant.ts';
-import { code, isDynamic, type Operator, replace } from './variant.ts';
+import { code, isDynamic, type Operator, withoutItem } from './variant.ts';
 
 /** A longer table is data, which few people test row by row. */
 const MOST_ENTRIES = 5;
@@ -16,7 +16,5 @@ export const entries: Operator = (entry) => {
     table.length <= MOST_ENTRIES &&
     table.every(({ parts }) => parts[1]?.is('number') && valueOf(parts[1]));
   if (!isNumbers || entry.ancestors.some(isFunction) || isTuning(entry.text)) return [];
-  const comma = /^\s*,/.exec(entry.source.text.slice(entry.end, entry.end + 40))?.[0].length ?? 0;
-  const splice = replace({ start: entry.start, end: entry.end + comma }, '');
-  return [{ kind: 'value', splice, lesson: `No test depends on ${code(entry)}.` }];
+  return [{ kind: 'value', splice: withoutItem(entry), lesson: `No test depends on ${code(entry)}.` }];
 };

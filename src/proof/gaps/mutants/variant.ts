@@ -1,6 +1,6 @@
 import { excerpt } from '../../findings.ts';
 import type { Splice } from '../../syntax/embedded.ts';
-import { calledName } from '../../syntax/expressions.ts';
+import { calledName, wordsIn } from '../../syntax/expressions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import type { Mutant, Wrap } from '../types.ts';
 
@@ -31,6 +31,8 @@ export interface Surroundings {
 
 export type Operator = (node: Node, surroundings: Surroundings) => Variant[];
 
+export const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
+
 export const CLOCK =
   /\b(Date\.now|performance\.now|time\.(time|monotonic|Now|Since)|datetime\.(utc)?now|Instant(::|\.)now|currentTimeMillis|nanoTime|random|elapsed)\(|new Date\(\)/;
 
@@ -47,6 +49,12 @@ export function otherVariant(node: Node, { types }: Surroundings): string | unde
 }
 
 export const replace = ({ start, end }: Pick<Node, 'start' | 'end'>, text: string): Splice => ({ start, end, text });
+
+/** Leaves an item out of its list, with the comma after it. */
+export function withoutItem({ start, end, source }: Node): Splice {
+  const comma = /^\s*,/.exec(source.text.slice(end, end + 40))?.[0].length ?? 0;
+  return { start, end: end + comma, text: '' };
+}
 
 export const code = ({ text }: Pick<Node, 'text'>) => `\`${excerpt(text, 60)}\``;
 
@@ -90,3 +98,6 @@ export function receiverOf(call: Node): Node | undefined {
     ? callee.parts[0]
     : undefined;
 }
+
+/** The `store` in `this.store.add(x)`. */
+export const objectOf = (call: Node) => wordsIn(receiverOf(call)?.text ?? '').at(-1);

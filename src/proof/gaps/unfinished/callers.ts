@@ -1,20 +1,17 @@
-import { basename } from 'node:path';
 import type { Repo } from '../../../lib/repo.ts';
 import { isTestPath } from '../../../lib/test-paths.ts';
 import type { Change } from '../../change/change.ts';
 import { readFiles } from '../../change/trees.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
-import { nameOf } from '../../syntax/functions.ts';
+import { isConstructor, nameOf } from '../../syntax/functions.ts';
 import { languageOf } from '../../syntax/languages.ts';
+import { stemOf } from './library.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { MOST_FILES, projectTextHolding, sourceHolding } from '../source.ts';
-import { isConstructor } from './functions.ts';
 import { parse } from './parsed.ts';
 
 const IMPORTS = /^\s*(import \{[^}]*\}.*|import .*|from \S+ import\b.*|(const|let) .* = require\(.*)/gm;
 const FEWEST_FILES = 3;
-
-const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
 
 /** Whether all of the base's source files but one are imported by another, as in a program with one way in. */
 async function hasOneEntry(repo: Repo, { base }: Change): Promise<boolean> {

@@ -1,5 +1,5 @@
 import type { Gap } from '../../../engine/evidence.ts';
-import { listSome } from '../../../lib/format.ts';
+import { listNames } from '../../../lib/format.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change, ChangedFile } from '../../change/change.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
@@ -27,10 +27,7 @@ export async function unhandledErrors(repo: Repo, change: Change, source: Change
         ({ names }) => names.includes(name) || (parent !== 'Exception' && names.includes(parent ?? '')),
       );
       if (!handler || isHandled) continue;
-      const evidence = `${handler.file} handles ${listSome(
-        siblings.map((sibling) => `\`${sibling}\``),
-        3,
-      )}, and not the new \`${name}\`.`;
+      const evidence = `${handler.file} handles ${listNames(siblings)}, and not the new \`${name}\`.`;
       gaps.push({ kind: 'unfinished', file: path, line: after.slice(0, index).split('\n').length, evidence });
     }
   }

@@ -2,14 +2,12 @@ import { basename } from 'node:path';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change } from '../../change/change.ts';
 import { calledName, wordsIn } from '../../syntax/expressions.ts';
-import { nameOf } from '../../syntax/functions.ts';
+import { isConstructor, nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { wordsOfNames } from '../../syntax/words.ts';
-import { receiverOf } from '../mutants/variant.ts';
+import { objectOf } from '../mutants/variant.ts';
 import { sourceHolding } from '../source.ts';
 import { parse } from './parsed.ts';
-
-export const isConstructor = (node: Node) => /^(constructor|__init__)$/.test(nameOf(node));
 
 /** The name that callers use: the function's own, or a constructor's class's. */
 export const calleeFor = (node: Node) =>
@@ -21,23 +19,25 @@ export const callsIn = (node: Node) => node.walk().filter((part) => part.is('cal
 export const calledBy = (call: Node) =>
   call.is('call') ? calledName(call) : (wordsIn(call.field('constructor')?.text ?? '').at(-1) ?? '');
 
-/** The named functions of all source files that hold any of these strings. */
-export async function functionsNear(repo: Repo, change: Change, needles: string[]) {
-  const texts = await sourceHolding(repo, change, needles);
-  return [...texts].flatMap(([path, text]) =>
+/** The named functions of these files. */
+export const functionsIn = (texts: Map<string, string>) =>
+  [...texts].flatMap(([path, text]) =>
     parse(path, text)
       .all('function')
       .filter(nameOf)
       .map((node) => ({ path, node })),
   );
-}
+
+/** The named functions of all source files that hold any of these strings. */
+export const functionsNear = async (repo: Repo, change: Change, needles: string[]) =>
+  functionsIn(await sourceHolding(repo, change, needles));
 
 /**
  * The project's function that a call reaches, where there is just one. `store.add(x)` reaches the `add` of a module, a
  * class or a maker that is named after a store, and `seen.add(x)` does not.
  */
 export function definitionOf(call: Node, functions: { path: string; node: Node }[]): Node | undefined {
-  const object = call.is('call') ? wordsOfNames(wordsIn(receiverOf(call)?.text ?? '').at(-1) ?? '').at(-1) : undefined;
+  const object = call.is('call') ? wordsOfNames(objectOf(call) ?? '').at(-1) : undefined;
   const [only, second] = functions.filter(({ path, node }) => {
     if (calleeFor(node) !== calledBy(call)) return false;
     const holders = node.ancestors.filter((above) => above.is('class', 'function')).map(nameOf);

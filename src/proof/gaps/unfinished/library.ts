@@ -11,6 +11,7 @@ import { languageOf } from '../../syntax/languages.ts';
 export const ENTRY = /(^|\/)(index|main|mod|__init__|lib)\.\w+$/;
 const DISPATCHER = /^(src\/|[^/]+\/)?(routes|router|urls|server|app|cli)\.(py|[cm]?[jt]s)$/;
 
+export const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
 const isShipped = (path: string) => !isTestPath(path) && !/(^|\/)(examples?|docs?)\//.test(path);
 const textOf = async (repo: Repo, tree: Tree, path: string) => (await readFiles(repo, tree, [path])).get(path) ?? '';
 
@@ -48,7 +49,7 @@ export async function isOffered(repo: Repo, change: Change, path: string): Promi
   const library = await isLibrary(repo, change, path);
   if (!library || languageOf(path) !== 'js') return library;
   const { main, module, exports } = await nearestManifest(repo, head, path);
-  const stem = basename(path).replace(/\.\w+$/, '');
+  const stem = stemOf(path);
   const entries = JSON.stringify([main, module, exports]);
   if (ENTRY.test(path) || ['*', `/${stem}`, `"${stem}`].some((part) => entries.includes(part))) return true;
   const importers = await readFiles(repo, head, (await filesHolding(repo, head, [`/${stem}`])).filter(isShipped));

@@ -1,10 +1,10 @@
 import type { Gap } from '../../../engine/evidence.ts';
-import { listSome } from '../../../lib/format.ts';
+import { listNames } from '../../../lib/format.ts';
 import { groupBy } from '../../../lib/group-by.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
 import { bare, bindingOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { enclosingFunction, isConstructor, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { sourceHolding } from '../source.ts';
@@ -72,7 +72,7 @@ function itemsOf(node: Node): [List['role'], Node[]][] {
   if (node.kind === 'union_type') return node.parent?.kind === node.kind ? [] : [['declared', node.all('string')]];
   if (DECLARES.test(node.kind) || (node.is('block') && node.parent?.is('class')))
     return [['declared', node.parts.filter((part) => !/definition$/.test(part.kind) || /field/.test(part.kind))]];
-  if (node.is('function') && /^(constructor|__init__)$/.test(nameOf(node)))
+  if (node.is('function') && isConstructor(node))
     return [['declared', node.all('assignment').filter(({ text }) => /^(this|self)\./.test(text))]];
   if (!node.is('list') || (!owner && hasOptionalParts(node))) return [];
   const isTable = node.parts.some((part) => part.is('pair') || part.kind === SHORTHAND);
@@ -175,12 +175,7 @@ export async function listsLeftBehind(repo: Repo, change: Change, source: Change
         .get(path)
         ?.find((other) => isLeftBehind(other, path, list) || isOnlyWayOut(other, list, texts));
       if (!twin) continue;
-      const [news, others] = [added, [...twin.names.keys()]].map((all) =>
-        listSome(
-          all.map((name) => `\`${name}\``),
-          3,
-        ),
-      );
+      const [news, others] = [added, [...twin.names.keys()]].map(listNames);
       const evidence = `${path}:${[...twin.names.values()][0]?.line} deals with ${others}, and not with the new ${news}.`;
       return { kind: 'unfinished', file, line: names.get(added[0] ?? '')?.line ?? 1, evidence };
     }

@@ -1,10 +1,10 @@
 import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
-import { argumentsOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { argumentsOf, calledName, valueOf } from '../../syntax/expressions.ts';
 import { nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { isDynamic, receiverOf } from '../mutants/variant.ts';
+import { isDynamic, objectOf } from '../mutants/variant.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
 import { keysRead, lacksKey, placesOf } from './inputs.ts';
 import { parse } from './parsed.ts';
@@ -39,13 +39,13 @@ function listenersIn(file: ChangedFile): Listener[] {
 
 /** An event that is of the project's own kind, where the project sends only others. */
 async function unsentEvent(repo: Repo, change: Change, { node, event }: Listener, tests: string) {
-  const isSentByTests = tests.split('\n').some((line) => line.match(SENDS) && line.includes(event));
   if (!node.is('call')) return undefined;
+  const isSentByTests = tests.split('\n').some((line) => line.match(SENDS) && line.includes(event));
   const mentions = (await projectTextHolding(repo, change, [event])).split(/["'`]/).filter((part) => part === event);
   if (mentions.length > 1) return undefined;
   const senders = await sourceHolding(repo, change, ['emit(', 'publish(', 'dispatch(', 'trigger(']);
   const emitters = [...[...senders.values()].join('\n').matchAll(SENDS)].map(([, name]) => name);
-  const isOwn = emitters.includes(wordsIn(receiverOf(node)?.text ?? '').at(-1)) && event !== 'error';
+  const isOwn = emitters.includes(objectOf(node)) && event !== 'error';
   const signs = [isOwn, isSentByTests, emitters.length > 0 && !USUAL_EVENT.test(event)].filter(Boolean);
   return signs.length > 1
     ? `Nothing in the project sends the event \`${event}\`, so this listener never runs.`

@@ -1,13 +1,12 @@
 import type { Gap } from '../../../engine/evidence.ts';
-import { listSome } from '../../../lib/format.ts';
+import { listNames } from '../../../lib/format.ts';
 import { groupBy } from '../../../lib/group-by.ts';
 import { addedLines, type ChangedFile } from '../../change/change.ts';
 import { argumentsOf, bare, calledName, calledNames, wordsIn } from '../../syntax/expressions.ts';
-import { enclosingFunction, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { enclosingFunction, isConstructor, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { firstWord } from '../../syntax/words.ts';
 import { isUnimportant } from '../unimportant.ts';
-import { isConstructor } from './functions.ts';
 import { parse } from './parsed.ts';
 import { writesIn } from './writes.ts';
 
@@ -63,11 +62,7 @@ const areLinked = (a: Actor, b: Actor) => a.calls.has(b.name) || b.calls.has(a.n
 const kindsOfWrites = ({ node, old = node }: Actor) => writesIn(old).map(({ target, how }) => `${target}${how}`);
 
 const shown = (step: string) => (step === COMMIT ? step : `\`${step}\``);
-const namesOf = (actors: Actor[]) =>
-  listSome(
-    actors.map(({ name }) => `\`${name}\``),
-    3,
-  );
+const namesOf = (actors: Actor[]) => listNames(actors.map(({ name }) => name));
 
 /** New functions that lack a step which all the older ones take. */
 function conventionsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[] {
@@ -77,9 +72,10 @@ function conventionsMissed(file: ChangedFile, dealing: string, actors: Actor[]):
     others.length > 0 ? others.every((own) => own.includes(step)) : step === COMMIT,
   );
   return actors.flatMap((actor): Gap | [] => {
-    const has = (step: string) => [...stepsOf(actor.node), ...wordsIn(actor.node.text)].includes(step);
-    const step = usual.find((name) => !has(name));
-    if (actor.old || !step || actors.some((other) => other !== actor && areLinked(actor, other))) return [];
+    if (actor.old) return [];
+    const taken = [...stepsOf(actor.node), ...wordsIn(actor.node.text)];
+    const step = usual.find((name) => !taken.includes(name));
+    if (!step || actors.some((other) => other !== actor && areLinked(actor, other))) return [];
     const evidence = `\`${actor.name}\` ${dealing} without ${shown(step)}, unlike ${namesOf(older)}.`;
     return { kind: 'unfinished', file: file.path, line: actor.node.line, evidence };
   });

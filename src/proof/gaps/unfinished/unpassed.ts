@@ -2,14 +2,14 @@ import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change, ChangedFile } from '../../change/change.ts';
 import { argumentsOf, bare, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { bodyOf, isConstructor, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isDynamic } from '../mutants/variant.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
 import { calledShare } from './callers.ts';
 import { isCalledUnnamed } from './declared.ts';
-import { calledBy, calleeFor, callsIn, isConstructor } from './functions.ts';
+import { calledBy, calleeFor, callsIn } from './functions.ts';
 import { keysRead, lacksKey, placesOf } from './inputs.ts';
 import { hasDispatcher, isLibrary } from './library.ts';
 import { parse } from './parsed.ts';
@@ -119,7 +119,7 @@ export async function unpassedParameters(repo: Repo, change: Change, source: Cha
 
     // It may be set later, on what the call made.
     const setsIt = new RegExp(
-      `(?<!\\b(this|self))\\.${name.replaceAll('$', '\\$')} [-+]?= |\\breplace\\(.*\\b${name}=|self\\.${name} [-+]?= (?!${name}\\b)`,
+      `(?<!\\b(this|self))\\.${name} [-+]?= |\\breplace\\(.*\\b${name}=|self\\.${name} [-+]?= (?!${name}\\b)`,
     );
     if (setsIt.test(await projectTextHolding(repo, change, [name]))) continue;
     const isProgram = !(

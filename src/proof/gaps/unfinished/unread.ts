@@ -7,7 +7,7 @@ import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { projectTextHolding, sourceHolding } from '../source.ts';
 import { isCalledUnnamed, peersIn } from './declared.ts';
-import { functionsNear } from './functions.ts';
+import { functionsIn } from './functions.ts';
 import { parse } from './parsed.ts';
 
 const MOST_PARAMETERS = 10;
@@ -20,16 +20,14 @@ async function choosesParameters(repo: Repo, change: Change, node: Node): Promis
   const [owner, root = node] = [nameOf(node), node.ancestors.at(-1)];
   const isOneOfFamily = peersIn(root)(node).length > 1 && parametersOf(node).length > 1;
   if (node.ancestors.some((above) => above.is('function')) || node.field('receiver') || isOneOfFamily) return false;
-  const lines = [...(await sourceHolding(repo, change, [owner])).values()].flatMap((text) => text.split('\n'));
+  const texts = await sourceHolding(repo, change, [owner]);
+  const lines = [...texts.values()].flatMap((text) => text.split('\n'));
   const mentions = lines.filter(
     (line) => wordsIn(line).includes(owner) && !/^\s*(import|from|export \{|\/\/|#|\*)/.test(line),
   );
+  const namesakes = functionsIn(texts).filter((other) => nameOf(other.node) === owner && other.node.kind === node.kind);
   // With no caller in the project, a framework may be the caller.
-  const isDefinedOnce =
-    (await functionsNear(repo, change, [owner])).filter(
-      (other) => nameOf(other.node) === owner && other.node.kind === node.kind,
-    ).length === 1;
-  return isDefinedOnce && mentions.length > 1 && mentions.every((line) => line.includes(`${owner}(`));
+  return namesakes.length === 1 && mentions.length > 1 && mentions.every((line) => line.includes(`${owner}(`));
 }
 
 /** A new parameter that its function's body never reads. */

@@ -1,7 +1,7 @@
 import { argumentsOf, bindingOf, calledName, calleeOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
 
 import type { Node } from '../../syntax/tree.ts';
-import { receiverOf } from '../mutants/variant.ts';
+import { objectOf } from '../mutants/variant.ts';
 
 /** A change that code makes to data which outlives its function. */
 export interface Write {
@@ -36,7 +36,7 @@ function writesAt(node: Node): Write[] {
   if (node.is('call') && calleeOf(node) === 'Object.assign')
     return (argumentsOf(node)[1]?.all('pair') ?? []).map(({ parts: [key, value] }) => sets(key?.text ?? '', value));
   if (node.is('call')) {
-    const [name, target] = [calledName(node), wordsIn(receiverOf(node)?.text ?? '').at(-1)];
+    const [name, target] = [calledName(node), objectOf(node)];
     const how = ADDS.test(name) ? '+' : REMOVES.test(name) && '-';
     return target && how ? [{ node, target, how }] : [];
   }
