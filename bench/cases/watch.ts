@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { closeModels } from '../../test/support/run.ts';
 import { github } from '../../test/trackers/fakes/github.ts';
 import { closeServers, PAGE, pageSize } from '../../test/trackers/fakes/server.ts';
@@ -40,8 +41,8 @@ export default async function measure() {
   pageSize.value = 100;
   try {
     const { fake, project } = await busyProject();
-    // The first pass marks the pull requests ready, and the second reads what the first has written.
-    for (const _ of [1, 2]) await project.json('watch', '--once');
+    // The first pass marks the pull requests ready. What it wrote is read twice, a second apart.
+    for (const _ of [1, 2, 3]) await project.json('watch', '--once').then(() => sleep(1000));
     const before = fake.requests.length;
     let pass;
     const ms = await milliseconds(async () => (pass = await project.json('watch', '--once')));

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { createProject, scratch } from '../support/project.ts';
 import { ADD_TEST, FIX_CODE, IMPACT, read, result, WRITTEN, write } from '../support/run.ts';
@@ -56,6 +57,20 @@ test.each([github, gitlab])(
     expect((await watch()).run.gates).toMatchObject([{ id: 'start' }]);
     expect(replies()).toHaveLength(5);
     expect(issue.comments.filter(({ body }) => body.startsWith('## Kairos'))).toEqual([status]);
+  },
+);
+
+test.each([github, gitlab])(
+  '$name: a label that is put on in the same second as the last change counts',
+  async (service) => {
+    const { fake, issue, watch } = await watched(service);
+    const second = fake.now();
+    fake.now = () => second;
+    fake.label(issue, 'kairos', 'reader');
+    const refused = await watch();
+    await watch();
+    fake.label(issue, 'kairos');
+    expect([refused.run, (await watch()).run?.id]).toEqual([undefined, expect.any(String)]);
   },
 );
 
@@ -161,6 +176,9 @@ test.each([github, gitlab])(
     expect((await watch()).status).toBe('ready for review');
     expect(fake.pulls).toMatchObject([{ draft: false }]);
 
+    // The last change is read twice, a second apart.
+    await watch();
+    await sleep(1000);
     await watch();
     const before = fake.requests.length;
     await watch();

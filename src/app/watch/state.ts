@@ -25,8 +25,10 @@ export interface Repair {
 /** What `watch` remembers of an issue. It is saved before each step that must not happen twice. */
 export interface WatchedIssue {
   key: string;
-  /** The issue's version when its labels and comments were last read. */
+  /** The issue's last version whose labels and comments have all been read. */
   version?: string;
+  /** When its newest version was first read. */
+  firstRead?: { version: string; at: number };
   /** The newest time that the label was put on, and whether that was by someone who can push. */
   lastLabel?: { id: string; counts: boolean };
   /** The one that started the run. */

@@ -39,16 +39,26 @@ function standingOf({ state, limit, error, hint }: RunSummary, isAsking: boolean
   };
 }
 
+/**
+ * Forges stamp an issue in whole seconds, so a second change in that second leaves its version as it was. A version
+ * counts as read only after another reading, a second or more after the first.
+ */
+function markRead(issue: WatchedIssue, version: string, at: number): void {
+  if (issue.firstRead?.version !== version) issue.firstRead = { version, at };
+  else if (at - issue.firstRead.at >= 1000) issue.version = version;
+}
+
 /** All that one pass does for one labelled issue. Gives the issue's state, and its status in a few words. */
 export async function visit(pass: Pass, driver: Driver, known: WatchedIssue, version: string) {
   const { store, watching } = pass;
+  const readAt = Date.now();
   const notes = known.version === version ? undefined : await watching.notes({ key: known.key });
   const issue = notes ? await takeLabel(pass, known, notes) : known;
   const id =
     issue.lastLabel?.counts && issue.run !== undefined && store.ids().includes(issue.run) ? issue.run : undefined;
   if (id) driver.include(issue.key, await store.summary(id));
   if (id && notes) await obeyCommands(pass, issue, id, notes);
-  issue.version = version;
+  if (notes) markRead(issue, version, readAt);
   if (!id) {
     await pass.save(issue);
     return { issue };

@@ -118,9 +118,11 @@ export function githubWatching({ client, polled, repo, canPush, graphql, checkRu
     },
     reviewVersion: async ({ number }) =>
       digest(
-        (await polled.get<Dated[]>(`${repo}/pulls/${number}/comments?sort=updated&direction=desc&per_page=100`)).map(
-          ({ id, updated_at }) => [id, updated_at],
-        ),
+        (
+          await polled.get<(Dated & { body: string })[]>(
+            `${repo}/pulls/${number}/comments?sort=updated&direction=desc&per_page=100`,
+          )
+        ).map(({ id, updated_at, body }) => [id, updated_at, body]),
       ),
     async markReady({ number, title }) {
       const { node_id: id, draft } = await client.get<{ node_id: string; draft: boolean }>(`${repo}/pulls/${number}`);
