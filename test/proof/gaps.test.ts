@@ -61,6 +61,24 @@ describe('the wrong versions of a line', () => {
     ['effect', 'a.js', 'async function f(go) { try { return go(); } catch { again(); } }', 'return await go()'],
     ['value', 'a.py', 'def f(text):\n    return re.sub(r"<(.+)>", "", text)', '<(.+?)>'],
     ['value', 'a.py', 'def f(minutes, rate):\n    return minutes // 60 * rate', 'minutes / 60'],
+    ['value', 'a.js', 'const f = () => ({ climb: 0 });', 'climb: 0 + 1'],
+    ['field', 'a.py', 'def f(van):\n    return f"{van.plate}:{van.km}"', '{van.plate}:"'],
+    ['order', 'a.py', 'def f(db):\n    db.run("select a from t order by n desc")', 'order by n asc'],
+    ['loop', 'a.js', 'function f(xs) { for (const x of xs) try { go(x); } catch { note(x); break; } }', 'continue'],
+    [
+      'loop',
+      'a.py',
+      'def f(xs):\n    for x in xs:\n        try: go(x)\n        except OSError: note(x)',
+      'OSError: …; break',
+    ],
+    ['loop', 'a.js', "const f = (text) => text.replace('-', '');", "replaceAll('-'"],
+    ['order', 'a.js', 'const f = (xs) => xs.sort(byAge)[0];', '[...xs].sort'],
+    [
+      'order',
+      'a.py',
+      'def f(room, may):\n    room.muted.add(1)\n    if not may:\n        return "no"',
+      '"no" room.muted.add(1)',
+    ],
     ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
     [
       'order',
@@ -114,6 +132,11 @@ describe('the wrong versions of a line', () => {
   test('include the old call where an argument was added', () => {
     const source = (call) => `function f(a, b) {\n  return ${call};\n}`;
     expect(mutantsOf('a.js', source('g(a, b)'), source('g(a)'))[0].diff).toContain('+ return g(a);');
+  });
+
+  test('include the old call where an `await` was dropped', () => {
+    const source = (call) => `async function f(a) {\n  ${call};\n}`;
+    expect(mutantsOf('a.js', source('go(a)'), source('await go(a)'))[0].diff).toContain('+ await go(a);');
   });
 
   test('include the old line where a step was added', () => {
@@ -306,6 +329,29 @@ test('finds the true gaps where the tests import what `prepare` builds', async (
   const files = feeTest('(6000), 0', '(100), 500', '(100, true), 900');
   project.write({ ...files, 'test/fee.test.mjs': built(files['test/fee.test.mjs']) });
   expect((await project.check()).gaps).toMatchObject([{ kind: 'boundary', line: 3 }]);
+});
+
+test.each([
+  [
+    'a number whose type is all that is checked',
+    '({ sum: a })',
+    "typeof calc.f(2).sum, 'number'",
+    'calc.f(2).sum, 2',
+    'a + 1',
+  ],
+  ['a default that takes the place of 0', 'a || 7', '`${calc.f(2)} ${calc.f()}`, "2 7"', 'calc.f(0), 7', 'a ?? 7'],
+  ['text that is taken for a truth', 'Boolean(a)', "calc.f('true'), true", "calc.f('false'), true", "!== 'false'"],
+])('finds %s, from the values that the tests give', async (_, body, thin, closing, shown) => {
+  const project = calculator({ gaps: true, settings: 'gap-time: 5m' });
+  const gapsWith = async (...checks) => {
+    project.write({
+      'calc.mjs': `export const add = (a, b) => a + b;\nexport const f = (a) => ${body};\n`,
+      'test/f.test.mjs': testFile(`test('f', () => {${checks.map((check) => `assert.equal(${check});`).join('')}});`),
+    });
+    return (await project.check()).gaps;
+  };
+  expect(await gapsWith(thin)).toMatchObject([{ line: 2, evidence: expect.stringContaining(shown) }]);
+  expect(await gapsWith(thin, closing)).toEqual([]);
 });
 
 test('counts what the time limit left untried', async () => {

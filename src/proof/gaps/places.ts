@@ -26,7 +26,7 @@ export const yieldsValue = (rule: Node) => !/^(block|constructor_body)$/.test(ru
 
 const isRuleBody = (node: Node) => node.parent?.kind === 'switch_rule' && /_statement$/.test(node.kind);
 
-const isArrowResult = (node: Node) =>
+export const isArrowResult = (node: Node) =>
   node.parent?.kind === 'arrow_function' && !node.is('block') && node.parent.field('body') === node;
 
 function standsInBlock(node: Node): boolean {

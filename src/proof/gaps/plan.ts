@@ -5,9 +5,11 @@ import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
 import { boundaries, branches, choices, halves, oddChoices, searches } from './mutants/conditions.ts';
 import { defaults } from './mutants/defaults.ts';
-import { effects, fields, loops, transactions } from './mutants/effects.ts';
+import { effects, fields, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
+import { failedRounds, loops } from './mutants/loops.ts';
 import { lateRefusals, orders, swaps } from './mutants/order.ts';
+import { insertions, numbers } from './mutants/outputs.ts';
 import { queries } from './mutants/queries.ts';
 import { slips } from './mutants/slips.ts';
 import { entries } from './mutants/tables.ts';
@@ -29,6 +31,7 @@ const OPERATORS = [
   swaps,
   lateRefusals,
   loops,
+  failedRounds,
   fields,
   newArguments,
   newSteps,
@@ -45,6 +48,8 @@ const OPERATORS = [
   windows,
   terms,
   results,
+  insertions,
+  numbers,
 ];
 
 /** A rewrite is meant to act as before. Its other wrong versions mostly mean the same, or show what was untested already. */
@@ -145,7 +150,7 @@ export function planFor(
   const mutants = OPERATORS.flatMap((operator, rank) =>
     nodes.flatMap((node) =>
       operator(node, surroundings).flatMap((variant): Mutant | [] => {
-        const { kind, splice, support, lesson, mayBeEquivalent, differs, needs = [] } = variant;
+        const { kind, splice, support, lesson, mayBeEquivalent, differs, onlyIf, needs = [] } = variant;
         if (rewrite.isWhole && !TRIED_IN_REWRITES.has(kind)) return [];
         // Old tests passed without a new way out, so if they take it, it is only faster.
         if (variant.skipsAnswer && !rewrite.isTested && file.before) return [];
@@ -177,6 +182,7 @@ export function planFor(
           diff: variant.diff ?? diffOf(variant, text),
           needs: isLoadedOnly ? [] : [statement, ...needs.filter(isStatement)].map(probeAt),
           differs: differs && statement && probe(differs),
+          onlyIf: onlyIf && probe(onlyIf),
           unit: unitOf(node, variant),
         };
       }),

@@ -152,7 +152,7 @@ export const untriedMutants = ({ plans, verdicts }: Search) =>
 async function probeOrRetry(search: Search, runTrial: RunTrial): Promise<Probed | undefined> {
   const far = await farTests(search);
   const probed = await probe(search, runTrial, far, true);
-  const inner = new Set(untriedMutants(search).flatMap(({ differs }) => differs ?? []));
+  const inner = new Set(untriedMutants(search).flatMap(({ differs, onlyIf }) => differs ?? onlyIf ?? []));
   const leftOutUnrelated = !search.near && far.length > 0;
   if (search.obstacle === undefined || (inner.size === 0 && !leftOutUnrelated)) return probed;
   for (const plan of search.plans) plan.probes = plan.probes.filter(({ id }) => !inner.has(id));

@@ -20,7 +20,8 @@ const RUNS_FOR_ORDER = 4;
 function settleByProbes(search: Search): void {
   const { hits, verdicts } = search;
   for (const mutant of untriedMutants(search)) {
-    if (!mutant.needs.every((id) => hits?.has(id))) verdicts.set(mutant, 'moot');
+    if (![...mutant.needs, ...(mutant.onlyIf ? [mutant.onlyIf] : [])].every((id) => hits?.has(id)))
+      verdicts.set(mutant, 'moot');
     else if (mutant.differs === undefined) continue;
     else if (!hits?.has(mutant.differs)) verdicts.set(mutant, 'survived');
     else if (mutant.mayBeEquivalent) verdicts.set(mutant, 'moot');

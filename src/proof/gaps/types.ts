@@ -53,6 +53,8 @@ export interface Mutant {
   needs: number[];
   /** A probe that is hit whenever it would act differently. Where none was, no test can notice it. */
   differs?: number;
+  /** A probe that is hit when a value is of the kind that it is made for. Where none was, it is not tried. */
+  onlyIf?: number;
   /** If the tests do get to where it differs and still pass, it most likely means the same as the original. */
   mayBeEquivalent?: boolean;
   /** JavaScript only: the function body or default value that holds it, and the bodies of the loops in there. */

@@ -119,13 +119,15 @@ export const swaps: Operator = (statement) => {
   );
 };
 
+const CHANGES_FIELD = /^\w+(?:\.|\[["'])([\w.]+)(?:["']\])?(?: [-+]?= |\.(?:add|push|append|set|delete|remove|pop)\()/;
+const REFUSES = /^(throw|raise) |^return ([fF]alse\b|["']|.*\b(error|4\d\d)\b)/;
+
 /** A change of state that stands just before a refusal, moved behind it. */
 export const lateRefusals: Operator = (statement) => {
-  const [, field] =
-    (isStatement(statement) && /^\w+(?:\.|\[["'])([\w.]+)(?:["']\])? [-+]?= /.exec(statement.text)) || [];
+  const [, field] = (isStatement(statement) && CHANGES_FIELD.exec(statement.text)) || [];
   const next = field ? nextAfter(statement) : undefined;
   const { taken, otherwise } = (next?.is('if') && branchesOf(next)) || {};
-  const isRefusal = !otherwise && statementsOf(taken).at(-1)?.is('throw');
+  const isRefusal = !otherwise && REFUSES.test(statementsOf(taken).at(-1)?.text ?? '');
   const isMaker = isConstructor(statement.ancestors.find(isFunction) ?? statement);
   if (!next || !field || !isRefusal || isMaker || next.text.includes(field)) return [];
   return swapped(statement, next, `No test tells whether a refused call still changes \`${field}\`.`);

@@ -5,12 +5,14 @@ const IS_QUERY = /^\W*(select|update|delete|insert|where|and)\s/i;
 const FILTER = /(?<=\b(?:where|and)\s+)[\w.]+(?:\([^()]*\))? ?([<>!]?=|[<>]) ?(?:\?|%s|[$:]\w+|\d+\b(?!\.))/gi;
 const ON_CONFLICT = /(?<=\binsert) or (ignore|replace)\b/gi;
 
+const ORDER = /(?<=\border by\s+)([\w.]+(?:\([^()]*\))?)( asc| desc)?\b/gi;
+
 const within = ({ start }: Node, index: number, { length }: string) => ({
   start: start + index,
   end: start + index + length,
 });
 
-/** In an SQL statement: a filter that lets every row through or has its boundary moved, or a clash that is not expected. */
+/** In an SQL statement: a filter that lets every row through or has its boundary moved, an unexpected clash, or the opposite order. */
 export const queries: Operator = (node) => {
   if (!node.is('string') || !IS_QUERY.test(node.text)) return [];
   const filters = [...node.text.matchAll(FILTER)].flatMap(({ 0: filter, 1: operator = '', index }): Variant[] => {
@@ -33,5 +35,12 @@ export const queries: Operator = (node) => {
       lesson: 'No test writes the same key twice.',
     }),
   );
-  return [...filters, ...clashes];
+  const orders = [...node.text.matchAll(ORDER)].map(
+    ({ 0: clause, 1: key, 2: way = '', index }): Variant => ({
+      kind: 'order',
+      splice: replace(within(node, index, clause), `${key} ${/desc/i.test(way) ? 'asc' : 'desc'}`),
+      lesson: 'No test depends on the order of these rows.',
+    }),
+  );
+  return [...filters, ...clashes, ...orders];
 };

@@ -1,6 +1,8 @@
-import { argumentsOf, calledName, operationOf } from '../../syntax/expressions.ts';
+import { argumentsOf, calledName, calleeOf, operationOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { parametersOf } from '../../syntax/functions.ts';
 import { isFunction } from '../unimportant.ts';
-import { type Operator, receiverOf, replace } from './variant.ts';
+import { isComparator } from './order.ts';
+import { code, ifNumber, ifValue, isDynamic, type Operator, receiverOf, renamed, replace } from './variant.ts';
 
 // Code that is often a slip. Here the other version is the one that was probably meant, and tests should tell them apart.
 
@@ -44,7 +46,73 @@ const floorDivision: Operator = (node) => {
   return [{ kind: 'value', splice, lesson: 'No test has a remainder in this division.' }];
 };
 
-export const slips: Operator = (node, surroundings) =>
-  (node.is('call') ? [textSort, uncaughtPromise, greedyGroup] : [floorDivision]).flatMap((slip) =>
-    slip(node, surroundings),
+/** `limit || 10` takes 0 for no value. */
+const lostZero: Operator = (node) => {
+  const { operator = '', left, right } = operationOf(node) ?? {};
+  if (!isDynamic(node) || !/^(\|\||or)$/.test(operator) || !left || !right || isComparator(node)) return [];
+  const isRead = /^[\w$.?]+(\[["']\w+["']\]|\(["']\w+["']\))?$/.test(left.text) && !/\.(length|size)$/.test(left.text);
+  const isAsked = node.parent?.kind === 'parenthesized_expression' ? node.parent.parent : node.parent;
+  if (!isRead || right.text === '0' || right.is('operation') || isAsked?.is('if', 'loop', 'operation', 'wrapper'))
+    return [];
+  const text =
+    node.language === 'js'
+      ? `${left.text} ?? ${right.text}`
+      : `${right.text} if ${left.text} is None else ${left.text}`;
+  const lesson = `No test has 0 for ${code(left)}, which this takes for no value.`;
+  return [{ kind: 'default', splice: replace(node, text), lesson, onlyIf: ifNumber(left) }];
+};
+
+/** `Boolean('false')` is true. */
+const textAsTruth: Operator = (call) => {
+  const [given] = isDynamic(call) && /^(Boolean|bool)$/.test(calleeOf(call)) ? argumentsOf(call) : [];
+  if (!given) return [];
+  const splice = replace(
+    given,
+    `${given.text} ${call.language === 'js' ? "!== 'false' &&" : '!= "false" and'} ${given.text}`,
   );
+  const onlyIf = ifValue(
+    given,
+    "['true', '1', 'yes'].includes(_v)",
+    '_v.__class__ is "".__class__ and _v in ("true", "1", "yes")',
+  );
+  return [{ kind: 'value', splice, onlyIf, lesson: 'No test gives the text "false", which counts as true here.' }];
+};
+
+/** JavaScript's `sort` and `reverse` reorder the list that they are called on, which here is someone else's. */
+const sharedSort: Operator = (call) => {
+  const list = call.language === 'js' && /^(sort|reverse)$/.test(calledName(call)) ? receiverOf(call) : undefined;
+  const given = ['this', ...call.ancestors.filter(isFunction).flatMap(parametersOf)];
+  const isShared = list && /^[\w$.#]+$/.test(list.text) && given.includes(wordsIn(list.text)[0] ?? '');
+  const isMeant = call.parent?.kind === 'expression_statement' || call.parent?.text.startsWith(`${list?.text} =`);
+  if (!isShared || isMeant) return [];
+  const lesson = `No test tells whether ${code(list)} keeps its order for others who use it.`;
+  return [{ kind: 'order', splice: replace(list, `[...${list.text}]`), lesson }];
+};
+
+/** `replace` with a single mark replaces only the first. */
+const firstOnly: Operator = (call) => {
+  const [mark, text, count] = calledName(call) === 'replace' ? argumentsOf(call) : [];
+  const lesson = `No test has input in which ${code(mark ?? call)} stands twice.`;
+  if (!mark || !text) return [];
+  if (call.language === 'python' && count?.text === '1' && valueOf(mark)?.length === 1)
+    return [{ kind: 'loop', splice: replace({ start: text.end, end: count.end }, ''), lesson }];
+  if (call.language !== 'js') return [];
+  if (/^(["'])[^\w.]\1$/.test(mark.text)) return [{ ...renamed('loop', call, 'replaceAll'), lesson }];
+  const isOneMark = /^\/(\[[^\]]+\]|\\[sWD]|[^\w.$^])\+?\/$/.test(mark.text);
+  return isOneMark ? [{ kind: 'loop', splice: replace(mark, `${mark.text}g`), lesson }] : [];
+};
+
+/** A call that the change no longer waits for. */
+const lostAwait: Operator = (call, { removed }) => {
+  const isLost = call.parent?.kind === 'expression_statement' && removed.includes(`await ${calleeOf(call)}(`);
+  if (!isLost || !call.ancestors.find(isFunction)?.text.startsWith('async ')) return [];
+  const lesson = 'No test has this call end or fail later. It was waited for before.';
+  return [
+    { kind: 'effect', splice: replace(call, `await ${call.text}`), lesson, subject: call.ancestors.find(isFunction) },
+  ];
+};
+
+const IN_CALLS = [textSort, sharedSort, uncaughtPromise, lostAwait, greedyGroup, firstOnly, textAsTruth];
+
+export const slips: Operator = (node, surroundings) =>
+  (node.is('call') ? IN_CALLS : [floorDivision, lostZero]).flatMap((slip) => slip(node, surroundings));

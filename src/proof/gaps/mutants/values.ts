@@ -177,12 +177,7 @@ export const results: Operator = (node) => {
     const lesson = 'No test depends on the whole of this text.';
     return [{ kind: 'value', splice: replace(result, `${result.text} + "!"`), lesson }];
   }
-  const isSum =
-    /^([-*/]|\/\/)$/.test(operationOf(result)?.operator ?? '') || /^(sum|round|Math\.\w+)\(/.test(result.text);
-  if (isDynamic(node) && isSum)
-    return [
-      { kind: 'value', splice: replace(result, `${result.text} + 1`), lesson: 'No test depends on the exact result.' },
-    ];
+
   const other =
     isTruth || result.is('number')
       ? otherThan(result)

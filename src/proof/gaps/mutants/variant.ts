@@ -19,6 +19,8 @@ export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivale
   needs?: Node[];
   /** Wraps a node so that `HIT` is evaluated whenever this version would act differently. */
   differs?: Wrap;
+  /** Wraps a node so that `HIT` is evaluated when it has the kind of value that this version is made for. */
+  onlyIf?: Wrap;
 }
 
 /** What an operator may know beyond its own file's new text. */
@@ -64,6 +66,17 @@ export const spelling = ({ language }: Node) =>
     : { and: '&&', or: '||', true: 'true', false: 'false', nothing: 'undefined' };
 
 export const isDynamic = ({ language }: Node) => language === 'js' || language === 'python';
+
+/** In JavaScript or Python: a wrap that records a hit when the node's value, called `_v`, meets the condition. */
+export const ifValue = ({ start, end, language }: Node, js: string, python: string): Wrap => ({
+  start,
+  end,
+  open: language === 'js' ? `((_v) => (${js} && HIT, _v))(` : `(lambda _v: (${python} and HIT, _v)[1])(`,
+  close: ')',
+});
+
+export const ifNumber = (node: Node) =>
+  ifValue(node, "typeof _v === 'number'", '_v.__class__.__name__ in ("int", "float")');
 
 const ONLY_READS =
   /^(len|size|length|abs|getTime|count|chars|charCodeAt|has|includes|[cC]ontains|indexOf|(starts|ends)_?[wW]ith|Has(Pre|Suf)fix)$/;

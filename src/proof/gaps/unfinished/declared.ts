@@ -2,7 +2,14 @@ import { basename } from 'node:path';
 import { groupBy } from '../../../lib/group-by.ts';
 import { addedLines, type ChangedFile } from '../../change/change.ts';
 import { bare, bindingOf, wordsIn } from '../../syntax/expressions.ts';
-import { attributesOf, enclosingFunction, nameOf, ownNodes, parametersOf } from '../../syntax/functions.ts';
+import {
+  attributesOf,
+  enclosingFunction,
+  isConstructor,
+  nameOf,
+  ownNodes,
+  parametersOf,
+} from '../../syntax/functions.ts';
 import { languageOf } from '../../syntax/languages.ts';
 import { rustTestItems } from '../../syntax/tests.ts';
 import type { Node } from '../../syntax/tree.ts';
@@ -19,10 +26,11 @@ export interface Declared {
   line: number;
   name: string;
   /**
+   * `state`: a flag or a set that an object keeps.
    * `helper`: a function that only refuses or prepares input for other code. `command`: one that changes what it is
    * given. `query`: one that reads the same thing as older functions beside it.
    */
-  role: 'setting' | 'helper' | 'command' | 'query' | 'other';
+  role: 'setting' | 'state' | 'helper' | 'command' | 'query' | 'other';
   isPrivate: boolean;
   /** The older functions of its file that take the same parameters. */
   peers?: string[];
@@ -118,6 +126,12 @@ function settingAt(node: Node, path: string): string | undefined {
   return isSetting && !isLocal && !more ? name : undefined;
 }
 
+/** A flag or a set is kept in order to be asked. A list may be a record for others to read. */
+const stateAt = (node: Node) =>
+  node.is('assignment') && isConstructor(enclosingFunction(node) ?? node)
+    ? /^(?:this|self)\.(\w+) = (?:[fF]alse|set\(\)|new Set\(\))$/.exec(node.text)?.[1]
+    : undefined;
+
 /** The new functions, classes and settings of a file. */
 export function declaredIn(file: ChangedFile): Declared[] {
   const { path, before = '', after = '' } = file;
@@ -142,13 +156,16 @@ export function declaredIn(file: ChangedFile): Declared[] {
       const isCode = node.is('function') || /^class_(declaration|definition)$/.test(node.kind);
       // A method of an object that a function makes is only known to be called by name if its neighbours are.
       const isMember = node.kind === 'method_definition' && Boolean(node.parent?.parent?.is('return'));
-      const name = isCode ? (isMember || !isCalledUnnamed(node)) && nameOf(node) : settingAt(node, path);
+      const name = isCode
+        ? (isMember || !isCalledUnnamed(node)) && nameOf(node)
+        : (stateAt(node) ?? settingAt(node, path));
       if (!name || old.has(name)) return [];
       // The function that hands back the settings may check them, which is no use of them.
       const own = (!isCode && node.ancestors.some((above) => above.is('return')) && enclosingFunction(node)) || node;
       const isOwn = (line: number) => (own.line <= line && line <= own.endLine) || isTest(line);
       const isFree = node.is('function') && !isMember && !node.ancestors.some((above) => above.is('class'));
-      const role = isFree ? roleOf(node, before) : !isCode ? 'setting' : isCommandMethod(node) ? 'command' : 'other';
+      const ofValue = stateAt(node) ? 'state' : 'setting';
+      const role = isFree ? roleOf(node, before) : !isCode ? ofValue : isCommandMethod(node) ? 'command' : 'other';
 
       const isGoField = node.language === 'go' && node.kind === 'field_declaration';
       const neighbours = isMember ? (node.parent?.parts.map(nameOf) ?? []) : isFree ? peersOf(node) : [];

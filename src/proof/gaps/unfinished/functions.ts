@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Repo } from '../../../lib/repo.ts';
 import type { Change } from '../../change/change.ts';
-import { calledName, wordsIn } from '../../syntax/expressions.ts';
+import { calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
 import { isConstructor, nameOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { wordsOfNames } from '../../syntax/words.ts';
@@ -9,9 +9,19 @@ import { objectOf } from '../mutants/variant.ts';
 import { sourceHolding } from '../source.ts';
 import { parse } from './parsed.ts';
 
+/** A function's name. A handler with none goes by its route, as in `'GET /a': () => …` and `app.get('/a', () => …)`. */
+export function titleOf(node: Node): string {
+  const { parent } = node;
+  const [label] = parent?.is('pair') || parent?.kind === 'arguments' ? parent.parts : [];
+  if (nameOf(node) || !node.is('function') || !parent || !label?.is('string')) return nameOf(node);
+  const route = valueOf(label) ?? '';
+  if (parent.is('pair')) return route;
+  return route.startsWith('/') && parent.parent?.is('call') ? `${calledName(parent.parent)} ${route}` : '';
+}
+
 /** The name that callers use: the function's own, or a constructor's class's. */
 export const calleeFor = (node: Node) =>
-  nameOf((isConstructor(node) && node.ancestors.find((above) => above.is('class'))) || node);
+  titleOf((isConstructor(node) && node.ancestors.find((above) => above.is('class'))) || node);
 
 export const callsIn = (node: Node) => node.walk().filter((part) => part.is('call') || part.kind === 'new_expression');
 
@@ -24,7 +34,7 @@ export const functionsIn = (texts: Map<string, string>) =>
   [...texts].flatMap(([path, text]) =>
     parse(path, text)
       .all('function')
-      .filter(nameOf)
+      .filter(titleOf)
       .map((node) => ({ path, node })),
   );
 

@@ -2,9 +2,10 @@ import type { Gap } from '../../../engine/evidence.ts';
 import { addedLines, type ChangedFile } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
 import { bare, branchesOf, squeeze, statementsOf, wordsIn } from '../../syntax/expressions.ts';
-import { bodyOf, nameOf } from '../../syntax/functions.ts';
+import { bodyOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { firstWord } from '../../syntax/words.ts';
+import { titleOf } from './functions.ts';
 import { parse } from './parsed.ts';
 
 const isCreating = firstWord('add create insert register new post');
@@ -34,7 +35,7 @@ export function guardsOnOnePath(file: ChangedFile): Gap[] {
   const added = addedLines(file);
   const guards = parse(file.path, file.after ?? '')
     .all('function')
-    .filter(nameOf)
+    .filter(titleOf)
     .flatMap((owner) =>
       bodyOf(owner).flatMap((statement) => {
         const condition = refusalOf(statement);
@@ -54,13 +55,13 @@ export function guardsOnOnePath(file: ChangedFile): Gap[] {
     );
     const twin = old.find(
       (other) =>
-        areCreateAndUpdate(nameOf(owner), nameOf(other.owner)) &&
+        areCreateAndUpdate(titleOf(owner), titleOf(other.owner)) &&
         beside.some((own) => squeeze(own.statement.text) === squeeze(other.statement.text)) &&
         ![...added.keys()].some((line) => other.owner.line <= line && line <= other.owner.endLine) &&
-        !wordsIn(other.owner.text).includes(nameOf(owner)),
+        !wordsIn(other.owner.text).includes(titleOf(owner)),
     );
     if (!twin) return [];
-    const evidence = `${excerpt(statement.text, 80)}\n\`${nameOf(twin.owner)}\` checks the same value as \`${nameOf(owner)}\` did, and lacks this new check.`;
+    const evidence = `${excerpt(statement.text, 80)}\n\`${titleOf(twin.owner)}\` checks the same value as \`${titleOf(owner)}\` did, and lacks this new check.`;
     return { kind: 'unfinished', file: file.path, line: statement.line, evidence };
   });
 }

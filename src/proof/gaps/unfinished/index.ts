@@ -9,8 +9,9 @@ import { listsLeftBehind } from './lists.ts';
 import { madeUpByTests } from './made-up.ts';
 import { unmetListeners } from './messages.ts';
 import { forgetParsed } from './parsed.ts';
+import { routesLeft, sameLinesLeft } from './same-lines.ts';
 import { stepsLeftOut } from './steps.ts';
-import { missingTables, unfilteredQueries, unmigratedColumns } from './tables.ts';
+import { missingTables, unfilteredQueries, unmigratedColumns, unmigratedKeys } from './tables.ts';
 import { usedOnlyByTests } from './test-only.ts';
 import { writesLeftAlone } from './twins.ts';
 import { unpassedParameters } from './unpassed.ts';
@@ -35,7 +36,11 @@ export async function unfinishedWork(repo: Repo, change: Change, source: Changed
   const tests = change.files
     .flatMap((file) => (isTestPath(file.path) ? [...addedLines(file).values()] : []))
     .join('\n');
-  const inFiles = [...source.flatMap(guardsOnOnePath), ...source.flatMap(stepsLeftOut), ...unmigratedColumns(change)];
+  const inFiles = [guardsOnOnePath, stepsLeftOut, routesLeft, unmigratedKeys].flatMap((search) =>
+    source.flatMap(search),
+  );
   const found = await Promise.all(SEARCHES.map((search) => search(repo, change, source, tests))).finally(forgetParsed);
-  return [...found.flat(), ...inFiles];
+  const gaps = [...found.flat(), ...inFiles, ...unmigratedColumns(change)];
+  // A line's twin says least about what is missing, so it only stands in for the other searches.
+  return gaps.length > 0 ? gaps : sameLinesLeft(repo, change, source);
 }

@@ -9,7 +9,7 @@ import { languageOf } from '../../syntax/languages.ts';
 // A library's code is there for others to call, so it is not half-built when nothing in its own repo does.
 
 export const ENTRY = /(^|\/)(index|main|mod|__init__|lib)\.\w+$/;
-const DISPATCHER = /^(src\/|[^/]+\/)?(routes|router|urls|server|app|cli)\.(py|[cm]?[jt]s)$/;
+const DISPATCHER = /^(src\/)?([^/]+\/)?(routes|router|urls|server|app|cli)\.(py|[cm]?[jt]s)$/;
 
 export const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
 const isShipped = (path: string) => !isTestPath(path) && !/(^|\/)(examples?|docs?)\//.test(path);

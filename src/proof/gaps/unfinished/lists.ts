@@ -18,6 +18,7 @@ const MOST_LISTS = 20;
 const FEWEST_TELLING = 3;
 const DECLARES = /^(enum_body|enum_variant_list|field_declaration_list|const_declaration|union_type|class_body)$/;
 const SWITCH = /^(switch_body|switch_block|expression_switch_statement|match_block)$/;
+const IN_TEXT = /^(template_substitution|interpolation)$/;
 const SHORTHAND = 'shorthand_property_identifier';
 const isStoring = anyWord(
   'save load dump dumps loads stringify parse serialize deserialize json dict config settings row clone copy',
@@ -40,15 +41,17 @@ interface List {
 function labelOf(given: Node): string | undefined {
   const item = bare(given);
   if (item.is('string')) return valueOf(item);
+  if (IN_TEXT.test(item.kind)) return wordsIn(item.parts[0]?.text ?? '').at(-1);
   if (item.is('function', 'call', 'number', 'keyword') || /spread|splat/.test(item.kind)) return undefined;
   if (/^[\w$.:]+$/.test(item.text)) return wordsIn(item.text).at(-1);
   const label = item.field('name', 'declarator', 'property') ?? item.parts[0];
   return label && !item.is('list') ? labelOf(label) : undefined;
 }
 
-/** In `total: order.total`, `{ total }` and `self.total = int(data["total"])`: the object that the value is taken from. */
+/** In `total: order.total`, `{ total }`, `${order.total}` and `self.total = int(data["total"])`: the object that the value is taken from. */
 function originOf(item: Node): string | undefined {
   if (item.kind === SHORTHAND) return 'local names';
+  if (IN_TEXT.test(item.kind)) return /^\$?\{(\w+)(\.\w+|\[["']\w+["']\])(:.*)?\}$/.exec(item.text)?.[1];
   const isPair = item.is('pair') || /^(keyword_argument|field_initializer)$/.test(item.kind);
   const [value, name] = [isPair ? item.parts[1] : bindingOf(item)?.value, labelOf(item)];
   if (!value || !name || !/^\w+$/.test(name)) return undefined;
@@ -146,8 +149,10 @@ function isLeftBehind(twin: List, path: string, { old, added, scope, file }: Gro
 /** Whether a copy takes most of a record's older fields, while the new ones have no other way out. */
 function isOnlyWayOut(twin: List, { old, added, scope, names }: Grown, texts: Map<string, string>): boolean {
   const taken = [...twin.names.keys()];
+  const isText = [...twin.names.values()].every(({ kind }) => IN_TEXT.test(kind));
   const isView =
-    taken.length >= Math.max(FEWEST_TELLING, (old.length * 2) / 3) && taken.every((name) => old.includes(name));
+    taken.length >= Math.max(isText ? 2 : FEWEST_TELLING, (old.length * 2) / 3) &&
+    taken.every((name) => old.includes(name));
   if (twin.role !== 'copy' || !isView || twin.scope.text === scope.text || added.some(isKeptOut)) return false;
   // What a caller gives is mostly meant to come back, where all the older fields do.
   const isGiven = (name: string) => parametersOf(scope).includes(name) && names.get(name)?.kind === SHORTHAND;

@@ -3,10 +3,11 @@ import { listNames } from '../../../lib/format.ts';
 import { groupBy } from '../../../lib/group-by.ts';
 import { addedLines, type ChangedFile } from '../../change/change.ts';
 import { argumentsOf, bare, calledName, calledNames, wordsIn } from '../../syntax/expressions.ts';
-import { enclosingFunction, isConstructor, nameOf, parametersOf } from '../../syntax/functions.ts';
+import { enclosingFunction, isConstructor, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { firstWord } from '../../syntax/words.ts';
 import { isUnimportant } from '../unimportant.ts';
+import { titleOf } from './functions.ts';
 import { parse } from './parsed.ts';
 import { writesIn } from './writes.ts';
 
@@ -50,11 +51,13 @@ function dealingsOf(node: Node): string[] {
 const functionsIn = (path: string, text = '') =>
   parse(path, text)
     .all('function')
-    .filter((node) => nameOf(node) && !isConstructor(node) && !isStarting(nameOf(node)))
-    .filter((node) => !node.all('function').slice(1).some(nameOf));
+    .filter((node) => titleOf(node) && !isConstructor(node) && !isStarting(titleOf(node)))
+    .filter((node) => !node.all('function').slice(1).some(titleOf));
 
 const scopeOf = (node: Node) =>
-  nameOf(node.ancestors.find((above) => above.is('class')) ?? enclosingFunction(node) ?? node.ancestors.at(-1) ?? node);
+  titleOf(
+    node.ancestors.find((above) => above.is('class')) ?? enclosingFunction(node) ?? node.ancestors.at(-1) ?? node,
+  );
 
 /** Whether one function calls the other, and so takes the step for it or through it. */
 const areLinked = (a: Actor, b: Actor) => a.calls.has(b.name) || b.calls.has(a.name);
@@ -125,10 +128,10 @@ function pathsMissed(file: ChangedFile, dealing: string, actors: Actor[]): Gap[]
 /** The functions of a file that lack a step which their neighbours take. */
 export function stepsLeftOut(file: ChangedFile): Gap[] {
   if (!file.before) return [];
-  const keyOf = (node: Node) => `${scopeOf(node)} ${nameOf(node)}`;
+  const keyOf = (node: Node) => `${scopeOf(node)} ${titleOf(node)}`;
   const before = new Map(functionsIn(file.path, file.before).map((node) => [keyOf(node), node]));
   const dealings = functionsIn(file.path, file.after).flatMap((node) => {
-    const actor: Actor = { node, name: nameOf(node), calls: new Set(calledNames(node)), old: before.get(keyOf(node)) };
+    const actor: Actor = { node, name: titleOf(node), calls: new Set(calledNames(node)), old: before.get(keyOf(node)) };
     return dealingsOf(actor.old ?? node).map((dealing) => ({ actor, dealing }));
   });
   const groups = groupBy(dealings, ({ actor, dealing }) => `${scopeOf(actor.node)} ${dealing}`);

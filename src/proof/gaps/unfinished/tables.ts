@@ -54,6 +54,24 @@ export function unmigratedColumns({ files }: Change): Gap[] {
   });
 }
 
+/** A key that joins what a Python file saves as JSON, and that it then requires of files which were saved before. */
+export function unmigratedKeys(file: ChangedFile): Gap[] {
+  const { path, before = '', after = '' } = file;
+  const loaded = /(\w+) = json\.loads?\(/.exec(before)?.[1];
+  if (!loaded || !/json\.dumps?\(/.test(before) || /version|migrat|KeyError|setdefault/i.test(after)) return [];
+  return [...addedLines(file)].flatMap(([line, text]): Gap | [] => {
+    const required = [...text.matchAll(new RegExp(`(?<=\\b${loaded}\\[["'])\\w+(?=["']\\](?! = ))`, 'g'))].flat();
+    const key = required.find((name) => !before.includes(name));
+    if (!key || new RegExp(`${key}. (not )?in `).test(after)) return [];
+    return {
+      kind: 'unfinished',
+      file: path,
+      line,
+      evidence: `What was saved before has no \`${key}\`, and no longer loads.`,
+    };
+  });
+}
+
 /** A new column hides rows from one query of its table, and another query of many rows still shows them. */
 export async function unfilteredQueries(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   for (const file of source) {

@@ -57,7 +57,7 @@ async function oughtToBeCalled(
   change: Change,
   { file, role, peers = [] }: Pick<Declared, 'file' | 'role' | 'peers'>,
 ): Promise<boolean> {
-  if (role === 'helper' || (role !== 'query' && hasDispatcher(change))) return true;
+  if (role === 'helper' || role === 'state' || (role !== 'query' && hasDispatcher(change))) return true;
   const share = await calledShare(repo, change, file);
   return share === 1 || (role === 'command' && share >= 1 / 2) || areRegistered(repo, change, file, peers);
 }
@@ -83,9 +83,12 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     const isTest = (at: Mention) =>
       isTestPath(at.file) || (at.file === file && at.file.endsWith('.rs') && at.line > line && isOwn(at.line));
     const uses = all.filter((at) => !isTest(at) && !(at.file === file && isOwn(at.line)) && !isDocument(at.file));
+    const isValue = role === 'setting' || role === 'state';
     const onlySets = ({ text }: Mention) =>
-      role === 'setting' &&
-      new RegExp(`^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])? = `).test(text);
+      isValue &&
+      new RegExp(
+        `^\\s*[\\w.]+(\\.|\\[["'])${name.replaceAll('$', '\\$')}(["']\\])?( = |\\.(add|delete|discard|remove)\\()`,
+      ).test(text);
     // In Go, only `x.Name` reads a field. In a function's own file, `store.name` is another's.
     const isNamesake = ({ text, file: path }: Mention) =>
       isGoField
@@ -101,11 +104,10 @@ export async function usedOnlyByTests(repo: Repo, change: Change, source: Change
     const offered = role === 'setting' || isHidden ? false : await isOffered(repo, change, file);
     if (isMember && !(await areRegistered(repo, change, file, peers ?? []))) continue;
     const isIdle = offered === undefined ? await oughtToBeCalled(repo, change, { file, role, peers }) : !offered;
-    const evidence =
-      role === 'setting'
-        ? `Only tests read the new setting \`${name}\`, so it changes nothing.`
-        : `Only tests use \`${name}\`. Nothing in the project does, so it has no effect yet.`;
-    if (isIdle && !(role !== 'setting' && (await isPickedAtRunTime(repo, change, file, name))))
+    const evidence = isValue
+      ? `Only tests read the new ${role === 'state' ? 'field' : 'setting'} \`${name}\`, so it changes nothing.`
+      : `Only tests use \`${name}\`. Nothing in the project does, so it has no effect yet.`;
+    if (isIdle && (isValue || !(await isPickedAtRunTime(repo, change, file, name))))
       gaps.push({ kind: 'test-only', file, line, evidence });
   }
   return gaps;

@@ -3,11 +3,11 @@ import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
 import { argumentsOf, bare, calledName, calledNames, squeeze, wordsIn } from '../../syntax/expressions.ts';
-import { isConstructor, nameOf, ownNodes } from '../../syntax/functions.ts';
+import { isConstructor, ownNodes } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { timesIn } from '../../syntax/words.ts';
 import { isUnimportant } from '../unimportant.ts';
-import { definitionOf, functionsNear } from './functions.ts';
+import { definitionOf, functionsNear, titleOf } from './functions.ts';
 import { refusalOf, subjectsOf } from './guards.ts';
 import { parse } from './parsed.ts';
 import { type Write, writesIn } from './writes.ts';
@@ -59,10 +59,10 @@ function stepsIn(file: ChangedFile): Step[] {
   const [before = [], after = []] = [file.before, file.after].map((text) =>
     parse(file.path, text ?? '')
       .all('function')
-      .filter(nameOf),
+      .filter(titleOf),
   );
   return after.flatMap((owner) => {
-    const old = before.find((other) => nameOf(other) === nameOf(owner))?.text;
+    const old = before.find((other) => titleOf(other) === titleOf(owner))?.text;
     if (!old || before.some(({ text }) => text === owner.text)) return [];
     const [oldCode, oldWords] = [squeeze(old), new Set(wordsIn(old))];
     const isOld = (text: string) => oldCode.includes(squeeze(text));
@@ -108,14 +108,14 @@ export async function writesLeftAlone(repo: Repo, change: Change, source: Change
       callee
         ? other.all('call').filter((call) => definitionOf(call, functions) === callee)
         : writesIn(other).flatMap((own) => (areAlike(own, write) ? own.node : []));
-    const taken = [nameOf(owner), ...(node.is('call') ? [calledName(node)] : [])];
+    const taken = [titleOf(owner), ...(node.is('call') ? [calledName(node)] : [])];
     const isTwin = ({ path, node: other }: { path: string; node: Node }) =>
       other.text.includes(target) &&
       other !== callee &&
       isUnchanged(path, other) &&
       !isConstructor(other) &&
       !calledNames(other).some((name) => taken.includes(name)) &&
-      !calledNames(owner).includes(nameOf(other)) &&
+      !calledNames(owner).includes(titleOf(other)) &&
       sameIn(other).length > 0;
     // The other path may be another branch of the same function.
     const branch = node.ancestors.find((above) => above.is('block', 'case'));
@@ -128,7 +128,7 @@ export async function writesLeftAlone(repo: Repo, change: Change, source: Change
     if (!twin || reported.has(twin.node) || reported.has(node)) return [];
     reported.add(twin.node).add(node);
     const place = `${twin.path}:${twin.node.line}`;
-    const other = sibling ? place : `\`${nameOf(twin.node)}\` (${place})`;
+    const other = sibling ? place : `\`${titleOf(twin.node)}\` (${place})`;
     const evidence = `${excerpt(node.text, 80)}\n${other} also ${callee ? 'calls' : 'changes'} \`${target}\`, and lacks this.`;
     return { kind: 'unfinished', file, line: node.line, evidence };
   });
