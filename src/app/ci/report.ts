@@ -49,7 +49,7 @@ function summary({ verdict, findings, gaps, lines }: CiReport): string {
   const parts = [
     `## Kairos: ${verdict}`,
     block('Findings', findings.map(described)),
-    block('Gaps in the tests', gaps.map(described)),
+    block('Gaps in the tests or the code', gaps.map(described)),
     block('Checks', lines),
   ];
   return `${parts.flat().join('\n\n')}\n`;

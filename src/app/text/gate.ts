@@ -135,7 +135,7 @@ function blocksOf(gate: OpenGate, isWhole: boolean): Block[] {
       5,
     ),
     block(
-      'Gaps in the tests',
+      'Gaps in the tests or the code',
       gate.gaps?.flatMap((gap) => (isWhole ? describeGap(gap).split('\n') : gapLines(gap))),
       2,
     ),

@@ -47,7 +47,7 @@ export function withAdvice(
   const tried = mutants ? mutants.killed + mutants.survived : 0;
   const noticed =
     tried > 0 ? `The tests noticed ${mutants?.killed} of ${plural(tried, 'wrong version')} of the changed lines.` : '';
-  const count = gaps.length > 0 ? yellow(`${plural(gaps.length, 'gap')} in the tests.`) : '';
+  const count = gaps.length > 0 ? yellow(`${plural(gaps.length, 'gap')}.`) : '';
   return [
     ...expectations.map(
       (changed) => `${bold('Changed, as allowed:')} ${indented(describeExpectation(changed)).trimStart()}\n`,

@@ -62,7 +62,7 @@ export async function gateMarkdown(repo: Repo, run: string, gate: Gate, code: st
       ...checks.map(({ output }) => output && fenced(output.slice(-2000))),
     ),
     section('Tests that now expect something else', ...(gate.expectations ?? []).map(describeExpectation).map(fenced)),
-    section('Gaps in the tests', ...(gate.gaps ?? []).map(describeGap).map(fenced)),
+    section('Gaps in the tests or the code', ...(gate.gaps ?? []).map(describeGap).map(fenced)),
     section('Options', options.map(({ label }, index) => `${index + 1}. ${oneLine(label)}`).join('\n')),
     section('To answer', 'Write a new comment. It counts if you can push to this project.', howToAnswer(gate, code)),
     (gate.details ?? []).flatMap(({ title, text }) => section(oneLine(title), text)),
