@@ -83,6 +83,24 @@ test('a feature is not asked for an old statement that it spells otherwise', () 
   ]);
 });
 
+test('a function that only got other names and types is old, though the change adds tests', () => {
+  const source = (list, type, ...more) =>
+    [
+      `def f(given):`,
+      `${list}${type} = {}`,
+      `${list}.update(given)`,
+      `${list}.pop("id")`,
+      `return ${list}`,
+      ...more,
+    ].join('\n    ');
+  const [before, after] = [source('all', ''), source('given_too', ': dict[str, int]')];
+  const others = [NEW_TEST];
+  expect(planOf(fileOf('a.py', after, before), { others }).statements).toEqual([]);
+  expect(
+    planOf(fileOf('a.py', after.replace('return', 'notify()\n    return'), before), { others }).statements,
+  ).toMatchObject([{ text: 'notify()' }]);
+});
+
 test('a feature whose formatter aligns the lines around it is no rewrite', () => {
   const source = (gap, ...more) =>
     `package a\nfunc F(o T) T {\n\treturn T{\n${['A', 'B', 'C', 'D', 'E', 'F', ...more].map((key) => `${key}:${gap}o.${key},\n`).join('')}}\n}`;
@@ -139,6 +157,9 @@ test.each([
   ['the end of a text', 'if (b + 2 >= a.length || bad(a)) go();', /equals|changes the result/],
   ['the start of a text', "while (b >= 0 && a[b] === ' ') b--;", /equals/],
   ['a value that is only logged', "const shown = a ? b : 'none';\n  logger.info(shown);", /./],
+  ['the offset of a comparison', 'return a.start - b.start;', /exact value/],
+  ['the case of digits', "return a.toLowerCase() === '1';", /toLowerCase` changes/],
+  ['a way out for a missing value', 'if (a === undefined) return;', /No test needs/],
   ['a warning', 'if (a) warn_deprecated(b);', /./],
   ['a choice by runtime', "if (typeof Buffer === 'undefined') go();", /./],
 ])('no wrong version is made of %s', (_, line, lesson) => {
@@ -182,6 +203,10 @@ describe('gaps that one test would close are one', () => {
   });
   test('a loop and its branch', () => {
     expect(gapsOf(loops, ({ line }) => line > 2)).toMatchObject([{ line: 4 }]);
+  });
+  test('a branch that no test needs, and what it does', () => {
+    const source = inFunction('if (a.isLong) {', 'const size = measure(a);', 'if (size > b) throw new Late();', '}');
+    expect(gapsOf(source, () => true)).toMatchObject([{ line: 2 }]);
   });
   test('the type and the code of an error', () => {
     const source = inFunction('throw new Refused(', "'Too late',", "'E_LATE',", ');');

@@ -29,7 +29,29 @@ const MUTING = ['        self.muted = set()', '    def mute(self, user):', '    
 const summary = (more) => `export function summarise(ride) {\n  return {\n km: 1,\n seconds: 2,\n${more} };\n}\n`;
 const shown = (more) => `export const text = (all) => \`\${all.km} \${all.seconds}${more}\`;\n`;
 
+const store = (fields) =>
+  `const toRecord = ({ ${fields} }) => ({ ${fields} });\nexport const save = (all) => JSON.stringify(all.map(toRecord));\n`;
+const VISIT = 'export const visit = (link) => go(link.url, link.owner);\n';
+
 describeHalves([
+  [
+    'a field that is set and not saved',
+    { 'store.js': store('code, url, owner'), 'links.js': VISIT },
+    { 'links.js': `${VISIT}export function pause(link) {\n  link.paused = true;\n}\n` },
+    { 'store.js': store('code, url, owner, paused') },
+    'does not save the new `paused`',
+  ],
+  [
+    'a setting that is used and not loaded',
+    { 'config.js': 'export function loadConfig(raw) {\n  return { rates: raw.rates };\n}' },
+    {
+      'money.js': 'export const money = (n, currency) => `${n} ${currency}`;',
+      'report.js': 'export const report = (config) => money(1, config.currency);',
+      'test/a.test.js': "run({ currency: 'EUR' });",
+    },
+    { 'config.js': 'export function loadConfig(raw) {\n  return { rates: raw.rates, currency: raw.currency };\n}' },
+    'has no `currency`',
+  ],
   [
     'a check in one of two handlers that have no name',
     { 'a.js': handlers('', '') },

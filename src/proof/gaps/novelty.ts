@@ -1,8 +1,10 @@
+import { groupBy } from '../../lib/group-by.ts';
 import { addedLines, type ChangedFile, removedLines } from '../change/change.ts';
-import { bindingsIn, squeeze, valueOf, wordsIn } from '../syntax/expressions.ts';
-import type { Node } from '../syntax/tree.ts';
+import { bindingsIn, branchesOf, squeeze, valueOf, wordsIn } from '../syntax/expressions.ts';
+import { enclosingFunction, nameOf } from '../syntax/functions.ts';
+import { type Node, parse } from '../syntax/tree.ts';
 import { factsOf } from './facts.ts';
-import type { Rewrite } from './rewrite.ts';
+import { type Rewrite, surplus } from './rewrite.ts';
 import { isFunction } from './unimportant.ts';
 
 // What was only moved, wrapped, renamed or put in other words is not this change's to test.
@@ -13,10 +15,12 @@ const SHORTEST_MOVED = 15;
 /** Short code moved if what stands around it did, this many levels up. */
 const NEAR = 2;
 
-/** Code without its layout, its sentences, its counters and the names that `known` lacks. */
+/** Code without its layout, its types, its sentences, its counters and the names that `known` lacks. */
 const gistOf = (code: string, known: Set<string>) =>
   squeeze(
     code
+      .replace(/^(\s*[\w.]+): [\w.[\], |]+ = /gm, '$1 = ')
+      .replaceAll('interface{}', 'any')
       .replace(/(["'`])(?:\\.|(?!\1).)*\1/g, (text) => (/\w \w/.test(text) ? '""' : text))
       .replace(/\b(this|self)\._?/g, '')
       .replace(EQUALITY, (_, a: string, operator: string, b: string) => [a, b].toSorted().join(` ${operator} `))
@@ -27,8 +31,28 @@ const gistOf = (code: string, known: Set<string>) =>
 const holdsCode = (whole: string, part: string) =>
   /\d$/.test(part) ? whole.split(part).some((rest, index) => index > 0 && !/^\.?\d/.test(rest)) : whole.includes(part);
 
+/** Tells what the function around a node says that it did not say before. Undefined for a new function. */
+function gainsIn({ path, before = '', after = '' }: Pick<ChangedFile, 'path' | 'before' | 'after'>) {
+  // One that is still there as it was is only a namesake, such as a method of another type.
+  const reworked = parse(path, before)
+    .all('function')
+    .filter((old) => nameOf(old) && !after.includes(old.text));
+  const oldFunctions = groupBy(reworked, nameOf);
+  const known = new Map<Node, string[] | undefined>();
+  return (node: Node): string[] | undefined => {
+    const owner = enclosingFunction(node);
+    if (!owner || known.has(owner)) return owner && known.get(owner);
+    const [gains] = (oldFunctions.get(nameOf(owner)) ?? [])
+      .map((old) => surplus(factsOf(owner.walk()), factsOf(old.walk())))
+      .toSorted((a, b) => a.length - b.length);
+    known.set(owner, gains);
+    return gains;
+  };
+}
+
 /** Tells whether a node on a changed line of `file` says something new. `moved` is all that the change removed. */
 export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, isWhole }: Rewrite) {
+  const added = addedLines(file);
   const removed = [...removedLines(file).values()].join('\n');
   const names = new Set(wordsIn(root.source.text));
   const gist = gistOf(removed, names);
@@ -46,7 +70,7 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
   const isRepeated = (code: string) =>
     [code, withValues(code)].some((version) => holdsCode(gist, gistOf(version, oldNames)));
   const isMoved = (code = '') => squeeze(code).length >= SHORTEST_MOVED && holdsCode(moved, squeeze(code));
-  const lineOf = ({ line, endLine }: Node) => (line === endLine ? addedLines(file).get(line) : undefined);
+  const lineOf = ({ line, endLine }: Node) => (line === endLine ? added.get(line) : undefined);
 
   /** The removed lines don't hold all of a statement that was laid out anew in part. */
   function isLaidOutAnew({ line, endLine, text }: Node): boolean {
@@ -54,9 +78,26 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
     return copies > 1 && copies >= after.split(squeeze(text)).length;
   }
 
+  const gainsAround = gainsIn(kept.size > 0 ? file : { path: file.path });
+
+  /** In a function that was reworked, what is new holds one of its new facts or a new constant, or stands under one. */
+  function isBesideGains(node: Node, facts: string[]): boolean {
+    const gains = gainsAround(node);
+    if (!gains || (gains.length > 0 && (facts.length === 0 || facts.some((fact) => !kept.has(fact))))) return false;
+    const guards = node.ancestors.flatMap((above) =>
+      above.is('if') && added.has(above.line) ? (branchesOf(above)?.condition ?? []) : [],
+    );
+    const parts = [node, ...guards].flatMap((own) => own.walk());
+    return (
+      !factsOf(parts).some((fact) => gains.includes(fact)) &&
+      !parts.some(({ text }) => constants.has(text) && !oldNames.has(text))
+    );
+  }
+
   function isRestated(node: Node): boolean {
     if (kept.size === 0) return false;
     const facts = factsOf(node.walk());
+    if (isBesideGains(node, facts)) return true;
     const fresh = facts.filter((fact) => !kept.has(fact));
     if (isWhole) return fresh.length === 0 || fresh.length * 2 < facts.length;
     const usesOthers = node.all('name').some(({ text }) => !removedNames.has(text) && (oldNames.has(text) || !renames));

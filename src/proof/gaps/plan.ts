@@ -150,7 +150,7 @@ export function planFor(
   const mutants = OPERATORS.flatMap((operator, rank) =>
     nodes.flatMap((node) =>
       operator(node, surroundings).flatMap((variant): Mutant | [] => {
-        const { kind, splice, support, lesson, mayBeEquivalent, differs, onlyIf, needs = [] } = variant;
+        const { kind, splice, support, removesUpTo, lesson, mayBeEquivalent, differs, onlyIf, needs = [] } = variant;
         if (rewrite.isWhole && !TRIED_IN_REWRITES.has(kind)) return [];
         // Old tests passed without a new way out, so if they take it, it is only faster.
         if (variant.skipsAnswer && !rewrite.isTested && file.before) return [];
@@ -177,6 +177,7 @@ export function planFor(
           rank,
           splice,
           support,
+          removesUpTo,
           lesson,
           mayBeEquivalent,
           diff: variant.diff ?? diffOf(variant, text),

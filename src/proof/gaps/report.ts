@@ -83,11 +83,20 @@ export function reportOf(search: Search, unused: Gap[], unreadFiles: number): Ga
   const open = new Set(survivors.flatMap(({ kind, needs: [own] }) => (/^(effect|condition)$/.test(kind) ? own : [])));
   const isImplied = ({ kind, needs: [, inner] }: Mutant) =>
     inner !== undefined && (kind === 'loop' ? open.has(inner) : kind === 'condition' && needless.has(inner));
+  // Where no test needs a statement or a branch at all, nor does it need the parts.
+  const isWithinNeedless = (inner: Mutant) =>
+    survivors.some(
+      (outer) =>
+        outer.file === inner.file &&
+        outer.line < inner.line &&
+        inner.splice.end <= (outer.removesUpTo ?? 0) &&
+        !isImplied(outer),
+    );
   const found: Placed[] = [
     ...unused.map((gap) => ({ ...gap, owner: `${gap.line}` })),
     ...(hits ? plans.flatMap((plan) => unreached(plan, search)) : []),
     ...survivors
-      .filter((mutant) => !isImplied(mutant))
+      .filter((mutant) => !isImplied(mutant) && !isWithinNeedless(mutant))
       .map(({ kind, file, line, owner, diff, lesson }) => ({
         kind,
         file,

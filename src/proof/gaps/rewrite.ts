@@ -33,7 +33,7 @@ function nodesOn(changed: Map<number, string>, other: Map<number, string>, path:
 }
 
 /** What `items` has more of than `others`. */
-function surplus(items: string[], others: string[]): string[] {
+export function surplus(items: string[], others: string[]): string[] {
   const left = new Map<string, number>();
   for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
   return items.filter((item) => (left.set(item, (left.get(item) ?? 0) - 1).get(item) ?? 0) < 0);

@@ -45,6 +45,8 @@ export interface Mutant {
   splice: Splice;
   /** A second edit, which the compiler needs. */
   support?: Splice;
+  /** Where the code that it leaves out ends, if that is a statement or a branch. */
+  removesUpTo?: number;
   /** The line before and after, for a person. */
   diff: string;
   /** What a test would have to tell apart. */

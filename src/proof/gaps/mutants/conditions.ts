@@ -269,7 +269,9 @@ function isShortCut(decider: Node, condition: Node): boolean {
   // Also one for input that already is of the wanted type.
   if (result && /^(isinstance\(|typeof )/.test(condition.text) && wordsIn(condition.text).includes(result.text))
     return true;
-  if (!asksIfEmpty(condition)) return false;
+  // Without this, a missing value would mostly crash the tests that come here. If it does not, later code deals with it.
+  const isMissing = /^[\w.]+ (===?|is) (undefined|null|None|nil)$/.test(condition.text);
+  if (!isMissing && !asksIfEmpty(condition)) return false;
   const given = decider.ancestors.filter(isFunction).flatMap(parametersOf);
   return (
     !result ||
@@ -316,6 +318,7 @@ export const branches: Operator = (node) => {
   });
   const never = {
     ...fixed('false'),
+    removesUpTo: parts?.taken.end,
     skipsAnswer: takenBy(node).some((statement) => bare(statement).is('return') && returnedBy(statement)),
     lesson: `No test needs what happens when ${code(condition)} holds.`,
   };

@@ -49,6 +49,7 @@ export const effects: Operator = (statement) => {
     {
       kind: isSort(node) ? 'order' : 'effect',
       splice: replace(statement, text),
+      removesUpTo: statement.end,
       diff: `- ${excerpt(statement.text)}`,
       lesson: isSort(node)
         ? 'No test has input that this puts in another order.'

@@ -27,8 +27,8 @@ function mayBeNumber(given: Node): boolean {
 export const numbers: Operator = (holder) => {
   const node = isDynamic(holder) && outputOf(holder);
   if (!node || !mayBeNumber(node) || !node.ancestors.some(isFunction)) return [];
-  // Only the sign of a comparison counts.
-  if (isComparator(node) || CLOCK.test(node.text)) return [];
+  // Only the sign of a comparison counts, and only the order of positions.
+  if (isComparator(node) || /^\w+(\.\w+) - \w+\1$|^(index|i|NaN)$/.test(node.text) || CLOCK.test(node.text)) return [];
   const lesson = `No test depends on the exact value of ${code(node)}.`;
   return [{ kind: 'value', splice: replace(node, `${node.text} + 1`), lesson, onlyIf: ifNumber(node) }];
 };
@@ -37,6 +37,7 @@ export const numbers: Operator = (holder) => {
 export const insertions: Operator = (node) => {
   const text = /^(template_substitution|interpolation)$/.test(node.kind) && isDynamic(node) ? node.parent : undefined;
   const isSentence = /\w \w+ \w/.test(text?.text.replace(/\$?\{[^}]*\}/g, 'x') ?? '');
-  if (!text || isSentence || !node.ancestors.some(isFunction) || CLOCK.test(node.text)) return [];
+  if (!text || isSentence || !node.ancestors.some(isFunction) || CLOCK.test(node.text) || /pid\b|uuid/i.test(node.text))
+    return [];
   return [{ kind: 'field', splice: replace(node, ''), lesson: `No test needs ${code(node)} in this text.` }];
 };

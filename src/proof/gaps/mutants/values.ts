@@ -72,6 +72,8 @@ export const calls: Operator = (node) => {
     splice: replace(node, text),
     lesson,
   });
+  // Text that is compared with digits or marks has no case that matters.
+  if (/case$|^(lower|upper)$/i.test(name) && / [=!]==? ["'][^a-z]*["']$/i.test(node.parent?.text ?? '')) return [];
   if (
     input &&
     TIDYING.test(name) &&
@@ -170,7 +172,7 @@ export const results: Operator = (node) => {
   const { true: yes, false: no, nothing } = spelling(node);
   const isTruth = result.text === yes || result.text === no;
   const isNothing =
-    /^(null|undefined|None|NotImplemented|this|self)$/.test(result.text) ||
+    /^(null|undefined|NaN|None|NotImplemented|this|self)$/.test(result.text) ||
     (/await |^[\w.]+\(/.test(result.text) && !node.ancestors.some((above) => above.is('if')));
   const isSentence = result.is('string') && /\w \w+ \w/.test(result.text);
   if (result.is('string') && /^["'].+["']$/.test(result.text) && !isSentence && node.language !== 'rust') {

@@ -5,7 +5,7 @@ import type { Node } from '../../syntax/tree.ts';
 import type { Mutant, Wrap } from '../types.ts';
 
 /** A wrong version of one node, as an operator proposes it. */
-export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivalent' | 'support'> {
+export interface Variant extends Pick<Mutant, 'kind' | 'lesson' | 'mayBeEquivalent' | 'support' | 'removesUpTo'> {
   splice: Splice;
   /** The part that is put to the test, where the rest of the node may be old. */
   subject?: Node;

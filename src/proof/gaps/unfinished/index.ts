@@ -5,7 +5,7 @@ import { addedLines, type Change, type ChangedFile } from '../../change/change.t
 import { futileCalls } from './calls.ts';
 import { unhandledErrors } from './errors.ts';
 import { guardsOnOnePath } from './guards.ts';
-import { listsLeftBehind } from './lists.ts';
+import { listsLeftBehind, unsavedFields } from './lists.ts';
 import { madeUpByTests } from './made-up.ts';
 import { unmetListeners } from './messages.ts';
 import { forgetParsed } from './parsed.ts';
@@ -22,6 +22,7 @@ const SEARCHES = [
   unreadValues,
   unpassedParameters,
   listsLeftBehind,
+  unsavedFields,
   writesLeftAlone,
   futileCalls,
   unhandledErrors,

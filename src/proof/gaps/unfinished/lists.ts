@@ -21,7 +21,7 @@ const SWITCH = /^(switch_body|switch_block|expression_switch_statement|match_blo
 const IN_TEXT = /^(template_substitution|interpolation)$/;
 const SHORTHAND = 'shorthand_property_identifier';
 const isStoring = anyWord(
-  'save load dump dumps loads stringify parse serialize deserialize json dict config settings row clone copy',
+  'save load dump dumps loads stringify parse serialize deserialize json dict config settings row record clone copy',
 );
 /** Such fields are kept out of copies on purpose. */
 const isKeptOut = anyWord('password secret token hash cache');
@@ -163,6 +163,39 @@ function isOnlyWayOut(twin: List, { old, added, scope, names }: Grown, texts: Ma
     .filter((line) => !maker || !line.includes(`${maker}(`))
     .flatMap((line) => line.match(/(?<=[.{"'] ?)\w+/g) ?? []);
   return !added.some((name) => reads.includes(name));
+}
+
+/** The fields that new lines put on an existing object, as in `link.paused = true` and `{ ...link, paused }`. */
+function fieldsSetIn(file: ChangedFile) {
+  const known = new Set(wordsIn(file.before ?? ''));
+  return [...addedLines(file)].flatMap(([line, text]) => {
+    const [, spread, set, assigned, other] =
+      /\{ \.\.\.(\w+), (\w+)\b|^(\w+)(?:\.|\[["'])(\w+)(?:["']\])? = /.exec(text) ?? [];
+    const [object, name] = [spread ?? assigned, set ?? other];
+    if (!object || !name || known.has(name) || /^(this|self)$/.test(object) || /^_/.test(name) || isKeptOut(name))
+      return [];
+    const read = (file.before ?? '').matchAll(new RegExp(`(?<=\\b${object}(\\.|\\[["']))\\w+`, 'g'));
+    return { file: file.path, line, name, older: new Set([...read].map(([field]) => field)) };
+  });
+}
+
+/** A new field of an object, where the code that saves such objects names each field and not this one. */
+export async function unsavedFields(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
+  const gaps: Gap[] = [];
+  for (const { file, line, name, older } of source.flatMap(fieldsSetIn).slice(0, MOST_LISTS)) {
+    if (older.size < 2) continue;
+    for (const [path, text] of await sourceHolding(repo, change, ['JSON.stringify(', 'json.dump'])) {
+      if (text.includes(name) || ![...older].every((field) => text.includes(field))) continue;
+      const saver = listsIn(parse(path, text)).find(
+        ({ role, names, scope }) =>
+          role === 'copy' && isStoring(nameOf(scope)) && [...older].every((field) => names.has(field)),
+      );
+      const evidence =
+        saver && `\`${nameOf(saver.scope)}\` (${path}:${saver.scope.line}) does not save the new \`${name}\`.`;
+      if (evidence) gaps.push({ kind: 'unfinished', file, line, evidence });
+    }
+  }
+  return gaps;
 }
 
 /** New names in a list, where another list held the same names and did not get them. */

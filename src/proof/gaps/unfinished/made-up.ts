@@ -54,12 +54,12 @@ async function missingMember(repo: Repo, change: Change, holder: Node, name: str
     `\\b(import [^'"\\n]*\\b${object}\\b|as ${object}\\b|${object} = (new |await )?(?!\\w*${title}\\()[\\w.]+\\()`,
   );
   if (!/^\w+$/.test(object) || /^(this|self)$/.test(object) || isOther.test(holder.source.text)) return undefined;
-  // Copying it under the same name does not make it.
-  const text = (await projectTextHolding(repo, change, [name])).replaceAll(`${name}: ${object}.`, `${object}.`);
-  const reads =
-    text.match(new RegExp(`\\b${object}(\\??\\.${name}\\b|\\[["']${name}["']\\])(?! ?[-+?|]{0,2}= )`, 'g')) ?? [];
-  if (reads.length < wordsIn(text).filter((word) => word === name).length) return undefined;
+  const isSet = new RegExp(
+    `(\\.${name}|["']${name}["']\\]) ?[-+?|]{0,2}= |(\\.\\.\\.|\\*\\*|assign\\()${object}\\b|(def|prototype\\.) ?${name}\\b`,
+  );
+  if (isSet.test(await projectTextHolding(repo, change, [name]))) return undefined;
   const shapes = await shapesOf(repo, change, object, title);
+  if (shapes.some(({ text }) => wordsIn(text).includes(name))) return undefined;
   const shown = shapes[0]?.is('class') ? nameOf(shapes[0]) : object;
   return shapes.length > 0 && shapes.every(isClosed)
     ? `\`${shown}\` has no \`${name}\`. Only the tests' stand-in has.`

@@ -33,7 +33,7 @@ function editsIn(file: ChangedFile) {
     const old = text.trim();
     if (shapeOf(old).length < SHORTEST || NO_STEP.test(old) || !old.includes('(')) return [];
     return added.flatMap(([line, now]) => {
-      const name = wordsIn(insertionIn(old, now.trim()) ?? '').findLast(
+      const name = wordsIn(insertionIn(old, now.replace(/\s(#|\/\/) .*/, '').trim()) ?? '').findLast(
         (word) => !known.has(word) && wordsIn(now).includes(word),
       );
       return name ? { file: file.path, line, old, now, name } : [];

@@ -109,9 +109,12 @@ export async function writesLeftAlone(repo: Repo, change: Change, source: Change
         ? other.all('call').filter((call) => definitionOf(call, functions) === callee)
         : writesIn(other).flatMap((own) => (areAlike(own, write) ? own.node : []));
     const taken = [titleOf(owner), ...(node.is('call') ? [calledName(node)] : [])];
+    // A function that names the same limit has a check of its own.
+    const limits = [...(refusalOf(node)?.text.matchAll(/(?<=\.)[a-z]+[A-Z_]\w+/g) ?? [])].flat();
     const isTwin = ({ path, node: other }: { path: string; node: Node }) =>
       other.text.includes(target) &&
       other !== callee &&
+      !limits.some((limit) => other.text.includes(limit)) &&
       isUnchanged(path, other) &&
       !isConstructor(other) &&
       !calledNames(other).some((name) => taken.includes(name)) &&
