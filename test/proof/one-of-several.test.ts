@@ -33,7 +33,24 @@ const store = (fields) =>
   `const toRecord = ({ ${fields} }) => ({ ${fields} });\nexport const save = (all) => JSON.stringify(all.map(toRecord));\n`;
 const VISIT = 'export const visit = (link) => go(link.url, link.owner);\n';
 
+const [BY_ID, DUE] = ["app.get('/vans/:id', show);", "app.get('/vans/due', due);"];
+const variables = (...names) => names.map((name) => `VANS_${name}`).join(', ');
+
 describeHalves([
+  [
+    'a route behind one that takes its requests',
+    { 'a.js': lines(BY_ID) },
+    { 'a.js': lines(BY_ID, DUE) },
+    { 'a.js': lines(DUE, BY_ID) },
+    '`/vans/:id` comes first',
+  ],
+  [
+    'a variable that only the README has',
+    { 'README.md': variables('PORT', 'DATA'), 'a.js': `const { ${variables('PORT', 'DATA')} } = env;` },
+    { 'README.md': variables('PORT', 'DATA', 'LOCKED') },
+    { 'a.js': `const { ${variables('PORT', 'DATA', 'LOCKED')} } = env;` },
+    'No code reads `VANS_LOCKED`',
+  ],
   [
     'a field that is set and not saved',
     { 'store.js': store('code, url, owner'), 'links.js': VISIT },

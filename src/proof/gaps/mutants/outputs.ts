@@ -33,11 +33,17 @@ export const numbers: Operator = (holder) => {
   return [{ kind: 'value', splice: replace(node, `${node.text} + 1`), lesson, onlyIf: ifNumber(node) }];
 };
 
-/** A value that is left out of a text. Sentences are wording, which tests need not hold. */
+/** A value that is left out of a text. Sentences are wording, and a temporary file may have any name. */
 export const insertions: Operator = (node) => {
   const text = /^(template_substitution|interpolation)$/.test(node.kind) && isDynamic(node) ? node.parent : undefined;
   const isSentence = /\w \w+ \w/.test(text?.text.replace(/\$?\{[^}]*\}/g, 'x') ?? '');
-  if (!text || isSentence || !node.ancestors.some(isFunction) || CLOCK.test(node.text) || /pid\b|uuid/i.test(node.text))
+  if (
+    !text ||
+    isSentence ||
+    !node.ancestors.some(isFunction) ||
+    CLOCK.test(node.text) ||
+    /pid\b|uuid|\.tmp\b/i.test(text.text)
+  )
     return [];
   return [{ kind: 'field', splice: replace(node, ''), lesson: `No test needs ${code(node)} in this text.` }];
 };

@@ -9,7 +9,8 @@ import { listsLeftBehind, unsavedFields } from './lists.ts';
 import { madeUpByTests } from './made-up.ts';
 import { unmetListeners } from './messages.ts';
 import { forgetParsed } from './parsed.ts';
-import { routesLeft, sameLinesLeft } from './same-lines.ts';
+import { hiddenRoutes, routesLeft } from './routes.ts';
+import { sameLinesLeft } from './same-lines.ts';
 import { stepsLeftOut } from './steps.ts';
 import { missingTables, unfilteredQueries, unmigratedColumns, unmigratedKeys } from './tables.ts';
 import { usedOnlyByTests } from './test-only.ts';
@@ -32,14 +33,14 @@ const SEARCHES = [
   unfilteredQueries,
 ];
 
+const IN_FILES = [guardsOnOnePath, stepsLeftOut, routesLeft, hiddenRoutes, unmigratedKeys];
+
 /** Work that is not connected to the rest of the project. Its own tests pin it well, so no wrong version would show that. */
 export async function unfinishedWork(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   const tests = change.files
     .flatMap((file) => (isTestPath(file.path) ? [...addedLines(file).values()] : []))
     .join('\n');
-  const inFiles = [guardsOnOnePath, stepsLeftOut, routesLeft, unmigratedKeys].flatMap((search) =>
-    source.flatMap(search),
-  );
+  const inFiles = IN_FILES.flatMap((search) => source.flatMap((file) => search(file, tests)));
   const found = await Promise.all(SEARCHES.map((search) => search(repo, change, source, tests))).finally(forgetParsed);
   const gaps = [...found.flat(), ...inFiles, ...unmigratedColumns(change)];
   // A line's twin says least about what is missing, so it only stands in for the other searches.

@@ -1,9 +1,8 @@
 import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
-import { addedLines, type Change, type ChangedFile, lineOf, removedLines } from '../../change/change.ts';
+import { addedLines, type Change, type ChangedFile, removedLines } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
-import { anyWord } from '../../syntax/words.ts';
 import { sourceHolding } from '../source.ts';
 
 const MOST_EDITS = 20;
@@ -62,24 +61,4 @@ export async function sameLinesLeft(repo: Repo, change: Change, source: ChangedF
     const evidence = `${excerpt(now, 80)}\n${place} has the same line, without \`${name}\`.`;
     return { kind: 'unfinished', file, line, evidence };
   });
-}
-
-/** A route that changes data, with the rest of its line and the decorators below it. */
-const WRITING_ROUTE = /^.*\b(?:post|put|patch|delete)\b[("', ]+(\/[^"'`]*)["'`].*(?:\n\s*@.*)*/gim;
-const isOpenToAll = anyWord('login logout signin signup register session sessions webhook webhooks auth');
-
-/** A new check on most of the routes that change data, and not on another. */
-export function routesLeft({ path, before = '', after = '' }: ChangedFile): Gap[] {
-  const routes = [...after.matchAll(WRITING_ROUTE)].filter(
-    ([, route = '']) => before.includes(route) && !isOpenToAll(route),
-  );
-  const known = new Set(wordsIn(before));
-  for (const name of new Set(routes.flatMap(([text]) => wordsIn(text)).filter((word) => !known.has(word)))) {
-    const left = routes.filter(([text]) => !wordsIn(text).includes(name));
-    const [first] = left;
-    if (!first || routes.length - left.length < Math.max(2, left.length)) continue;
-    const evidence = `Other routes that change data now have \`${name}\`, and \`${first[1]}\` does not.`;
-    return [{ kind: 'unfinished', file: path, line: lineOf(after, first[0]), evidence }];
-  }
-  return [];
 }

@@ -1,6 +1,6 @@
 import type { Gap } from '../../../engine/evidence.ts';
 import type { Repo } from '../../../lib/repo.ts';
-import { addedLines, type Change, type ChangedFile } from '../../change/change.ts';
+import { addedLines, type Change, type ChangedFile, lineOf } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
 import { bindingOf, calledName, wordsIn } from '../../syntax/expressions.ts';
 import { bodyOf, nameOf, parametersOf } from '../../syntax/functions.ts';
@@ -119,7 +119,24 @@ async function unhandledCommands(repo: Repo, change: Change, file: ChangedFile):
   });
 }
 
-/** New parameters, flags and results that are taken and then ignored. */
+/** A variable of the environment that a document now offers and no code names, where code names the older ones. */
+async function unreadVariables(repo: Repo, change: Change, file: ChangedFile): Promise<Gap[]> {
+  const variablesIn = (text = '') => [...new Set(text.match(/\b[A-Z]+(_[A-Z\d]+)+\b/g))];
+  const older = variablesIn(file.before);
+  const gaps: Gap[] = [];
+  for (const name of variablesIn(file.after)
+    .filter((each) => !older.includes(each))
+    .slice(0, MOST_PARAMETERS)) {
+    const family = older.filter((other) => other.split('_')[0] === name.split('_')[0]);
+    const text = family.length > 1 ? await projectTextHolding(repo, change, [name, ...family]) : '';
+    if (!text || text.includes(name) || !family.every((other) => text.includes(other))) continue;
+    const evidence = `No code reads \`${name}\`, so setting it changes nothing.`;
+    gaps.push({ kind: 'unfinished', file: file.path, line: lineOf(file.after, name), evidence });
+  }
+  return gaps;
+}
+
+/** New parameters, flags, variables and results that are taken and then ignored. */
 export async function unreadValues(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   const gaps: Gap[] = [];
   for (const file of source)
@@ -129,5 +146,7 @@ export async function unreadValues(repo: Repo, change: Change, source: ChangedFi
       ...(await unreadFlags(repo, change, file)),
       ...(await unhandledCommands(repo, change, file)),
     );
+  for (const file of change.files.filter(({ path }) => /(^|\/)readme\.\w+$/i.test(path)))
+    gaps.push(...(await unreadVariables(repo, change, file)));
   return gaps;
 }
