@@ -79,6 +79,17 @@ describe('the wrong versions of a line', () => {
       'def f(room, may):\n    room.muted.add(1)\n    if not may:\n        return "no"',
       '"no" room.muted.add(1)',
     ],
+    ['condition', 'a.js', 'const SEAT = /^[A-Z]\\d+$/;', '/^[A-Z]\\d+/'],
+    ['condition', 'a.py', 'def f(a):\n    return re.fullmatch("[a-z]+", a)', 're.match('],
+    ['condition', 'a.py', 'WEEKEND = {5, 6}\ndef f(day):\n    return day in WEEKEND', '{"other", 6}'],
+    ['effect', 'a.py', 'def f(base):\n    both = dict(base)\n    both["a"] = 1\n    return both', 'both = base'],
+    [
+      'order',
+      'a.js',
+      'xs.sort((a, b) => {\n  if (a.n !== b.n) return a.n - b.n;\n  return a.id - b.id;\n});',
+      'return 0',
+    ],
+    ['value', 'a.js', 'async function f(sleep, n) { await sleep(9 * 2 ** n); }', 'sleep(9)'],
     ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
     [
       'order',
@@ -298,7 +309,7 @@ test('counts a test that gets the changed code from a file that is loaded first'
     'test/mul.test.mjs':
       "import assert from 'node:assert';\nimport test from 'node:test';\ntest('mul', () => assert.equal(app.mul(3, 4), 12));\n",
   });
-  expect(await project.check()).toMatchObject({ gaps: [], mutants: { killed: 3 } });
+  expect(await project.check()).toMatchObject({ gaps: [], mutants: { killed: 4 } });
 });
 
 test('says a gap that repeats once, with its other places', async () => {

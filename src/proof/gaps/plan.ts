@@ -5,14 +5,15 @@ import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
 import { boundaries, branches, choices, halves, oddChoices, searches } from './mutants/conditions.ts';
 import { defaults } from './mutants/defaults.ts';
-import { effects, fields, transactions } from './mutants/effects.ts';
+import { copies, effects, fields, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
 import { failedRounds, loops } from './mutants/loops.ts';
 import { lateRefusals, orders, swaps } from './mutants/order.ts';
 import { insertions, numbers } from './mutants/outputs.ts';
+import { anchors } from './mutants/patterns.ts';
 import { queries } from './mutants/queries.ts';
 import { slips } from './mutants/slips.ts';
-import { entries } from './mutants/tables.ts';
+import { entries, members } from './mutants/tables.ts';
 import { calls, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
 import { isOldError, noveltyOf } from './novelty.ts';
@@ -39,8 +40,11 @@ const OPERATORS = [
   halves,
   choices,
   oddChoices,
+  anchors,
   queries,
   entries,
+  members,
+  copies,
   slips,
   calls,
   searches,

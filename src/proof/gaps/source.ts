@@ -7,7 +7,7 @@ export const MOST_FILES = 100;
 
 /** Code that projects seldom test: their own tools, samples and configuration. */
 const TOOLING =
-  /(^|\/)(scripts?|bench(es|marks?)?|examples?|demos?|samples?|docs?|playground|migrations|\.[^/]+)\/|\.(config|stories|bench)\.\w+$|^(setup|conf|(pre|post)?build|release)\.\w+$|(^|\/)(setup\.py|manage\.py|build\.rs|(noxfile|gulpfile|__main__|\.[^/]*)\.\w+)$/;
+  /(^|\/)(scripts?|bench(es|marks?)?|examples?|demos?|samples?|docs?|playground|migrations|\.[^/]+)\/|\.(config|stories|bench)\.\w+$|^(setup|conf|(pre|post)?build|release)\.\w+$|(^|\/)(setup\.py|manage\.py|build\.rs|(noxfile|gulpfile|bench(marks?)?|__main__|\.[^/]*)\.\w+)$/;
 
 export const isDocument = (path: string) => /\.(mdx?|rst|txt)$/.test(path);
 const isSource = (file: ChangedFile) => isWritten(file) && !isTestPath(file.path) && !TOOLING.test(file.path);

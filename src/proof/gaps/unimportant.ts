@@ -155,12 +155,16 @@ function onlyWords(node: Node): boolean {
   return uses.length > 0 && uses.every((use) => isWording(use) || use.ancestors.some(isLog));
 }
 
+/** A function takes its way of waiting as a parameter so that tests can see the waits. */
+const isGivenWait = (call: Node) =>
+  calleeOf(call) === 'sleep' && call.ancestors.filter(isFunction).flatMap(parametersOf).includes('sleep');
+
 /** Whether no test should be asked for this statement, or for anything in it. */
 export function isUnimportant(statement: Node): boolean {
   const node = bare(statement);
   if (isLog(node) || /^(defer|assert|pass)_statement$/.test(node.kind)) return true;
   if (node.kind === 'ellipsis' || /^(\w+) = (list|tuple|Array\.from)\(\1\)$/.test(node.text)) return true;
-  if (node.is('call') && HOUSEKEEPING.test(calleeOf(node))) return true;
+  if (node.is('call') && HOUSEKEEPING.test(calleeOf(node))) return !isGivenWait(node);
   if (
     /^this\.(name|message) = /.test(node.text) &&
     node.ancestors.some((above) => above.is('class') && /^class \w*Error\b/.test(above.text))

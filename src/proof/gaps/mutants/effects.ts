@@ -1,5 +1,6 @@
 import { excerpt } from '../../findings.ts';
 import { argumentsOf, bare, bindingOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isStatement, statementFor, yieldsValue } from '../places.ts';
@@ -79,6 +80,26 @@ export const effects: Operator = (statement) => {
   if (value) return blanked(value, bindingOf(node)?.target.text);
   const never = `if false { ${statement.text} }`;
   return dropped({ python: 'pass', js: '{}', java: '{}', go: never, rust: never }[statement.language]);
+};
+
+const COPY =
+  /^(?:(?:dict|list|set|structuredClone|(?:copy\.)?(?:deep)?copy|new (?:Map|Set))\(([\w.]+)\)|[[{] ?(?:\.\.\.|\*\*?)([\w.]+) ?[\]}]|([\w.]+)\.(?:copy|slice)\(\))$/;
+
+/** What a function was given, where it makes a copy and then changes that. */
+export const copies: Operator = (node) => {
+  const original =
+    (isDynamic(node) && node.is('call', 'list')) || node.kind === 'new_expression'
+      ? COPY.exec(node.text)?.slice(1).find(Boolean)
+      : undefined;
+  const owner = original && node.ancestors.find(isFunction);
+  if (!original || !owner || ![...parametersOf(owner), 'this', 'self'].includes(wordsIn(original)[0] ?? '')) return [];
+  const name = (node.parent && bindingOf(node.parent)?.target.text) ?? '';
+  const changes = `(\\.(push|append|pop|shift|sort|reverse|splice|update|set|add|delete)\\(|(\\[[^\\]]*\\]|\\.\\w+) [-+]?= )`;
+  const isChanged = /^\w+$/.test(name)
+    ? new RegExp(`\\b${name}${changes}`).test(owner.text)
+    : /^\.(sort|reverse)\(/.test(node.source.text.slice(node.end, node.end + 40).trimStart());
+  const lesson = `No test checks that \`${original}\` stays as it was.`;
+  return isChanged ? [{ kind: 'effect', splice: replace(node, original), lesson }] : [];
 };
 
 /** Python's `with db:`, which undoes what was written if its block fails, is left out. */

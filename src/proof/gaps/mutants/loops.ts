@@ -37,7 +37,7 @@ export const loops: Operator = (node) => {
       ];
   }
   if (node.is('call')) {
-    if (calledName(node) === 'replaceAll')
+    if (calledName(node) === 'replaceAll' && argumentsOf(node)[0]?.kind !== 'regex')
       return [renamed('loop', node, node.language === 'java' ? 'replaceFirst' : 'replace')];
     const [list, name] = [receiverOf(node), calledName(node)];
     const after = (end: number, text: string) => once(replace({ start: end, end }, text));

@@ -50,13 +50,11 @@ function tieBreak(node: Node): Variant[] {
     return order(node, others.length > 1 ? `(${kept})` : kept, lesson(last));
   }
   const steps = bodyOf(owner);
-  return node.language === 'go' &&
-    node.is('return') &&
-    steps.length > 1 &&
-    steps.at(-1) === node &&
-    / [<>] /.test(last.text)
-    ? order(last, `false && (${last.text})`, lesson(last), 'false')
-    : [];
+  if (!node.is('return') || steps.length < 2 || steps.at(-1) !== node) return [];
+  if (node.language === 'go' && / [<>] /.test(last.text))
+    return order(last, `false && (${last.text})`, lesson(last), 'false');
+  const isAfterOthers = steps.some((step) => step !== node && step.all('return').length > 0);
+  return node.language !== 'rust' && isAfterOthers && !last.is('number') ? order(last, '0', lesson(last)) : [];
 }
 
 /** A sort or a tie-break that is skipped, the other end of a list, or settings merged the other way round. */

@@ -11,7 +11,7 @@ import { code, isDynamic, type Operator, receiverOf, renamed, replace, spelling,
 export const terms: Operator = (node) => {
   const { operator = '', left, right } = operationOf(node) ?? {};
   const isText = node.walk((inner) => inner.is('operation')).some((part) => part.is('string', 'list'));
-  if (!/^([-+*/%]|\/\/)$/.test(operator) || !left || !right || isText || isTuning(node.text)) return [];
+  if (!/^([-+*/%]|\/\/|\*\*)$/.test(operator) || !left || !right || isText || isTuning(node.text)) return [];
   if (!node.ancestors.some(isFunction) || node.all('name').length === 0) return [];
   if (STAYS_INSIDE.test(node.parent?.text ?? '')) return [];
   const without = (dropped: Node, kept: Node): Variant => ({

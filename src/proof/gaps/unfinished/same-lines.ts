@@ -9,8 +9,9 @@ const MOST_EDITS = 20;
 const MOST_LINES = 200;
 /** Shorter lines are the same by chance. */
 const SHORTEST = 20;
+/** The same condition often guards quite different things. */
 const NO_STEP =
-  /^(import|from|export \{|module\.exports|\/\/|#|\*|(export )?(async )?(def|function|func|fn) )|\brequire\(/;
+  /^(import|from|export \{|module\.exports|\/\/|#|\*|(export )?(async )?(def|function|func|fn) )|\brequire\(|\b(el)?if\b/;
 
 /** A line without the object that it starts with, which differs from place to place. */
 const shapeOf = (line: string) => line.trim().replace(/^\w+(?=\.\w+\()/, '');

@@ -77,7 +77,7 @@ function conventionsMissed(file: ChangedFile, dealing: string, actors: Actor[]):
   return actors.flatMap((actor): Gap | [] => {
     if (actor.old) return [];
     const taken = [...stepsOf(actor.node), ...wordsIn(actor.node.text)];
-    const step = usual.find((name) => !taken.includes(name));
+    const step = usual.find((name) => !taken.includes(name) && older.some(({ node }) => stepsOf(node).includes(name)));
     if (!step || actors.some((other) => other !== actor && areLinked(actor, other))) return [];
     const evidence = `\`${actor.name}\` ${dealing} without ${shown(step)}, unlike ${namesOf(older)}.`;
     return { kind: 'unfinished', file: file.path, line: actor.node.line, evidence };
