@@ -90,6 +90,15 @@ describe('the wrong versions of a line', () => {
       'return 0',
     ],
     ['value', 'a.js', 'async function f(sleep, n) { await sleep(9 * 2 ** n); }', 'sleep(9)'],
+    ['condition', 'a.js', 'const f = (text) => /[",]/.test(text);', '/["]/'],
+    ['condition', 'a.js', 'const f = (text, exact) => (exact ? text : text.trim());', 'false ? text'],
+    [
+      'error-type',
+      'a.go',
+      'package a\n// F wraps the error.\nfunc F(err error) error {\n\treturn fmt.Errorf("f: %w", err)\n}',
+      'f: %v',
+    ],
+    ['value', 'a.py', 'def f(n, size):\n    return (n + size - 1) // size', '(n) // size'],
     ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
     [
       'order',
@@ -363,6 +372,21 @@ test.each([
   };
   expect(await gapsWith(thin)).toMatchObject([{ line: 2, evidence: expect.stringContaining(shown) }]);
   expect(await gapsWith(thin, closing)).toEqual([]);
+});
+
+test('finds a clean-up that no test needs after a failure', async () => {
+  const project = calculator({ gaps: true, settings: 'gap-time: 5m' });
+  const source = 'export function held(locks, work) {\n  try {\n    work();\n  } finally {\n    locks.pop();\n  }\n}\n';
+  const gapsWith = async (call) => {
+    const body = `const locks = [1]; let runs = 0; ${call}; assert.deepEqual([locks, runs], [[], 1]);`;
+    project.write({
+      'calc.mjs': `export const add = (a, b) => a + b;\n${source}`,
+      'test/f.test.mjs': testFile(`test('f', () => { ${body} });`),
+    });
+    return (await project.check()).gaps;
+  };
+  expect(await gapsWith('calc.held(locks, () => runs++)')).toMatchObject([{ kind: 'effect', line: 5 }]);
+  expect(await gapsWith('assert.throws(() => calc.held(locks, () => [runs++].no()))')).toEqual([]);
 });
 
 test('counts what the time limit left untried', async () => {

@@ -5,12 +5,12 @@ import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
 import { boundaries, branches, choices, halves, oddChoices, searches } from './mutants/conditions.ts';
 import { defaults } from './mutants/defaults.ts';
-import { copies, effects, fields, transactions } from './mutants/effects.ts';
+import { cleanUps, copies, effects, fields, transactions } from './mutants/effects.ts';
 import { errors } from './mutants/errors.ts';
 import { failedRounds, loops } from './mutants/loops.ts';
 import { lateRefusals, orders, swaps } from './mutants/order.ts';
 import { insertions, numbers } from './mutants/outputs.ts';
-import { anchors } from './mutants/patterns.ts';
+import { anchors, marks } from './mutants/patterns.ts';
 import { queries } from './mutants/queries.ts';
 import { slips } from './mutants/slips.ts';
 import { entries, members } from './mutants/tables.ts';
@@ -26,6 +26,7 @@ import { isAboutCaching, isFunction, isLeftAlone, isOutOfReach, isWording } from
 const OPERATORS = [
   effects,
   transactions,
+  cleanUps,
   errors,
   defaults,
   orders,
@@ -41,6 +42,7 @@ const OPERATORS = [
   choices,
   oddChoices,
   anchors,
+  marks,
   queries,
   entries,
   members,
@@ -62,9 +64,10 @@ const TRIED_IN_REWRITES = new Set(['boundary', 'default', 'error-type']);
 const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).find(Boolean) ?? '';
 
 /** The line before and after. A long one is shown from just before the place where the two part. */
-function diffOf({ splice, shown = splice.text }: Variant, text: string): string {
+function diffOf({ splice, shown = splice.text }: Variant, { text, language }: Node['source']): string {
   const lead = text.slice(text.lastIndexOf('\n', splice.start - 1) + 1, splice.start);
-  const rest = /.*/.exec(text.slice(splice.end))?.[0].replace(/\s+(\/\/|#) .*/, '') ?? '';
+  const rest =
+    /.*/.exec(text.slice(splice.end))?.[0].replace(language === 'python' ? /\s+# .*/ : /\s+\/\/ .*/, '') ?? '';
   const [old = '', now = ''] = [text.slice(splice.start, splice.end), shown].map((middle) =>
     `${lead}${middle}${rest}`.replace(/\s+/g, ' ').trim(),
   );
@@ -129,7 +132,7 @@ export function planFor(
   }
 
   const isChanged = (node: Node) => added.includes(node.line) || !node.walk().slice(1).some(isStatement);
-  const changed = nodes.filter((node) => isStatement(node) && isChanged(node) && isNew(node));
+  const changed = nodes.filter((node) => isStatement(node) && !node.is('block') && isChanged(node) && isNew(node));
   const statements = changed
     .filter((node) => !isOutOfReach(node) && !isOldError(node, added, surroundings.removed))
     .map((node) => {
@@ -184,7 +187,7 @@ export function planFor(
           removesUpTo,
           lesson,
           mayBeEquivalent,
-          diff: variant.diff ?? diffOf(variant, text),
+          diff: variant.diff ?? diffOf(variant, root.source),
           needs: isLoadedOnly ? [] : [statement, ...needs.filter(isStatement)].map(probeAt),
           differs: differs && statement && probe(differs),
           onlyIf: onlyIf && probe(onlyIf),

@@ -116,6 +116,14 @@ function remarksOn(node: Node): string {
 const isExit = (node: Node) =>
   bare(node).is('return', 'throw') || /^(continue|break|panic|unreachable)\b/.test(node.text);
 
+/** Whether the comment on a Go function tells callers that they can find the cause in its errors. */
+export const promisesToWrap = (node: Node): boolean =>
+  node.language === 'go' &&
+  node.ancestors
+    .filter(isFunction)
+    .flatMap(leadOf)
+    .some(({ text }) => /\b(wrap(s|ped|ping)|errors\.(Is|As))\b/.test(text));
+
 /** A way out that is marked as unreachable, or that only hands an error on. */
 function isDefensive(statements: Node[]): boolean {
   const last = statements.at(-1);
@@ -124,7 +132,7 @@ function isDefensive(statements: Node[]): boolean {
     /^(return (.*, )?err|return (?!.*\bErr[A-Z]).*(Errorf|Wrapf?)\(.*\berr\b.*\)|throw (e|err|error);?|raise|Err\(e(rr)?\))$/.test(
       last.text,
     );
-  return handsOn || wordsIn(last.text).some((word) => CANNOT_HAPPEN.test(word));
+  return (handsOn && !promisesToWrap(last)) || wordsIn(last.text).some((word) => CANNOT_HAPPEN.test(word));
 }
 
 /** Whether the comments on a way out say that it is never taken. */

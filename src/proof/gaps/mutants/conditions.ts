@@ -276,7 +276,7 @@ function isShortCut(decider: Node, condition: Node): boolean {
   return (
     !result ||
     EMPTY.test(squeeze(result.text)) ||
-    given.includes(result.text) ||
+    (given.includes(result.text) && !condition.is('name')) ||
     wordsIn(condition.text).includes(result.text)
   );
 }

@@ -1,11 +1,11 @@
 import { excerpt } from '../../findings.ts';
-import { argumentsOf, bare, bindingOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
+import { argumentsOf, bare, bindingOf, calledName, statementsOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
 import { parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
 import { isStatement, statementFor, yieldsValue } from '../places.ts';
 import { JAVA_HELPER } from '../probes.ts';
-import { isFunction, isTuning } from '../unimportant.ts';
+import { isFunction, isTuning, isUnimportant } from '../unimportant.ts';
 import { isSort } from './order.ts';
 import {
   CLOCK,
@@ -100,6 +100,31 @@ export const copies: Operator = (node) => {
     : /^\.(sort|reverse)\(/.test(node.source.text.slice(node.end, node.end + 40).trimStart());
   const lesson = `No test checks that \`${original}\` stays as it was.`;
   return isChanged ? [{ kind: 'effect', splice: replace(node, original), lesson }] : [];
+};
+
+/** A `finally` that is passed over after a failure, which is what it is there for. */
+export const cleanUps: Operator = (clause) => {
+  const isAlone =
+    clause.kind === 'finally_clause' && isDynamic(clause) && !clause.parent?.parts.some((part) => part.is('catch'));
+  const steps = isAlone ? statementsOf(clause.parts.at(-1)) : [];
+  const [first] = steps;
+  if (!first || steps.every(isUnimportant) || (clause.language === 'python' && first.line === clause.line)) return [];
+  const indent = clause.source.text.slice(clause.source.text.lastIndexOf('\n', first.start) + 1, first.start);
+  const text =
+    clause.language === 'js'
+      ? clause.text.replace('finally', 'catch (error) { var _failed = true; throw error; } finally { if (!_failed)') +
+        '}'
+      : clause.text.replace(/:.*\n/, `:\n${indent}if __import__("sys").exc_info()[0]: raise\n`);
+  const diff = `- finally: ${excerpt(first.text)}\n+ only after a success: ${excerpt(first.text)}`;
+  return [
+    {
+      kind: 'effect',
+      splice: replace(clause, text),
+      diff,
+      needs: [first],
+      lesson: 'No test needs this to be done after a failure.',
+    },
+  ];
 };
 
 /** Python's `with db:`, which undoes what was written if its block fails, is left out. */

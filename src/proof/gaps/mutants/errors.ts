@@ -1,6 +1,7 @@
 import { argumentsOf, calledName, valueOf, wordsIn } from '../../syntax/expressions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { JAVA_HELPER } from '../probes.ts';
+import { promisesToWrap } from '../unimportant.ts';
 import { code, type Operator, otherVariant, replace, type Surroundings, type Variant } from './variant.ts';
 
 const GENERAL_ERROR: Record<string, string | undefined> = {
@@ -27,6 +28,10 @@ const mixedUp = (target: Node, told: Node, text: string, shown?: string): Varian
 ];
 
 function inGo(node: Node): Variant[] {
+  if (node.is('string') && node.text.includes('%w') && promisesToWrap(node)) {
+    const splice = replace(node, node.text.replaceAll('%w', '%v'));
+    return [{ kind: 'error-type', splice, lesson: 'No test looks for the cause inside this error.' }];
+  }
   const holder = node.parent?.kind === 'expression_list' ? node.parent.parent : node.parent;
   const isReturned = holder?.is('return') || (holder?.parent?.is('call') && calledName(holder.parent) === 'Errorf');
   const isSpecial = /^(\w+\.)?[eE]rr[A-Z]\w*$|^&?[\w.]*Error\{/.test(node.text);

@@ -23,3 +23,19 @@ export const anchors: Operator = (node) => {
     ...(/^\(?\.[*+]/.test(body) || node.language === 'python' ? [] : [start]),
   ];
 };
+
+/** One of the few marks that a pattern such as `/[",\n]/` looks for. */
+export const marks: Operator = (node) => {
+  const isPattern =
+    node.kind === 'regex' || (node.is('string') && /^re\.\w+\(r?["']\[/.test(node.parent?.parent?.text ?? ''));
+  const [, lead = '', listed = ''] =
+    (isPattern && /^(r?["'/]\[)((?:\\\W|\\[nrt]|[^\w\\\]^-]){2,4})\]\+?["'/]\w*$/.exec(node.text)) || [];
+  return [...listed.matchAll(/\\?./g)].map(({ 0: mark, index }) => {
+    const start = node.start + lead.length + index;
+    return {
+      kind: 'condition',
+      splice: replace({ start, end: start + mark.length }, ''),
+      lesson: `No test needs the \`${mark}\` in this pattern.`,
+    };
+  });
+};

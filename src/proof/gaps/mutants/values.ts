@@ -14,6 +14,15 @@ export const terms: Operator = (node) => {
   if (!/^([-+*/%]|\/\/|\*\*)$/.test(operator) || !left || !right || isText || isTuning(node.text)) return [];
   if (!node.ancestors.some(isFunction) || node.all('name').length === 0) return [];
   if (STAYS_INSIDE.test(node.parent?.text ?? '')) return [];
+  const [, amount] = /^\((.+) ?\+ ?([\w.]+) ?- ?1\) ?\/\/? ?\2$/.exec(node.text) ?? [];
+  if (amount)
+    return [
+      {
+        kind: 'value',
+        splice: replace(left, `(${amount.trim()})`),
+        lesson: 'No test has a result that is rounded up here.',
+      },
+    ];
   const without = (dropped: Node, kept: Node): Variant => ({
     kind: 'value',
     splice: replace(
