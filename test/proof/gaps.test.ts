@@ -99,6 +99,8 @@ describe('the wrong versions of a line', () => {
       'f: %v',
     ],
     ['value', 'a.py', 'def f(n, size):\n    return (n + size - 1) // size', '(n) // size'],
+    ['loop', 'a.js', "const f = (text) => text.replace(/-/g, '');", 'replace(/-/,'],
+    ['boundary', 'a.py', 'def f(found, limit):\n    return found[:limit]', 'found[:None]'],
     ['value', 'a.js', 'const FEES = { road: 4, air: 9 };', '{ air: 9 }'],
     [
       'order',

@@ -14,7 +14,7 @@ import { anchors, marks } from './mutants/patterns.ts';
 import { queries } from './mutants/queries.ts';
 import { slips } from './mutants/slips.ts';
 import { entries, members } from './mutants/tables.ts';
-import { calls, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
+import { calls, cuts, newArguments, newSteps, results, terms, windows } from './mutants/values.ts';
 import type { Variant } from './mutants/variant.ts';
 import { isOldError, noveltyOf } from './novelty.ts';
 import { isStatement, probeBefore, statementFor, topOf } from './places.ts';
@@ -52,6 +52,7 @@ const OPERATORS = [
   searches,
   branches,
   windows,
+  cuts,
   terms,
   results,
   insertions,

@@ -37,6 +37,12 @@ export const loops: Operator = (node) => {
       ];
   }
   if (node.is('call')) {
+    const [pattern] = calledName(node) === 'replace' ? argumentsOf(node) : [];
+    // A pattern with an anchor matches once anyway.
+    if (pattern?.kind === 'regex' && /^\/(?!\^).*[^$]\/\w*g\w*$/.test(pattern.text)) {
+      const splice = replace(pattern, pattern.text.replace(/g(?=\w*$)/, ''));
+      return [{ kind: 'loop', splice, lesson: `No test has input that ${code(pattern)} matches twice.` }];
+    }
     if (calledName(node) === 'replaceAll' && argumentsOf(node)[0]?.kind !== 'regex')
       return [renamed('loop', node, node.language === 'java' ? 'replaceFirst' : 'replace')];
     const [list, name] = [receiverOf(node), calledName(node)];

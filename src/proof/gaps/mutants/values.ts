@@ -1,6 +1,6 @@
 import { argumentsOf, calledName, calleeOf, operationOf, squeeze, valueOf } from '../../syntax/expressions.ts';
 import { nameOf, parametersOf } from '../../syntax/functions.ts';
-import { firstWord } from '../../syntax/words.ts';
+import { anyWord, firstWord } from '../../syntax/words.ts';
 import { isFunction, isTuning } from '../unimportant.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { otherThan } from './defaults.ts';
@@ -148,6 +148,16 @@ export const windows: Operator = (node) => {
   const between = node.source.text.slice(from.end, to.start);
   const splice = replace({ start: from.start, end: to.end }, `${from.text} + 1${between}${to.text} + 1`);
   return [{ kind: 'value', splice, lesson: 'No test depends on which items these are.' }];
+};
+
+/** A list that is not cut to the length which a caller asks for. */
+export const cuts: Operator = (node) => {
+  const isCut = node.kind === 'slice' || (node.is('call') && calledName(node) === 'slice');
+  const [, limit] = (isCut && /(?:^0?:|\.slice\(0, )(\w+)\)?$/.exec(node.text)) || [];
+  if (!limit || !anyWord('limit max most top count')(limit)) return [];
+  const start = node.start + node.text.lastIndexOf(limit);
+  const splice = replace({ start, end: start + limit.length }, spelling(node).nothing);
+  return isDynamic(node) ? [{ kind: 'boundary', splice, lesson: `No test has more items than \`${limit}\`.` }] : [];
 };
 
 /** An old call without the argument that the change added to it. */
