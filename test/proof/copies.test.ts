@@ -7,7 +7,7 @@ const MUL = `${ADD}export function mul(a, b) {\n  return a * b;\n}\n`;
 test("where the change's own tests notice every wrong version, the search runs them once", async () => {
   const project = withGaps();
   project.write({ 'calc.mjs': MUL, 'test/mul.test.mjs': testFile(testOf('multiplies', 'mul(3, 4)', 12)) });
-  expect(await project.check()).toMatchObject({ gaps: [], mutants: { killed: 3, survived: 0, untried: 0 } });
+  expect(await project.check()).toMatchObject({ gaps: [], mutants: { killed: 4, survived: 0, untried: 0 } });
   expect(project.runs()).toBe(2);
 });
 
