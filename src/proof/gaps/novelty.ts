@@ -32,7 +32,7 @@ const holdsCode = (whole: string, part: string) =>
   /\d$/.test(part) ? whole.split(part).some((rest, index) => index > 0 && !/^\.?\d/.test(rest)) : whole.includes(part);
 
 /** Tells what the function around a node says that it did not say before. Undefined for a new function. */
-function gainsIn({ path, before = '', after = '' }: Pick<ChangedFile, 'path' | 'before' | 'after'>) {
+function gainsIn({ path, before = '', after = '' }: ChangedFile) {
   // One that is still there as it was is only a namesake, such as a method of another type.
   const reworked = parse(path, before)
     .all('function')
@@ -78,11 +78,11 @@ export function noveltyOf(file: ChangedFile, root: Node, moved: string, { kept, 
     return copies > 1 && copies >= after.split(squeeze(text)).length;
   }
 
-  const gainsAround = gainsIn(kept.size > 0 ? file : { path: file.path });
+  const gainsAround = kept.size > 0 ? gainsIn(file) : undefined;
 
   /** In a function that was reworked, what is new holds one of its new facts or a new constant, or stands under one. */
   function isBesideGains(node: Node, facts: string[]): boolean {
-    const gains = gainsAround(node);
+    const gains = gainsAround?.(node);
     if (!gains || (gains.length > 0 && (facts.length === 0 || facts.some((fact) => !kept.has(fact))))) return false;
     const guards = node.ancestors.flatMap((above) =>
       above.is('if') && added.has(above.line) ? (branchesOf(above)?.condition ?? []) : [],

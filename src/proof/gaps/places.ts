@@ -49,8 +49,11 @@ export function statementFor(node: Node): Node | undefined {
   return holder && !isStatement(holder) ? (bodyOf(holder).find(isStatement) ?? statementFor(holder)) : holder;
 }
 
+/** What stands before a node on its line. */
+export const lineBefore = ({ start, source: { text } }: Node) => text.slice(text.lastIndexOf('\n', start) + 1, start);
+
 export function probeBefore(statement: Node): Wrap {
-  const { start, end, language, source } = statement;
+  const { start, end, language } = statement;
   const record = language === 'java' ? 'if (HIT) {} ' : language === 'rust' ? 'let _ = HIT; ' : 'HIT; ';
   if (isArrowResult(statement)) return { start, end, open: '(HIT, ', close: ')' };
   if (isRuleBody(statement) && statement.parent) {
@@ -58,7 +61,7 @@ export function probeBefore(statement: Node): Wrap {
     return { start, end, open: `{ ${record}${gives ? 'yield ' : ''}`, close: ' }' };
   }
   if (isBraceless(statement) || isArm(statement)) return { start, end, open: `{ ${record}`, close: ' }' };
-  const indent = source.text.slice(source.text.lastIndexOf('\n', start) + 1, start);
+  const indent = lineBefore(statement);
   return { start, end, open: language === 'python' && !indent.trim() ? `HIT\n${indent}` : record, close: '' };
 }
 

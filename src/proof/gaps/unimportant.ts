@@ -43,6 +43,9 @@ const saysUnreachable = (text: string) =>
 export const isFunction = (node: Node) =>
   node.is('function') || /^(constructor_declaration|generator_function)$/.test(node.kind);
 
+/** The parameters of all the functions that a node stands in. */
+export const parametersAround = (node: Node) => node.ancestors.filter(isFunction).flatMap(parametersOf);
+
 const calleeName = (node: Node) =>
   node.kind === 'macro_invocation' ? (wordsIn(node.parts[0]?.text ?? '').at(-1) ?? '') : calledName(node);
 
@@ -149,7 +152,7 @@ function isSaidUnreachable(guard: Node, statements: Node[]): boolean {
 
 /** A caller can't choose what such a guard sees. */
 function asksOnlyAboutLocals(guard: Node): boolean {
-  const given = guard.ancestors.filter(isFunction).flatMap(parametersOf);
+  const given = parametersAround(guard);
   return !wordsIn(branchesOf(guard)?.condition.text ?? '').some((word) => [...given, 'self', 'this'].includes(word));
 }
 
@@ -164,8 +167,7 @@ function onlyWords(node: Node): boolean {
 }
 
 /** A function takes its way of waiting as a parameter so that tests can see the waits. */
-const isGivenWait = (call: Node) =>
-  calleeOf(call) === 'sleep' && call.ancestors.filter(isFunction).flatMap(parametersOf).includes('sleep');
+const isGivenWait = (call: Node) => calleeOf(call) === 'sleep' && parametersAround(call).includes('sleep');
 
 /** Whether no test should be asked for this statement, or for anything in it. */
 export function isUnimportant(statement: Node): boolean {

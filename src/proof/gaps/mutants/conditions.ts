@@ -11,9 +11,9 @@ import {
   valueOf,
   wordsIn,
 } from '../../syntax/expressions.ts';
-import { parametersOf, returnedBy } from '../../syntax/functions.ts';
+import { returnedBy } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
-import { isFunction } from '../unimportant.ts';
+import { isFunction, parametersAround } from '../unimportant.ts';
 import { isPrecaution, isSaidFaster, STAYS_INSIDE, wantedBy } from './guards.ts';
 import { isComparator } from './order.ts';
 import {
@@ -272,7 +272,7 @@ function isShortCut(decider: Node, condition: Node): boolean {
   // Without this, a missing value would mostly crash the tests that come here. If it does not, later code deals with it.
   const isMissing = /^[\w.]+ (===?|is) (undefined|null|None|nil)$/.test(condition.text);
   if (!isMissing && !asksIfEmpty(condition)) return false;
-  const given = decider.ancestors.filter(isFunction).flatMap(parametersOf);
+  const given = parametersAround(decider);
   return (
     !result ||
     EMPTY.test(squeeze(result.text)) ||
@@ -289,7 +289,7 @@ function onlyGuardsUse(condition: Node, taken: Node | undefined): boolean {
 
 /** `if (!this.index) this.index = build()`: building it each time would only be slower. */
 function buildsOnce(decider: Node, condition: Node): boolean {
-  const given = decider.ancestors.filter(isFunction).flatMap(parametersOf);
+  const given = parametersAround(decider);
   return takenBy(decider).some((statement) => {
     const { target, value } = bindingOf(bare(statement)) ?? {};
     const isAsked = target && condition.text.includes(target.text) && !given.includes(wordsIn(target.text)[0] ?? '');

@@ -3,7 +3,7 @@ import { argumentsOf, bare, bindingOf, calledName, statementsOf, valueOf, wordsI
 import { parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
-import { isStatement, statementFor, yieldsValue } from '../places.ts';
+import { isStatement, lineBefore, statementFor, yieldsValue } from '../places.ts';
 import { JAVA_HELPER } from '../probes.ts';
 import { isFunction, isTuning, isUnimportant } from '../unimportant.ts';
 import { isSort } from './order.ts';
@@ -109,7 +109,7 @@ export const cleanUps: Operator = (clause) => {
   const steps = isAlone ? statementsOf(clause.parts.at(-1)) : [];
   const [first] = steps;
   if (!first || steps.every(isUnimportant) || (clause.language === 'python' && first.line === clause.line)) return [];
-  const indent = clause.source.text.slice(clause.source.text.lastIndexOf('\n', first.start) + 1, first.start);
+  const indent = lineBefore(first);
   const text =
     clause.language === 'js'
       ? clause.text.replace('finally', 'catch (error) { var _failed = true; throw error; } finally { if (!_failed)') +

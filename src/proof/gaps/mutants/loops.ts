@@ -1,6 +1,7 @@
 import { excerpt } from '../../findings.ts';
 import { argumentsOf, calledName, statementsOf } from '../../syntax/expressions.ts';
 import type { Node } from '../../syntax/tree.ts';
+import { lineBefore } from '../places.ts';
 import { code, type Operator, receiverOf, renamed, replace, type Variant } from './variant.ts';
 
 /** A loop that stops after its first round. */
@@ -79,7 +80,7 @@ function withBreak(body: Node): Variant['splice'] | undefined {
     const inner = body.is('block') ? body.text.slice(1, -1) : body.text;
     return replace(body, `{${inner}\n${body.language === 'go' ? '' : ';'}break; }`);
   }
-  const lead = body.source.text.slice(body.source.text.lastIndexOf('\n', last.start) + 1, last.start);
+  const lead = lineBefore(last);
   return replace({ start: last.end, end: last.end }, lead.trim() ? '; break' : `\n${lead}break`);
 }
 

@@ -3,11 +3,9 @@ import type { Node } from '../../syntax/tree.ts';
 import { isArrowResult } from '../places.ts';
 import { isFunction, isTuning } from '../unimportant.ts';
 import { isComparator } from './order.ts';
-import { CLOCK, code, ifNumber, isDynamic, type Operator, replace } from './variant.ts';
+import { ARITHMETIC, CLOCK, code, ifNumber, IN_TEXT, isDynamic, type Operator, replace } from './variant.ts';
 
 // A test that only checks the shape of a result notices when a part is missing, and not when it is wrong.
-
-const ARITHMETIC = /^([-+*/%]|\/\/|\*\*)$/;
 
 /** What a function or one of an object's fields gives. */
 function outputOf(node: Node): Node | undefined {
@@ -35,7 +33,7 @@ export const numbers: Operator = (holder) => {
 
 /** A value that is left out of a text. Sentences are wording, and a temporary file may have any name. */
 export const insertions: Operator = (node) => {
-  const text = /^(template_substitution|interpolation)$/.test(node.kind) && isDynamic(node) ? node.parent : undefined;
+  const text = IN_TEXT.test(node.kind) && isDynamic(node) ? node.parent : undefined;
   const isSentence = /\w \w+ \w/.test(text?.text.replace(/\$?\{[^}]*\}/g, 'x') ?? '');
   if (
     !text ||

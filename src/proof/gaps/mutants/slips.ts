@@ -1,6 +1,5 @@
 import { argumentsOf, calledName, calleeOf, operationOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
-import { parametersOf } from '../../syntax/functions.ts';
-import { isFunction } from '../unimportant.ts';
+import { isFunction, parametersAround } from '../unimportant.ts';
 import { isComparator } from './order.ts';
 import { code, ifNumber, ifValue, isDynamic, type Operator, receiverOf, renamed, replace } from './variant.ts';
 
@@ -81,9 +80,10 @@ const textAsTruth: Operator = (call) => {
 /** JavaScript's `sort` and `reverse` reorder the list that they are called on, which here is someone else's. */
 const sharedSort: Operator = (call) => {
   const list = call.language === 'js' && /^(sort|reverse)$/.test(calledName(call)) ? receiverOf(call) : undefined;
-  const given = ['this', ...call.ancestors.filter(isFunction).flatMap(parametersOf)];
-  const isShared = list && /^[\w$.#]+$/.test(list.text) && given.includes(wordsIn(list.text)[0] ?? '');
-  const isMeant = call.parent?.kind === 'expression_statement' || call.parent?.text.startsWith(`${list?.text} =`);
+  if (!list) return [];
+  const given = ['this', ...parametersAround(call)];
+  const isShared = /^[\w$.#]+$/.test(list.text) && given.includes(wordsIn(list.text)[0] ?? '');
+  const isMeant = call.parent?.kind === 'expression_statement' || call.parent?.text.startsWith(`${list.text} =`);
   if (!isShared || isMeant) return [];
   const lesson = `No test tells whether ${code(list)} keeps its order for others who use it.`;
   return [{ kind: 'order', splice: replace(list, `[...${list.text}]`), lesson }];
@@ -92,8 +92,8 @@ const sharedSort: Operator = (call) => {
 /** `replace` with a single mark replaces only the first. */
 const firstOnly: Operator = (call) => {
   const [mark, text, count] = calledName(call) === 'replace' ? argumentsOf(call) : [];
-  const lesson = `No test has input in which ${code(mark ?? call)} stands twice.`;
   if (!mark || !text) return [];
+  const lesson = `No test has input in which ${code(mark)} stands twice.`;
   if (call.language === 'python' && count?.text === '1' && valueOf(mark)?.length === 1)
     return [{ kind: 'loop', splice: replace({ start: text.end, end: count.end }, ''), lesson }];
   if (call.language !== 'js') return [];

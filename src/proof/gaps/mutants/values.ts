@@ -1,17 +1,28 @@
 import { argumentsOf, calledName, calleeOf, operationOf, squeeze, valueOf } from '../../syntax/expressions.ts';
 import { nameOf, parametersOf } from '../../syntax/functions.ts';
 import { anyWord, firstWord } from '../../syntax/words.ts';
+import { lineBefore } from '../places.ts';
 import { isFunction, isTuning } from '../unimportant.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { otherThan } from './defaults.ts';
 import { STAYS_INSIDE } from './guards.ts';
-import { code, isDynamic, type Operator, receiverOf, renamed, replace, spelling, type Variant } from './variant.ts';
+import {
+  ARITHMETIC,
+  code,
+  isDynamic,
+  type Operator,
+  receiverOf,
+  renamed,
+  replace,
+  spelling,
+  type Variant,
+} from './variant.ts';
 
 /** `a + b` without `b`, which passes where every test has a quantity of 1 or a fee of 0. */
 export const terms: Operator = (node) => {
   const { operator = '', left, right } = operationOf(node) ?? {};
   const isText = node.walk((inner) => inner.is('operation')).some((part) => part.is('string', 'list'));
-  if (!/^([-+*/%]|\/\/|\*\*)$/.test(operator) || !left || !right || isText || isTuning(node.text)) return [];
+  if (!ARITHMETIC.test(operator) || !left || !right || isText || isTuning(node.text)) return [];
   if (!node.ancestors.some(isFunction) || node.all('name').length === 0) return [];
   if (STAYS_INSIDE.test(node.parent?.text ?? '')) return [];
   const [, amount] = /^\((.+) ?\+ ?([\w.]+) ?- ?1\) ?\/\/? ?\2$/.exec(node.text) ?? [];
@@ -172,11 +183,7 @@ export const newArguments: Operator = (node, { removed }) => {
 /** An old line without the call that the change put around one of its values. */
 export const newSteps: Operator = (node, { removed }) => {
   if (!node.is('call') || node.line !== node.endLine) return [];
-  const { text } = node.source;
-  const [lead, rest] = [
-    text.slice(text.lastIndexOf('\n', node.start) + 1, node.start),
-    /.*/.exec(text.slice(node.end))?.[0],
-  ];
+  const [lead, rest] = [lineBefore(node), /.*/.exec(node.source.text.slice(node.end))?.[0]];
   const wasThere = (value?: Node) =>
     value && `\n${removed}\n`.includes(`\n${lead.trimStart()}${`${value.text}${rest}`.trimEnd()}\n`);
   const input = [argumentsOf(node)[0], receiverOf(node)].find(wasThere);

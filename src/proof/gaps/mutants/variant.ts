@@ -35,6 +35,11 @@ export type Operator = (node: Node, surroundings: Surroundings) => Variant[];
 
 export const OTHER_SIDE: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 
+export const ARITHMETIC = /^([-+*/%]|\/\/|\*\*)$/;
+
+/** The kinds of `${x}` and `{x}` in a text. */
+export const IN_TEXT = /^(template_substitution|interpolation)$/;
+
 export const CLOCK =
   /\b(Date\.now|performance\.now|time\.(time|monotonic|Now|Since)|datetime\.(utc)?now|Instant(::|\.)now|currentTimeMillis|nanoTime|random|elapsed)\(|new Date\(\)/;
 

@@ -7,6 +7,7 @@ import { bare, bindingOf, valueOf, wordsIn } from '../../syntax/expressions.ts';
 import { enclosingFunction, isConstructor, nameOf, parametersOf } from '../../syntax/functions.ts';
 import type { Node } from '../../syntax/tree.ts';
 import { anyWord } from '../../syntax/words.ts';
+import { IN_TEXT } from '../mutants/variant.ts';
 import { sourceHolding } from '../source.ts';
 import { parse } from './parsed.ts';
 
@@ -18,7 +19,6 @@ const MOST_LISTS = 20;
 const FEWEST_TELLING = 3;
 const DECLARES = /^(enum_body|enum_variant_list|field_declaration_list|const_declaration|union_type|class_body)$/;
 const SWITCH = /^(switch_body|switch_block|expression_switch_statement|match_block)$/;
-const IN_TEXT = /^(template_substitution|interpolation)$/;
 const SHORTHAND = 'shorthand_property_identifier';
 const isStoring = anyWord(
   'save load dump dumps loads stringify parse serialize deserialize json dict config settings row record clone copy',
@@ -182,9 +182,13 @@ function fieldsSetIn(file: ChangedFile) {
 /** A new field of an object, where the code that saves such objects names each field and not this one. */
 export async function unsavedFields(repo: Repo, change: Change, source: ChangedFile[]): Promise<Gap[]> {
   const gaps: Gap[] = [];
-  for (const { file, line, name, older } of source.flatMap(fieldsSetIn).slice(0, MOST_LISTS)) {
-    if (older.size < 2) continue;
-    for (const [path, text] of await sourceHolding(repo, change, ['JSON.stringify(', 'json.dump'])) {
+  const fields = source
+    .flatMap(fieldsSetIn)
+    .slice(0, MOST_LISTS)
+    .filter(({ older }) => older.size > 1);
+  const savers = fields.length > 0 ? await sourceHolding(repo, change, ['JSON.stringify(', 'json.dump']) : [];
+  for (const { file, line, name, older } of fields) {
+    for (const [path, text] of savers) {
       if (text.includes(name) || ![...older].every((field) => text.includes(field))) continue;
       const saver = listsIn(parse(path, text)).find(
         ({ role, names, scope }) =>

@@ -1,4 +1,5 @@
 import type { Gap } from '../../../engine/evidence.ts';
+import { groupBy } from '../../../lib/group-by.ts';
 import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile, removedLines } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
@@ -49,14 +50,16 @@ export async function sameLinesLeft(repo: Repo, change: Change, source: ChangedF
     change,
     edits.map(({ old }) => shapeOf(old)),
   );
+  const lines = [...texts].flatMap(([path, text]) =>
+    text.split('\n').map((own, index) => ({ shape: shapeOf(own), place: `${path}:${index + 1}` })),
+  );
+  const byShape = groupBy(lines, ({ shape }) => shape);
   const reported = new Set<string>();
   return edits.flatMap(({ file, line, old, now, name }): Gap | [] => {
-    const left = [...texts].flatMap(([path, text]) =>
-      text.split('\n').flatMap((own, index) => (shapeOf(own) === shapeOf(old) ? `${path}:${index + 1}` : [])),
-    );
+    const left = byShape.get(shapeOf(old)) ?? [];
     // A line that stands in many places is an idiom, and an edit of one is about that place.
     const edited = edits.filter((other) => shapeOf(other.old) === shapeOf(old));
-    const [place] = left;
+    const place = left[0]?.place;
     if (!place || left.length > edited.length || reported.has(place)) return [];
     reported.add(place);
     const evidence = `${excerpt(now, 80)}\n${place} has the same line, without \`${name}\`.`;
