@@ -1,9 +1,8 @@
-import { availableParallelism } from 'node:os';
 import { distance } from 'fastest-levenshtein';
 import { isTestPath } from '../lib/test-paths.ts';
 import type { Change } from './change/change.ts';
 import { testSide } from './change/test-side.ts';
-import { variantOf } from './change/trees.ts';
+import { startBeside } from './checks/beside.ts';
 import { runFiles } from './checks/narrow.ts';
 import { type Check, failures, finished, passed, type CheckRun, runCheck } from './checks/run.ts';
 import type { Draft } from './findings.ts';
@@ -27,9 +26,8 @@ export async function runWithoutChange(
   context.onProgress?.('Running the new tests without the change');
   const { edits } = await testSide(context.repo, change, 'after');
   if (edits.size === 0) return runCheck(context, check, change.base, { reuse: finished });
-  const tree = await variantOf(context.repo, change.base, edits);
   const files = [...new Set([...edits.keys(), ...bound.map(({ file }) => file)])];
-  return runFiles(context, check, tree, files, { reuse: finished });
+  return runFiles(context, check, change.base, files, { reuse: finished, edits });
 }
 
 /** A run of the changed tests without the change, begun before the suite has shown which tests are bound. */
@@ -39,7 +37,7 @@ export interface EarlyRun {
   stop(): Promise<unknown>;
 }
 
-/** Starts that run beside the suite, where the two can't disturb each other. */
+/** Starts that run beside the suite, where it is likely to be needed. */
 export function startEarlyRun(
   context: ProofContext,
   change: Change,
@@ -48,28 +46,19 @@ export function startEarlyRun(
 ): EarlyRun | undefined {
   const isNeeded = criteria.some(({ kind, tests }) => kind === 'new' && tests.length > 0);
   const changed = change.files.map(({ path }) => path).filter(isTestPath);
-  const isPossible = context.workspace.keepsCommandsApart && availableParallelism() > 1;
-  if (!command || !isNeeded || !isPossible || changed.length === 0) return undefined;
-  const stopping = new AbortController();
-  const signal = AbortSignal.any([stopping.signal, ...(context.signal ? [context.signal] : [])]);
-  // A fault comes up again in the run that then takes its place. A timeout may only be due to sharing the machine.
-  const running = runWithoutChange(
-    { ...context, signal, onProgress: undefined },
-    change,
-    { name: 'test', command },
-    [],
-  ).then(
-    (run) => (finished(run) ? run : undefined),
-    () => undefined,
+  if (!command || !isNeeded || changed.length === 0) return undefined;
+  const early = startBeside(context, (own) => runWithoutChange(own, change, { name: 'test', command }, []));
+  return (
+    early && {
+      ...early,
+      async resultFor(check, bound) {
+        const fits = check.command === command && bound.every(({ file }) => changed.includes(file));
+        const run = fits ? await early.result : undefined;
+        // A timeout may only be due to sharing the machine.
+        return run && finished(run) ? run : undefined;
+      },
+    }
   );
-  return {
-    resultFor: async (check, bound) =>
-      check.command === command && bound.every(({ file }) => changed.includes(file)) ? running : undefined,
-    stop() {
-      stopping.abort();
-      return running;
-    },
-  };
 }
 
 function resultOf(name: string, run: CheckRun, without: CheckRun | undefined): Result {

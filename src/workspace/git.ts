@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { hasCode, KairosError } from '../lib/errors.ts';
+import { once } from '../lib/once.ts';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -66,18 +67,25 @@ export async function git(cwd: string, args: readonly string[], options?: GitOpt
   return stdout.toString().replace(/\n$/, '');
 }
 
-const MOST_REMEMBERED = 16;
-const remembered = new Map<string, string>();
+const MOST_REMEMBERED = 24;
+const remembered = new Map<string, () => Promise<string>>();
 
-/** As `git`, for a call whose last arguments are revisions. Where they are all ids, its answer can't change, and is kept. */
-export async function gitAbout(cwd: string, args: readonly string[], ...revisions: string[]): Promise<string> {
-  const all = [...args, '--end-of-options', ...revisions];
-  if (!revisions.every((revision) => /^[\da-f]{40,}$/.test(revision))) return git(cwd, all);
-  const key = [cwd, ...all].join('\0');
-  const answer = remembered.get(key) ?? (await git(cwd, all));
+/** Shares the answer to a question that can only have one, with the next few that ask it. */
+export function askOnce(question: string[], ask: () => Promise<string>): Promise<string> {
+  const key = question.join('\0');
+  const answer = remembered.get(key) ?? once(ask);
+  remembered.delete(key);
   remembered.set(key, answer);
   for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
-  return answer;
+  return answer();
+}
+
+export const isId = (revision: string): boolean => /^[\da-f]{40,}$/.test(revision);
+
+/** As `git`, for a call whose last arguments are revisions. Where they are all ids, its answer can't change, and is kept. */
+export function gitAbout(cwd: string, args: readonly string[], ...revisions: string[]): Promise<string> {
+  const all = [...args, '--end-of-options', ...revisions];
+  return revisions.every(isId) ? askOnce([cwd, ...all], () => git(cwd, all)) : git(cwd, all);
 }
 
 /** The commit that a revision names, or undefined where it names none. */

@@ -21,6 +21,9 @@ const OWN_DELAY_MS = 1000;
 /** Set after a failure that only its text explains, such as a monthly spend cap, until the provider replies again. */
 let needsErrorText = false;
 
+/** Where the SDK found Claude Code. To find it, the SDK has Node write a whole diagnostic report, which is slow. */
+let program: string | undefined;
+
 /** The only source of the host's prices during a call. It is experimental, so the SDK's version is pinned. */
 async function totalsOf(agent: Query) {
   return (await agent.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true })).session
@@ -79,7 +82,8 @@ export async function callClaude(call: AgentCall, session: HostSession): Promise
     options: {
       ...optionsFor(call, { ...session, tools }, account, { resume, retries: !needsErrorText }),
       hooks: hooksFor(call, session.scratch, uses, mayContinue),
-      spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start(command, args, { cwd, env }),
+      pathToClaudeCodeExecutable: program,
+      spawnClaudeCodeProcess: ({ command, args, cwd, env }) => session.start((program = command), args, { cwd, env }),
     },
   });
   session.over.addEventListener('abort', () => agent.close());

@@ -12,16 +12,18 @@ export interface Entry {
   id: string;
 }
 
-export interface Tree extends Snapshot {
+export interface Files {
   entries: Map<string, Entry>;
 }
+
+export interface Tree extends Snapshot, Files {}
 
 /** A file's new text, the entry that it has in another tree, or undefined to delete it. */
 export type Edits = Map<string, string | Entry | undefined>;
 
 export const LARGEST_FILE = 2 ** 20;
 const LARGEST_READ = 32 * 2 ** 20;
-const LARGEST_KEPT = 2 ** 15;
+const [LARGEST_KEPT, MOST_KEPT] = [2 ** 15, 1000];
 
 export async function readTree(repo: Repo, revision: string): Promise<Tree> {
   const snapshot = await snapshotOf(repo, revision);
@@ -33,10 +35,18 @@ export async function readTree(repo: Repo, revision: string): Promise<Tree> {
   return { ...snapshot, entries: new Map(entries) };
 }
 
+/** Several rules ask for the same few files, so the latest small ones are kept. */
+const knownTexts = new Map<string, string>();
+
 /** Blobs by id. A binary one is empty; one that is too large, or over the limit for all together, is left out. */
 export async function readBlobs(repo: Repo, entries: (Entry | undefined)[]): Promise<Map<string, string>> {
-  const ids = [...new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.id : [])))];
   const texts = new Map<string, string>();
+  const ids: string[] = [];
+  for (const id of new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.id : [])))) {
+    const known = knownTexts.get(id);
+    if (known === undefined) ids.push(id);
+    else texts.set(id, known);
+  }
   if (ids.length === 0) return texts;
   const sizes = await git(repo.root, ['cat-file', '--batch-check=%(objectsize)'], { input: ids.join('\n') });
   let total = 0;
@@ -52,21 +62,20 @@ export async function readBlobs(repo: Repo, entries: (Entry | undefined)[]): Pro
     position += id.length + 1;
     const bytes = stdout.subarray(position, position + size);
     position += size + 1;
-    texts.set(id, bytes.subarray(0, 8000).includes(0) ? '' : new TextDecoder().decode(bytes));
+    const text = bytes.subarray(0, 8000).includes(0) ? '' : new TextDecoder().decode(bytes);
+    texts.set(id, text);
+    if (size <= LARGEST_KEPT) knownTexts.set(id, text);
   }
+  for (const old of [...knownTexts.keys()].slice(0, -MOST_KEPT)) knownTexts.delete(old);
   return texts;
 }
 
-/** Several rules ask for the same few files. Their text is kept for as long as their tree is. */
-const knownTexts = new WeakMap<Entry, string>();
-
-export async function readFiles(repo: Repo, tree: Tree, paths: string[]): Promise<Map<string, string>> {
-  const unread = paths.flatMap((path) => tree.entries.get(path) ?? []).filter((entry) => !knownTexts.has(entry));
-  const blobs = await readBlobs(repo, unread);
-  const textOf = (entry?: Entry) => (entry && (knownTexts.get(entry) ?? blobs.get(entry.id))) ?? '';
-  for (const entry of unread)
-    if (textOf(entry) && textOf(entry).length <= LARGEST_KEPT) knownTexts.set(entry, textOf(entry));
-  return new Map(paths.map((path) => [path, textOf(tree.entries.get(path))]));
+export async function readFiles(repo: Repo, { entries }: Files, paths: string[]): Promise<Map<string, string>> {
+  const blobs = await readBlobs(
+    repo,
+    paths.map((path) => entries.get(path)),
+  );
+  return new Map(paths.map((path) => [path, blobs.get(entries.get(path)?.id ?? '') ?? '']));
 }
 
 /** The files of a tree that hold any of these strings. */
@@ -87,11 +96,9 @@ export async function withScratchIndex<T>(use: (env: { GIT_INDEX_FILE: string })
   }
 }
 
-/** A commit that no branch holds: `from` with these edits. */
-export async function variantOf(repo: Repo, from: Tree, edits: Edits): Promise<Tree> {
-  if (edits.size === 0) return from;
+/** The files of `from` with these edits. New texts are stored in the repo. */
+export async function withEdits(repo: Repo, from: Tree, edits: Edits): Promise<Files> {
   const entries = new Map(from.entries);
-  let input = '';
   for (const [path, edit] of edits) {
     const store = async (text: string) => ({
       mode: entries.get(path)?.mode ?? '100644',
@@ -100,7 +107,19 @@ export async function variantOf(repo: Repo, from: Tree, edits: Edits): Promise<T
     const entry = typeof edit === 'string' ? await store(edit) : edit;
     if (entry) entries.set(path, entry);
     else entries.delete(path);
-    input += `${entry?.mode ?? 0} ${entry?.id ?? '0'.repeat(from.tree.length)}\t${path}\0`;
+  }
+  return { entries };
+}
+
+/** A commit that no branch holds: `from` with these edits. */
+export async function variantOf(repo: Repo, from: Tree, edits: Edits): Promise<Tree> {
+  if (edits.size === 0) return from;
+  const { entries } = await withEdits(repo, from, edits);
+  const absent = { mode: '0', id: '0'.repeat(from.tree.length) };
+  let input = '';
+  for (const path of edits.keys()) {
+    const { mode, id } = entries.get(path) ?? absent;
+    input += `${mode} ${id}\t${path}\0`;
   }
   const tree = await withScratchIndex(async (env) => {
     await git(repo.root, ['read-tree', from.tree], { env });

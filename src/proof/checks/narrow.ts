@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { isTestPath } from '../../lib/test-paths.ts';
 import type { Repo } from '../../lib/repo.ts';
-import { readFiles, type Tree, variantOf } from '../change/trees.ts';
+import { type Edits, type Files, readFiles, type Tree, variantOf, withEdits } from '../change/trees.ts';
 import type { ProofContext } from '../types.ts';
 import { type Check, failures, type CheckRun, type RunOptions, runCheck } from './run.ts';
 
@@ -35,7 +35,7 @@ function wordsOf(text: string): string[] {
  * The test files that these don't need. Every runner understands a tree without them, under the project's own command
  * and configuration, which no flag for choosing files would.
  */
-export async function unneededTests(repo: Repo, tree: Tree, files: string[]): Promise<string[]> {
+export async function unneededTests(repo: Repo, tree: Files, files: string[]): Promise<string[]> {
   const paths = [...tree.entries.keys()];
   const unitOf = (path: string) => (path.endsWith('.go') ? dirname(path) : path);
   const wanted = new Set(files.map(unitOf));
@@ -51,24 +51,30 @@ export async function unneededTests(repo: Repo, tree: Tree, files: string[]): Pr
   return [...dropped];
 }
 
-/** Runs only these test files where that works, and the whole suite where it doesn't. */
+/** Runs only these test files where that works, and the whole suite where it doesn't. `edits` are made to the tree first. */
 export async function runFiles(
   context: ProofContext,
   check: Check,
   tree: Tree,
   files: string[],
-  options: RunOptions,
+  { edits = new Map(), ...options }: RunOptions & { edits?: Edits },
 ): Promise<CheckRun> {
-  const unneeded = files.length > 0 ? await unneededTests(context.repo, tree, files) : [];
-  const part = await variantOf(context.repo, tree, new Map(unneeded.map((path) => [path, undefined])));
-  if (part !== tree) {
+  const { repo } = context;
+  const edited = await withEdits(repo, tree, edits);
+  const unneeded = files.length > 0 ? await unneededTests(repo, edited, files) : [];
+  if (unneeded.length > 0) {
+    const part = await variantOf(
+      repo,
+      tree,
+      new Map([...edits, ...unneeded.map((path) => [path, undefined] as const)]),
+    );
     const reuse = (run: CheckRun) => !run.timedOut && (failures(run).length === 0 || Boolean(options.reuse?.(run)));
     const run = await runCheck(context, check, part, { ...options, reuse });
     if (run.timedOut || failures(run).length > 0 || run.exitCode === 0) return { ...run, partial: true };
     // With files left out, a coverage threshold fails a run in which every test passed.
     const reported = new Set(run.tests?.map(({ file }) => file));
-    const allRan = files.every((file) => reported.has(file) || !isSuiteFile(file) || !tree.entries.has(file));
+    const allRan = files.every((file) => reported.has(file) || !isSuiteFile(file) || !edited.entries.has(file));
     if (run.tests && allRan && /coverage/i.test(run.output)) return { ...run, exitCode: 0, partial: true };
   }
-  return runCheck(context, check, tree, options);
+  return runCheck(context, check, await variantOf(repo, tree, edits), options);
 }

@@ -129,10 +129,8 @@ async function callOnce(
   const toolList = paths || writesLater ? 'writer' : 'reader';
   const name = input.worktree ?? (toolList === 'reader' && contract.commands ? `scratch-${role}` : 'main');
   const wasInterrupted = eventsOfStep(context).some(({ type }) => type === 'agent-started');
-  const loading = (hosts?.hostFor ?? hostFor)(route, session);
   const kept = wasInterrupted && paths ? await session.workspace.reopenWorktree(name, commit) : undefined;
-  const [own, host] = await Promise.all([kept ?? session.workspace.worktree(name, commit), loading]);
-  const worktree = await withOldProgram(context, input, own);
+  const worktree = await withOldProgram(context, input, kept ?? (await session.workspace.worktree(name, commit)));
 
   const setup = JSON.stringify([
     route.provider,
@@ -168,6 +166,8 @@ async function callOnce(
     const prepared = await prepareCall(assignment, fromRun.controls);
     const sawSecurityFinding = quotesSecurityFinding(input.brief, session.events);
     const call = await inConversation(repo, prepared, conversation, { commit, sawSecurityFinding });
+    // Loading a host holds up this process, so the baseline first gets to start its tests.
+    const host = await (hosts?.hostFor ?? hostFor)(route, session);
     const { provider, model, effort } = route;
     const isLost = conversation.use !== 'resumes' && eventsOfStep(context).some(({ type }) => type === 'usage');
     const continues = conversation.use === 'starts' ? undefined : true;

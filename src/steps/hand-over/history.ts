@@ -59,6 +59,7 @@ export async function keptParents(session: Session, base: string, head: string):
   const listed = linesIn(await git(repo.root, args));
   if (listed.length === 0) return [head];
   const boundary = listed.flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
+  if (boundary.length === 1) return boundary;
   const newest = linesIn(await git(repo.root, ['merge-base', '--independent', ...boundary]));
   const mainLine = linesIn(await git(repo.root, ['rev-list', '--first-parent', head, '--not', `${base}^@`]));
   return newest.toSorted((a, b) => Number(mainLine.includes(b)) - Number(mainLine.includes(a)));

@@ -30,7 +30,8 @@ function detectIn(folder: string, name: keyof typeof MAKE_TARGETS, isRoot = true
   return other ? [other] : [];
 }
 
-const foldersAbove = (path: string): string[] => (path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
+export const foldersAbove = (path: string): string[] =>
+  path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 /** Whether a folder below the root is a project of its own. */
 function isProject(root: string, folder: string): boolean {

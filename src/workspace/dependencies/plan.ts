@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { splitNul } from '../changes.ts';
 import { type Slot, slotGit } from '../checkout/slot.ts';
+import { snapshotOf } from '../commits.ts';
 import type { Context } from '../context.ts';
 import { isWithin } from '../disk.ts';
-import { git } from '../git.ts';
+import { askOnce, git } from '../git.ts';
 import type { CommandResult } from '../types.ts';
 import { otherManagersPackages, type Installed, installedIn, signatureOf } from './installed.ts';
 import {
@@ -60,7 +61,9 @@ async function planProject(slot: Slot, commit: string, project: Project): Promis
 
 /** Where a checkout's dependencies come from: the user's install if the manifests agree, else one made for them. */
 export async function planDependencies(slot: Slot, commit: string): Promise<Plan> {
-  const listing = await slotGit(slot, LIST_PROJECT_FILES);
+  // The checkout's index holds exactly this commit's files.
+  const { tree } = await snapshotOf(slot.context.repo, commit);
+  const listing = await askOnce([tree, ...LIST_PROJECT_FILES], () => slotGit(slot, LIST_PROJECT_FILES));
   const plans = await Promise.all(projectsIn(slot.path, listing).map((project) => planProject(slot, commit, project)));
   const tracked = splitNul(listing);
   const all = [...plans.flatMap((plan) => plan.copies), ...otherManagersPackages(slot.context.repo.root, tracked)];

@@ -7,7 +7,7 @@ import { usersCheckouts } from '../checkout/users-checkouts.ts';
 import { isFolder, isWithin, realPath } from '../disk.ts';
 import type { Repo } from '../../lib/repo.ts';
 import { credentialsIn, knownCredentials, settingsWithoutLogins } from './credentials.ts';
-import { entriesOf, existing, personalFolders, sharedFolders } from './home.ts';
+import { entriesOf, existing, personalFolders, realPathsOf, sharedFolders } from './home.ts';
 import { toolchainPaths, withInstallations } from './toolchains.ts';
 
 export interface FileAccess {
@@ -108,15 +108,16 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
   const closed = [...folders, ...sockets];
 
   // PATH entries inside a writable folder open nothing, since an agent could make them links to anywhere.
-  const path = access.programs.filter(
+  const path = [...new Set(access.programs)].filter(
     (folder) => isAbsolute(folder) && !anyHolds([...access.writable, ...writable], folder),
   );
   const tooWide = [...closed, ...sharedFolders(), ...writable];
-  const tools = [
+  const candidates = [
     ...toolchainPaths(path, (folder) => anyHolds(closed, folder)),
     ...withInstallations(access.otherPrograms ?? []),
-  ].filter((tool) => existsSync(tool) && !holdsAny(realPath(tool), tooWide));
-  const toolchains = existing(tools).filter((tool) => anyHolds(closed, tool));
+  ];
+  const tools = [...realPathsOf(candidates)].filter(([, real]) => !holdsAny(real, tooWide));
+  const toolchains = [...new Set(tools.map(([, real]) => real))].filter((tool) => anyHolds(closed, tool));
   const toolFolders = toolchains.filter(isFolder);
 
   const credentials = existing([...knownCredentials(), ...toolFolders.flatMap(credentialsIn)]).filter(
@@ -139,9 +140,11 @@ export function fileRules(repo: Repo | undefined, access: FileAccess): FileRules
   const replacements = Object.entries(settings)
     .map(([file, text]) => [realPath(file), text] as const)
     .filter(([file]) => !asked.includes(file) && (existsSync(file) || isHidden({ hidden, opened, writable }, file)));
-  const links = [homedir(), ...path, ...access.writable, ...readable, ...tools, ...Object.keys(settings)]
-    .filter((place) => existsSync(place))
-    .flatMap((place) => linksTo(resolve(place)))
+  const links = [
+    ...realPathsOf([homedir(), ...path, ...access.writable, ...readable, ...Object.keys(settings)]),
+    ...tools,
+  ]
+    .flatMap(([place, real]) => (place === real ? [] : linksTo(resolve(place))))
     .filter(([link]) => isHidden({ hidden, opened, writable }, link));
   return {
     writable,

@@ -9,10 +9,12 @@ export const dataHome = (): string => process.env.XDG_DATA_HOME || join(homedir(
 export const stateHome = (): string => process.env.XDG_STATE_HOME || join(homedir(), '.local/state');
 export const cacheHome = (): string => process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
 
+/** Those that exist, each with its real path. */
+export const realPathsOf = (paths: string[]): Map<string, string> =>
+  new Map([...new Set(paths)].filter((path) => existsSync(path)).map((path) => [path, realPath(path)]));
+
 /** The real paths of those that exist. */
-export const existing = (paths: string[]): string[] => [
-  ...new Set(paths.filter((path) => existsSync(path)).map(realPath)),
-];
+export const existing = (paths: string[]): string[] => [...new Set(realPathsOf(paths).values())];
 
 /** A folder that can't be listed has no entries that a command could use. */
 export function entriesOf(folder: string): string[] {
