@@ -1,6 +1,7 @@
+import { dirname } from 'node:path';
 import { isTestSource } from '../../lib/test-paths.ts';
 import { isProductionPath } from '../../lib/file-kinds.ts';
-import { projectOf, testsIn } from '../../workspace/commands/detect.ts';
+import { foldersAbove, projectOf, testsIn } from '../../workspace/commands/detect.ts';
 import { joinParts, type Part, splitParts } from '../../workspace/commands/parts.ts';
 import { groupBy } from '../../lib/group-by.ts';
 import type { Change } from '../change/change.ts';
@@ -39,6 +40,14 @@ export async function projectsHolding(
   return projects;
 }
 
+/** The folders that would have tests and no result, if they were projects. */
+function foldersWithUnrunTests({ entries }: Tree, ran: Set<string>): Set<string> {
+  const tests = [...entries.keys()].filter(mayHoldTests);
+  const folders = new Set(tests.flatMap((path) => (ran.has(path) ? [] : foldersAbove(path))));
+  for (const path of tests) if (ran.has(path)) folders.delete(dirname(path));
+  return folders;
+}
+
 const NO_COMMAND = 'Name a command that runs them all, as `test` in .kairos-cfg/config.';
 
 /**
@@ -53,13 +62,17 @@ async function widenToTouched(
 ): Promise<{ check?: Check; drafts: Draft[] }> {
   const touched = change.files.map(({ path }) => path).filter((path) => isProductionPath(path) || isTestSource(path));
   const known = check ? splitParts(check.command) : [];
-  const isAllAtRoot = known[0]?.folder === '.' && touched.every((path) => !path.includes('/'));
-  if (context.settings.get('test') || isAllAtRoot) return { check, drafts: [] };
+  if (context.settings.get('test')) return { check, drafts: [] };
 
   const before = check && (await earlierRun(context, check, change.base));
   const ran = new Set([...(run?.tests ?? []), ...(before?.tests ?? [])].map(({ file }) => file));
+  const isKnown = (folder: string) => known.some((part) => part.folder === folder);
+  const unproven = foldersWithUnrunTests(change.head, ran);
+  // Finding the projects takes a checkout.
+  if (!touched.flatMap(foldersAbove).some((folder) => unproven.has(folder) && !isKnown(folder)))
+    return { check, drafts: [] };
   const left = (await projectsHolding(context, change.head, touched)).filter(
-    ({ folder, tests }) => !known.some((part) => part.folder === folder) && !tests.some((file) => ran.has(file)),
+    ({ folder, tests }) => !isKnown(folder) && !tests.some((file) => ran.has(file)),
   );
   const parts = left.flatMap((project) => project.parts);
   // A command with no results per test may run the projects below it.
