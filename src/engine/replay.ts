@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { createRun, type Flow, type Outcome, type StepRequest } from './flow.ts';
 import type { Gate } from './gate.ts';
 
-/** Keys of a step's input that hold wording or a hint, which may change between versions without changing what it means. */
-const WORDING = new Set(['brief', 'message', 'texts', 'report', 'roles', 'sharesBrief', 'needsGaps', 'topics']);
+/** Keys of a step's input that hold wording, which may change between versions without changing what it means. */
+const WORDING = new Set(['brief', 'message', 'texts', 'report', 'roles', 'sharesBrief', 'topics']);
 
 function meaningOf({ kind, input }: StepRequest): string {
   const meaning =

@@ -64,8 +64,6 @@ export interface Proof {
   expectations?: ChangedExpectation[];
   /** Whether the change has lines in which to look for gaps, and passing tests to do it with. */
   canHaveGaps?: boolean;
-  /** The result of a search for gaps that ran beside the proof. */
-  found?: GapReport;
   /** Added once they have been looked for. */
   gaps?: Gap[];
   /** The share of lines, in percent, that the project's own settings require its tests to cover. */

@@ -11,7 +11,6 @@ import { runBaseline } from '../proof/baseline.ts';
 import { readTree } from '../proof/change/trees.ts';
 import { complaintIds } from '../proof/checks/waivers.ts';
 import { failuresIn } from '../proof/describe.ts';
-import { proveBesideGaps } from '../proof/gaps/beside-proof.ts';
 import { prove } from '../proof/prove.ts';
 import { sealReceipt } from '../proof/receipt.ts';
 import { checkRed } from '../proof/red.ts';
@@ -126,9 +125,7 @@ export const proofSteps = {
     writeFile(waiversPath(session), JSON.stringify([...kept], null, 2));
   },
 
-  /** `needsGaps` says that the flow will ask for the gaps of a sound proof next. */
-  prove: ({ needsGaps, ...request }: ProofRequest & { needsGaps?: boolean }, context: StepContext) =>
-    (needsGaps ? proveBesideGaps : prove)(proofContext(context), request),
+  prove: (request: ProofRequest, context: StepContext) => prove(proofContext(context), request),
 
   red: (input: { base: string; commit: string }, context: StepContext) => checkRed(proofContext(context), input),
 

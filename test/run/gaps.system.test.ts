@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { readReceipt } from '../../src/proof/receipt.ts';
-import { needSandbox } from '../support/programs.ts';
 import {
   ADD_TEST,
   createScriptedProject,
@@ -24,48 +23,43 @@ import { runUntilStruck } from '../faults/scenarios.ts';
 const BRANCH = `kairos/${RUN}`;
 const start = (project) => project.json('run', REQUEST, '--areas', 'all', '--unattended');
 
-// In the sandbox, the search runs beside the proof.
-test.each([false, true])(
-  'gaps go to the writer once, and what remains reaches the reviewer and the receipt (sandbox: %s)',
-  async (sandbox) => {
-    if (sandbox) needSandbox();
-    const clamped = edit(
-      'src/math.js',
-      '(a, b) => a - b',
-      '(a, b, most = 99) => {\n  if (a < 0) return 0;\n  return Math.min(a + b, most);\n}',
-    );
-    const negative = write(
-      'test/negative.test.js',
-      testFile('negative', 'assert.equal(math.add(-1, 5), 0);\n  assert.equal(math.add(0, 5), 5)'),
-    );
-    const reasons = ({ message }) =>
-      [...message.matchAll(/^(G\d) (default|boundary) at/gm)].map(([, gap]) => ({
-        gap,
-        reason: 'No caller gets near 99.',
-      }));
-    const project = await createScriptedProject(
-      {
-        ...QUICK_FIX,
-        implement: [{ tools: [read('src/math.js')] }, { tools: [clamped, ADD_TEST] }, result(WRITTEN)],
-        'close-gaps': (request) => [
-          { tools: [negative] },
-          result({ summary: 'Test a negative number', reasons: reasons(request) }),
-        ],
-      },
-      SAMPLE,
-      { gaps: true, gates: 'few', sandbox },
-    );
-    expect(await start(project)).toMatchObject({ state: 'done' });
-    expect(project.tasks().filter((task) => task === 'close-gaps')).toHaveLength(1);
-    expect(project.briefs('close-gaps')[0]).toContain('not-run at src/math.js:2');
-    expect(project.briefs('review')[0]).toContain('No caller gets near 99.');
-    expect(JSON.parse(project.artifact('receipt.json')).gaps).toMatchObject([
-      { kind: 'default', line: 1, reason: 'No caller gets near 99.' },
-      { kind: 'boundary', line: 3, reason: 'No caller gets near 99.' },
-    ]);
-    expect((await project.kairos('verify', BRANCH)).code).toBe(0);
-  },
-);
+test('gaps go to the writer once, and what remains reaches the reviewer and the receipt', async () => {
+  const clamped = edit(
+    'src/math.js',
+    '(a, b) => a - b',
+    '(a, b, most = 99) => {\n  if (a < 0) return 0;\n  return Math.min(a + b, most);\n}',
+  );
+  const negative = write(
+    'test/negative.test.js',
+    testFile('negative', 'assert.equal(math.add(-1, 5), 0);\n  assert.equal(math.add(0, 5), 5)'),
+  );
+  const reasons = ({ message }) =>
+    [...message.matchAll(/^(G\d) (default|boundary) at/gm)].map(([, gap]) => ({
+      gap,
+      reason: 'No caller gets near 99.',
+    }));
+  const project = await createScriptedProject(
+    {
+      ...QUICK_FIX,
+      implement: [{ tools: [read('src/math.js')] }, { tools: [clamped, ADD_TEST] }, result(WRITTEN)],
+      'close-gaps': (request) => [
+        { tools: [negative] },
+        result({ summary: 'Test a negative number', reasons: reasons(request) }),
+      ],
+    },
+    SAMPLE,
+    { gaps: true, gates: 'few' },
+  );
+  expect(await start(project)).toMatchObject({ state: 'done' });
+  expect(project.tasks().filter((task) => task === 'close-gaps')).toHaveLength(1);
+  expect(project.briefs('close-gaps')[0]).toContain('not-run at src/math.js:2');
+  expect(project.briefs('review')[0]).toContain('No caller gets near 99.');
+  expect(JSON.parse(project.artifact('receipt.json')).gaps).toMatchObject([
+    { kind: 'default', line: 1, reason: 'No caller gets near 99.' },
+    { kind: 'boundary', line: 3, reason: 'No caller gets near 99.' },
+  ]);
+  expect((await project.kairos('verify', BRANCH)).code).toBe(0);
+});
 
 const excusing = ({ message }) =>
   result({

@@ -31,7 +31,7 @@ async function testFirst(run: Run, feature: Feature, build: Build): Promise<void
   // The tests that were seen to fail are the evidence, whichever titles the writer gives now.
   if (!isFromFirstRelease(feature)) bindTests(work, seenToFail);
   build.passes.push({ kind: 'green', written: green });
-  await proveFeature(run.scope('green'), feature, 'related', build, green.tidy.length === 0);
+  await proveFeature(run.scope('green'), feature, 'related', build);
   if (green.tidy.length === 0) return;
 
   const tidying = [...brief, soFar('The change so far'), { title: 'What to tidy', text: green.tidy.join('\n') }];

@@ -3,7 +3,7 @@ import type { Section } from '../../contracts/brief.ts';
 import type { Run } from '../../engine/flow.ts';
 import type { Row } from '../../engine/rows.ts';
 import type { WaveTask } from '../shared/plan.ts';
-import { isSound, newRepairs, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
+import { isSound, problemsBrief, proveUntilSound, proveWork } from '../shared/prove.ts';
 import { withLowerBar } from '../shared/work.ts';
 import { write, type Written } from '../shared/write.ts';
 import { briefOf, type Feature } from './feature.ts';
@@ -78,7 +78,6 @@ export async function proveFeature(
   feature: Feature,
   scope: 'related' | 'full',
   build?: Build,
-  isComplete = build?.left.length === 0,
 ): Promise<void> {
   const { work } = feature;
   retireDecisions(feature);
@@ -87,7 +86,7 @@ export async function proveFeature(
     build?.passes.push({ kind: 'repair', written });
   }
   const troubled = await onWhatIsDue(feature, build?.left ?? [], async () => {
-    if (!work.worktree) return (await proveUntilSound(run, work, scope, repair, newRepairs(), isComplete)).asked;
+    if (!work.worktree) return (await proveUntilSound(run, work, scope, repair)).asked;
     // A task gets one repair. What is left is settled on the joined tree, where a person can step in.
     await proveWork(run, work, scope);
     if (isSound(work)) return false;

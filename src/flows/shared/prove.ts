@@ -28,19 +28,11 @@ export function openFindings({ proof, waivers }: Work): Finding[] {
 
 export const isSound = (work: Work): boolean => work.proof?.state !== 'failed' && openFindings(work).length === 0;
 
-/** `isComplete` says that the work's gaps will be sought for the first time once this proof is sound. */
-export async function proveWork(
-  run: Run,
-  work: Work,
-  scope: ProofRequest['scope'],
-  isComplete = false,
-): Promise<Proof> {
+export async function proveWork(run: Run, work: Work, scope: ProofRequest['scope']): Promise<Proof> {
   const { base, head: commit, criteria } = work;
-  const keepsGaps = work.gapReasons !== undefined && !work.worktree;
-  const request = { base, commit, ...termsOf(work), criteria, scope, needsGaps: isComplete || keepsGaps };
-  const proof = await run.step(run.next('proof'), 'prove', request);
+  const proof = await run.step(run.next('proof'), 'prove', { base, commit, ...termsOf(work), criteria, scope });
   recordProof(work, proof, commit);
-  if (keepsGaps) await seekGaps(run, work);
+  if (work.gapReasons && !work.worktree) await seekGaps(run, work);
   return proof;
 }
 
@@ -51,9 +43,9 @@ export const gapKey = ({ file, kind, evidence }: Gap): string => `${file} ${kind
 export async function seekGaps(run: Run, work: Work): Promise<Gap[]> {
   const { base, proof, gapReasons } = work;
   if (!proof?.canHaveGaps || !isSound(work)) return [];
-  const found = await run.step(run.next('gaps'), 'gaps', { base, commit: proof.commit, found: proof.found });
+  const found = await run.step(run.next('gaps'), 'gaps', { base, commit: proof.commit });
   const gaps = found.gaps.map((gap) => ({ ...gap, reason: gapReasons?.[gapKey(gap)] }));
-  recordProof(work, { ...proof, found: undefined, gaps, notes: union(proof.notes, found.notes) }, proof.commit);
+  recordProof(work, { ...proof, gaps, notes: union(proof.notes, found.notes) }, proof.commit);
   return gaps;
 }
 
@@ -116,12 +108,11 @@ export async function proveUntilSound(
   scope: ProofRequest['scope'],
   repair: (brief: Section[]) => Promise<unknown>,
   repairs = newRepairs(),
-  isComplete = false,
 ): Promise<{ asked: boolean }> {
   let asked = false;
   let repairedTree: string | undefined;
   for (;;) {
-    const proof = await proveWork(run, work, scope, isComplete);
+    const proof = await proveWork(run, work, scope);
     if (isSound(work)) return { asked };
     const isEnvironment = failedChecks(proof).some(({ need }) => need);
     // No writer can settle whether a failure is the one that was waived.

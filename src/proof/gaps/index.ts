@@ -52,13 +52,8 @@ async function nearestTests(repo: Repo, change: Change): Promise<string[] | unde
   return further.some(isSuiteFile) ? further : undefined;
 }
 
-/** What the tests leave open about the changed lines. `suite` is their run on the change, or in an early search on the base. */
-export async function findGaps(
-  context: ProofContext,
-  change: Change,
-  suite: CheckRun,
-  isEarly = false,
-): Promise<GapReport> {
+/** What the tests leave open about the changed lines. `suite` is their run on the change. */
+export async function findGaps(context: ProofContext, change: Change, suite: CheckRun): Promise<GapReport> {
   const { repo, settings, workspace } = context;
   // Documents don't bear on the tests, and a run often adds them last.
   const code = change.files.flatMap(({ path }) =>
@@ -98,7 +93,6 @@ export async function findGaps(
     change,
     suite,
     plans,
-    isEarly,
     isRewrite: rewrite.isWhole,
     near,
     signal,

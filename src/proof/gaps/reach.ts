@@ -89,8 +89,6 @@ async function probe(search: Search, runTrial: RunTrial, far: string[], mayCopy 
   });
   // A mutant may have ended the run early, or spoilt what later tests share.
   if (copied.size > 0 && !passed(run)) return probe(search, runTrial, far);
-  // A test that fails anyway would seem to notice every mutant.
-  if (search.isEarly && !passed(run)) throw new Error('An early search needs passing tests.');
   const broken = newFailures(search, run);
   const ranThrough = suite.tests ? anyPassed(run) && !broken.some(({ unloadable }) => unloadable) : passed(run);
   if (run.timedOut) return undefined;

@@ -83,8 +83,6 @@ export interface Search {
   change: Change;
   /** The suite's run on the change. */
   suite: CheckRun;
-  /** Whether the tests have yet to pass on the change. `suite` is then their run on the base. */
-  isEarly?: boolean;
   plans: Plan[];
   /** Whether the change is taken for a rewrite, in which little is tried. */
   isRewrite?: boolean;
