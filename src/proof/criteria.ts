@@ -1,8 +1,8 @@
+import { availableParallelism } from 'node:os';
 import { distance } from 'fastest-levenshtein';
 import { isTestPath } from '../lib/test-paths.ts';
 import type { Change } from './change/change.ts';
 import { testSide } from './change/test-side.ts';
-import { startBeside } from './checks/beside.ts';
 import { runFiles } from './checks/narrow.ts';
 import { type Check, failures, finished, passed, type CheckRun, runCheck } from './checks/run.ts';
 import type { Draft } from './findings.ts';
@@ -34,10 +34,10 @@ export async function runWithoutChange(
 export interface EarlyRun {
   /** Undefined where it is not the run that these tests need. */
   resultFor(check: Check, bound: TestResult[]): Promise<CheckRun | undefined>;
-  stop(): Promise<unknown>;
+  stop: () => Promise<unknown>;
 }
 
-/** Starts that run beside the suite, where it is likely to be needed. */
+/** Starts that run beside the suite, where the two share nothing but the CPU. */
 export function startEarlyRun(
   context: ProofContext,
   change: Change,
@@ -46,19 +46,28 @@ export function startEarlyRun(
 ): EarlyRun | undefined {
   const isNeeded = criteria.some(({ kind, tests }) => kind === 'new' && tests.length > 0);
   const changed = change.files.map(({ path }) => path).filter(isTestPath);
-  if (!command || !isNeeded || changed.length === 0) return undefined;
-  const early = startBeside(context, (own) => runWithoutChange(own, change, { name: 'test', command }, []));
-  return (
-    early && {
-      ...early,
-      async resultFor(check, bound) {
-        const fits = check.command === command && bound.every(({ file }) => changed.includes(file));
-        const run = fits ? await early.result : undefined;
-        // A timeout may only be due to sharing the machine.
-        return run && finished(run) ? run : undefined;
-      },
-    }
+  const isPossible = context.workspace.keepsCommandsApart && availableParallelism() > 1;
+  if (!command || !isNeeded || !isPossible || changed.length === 0) return undefined;
+  const stopping = new AbortController();
+  const signal = AbortSignal.any([stopping.signal, ...(context.signal ? [context.signal] : [])]);
+  // A fault comes up again in the run that then takes its place. A timeout may only be due to sharing the machine.
+  const running = runWithoutChange(
+    { ...context, signal, onProgress: undefined },
+    change,
+    { name: 'test', command },
+    [],
+  ).then(
+    (run) => (finished(run) ? run : undefined),
+    () => undefined,
   );
+  return {
+    resultFor: async (check, bound) =>
+      check.command === command && bound.every(({ file }) => changed.includes(file)) ? running : undefined,
+    stop() {
+      stopping.abort();
+      return running;
+    },
+  };
 }
 
 function resultOf(name: string, run: CheckRun, without: CheckRun | undefined): Result {

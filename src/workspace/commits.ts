@@ -2,8 +2,7 @@ import { rmSync } from 'node:fs';
 import { KairosError, UsageError } from '../lib/errors.ts';
 import { splitNul } from './changes.ts';
 import type { Context } from './context.ts';
-import { git, isId, tryGit } from './git.ts';
-import { once } from '../lib/once.ts';
+import { git, tryGit } from './git.ts';
 import type { Repo } from '../lib/repo.ts';
 import type { Joined, Snapshot } from './types.ts';
 
@@ -22,33 +21,23 @@ export async function requireIdentity(repo: Repo): Promise<void> {
   if (exitCode !== 0) throw noIdentity();
 }
 
-/** A cache of each commit's tree, since steps ask about the same few commits, often at the same time. */
-const knownTrees = new WeakMap<Repo, Map<string, () => Promise<Snapshot>>>();
-
-function treesOf(repo: Repo) {
-  const trees = knownTrees.get(repo) ?? new Map<string, () => Promise<Snapshot>>();
-  knownTrees.set(repo, trees);
-  return trees;
-}
+/** A cache of each commit's tree, since steps ask about the same few commits. */
+const knownTrees = new WeakMap<Repo, Map<string, string>>();
 
 function noteTree(repo: Repo, commit: string, tree: string): Snapshot {
-  treesOf(repo).set(commit, async () => ({ commit, tree }));
+  knownTrees.set(repo, (knownTrees.get(repo) ?? new Map<string, string>()).set(commit, tree));
   return { commit, tree };
 }
 
-async function readSnapshot(repo: Repo, revision: string): Promise<Snapshot> {
+export async function snapshotOf(repo: Repo, revision: string): Promise<Snapshot> {
+  const known = knownTrees.get(repo)?.get(revision);
+  if (known) return { commit: revision, tree: known };
   const input = `${revision}^{commit}\n${revision}^{tree}\n`;
   const [commit = '', tree = ''] = (await git(repo.root, ['cat-file', '--batch-check=%(objectname)'], { input })).split(
     '\n',
   );
   if (!/^[0-9a-f]+$/.test(commit)) throw new KairosError(`The commit ${revision} is not in ${repo.root}.`);
   return noteTree(repo, commit, tree);
-}
-
-export function snapshotOf(repo: Repo, revision: string): Promise<Snapshot> {
-  const read = treesOf(repo).get(revision) ?? once(() => readSnapshot(repo, revision));
-  if (isId(revision)) treesOf(repo).set(revision, read);
-  return read();
 }
 
 export async function isAncestor(repo: Repo, ancestor: string, commit: string): Promise<boolean> {

@@ -1,6 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { hasCode, KairosError } from '../lib/errors.ts';
-import { once } from '../lib/once.ts';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -68,19 +67,19 @@ export async function git(cwd: string, args: readonly string[], options?: GitOpt
 }
 
 const MOST_REMEMBERED = 24;
-const remembered = new Map<string, () => Promise<string>>();
+const remembered = new Map<string, Promise<string>>();
 
-/** Shares the answer to a question that can only have one, with the next few that ask it. */
+/** Shares the answer to a question that can only have one, with the next few that ask it. A failure is not kept. */
 export function askOnce(question: string[], ask: () => Promise<string>): Promise<string> {
   const key = question.join('\0');
-  const answer = remembered.get(key) ?? once(ask);
-  remembered.delete(key);
+  const answer = remembered.get(key) ?? ask();
+  answer.catch(() => remembered.delete(key));
   remembered.set(key, answer);
   for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
-  return answer();
+  return answer;
 }
 
-export const isId = (revision: string): boolean => /^[\da-f]{40,}$/.test(revision);
+const isId = (revision: string): boolean => /^[\da-f]{40,}$/.test(revision);
 
 /** As `git`, for a call whose last arguments are revisions. Where they are all ids, its answer can't change, and is kept. */
 export function gitAbout(cwd: string, args: readonly string[], ...revisions: string[]): Promise<string> {

@@ -23,7 +23,8 @@ export type Edits = Map<string, string | Entry | undefined>;
 
 export const LARGEST_FILE = 2 ** 20;
 const LARGEST_READ = 32 * 2 ** 20;
-const [LARGEST_KEPT, MOST_KEPT] = [2 ** 15, 1000];
+const LARGEST_KEPT = 2 ** 15;
+const MOST_KEPT = LARGEST_READ / LARGEST_KEPT;
 
 export async function readTree(repo: Repo, revision: string): Promise<Tree> {
   const snapshot = await snapshotOf(repo, revision);
@@ -40,14 +41,10 @@ const knownTexts = new Map<string, string>();
 
 /** Blobs by id. A binary one is empty; one that is too large, or over the limit for all together, is left out. */
 export async function readBlobs(repo: Repo, entries: (Entry | undefined)[]): Promise<Map<string, string>> {
+  const ids = [...new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.id : [])))];
+  // All that is kept fits the limit, so the answer is the same as git's.
+  if (ids.every((id) => knownTexts.has(id))) return new Map(ids.map((id) => [id, knownTexts.get(id) ?? '']));
   const texts = new Map<string, string>();
-  const ids: string[] = [];
-  for (const id of new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.id : [])))) {
-    const known = knownTexts.get(id);
-    if (known === undefined) ids.push(id);
-    else texts.set(id, known);
-  }
-  if (ids.length === 0) return texts;
   const sizes = await git(repo.root, ['cat-file', '--batch-check=%(objectsize)'], { input: ids.join('\n') });
   let total = 0;
   const wanted = sizes

@@ -61,12 +61,13 @@ export async function runFiles(
 ): Promise<CheckRun> {
   const { repo } = context;
   const edited = await withEdits(repo, tree, edits);
+  const stored = [...edits.keys()].map((path) => [path, edited.entries.get(path)] as const);
   const unneeded = files.length > 0 ? await unneededTests(repo, edited, files) : [];
   if (unneeded.length > 0) {
     const part = await variantOf(
       repo,
       tree,
-      new Map([...edits, ...unneeded.map((path) => [path, undefined] as const)]),
+      new Map([...stored, ...unneeded.map((path) => [path, undefined] as const)]),
     );
     const reuse = (run: CheckRun) => !run.timedOut && (failures(run).length === 0 || Boolean(options.reuse?.(run)));
     const run = await runCheck(context, check, part, { ...options, reuse });
@@ -76,5 +77,5 @@ export async function runFiles(
     const allRan = files.every((file) => reported.has(file) || !isSuiteFile(file) || !edited.entries.has(file));
     if (run.tests && allRan && /coverage/i.test(run.output)) return { ...run, exitCode: 0, partial: true };
   }
-  return runCheck(context, check, await variantOf(repo, tree, edits), options);
+  return runCheck(context, check, await variantOf(repo, tree, new Map(stored)), options);
 }

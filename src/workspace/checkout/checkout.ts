@@ -116,12 +116,12 @@ export async function moveTo(slot: Slot, commit: string): Promise<Snapshot> {
     const intact = !position.changing && hasClone(slot);
     return intact ? position : settle(slot, position);
   }
-  const target = await snapshotOf(slot.context.repo, commit);
-  const kept = edited ? tree === target.tree : await isAncestor(slot.context.repo, position.commit, commit);
+  const kept = edited
+    ? tree === (await snapshotOf(slot.context.repo, commit)).tree
+    : await isAncestor(slot.context.repo, position.commit, commit);
   if (!kept) await saveWork(slot, position, tree);
   if (!kept && edited && isWhole) await recordHandEdits(slot, position, tree);
-  // A receipt gives the same files a new commit.
-  return isWhole && !edited && tree === target.tree ? settle(slot, target) : checkOut(slot, commit);
+  return checkOut(slot, commit);
 }
 
 /** Commits the edits, and points `ref` at the commit. */
