@@ -62,7 +62,7 @@ export async function examine(
   const commands = await commandsFor(context, change.base, change.head);
   const early = startEarlyRun(context, change, commands.test, request.criteria);
   try {
-    return await runChecks(context, request, names, { change, commands, early });
+    return await runChecks({ ...context, stopOtherTests: early?.stop }, request, names, { change, commands, early });
   } finally {
     await early?.stop();
   }

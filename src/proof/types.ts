@@ -11,6 +11,8 @@ export interface ProofContext {
   onProgress?(text: string): void;
   /** Runs every check again, whatever the cache holds. */
   fresh?: boolean;
+  /** Set where other tests were started beside these. It ends them. */
+  stopOtherTests?: () => Promise<unknown>;
 }
 
 export interface Baseline {

@@ -101,7 +101,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     keepsCommandsApart:
       context.sandbox &&
       process.platform === 'linux' &&
-      context.settings.get('services').length === 0 &&
+      context.settings.get('services').length + context.settings.get('network').length === 0 &&
       !context.settings.get('docker'),
     fingerprint: () => fingerprint(context),
     async worktree(name, revision) {

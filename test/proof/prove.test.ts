@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runBaseline } from '../../src/proof/baseline.ts';
 import { prove } from '../../src/proof/prove.ts';
@@ -5,6 +7,7 @@ import { checkRed } from '../../src/proof/red.ts';
 import { loadSettings } from '../../src/settings/settings.ts';
 import { proofSteps } from '../../src/steps/proof.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
+import { scratch } from '../support/project.ts';
 import { ADD, ADDS, calculator, DOUBLE, DOUBLES, kindsOf, REFACTOR, testFile, testOf } from './calculator.ts';
 
 function open(options = {}) {
@@ -50,6 +53,23 @@ test('shows that each bound test failed without the change and passes with it', 
   expect(proof.findings.map(({ evidence }) => evidence).join()).toMatch(
     /passes without the change.*no test named "halves" ran \(the nearest that did: .*"doubles".*is skipped/,
   );
+});
+
+test.runIf(availableParallelism() > 1).each([
+  [true, 'passed'],
+  [false, 'failed'],
+])('a new test that fails only once is excused only if other tests ran beside it (%s)', async (isBeside, state) => {
+  const project = open();
+  Object.assign(project.context.workspace, { keepsCommandsApart: isBeside });
+  const mark = JSON.stringify(join(scratch(), 'has-failed'));
+  const once = `import fs from 'node:fs';
+test('doubles', () => {
+  assert.strictEqual(calc.double(4), 8);
+  if (!fs.existsSync(${mark})) assert.fail(fs.mkdirSync(${mark}) ?? 'too slow');
+});`;
+  const criteria = [{ id: 'AC-1', text: 'Doubles', kind: 'new', tests: ['doubles'] }];
+  const proof = await project.prove({ 'calc.mjs': DOUBLE, 'test/calc.test.mjs': testFile(ADDS, once) }, { criteria });
+  expect(proof).toMatchObject({ state, flaky: isBeside ? ['test/calc.test.mjs::doubles'] : [] });
 });
 
 test('stops a first baseline that falls silent, and names the setting', async () => {

@@ -22,6 +22,7 @@ async function retried(
   again: () => Promise<CheckRun>,
 ): Promise<CheckRun> {
   if (passed(run) || !finished(run)) return run;
+  await context.stopOtherTests?.();
   const failed = failures(run);
   const files = [...new Set(failed.map(({ file }) => file))];
   context.onProgress?.('Running what failed again, to tell a flaky test from a broken one');

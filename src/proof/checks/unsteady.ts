@@ -62,8 +62,10 @@ export async function madeUnsteady(
   // An old test that never fails again is excused whatever else it does on the base, so one run there is enough.
   const first = await repeat(context, failed, base, ids, (seen) => seen.length > 0);
   const old = ids.filter((id) => first.get(id)?.includes('passed'));
-  const again = await failingAgain(context, failed, head, old);
-  const suspects = ids.filter((id) => !old.includes(id) || again.includes(id));
+  // Beside other tests, a new one too may have failed only for want of CPU.
+  const excusable = context.stopOtherTests ? ids : old;
+  const again = await failingAgain(context, failed, head, excusable);
+  const suspects = ids.filter((id) => !excusable.includes(id) || again.includes(id));
   const saw = (id: string, seen: string[], outcome: string) => [...(first.get(id) ?? []), ...seen].includes(outcome);
   const varies = (id: string, seen: string[] = []) => saw(id, seen, 'failed') && saw(id, seen, 'passed');
   const isSettled = (seen: string[], id: string) => varies(id, seen) || saw(id, seen, 'absent');
