@@ -133,7 +133,7 @@ describe('a new early answer', () => {
     inFunction('if (a === b) return a;', 'return mix(a, b);'),
     inFunction('return mix(a, b);'),
   );
-  const never = 'No test needs what happens when `a === b` holds.';
+  const never = 'No test fails without the branch for `a === b`.';
 
   test('that old tests take is only faster', () => {
     expect(lessonsOf(file)).not.toContain(never);
@@ -149,7 +149,7 @@ describe('a new early answer', () => {
 });
 
 test.each([
-  ['a check of a type', "if (a.isOpen && typeof b === 'string') go();", /typeof b === 'string'`\./],
+  ['a check of a type', "if (a.isOpen && typeof b === 'string') go();", /on `typeof b/],
   ['a check that something is there', 'if (a.isOpen && b?.length) go();', /on `b\?\.length/],
   ['a check that the work is not done yet', 'if (a.n !== b && a.isOpen) a.n = b;', /on `a\.n !== b/],
   ['a check that a list has items to use', 'if (a.length > 0) send(a);', /equals|not hold/],
@@ -159,7 +159,7 @@ test.each([
   ['a value that is only logged', "const shown = a ? b : 'none';\n  logger.info(shown);", /./],
   ['the offset of a comparison', 'return a.start - b.start;', /exact value/],
   ['the case of digits', "return a.toLowerCase() === '1';", /toLowerCase` changes/],
-  ['a way out for a missing value', 'if (a === undefined) return;', /No test needs/],
+  ['a way out for a missing value', 'if (a === undefined) return;', /without the branch/],
   ['a warning', 'if (a) warn_deprecated(b);', /./],
   ['a choice by runtime', "if (typeof Buffer === 'undefined') go();", /./],
 ])('no wrong version is made of %s', (_, line, lesson) => {

@@ -85,6 +85,13 @@ describeHalves([
     'a.py:2 has the same line',
   ],
   [
+    'an edit of one of two lines that divide',
+    { 'a.py': parser(', default=size // 2', ', default=size // 2') },
+    { 'a.py': parser(', default=size // 2, type=tidy', ', default=size // 2') },
+    { 'a.py': parser(', default=size // 2, type=tidy', ', default=size // 2, type=tidy') },
+    'a.py:2 has the same line',
+  ],
+  [
     'a key that older files lack',
     { 'a.py': snapshot('', '') },
     { 'a.py': snapshot(TOPIC, ', data["topic"]') },

@@ -58,7 +58,10 @@ test('gaps go to the writer once, and what remains reaches the reviewer and the 
     { kind: 'default', line: 1, reason: 'No caller gets near 99.' },
     { kind: 'boundary', line: 3, reason: 'No caller gets near 99.' },
   ]);
-  expect((await project.kairos('verify', BRANCH)).code).toBe(0);
+  expect(await project.kairos('verify', BRANCH)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('No caller gets near 99.'),
+  });
 });
 
 const excusing = ({ message }) =>

@@ -87,7 +87,7 @@ async function sinceLastLook(run: Run, feature: Feature, gate: PhaseGate): Promi
 
 function ruleFor(feature: Feature, phase: PhaseGate, gate: Gate, hasNews: boolean): string | undefined {
   if (isPostponable(feature, phase))
-    return `you see its work at the ${phase.shownAt === 'plan' ? 'plan' : 'result'}'s gate`;
+    return `its work is left to the ${phase.shownAt === 'plan' ? 'plan' : 'result'}'s gate`;
   if (hasNews) return undefined;
   const { work, decisions } = feature;
   const isQuiet =

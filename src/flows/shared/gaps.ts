@@ -8,7 +8,7 @@ import { gapKey, isSound, seekGaps } from './prove.ts';
 import { addNotes, advance, recordGapReasons, type Work } from './work.ts';
 import { approvedPaths } from './write.ts';
 
-const TASK = `The tests pass, and they would also pass with each wrong version below. For each gap, add a test that fails on that version, or say under \`reasons\` why none is needed, as where both versions mean the same. Assert what a caller sees. Where only tests use some code, connect it. If a new test shows a bug, fix the bug. You are asked once.`;
+const TASK = `The tests pass, and they would also pass with each wrong version that the gaps show. For each gap, add a test that fails on that version, or say under \`reasons\` why none is needed, as where both versions mean the same. Assert what a caller sees. A \`test-only\` or \`unfinished\` gap needs code, not a test: finish the work. If a new test shows a bug, fix the bug. You are asked once.`;
 
 /**
  * Looks for gaps in sound work, and sends them to the writer once. Gaps are advice, so a writer that fails or gives up

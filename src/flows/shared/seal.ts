@@ -87,7 +87,7 @@ export async function seal(run: Run, work: Work, message?: ChangeMessage): Promi
       counted('unproven', 'not proven by a test'),
       waived > 0 ? `${plural(waived, 'finding')} waived` : [],
       work.waivedFailures.length > 0 ? `${plural(work.waivedFailures.length, 'earlier failure')} waived` : [],
-      (proof.gaps ?? []).map((gap) => `${summariseGap(gap)}${gap.reason ? ` The writer: ${gap.reason}` : ''}`),
+      (proof.gaps ?? []).map(summariseGap),
       proof.flaky.map((test) => `Flaky: ${test}`),
       proof.notes,
       missingLines(work),

@@ -10,5 +10,5 @@ export const describeExpectation = ({ file, line, title, old, new: now }: Change
     ...now.map((text) => `+ ${text}`),
   ].join('\n');
 
-export const summariseGap = ({ file, line, evidence }: Gap): string =>
-  `Gap at ${file}:${line}: ${evidence.split('\n').at(-1)}`;
+export const summariseGap = ({ file, line, evidence, reason }: Gap): string =>
+  `Gap at ${file}:${line}: ${evidence.split('\n').at(-1)}${reason ? ` The writer: ${reason}` : ''}`;

@@ -320,7 +320,7 @@ export const branches: Operator = (node) => {
     ...fixed('false'),
     removesUpTo: parts?.taken.end,
     skipsAnswer: takenBy(node).some((statement) => bare(statement).is('return') && returnedBy(statement)),
-    lesson: `No test needs what happens when ${code(condition)} holds.`,
+    lesson: `No test fails without the branch for ${code(condition)}.`,
   };
   const always = {
     ...fixed('true'),

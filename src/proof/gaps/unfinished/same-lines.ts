@@ -30,11 +30,12 @@ function editsIn(file: ChangedFile) {
   const [removed, added] = [[...removedLines(file).values()], [...addedLines(file)]];
   if (removed.length > MOST_LINES || added.length > MOST_LINES) return [];
   const known = new Set(wordsIn(file.before ?? ''));
+  const comment = file.path.endsWith('.py') ? /\s# .*/ : /\s\/\/ .*/;
   return removed.flatMap((text) => {
     const old = text.trim();
     if (shapeOf(old).length < SHORTEST || NO_STEP.test(old) || !old.includes('(')) return [];
     return added.flatMap(([line, now]) => {
-      const name = wordsIn(insertionIn(old, now.replace(/\s(#|\/\/) .*/, '').trim()) ?? '').findLast(
+      const name = wordsIn(insertionIn(old, now.replace(comment, '').trim()) ?? '').findLast(
         (word) => !known.has(word) && wordsIn(now).includes(word),
       );
       return name ? { file: file.path, line, old, now, name } : [];
