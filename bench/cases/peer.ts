@@ -6,7 +6,7 @@ import { writeFiles } from '../../test/support/project.ts';
 import { createScriptedProject, QUICK_FIX, REQUEST, SAMPLE } from '../../test/support/run.ts';
 import { median, milliseconds } from '../timing.ts';
 
-const ROUNDS = 3;
+const ROUNDS = 7;
 
 const step = (name, persona, instruction, edit, next) => ({
   name,
@@ -50,8 +50,9 @@ async function measure(project, fix, fixed) {
   return { ms, requests: requests.length, bytes: requests.reduce((sum, { bytes }) => sum + bytes, 0) };
 }
 
-async function ours() {
-  const project = await createScriptedProject(QUICK_FIX, SAMPLE, { sandbox: true, gates: 'few', gaps: true });
+async function ours(settings = '') {
+  const files = { ...SAMPLE, ...(settings && { '.kairos-cfg/config': settings }) };
+  const project = await createScriptedProject(QUICK_FIX, files, { sandbox: true, gates: 'few', gaps: true });
   let run;
   const fix = async () => (run = await project.run(REQUEST, '--unattended'));
   return measure(project, fix, () => (run.state === 'done' ? project.git('show', `${run.branch}:src/math.js`) : ''));
@@ -89,8 +90,13 @@ export default async function peer() {
   const modules = needNpm('takt', 'takt@0.39.0');
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++)
-    rounds.push([await ours(), await theirs(modules, 'default'), await theirs(modules, './three.yaml')]);
-  const [kairos, usual, same] = rounds[0].map((first, side) => ({
+    rounds.push([
+      await ours(),
+      await ours('test: off\n'),
+      await theirs(modules, 'default'),
+      await theirs(modules, './three.yaml'),
+    ]);
+  const [kairos, untested, usual, same] = rounds[0].map((first, side) => ({
     ...first,
     ms: median(rounds.map((round) => round[side].ms)),
   }));
@@ -105,6 +111,7 @@ export default async function peer() {
     { measure: "bytes: TAKT's default over ours", value: usual.bytes / kairos.bytes, unit: 'x', atLeast: 12 },
     { measure: 'bytes: TAKT with our phases over ours', value: same.bytes / kairos.bytes, unit: 'x', atLeast: 2 },
     { measure: "wall time: TAKT's default over ours", value: usual.ms / kairos.ms, unit: 'x', atLeast: 4 },
+    { measure: "wall time: TAKT's default over ours with no tests run", value: usual.ms / untested.ms, unit: 'x' },
     { measure: 'wall time: TAKT with our phases over ours', value: same.ms / kairos.ms, unit: 'x' },
   ];
 }
