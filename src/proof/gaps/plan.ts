@@ -1,6 +1,7 @@
 import { addedLines, type ChangedFile, removedLines } from '../change/change.ts';
 import { excerpt } from '../findings.ts';
 import { nameOf } from '../syntax/functions.ts';
+import { withoutEndComment } from '../syntax/languages.ts';
 import { rustTestItems } from '../syntax/tests.ts';
 import { type Node, parse } from '../syntax/tree.ts';
 import { boundaries, branches, choices, halves, oddChoices, searches } from './mutants/conditions.ts';
@@ -67,8 +68,7 @@ const ownerOf = (node: Node) => node.ancestors.filter(isFunction).map(nameOf).fi
 /** The line before and after. A long one is shown from just before the place where the two part. */
 function diffOf({ splice, shown = splice.text }: Variant, { text, language }: Node['source']): string {
   const lead = text.slice(text.lastIndexOf('\n', splice.start - 1) + 1, splice.start);
-  const rest =
-    /.*/.exec(text.slice(splice.end))?.[0].replace(language === 'python' ? /\s+# .*/ : /\s+\/\/ .*/, '') ?? '';
+  const rest = withoutEndComment(/.*/.exec(text.slice(splice.end))?.[0] ?? '', language);
   const [old = '', now = ''] = [text.slice(splice.start, splice.end), shown].map((middle) =>
     `${lead}${middle}${rest}`.replace(/\s+/g, ' ').trim(),
   );

@@ -10,6 +10,10 @@ const BY_NAME: [RegExp, Language][] = [
 
 export const languageOf = (path: string): Language | undefined => BY_NAME.find(([name]) => name.test(path))?.[1];
 
+/** A line without the comment at its end. In Python, `//` divides. */
+export const withoutEndComment = (line: string, language: Language | undefined): string =>
+  line.replace(language === 'python' ? /\s+# .*/ : /\s+\/\/ .*/, '');
+
 const kinds = (names: string) => new Set(names.split(/\s+/));
 
 /** What each grammar calls the same thing. */

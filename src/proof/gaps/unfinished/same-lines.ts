@@ -4,6 +4,7 @@ import type { Repo } from '../../../lib/repo.ts';
 import { addedLines, type Change, type ChangedFile, removedLines } from '../../change/change.ts';
 import { excerpt } from '../../findings.ts';
 import { wordsIn } from '../../syntax/expressions.ts';
+import { languageOf, withoutEndComment } from '../../syntax/languages.ts';
 import { sourceHolding } from '../source.ts';
 
 const MOST_EDITS = 20;
@@ -30,12 +31,12 @@ function editsIn(file: ChangedFile) {
   const [removed, added] = [[...removedLines(file).values()], [...addedLines(file)]];
   if (removed.length > MOST_LINES || added.length > MOST_LINES) return [];
   const known = new Set(wordsIn(file.before ?? ''));
-  const comment = file.path.endsWith('.py') ? /\s# .*/ : /\s\/\/ .*/;
+  const language = languageOf(file.path);
   return removed.flatMap((text) => {
     const old = text.trim();
     if (shapeOf(old).length < SHORTEST || NO_STEP.test(old) || !old.includes('(')) return [];
     return added.flatMap(([line, now]) => {
-      const name = wordsIn(insertionIn(old, now.replace(comment, '').trim()) ?? '').findLast(
+      const name = wordsIn(insertionIn(old, withoutEndComment(now, language).trim()) ?? '').findLast(
         (word) => !known.has(word) && wordsIn(now).includes(word),
       );
       return name ? { file: file.path, line, old, now, name } : [];
